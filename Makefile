@@ -1,0 +1,32 @@
+# `make run` and `make test` need only Python 3.11 or later; they set up .venv themselves.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/installed
+
+.PHONY: run test lint
+
+run: $(INSTALLED)
+	$(BIN)/tidelamp
+
+test: $(INSTALLED)-test
+	$(BIN)/pytest -n 3 --dist loadfile
+
+lint: $(INSTALLED)-test $(INSTALLED)-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright --pythonpath $(BIN)/python
+
+$(INSTALLED): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tidelamp needs Python 3.11 or later; name one with: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+	$(BIN)/python -m pip install --quiet --editable '.[all]'
+	touch $@
+
+$(INSTALLED)-%: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@
+
+# The slower rigs, benchmarks and packages keep their targets beside their code.
+include $(wildcard tests/*/*.mk packaging/*.mk)

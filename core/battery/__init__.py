@@ -1,0 +1,1 @@
+"""Reading the battery, and forecasting it."""

@@ -1,0 +1,1 @@
+"""The 36-cycle clock, its colour chain and its trits."""

@@ -1,0 +1,30 @@
+"""Failures that are told to the user in one line, never as a traceback."""
+
+
+class TidelampError(Exception):
+    """Something failed. The message names the cause and, where there is one, the remedy."""
+
+    exit_code = 1
+
+
+class InputError(TidelampError, ValueError):
+    """What the user typed or saved cannot be used."""
+
+    exit_code = 2
+
+
+class MissingExtraError(TidelampError):
+    """A command needs an optional dependency."""
+
+    def __init__(self, extra: str) -> None:
+        super().__init__(
+            f"this needs the '{extra}' extra; in a clone of Tidelamp, run: "
+            f'pipx install --force ".[{extra}]"  (or pip install ".[{extra}]")'
+        )
+
+
+def describe(error: BaseException) -> str:
+    """One line for people, without Python's `[Errno 28]` wrapping."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(str(error).split()) or type(error).__name__

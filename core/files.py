@@ -1,0 +1,34 @@
+"""Writing a file so that a crash leaves the old one or the new one, never half of either."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+PRIVATE = 0o600
+BINARY: int = getattr(os, "O_BINARY", 0)
+NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
+
+
+def write_atomically(path: Path, content: bytes, *, mode: int = PRIVATE) -> None:
+    """Replace `path`. An existing file keeps its permissions; a link is replaced, not followed."""
+    kept_mode = None
+    with suppress(FileNotFoundError):
+        existing = path.lstat()
+        if stat.S_ISREG(existing.st_mode):
+            kept_mode = stat.S_IMODE(existing.st_mode)
+    draft = path.with_name(f".tidelamp-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if kept_mode is not None:
+            draft.chmod(kept_mode)
+        draft.replace(path)
+    except BaseException as error:
+        with suppress(OSError):
+            draft.unlink()
+        if isinstance(error, OSError):
+            error.filename = str(path)  # the draft's name would mean nothing to the user
+        raise

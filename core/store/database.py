@@ -1,0 +1,168 @@
+"""Opening the SQLite store, migrating it, and turning its failures into plain messages."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from ..errors import TidelampError, describe
+from ..files import PRIVATE
+from ..folders import make_private_folder
+from ..locks import FileLock
+from .schema import MIGRATIONS
+
+
+class StoreError(TidelampError):
+    """The store cannot be used just now: it is locked, read-only or on a full disk."""
+
+
+class NewerStoreError(StoreError):
+    """A later Tidelamp wrote the store, so this one must leave it alone."""
+
+
+class RuinedStoreError(StoreError):
+    """The file is no longer a sound database."""
+
+
+class Store:
+    """One connection, used by one thread at a time. Every failure is a `StoreError`."""
+
+    def __init__(
+        self,
+        path: Path | None,
+        *,
+        patience_seconds: float = 10,
+        migrations: Sequence[Sequence[str]] = MIGRATIONS,
+    ) -> None:
+        """Open `path`, or a store in memory for `None`. A ruined file is set aside; see `notice`."""
+        self.path = path
+        self.notice: str | None = None
+        self._patience_seconds = patience_seconds
+        self._migrations = migrations
+        try:
+            self._open()
+        except RuinedStoreError:
+            self.start_afresh()
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str, parameters: Sequence[object] = ()) -> Generator[Any]:
+        """Rows one at a time, for results too large to hold."""
+        with self._explained():
+            yield from self._connection.execute(sql, parameters)
+
+    @contextmanager
+    def transaction(self) -> Generator[sqlite3.Connection]:
+        """All of the block's writes, or none. A transaction inside another joins it."""
+        connection = self._connection
+        if connection.in_transaction:
+            yield connection
+            return
+        with self._explained():
+            connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                connection.rollback()
+
+    def load_state(self, key: str) -> Any:
+        """The JSON value saved under `key`, or `None`."""
+        rows = self.query("SELECT value FROM state WHERE key = ?", (key,))
+        try:
+            return json.loads(rows[0][0]) if rows else None
+        except ValueError:
+            return None
+
+    def save_state(self, key: str, value: object) -> None:
+        with self.transaction() as connection:
+            connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
+
+    def start_afresh(self) -> None:
+        """Move a ruined file aside, where it can still be salvaged, and begin an empty one."""
+        assert self.path is not None
+        self.close()
+        with self._explained(), FileLock(self.path.with_suffix(".lock")):
+            if not _is_sound(self.path):  # another process may have got here first
+                aside = self.path.with_name(f"{self.path.name}.ruined-{time.time_ns() // 1_000_000}")
+                self.path.rename(aside)
+                with suppress(FileNotFoundError):
+                    Path(f"{self.path}-journal").rename(f"{aside}-journal")
+                self.notice = f"The history store was damaged and is set aside as {aside}. Pulses are intact."
+        self._open()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self) -> None:
+        with self._explained():
+            if self.path is not None and not self.path.exists():
+                make_private_folder(self.path.parent)
+                os.close(os.open(self.path, os.O_CREAT | os.O_RDWR, PRIVATE))
+            self._connection = sqlite3.connect(
+                self.path or ":memory:", self._patience_seconds, isolation_level=None, check_same_thread=False
+            )
+        try:
+            if self._version() < len(self._migrations):
+                self._migrate()
+            self.query("PRAGMA cache_size = -256")  # KiB; the tray's memory must not grow with the store
+        except StoreError:
+            self.close()
+            raise
+
+    def _version(self) -> int:
+        version: int = self.query("PRAGMA user_version")[0][0]
+        if version > len(self._migrations):
+            raise NewerStoreError(
+                f"{self.path} was written by a newer Tidelamp (schema {version}, this one knows "
+                f"{len(self._migrations)}) and is left untouched; upgrade Tidelamp to use it"
+            )
+        return version
+
+    def _migrate(self) -> None:
+        with self.transaction() as connection:
+            for migration in self._migrations[self._version() :]:
+                for statement in migration:
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+
+    @contextmanager
+    def _explained(self) -> Generator[None]:
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise  # our own mistake, not the file's
+        except sqlite3.Error as error:
+            kind = RuinedStoreError if _means_ruin(error) else StoreError
+            raise kind(f"cannot use {self.path}: {error}") from error
+        except OSError as error:
+            raise StoreError(f"cannot use the store: {describe(error)}") from error
+
+
+def _means_ruin(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def _is_sound(path: Path) -> bool:
+    connection = sqlite3.connect(path)
+    try:
+        return connection.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok"
+    except sqlite3.Error as error:
+        if _means_ruin(error):
+            return False
+        raise
+    finally:
+        connection.close()

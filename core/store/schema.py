@@ -1,0 +1,35 @@
+"""The database's tables. `PRAGMA user_version` counts the migrations that have run.
+
+To change the schema, append a migration. Never edit one that has been released.
+"""
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        "CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+        """CREATE TABLE battery_samples (
+            time INTEGER PRIMARY KEY, percent REAL NOT NULL, state TEXT NOT NULL,
+            watts REAL, full_wh REAL, health_percent REAL)""",
+        """CREATE TABLE cycles (
+            id INTEGER PRIMARY KEY, time INTEGER NOT NULL,
+            lap INTEGER NOT NULL, cycle INTEGER NOT NULL, driver TEXT NOT NULL)""",
+        """CREATE TABLE coherence_samples (
+            time INTEGER NOT NULL, workspace TEXT NOT NULL, strength REAL NOT NULL, label TEXT NOT NULL,
+            PRIMARY KEY (time, workspace)) WITHOUT ROWID""",
+        """CREATE TABLE activity (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
+            project TEXT NOT NULL, agent TEXT NOT NULL, session TEXT NOT NULL,
+            outcome TEXT NOT NULL, work TEXT NOT NULL, amount INTEGER NOT NULL)""",
+        """CREATE TABLE intake_log (
+            logical_clock INTEGER PRIMARY KEY AUTOINCREMENT, group_id INTEGER NOT NULL, time INTEGER NOT NULL,
+            source TEXT NOT NULL, gay_color TEXT NOT NULL,
+            gf3_trit INTEGER NOT NULL CHECK (gf3_trit IN (-1, 0, 1)))""",
+        """CREATE TABLE work_days (
+            day TEXT PRIMARY KEY, generative INTEGER NOT NULL DEFAULT 0,
+            consumptive INTEGER NOT NULL DEFAULT 0, tool_calls INTEGER NOT NULL DEFAULT 0,
+            failures INTEGER NOT NULL DEFAULT 0, commits INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID""",
+        """CREATE TABLE chronology (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, kind TEXT NOT NULL,
+            name TEXT NOT NULL, text TEXT NOT NULL, causes TEXT NOT NULL)""",
+        "CREATE TABLE signals (seq_no INTEGER PRIMARY KEY, signal TEXT NOT NULL)",
+    ),
+)

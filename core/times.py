@@ -1,0 +1,39 @@
+"""Times are seconds since the epoch inside, ISO 8601 UTC in data, and local in text for people."""
+
+import time
+
+MINUTE = 60
+HOUR = 3600
+DAY = 86400
+
+
+def iso_utc(when: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
+
+
+def local_day(when: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(when))
+
+
+def local_clock(when: float, now: float) -> str:
+    """ "15:40" for today, "Tue 15:40" within a week, and the full date beyond that."""
+    if local_day(when) == local_day(now):
+        shape = "%H:%M"
+    else:
+        shape = "%a %H:%M" if abs(when - now) < 6 * DAY else "%Y-%m-%d %H:%M"
+    return time.strftime(shape, time.localtime(when))
+
+
+def span_in_words(seconds: float) -> str:
+    """A length of time in its one largest unit, such as "4 min" or "2 h"."""
+    if seconds < MINUTE:
+        return "under a minute"
+    if seconds < HOUR:
+        return f"{seconds // MINUTE:.0f} min"
+    if seconds < 2 * DAY:
+        return f"{seconds // HOUR:.0f} h"
+    return f"{seconds // DAY:.0f} days"
+
+
+def ago_in_words(seconds: float) -> str:
+    return "just now" if seconds < MINUTE else f"{span_in_words(seconds)} ago"

@@ -1,0 +1,1 @@
+"""Colour and drawing: state in, image out."""

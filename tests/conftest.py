@@ -1,0 +1,39 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.user import User, move_home
+from tidelamp.core.folders import Folders
+from tidelamp.core.store.database import Store
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    move_home(monkeypatch, folder)
+    return folder
+
+
+@pytest.fixture
+def user(home):
+    return User(home)
+
+
+@pytest.fixture
+def folders(home):
+    return Folders.for_user()
+
+
+@pytest.fixture
+def store(folders):
+    with Store(folders.database) as opened:
+        yield opened

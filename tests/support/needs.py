@@ -1,0 +1,33 @@
+"""What a test needs beyond Python. Without it the test skips with a reason; in CI it fails."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="this is how Linux does it")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="this is how Linux and macOS do it")
+
+
+def missing(reason):
+    if os.environ.get("CI"):
+        pytest.fail(f"{reason} (a skip is a failure in CI)", pytrace=False)
+    pytest.skip(reason)
+
+
+def need_programs(*names):
+    absent = [name for name in names if not shutil.which(name)]
+    if absent:
+        missing(f"not installed: {', '.join(absent)}")
+
+
+def need_shared(relative):
+    """A path in the folder of public battery data that may lie beside the checkout."""
+    path = Path(os.environ.get("TIDELAMP_TEST_DATA", ROOT.parent / "shared")) / relative
+    if not path.exists():
+        missing(f"no public test data at {path}")
+    return path

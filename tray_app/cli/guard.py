@@ -1,0 +1,35 @@
+"""Turns failures into one line on stderr and the right exit code."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+
+from ...core.errors import TidelampError, describe
+from ...core.text import one_line
+
+
+def guarded(program: str, run: Callable[[], int]) -> int:
+    _prepare_streams()
+    try:
+        code = run()
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:
+        # The reader has seen enough. Without this, Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except (TidelampError, OSError) as error:
+        print(f"{program}: {one_line(describe(error))}", file=sys.stderr)
+        return error.exit_code if isinstance(error, TidelampError) else 1
+
+
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # a windowless program on Windows has none
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

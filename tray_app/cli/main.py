@@ -1,0 +1,62 @@
+"""The table of commands. Each has a module of its name here, with `configure(parser)` and `run(options)`."""
+
+from collections.abc import Collection
+from importlib import import_module
+from types import ModuleType
+
+from ...core.version import VERSION
+from .parser import Parser, examples
+
+COMMANDS = {
+    "status": "show what the menu shows",
+    "pulse": "log a pulse in the journal",
+    "log": "list pulses, oldest first",
+    "workspace": "add, list, switch or remove workspaces",
+    "battery": "show the battery, or replay or import a recorded log",
+    "history": "open the history page",
+    "export": "write all data as CSV, JSON or DuckDB",
+    "erase": "delete everything that Tidelamp has stored",
+    "clock": "show the cycle clock",
+    "palette": "show the chain of 36 colours",
+    "icon": "draw the icon for a given state",
+    "beliefs": "show what Tidelamp believes about the machine",
+    "situation": "show what currently holds, or replay signals",
+    "why": "trace the latest actions back to their readings",
+    "pause": "silence notifications for a while",
+    "schedule": "add, list, remove or trigger reminders",
+    "atmosphere": "show or pick the look",
+    "connect": "install the hooks for Claude Code, Codex or git",
+    "hook": "record one agent event from stdin",
+    "statusline": "record an agent's context use, then run your own status line",
+    "mcp": "serve the body tool over MCP",
+    "patterns": "find repeated code and propose shorter forms",
+    "autostart": "start at login: on, off or status",
+    "doctor": "check the installation and say what to do about each problem",
+    "completion": "print a shell completion script",
+    "quit": "stop the running tray",
+}
+
+
+def build_parser(loaded: Collection[str]) -> Parser:
+    """The parser, with the arguments of only the `loaded` commands, because imports take time."""
+    parser = Parser(
+        prog="tidelamp",
+        description="A lamp for the menu bar. With no command, it runs the tray.",
+        epilog=examples("tidelamp", 'tidelamp pulse "found the leak"', "tidelamp status --format line"),
+    )
+    parser.add_argument("--version", action="version", version=f"tidelamp {VERSION}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name in loaded:
+            _module(name).configure(subparser)
+    return parser
+
+
+def run_command(arguments: list[str]) -> int:
+    options = build_parser(loaded=arguments[:1]).parse_args(arguments)
+    return _module(options.command).run(options) or 0
+
+
+def _module(command: str) -> ModuleType:
+    return import_module(f"{__package__}.{command}")

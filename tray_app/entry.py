@@ -1,0 +1,29 @@
+"""The programs' first lines. The hook and the tray branch off before any parser is imported."""
+
+import sys
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        from .agents.hook import run_hook
+
+        return run_hook(arguments[1:])
+
+    from .cli.guard import guarded
+
+    if not arguments:
+        from .app import run_tray
+
+        return guarded("tidelamp", run_tray)
+
+    from .cli.main import run_command
+
+    return guarded("tidelamp", lambda: run_command(arguments))
+
+
+def field_strength() -> int:
+    from .cli.field_strength import run_field_strength
+    from .cli.guard import guarded
+
+    return guarded("field-strength", lambda: run_field_strength(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Tray backends. Each only renders a `View` and reports clicks."""

@@ -1,0 +1,41 @@
+"""What every tray backend offers, and what it tells the application."""
+
+from typing import NamedTuple, Protocol
+
+from ...icons.state import IconState
+from ..menu.items import Action, Menu
+
+
+class View(NamedTuple):
+    icon: IconState
+    tooltip: str  # plain text, perhaps several lines
+    menu: Menu
+
+
+class Listener(Protocol):
+    """Called on the tray's thread, so each method must return at once."""
+
+    def clicked(self, action: Action) -> None: ...
+
+    def attached(self) -> None:
+        """The icon is showing in a panel."""
+
+    def detached(self, reason: str) -> None:
+        """There is no panel to show it in; `reason` says why and what to do, in one line."""
+
+
+class Tray(Protocol):
+    def run(self) -> None:
+        """Serve the icon on the main thread until `stop`, waiting for a panel whenever there is none."""
+
+    def show(self, view: View) -> None:
+        """From any thread, also before `run`. Only what changed is sent to the panel."""
+
+    def notify(self, title: str, body: str, *, urgent: bool = False) -> None:
+        """Show plain text as a desktop notification, or raise `TidelampError`.
+
+        From any thread but the tray's; it may block for a few seconds.
+        """
+
+    def stop(self) -> None:
+        """From any thread, or from a signal handler."""

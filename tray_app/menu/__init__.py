@@ -1,0 +1,1 @@
+"""The menu, as data built from a snapshot."""
