@@ -1,0 +1,103 @@
+"""The chain's colours in sRGB and OKLCH, computed by colour-science.
+
+Importing this costs most of a second, so the tray reads the table in `core.clock.colours` instead.
+`make palette` rewrites that table.
+"""
+
+import json
+import warnings
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from ..core.clock.chain import CHAIN, Lch
+from ..core.clock.colours import TABLE_FILE
+from .inks import MINIMUM_CONTRAST, OUTLINE, Rgb, to_hex
+
+with warnings.catch_warnings():
+    # It warns of each optional package that is missing, and none of them matters here.
+    warnings.showwarning = lambda *_, **__: None
+    colour: Any = import_module("colour")
+
+_BISECTIONS = 14  # finer than one step of an 8-bit channel
+
+
+class Swatch(NamedTuple):
+    cycle: int
+    hex: str
+    lch: Lch
+    oklch: Lch  # of `hex`, the colour that a screen can show
+    icon_hex: str
+    in_gamut: bool
+
+
+def compute_palette() -> list[Swatch]:
+    return [_swatch(cycle, lch) for cycle, lch in enumerate(CHAIN)]
+
+
+def table_text() -> str:
+    rows = (json.dumps({"hex": swatch.hex, "icon_hex": swatch.icon_hex}) for swatch in compute_palette())
+    return "[\n  " + ",\n  ".join(rows) + "\n]\n"
+
+
+def to_oklch(rgb: Rgb) -> Lch:
+    lightness, chroma, hue = colour.Lab_to_LCHab(colour.XYZ_to_Oklab(_to_xyz(rgb))).tolist()
+    return lightness, chroma, hue
+
+
+def contrast(first: Rgb, second: Rgb) -> float:
+    """The contrast ratio of WCAG 2, from 1 to 21."""
+    darker, lighter = sorted(float(_to_xyz(rgb)[1]) + 0.05 for rgb in (first, second))
+    return lighter / darker
+
+
+def _swatch(cycle: int, lch: Lch) -> Swatch:
+    exact = colour.XYZ_to_sRGB(colour.Lab_to_XYZ(colour.LCHab_to_Lab(lch)))
+    red, green, blue = (int(255 * channel) for channel in exact.clip(0, 1))
+    rgb = red, green, blue
+    return Swatch(cycle, to_hex(rgb), lch, to_oklch(rgb), to_hex(_lifted(rgb)), _in_gamut(exact))
+
+
+def _lifted(rgb: Rgb) -> Rgb:
+    """`rgb`, just light enough to stand out from the outline, with its hue kept."""
+    if contrast(rgb, OUTLINE) >= MINIMUM_CONTRAST:
+        return rgb
+    lightness, chroma, hue = to_oklch(rgb)
+
+    def stands_out(tried: float) -> bool:
+        return contrast(_fitted(tried, chroma, hue), OUTLINE) >= MINIMUM_CONTRAST
+
+    return _fitted(_nearest(stands_out, wanted=lightness, safe=1), chroma, hue)
+
+
+def _fitted(lightness: float, chroma: float, hue: float) -> Rgb:
+    """The OKLCH colour, with as much of its chroma as sRGB has room for."""
+
+    def to_srgb(tried: float) -> Any:
+        return colour.XYZ_to_sRGB(colour.Oklab_to_XYZ(colour.LCHab_to_Lab((lightness, tried, hue))))
+
+    fitting = _nearest(lambda tried: _in_gamut(to_srgb(tried)), wanted=chroma, safe=0)
+    red, green, blue = (round(255 * channel) for channel in to_srgb(fitting).clip(0, 1).tolist())
+    return red, green, blue
+
+
+def _nearest(holds: Callable[[float], bool], *, wanted: float, safe: float) -> float:
+    """The value closest to `wanted` that `holds`, given that `safe` does."""
+    if holds(wanted):
+        return wanted
+    for _ in range(_BISECTIONS):
+        middle = (wanted + safe) / 2
+        wanted, safe = (wanted, middle) if holds(middle) else (middle, safe)
+    return safe
+
+
+def _to_xyz(rgb: Rgb) -> Any:
+    return colour.sRGB_to_XYZ([channel / 255 for channel in rgb])
+
+
+def _in_gamut(srgb: Any) -> bool:
+    return bool(srgb.min() >= 0 and srgb.max() <= 1)
+
+
+if __name__ == "__main__":
+    TABLE_FILE.write_text(table_text(), encoding="utf-8", newline="\n")
