@@ -1,0 +1,49 @@
+"""The battery now: psutil's reading, corrected and completed by the system's own source."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+
+from . import plausible
+from .combine import combine
+from .reading import BatteryReading, Pack, State
+
+Corrector = Callable[[BatteryReading], BatteryReading]
+
+
+def read_battery() -> BatteryReading:
+    """Never raises: whatever cannot be read is unknown."""
+    base = _base_reading()
+    try:
+        return _corrector()(base)
+    except Exception:  # a system call that is missing or misbehaves must not cost us the base
+        return base
+
+
+def _base_reading() -> BatteryReading:
+    try:
+        import psutil
+
+        battery = psutil.sensors_battery()
+        if battery is None:
+            return BatteryReading()
+        percent, plugged = plausible.percent(battery.percent), battery.power_plugged
+    except Exception:  # psutil raises all sorts on a missing folder or an empty file
+        return BatteryReading()
+    # On mains psutil cannot tell charging from holding, so that stays unknown short of full.
+    return combine((Pack("Battery", percent, State.UNKNOWN),), plugged, "psutil")
+
+
+@cache
+def _corrector() -> Corrector:
+    if sys.platform == "linux":
+        from .linux import correct
+    elif sys.platform == "win32":
+        from .windows_calls import correct
+    elif sys.platform == "darwin":
+        from .macos import MacBattery
+
+        return MacBattery().correct
+    else:
+        return lambda base: base
+    return correct
