@@ -1,0 +1,1 @@
+"""Finds where code repeats itself, proposes shorter forms, and learns from what is accepted."""
