@@ -2,8 +2,6 @@
 
 Rgb = tuple[int, int, int]
 
-MINIMUM_CONTRAST = 3.0
-
 # About as light as a dark bar, so that a colour which stands out from the outline stands out there too.
 OUTLINE: Rgb = (36, 38, 43)
 MARK: Rgb = (255, 255, 255)

@@ -25,29 +25,30 @@ class Stencil:
         """The nearest pixel boundary, where a straight edge is crisp."""
         return math.floor(units / self.pixel + 0.5) * self.pixel
 
-    def cut(self, *polygons: Polygon) -> Image.Image:
-        """The union of `polygons`."""
+    def cut(self, shapes: Sequence[Polygon], holes: Sequence[Polygon] = ()) -> Image.Image:
+        """The union of `shapes`, less `holes`."""
+        return self._sampled(shapes, holes).reduce(self._samples)
+
+    def outlined(self, shapes: Sequence[Polygon], width: float) -> Image.Image:
+        """The union of `shapes`, with a border of `width` all round it."""
+        mask = self._sampled(shapes, ())
+        grown = mask.copy()
+        radius = width * self._side / GRID
+        for x, y in arc((0, 0), radius, steps=4 * max(2, round(math.sqrt(radius))))[1:]:
+            grown.paste(255, (round(x), round(y)), mask)
+        return grown.reduce(self._samples)
+
+    def _sampled(self, shapes: Sequence[Polygon], holes: Sequence[Polygon]) -> Image.Image:
         side = self._side
         cells = bytearray(side * side)
-        solid = b"\xff" * side
-        for polygon in polygons:
-            for row, crossings in self._crossings(polygon).items():
-                crossings.sort()
-                for left, right in zip(crossings[::2], crossings[1::2], strict=True):
-                    cells[row * side + left : row * side + right] = solid[left:right]
+        for polygons, ink in ((shapes, b"\xff" * side), (holes, bytes(side))):
+            for polygon in polygons:
+                for row, columns in self._crossings(polygon).items():
+                    columns.sort()
+                    while columns:
+                        right, left = columns.pop(), columns.pop()
+                        cells[row * side + left : row * side + right] = ink[left:right]
         return Image.frombytes("L", (side, side), cells)
-
-    def grow(self, mask: Image.Image, units: float) -> Image.Image:
-        """`mask` with a border all round it."""
-        radius = units * self._side / GRID
-        grown = mask.copy()
-        for x, y in set(arc((0, 0), radius, radius, steps=max(8, 4 * round(radius / 2)))):
-            grown.paste(255, (round(x), round(y)), mask)
-        return grown
-
-    def finish(self, mask: Image.Image) -> Image.Image:
-        """`mask` at the icon's size, with smooth edges."""
-        return mask.reduce(self._samples)
 
     def _crossings(self, polygon: Polygon) -> dict[int, list[int]]:
         """For each row of samples, the columns where the polygon's edges cross it."""
@@ -61,19 +62,16 @@ class Stencil:
         return rows
 
 
-def arc(
-    centre: Point, across: float, down: float, start: float = 0, end: float = 360, steps: int = 32
-) -> list[Point]:
-    """Points along an ellipse, clockwise from three o'clock, in degrees."""
+def arc(centre: Point, radius: float, start: float = 0, end: float = 360, *, steps: int) -> list[Point]:
+    """Points along a circle, clockwise from three o'clock, in degrees."""
     angles = (math.radians(start + (end - start) * step / steps) for step in range(steps + 1))
-    return [(centre[0] + across * math.cos(angle), centre[1] + down * math.sin(angle)) for angle in angles]
+    return [(centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)) for angle in angles]
 
 
 def box(left: float, top: float, right: float, bottom: float) -> list[Point]:
     return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
 
-def mirrored(right_half: Polygon) -> list[Point]:
-    """A symmetric shape, from the points of its right half measured from the centre line."""
-    centre = GRID / 2
-    return [(centre + x, y) for x, y in right_half] + [(centre - x, y) for x, y in reversed(right_half)]
+def mirrored(right_half: Polygon, axis: float = GRID / 2) -> list[Point]:
+    """A symmetric shape, from the points of its right half measured from `axis`."""
+    return [(axis + x, y) for x, y in right_half] + [(axis - x, y) for x, y in reversed(right_half)]

@@ -5,6 +5,7 @@ Importing this costs most of a second, so the tray reads the table in `core.cloc
 """
 
 import json
+import math
 import warnings
 from collections.abc import Callable
 from importlib import import_module
@@ -12,13 +13,15 @@ from typing import Any, NamedTuple
 
 from ..core.clock.chain import CHAIN, Lch
 from ..core.clock.colours import TABLE_FILE
-from .inks import MINIMUM_CONTRAST, OUTLINE, Rgb, to_hex
+from .inks import OUTLINE, Rgb, to_hex
 
 with warnings.catch_warnings():
     # It warns of each optional package that is missing, and none of them matters here.
     warnings.showwarning = lambda *_, **__: None
     colour: Any = import_module("colour")
 
+MINIMUM_CONTRAST = 3.0
+MINIMUM_DIFFERENCE = 0.06
 _BISECTIONS = 14  # finer than one step of an 8-bit channel
 
 
@@ -32,7 +35,12 @@ class Swatch(NamedTuple):
 
 
 def compute_palette() -> list[Swatch]:
-    return [_swatch(cycle, lch) for cycle, lch in enumerate(CHAIN)]
+    exact = colour.XYZ_to_sRGB(colour.Lab_to_XYZ(colour.LCHab_to_Lab(CHAIN)))
+    chain: list[Rgb] = [tuple(rgb) for rgb in (255 * exact.clip(0, 1)).astype(int).tolist()]
+    return [
+        Swatch(cycle, to_hex(rgb), CHAIN[cycle], to_oklch(rgb), to_hex(worn), _in_gamut(exact[cycle]))
+        for cycle, (rgb, worn) in enumerate(zip(chain, _icon_colours(chain), strict=True))
+    ]
 
 
 def table_text() -> str:
@@ -51,23 +59,32 @@ def contrast(first: Rgb, second: Rgb) -> float:
     return lighter / darker
 
 
-def _swatch(cycle: int, lch: Lch) -> Swatch:
-    exact = colour.XYZ_to_sRGB(colour.Lab_to_XYZ(colour.LCHab_to_Lab(lch)))
-    red, green, blue = (int(255 * channel) for channel in exact.clip(0, 1))
-    rgb = red, green, blue
-    return Swatch(cycle, to_hex(rgb), lch, to_oklch(rgb), to_hex(_lifted(rgb)), _in_gamut(exact))
+def difference(first: Rgb, second: Rgb) -> float:
+    """The distance in Oklab, where about 0.02 is just noticeable."""
+    return math.dist(*(colour.XYZ_to_Oklab(_to_xyz(rgb)) for rgb in (first, second)))
 
 
-def _lifted(rgb: Rgb) -> Rgb:
-    """`rgb`, just light enough to stand out from the outline, with its hue kept."""
-    if contrast(rgb, OUTLINE) >= MINIMUM_CONTRAST:
+def _icon_colours(chain: list[Rgb]) -> list[Rgb]:
+    worn: dict[int, Rgb] = {}
+    # Darkest first: where lifting would merge two neighbours, the lighter one moves on and stays the lighter.
+    for cycle in sorted(range(len(chain)), key=lambda cycle: to_oklch(chain[cycle])[0]):
+        neighbours = ((cycle + step) % len(chain) for step in (-1, 1))
+        worn[cycle] = _lifted(chain[cycle], [worn[other] for other in neighbours if other in worn])
+    return [worn[cycle] for cycle in sorted(worn)]
+
+
+def _lifted(rgb: Rgb, neighbours: list[Rgb]) -> Rgb:
+    """`rgb`, just light enough to stand out from the outline and from `neighbours`, with its hue kept."""
+
+    def stands_out(tried: Rgb) -> bool:
+        apart = all(difference(tried, other) >= MINIMUM_DIFFERENCE for other in neighbours)
+        return apart and contrast(tried, OUTLINE) >= MINIMUM_CONTRAST
+
+    if stands_out(rgb):
         return rgb
     lightness, chroma, hue = to_oklch(rgb)
-
-    def stands_out(tried: float) -> bool:
-        return contrast(_fitted(tried, chroma, hue), OUTLINE) >= MINIMUM_CONTRAST
-
-    return _fitted(_nearest(stands_out, wanted=lightness, safe=1), chroma, hue)
+    lightness = _nearest(lambda tried: stands_out(_fitted(tried, chroma, hue)), wanted=lightness, safe=1)
+    return _fitted(lightness, chroma, hue)
 
 
 def _fitted(lightness: float, chroma: float, hue: float) -> Rgb:

@@ -1,0 +1,63 @@
+"""A contact sheet: every colour and every state, on a light bar, a dark bar and in greyscale."""
+
+from PIL import Image, ImageDraw, ImageFont
+
+from ..core.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
+from ..core.clock.chain import CYCLE_COUNT
+from ..core.clock.colours import cycle_hex
+from .draw import draw_icon
+from .state import IconState
+
+SIZES = (64, 32, 22, 16)
+STATES = {
+    "100%": IconState(3, 100),
+    "70%": IconState(23, 70),
+    "35%": IconState(29, 35),
+    "5%": IconState(21, 5),
+    "unknown": IconState(2, None),
+    "charging": IconState(18, 55, charging=True),
+    "needs you": IconState(20, 55, attention=True),
+    "critical": IconState(19, 5, critical=True),
+    "pulse logged": IconState(27, 55, confirmed=True),
+    "agent works": IconState(34, 55, working=True),
+    **{name: IconState(35, 55, atmosphere=name) for name in ATMOSPHERES if name != DEFAULT_ATMOSPHERE},
+}
+
+_WIDTH = 1080
+_MARGIN = 12
+_LIGHT, _DARK = "#F2F2F2", "#222222"
+
+
+def draw_sheet() -> Image.Image:
+    light, dark = _bar(_LIGHT, ink=_DARK), _bar(_DARK, ink=_LIGHT)
+    grey = dark.convert("L")
+    grey.paste(light.convert("L").crop((0, 0, _WIDTH // 2, light.height)))
+    sheet = Image.new("RGB", (_WIDTH, 3 * light.height))
+    for row, bar in enumerate((light, dark, grey)):
+        sheet.paste(bar, (0, row * light.height))
+    return sheet
+
+
+def _bar(ground: str, ink: str) -> Image.Image:
+    bar = Image.new("RGB", (_WIDTH, 270), ground)
+    pen, font = ImageDraw.Draw(bar), ImageFont.load_default(11)
+
+    def column(middle: int, top: int, state: IconState, sizes: tuple[int, ...], label: str) -> None:
+        pen.text((middle, top), label, ink, font, anchor="ma")
+        top += 18
+        for size in sizes:
+            icon = draw_icon(state, size)
+            bar.paste(icon, (middle - size // 2, top), icon)
+            top += size + 5
+
+    for index, (label, state) in enumerate(STATES.items()):
+        column(_middle(index, len(STATES)), 8, state, SIZES, label)
+    for cycle in range(CYCLE_COUNT):
+        middle = _middle(cycle, CYCLE_COUNT)
+        column(middle, 188, IconState(cycle, 55), SIZES[2:], str(cycle))
+        pen.rectangle((middle - 11, 255, middle + 10, 261), cycle_hex(cycle))
+    return bar
+
+
+def _middle(index: int, count: int) -> int:
+    return round(_MARGIN + (index + 0.5) * (_WIDTH - 2 * _MARGIN) / count)
