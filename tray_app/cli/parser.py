@@ -9,9 +9,9 @@ from ...core.errors import InputError
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # Abbreviated flags would stop working as soon as a similar flag was added.
-        super().__init__(
-            **{"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False, **options}
-        )
+        options.setdefault("allow_abbrev", False)
+        options.setdefault("formatter_class", argparse.RawDescriptionHelpFormatter)
+        super().__init__(**options)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
