@@ -5,6 +5,9 @@ from typing import NamedTuple, Protocol
 from ...icons.state import IconState
 from ..menu.items import Action, Menu
 
+TITLE = "Tidelamp"
+LABEL_LIMIT = 120  # characters; a longer row would push the menu off the screen
+
 
 class View(NamedTuple):
     icon: IconState

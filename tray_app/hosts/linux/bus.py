@@ -1,0 +1,188 @@
+"""A connection to the session bus. jeepney speaks the protocol; this adds types and time limits."""
+
+# pyright: basic
+# (jeepney has few annotations)
+
+import os
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
+
+import jeepney
+from jeepney import HeaderFields, MessageFlag, MessageType
+from jeepney.bus import get_bus
+from jeepney.io.blocking import prep_socket
+
+PATIENCE_SECONDS = 3.0
+PROPERTIES = "org.freedesktop.DBus.Properties"
+
+Body = tuple[Any, ...]
+Variant = tuple[str, Any]  # a signature and a value
+
+
+class Address(NamedTuple):
+    name: str
+    path: str
+    interface: str
+
+
+DAEMON = Address("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
+
+
+class Reply(NamedTuple):
+    signature: str | None = None
+    body: Body = ()
+
+
+class RefusedError(Exception):
+    """An error reply, received or to be sent."""
+
+    def __init__(self, name: str, text: str) -> None:
+        super().__init__(text)
+        self.name = name
+
+
+def refusal(kind: str, text: str) -> RefusedError:
+    return RefusedError(f"org.freedesktop.DBus.Error.{kind}", text)
+
+
+def session_address() -> str | None:
+    """The address that the session names, else the place where systemd puts the bus."""
+    runtime = os.environ.get("XDG_RUNTIME_DIR")
+    return os.environ.get("DBUS_SESSION_BUS_ADDRESS") or (f"unix:path={runtime}/bus" if runtime else None)
+
+
+class Bus:
+    """Every failure of the connection itself is an `OSError`. One thread at a time may use it."""
+
+    def __init__(self) -> None:
+        address = session_address()
+        if address is None:
+            raise ConnectionError("DBUS_SESSION_BUS_ADDRESS is not set")
+        try:
+            self._socket: socket.socket = prep_socket(get_bus(address), timeout=PATIENCE_SECONDS)
+        except (RuntimeError, ValueError) as error:
+            raise ConnectionError(f"cannot use the bus address {address}") from error
+        self._socket.settimeout(PATIENCE_SECONDS)
+        self._parser = jeepney.Parser()
+        self._serial = 0
+        self._awaited: dict[int, Callable[[Body | RefusedError], None]] = {}
+        self._after_reply: list[Any] | None = None
+        self.objects: dict[str, Callable[[str, Body], Reply]] = {}  # by path; given the method's name
+        self.on_signal: Callable[[str, Body], None] = lambda member, body: None
+        self.send_call(DAEMON, "Hello")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
+    def send_call(
+        self,
+        to: Address,
+        member: str,
+        signature: str | None = None,
+        *body: Any,
+        then: Callable[[Body | RefusedError], None] | None = None,
+        may_start: bool = False,
+    ) -> None:
+        """Call without waiting; `serve` hands the answer to `then`."""
+        target = jeepney.DBusAddress(to.path, to.name, to.interface)
+        message = jeepney.new_method_call(target, member, signature, body)
+        if not may_start:
+            message.header.flags |= MessageFlag.no_auto_start
+        self._send(message)
+        if then:
+            self._awaited[self._serial] = then
+
+    def call(
+        self, to: Address, member: str, signature: str | None = None, *body: Any, may_start: bool = False
+    ) -> Body:
+        """Call and wait for the answer, or raise `RefusedError`."""
+        answers: list[Body | RefusedError] = []
+        self.send_call(to, member, signature, *body, then=answers.append, may_start=may_start)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not answers:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{to.name} does not answer")
+            self.serve()
+        if isinstance(answers[0], RefusedError):
+            raise answers[0]
+        return answers[0]
+
+    def emit(self, path: str, interface: str, member: str, signature: str | None = None, *body: Any) -> None:
+        """Send a signal. One that a method call causes follows that call's reply."""
+        message = jeepney.new_signal(jeepney.DBusAddress(path, interface=interface), member, signature, body)
+        if self._after_reply is None:
+            self._send(message)
+        else:
+            self._after_reply.append(message)
+
+    def serve(self) -> None:
+        """Read once, and act on each message that has arrived whole."""
+        received = self._socket.recv(16384)
+        if not received:
+            raise ConnectionResetError("the session bus closed")
+        for message in self._parser.feed(received):
+            kind, fields = message.header.message_type, message.header.fields
+            if kind is MessageType.method_call:
+                self._answer(message)
+            elif kind is MessageType.signal:
+                self.on_signal(fields[HeaderFields.member], message.body)
+            elif then := self._awaited.pop(fields[HeaderFields.reply_serial], None):
+                name = fields.get(HeaderFields.error_name)
+                then(RefusedError(name, str((*message.body, name)[0])) if name else message.body)
+
+    def _answer(self, call: Any) -> None:
+        path, member = call.header.fields[HeaderFields.path], call.header.fields[HeaderFields.member]
+        signals = self._after_reply = []
+        try:
+            reply = jeepney.new_method_return(call, *self._run_method(path, member, call.body))
+        except RefusedError as error:
+            reply = jeepney.new_error(call, error.name, "s", (str(error),))
+        finally:
+            self._after_reply = None
+        if not call.header.flags & MessageFlag.no_reply_expected:
+            self._send(reply)
+        for signal in signals:
+            self._send(signal)
+
+    def _run_method(self, path: str, member: str, body: Body) -> Reply:
+        if member == "Ping":
+            return Reply()
+        if path not in self.objects:
+            raise refusal("UnknownObject", f"nothing is at {path}")
+        try:
+            return self.objects[path](member, body)
+        except (LookupError, TypeError, ValueError) as error:
+            raise refusal("InvalidArgs", f"{member}: {error!r}") from error
+
+    def _send(self, message: Any) -> None:
+        self._serial = self._serial % 0xFFFFFFFF + 1
+        try:
+            self._socket.sendall(message.serialise(serial=self._serial))
+        except OSError:
+            # Half a message may have gone. Hanging up also tells the thread that waits on this socket.
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+            raise
+
+
+def answer_properties(member: str, body: Body, getters: dict[str, Callable[[], Variant]]) -> Reply:
+    """The reply to `Get` or `GetAll`. Any other method is refused."""
+    if member == "GetAll":
+        return Reply("a{sv}", ({name: get() for name, get in getters.items()},))
+    if member != "Get":
+        raise refusal("UnknownMethod", f"no method {member}")
+    if body[1] not in getters:
+        raise refusal("UnknownProperty", f"no property {body[1]}")
+    return Reply("v", (getters[body[1]](),))

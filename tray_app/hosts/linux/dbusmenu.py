@@ -1,0 +1,135 @@
+"""The menu, served as com.canonical.dbusmenu."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ....core.text import one_line
+from ...menu.items import Action, Item, Menu
+from ..base import LABEL_LIMIT
+from ..rows import ROOT_ID, Row, Rows
+from .bus import Body, Bus, Reply, Variant, answer_properties
+
+PATH = "/MenuBar"
+INTERFACE = "com.canonical.dbusmenu"
+_LAYOUT = "(ia{sv}av)"
+_MENU_PROPERTIES: dict[str, Callable[[], Variant]] = {
+    "Version": lambda: ("u", 3),
+    "TextDirection": lambda: ("s", "ltr"),
+    "Status": lambda: ("s", "normal"),
+    "IconThemePath": lambda: ("as", list[str]()),
+}
+
+
+class DbusMenu:
+    def __init__(self, bus: Bus, clicked: Callable[[Action], None]) -> None:
+        self._bus = bus
+        self._clicked = clicked
+        self._rows = Rows()
+        self._menu: Menu = ()
+        self._revision = 1
+        self._open_submenus: set[int] = set()
+        bus.objects[PATH] = self._answer
+
+    def show(self, menu: Menu) -> None:
+        if menu != self._menu:
+            self._menu = menu
+            self._publish()
+
+    def forget_open_submenus(self) -> None:
+        if self._open_submenus:
+            self._open_submenus.clear()
+            self._publish()
+
+    def _publish(self) -> None:
+        # Any `LayoutUpdated` closes GNOME's open submenu, so new rows wait until the user leaves it.
+        changes = self._rows.update(self._menu, may_rearrange=not self._open_submenus)
+        edits: list[tuple[int, dict[str, Variant]]] = []
+        for row, item, visible in changes.edited:
+            before, after = _properties(item, visible), _properties(row.item, row.visible)
+            changed = {name: value for name, value in after.items() if before.get(name) != value}
+            if changed and row.id in self._rows.by_id:
+                edits.append((row.id, changed))
+        if edits:
+            self._bus.emit(PATH, INTERFACE, "ItemsPropertiesUpdated", "a(ia{sv})a(ias)", edits, [])
+        for parent in changes.rearranged:
+            self._revision += 1
+            self._announce_layout(parent)
+
+    def _announce_layout(self, parent: Row) -> None:
+        self._bus.emit(PATH, INTERFACE, "LayoutUpdated", "ui", self._revision, parent.id)
+
+    def _answer(self, member: str, body: Body) -> Reply:
+        rows = self._rows.by_id
+        match member:
+            case "GetLayout":
+                return self._get_layout(rows[body[0]], body[1], body[2])
+            case "GetGroupProperties":
+                known = [rows[row_id] for row_id in body[0] or rows if row_id in rows]
+                return Reply("a(ia{sv})", ([(row.id, _describe(row, body[1])) for row in known],))
+            case "GetProperty":
+                return Reply("v", (_describe(rows[body[0]], [])[body[1]],))
+            case "Event":
+                self._handle_event(body[0], body[1])
+                return Reply()
+            case "EventGroup":
+                for row_id, event, *_ in body[0]:
+                    self._handle_event(row_id, event)
+                return Reply("ai", ([event[0] for event in body[0] if event[0] not in rows],))
+            case "AboutToShow":
+                return Reply("b", (False,))
+            case "AboutToShowGroup":
+                return Reply("aiai", ([], [row_id for row_id in body[0] if row_id not in rows]))
+            case _:
+                return answer_properties(member, body, _MENU_PROPERTIES)
+
+    def _get_layout(self, parent: Row, depth: int, names: list[str]) -> Reply:
+        if depth == 1:
+            # Plasma fetches one level at a time, and opens a submenu off-screen while it is still empty.
+            for row in parent.children:
+                if row.children:
+                    self._announce_layout(row)
+        return Reply(f"u{_LAYOUT}", (self._revision, _layout(parent, depth, names)))
+
+    def _handle_event(self, row_id: int, event: str) -> None:
+        row = self._rows.by_id.get(row_id)
+        if row is None:
+            return
+        if event == "clicked" and row.item.action:
+            self._clicked(row.item.action)
+            self.forget_open_submenus()
+        elif row_id == ROOT_ID:
+            self.forget_open_submenus()
+        elif event == "opened":
+            self._open_submenus.add(row_id)
+        elif event == "closed":
+            self._open_submenus.discard(row_id)
+            self._publish()
+
+
+def _layout(row: Row, depth: int, names: list[str]) -> tuple[int, dict[str, Variant], list[Any]]:
+    children = [(_LAYOUT, _layout(child, depth - 1, names)) for child in row.children] if depth else []
+    return row.id, _describe(row, names), children
+
+
+def _describe(row: Row, names: list[str]) -> dict[str, Variant]:
+    if row.id == ROOT_ID:
+        return {"children-display": ("s", "submenu")}
+    return {
+        name: value
+        for name, value in _properties(row.item, row.visible).items()
+        if (not names or name in names) and value != ("b", True)  # `visible` and `enabled` default to true
+    }
+
+
+def _properties(item: Item, visible: bool) -> dict[str, Variant]:
+    properties: dict[str, Variant] = {"visible": ("b", visible)}
+    if not item.label:
+        return properties | {"type": ("s", "separator")}
+    properties["label"] = ("s", one_line(item.label, LABEL_LIMIT).replace("_", "__"))
+    properties["enabled"] = ("b", bool(item.action or item.children))
+    if item.children:
+        properties["children-display"] = ("s", "submenu")
+    if item.checked is not None:
+        properties["toggle-type"] = ("s", "radio" if item.radio else "checkmark")
+        properties["toggle-state"] = ("i", int(item.checked))
+    return properties

@@ -1,0 +1,67 @@
+"""The icon and its tooltip, served as org.kde.StatusNotifierItem."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from ....icons.draw import draw_icon
+from ....icons.state import IconState
+from ...menu.items import Action
+from ..base import TITLE, View
+from . import dbusmenu
+from .bus import Body, Bus, Reply, Variant, answer_properties, refusal
+from .markup import escape, plain_lines
+
+PATH = "/StatusNotifierItem"
+INTERFACE = "org.kde.StatusNotifierItem"
+_SIZES = (22, 32, 48, 64)
+
+Pixmap = tuple[int, int, bytes]
+
+
+class StatusItem:
+    def __init__(self, bus: Bus, view: View, clicked: Callable[[Action], None]) -> None:
+        self._bus = bus
+        self._view = view
+        self.menu = dbusmenu.DbusMenu(bus, clicked)
+        self.menu.show(view.menu)
+        self._getters: dict[str, Callable[[], Variant]] = {
+            "Category": lambda: ("s", "Hardware"),
+            "Id": lambda: ("s", "tidelamp"),
+            "Title": lambda: ("s", TITLE),
+            "Status": lambda: ("s", "Active"),
+            "IconName": lambda: ("s", ""),
+            "IconPixmap": lambda: ("a(iiay)", _pixmaps(self._view.icon)),
+            "ToolTip": self._tooltip,
+            "ItemIsMenu": lambda: ("b", True),
+            "Menu": lambda: ("o", dbusmenu.PATH),
+        }
+        bus.objects[PATH] = self._answer
+
+    def show(self, view: View) -> None:
+        before, self._view = self._view, view
+        self.menu.show(view.menu)
+        if view.icon != before.icon:
+            self._bus.emit(PATH, INTERFACE, "NewIcon")
+        if view.tooltip != before.tooltip:
+            self._bus.emit(PATH, INTERFACE, "NewToolTip")
+
+    def _tooltip(self) -> Variant:
+        return "(sa(iiay)ss)", ("", [], TITLE, escape(plain_lines(self._view.tooltip)))
+
+    def _answer(self, member: str, body: Body) -> Reply:
+        if member == "Activate":  # Plasma ignores `ItemIsMenu`, and opens the menu when this fails
+            raise refusal("NotSupported", "this icon only has a menu")
+        if member in ("SecondaryActivate", "Scroll", "ContextMenu", "ProvideXdgActivationToken"):
+            return Reply()
+        return answer_properties(member, body, self._getters)
+
+
+@lru_cache(maxsize=2)  # an agent's mark comes and goes between two states
+def _pixmaps(state: IconState) -> list[Pixmap]:
+    return [(size, size, _to_argb(draw_icon(state, size).tobytes())) for size in _SIZES]
+
+
+def _to_argb(rgba: bytes) -> bytes:
+    argb = bytearray(b"\0" + rgba[:-1])
+    argb[0::4] = rgba[3::4]
+    return bytes(argb)

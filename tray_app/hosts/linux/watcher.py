@@ -1,0 +1,73 @@
+"""Keeps the icon registered with the StatusNotifierWatcher, whenever that comes and goes."""
+
+import os
+from collections.abc import Callable
+
+from .bus import DAEMON, PROPERTIES, Address, Body, Bus, RefusedError
+
+WATCHER = Address("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher", "org.kde.StatusNotifierWatcher")
+HOST_QUESTION = (
+    WATCHER._replace(interface=PROPERTIES),
+    "Get",
+    "ss",
+    WATCHER.interface,
+    "IsStatusNotifierHostRegistered",
+)
+_SIGNALS = (
+    f"sender='{DAEMON.name}',member='NameOwnerChanged',arg0='{WATCHER.name}'",
+    f"interface='{WATCHER.interface}',member='StatusNotifierHostRegistered'",
+    f"interface='{WATCHER.interface}',member='StatusNotifierHostUnregistered'",
+)
+_DO_NOT_QUEUE = 4
+
+
+class Registration:
+    """Tells `hosted` whether a panel shows the icon. It never waits: a panel may call before it answers."""
+
+    def __init__(self, bus: Bus, hosted: Callable[[bool], None]) -> None:
+        self._bus = bus
+        self._hosted = hosted
+        self._name = f"org.kde.StatusNotifierItem-{os.getpid()}-1"
+        self._registered = False
+        bus.on_signal = self._on_signal
+        for rule in _SIGNALS:
+            bus.send_call(DAEMON, "AddMatch", "s", f"type='signal',{rule}")
+        bus.send_call(DAEMON, "RequestName", "su", self._name, _DO_NOT_QUEUE)
+        self._register()
+
+    def retry(self) -> None:
+        """For a watcher that took its name before it was ready to answer."""
+        if self._registered:
+            self._ask_for_host()
+        else:
+            self._register()
+
+    def _on_signal(self, member: str, body: Body) -> None:
+        if member == "NameOwnerChanged":
+            self._registered = False
+            self._hosted(False)
+            if body[-1]:
+                self._register()
+        elif member.startswith("StatusNotifierHost"):
+            self.retry()
+
+    def _register(self) -> None:
+        self._registered = True  # already, because some panels show an item twice if it registers twice
+        self._bus.send_call(WATCHER, "RegisterStatusNotifierItem", "s", self._name, then=self._on_registered)
+
+    def _on_registered(self, answer: Body | RefusedError) -> None:
+        self._registered = not isinstance(answer, RefusedError)
+        if self._registered:
+            self._ask_for_host()
+        else:
+            self._hosted(False)
+
+    def _ask_for_host(self) -> None:
+        self._bus.send_call(*HOST_QUESTION, then=lambda answer: self._hosted(says_hosted(answer)))
+
+
+def says_hosted(answer: Body | RefusedError) -> bool:
+    """Read the answer to `HOST_QUESTION`. A watcher that lacks the property is part of its panel."""
+    if isinstance(answer, RefusedError):
+        return answer.name.endswith(("UnknownProperty", "InvalidArgs"))
+    return answer != (("b", False),)

@@ -1,0 +1,101 @@
+"""The menu as numbered rows that outlive a redraw, for toolkits that can change an open menu in place.
+
+Panels close a submenu, or lose a click, when rows are added, removed or renumbered. So a row keeps
+its number for as long as its key lasts, and one that goes away is only hidden, ready to come back.
+"""
+
+from collections import deque
+from typing import NamedTuple
+
+from ..menu.items import Item, Menu
+
+ROOT_ID = 0
+HIDDEN_ROWS_KEPT = 8  # in each submenu
+_RESTING_IDS = 256  # a freed number waits behind this many others, so a late click cannot hit its heir
+
+_Identity = tuple[str, bool, bool, bool, bool]
+
+
+class Row:
+    __slots__ = ("children", "id", "item", "visible")
+
+    def __init__(self, row_id: int, item: Item) -> None:
+        self.id = row_id
+        self.item = item
+        self.visible = True
+        self.children: list[Row] = []
+
+
+class Changes(NamedTuple):
+    edited: list[tuple[Row, Item, bool]]  # with the item and the visibility that each had before
+    rearranged: list[Row]  # rows whose children were added to, dropped or reordered
+
+
+class Rows:
+    def __init__(self) -> None:
+        self.root = Row(ROOT_ID, Item("", ""))
+        self.by_id = {ROOT_ID: self.root}
+        self._freed: deque[int] = deque()
+
+    def update(self, menu: Menu, *, may_rearrange: bool = True) -> Changes:
+        """Follow `menu`. Without `may_rearrange`, new rows and new orders wait for a later call."""
+        changes = Changes([], [])
+        self._update_children(self.root, menu, may_rearrange, changes)
+        return changes
+
+    def _update_children(self, parent: Row, menu: Menu, may_rearrange: bool, changes: Changes) -> None:
+        wanted = _identify(menu)
+        rows = dict(zip(_identify(tuple(row.item for row in parent.children)), parent.children, strict=True))
+        for identity, row in rows.items():
+            item, visible = wanted.get(identity, row.item), identity in wanted
+            if (item.label, item.checked, item.action, visible) != (
+                row.item.label,
+                row.item.checked,
+                row.item.action,
+                row.visible,
+            ):
+                changes.edited.append((row, row.item, row.visible))
+            row.item, row.visible = item, visible
+            if visible and item.children:
+                self._update_children(row, item.children, may_rearrange, changes)
+        if may_rearrange and [identity for identity in rows if identity in wanted] != list(wanted):
+            shown = [rows.get(identity) or self._add(item) for identity, item in wanted.items()]
+            parent.children = self._with_hidden_rows(shown, parent.children)
+            changes.rearranged.append(parent)
+
+    def _with_hidden_rows(self, shown: list[Row], before: list[Row]) -> list[Row]:
+        """Put each hidden row back behind the row that it used to follow."""
+        position, room = 0, HIDDEN_ROWS_KEPT
+        for row in before:
+            if row.visible:
+                position = shown.index(row) + 1
+            elif room:
+                shown.insert(position, row)
+                position, room = position + 1, room - 1
+            else:
+                self._drop(row)
+        return shown
+
+    def _add(self, item: Item) -> Row:
+        reuse = len(self._freed) > _RESTING_IDS
+        row = Row(self._freed.popleft() if reuse else len(self.by_id) + len(self._freed), item)
+        self.by_id[row.id] = row
+        row.children = [self._add(child) for child in item.children]
+        return row
+
+    def _drop(self, row: Row) -> None:
+        for child in row.children:
+            self._drop(child)
+        del self.by_id[row.id]
+        self._freed.append(row.id)
+
+
+def _identify(menu: Menu) -> dict[_Identity, Item]:
+    """Items by key and kind, because no toolkit turns a separator into a submenu in place."""
+    found: dict[_Identity, Item] = {}
+    for item in menu:
+        identity = (item.key, bool(item.label), bool(item.children), item.checked is None, item.radio)
+        while identity in found:  # a key used twice by mistake must not cost a row
+            identity = (f"{identity[0]}\n", *identity[1:])
+        found[identity] = item
+    return found
