@@ -15,9 +15,8 @@ from ..core.clock.chain import CHAIN, Lch
 from ..core.clock.colours import TABLE_FILE
 from .inks import OUTLINE, Rgb, to_hex
 
-with warnings.catch_warnings():
-    # It warns of each optional package that is missing, and none of them matters here.
-    warnings.showwarning = lambda *_, **__: None
+# It warns of each optional package that is missing, and resets the filters, so the warnings are collected.
+with warnings.catch_warnings(record=True):
     colour: Any = import_module("colour")
 
 MINIMUM_CONTRAST = 3.0

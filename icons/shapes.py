@@ -7,6 +7,7 @@ from .masks import GRID, Point, Polygon, Stencil, arc, box, mirrored
 _CENTRE = GRID / 2
 _SWELL = 0.45  # how far the wave rises above the level
 _WAVE_LENGTH = 8.4
+_GAP = 0.65  # between the tide and the bulb, at most
 
 
 class Lamp:
@@ -18,7 +19,7 @@ class Lamp:
         self.line = max(stencil.pixel, snap(0.6))
         self._stroke = max(stencil.pixel, snap(1.15))
         self._floor = GRID - self.line
-        self._radius = _CENTRE - snap(1.85)
+        self._radius = _CENTRE - snap(1.75)
         self._middle = self.line + self._radius
         self._neck = self._floor - max(stencil.pixel, snap(1.45)) - self.line
         self._basin_radius = self._radius - snap(1.3 + self.line)
@@ -36,7 +37,7 @@ class Lamp:
         )
 
     def window(self) -> Polygon:
-        return self._disc(self._basin_radius + min(self.line, 0.75))
+        return self._disc(self._basin_radius + min(self.line, _GAP))
 
     def basin(self) -> Polygon:
         """Where the tide may stand."""

@@ -1,0 +1,8 @@
+.PHONY: palette bench-icon
+
+# Rewrites the colour table that the tray reads, after a change to the chain or to the icon's outline.
+palette: $(INSTALLED)
+	$(BIN)/python -m tidelamp.icons.palette
+
+bench-icon: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/icon.py

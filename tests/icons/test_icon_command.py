@@ -1,0 +1,47 @@
+import io
+
+import pytest
+from PIL import Image
+
+from support.needs import posix_only
+from tidelamp.icons.draw import draw_icon
+from tidelamp.icons.state import IconState
+
+SOUND = ["icon", "--cycle", "23", "--percent", "62", "--out", "lamp.png"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "state", "size"),
+    [
+        ("", IconState(23, 62), 64),
+        ("--percent unknown --size 22 --atmosphere Storm", IconState(23, None, atmosphere="storm"), 22),
+        ("--percent 4.6% --charging --critical", IconState(23, 5, charging=True, critical=True), 64),
+        ("--attention --confirmed --working", IconState(23, 62, False, True, False, True, True), 64),
+    ],
+)
+def test_it_draws_what_the_tray_would(user, flags, state, size):
+    user.run(*SOUND, *flags.split())
+    with Image.open(user.home / "lamp.png") as written:
+        assert written.tobytes() == draw_icon(state, size).tobytes()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--cycle 36",
+        "--cycle 1.5",
+        "--percent 101",
+        "--percent nan",
+        "--size 99999",
+        "--out no/lamp.png",
+        "--out .",
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_file(user, flags):
+    assert len(user.run(*SOUND, *flags.split(), expect=2).stderr.splitlines()) == 1
+    assert not list(user.home.rglob("*.png"))
+
+
+@pytest.mark.parametrize("name", ["-", pytest.param("/dev/stdout", marks=posix_only)])
+def test_it_can_write_into_a_pipe(user, name):
+    assert Image.open(io.BytesIO(user.run(*SOUND, "--out", name, encoding=None).stdout)).size == (64, 64)

@@ -1,0 +1,59 @@
+"""`tidelamp palette`: the chain of 36 colours, with its breaks and vertices."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from ...core.clock.chain import breaks, vertices
+from ...icons.inks import from_hex
+from .out_file import write_png
+from .output import print_json, wants_colour
+from .parser import examples
+
+if TYPE_CHECKING:
+    from ...icons.palette import Swatch
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--png", metavar="FILE", help="draw every colour and icon state on one sheet")
+    parser.epilog = examples("tidelamp palette", "tidelamp palette --png sheet.png")
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.png is not None:
+        from ...icons.sheet import draw_sheet
+
+        write_png(options.png, draw_sheet())
+    if options.json or options.png is None:
+        from ...icons.palette import compute_palette
+
+        (_print_as_json if options.json else _print_as_table)(compute_palette())
+
+
+def _print_as_json(swatches: "list[Swatch]") -> None:
+    print_json(
+        {
+            "colours": [s._asdict() | {"oklch": [round(part, 4) for part in s.oklch]} for s in swatches],
+            "breaks": [
+                {"from": start, "to": end, "distance": round(step, 2)} for start, end, step in breaks()
+            ],
+            "vertices": [{"cycle": cycle, "score": round(score, 2)} for cycle, score in vertices()],
+        }
+    )
+
+
+def _print_as_table(swatches: "list[Swatch]") -> None:
+    width = len("#RRGGBB") + (3 if wants_colour() else 0)
+    print(f"cycle  {'colour':{width}}   {'on icon':{width}}   {'CIE L, C, H':20}   OKLCH")
+    for swatch in swatches:
+        lch = "{:6.2f} {:6.2f} {:6.2f}".format(*swatch.lch)
+        oklch = "{:.3f} {:.3f} {:5.1f}".format(*swatch.oklch)
+        clipped = " " if swatch.in_gamut else "*"
+        print(f"{swatch.cycle:5}  {_shown(swatch.hex)}{clipped}  {_shown(swatch.icon_hex)}   {lch}   {oklch}")
+    print("\n* outside sRGB, so clipped")
+    print("Breaks, the longest steps:", ", ".join(f"{a}→{b} {step:.2f}" for a, b, step in breaks()))
+    print("Vertices, far from both neighbours:", ", ".join(f"{c} ({score:.2f})" for c, score in vertices()))
+
+
+def _shown(colour: str) -> str:
+    return "\x1b[48;2;{};{};{}m  \x1b[0m ".format(*from_hex(colour)) + colour if wants_colour() else colour
