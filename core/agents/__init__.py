@@ -1,0 +1,1 @@
+"""What coding agents and git are doing: the spool, the runs and the ledger of trits."""

@@ -1,0 +1,68 @@
+"""Reading git's own files. Git is never run, because a repository's configuration can name programs.
+
+The hook imports this, so it keeps to `os`; see `spool_files`.
+"""
+
+import os
+
+_REFLOG_TAIL_BYTES = 64 * 1024
+_COMMIT_ID_DIGITS = 16
+_COMMITTING_ACTIONS = (b"commit", b"cherry-pick", b"revert", b"am")
+
+
+def find_work_tree(folder: str) -> str | None:
+    """The repository that holds `folder`. One for dot-files in the home folder holds only that."""
+    home = os.path.expanduser("~")
+    while not os.path.exists(os.path.join(folder, ".git")):
+        parent = os.path.dirname(folder)
+        if parent in (folder, home):
+            return None
+        folder = parent
+    return folder
+
+
+def find_git_folder(folder: str) -> str | None:
+    work_tree = find_work_tree(folder)
+    if work_tree is None:
+        return None
+    dot_git = os.path.join(work_tree, ".git")
+    # In a linked work tree or a submodule it is a file that names the folder.
+    label, _, target = read_tail(dot_git, 4096).partition(b":")
+    if label == b"gitdir":
+        dot_git = os.path.join(work_tree, target.strip().decode("utf-8", "replace"))
+    return dot_git if os.path.isdir(dot_git) else None
+
+
+def reflog_path(git_folder: str) -> str:
+    return os.path.join(git_folder, "logs", "HEAD")
+
+
+def read_reflog(git_folder: str) -> list[tuple[float, str | None]]:
+    """HEAD's latest moves, oldest first: when, and the commit's id if the move made one."""
+    moves: list[tuple[float, str | None]] = []
+    for line in read_tail(reflog_path(git_folder), _REFLOG_TAIL_BYTES).split(b"\n")[:-1]:
+        header, _, message = line.partition(b"\t")
+        parts = header.split(b" ")  # old id, new id, name, address, time, zone
+        if len(parts) >= 5 and len(parts[0]) == len(parts[1]) >= 40 and parts[-2].isdigit():
+            commit_id = parts[1][:_COMMIT_ID_DIGITS].decode("ascii", "replace")
+            moves.append((float(parts[-2]), commit_id if _makes_commit(message) else None))
+    return moves
+
+
+def read_tail(path: str, limit: int) -> bytes:
+    """Up to `limit` bytes from the end of an ordinary file; nothing from a pipe or a device."""
+    if not os.path.isfile(path):
+        return b""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - limit))
+            return file.read(limit)
+    except OSError:
+        return b""
+
+
+def _makes_commit(message: bytes) -> bool:
+    """A checkout, a reset, a rebase or a fast-forward is no new work."""
+    action, _, detail = message.partition(b": ")
+    verb = action.partition(b" ")[0]
+    return verb in _COMMITTING_ACTIONS or (verb in (b"merge", b"pull") and detail.startswith(b"Merge made"))

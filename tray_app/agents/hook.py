@@ -1,0 +1,154 @@
+"""`tidelamp hook`: spools one event and rings the tray.
+
+It runs twice for each tool call while the agent waits, so it imports next to nothing. Its output would
+enter the agent's context and exit status 2 would block the agent, so it is silent and always succeeds.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from ...core.agents import words
+from ...core.agents.git_files import find_git_folder, read_reflog
+from ...core.agents.spool_files import SpoolFiles
+from .payload import field, parse_payload, project_name, read_stdin, text_field
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+DEFAULT_AGENT = "claude-code"
+STDIN_PATIENCE_SECONDS = 2
+
+_EVENTS = {
+    "SessionStart": words.SESSION_BEGAN,
+    "SessionEnd": words.SESSION_ENDED,
+    "UserPromptSubmit": words.PROMPTED,
+    "PreToolUse": words.CALL_BEGAN,
+    "PostToolUse": words.CALL_SUCCEEDED,
+    "PostToolUseFailure": words.CALL_FAILED,
+    "PermissionRequest": words.ASKED,
+    "Stop": words.TURN_ENDED,
+    "StopFailure": words.TURN_ENDED,
+    "Interrupt": words.TURN_INTERRUPTED,
+}
+_NOTIFICATIONS = {
+    "permission_prompt": words.STILL_ASKING,
+    "elicitation_dialog": words.STILL_ASKING,
+    "idle_prompt": words.AT_PROMPT,
+}
+
+
+def run_hook(arguments: list[str]) -> int:
+    try:
+        agent = _option(arguments, "--agent") or DEFAULT_AGENT
+        data_folder = _option(arguments, "--data") or _default_data_folder()
+        spool = SpoolFiles(data_folder)
+        if _spool_commit(spool) if agent == "git" else spool_event(spool, agent, _receive()):
+            _ring(data_folder)
+    except BaseException:  # a full disk, a closed stdin, Ctrl-C: none is the agent's concern
+        pass
+    return 0
+
+
+def spool_event(spool: SpoolFiles, agent: str, raw: bytes) -> bool:
+    """Only names and ids are taken from the payload, never a prompt, an input or an output."""
+    if not raw.strip():
+        return False
+    try:
+        payload = parse_payload(raw)
+    except ValueError:
+        spool.count_drop()
+        return False
+    what = _meaning(payload)
+    if what:
+        session, project = text_field(payload, "session_id"), project_name(text_field(payload, "cwd"))
+        call = (text_field(payload, key) for key in ("tool_name", "tool_use_id", "agent_id"))
+        spool.append(words.EVENT, time.time(), agent, session, project, what, *call)
+    return bool(what)
+
+
+def _meaning(payload: dict[str, Any]) -> str | None:
+    what = _EVENTS.get(text_field(payload, "hook_event_name"))
+    if payload.get("hook_event_name") == "Notification":
+        return _NOTIFICATIONS.get(text_field(payload, "notification_type"))
+    if what == words.SESSION_BEGAN and payload.get("source") == "compact":
+        return None  # the same turn goes on
+    if what in (words.CALL_SUCCEEDED, words.CALL_FAILED):
+        if True in (payload.get("is_interrupt"), field(payload, "tool_response", "interrupted")):
+            return words.CALL_INTERRUPTED
+        if field(payload, "tool_response", "isError") or field(payload, "tool_response", "success") is False:
+            return words.CALL_FAILED
+    return what
+
+
+def _spool_commit(spool: SpoolFiles) -> bool:
+    folder = os.getcwd()
+    git_folder = find_git_folder(folder)
+    if git_folder is None:
+        return False
+    moves = read_reflog(git_folder)
+    commit_id = moves[-1][1] if moves else ""  # with no reflog the watch is blind, so no id is needed
+    if commit_id is None:
+        return False
+    project = project_name(folder)
+    spool.append(
+        words.ACTIVITY, time.time(), "commit", "commit", project, "", commit_id, "ok", "generative", 1
+    )
+    return True
+
+
+def _option(arguments: list[str], flag: str) -> str | None:
+    for argument, following in zip(arguments, [*arguments[1:], None], strict=False):
+        name, equals, value = argument.partition("=")
+        if name == flag:
+            return value if equals else following
+    return None
+
+
+def _default_data_folder() -> str:
+    from ...core.folders import Folders
+
+    return str(Folders.for_user().data)
+
+
+def _receive() -> bytes:
+    """Stdin, or as much as has come if the caller never closes it."""
+    payload = bytearray()
+    if sys.platform == "win32":
+        read_stdin(payload)
+        return bytes(payload)
+    import _signal  # pyright: ignore[reportMissingImports]
+
+    signals: Any = _signal
+    signals.signal(signals.SIGALRM, _time_out)
+    signals.alarm(STDIN_PATIENCE_SECONDS)
+    try:
+        read_stdin(payload)
+    except TimeoutError:
+        return bytes(payload)
+    finally:
+        signals.alarm(0)
+    return bytes(payload)
+
+
+def _time_out(*_: object) -> NoReturn:
+    raise TimeoutError
+
+
+def _ring(data_folder: str) -> None:
+    """What `control.ring` does, without its imports."""
+    if sys.platform == "win32":
+        os.close(os.open(r"\\.\pipe\tidelamp-" + data_folder.replace("\\", "/"), os.O_RDWR))
+        return
+    import _socket
+
+    os.chdir(data_folder)  # a socket's path may be only 104 bytes long
+    connection = _socket.socket(_socket.AF_UNIX)
+    try:
+        connection.setblocking(False)
+        connection.connect("control.sock")
+    finally:
+        connection.close()

@@ -1,0 +1,85 @@
+"""Reading the JSON that an agent passes on stdin. It keeps to `os`, as everything in the hook does."""
+
+from __future__ import annotations
+
+import os
+
+from ...core.agents.git_files import find_work_tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+
+_DISCARD_BYTES = 16 * MAX_PAYLOAD_BYTES
+_ORDINARY_DEPTH = 20
+
+
+def read_stdin(payload: bytearray) -> None:
+    """Fill `payload` to just past the limit. The rest is discarded, to spare the agent a broken pipe."""
+    total = 0
+    while total < _DISCARD_BYTES and not os.isatty(0) and (chunk := os.read(0, 1 << 16)):
+        total += len(chunk)
+        if len(payload) <= MAX_PAYLOAD_BYTES:
+            payload += chunk
+
+
+def parse_payload(raw: bytes) -> dict[str, Any]:
+    """Raises `ValueError` for anything but a JSON object within the limits."""
+    if len(raw) > MAX_PAYLOAD_BYTES:
+        raise ValueError("the payload is too large")
+    value = _parse_ordinary(raw)
+    if value is None:
+        from ...core.json_input import parse_json
+        from ...core.text import decode
+
+        value = parse_json(decode(raw))
+    if type(value) is not dict:
+        raise ValueError("the payload is no object")
+    return value  # pyright: ignore[reportUnknownVariableType]
+
+
+def field(payload: Any, *path: str) -> Any:
+    """The value at `path`, or `None` where the payload has another shape."""
+    for key in path:
+        payload = payload.get(key) if hasattr(payload, "get") else None
+    return payload
+
+
+def text_field(payload: Any, *path: str) -> str:
+    value = field(payload, *path)
+    return value if isinstance(value, str) else ""
+
+
+def project_name(folder: str) -> str:
+    """The name of the repository that holds `folder`, so that a `cd` inside it changes nothing."""
+    work_tree = find_work_tree(folder) if os.path.isabs(folder) and os.path.isdir(folder) else None
+    return (work_tree or folder).replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+class _ScannerSettings:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = float
+    parse_int = parse_constant = int
+
+
+def _parse_ordinary(raw: bytes) -> Any:
+    """Shallow UTF-8 JSON by the standard library's C scanner, or `None` for anything else.
+
+    Importing `json` itself pulls in `re` and `enum`, which would add half again to the hook's time.
+    """
+    try:
+        from _json import make_scanner
+
+        text = raw.strip().decode()
+        value, end = make_scanner(_ScannerSettings)(text, 0)  # pyright: ignore[reportArgumentType]
+    except Exception:
+        return None
+    return value if end == len(text) and _is_shallow(value, _ORDINARY_DEPTH) else None
+
+
+def _is_shallow(value: Any, levels: int) -> bool:
+    children = value.values() if hasattr(value, "values") else value if hasattr(value, "append") else ()
+    return levels > 0 and all(_is_shallow(child, levels - 1) for child in children)
