@@ -1,0 +1,1 @@
+"""How alive a workspace is: the reading, the journal of pulses and the scan of its files."""

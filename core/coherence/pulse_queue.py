@@ -1,0 +1,146 @@
+"""Pulses on their way into a journal, one file each in the data folder.
+
+A pulse is written here before the journal is touched. Once it has landed, its file moves on to a second
+folder, where it tells Undo how things were before.
+"""
+
+import errno
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..files import write_atomically
+from ..folders import Folders, make_private_folder
+from ..json_input import parse_json
+from .entries import Pulse
+from .journal import RECENT_PULSES
+from .journal_edits import Append
+from .plain_files import sync_folder
+from .reading import Reading
+from .workspaces import Workspace, workspace_at
+
+FORMAT_VERSION = 1
+_RESERVE_BYTES = 64 * 1024
+
+
+class QueuedPulse(NamedTuple):
+    workspace: Workspace
+    time: float
+    note: str
+    energy_24h: float
+    reading: Reading | None = None  # None until the journal can be read
+    append: Append | None = None  # set from just before the journal is written to
+    earlier_sample: bytes | None = None  # last_coherence.json as the pulse found it
+    name: str = ""
+
+    def as_pulse(self) -> Pulse:
+        label, strength = (self.reading.label, self.reading.strength) if self.reading else (None, None)
+        return Pulse(self.time, label, strength, self.note)
+
+
+def new_name() -> str:
+    """A file name that sorts by arrival."""
+    return f"{time.time_ns():020}-{os.urandom(4).hex()}.json"
+
+
+class PulseQueue:
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+        self._root = folders.data / "pulses"
+        self._landed = self._root / "landed"
+        self._reserve = self._root / "reserve"
+        self.waiting_folder = self._root / "waiting"
+        self.lock_file = self._root / "lock"
+        self.unreadable: list[Path] = []  # among the files last listed; they are left as they are
+
+    def waiting(self, workspace: Workspace | None = None) -> list[QueuedPulse]:
+        return self._list(self.waiting_folder, workspace)
+
+    def landed(self, workspace: Workspace) -> list[QueuedPulse]:
+        return self._list(self._landed, workspace)
+
+    def save(self, pulse: QueuedPulse) -> None:
+        write_atomically(make_private_folder(self.waiting_folder) / pulse.name, _encode(pulse))
+
+    def keep(self, pulse: QueuedPulse) -> None:
+        """Save it to last, and on a full disk give up the room that was held back for this."""
+        try:
+            self.save(pulse)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT) or not self._reserve.exists():
+                raise
+            self._reserve.unlink()
+            self.save(pulse)
+        sync_folder(self.waiting_folder)
+
+    def mark_landed(self, pulse: QueuedPulse) -> None:
+        try:
+            (self.waiting_folder / pulse.name).replace(make_private_folder(self._landed) / pulse.name)
+        except OSError:
+            self.forget(pulse)
+        with suppress(OSError):
+            for old in sorted(os.listdir(self._landed))[: -2 * RECENT_PULSES]:
+                (self._landed / old).unlink()
+            if not self._reserve.exists():
+                write_atomically(self._reserve, os.urandom(_RESERVE_BYTES))  # zeros might be compressed away
+
+    def forget(self, pulse: QueuedPulse) -> None:
+        for folder in (self.waiting_folder, self._landed):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                (folder / pulse.name).unlink()
+
+    def _list(self, folder: Path, workspace: Workspace | None) -> list[QueuedPulse]:
+        self.unreadable = []
+        try:
+            names = sorted(name for name in os.listdir(folder) if name.endswith(".json"))
+        except OSError:
+            return []
+        pulses: list[QueuedPulse] = []
+        for name in names:
+            try:
+                pulses.append(_decode(self._folders, name, parse_json((folder / name).read_text("ascii"))))
+            except FileNotFoundError:
+                pass  # another process has just landed it
+            except (OSError, ValueError, LookupError, TypeError, AttributeError):
+                self.unreadable.append(folder / name)
+        return [pulse for pulse in pulses if workspace is None or pulse.workspace.path == workspace.path]
+
+
+def _encode(pulse: QueuedPulse) -> bytes:
+    workspace, append = pulse.workspace, pulse.append
+    saved = {
+        "version": FORMAT_VERSION,
+        "workspace": {
+            "path": str(workspace.path),
+            "private": workspace.private,
+            "is_mount": workspace.is_mount,
+        },
+        "time": pulse.time,
+        "note": pulse.note,
+        "energy_24h": pulse.energy_24h,
+        "reading": pulse.reading and pulse.reading._asdict(),
+        "append": append and {"offset": append.offset, "content": append.content.hex()},
+        "earlier_sample": None if pulse.earlier_sample is None else pulse.earlier_sample.hex(),
+    }
+    return json.dumps(saved).encode()
+
+
+def _decode(folders: Folders, name: str, saved: Any) -> QueuedPulse:
+    if saved["version"] != FORMAT_VERSION:
+        raise ValueError("it is from another version")
+    place, reading, append, earlier = (
+        saved[key] for key in ("workspace", "reading", "append", "earlier_sample")
+    )
+    return QueuedPulse(
+        workspace_at(folders, Path(place["path"]), place["private"], place["is_mount"]),
+        float(saved["time"]),
+        str(saved["note"]),
+        float(saved["energy_24h"]),
+        Reading(**reading) if reading else None,
+        Append(int(append["offset"]), bytes.fromhex(append["content"])) if append else None,
+        None if earlier is None else bytes.fromhex(earlier),
+        name,
+    )

@@ -1,0 +1,124 @@
+"""`field-strength`: the stand-alone sampler. Each run is a deliberate sample, from a fresh scan."""
+
+import argparse
+import sys
+import time
+from typing import Any
+
+from ...core.coherence.entries import clean_note
+from ...core.coherence.last_sample import save_sample
+from ...core.coherence.pulse_queue import PulseQueue
+from ...core.coherence.pulses import land_waiting_pulses, log_pulse
+from ...core.coherence.reading import Reading
+from ...core.coherence.saved_scans import save_scan
+from ...core.coherence.scan import Scan, scan_workspace
+from ...core.coherence.views import read_records, unavailable_problem
+from ...core.coherence.walk import Batch
+from ...core.coherence.workspaces import Workspace
+from ...core.errors import InputError
+from ...core.folders import Folders
+from ...core.store.settings import Settings
+from ...core.store.settings_file import load_settings, require_settings
+from ...core.version import VERSION
+from ..control import ring
+from .output import print_json, warn
+from .parser import Parser, examples
+from .workspace import chosen_workspace
+
+_SECONDS_BEFORE_PROGRESS = 1
+
+
+def run_field_strength(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+    if options.note is not None and not options.fossil:
+        raise InputError("a note belongs to a pulse; add --fossil to log one")
+    note = clean_note(options.note)
+    folders = Folders.for_user()
+    workspace = chosen_workspace(folders, options.workspace)
+    if options.fossil:
+        reading, warnings = _sample_and_log(folders, workspace, note, options)
+    else:
+        reading, warnings = _sample(folders, workspace, require_settings(folders.settings_file), options)
+    ring(folders)
+    for warning in warnings:
+        warn(warning)
+    if not options.quiet:
+        print_json(reading.to_json() if reading else None)
+    return 0
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="field-strength",
+        description="Scan a folder and print how alive it is, as JSON. The sample counts towards recency.",
+        epilog=examples("field-strength", 'field-strength --fossil --note "shipped the parser" --quiet'),
+    )
+    parser.add_argument("--fossil", action="store_true", help="also log a pulse")
+    parser.add_argument("--note", metavar="TEXT", help="the pulse's note")
+    parser.add_argument("--quiet", action="store_true", help="print nothing but warnings")
+    parser.add_argument(
+        "--workspace", metavar="DIR", default=".", help="the folder (default: the current one)"
+    )
+    parser.add_argument("--version", action="version", version=f"field-strength {VERSION}")
+    return parser
+
+
+def _sample(
+    folders: Folders, workspace: Workspace, settings: Settings, options: argparse.Namespace
+) -> tuple[Reading, list[str]]:
+    if not workspace.is_available():
+        raise InputError(f"{unavailable_problem(workspace)}; bring it back, or name another folder")
+    land_waiting_pulses(folders)
+    scan, now = _fresh_scan(folders, workspace, options), time.time()
+    records = read_records(workspace, now)
+    waiting = [pulse.as_pulse() for pulse in PulseQueue(folders).waiting(workspace)]
+    reading = records.reading(now, waiting, scan.energy_at(now), settings.coherence)
+    if reading is None:
+        raise InputError(records.why_unreadable(workspace))
+    problems = (*records.problems(workspace, now), *scan.problems(workspace))
+    return reading, [*problems, *save_sample(workspace, reading, settings.coherence)]
+
+
+def _sample_and_log(
+    folders: Folders, workspace: Workspace, note: str, options: argparse.Namespace
+) -> tuple[Reading | None, list[str]]:
+    """A mistake in the settings or a missing folder must not cost the pulse."""
+    settings, problems = load_settings(folders.settings_file)
+    scan = _fresh_scan(folders, workspace, options) if workspace.is_available() else None
+    logged = log_pulse(folders, workspace, note, settings, time.time(), scan)
+    return logged.reading, [*problems, *logged.warnings]
+
+
+def _fresh_scan(folders: Folders, workspace: Workspace, options: argparse.Namespace) -> Scan:
+    progress = _Progress()
+    try:
+        shown = sys.stderr.isatty() and not options.quiet
+        scan = scan_workspace(folders, workspace, time.time(), on_batch=progress.see if shown else None)
+    finally:
+        progress.close()
+    save_scan(folders, workspace, scan)
+    return scan
+
+
+class _Progress:
+    """A count of files on the terminal, once the scan has taken long enough to be worth loading tqdm."""
+
+    def __init__(self) -> None:
+        self._show_at = time.monotonic() + _SECONDS_BEFORE_PROGRESS
+        self._files = 0
+        self._bar: Any = None
+
+    def see(self, batch: Batch) -> None:
+        self._files += len(batch.names)
+        if self._bar is not None:
+            self._bar.update(len(batch.names))
+        elif time.monotonic() > self._show_at:
+            from tqdm import tqdm
+
+            self._bar = tqdm(
+                desc="Scanning", unit=" files", unit_scale=True, initial=self._files, leave=False
+            )
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

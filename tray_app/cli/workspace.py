@@ -1,0 +1,134 @@
+"""`tidelamp workspace`: add, list, switch or remove workspaces."""
+
+import argparse
+import time
+from typing import Any
+
+from ...core.coherence.views import WorkspaceView
+from ...core.coherence.workspaces import DEFAULT_NAME, Workspace, Workspaces, workspace_at
+from ...core.folders import Folders
+from ...core.store.settings_file import require_settings
+from ...core.text import one_line
+from ...core.times import ago_in_words, iso_utc
+from ..control import ring
+from .output import print_json, tell, warn
+from .parser import examples
+
+
+def add_workspace_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workspace",
+        metavar="DIR",
+        help="a folder, or a workspace's name (default: the one that holds the current folder, else the active one)",
+    )
+
+
+def chosen_workspace(folders: Folders, named: str | None) -> Workspace:
+    workspaces = Workspaces(folders)
+    workspace = workspaces.current() if named is None else workspaces.at(named)
+    if workspaces.problem:
+        warn(workspaces.problem)
+    return workspace
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(json=False)
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    add = actions.add_parser("add", help="add a folder and make it the active workspace")
+    add.add_argument("folder", metavar="DIR")
+    add.add_argument("--private", action="store_true", help="keep its two files in Tidelamp's data folder")
+    listing = actions.add_parser("list", help="show each workspace with its reading")
+    listing.add_argument("--json", action="store_true", help="print JSON")
+    for name, summary in (
+        ("use", "make a workspace the active one"),
+        ("remove", "forget one; its journal stays"),
+    ):
+        actions.add_parser(name, help=summary).add_argument(
+            "folder", metavar="DIR", help="its path or its name"
+        )
+    parser.epilog = examples(
+        "tidelamp workspace add .",
+        "tidelamp workspace add --private ~/client-site",
+        "tidelamp workspace use orbit",
+        "tidelamp workspace list",
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    folders = Folders.for_user()
+    workspaces = Workspaces(folders)
+    if options.action == "add":
+        _add(folders, workspaces, options.folder, options.private)
+    elif options.action == "use":
+        tell(f"The active workspace is now {workspaces.use(options.folder).name}.")
+    elif options.action == "remove":
+        removed = workspaces.remove(options.folder)
+        tell(
+            f"Removed {removed.name}."
+            + (f" Its pulses stay in {removed.journal}" if _has_pulses(removed) else "")
+        )
+    else:
+        _list(folders, as_json=options.json)
+        return
+    ring(folders)
+
+
+def _add(folders: Folders, workspaces: Workspaces, folder: str, private: bool) -> None:
+    was_default = workspaces.active().is_default
+    added = workspaces.add(folder, private)
+    tell(f"The active workspace is now {added.name}. Its pulses go to {added.journal}")
+    other_way = workspace_at(folders, added.path, not added.private)
+    if other_way.journal != added.journal and _has_pulses(other_way):
+        tell(f"Its earlier pulses stay in {other_way.journal}; copy their lines over to have them count.")
+    if was_default and _has_pulses(workspaces.default):
+        tell(f"For the pulses logged until now: tidelamp log --workspace {DEFAULT_NAME}")
+
+
+def _has_pulses(workspace: Workspace) -> bool:
+    try:
+        return workspace.journal.stat().st_size > 0
+    except OSError:
+        return False
+
+
+def _list(folders: Folders, *, as_json: bool) -> None:
+    from ...core.coherence.watcher import look_at_workspaces
+
+    now = time.time()
+    views = look_at_workspaces(folders, now, require_settings(folders.settings_file))
+    for problem in dict.fromkeys(problem for view in views for problem in view.problems):
+        warn(problem)
+    if as_json:
+        print_json([_as_json(view) for view in views])
+        return
+    rows = [_as_row(view, now) for view in views]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _as_row(view: WorkspaceView, now: float) -> tuple[str, ...]:
+    workspace, reading = view.workspace, view.reading
+    place = one_line(str(workspace.path)) + (" (private)" if workspace.private else "")
+    no_pulse = "never" if reading else "unknown"
+    return (
+        f"{'*' if view.active else ' '} {workspace.name}",
+        f"{reading.label} {reading.strength:.2f}" if reading else "unknown",
+        f"last pulse {no_pulse if view.last_pulse_at is None else ago_in_words(now - view.last_pulse_at)}",
+        "(in Tidelamp's data folder)" if workspace.is_default else place,
+    )
+
+
+def _as_json(view: WorkspaceView) -> dict[str, Any]:
+    return {
+        "name": view.workspace.name,
+        "path": str(view.workspace.path),
+        "journal": str(view.workspace.journal),
+        "private": view.workspace.private,
+        "active": view.active,
+        "available": view.available,
+        "coherence": view.reading.to_json() if view.reading else None,
+        "last_pulse_at": None if view.last_pulse_at is None else iso_utc(view.last_pulse_at),
+        "files": view.file_count if view.available else None,
+        "partial": view.partial,
+    }
