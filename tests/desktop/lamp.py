@@ -1,0 +1,72 @@
+"""A tray with no application behind it. It reads changes on stdin and reports on stdout, as JSON lines."""
+
+import json
+import signal
+import sys
+import threading
+
+from tidelamp.core.errors import TidelampError
+from tidelamp.icons.state import IconState
+from tidelamp.tray_app.hosts.base import View
+from tidelamp.tray_app.hosts.choose import make_tray
+from tidelamp.tray_app.menu.items import Action, Item, separator
+
+
+def view(status="62% · lasts until 15:40", detail="Power 9 W", percent=62, tooltip="62% – tide", **more):
+    def button(label):
+        return Item(label, label, Action("press", label))
+
+    details = (Item("detail", detail), button("First inside"), button("Second inside"))
+    return View(
+        IconState(cycle=24, percent=percent),
+        tooltip,
+        (
+            *(button(label) for label in more.get("extra", ())),
+            Item("status", status),
+            separator("top"),
+            button("Log pulse"),
+            button("Log pulse with note…"),
+            Item("details", "Details", children=details),
+            Item("login", "Start at login", Action("login"), checked=more.get("checked", False)),
+            separator("bottom"),
+            button("Quit"),
+        ),
+    )
+
+
+def report(*event):
+    sys.stdout.write(json.dumps(event) + "\n")
+    sys.stdout.flush()
+
+
+class Reporter:
+    def clicked(self, action):
+        report("clicked", *action)
+
+    def attached(self):
+        report("attached")
+
+    def detached(self, reason):
+        report("detached", reason)
+
+
+def obey(tray):
+    for line in sys.stdin:
+        verb, options = json.loads(line)
+        try:
+            if verb == "show":
+                tray.show(view(**options))
+            elif verb == "notify":
+                tray.notify(**options)
+            report("done", sorted({"Xlib", "pystray"} & set(sys.modules)))
+        except TidelampError as error:
+            report("done", str(error))
+    tray.stop()
+
+
+if __name__ == "__main__":
+    tray = make_tray(Reporter())
+    tray.show(view())
+    signal.signal(signal.SIGTERM, lambda *_: tray.stop())
+    threading.Thread(target=obey, args=[tray], daemon=True).start()
+    tray.run()
