@@ -1,48 +1,64 @@
-"""How long the battery will last."""
+"""Will it last? The one forecaster, which the tray feeds every few seconds and `replay` feeds from a log."""
 
 from typing import NamedTuple
 
-from .reading import BatteryReading, State
+from .charge import ChargeModel
+from .drain import DrainModel
+from .reading import State
+from .sample import Sample
 
+__all__ = ["Forecast", "Forecaster", "Sample"]
 
-class Sample(NamedTuple):
-    time: float
-    percent: float
-    state: State
-    watts: float | None = None
-    full_wh: float | None = None
-    health_percent: float | None = None
-    charge_limit_percent: float | None = None  # not stored
-
-    @classmethod
-    def from_reading(cls, reading: BatteryReading, now: float) -> "Sample | None":
-        """`None` when there is no battery, or its charge is unknown."""
-        if reading.percent is None or reading.state is None:
-            return None
-        return cls(
-            now,
-            reading.percent,
-            reading.state,
-            reading.watts,
-            reading.full_wh,
-            reading.health_percent,
-            reading.charge_limit_percent,
-        )
+_BLANK_FROM_PERCENT = 5  # a gauge that falls to 0 from higher than this has lost its reading
 
 
 class Forecast(NamedTuple):
     minutes_left: float | None = None
     minutes_low: float | None = None
     minutes_high: float | None = None
-    minutes_to_full: float | None = None
+    minutes_to_full: float | None = None  # or to the charge limit, where there is one
     drain_percent_per_hour: float | None = None
     usual_percent_per_hour: float | None = None
     unusually_high: bool = False
 
 
 class Forecaster:
+    """Give it samples in the order in which they were taken. Its memory is a few running totals."""
+
+    def __init__(self) -> None:
+        self._drain = DrainModel()
+        self._charge = ChargeModel()
+        self._percent = 0.0
+
+    def learn(self, sample: Sample) -> bool:
+        """Take in a sample without forecasting. False if it says nothing."""
+        if sample.state is State.UNKNOWN or (sample.percent == 0 and self._percent > _BLANK_FROM_PERCENT):
+            return False
+        self._percent = sample.percent
+        for state, model in ((State.DISCHARGING, self._drain), (State.CHARGING, self._charge)):
+            if sample.state is state:
+                model.learn(sample)
+            else:
+                model.meter.interrupt()
+        return True
+
     def observe(self, sample: Sample) -> Forecast:
-        if sample.state is not State.DISCHARGING or not sample.watts or not sample.full_wh:
-            return Forecast()
-        rate = 100 * sample.watts / sample.full_wh
-        return Forecast(60 * sample.percent / rate, drain_percent_per_hour=rate)
+        state = sample.state if self.learn(sample) else State.UNKNOWN
+        usual = _per_hour(self._drain.usual_rate)
+        if state is State.DISCHARGING and (outlook := self._drain.outlook()):
+            return Forecast(
+                minutes_left=round(outlook.minutes, 1),
+                minutes_low=round(outlook.minutes / outlook.range_factor, 1),
+                minutes_high=round(outlook.minutes * outlook.range_factor, 1),
+                drain_percent_per_hour=_per_hour(outlook.rate),
+                usual_percent_per_hour=usual,
+                unusually_high=self._drain.unusually_high,
+            )
+        if state is State.CHARGING:
+            minutes = self._charge.minutes_to(sample.charge_limit_percent or 100)
+            return Forecast(minutes_to_full=minutes and round(minutes, 1), usual_percent_per_hour=usual)
+        return Forecast(usual_percent_per_hour=usual)
+
+
+def _per_hour(rate: float | None) -> float | None:
+    return rate and round(60 * rate, 1)

@@ -11,7 +11,7 @@ _KERNEL_GROUP = 1
 
 
 def watch_plug_events(on_change: Callable[[], None]) -> bool:
-    """Call `on_change`, on a daemon thread, whenever a power supply changes. False where that cannot be done."""
+    """Call `on_change`, on a daemon thread, whenever a power supply changes. False where we cannot."""
     if sys.platform != "linux":
         return False
     try:

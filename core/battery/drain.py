@@ -1,0 +1,95 @@
+"""Minutes to empty. docs/battery.md explains the model and how its constants were chosen."""
+
+import math
+from typing import NamedTuple
+
+from .meter import Meter
+from .rates import NO_STEP, FadingRate, Step
+from .reading import State
+from .sample import Sample
+
+# Half-lives, in minutes on battery.
+_USUAL, _SITTING, _SUSTAINED, _PRESENT = 3000, 90, 15, 4
+_BREAK_HALF_LIFE = 10  # minutes asleep or on mains; only the usual rate outlasts a break
+
+_USUAL_WEIGHT_MINUTES = 600  # while this sitting looks like any other
+_SURPRISE_MINUTES = 4  # how long a drain of e times the usual takes to cut that weight by e
+_LOAD_LASTS_MINUTES = 90
+_SAG = 0.06  # the voltage falls with the charge, so the last points go faster
+
+_RANGE_FACTOR = 1.27  # either way; holds four truths in five
+_LEARNING_MINUTES = 30  # with no more history than this the range is much wider
+
+_USUAL_KNOWN_MINUTES, _HIGH_KNOWN_MINUTES = 120, 300
+_HIGH_ON, _HIGH_OFF = 2.0, 1.4  # times the usual rate
+_HIGH_SUSTAINED_MINUTES = 11  # faded minutes, which take a quarter of an hour to gather
+
+
+class Outlook(NamedTuple):
+    minutes: float
+    range_factor: float
+    rate: float  # measured over the last quarter of an hour or so
+
+
+class DrainModel:
+    def __init__(self) -> None:
+        self.meter = Meter(State.DISCHARGING)
+        self.unusually_high = False
+        self._usual = FadingRate(_USUAL)
+        self._sitting = FadingRate(_SITTING)
+        self._sustained = FadingRate(_SUSTAINED)
+        self._present = FadingRate(_PRESENT)
+
+    @property
+    def usual_rate(self) -> float | None:
+        return self._usual.rate if self._usual.minutes >= _USUAL_KNOWN_MINUTES else None
+
+    def learn(self, sample: Sample) -> None:
+        step = self.meter.advance(sample, self._expected_rate())
+        if step:
+            for average in (self._usual, self._sitting, self._sustained, self._present):
+                average.add(step)
+            self._judge_drain()
+        elif self.meter.minutes_away:
+            for average in (self._sitting, self._sustained, self._present):
+                average.fade(0.5 ** (self.meter.minutes_away / _BREAK_HALF_LIFE))
+            self.unusually_high &= self._sustained.minutes > 1
+
+    def outlook(self) -> Outlook | None:
+        latest = self.meter.unfinished_step(self._expected_rate())
+        history = self._usual.including(latest)
+        if history.points <= 0:
+            return None
+        usual = history.points / history.minutes
+        settled = _settled_rate(self._sitting.including(latest), usual)
+        present = self._present.including(latest).pulled_toward(settled, 1)
+        percent = max(0.0, self.meter.percent - self.meter.unshown_points(present))
+        # The present load is expected to last a while, and then to give way to the settled rate.
+        share = _LOAD_LASTS_MINUTES / max(_LOAD_LASTS_MINUTES, percent / present)
+        rate = settled + share * (present - settled)
+        return Outlook(
+            minutes=percent / rate * (1 - _SAG * (1 - percent / 100)),
+            range_factor=_RANGE_FACTOR ** (1 + _LEARNING_MINUTES / (_LEARNING_MINUTES + history.minutes)),
+            rate=self._sustained.including(latest).pulled_toward(present, 1),
+        )
+
+    def _expected_rate(self) -> float | None:
+        usual = self._usual.rate
+        return usual and self._present.including(NO_STEP).pulled_toward(usual, 1)
+
+    def _judge_drain(self) -> None:
+        usual, sustained, present = self._usual.rate, self._sustained.rate, self._present.rate
+        if not usual or not sustained or not present or self._usual.minutes < _HIGH_KNOWN_MINUTES:
+            return
+        if self.unusually_high:
+            self.unusually_high = sustained > _HIGH_OFF * usual
+        elif self._sustained.minutes >= _HIGH_SUSTAINED_MINUTES:
+            self.unusually_high = min(sustained, present) > _HIGH_ON * usual
+
+
+def _settled_rate(sitting: Step, usual: float) -> float:
+    """Most sittings drift back to the usual rate. One that stays far from it, for long, is believed."""
+    if sitting.points <= 0:
+        return usual
+    surprise = sitting.minutes * math.log(sitting.points / sitting.minutes / usual) ** 2
+    return sitting.pulled_toward(usual, _USUAL_WEIGHT_MINUTES * math.exp(-surprise / _SURPRISE_MINUTES))

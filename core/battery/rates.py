@@ -1,0 +1,46 @@
+"""Averages of how fast the charge moves, in points per minute."""
+
+import math
+from typing import NamedTuple
+
+_LN_2 = math.log(2)
+
+
+class Step(NamedTuple):
+    points: float
+    minutes: float
+
+    def pulled_toward(self, rate: float, minutes: float) -> float:
+        """This step's rate, averaged with so many `minutes` at another `rate`."""
+        return (self.points + rate * minutes) / (self.minutes + minutes)
+
+
+NO_STEP = Step(0.0, 0.0)
+
+
+class FadingRate:
+    """Points over minutes, in which the past counts for half as much every `half_life` minutes."""
+
+    def __init__(self, half_life: float) -> None:
+        self._half_life = half_life
+        self.points = self.minutes = 0.0
+
+    def add(self, step: Step) -> None:
+        self.points, self.minutes = self.including(step)
+
+    def including(self, step: Step) -> Step:
+        """The totals as they would be after `step`."""
+        points, minutes = step
+        if not minutes:
+            return Step(self.points, self.minutes)
+        kept = 0.5 ** (minutes / self._half_life)
+        fresh = (1 - kept) * self._half_life / _LN_2  # the step's own start has faded too
+        return Step(self.points * kept + points / minutes * fresh, self.minutes * kept + fresh)
+
+    def fade(self, share: float) -> None:
+        self.points *= share
+        self.minutes *= share
+
+    @property
+    def rate(self) -> float | None:
+        return self.points / self.minutes if self.points > 0 else None
