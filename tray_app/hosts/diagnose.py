@@ -7,8 +7,8 @@ import sys
 def tray_host_problem() -> str | None:
     if sys.platform in ("win32", "darwin"):
         return None  # the taskbar and the menu bar are part of the system
-    from .linux.bus import Bus, RefusedError
-    from .linux.session import why_no_icon
+    from ..desktop.bus import Bus, RefusedError
+    from .linux.remedies import why_no_icon
     from .linux.watcher import HOST_QUESTION, says_hosted
 
     bus_error = None

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ....core.text import one_line
+from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties
 from ...menu.items import Action, Item, Menu
 from ..base import LABEL_LIMIT
 from ..rows import ROOT_ID, Row, Rows
-from .bus import Body, Bus, Reply, Variant, answer_properties
 
 PATH = "/MenuBar"
 INTERFACE = "com.canonical.dbusmenu"

@@ -4,9 +4,9 @@ from ....core.errors import TidelampError, describe
 from ....core.text import one_line
 from ....icons.draw import draw_icon
 from ....icons.state import IconState
+from ...desktop.bus import Address, Bus, RefusedError, Variant
+from ...desktop.markup import escape, plain_lines
 from ..base import LABEL_LIMIT, TITLE
-from .bus import Address, Bus, RefusedError, Variant
-from .markup import escape, plain_lines
 
 _SERVER = Address(
     "org.freedesktop.Notifications", "/org/freedesktop/Notifications", "org.freedesktop.Notifications"

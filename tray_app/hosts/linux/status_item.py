@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from ....icons.draw import draw_icon
 from ....icons.state import IconState
+from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties, refusal
+from ...desktop.markup import escape, plain_lines
 from ...menu.items import Action
 from ..base import TITLE, View
 from . import dbusmenu
-from .bus import Body, Bus, Reply, Variant, answer_properties, refusal
-from .markup import escape, plain_lines
 
 PATH = "/StatusNotifierItem"
 INTERFACE = "org.kde.StatusNotifierItem"

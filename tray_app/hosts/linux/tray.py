@@ -9,10 +9,10 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from ...desktop.bus import Bus, session_address
 from ..base import Listener, View
-from .bus import Bus, session_address
 from .notifications import send_notification
-from .session import expects_status_notifier, why_no_icon
+from .remedies import expects_status_notifier, why_no_icon
 from .status_item import StatusItem
 from .watcher import Registration
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from .bus import DAEMON, PROPERTIES, Address, Body, Bus, RefusedError
+from ...desktop.bus import DAEMON, PROPERTIES, Address, Body, Bus, RefusedError
 
 WATCHER = Address("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher", "org.kde.StatusNotifierWatcher")
 HOST_QUESTION = (

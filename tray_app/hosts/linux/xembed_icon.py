@@ -13,8 +13,8 @@ from Xlib import X
 from Xlib.error import XError
 
 from ....icons.draw import draw_icon
+from ...desktop.markup import plain_lines
 from ..base import TITLE, View
-from .markup import plain_lines
 
 _PystrayIcon: Any = pystray.Icon
 

@@ -1,8 +1,7 @@
 """What kind of desktop this is, and what to tell someone whose desktop shows no icon."""
 
-import os
-
 from ....core.errors import describe
+from ...desktop.session import desktop_names, has_display
 
 _WITH_STATUS_NOTIFIER = {"budgie", "cinnamon", "gnome", "kde", "lxqt", "mate", "unity", "x-cinnamon", "xfce"}
 _REMEDIES = {
@@ -14,23 +13,19 @@ _REMEDIES = {
 }
 
 
-def _desktop_names() -> set[str]:
-    return set(os.environ.get("XDG_CURRENT_DESKTOP", "").lower().split(":"))
-
-
 def expects_status_notifier() -> bool:
-    return not _desktop_names().isdisjoint(_WITH_STATUS_NOTIFIER)
+    return not desktop_names().isdisjoint(_WITH_STATUS_NOTIFIER)
 
 
 def why_no_icon(bus_error: OSError | None) -> str:
-    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    if not has_display():
         return "there is no display; start Tidelamp from a desktop session, or use `tidelamp status`"
     if bus_error:
         return (
             f"there is no session bus ({describe(bus_error)}); "
             "start the desktop with dbus-run-session, or install dbus-user-session"
         )
-    names = _desktop_names()
+    names = desktop_names()
     return next(
         (remedy for name, remedy in _REMEDIES.items() if name in names),
         "no panel has a tray; start one that does, or put `tidelamp status --format line` in your bar",

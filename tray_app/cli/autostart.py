@@ -1,0 +1,34 @@
+"""`tidelamp autostart`: start at login."""
+
+import argparse
+
+from ..desktop.autostart.choose import login_item
+from .output import print_json, tell, warn
+from .parser import examples
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("verb", nargs="?", choices=("on", "off", "status"), default="status")
+    parser.add_argument("--json", action="store_true", help="print the state as JSON")
+    parser.epilog = examples("tidelamp autostart on", "tidelamp autostart status --json")
+
+
+def run(options: argparse.Namespace) -> None:
+    item = login_item()
+    if options.verb == "on":
+        item.turn_on()
+    elif options.verb == "off":
+        item.turn_off()
+    is_on, problem = item.is_on(), item.problem()
+    advice = item.advice() if is_on else None
+    if options.json:
+        about = {"location": item.location(), "command": item.stored_command()}
+        print_json({"on": is_on, **about, "problem": problem, "advice": advice})
+        return
+    print("on" if is_on else "off")
+    if is_on:
+        tell(f"Tidelamp starts at login, from {item.location()}")
+    if problem:
+        warn(problem)
+    if advice:
+        tell(advice)

@@ -1,0 +1,1 @@
+"""What Tidelamp asks of the desktop besides a place in the tray."""

@@ -1,0 +1,1 @@
+"""Starting at login: a file per system."""

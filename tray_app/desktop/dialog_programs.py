@@ -1,0 +1,98 @@
+"""How to ask each dialog program. Text goes in arguments, variables or stdin, never into a script.
+
+Each prints the answer and exits with 0, but has its own way to say that the user cancelled.
+"""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from .children import Finished, python_module
+from .markup import escape
+
+Kind = Literal["text", "folder", "question", "report"]
+
+
+class Dialog(NamedTuple):
+    kind: Kind
+    title: str
+    text: str
+    yes: str
+    no: str
+
+
+class Call(NamedTuple):
+    command: list[str]
+    was_cancelled: Callable[[Finished], bool]
+    stdin: str = ""
+    env: dict[str, str] | None = None
+
+
+OUR_CANCEL_CODE = 3  # in our own scripts; their interpreters exit with 1 on an error
+
+
+def zenity(dialog: Dialog) -> Call:
+    prompt = dialog.text.replace("\\", "\\\\").replace("_", "__")  # it reads escapes and mnemonics here
+    buttons = [f"--ok-label={dialog.yes}", f"--cancel-label={dialog.no}"]
+    options = {
+        "text": ["--entry", "--width=460", f"--text={prompt}"],
+        "folder": ["--file-selection", "--directory"],
+        "question": ["--question", "--no-markup", "--width=460", f"--text={dialog.text}", *buttons],
+        "report": ["--text-info", "--width=760", "--height=520", "--font=monospace 10"],
+    }[dialog.kind]
+    stdin = dialog.text if dialog.kind == "report" else ""
+    return Call(["zenity", f"--title={dialog.title}", *options], _zenity_cancel, stdin)
+
+
+def _zenity_cancel(finished: Finished) -> bool:
+    return finished.code == 1 and "open display" not in finished.complaint
+
+
+def kdialog(dialog: Dialog) -> Call:
+    # Qt guesses whether text is markup, so make it markup for certain. kdialog reads backslash escapes.
+    markup = escape(dialog.text).replace("\\", "&#92;").replace("\n", "<br>")
+    text = f'<qt><p style="white-space: pre-wrap">{markup}</p></qt>'
+    options = {
+        "text": ["--inputbox", text],
+        "folder": ["--getexistingdirectory", os.path.expanduser("~")],
+        "question": ["--yesno", text, f"--yes-label={dialog.yes}", f"--no-label={dialog.no}"],
+        "report": ["--msgbox", text],
+    }[dialog.kind]
+    return Call(["kdialog", f"--title={dialog.title}", *options], _kdialog_cancel)
+
+
+def _kdialog_cancel(finished: Finished) -> bool:
+    return finished.code in (1, 2)
+
+
+def tkinter(dialog: Dialog) -> Call:
+    return Call([*python_module("dialog_tk"), *dialog], _our_cancel)
+
+
+def osascript(dialog: Dialog) -> Call:
+    # The kind comes first and ends the options, so no later argument is read as one.
+    command = ["/usr/bin/osascript", "-e", _script("dialog.applescript"), *dialog]
+    return Call(command, _osascript_cancel)
+
+
+def _osascript_cancel(finished: Finished) -> bool:
+    return finished.complaint.endswith("(-128)")
+
+
+def powershell(dialog: Dialog) -> Call:
+    program = os.path.join(
+        os.environ.get("SYSTEMROOT", r"C:\Windows"), r"System32\WindowsPowerShell\v1.0\powershell.exe"
+    )
+    variables = {f"TIDELAMP_{name.upper()}": value for name, value in dialog._asdict().items()}
+    # As a command, because the default execution policy refuses script files.
+    command = [program, "-NoProfile", "-NonInteractive", "-STA", "-Command", _script("dialog.ps1")]
+    return Call(command, _our_cancel, env=variables)
+
+
+def _our_cancel(finished: Finished) -> bool:
+    return finished.code == OUR_CANCEL_CODE
+
+
+def _script(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")

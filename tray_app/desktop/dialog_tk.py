@@ -1,0 +1,48 @@
+"""A program that shows one dialog with tkinter, for desktops with neither zenity nor kdialog."""
+
+import sys
+import tkinter as tk
+from tkinter import filedialog, scrolledtext, ttk
+
+from .dialog_programs import OUR_CANCEL_CODE
+
+
+def ask(kind: str, title: str, text: str, yes: str, no: str) -> str | None:
+    window = tk.Tk(className="Tidelamp")
+    window.title(title)
+    if kind == "folder":
+        window.withdraw()
+        return filedialog.askdirectory(title=title, mustexist=True) or None
+    page = ttk.Frame(window, padding=12)
+    page.pack(fill="both", expand=True)
+    if kind == "report":
+        report = scrolledtext.ScrolledText(page, width=90, height=28, wrap="word")
+        report.insert("end", text)
+        report.configure(state="disabled")
+        report.pack(fill="both", expand=True, pady=(0, 8))
+    else:
+        ttk.Label(page, text=text, wraplength=440).pack(anchor="w", pady=(0, 8))
+    entry = ttk.Entry(page, width=56)
+    if kind == "text":
+        entry.pack(fill="x", pady=(0, 8))
+        entry.focus_set()
+    answers: list[str] = []
+
+    def accept(_event: object = None) -> None:
+        answers.append(entry.get())
+        window.destroy()
+
+    ttk.Button(page, text=yes, command=accept, default="active").pack(side="right")
+    if kind != "report":
+        ttk.Button(page, text=no, command=window.destroy).pack(side="right", padx=8)
+    window.bind("<Return>", accept)
+    window.bind("<Escape>", lambda _event: window.destroy())
+    window.mainloop()
+    return answers[0] if answers else None
+
+
+if __name__ == "__main__":
+    answer = ask(*sys.argv[1:])
+    if answer is None:
+        sys.exit(OUR_CANCEL_CODE)
+    sys.stdout.buffer.write(answer.encode(errors="surrogateescape"))

@@ -1,0 +1,84 @@
+"""Small native dialogs, each in a child process. They block, so call them on a thread of their own."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.errors import TidelampError
+from ...core.text import one_line
+from .children import finish_child, is_installed, start_child
+from .dialog_programs import Call, Dialog, Kind, kdialog, osascript, powershell, tkinter, zenity
+from .markup import plain_lines
+from .session import desktop_names, has_display
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_TEXT_LIMIT = 20_000  # it travels in an argument or a variable, and Windows allows 32,767 characters
+
+_lock = threading.Lock()
+_showing: "set[Popen[bytes]]" = set()
+
+
+def ask_text(title: str, prompt: str) -> str | None:
+    """One line, perhaps empty; `None` if the user cancelled."""
+    return _show("text", title, prompt)
+
+
+def ask_folder(title: str) -> Path | None:
+    answer = _show("folder", title, "")
+    return Path(answer) if answer else None
+
+
+def ask_yes_no(title: str, text: str, yes: str, no: str) -> bool:
+    return _show("question", title, text, yes, no) is not None
+
+
+def show_text(title: str, text: str) -> None:
+    _show("report", title, text)
+
+
+def close_dialogs() -> None:
+    """Close every open dialog, as if the user had cancelled it."""
+    with _lock:
+        while _showing:
+            _showing.pop().kill()
+
+
+def _show(kind: Kind, title: str, text: str, yes: str = "OK", no: str = "Cancel") -> str | None:
+    call = _choose(Dialog(kind, one_line(title, 200), plain_lines(text, _TEXT_LIMIT), yes, no))
+    with _lock:
+        child = start_child(call.command, call.env)
+        _showing.add(child)
+    try:
+        finished = finish_child(child, call.stdin)
+    finally:
+        with _lock:
+            closed_by_us = child not in _showing
+            _showing.discard(child)
+    if finished.code == 0:
+        return finished.output.removesuffix("\n")
+    if closed_by_us or call.was_cancelled(finished):
+        return None
+    cause = one_line(finished.complaint.rpartition("\n")[2], 200) or f"exit code {finished.code}"
+    raise TidelampError(f"{os.path.basename(call.command[0])} could not show a dialog: {cause}")
+
+
+def _choose(dialog: Dialog) -> Call:
+    if sys.platform == "darwin":
+        return osascript(dialog)
+    if sys.platform == "win32":
+        return powershell(dialog)
+    if not has_display():
+        raise TidelampError("there is no display for a dialog; use the `tidelamp` command instead")
+    preferred = [kdialog, zenity] if "kde" in desktop_names() else [zenity, kdialog]
+    for program in preferred:
+        if is_installed(program.__name__):
+            return program(dialog)
+    from importlib.util import find_spec
+
+    if find_spec("_tkinter") and find_spec("tkinter"):
+        return tkinter(dialog)
+    raise TidelampError("no program here shows dialogs; install zenity or kdialog")

@@ -1,0 +1,15 @@
+"""What the environment says about a Linux desktop session."""
+
+import os
+
+
+def has_display() -> bool:
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def desktop_names() -> set[str]:
+    """In lower case, such as {"ubuntu", "gnome"}. Started from a console, sway and i3 name only a socket."""
+    named = set(os.environ.get("XDG_CURRENT_DESKTOP", "").lower().split(":")) - {""}
+    if not named and os.environ.get("SWAYSOCK"):
+        return {"sway"}
+    return named or ({"i3"} if os.environ.get("I3SOCK") else set())
