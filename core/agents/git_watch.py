@@ -71,7 +71,8 @@ class _Repository:
             return None
         self._folder_stamp = folder_stamp
         markers = (_stamp(os.path.join(self.git_folder, name)) for name in _OPERATION_MARKERS)
-        operation = next((f"conflict-{stamp[0]}" for stamp in markers if stamp), None)
+        newest = max(filter(None, markers), default=None)  # git leaves some of them behind
+        operation = f"conflict-{newest[0]}" if newest else None
         if operation in (None, self._operation):
             return None
         index = os.path.join(self.git_folder, "index")

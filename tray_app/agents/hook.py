@@ -13,14 +13,13 @@ import time
 from ...core.agents import words
 from ...core.agents.git_files import find_git_folder, read_reflog
 from ...core.agents.spool_files import SpoolFiles
-from .payload import field, parse_payload, project_name, read_stdin, text_field
+from .payload import accept_payload, field, project_name, receive_stdin, text_field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NoReturn
+    from typing import Any
 
 DEFAULT_AGENT = "claude-code"
-STDIN_PATIENCE_SECONDS = 2
 
 _EVENTS = {
     "SessionStart": words.SESSION_BEGAN,
@@ -46,8 +45,8 @@ def run_hook(arguments: list[str]) -> int:
         agent = _option(arguments, "--agent") or DEFAULT_AGENT
         data_folder = _option(arguments, "--data") or _default_data_folder()
         spool = SpoolFiles(data_folder)
-        if _spool_commit(spool) if agent == "git" else spool_event(spool, agent, _receive()):
-            _ring(data_folder)
+        if _spool_commit(spool) if agent == "git" else spool_event(spool, agent, receive_stdin()):
+            ring_tray(data_folder)
     except BaseException:  # a full disk, a closed stdin, Ctrl-C: none is the agent's concern
         pass
     return 0
@@ -55,19 +54,32 @@ def run_hook(arguments: list[str]) -> int:
 
 def spool_event(spool: SpoolFiles, agent: str, raw: bytes) -> bool:
     """Only names and ids are taken from the payload, never a prompt, an input or an output."""
-    if not raw.strip():
-        return False
-    try:
-        payload = parse_payload(raw)
-    except ValueError:
-        spool.count_drop()
-        return False
+    payload = accept_payload(raw, spool)
     what = _meaning(payload)
     if what:
         session, project = text_field(payload, "session_id"), project_name(text_field(payload, "cwd"))
         call = (text_field(payload, key) for key in ("tool_name", "tool_use_id", "agent_id"))
         spool.append(words.EVENT, time.time(), agent, session, project, what, *call)
     return bool(what)
+
+
+def ring_tray(data_folder: str) -> None:
+    """What `control.ring` does, without its imports. Raises `OSError` when no tray runs."""
+    if sys.platform == "win32":
+        os.close(os.open(r"\\.\pipe\tidelamp-" + data_folder.replace("\\", "/"), os.O_RDWR))
+        return
+    import _socket
+
+    here = os.open(".", os.O_RDONLY)
+    connection = _socket.socket(_socket.AF_UNIX)
+    try:
+        os.chdir(data_folder)  # a socket's path may be only 104 bytes long
+        connection.setblocking(False)
+        connection.connect("control.sock")
+    finally:
+        connection.close()
+        os.fchdir(here)
+        os.close(here)
 
 
 def _meaning(payload: dict[str, Any]) -> str | None:
@@ -112,43 +124,3 @@ def _default_data_folder() -> str:
     from ...core.folders import Folders
 
     return str(Folders.for_user().data)
-
-
-def _receive() -> bytes:
-    """Stdin, or as much as has come if the caller never closes it."""
-    payload = bytearray()
-    if sys.platform == "win32":
-        read_stdin(payload)
-        return bytes(payload)
-    import _signal  # pyright: ignore[reportMissingImports]
-
-    signals: Any = _signal
-    signals.signal(signals.SIGALRM, _time_out)
-    signals.alarm(STDIN_PATIENCE_SECONDS)
-    try:
-        read_stdin(payload)
-    except TimeoutError:
-        return bytes(payload)
-    finally:
-        signals.alarm(0)
-    return bytes(payload)
-
-
-def _time_out(*_: object) -> NoReturn:
-    raise TimeoutError
-
-
-def _ring(data_folder: str) -> None:
-    """What `control.ring` does, without its imports."""
-    if sys.platform == "win32":
-        os.close(os.open(r"\\.\pipe\tidelamp-" + data_folder.replace("\\", "/"), os.O_RDWR))
-        return
-    import _socket
-
-    os.chdir(data_folder)  # a socket's path may be only 104 bytes long
-    connection = _socket.socket(_socket.AF_UNIX)
-    try:
-        connection.setblocking(False)
-        connection.connect("control.sock")
-    finally:
-        connection.close()

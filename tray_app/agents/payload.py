@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from ...core.agents.git_files import find_work_tree
+from ...core.agents.spool_files import SpoolFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,16 +15,27 @@ if TYPE_CHECKING:
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 
 _DISCARD_BYTES = 16 * MAX_PAYLOAD_BYTES
+_PATIENCE_SECONDS = 2
 _ORDINARY_DEPTH = 20
 
 
-def read_stdin(payload: bytearray) -> None:
-    """Fill `payload` to just past the limit. The rest is discarded, to spare the agent a broken pipe."""
-    total = 0
-    while total < _DISCARD_BYTES and not os.isatty(0) and (chunk := os.read(0, 1 << 16)):
+def receive_stdin() -> bytes:
+    """Stdin to just past the limit. The rest is discarded, to spare the agent a broken pipe."""
+    payload, total = bytearray(), 0
+    while total < _DISCARD_BYTES and (chunk := _next_chunk()):
         total += len(chunk)
         if len(payload) <= MAX_PAYLOAD_BYTES:
             payload += chunk
+    return bytes(payload)
+
+
+def accept_payload(raw: bytes, spool: SpoolFiles) -> dict[str, Any]:
+    """An empty object for a payload that cannot be used, which is counted for `doctor`."""
+    try:
+        return parse_payload(raw) if raw.strip() else {}
+    except ValueError:
+        spool.count_drop()
+        return {}
 
 
 def parse_payload(raw: bytes) -> dict[str, Any]:
@@ -56,6 +69,19 @@ def project_name(folder: str) -> str:
     """The name of the repository that holds `folder`, so that a `cd` inside it changes nothing."""
     work_tree = find_work_tree(folder) if os.path.isabs(folder) and os.path.isdir(folder) else None
     return (work_tree or folder).replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def _next_chunk() -> bytes:
+    """Nothing from a terminal, a closed stdin, or a caller that falls silent without closing it."""
+    try:
+        if sys.platform != "win32":
+            import select
+
+            if not select.select([0], [], [], _PATIENCE_SECONDS)[0]:
+                return b""
+        return b"" if os.isatty(0) else os.read(0, 1 << 16)
+    except OSError:
+        return b""
 
 
 class _ScannerSettings:

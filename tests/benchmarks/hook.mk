@@ -1,0 +1,4 @@
+.PHONY: bench-hook
+
+bench-hook: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/hook.py

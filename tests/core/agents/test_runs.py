@@ -1,0 +1,157 @@
+import pytest
+
+from tidelamp.core.activity import Kind, Outcome
+from tidelamp.core.agents import words as w
+from tidelamp.core.agents.entries import AgentEvent, Usage
+from tidelamp.core.agents.runs import MAX_RUNS, Runs, load_runs
+from tidelamp.core.agents.tracking import track_event, track_usage
+from tidelamp.core.times import HOUR, MINUTE
+
+NORMAL, INTERRUPTED, RECOVERY = (1, -1, 0), (-1, 0, 1), (0, 1, -1)
+
+
+class Agent:
+    def __init__(self):
+        self.runs, self.now, self.happenings = Runs(), 1_800_000_000.0, []
+
+    def says(self, what, tool="", call="", subagent="", after=1.0, session="s1"):
+        self.now += after
+        event = AgentEvent(self.now, "claude-code", session, "orbit", what, tool, call, subagent)
+        self.happenings += track_event(self.runs, event)
+        return self
+
+    def run(self, after=0):
+        return self.runs.at(self.now + after)[0]
+
+    def calls(self):
+        return [(each.name, each.outcome) for each, _ in self.happenings if each.kind is Kind.TOOL]
+
+    def triads(self):
+        return [triad for _, triad in self.happenings if triad]
+
+
+@pytest.fixture
+def agent():
+    return Agent().says(w.PROMPTED)
+
+
+def test_a_turn_goes_from_working_through_a_question_to_waiting(agent):
+    began = agent.now
+    run = agent.says(w.CALL_BEGAN, "Bash", "1").run()
+    assert (run.title, run.project, run.state, run.since) == ("Claude Code", "orbit", "working", began)
+    run = agent.says(w.ASKED, "Bash").run()
+    assert (run.state, run.needs_approval, run.since) == ("waiting", True, agent.now)
+    assert agent.says(w.CALL_SUCCEEDED, "Bash", "1").run().state == "working"
+    run = agent.says(w.TURN_ENDED).run()
+    assert (run.state, run.needs_approval) == ("waiting", False)
+    assert agent.says(w.SESSION_ENDED).runs.at(agent.now) == ()
+    assert agent.calls() == [("Bash", Outcome.OK)]
+
+
+def test_the_first_success_after_an_interrupt_is_the_recovery(agent):
+    for what in (w.CALL_SUCCEEDED, w.CALL_INTERRUPTED, w.CALL_FAILED, w.CALL_SUCCEEDED, w.CALL_SUCCEEDED):
+        agent.says(what, "Bash")
+    assert agent.triads() == [NORMAL, INTERRUPTED, NORMAL, RECOVERY, NORMAL]
+
+
+def test_an_interrupt_between_calls_is_one_triad(agent):
+    assert agent.says(w.TURN_INTERRUPTED).says(w.TURN_INTERRUPTED).run().state == "interrupted"
+    agent.says(w.PROMPTED).says(w.CALL_SUCCEEDED, "Read")
+    assert agent.triads() == [INTERRUPTED, RECOVERY]
+
+
+@pytest.mark.parametrize("next_event", [w.PROMPTED, w.AT_PROMPT, w.TURN_INTERRUPTED, w.SESSION_ENDED])
+def test_a_call_left_open_with_no_stop_was_cancelled(agent, next_event):
+    agent.says(w.CALL_BEGAN, "Bash", "1").says(next_event)
+    assert agent.calls() == [("Bash", Outcome.INTERRUPTED)]
+    assert agent.triads() == [INTERRUPTED]
+
+
+def test_a_call_left_open_at_a_proper_stop_failed(agent):
+    agent.says(w.CALL_BEGAN, "Bash", "1").says(w.TURN_ENDED)
+    assert agent.calls() == [("Bash", Outcome.FAILED)]
+
+
+def test_an_edit_that_a_later_call_overtakes_failed_and_is_not_counted_twice(agent):
+    agent.says(w.CALL_BEGAN, "Edit", "1").says(w.CALL_BEGAN, "Read", "2").says(w.CALL_SUCCEEDED, "Read", "2")
+    agent.says(w.CALL_FAILED, "Edit", "1")
+    assert agent.calls() == [("Edit", Outcome.FAILED), ("Read", Outcome.OK)]
+
+
+def test_parallel_calls_and_subagents_are_not_taken_for_failures(agent):
+    agent.says(w.CALL_BEGAN, "Grep", "1").says(w.CALL_BEGAN, "Edit", "2", subagent="a")
+    agent.says(w.CALL_BEGAN, "Read", "3", after=30).says(w.CALL_SUCCEEDED, "Read", "3")
+    agent.says(w.CALL_SUCCEEDED, "Grep", "1").says(w.TURN_ENDED).says(w.CALL_SUCCEEDED, "Edit", "2", "a")
+    assert [outcome for _, outcome in agent.calls()] == [Outcome.OK] * 3
+    assert agent.run().state == "waiting"
+
+
+def test_a_question_stays_open_while_other_calls_finish(agent):
+    agent.says(w.CALL_BEGAN, "Read", "1").says(w.CALL_BEGAN, "Bash", "2").says(w.ASKED, "Bash")
+    agent.says(w.CALL_SUCCEEDED, "Read", "1").says(w.CALL_BEGAN, "Bash", "3", subagent="a")
+    assert agent.run().needs_approval
+
+
+def test_a_late_notification_does_not_reopen_an_answered_question(agent):
+    agent.says(w.ASKED, "Bash").says(w.CALL_SUCCEEDED, "Bash", after=3)
+    assert agent.says(w.STILL_ASKING, after=5).run().state == "working"
+    assert agent.says(w.STILL_ASKING, after=60).run().needs_approval
+
+
+def test_every_state_of_a_dead_agent_expires(agent):
+    assert [agent.run(minutes * MINUTE).state for minutes in (14, 16)] == ["working", "idle"]
+    agent.says(w.CALL_BEGAN, "Bash", "1")
+    states = [agent.run(minutes * MINUTE).state for minutes in (14, 16, 31)]
+    assert states == ["working", "interrupted", "idle"]
+    agent.says(w.ASKED, "Bash")
+    assert [agent.run(minutes * MINUTE).needs_approval for minutes in (59, 61)] == [True, False]
+    assert agent.runs.at(agent.now + 3 * HOUR) == ()
+
+
+def test_setting_the_clock_back_does_not_prolong_a_state(agent):
+    assert agent.says(w.ASKED, "Bash").run(-HOUR).state == "idle"
+
+
+def test_repeating_a_failure_is_stuck_until_it_works(agent):
+    for _ in range(5):
+        assert agent.run().stuck is None
+        agent.says(w.CALL_SUCCEEDED, "Edit").says(w.CALL_FAILED, "Bash")
+    assert agent.run().stuck == "Bash failed 5 times in the last 10 calls"
+    assert agent.says(w.CALL_SUCCEEDED, "Bash").says(w.CALL_SUCCEEDED, "Bash").run().stuck is None
+
+
+def test_varied_failures_and_monotonous_success_are_not_stuck(agent):
+    for tool in ("Bash", "Read", "Grep", "Edit", "Glob") * 2:
+        agent.says(w.CALL_FAILED, tool)
+    assert agent.run().stuck is None
+    for _ in range(20):
+        agent.says(w.CALL_SUCCEEDED, "Read")
+    assert agent.run().stuck is None
+
+
+def test_usage_keeps_no_state_alive_and_a_rate_limit_resets(agent):
+    later = agent.now + 20 * MINUTE
+    track_usage(agent.runs, Usage(later, "claude-code", "s1", "orbit", 0.91, 0.5, later + 60))
+    run = agent.run(20 * MINUTE)
+    assert (run.state, run.context_used, run.rate_limit_used) == ("idle", 0.91, 0.5)
+    assert agent.run(22 * MINUTE).rate_limit_used is None
+
+
+def test_the_run_that_needs_approval_comes_first(agent):
+    agent.says(w.TURN_ENDED, session="done").says(w.ASKED, "Bash", session="asks")
+    assert [run.session for run in agent.runs.at(agent.now)] == ["asks", "done", "s1"]
+
+
+def test_runs_survive_the_store_and_are_bounded(agent, store):
+    for number in range(100):
+        agent.says(w.CALL_FAILED, "Bash", session=str(number))
+    agent.says(w.CALL_FAILED, "Read").says(w.CALL_BEGAN, "Bash", "1").says(w.ASKED, "Bash")
+    agent.runs.save(store, agent.now)
+    loaded = load_runs(store).sessions
+    assert len(loaded) == MAX_RUNS
+    assert loaded["claude-code", "s1"] == agent.runs.sessions["claude-code", "s1"]
+
+
+def test_runs_saved_in_another_shape_are_forgotten(store):
+    store.save_state("agent_runs", [{"shape": "other"}])
+    assert load_runs(store).at(0) == ()

@@ -1,0 +1,25 @@
+"""What an agent sends, and what Tidelamp then knows."""
+
+import json
+import time
+
+from tidelamp.core.agents.intake import activities_after, drain
+from tidelamp.core.agents.runs import load_runs
+from tidelamp.core.store.database import Store
+
+
+def payload(event="PostToolUse", **fields):
+    common = {"session_id": "s1", "cwd": "/projects/orbit", "hook_event_name": event, "tool_name": "Bash"}
+    return json.dumps(common | fields)
+
+
+def activities(folders, kind):
+    with Store(folders.database) as store:
+        drain(folders, store, time.time(), "#000000")
+        return [activity for _, activity in activities_after(store, 0) if activity.kind == kind]
+
+
+def runs(folders):
+    with Store(folders.database) as store:
+        drain(folders, store, time.time(), "#000000")
+        return load_runs(store).at(time.time())

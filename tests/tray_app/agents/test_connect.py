@@ -1,0 +1,188 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.agents import activities, payload, runs
+from support.needs import posix_only
+from support.user import SCRIPTS
+from tidelamp.core.errors import InputError
+from tidelamp.core.folders import Folders
+from tidelamp.tray_app.agents import commands
+from tidelamp.tray_app.agents.commands import Commands
+from tidelamp.tray_app.agents.connect import connect, connection_state, disconnect
+
+FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
+OWN_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "prettier --write"}]}
+OWN_STATUS_LINE = """read -r input; printf '%s' "it's ${#input} long" # $(not run)"""
+OWN = {
+    "model": "größe",
+    "hooks": {"PostToolUse": [OWN_HOOK], "Stop": []},
+    "statusLine": {"type": "command", "command": OWN_STATUS_LINE, "padding": 0},
+}
+
+
+def save(home, content, target="claude-code"):
+    path = home / FILES[target]
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+def load(path):
+    return json.loads(path.read_bytes().decode("utf-8"))
+
+
+def shell(command, given):
+    done = subprocess.run(["sh", "-c", command], input=given, capture_output=True, text=True)
+    return done.returncode, done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("target", FILES)
+def test_connecting_merges_twice_alike_and_removing_restores_every_byte(user, target):
+    path = save(user.home, OWN, target)
+    before = path.read_bytes()
+    told = user.run("connect", target).stderr
+    assert ("/hooks" in told.replace("/hooks.json", "")) is (target == "codex")
+    connected = path.read_bytes()
+    assert load(path)["model"] == "größe"
+    assert load(path)["hooks"]["PostToolUse"][0] == OWN_HOOK
+    assert ("Interrupt" in load(path)["hooks"]) is (target == "codex")
+    assert "already" in user.run("connect", target).stderr
+    assert path.read_bytes() == connected
+    assert path.with_name(path.name + ".before-tidelamp").read_bytes() == before
+    user.run("connect", target, "--remove")
+    assert {file: file.read_bytes() for file in path.parent.iterdir()} == {path: before}
+
+
+@pytest.mark.parametrize("target", FILES)
+def test_a_file_that_connect_made_goes_again(home, folders, target):
+    assert "not connected" in disconnect(target, folders)
+    connect(target, folders)
+    assert connection_state(target, folders) == (True, None)
+    disconnect(target, folders)
+    assert connection_state(target, folders) == (False, None)
+    assert list((home / FILES[target]).parent.iterdir()) == []
+
+
+def test_changes_made_while_connected_are_kept(home, folders):
+    path = save(home, OWN)
+    connect("claude-code", folders)
+    changed = load(path) | {"theme": "dark"}
+    changed["hooks"]["PreToolUse"][0]["hooks"].append({"type": "command", "command": "audit"})
+    save(home, changed)
+    disconnect("claude-code", folders)
+    audit = {"matcher": "*", "hooks": [{"type": "command", "command": "audit"}]}
+    assert load(path) == OWN | {"theme": "dark", "hooks": {"PostToolUse": [OWN_HOOK], "PreToolUse": [audit]}}
+
+
+@pytest.mark.parametrize(
+    "content", [b'{"a": 1,}', b"[]", b'{"hooks": []}', b'{"hooks": {"Stop": {}}}', b"\xff"]
+)
+def test_a_file_that_cannot_be_parsed_is_refused_and_untouched(user, content):
+    path = save(user.home, content)
+    [line] = user.run("connect", "claude-code", expect=2).stderr.splitlines()
+    assert str(path) in line
+    assert {file: file.read_bytes() for file in path.parent.iterdir()} == {path: content}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_from_windows_keeps_its_words_and_layout(home, folders, encoding):
+    before = json.dumps(OWN, indent="\t", ensure_ascii=False).replace("\n", "\r\n").encode(encoding)
+    path = save(home, before)
+    connect("claude-code", folders)
+    assert path.read_bytes().startswith('{\r\n\t"model": "größe",\r\n'.encode())
+    disconnect("claude-code", folders)
+    assert path.read_bytes() == before
+
+
+def test_a_hook_written_by_hand_is_not_doubled(home, folders):
+    by_hand = [{"hooks": [{"type": "command", "command": "~/.local/bin/tidelamp hook"}]}]
+    path = save(home, {"hooks": {"PostToolUse": by_hand}})
+    connect("claude-code", folders)
+    assert load(path)["hooks"]["PostToolUse"] == by_hand
+
+
+def test_a_move_is_noticed_and_mended_in_place(home, folders, monkeypatch):
+    path = save(home, OWN)
+    before = path.read_bytes()
+    connect("claude-code", folders)
+    monkeypatch.setattr(commands, "console_command", lambda: ["/moved/tidelamp"])
+    assert "tidelamp connect claude-code" in connection_state("claude-code", folders).problem
+    connect("claude-code", folders)
+    _, ours = load(path)["hooks"]["PostToolUse"]
+    assert "/moved/tidelamp" in ours["hooks"][0]["command"]
+    disconnect("claude-code", folders)
+    assert path.read_bytes() == before
+
+
+def test_hooks_that_the_user_turned_off_are_reported(home, folders):
+    save(home, {"disableAllHooks": True})
+    save(home, {}, "codex").with_name("config.toml").write_text("[features]\nhooks = false\n")
+    for target in FILES:
+        assert "turns all hooks off" in connect(target, folders)
+        assert "turns all hooks off" in connection_state(target, folders).problem
+
+
+def test_the_agents_own_variable_says_where_its_settings_are(folders, tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+    connect("codex", folders)
+    assert "Stop" in load(tmp_path / "hooks.json")["hooks"]
+
+
+@posix_only
+def test_a_link_into_dot_files_stays_a_link(home, folders, tmp_path):
+    path = save(home, OWN)
+    path.symlink_to(shutil.move(path, tmp_path))
+    connect("claude-code", folders)
+    assert path.is_symlink()
+    assert "SessionEnd" in load(tmp_path / "settings.json")["hooks"]
+
+
+@posix_only
+def test_the_installed_commands_work_in_odd_paths_and_after_uninstalling(home, tmp_path, monkeypatch):
+    odd = tmp_path / "it's $(ä) folder"
+    odd.mkdir()
+    program, folders = odd / "tidelamp", Folders.under(odd)
+    program.symlink_to(SCRIPTS / "tidelamp")
+    monkeypatch.setattr(commands, "console_command", lambda: [str(program)])
+    path = save(home, OWN)
+    connect("claude-code", folders)
+    hook = load(path)["hooks"]["PostToolUse"][1]["hooks"][0]["command"]
+    given = payload(context_window={"used_percentage": 42})
+    for _ in ("installed", "uninstalled"):
+        assert shell(hook, given) == (0, "", "")
+        assert shell(load(path)["statusLine"]["command"], given) == (0, f"it's {len(given)} long", "")
+        assert len(activities(folders, "tool")) == 1
+        assert runs(folders)[0].context_used == 0.42
+        program.unlink(missing_ok=True)
+
+
+def test_powershell_gets_its_own_quoting():
+    command = Commands(("C:/O'Neil’s/tidelamp.exe",), "C:\\$data", powershell=True).hook("codex")
+    call = "& 'C:/O''Neil’’s/tidelamp.exe' 'hook' '--agent' 'codex' '--data' 'C:\\$data'"
+    assert command.startswith(f"try {{ {call} *> $null }} catch {{ }}; exit 0 #")
+
+
+KEYS = st.sampled_from(["hooks", "Stop", "statusLine", "command", "type"])
+SHAPES = st.recursive(
+    st.none() | st.integers() | st.text(max_size=8),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@given(st.dictionaries(KEYS, SHAPES))
+def test_settings_of_any_shape_are_refused_or_come_back_unchanged(home, folders, settings):
+    path = save(home, settings)
+    before = path.read_bytes()
+    try:
+        connect("claude-code", folders)
+    except InputError:
+        pass
+    else:
+        disconnect("claude-code", folders)
+    assert path.read_bytes() == before

@@ -1,0 +1,119 @@
+"""The body tool: what an agent may read and ask for over MCP.
+
+The methods' docstrings are what the agent reads. No tool sets a belief or the mood, and none takes a path
+that the user has not added as a workspace.
+"""
+
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from ...core.atmospheres import ATMOSPHERES
+from ...core.coherence.pulses import log_pulse
+from ...core.coherence.workspaces import Workspace, Workspaces
+from ...core.errors import InputError, TidelampError, describe
+from ...core.folders import Folders
+from ...core.store.settings_file import load_settings
+from ...core.times import iso_utc
+from ...core.version import VERSION
+from .. import live
+from ..control import ring
+
+_Answer = dict[str, Any]
+_Arguments = ParamSpec("_Arguments")
+
+_INSTRUCTIONS = (
+    "Tidelamp senses the machine that you run on. Call `body` before a long or heavy job, to see whether "
+    "the battery will last and whether memory or heat is tight. null means unknown. "
+    "Coherence and the cycle are readings for the user, never a reason to do or skip anything."
+)
+_READINGS = ("summary", "battery", "felt", "beliefs", "coherence", "workspace", "agents", "warnings")
+
+
+class _Body:
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+
+    def body(self) -> _Answer:
+        """Read the machine now: the battery and its forecast (minutes_left, within minutes_low and
+        minutes_high), beliefs with their confidence, and the felt state (pressure, posture, mood)."""
+        data = live.current_report(self._folders).data
+        names = [workspace.name for workspace in Workspaces(self._folders).all()]
+        return {key: data[key] for key in _READINGS} | {"workspaces": names}
+
+    def log_pulse(self, note: str = "", workspace: str = "") -> _Answer:
+        """Add a pulse, with an optional one-line note, to the user's journal. `workspace` is one of the
+        names that `body` lists; by default, the one you are working in, else the active one."""
+        chosen = self._workspace(workspace)
+        settings, mistakes = load_settings(self._folders.settings_file)
+        logged = log_pulse(self._folders, chosen, note, settings, time.time())
+        ring(self._folders)
+        return {
+            "time": iso_utc(logged.pulse.time),
+            "workspace": chosen.name,
+            "label": logged.pulse.label,
+            "strength": logged.pulse.strength,
+            "warnings": [*mistakes, *logged.warnings],
+        }
+
+    def pick_atmosphere(self, name: str) -> _Answer:
+        """Pick the lamp's look, or "auto" to let it follow what is going on."""
+        live.pick_atmosphere(self._folders, name)
+        return {"atmosphere": name}
+
+    def add_reminder(self, name: str, cron: str, text: str) -> _Answer:
+        """Show `text` to the user on a five-field cron schedule, in local time. It is never run."""
+        live.add_reminder(self._folders, name, cron, text)
+        return {"added": name}
+
+    def request_action(self, name: str) -> _Answer:
+        """Ask for a named action. Tidelamp decides, and may refuse; the answer says why."""
+        decision = live.request_action(self._folders, name, "an agent")
+        return {"granted": decision.granted, "reason": decision.reason}
+
+    def _workspace(self, wanted: str) -> Workspace:
+        workspaces = Workspaces(self._folders)
+        if not wanted:
+            return workspaces.current()
+        known = workspaces.all()
+        for workspace in known:
+            if wanted in (workspace.name, str(workspace.path)):
+                return workspace
+        raise InputError(f"that is not a workspace; choose from {', '.join(each.name for each in known)}")
+
+
+def build_server(folders: Folders) -> MCPServer:
+    server = MCPServer("tidelamp", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
+    body = _Body(folders)
+    tools: dict[Callable[..., _Answer], dict[str, str]] = {
+        body.body: {},
+        body.log_pulse: {},
+        body.pick_atmosphere: ATMOSPHERES,
+        body.add_reminder: {},
+        body.request_action: live.REQUESTABLE_ACTIONS,
+    }
+    for tool, choices in tools.items():
+        lines = [" ".join((tool.__doc__ or "").split()), *(f"- {key}: {say}" for key, say in choices.items())]
+        hints = ToolAnnotations(
+            read_only_hint=tool == body.body, destructive_hint=False, open_world_hint=False
+        )
+        server.add_tool(_explained(tool), description="\n".join(lines), annotations=hints)
+    return server
+
+
+def _explained(tool: Callable[_Arguments, _Answer]) -> Callable[_Arguments, _Answer]:
+    """The SDK hides the text of any failure but a `ToolError` from the agent."""
+
+    @wraps(tool)
+    def call(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Answer:
+        try:
+            return tool(*arguments, **named)
+        except (TidelampError, OSError) as error:
+            raise ToolError(describe(error)) from error
+
+    return call

@@ -1,0 +1,67 @@
+"""Installing and removing the hooks. Each function returns what to tell the user."""
+
+from typing import NamedTuple, Protocol
+
+from ...core.agents.catalogue import agent_title
+from ...core.errors import InputError, TidelampError, describe
+from ...core.folders import Folders
+
+TARGETS = {target: agent_title(target) for target in ("claude-code", "codex", "git")}
+
+
+class Connection(NamedTuple):
+    connected: bool
+    problem: str | None = None  # the cause and the remedy, in one line
+
+
+class _Link(Protocol):
+    def connect(self) -> str: ...
+    def disconnect(self) -> str: ...
+    def is_connected(self) -> bool: ...
+    def is_current(self) -> bool: ...
+    def obstacle(self) -> str | None: ...
+
+
+def connect(target: str, folders: Folders) -> str:
+    return _required_link(target, folders).connect()
+
+
+def disconnect(target: str, folders: Folders) -> str:
+    return _required_link(target, folders).disconnect()
+
+
+def connection_state(target: str, folders: Folders) -> Connection:
+    try:
+        link = _link(target, folders)
+        if link is None or not link.is_connected():
+            return Connection(False)
+        if not link.is_current():
+            return Connection(
+                True, f"its hooks are incomplete or out of date; run `tidelamp connect {target}`"
+            )
+        return Connection(True, link.obstacle())
+    except (TidelampError, OSError) as error:
+        return Connection(False, describe(error))
+
+
+def _required_link(target: str, folders: Folders) -> _Link:
+    link = _link(target, folders)
+    if link is None:
+        raise InputError("neither this folder nor the active workspace is in a git repository; cd into one")
+    return link
+
+
+def _link(target: str, folders: Folders) -> _Link | None:
+    # Imported late, because the tray imports this module for its menu.
+    if target == "git":
+        from .git_link import GitLink, repository_for
+
+        work_tree = repository_for(folders)
+        return GitLink(folders, work_tree) if work_tree else None
+
+    from .agent_link import ClaudeCodeLink, CodexLink
+
+    for link in (ClaudeCodeLink, CodexLink):
+        if link.agent == target:
+            return link(folders)
+    raise InputError(f"cannot connect {target!r}; choose from {', '.join(TARGETS)}")

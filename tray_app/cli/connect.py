@@ -1,0 +1,21 @@
+"""`tidelamp connect`."""
+
+from argparse import ArgumentParser, Namespace
+
+from ...core.folders import Folders
+from ...core.store.settings_file import require_settings
+from ..agents.connect import TARGETS, connect, disconnect
+from .output import tell
+from .parser import examples
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("target", choices=TARGETS, help="git means the repository here, else the active one")
+    parser.add_argument("--remove", action="store_true", help="take the hooks out and restore what was there")
+    parser.epilog = examples("tidelamp connect claude-code", "tidelamp connect git --remove")
+
+
+def run(options: Namespace) -> None:
+    folders = Folders.for_user()
+    require_settings(folders.settings_file)
+    tell((disconnect if options.remove else connect)(options.target, folders))

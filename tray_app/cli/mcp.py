@@ -1,0 +1,26 @@
+"""`tidelamp mcp`."""
+
+from argparse import ArgumentParser, Namespace
+
+from ...core.errors import MissingExtraError
+from ...core.folders import Folders
+from ...core.store.settings_file import require_settings
+from .parser import examples
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.epilog = examples(
+        "claude mcp add --scope user tidelamp -- tidelamp mcp", "codex mcp add tidelamp -- tidelamp mcp"
+    )
+
+
+def run(options: Namespace) -> None:
+    try:
+        from ..agents.body_server import build_server
+    except ModuleNotFoundError as error:
+        if (error.name or "").startswith(("mcp", "pydantic")):
+            raise MissingExtraError("mcp") from None
+        raise
+    folders = Folders.for_user()
+    require_settings(folders.settings_file)
+    build_server(folders).run("stdio")
