@@ -16,7 +16,7 @@ class View(NamedTuple):
 
 
 class Listener(Protocol):
-    """Called on the tray's thread, so each method must return at once."""
+    """Called on the tray's thread, so a method must return at once unless it says otherwise."""
 
     def clicked(self, action: Action) -> None: ...
 
@@ -25,6 +25,9 @@ class Listener(Protocol):
 
     def detached(self, reason: str) -> None:
         """There is no panel to show it in; `reason` says why and what to do, in one line."""
+
+    def logging_out(self) -> None:
+        """Windows or macOS will end the process when this returns, so it may block for a moment to save."""
 
 
 class Tray(Protocol):

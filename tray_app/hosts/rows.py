@@ -1,7 +1,7 @@
 """The menu as numbered rows that outlive a redraw, for toolkits that can change an open menu in place.
 
-Panels close a submenu, or lose a click, when rows are added, removed or renumbered. So a row keeps
-its number for as long as its key lasts, and one that goes away is only hidden, ready to come back.
+Panels fetch the whole menu again, and may lose a click, when rows are added or renumbered. So a row
+keeps its number for as long as its key lasts, and one that goes away is only hidden for a while.
 """
 
 from collections import deque
@@ -25,6 +25,9 @@ class Row:
         self.visible = True
         self.children: list[Row] = []
 
+    def appearance(self) -> tuple[object, ...]:
+        return self.item.label, self.item.checked, self.item.action, self.visible
+
 
 class Changes(NamedTuple):
     edited: list[tuple[Row, Item, bool]]  # with the item and the visibility that each had before
@@ -37,28 +40,24 @@ class Rows:
         self.by_id = {ROOT_ID: self.root}
         self._freed: deque[int] = deque()
 
-    def update(self, menu: Menu, *, may_rearrange: bool = True) -> Changes:
-        """Follow `menu`. Without `may_rearrange`, new rows and new orders wait for a later call."""
+    def update(self, menu: Menu, *, keep_shape: bool = False) -> Changes:
+        """Follow `menu`. With `keep_shape`, rows change their text but none comes, goes or moves."""
         changes = Changes([], [])
-        self._update_children(self.root, menu, may_rearrange, changes)
+        self._update_children(self.root, menu, keep_shape, changes)
         return changes
 
-    def _update_children(self, parent: Row, menu: Menu, may_rearrange: bool, changes: Changes) -> None:
+    def _update_children(self, parent: Row, menu: Menu, keep_shape: bool, changes: Changes) -> None:
         wanted = _identify(menu)
         rows = dict(zip(_identify(tuple(row.item for row in parent.children)), parent.children, strict=True))
         for identity, row in rows.items():
-            item, visible = wanted.get(identity, row.item), identity in wanted
-            if (item.label, item.checked, item.action, visible) != (
-                row.item.label,
-                row.item.checked,
-                row.item.action,
-                row.visible,
-            ):
+            item = wanted.get(identity, row.item)
+            visible = row.visible if keep_shape else identity in wanted
+            if (item.label, item.checked, item.action, visible) != row.appearance():
                 changes.edited.append((row, row.item, row.visible))
             row.item, row.visible = item, visible
             if visible and item.children:
-                self._update_children(row, item.children, may_rearrange, changes)
-        if may_rearrange and [identity for identity in rows if identity in wanted] != list(wanted):
+                self._update_children(row, item.children, keep_shape, changes)
+        if not keep_shape and [identity for identity in rows if identity in wanted] != list(wanted):
             shown = [rows.get(identity) or self._add(item) for identity, item in wanted.items()]
             parent.children = self._with_hidden_rows(shown, parent.children)
             changes.rearranged.append(parent)

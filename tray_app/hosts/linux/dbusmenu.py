@@ -1,5 +1,10 @@
-"""The menu, served as com.canonical.dbusmenu."""
+"""The menu, served as com.canonical.dbusmenu.
 
+An open menu keeps its shape while its text changes. Otherwise rows would move under the mouse,
+GNOME would close its open submenu, and GTK would add scroll arrows rather than grow.
+"""
+
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +17,8 @@ from ..rows import ROOT_ID, Row, Rows
 PATH = "/MenuBar"
 INTERFACE = "com.canonical.dbusmenu"
 _LAYOUT = "(ia{sv}av)"
+_OPEN_SECONDS = 60.0  # the longest that a shape is kept for a panel that will say when the menu closes
+_MAYBE_OPEN_SECONDS = 10.0  # GTK panels never say that the top level has closed
 _MENU_PROPERTIES: dict[str, Callable[[], Variant]] = {
     "Version": lambda: ("u", 3),
     "TextDirection": lambda: ("s", "ltr"),
@@ -27,7 +34,7 @@ class DbusMenu:
         self._rows = Rows()
         self._menu: Menu = ()
         self._revision = 1
-        self._open_submenus: set[int] = set()
+        self.held_until: float | None = None  # monotonic time at which to call `release`
         bus.objects[PATH] = self._answer
 
     def show(self, menu: Menu) -> None:
@@ -35,14 +42,14 @@ class DbusMenu:
             self._menu = menu
             self._publish()
 
-    def forget_open_submenus(self) -> None:
-        if self._open_submenus:
-            self._open_submenus.clear()
+    def release(self) -> None:
+        """The menu is closed, so rows may come and go again."""
+        if self.held_until is not None:
+            self.held_until = None
             self._publish()
 
     def _publish(self) -> None:
-        # Any `LayoutUpdated` closes GNOME's open submenu, so new rows wait until the user leaves it.
-        changes = self._rows.update(self._menu, may_rearrange=not self._open_submenus)
+        changes = self._rows.update(self._menu, keep_shape=self.held_until is not None)
         edits: list[tuple[int, dict[str, Variant]]] = []
         for row, item, visible in changes.edited:
             before, after = _properties(item, visible), _properties(row.item, row.visible)
@@ -78,6 +85,9 @@ class DbusMenu:
             case "AboutToShow":
                 return Reply("b", (False,))
             case "AboutToShowGroup":
+                if ROOT_ID in body[0]:
+                    self.release()
+                    self.held_until = time.monotonic() + _MAYBE_OPEN_SECONDS
                 return Reply("aiai", ([], [row_id for row_id in body[0] if row_id not in rows]))
             case _:
                 return answer_properties(member, body, _MENU_PROPERTIES)
@@ -96,14 +106,13 @@ class DbusMenu:
             return
         if event == "clicked" and row.item.action:
             self._clicked(row.item.action)
-            self.forget_open_submenus()
-        elif row_id == ROOT_ID:
-            self.forget_open_submenus()
+            self.release()
         elif event == "opened":
-            self._open_submenus.add(row_id)
-        elif event == "closed":
-            self._open_submenus.discard(row_id)
-            self._publish()
+            self.held_until = time.monotonic() + _OPEN_SECONDS
+        elif event == "closed" and row_id == ROOT_ID:
+            self.release()
+        elif event == "closed" and self.held_until is not None:
+            self.held_until = time.monotonic() + _MAYBE_OPEN_SECONDS
 
 
 def _layout(row: Row, depth: int, names: list[str]) -> tuple[int, dict[str, Variant], list[Any]]:

@@ -94,7 +94,7 @@ class LinuxTray:
         """Do what is due, and say how long the loop may sleep."""
         if self._hosted:
             self._tell("")
-            return None
+            return self._release_menu_when_due()
         now = time.monotonic()
         if now >= self._retry_at:
             self._retry(now)
@@ -102,6 +102,16 @@ class LinuxTray:
             self._tell("" if self._show_in_xembed(now) else why_no_icon(self._bus_error))
         wake_at = min(self._retry_at, self._xembed_at if self._xembed_at > now else float("inf"))
         return None if wake_at == float("inf") else max(0, wake_at - now)
+
+    def _release_menu_when_due(self) -> float | None:
+        if self._item is None or self._item.menu.held_until is None:
+            return None
+        remaining = self._item.menu.held_until - time.monotonic()
+        if remaining > 0:
+            return remaining
+        with suppress(OSError):
+            self._item.menu.release()
+        return None
 
     def _retry(self, now: float) -> None:
         try:
@@ -142,7 +152,8 @@ class LinuxTray:
             now = time.monotonic()
             self._retry_at, self._xembed_at = now + _FIRST_RETRY_SECONDS, now + _LATE_PANEL_SECONDS
             if self._item:
-                self._item.menu.forget_open_submenus()
+                with suppress(OSError):
+                    self._item.menu.release()
         self._hosted = hosted
 
     def _show_in_xembed(self, now: float) -> bool:
