@@ -1,0 +1,65 @@
+"""`tidelamp erase`: delete everything that Tidelamp has stored."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ...core.coherence.workspaces import Workspaces
+from ...core.errors import InputError, TidelampError
+from ...core.folders import Folders
+from ...core.history.erase import erase, only_copies_of_pulses, own_folders
+from ..control import instance_lock, stop_tray
+from .output import tell
+from .parser import examples
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="do not ask first")
+    parser.add_argument(
+        "--journals",
+        action="store_true",
+        help="also delete the journals in the data folder; those in your own folders always stay",
+    )
+    parser.epilog = examples("tidelamp erase", "tidelamp erase --journals --yes")
+
+
+def run(options: argparse.Namespace) -> int:
+    folders = Folders.for_user()
+    if not own_folders(folders):
+        tell("Tidelamp has stored nothing.")
+        return 0
+    if not options.yes and not _is_confirmed(folders, options.journals):
+        tell("Nothing was deleted.")
+        return 1
+    if stop_tray(folders):
+        tell("Stopped the tray.")
+    with instance_lock(folders):  # proves that no tray is left to write it all again
+        theirs = [each.journal for each in Workspaces(folders).all() if not each.private]
+    ours = [] if options.journals else only_copies_of_pulses(folders)
+    if failures := erase(folders, kept=ours):
+        raise TidelampError(f"cannot delete {failures[0]}; put that right and run this again")
+    tell("Erased the history, the settings, the reminders, the list of workspaces and the logs.")
+    _list("Kept, because they hold your pulses (--journals deletes them too):", ours)
+    _list("Left in your own folders:", [journal for journal in theirs if journal.exists()])
+    tell("To leave for good, also run `tidelamp autostart off` and `tidelamp connect AGENT --remove`.")
+    return 0
+
+
+def _is_confirmed(folders: Folders, journals: bool) -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise InputError("erase cannot ask without a terminal; add --yes if you are sure")
+    _list(
+        "This stops the tray and deletes its history, settings, reminders and logs in:", own_folders(folders)
+    )
+    fate = "These hold pulses, and are DELETED too:" if journals else "These hold pulses, and are kept:"
+    _list(fate, only_copies_of_pulses(folders))
+    tell("Journals in your own folders stay. There is no undo; `tidelamp export` makes a copy.")
+    print("Erase? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _list(heading: str, paths: list[Path]) -> None:
+    if paths:
+        tell(heading)
+        for path in paths:
+            tell(f"- {path}")

@@ -1,0 +1,62 @@
+"""`tidelamp export`: all data, as CSV, JSON or DuckDB."""
+
+import argparse
+import io
+import sys
+import time
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.folders import Folders
+from ...core.history.export import FORMATS, TEXT_WRITERS, export
+from ...core.history.journals import Journals
+from ...core.history.tables import Table, all_tables
+from ...core.store.database import Store
+from ..history.gather import gather
+from .output import warn
+from .parser import examples
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--format", type=str.lower, choices=FORMATS, required=True)
+    add("--out", metavar="PATH", required=True, help="a file, a folder for a CSV per table, or - for stdout")
+    add("--table", metavar="NAME", action="append", help="only this table, such as pulses; may be repeated")
+    add("--force", action="store_true", help="replace a file that is not an earlier export")
+    parser.epilog = examples(
+        "tidelamp export --format csv --out tidelamp-data",
+        "tidelamp export --format csv --table pulses --out pulses.csv",
+        "tidelamp export --format json --out - | jq '.pulses[].note'",
+        "tidelamp export --format duckdb --out tidelamp.duckdb",
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    if not options.out or (options.out == "-" and options.format not in TEXT_WRITERS):
+        raise InputError(f"--out needs a file's name, such as tidelamp.{options.format}")
+    folders = Folders.for_user()
+    with Store(folders.database) as store:
+        problems = gather(folders, store, time.time())
+        journals = Journals(folders)
+        with all_tables(store, journals) as tables:
+            _write(_chosen(tables, options.table), options)
+    for problem in [*problems, *journals.problems]:
+        warn(problem)
+
+
+def _chosen(tables: list[Table], names: list[str] | None) -> list[Table]:
+    known = [table.name for table in tables]
+    if unknown := [name for name in names or () if name not in known]:
+        raise InputError(f"there is no table '{unknown[0]}'; choose from {', '.join(known)}")
+    return [table for table in tables if table.name in (names or known)]
+
+
+def _write(tables: list[Table], options: argparse.Namespace) -> None:
+    if options.out == "-":
+        stdout = sys.stdout
+        if isinstance(stdout, io.TextIOWrapper):
+            stdout.reconfigure(newline="")  # CSV brings its own line ends
+        TEXT_WRITERS[options.format](sys.stdout, tables)
+    else:
+        for path in export(tables, options.format, Path(options.out).expanduser(), force=options.force):
+            print(path)

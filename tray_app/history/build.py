@@ -1,0 +1,37 @@
+"""The history page of this user, now."""
+
+from typing import NamedTuple
+
+from ...core.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
+from ...core.body.memory import ATMOSPHERE_KEY
+from ...core.errors import describe
+from ...core.folders import Folders
+from ...core.history.journals import Journals
+from ...core.store.database import Store, StoreError
+from ...core.store.settings import Settings
+from .data import page_data
+from .gather import gather, last_cycle
+from .render import render_page
+
+
+class Page(NamedTuple):
+    html: bytes
+    problems: list[str]  # what is missing from it, and why; the page shows them too
+
+
+def build_page(folders: Folders, settings: Settings, now: int) -> Page:
+    try:
+        with Store(folders.database) as store:
+            return _build(folders, store, settings, now, gather(folders, store, now))
+    except StoreError as error:
+        with Store(None) as nothing:
+            return _build(folders, nothing, settings, now, [f"only pulses are shown: {describe(error)}"])
+
+
+def _build(folders: Folders, store: Store, settings: Settings, now: int, problems: list[str]) -> Page:
+    journals = Journals(folders)
+    data = page_data(store, journals, settings.coherence.thresholds, now)
+    picked = str(store.load_state(ATMOSPHERE_KEY))
+    atmosphere = picked if picked in ATMOSPHERES else DEFAULT_ATMOSPHERE
+    problems = [*problems, *journals.problems]
+    return Page(render_page(data, last_cycle(store), atmosphere, problems), problems)
