@@ -9,13 +9,13 @@ from .reading import State
 from .sample import Sample
 
 # Half-lives, in minutes on battery.
-_USUAL, _SITTING, _SUSTAINED, _PRESENT = 3000, 90, 15, 4
+_USUAL, _SITTING, _SUSTAINED, _PRESENT = 3000, 90, 15, 5
 _BREAK_HALF_LIFE = 10  # minutes asleep or on mains; only the usual rate outlasts a break
 
 _USUAL_WEIGHT_MINUTES = 600  # while this sitting looks like any other
 _SURPRISE_MINUTES = 4  # how long a drain of e times the usual takes to cut that weight by e
-_LOAD_LASTS_MINUTES = 90
-_SAG = 0.06  # the voltage falls with the charge, so the last points go faster
+_LOAD_LASTS_MINUTES = 75
+_SAG = 0.08  # the voltage falls with the charge, so the last points go faster
 
 _RANGE_FACTOR = 1.27  # either way; holds four truths in five
 _LEARNING_MINUTES = 30  # with no more history than this the range is much wider

@@ -20,7 +20,8 @@ _STATES = {state.value: state for state in State} | {
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NUMBER_WITH_UNIT = re.compile(r"([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?) ?(?:%|percent|pct|wh?|watts?)?")
 _SPELLED_TIME = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(\w{1,9})([-/. ]) ?(\w{1,9}),?[-/. ] ?(\d{1,4}),?[ t](?:at )?"
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(\w{1,9})([-/. ]) ?(\w{1,9}),?[-/. ] ?(\d{1,4}),?[ t](?:at )?"
     r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt)?([-+]\d\d(?::?\d\d)?)?"
 )
 
@@ -53,9 +54,14 @@ def parse_time(cell: str, is_day_first: Callable[[str], bool]) -> float | None:
         moment = _spelled_time(cell, is_day_first)
     if moment:
         seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    elif (seconds := parse_number(cell)) and seconds >= _LAST_TIME:
+    elif (seconds := parse_number(_ungrouped(cell))) and seconds >= _LAST_TIME:
         seconds /= 1000
     return seconds if seconds is not None and 0 <= seconds < _LAST_TIME else None
+
+
+def _ungrouped(cell: str) -> str:
+    """A spreadsheet may write seconds since the epoch as 1,700,000,000."""
+    return re.sub(r"\D", "", cell) if re.fullmatch(r"\d{1,3}([,.'\s]\d{3}){3,4}", cell) else cell
 
 
 def shows_day_first(cell: str) -> bool | None:

@@ -28,7 +28,8 @@ _OTHER_NAMES = {
     "fullwh": "full_wh",
     "healthpercent": "health_percent",
 }
-_SEPARATORS = (",", ";", "\t", "|")
+_UPOWER_PLACES = (0, 1, 2, None, None, None)  # its files have no header
+_SEPARATORS = (",", ";", "\t", "|", None)
 _HEADER_WITHIN_LINES = 50
 _LONGEST_LINE = 10_000
 _PROGRESS_EVERY_LINES = 2000
@@ -44,11 +45,8 @@ class Row(NamedTuple):
 class _Layout(NamedTuple):
     separator: str | None  # None: any white space
     places: tuple[int | None, ...]  # where each of _COLUMNS is
-    header_line: int = 0
+    skipped_lines: int  # the header, and whatever is above it
     header: list[str] | None = None
-
-
-_UPOWER = _Layout(None, (0, 1, 2, None, None, None))
 
 
 def read_log(path: Path, progress: Progress | None = None) -> Iterator[Row]:
@@ -74,6 +72,7 @@ class _Log:
             raise InputError(f"{path} is empty; {_FORMATS}")
         file.seek(0)
         self._text = io.TextIOWrapper(file, sniff_encoding(file.read(4096))[0], "replace")
+        self._complaint = "is not a battery log"
         self._layout = self._find_layout()
         self._day_first: bool | None = None
 
@@ -107,34 +106,37 @@ class _Log:
 
     def _table(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number, and its cells in the order of `_COLUMNS`."""
-        separator, places, header_line, header = self._layout
-        for number, line in islice(enumerate(self._lines(), 1), header_line, None):
+        separator, places, skipped_lines, header = self._layout
+        for number, line in islice(enumerate(self._lines(), 1), skipped_lines, None):
             cells = _split(line, separator)
             if (any(cells) or "\0" in line) and cells != header and not line.startswith(("#", "```")):
                 picked = [
                     cells[place] if place is not None and place < len(cells) else "" for place in places
                 ]
-                is_units_row = number == header_line + 1 and picked[1].strip("()[]") in ("%", "percent")
+                is_units_row = number == skipped_lines + 1 and picked[1].strip("()[]") in ("%", "percent")
                 if not is_units_row:
                     yield number, picked
 
     def _find_layout(self) -> _Layout:
+        title_lines = 0
         for number, line in enumerate(islice(self._lines(), _HEADER_WITHIN_LINES), 1):
-            words = _split(line, None)
-            if len(words) == 3 and words[0].isdecimal() and parse_state(words[2]):
-                return _UPOWER
-            for separator in (*_SEPARATORS, None):
-                header = _split(line, separator)
-                names = [_column_name(cell) for cell in header]
-                missing = [name for name in _REQUIRED if name not in names]
-                if not missing:
-                    places = tuple(names.index(name) if name in names else None for name in _COLUMNS)
-                    return _Layout(separator, places, number, header)
-                if len(missing) == 1 and separator:
-                    raise InputError(
-                        f"{self._path}, line {number}: there is no column '{missing[0]}'; {_FORMATS}"
-                    )
-        raise InputError(f"{self._path} is not a battery log; {_FORMATS}")
+            for separator in _SEPARATORS:
+                cells = _split(line, separator)
+                if len(cells) >= 3 and cells[0][:1].isdecimal() and parse_state(cells[2]):
+                    return _Layout(separator, _UPOWER_PLACES, title_lines)
+                if places := self._places(cells, number):
+                    return _Layout(separator, places, number, cells)
+            if title_lines == number - 1 and not line.lstrip('"')[:1].isdecimal() and "\0" not in line:
+                title_lines = number
+        raise InputError(f"{self._path} {self._complaint}; {_FORMATS}")
+
+    def _places(self, cells: list[str], line: int) -> tuple[int | None, ...] | None:
+        """Where each column is, if `cells` are a header."""
+        names = [_column_name(cell) for cell in cells]
+        missing = [name for name in _REQUIRED if name not in names]
+        if len(missing) == 1:
+            self._complaint = f"has no column '{missing[0]}' on line {line}"
+        return None if missing else tuple(names.index(name) if name in names else None for name in _COLUMNS)
 
     def _is_day_first(self, cell: str) -> bool:
         """Looks through the whole log for a date that can be read only one way."""

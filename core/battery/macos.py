@@ -89,7 +89,9 @@ def parse_ioreg(text: str) -> BatteryReading | None:
 
 def _numbers(text: str, pattern: str) -> dict[str, int]:
     """A negative number is printed as an unsigned one of 64 bits."""
-    found = {key: int({"Yes": 1, "No": 0}.get(value, value)) for key, value in re.findall(pattern, text)}
+    found = {
+        key: int(value == "Yes" if value.isalpha() else value) for key, value in re.findall(pattern, text)
+    }
     return {key: value - 2**64 if value >= 2**63 else value for key, value in found.items()}
 
 

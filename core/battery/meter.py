@@ -9,11 +9,10 @@ from .rates import NO_STEP, Step
 from .reading import State
 from .sample import Sample
 
-TYPICAL_RATE = 12 / 60  # stands in for a machine of which nothing is known yet
-
+_TYPICAL_RATE = 12 / 60  # stands in for a machine of which nothing is known yet
 _SLOWEST_RATE = 1 / 60  # a power figure below this is a gauge that has not woken up
 _FASTEST_RATE = 3.0
-_POWER_TOLERANCE = 3  # the factor by which charge and power may disagree
+_TOLERANCE = 3  # the factor by which the charge may disagree with the power, or with what was expected
 _PATIENCE_MINUTES = 3  # an oddity that lasts this long is real
 _PATIENCE_STEPS = 3
 _LARGEST_WOBBLE = 5  # points
@@ -33,6 +32,7 @@ class Meter:
         self._spacing = float(_LONGEST_SPACING)
         self._power_agrees = True
         self._rush_steps, self._rush_minutes = 0, 0.0
+        self._rough_step = NO_STEP  # a guess from a step whose start was not seen
         self.minutes_away = 0.0  # how long the latest sample's break was; 0 if it followed none
         self.percent = 0.0  # where the gauge last came to; a wobble backwards does not move it
         self._start_step(0.0, on_edge=False)
@@ -57,7 +57,8 @@ class Meter:
         if power_rate := _power_rate(sample):
             self._powered = Step(self._powered.points + power_rate * minutes, self._powered.minutes + minutes)
         if moved > 0:
-            return self._finish_step(sample, moved, expected_rate)
+            is_sudden = moved - 1 > _FASTEST_RATE * minutes
+            return self._finish_step(sample, moved, expected_rate, is_sudden=is_sudden)
         self._wobble_minutes = self._wobble_minutes + minutes if moved < -1 else 0.0
         if moved < -_LARGEST_WOBBLE or self._wobble_minutes > _PATIENCE_MINUTES:
             self._start_step(sample.percent, on_edge=False)
@@ -70,7 +71,9 @@ class Meter:
                 return self._powered
             if not self._on_edge and (power_rate := _power_rate(self._last)):
                 return Step(power_rate, 1.0)  # a lone power figure counts as one minute
-        if expected_rate and expected_rate * self._minutes > 1 and self.percent < 100:
+        if expected_rate is None:
+            return self._rough_step
+        if expected_rate * self._minutes > 1 and self.percent < 100:
             return Step(1.0, self._minutes)  # overdue: it has moved one point at most
         return NO_STEP
 
@@ -88,35 +91,41 @@ class Meter:
         """Also true of a clock that was stepped, either way."""
         if 0 <= minutes <= max(_SHORTEST_SLEEP, min(_LONGEST_SPACING, _SLEEP_SPACINGS * self._spacing)):
             return False
-        awake_rate = _AWAKE_SHARE * (expected_rate or TYPICAL_RATE / 2)
+        awake_rate = _AWAKE_SHARE * (expected_rate or _TYPICAL_RATE / 2)
         return not 0 < minutes <= _LONGEST_AWAKE_GAP or moved < awake_rate * minutes
 
-    def _finish_step(self, sample: Sample, points: float, expected_rate: float | None) -> Step | None:
+    def _finish_step(
+        self, sample: Sample, points: float, expected_rate: float | None, *, is_sudden: bool
+    ) -> Step | None:
         minutes, powered, on_edge = self._minutes, self._powered, self._on_edge
         from_full = self.percent >= 100  # gauges linger at 100, or tumble from it
         self._start_step(sample.percent, on_edge=True)
+        if minutes >= 1 and points <= 1:
+            self._rough_step = Step(points, 2 * minutes if sample.percent % 1 == 0 else minutes)
         if not minutes or from_full:
             return None
         power_rate = powered.points / powered.minutes if powered.minutes else None
         trusted_rate = power_rate if self._power_agrees else None
-        if not on_edge and points <= 1 and points / minutes > (trusted_rate or expected_rate or TYPICAL_RATE):
+        likely_rate = trusted_rate or expected_rate or _TYPICAL_RATE
+        if not on_edge and points <= 1 and points / minutes > likely_rate:
             # We joined this step midway, so it only seems quick.
             return Step(trusted_rate * minutes, minutes) if trusted_rate else None
-        if self._is_jump(points, minutes, trusted_rate):
+        fastest = _TOLERANCE * likely_rate if trusted_rate or is_sudden else _FASTEST_RATE
+        if self._is_jump(points, minutes, min(fastest, _FASTEST_RATE)):
             return None
         if power_rate:
-            self._power_agrees = 1 / _POWER_TOLERANCE < points / minutes / power_rate < _POWER_TOLERANCE
+            self._power_agrees = 1 / _TOLERANCE < points / minutes / power_rate < _TOLERANCE
         return Step(points, minutes)
 
-    def _is_jump(self, points: float, minutes: float, power_rate: float | None) -> bool:
+    def _is_jump(self, points: float, minutes: float, fastest: float) -> bool:
         """Too quick to be drain, unless it keeps happening."""
-        fastest = min(_FASTEST_RATE, _POWER_TOLERANCE * power_rate) if power_rate else _FASTEST_RATE
-        if points <= fastest * minutes:
+        if points <= fastest * minutes / 2:
             self._rush_steps, self._rush_minutes = 0, 0.0
             return False
         self._rush_steps += 1
         self._rush_minutes += minutes
-        return self._rush_steps < _PATIENCE_STEPS or self._rush_minutes < _PATIENCE_MINUTES
+        keeps_happening = self._rush_steps >= _PATIENCE_STEPS and self._rush_minutes >= _PATIENCE_MINUTES
+        return points > fastest * minutes and not keeps_happening
 
 
 def _power_rate(sample: Sample) -> float | None:

@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
         _replay(options.file, in_full=options.all)
         return
     folders = Folders.for_user()
-    require_settings(folders)
+    require_settings(folders.settings_file)
     if options.action == "import":
         _import(folders, _upower_logs() if options.upower else [options.file])
     else:

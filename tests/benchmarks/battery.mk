@@ -1,0 +1,11 @@
+.PHONY: bench-forecast bench-battery
+
+# Any recorded logs will do: make bench-forecast LOGS='mine.csv theirs.csv'
+LOGS ?= $(wildcard $(or $(TIDELAMP_TEST_DATA),../shared)/battery/traces/*.csv)
+
+bench-forecast: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/forecast.py $(LOGS)
+
+bench-battery: $(INSTALLED)
+	battery=$$(mktemp -d) && trap 'rm -r "$$battery"' EXIT && \
+	tests/desktop/rigs/with-battery.sh "$$battery" $(BIN)/python tests/benchmarks/battery_speed.py

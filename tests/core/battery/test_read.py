@@ -1,0 +1,34 @@
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from tidelamp.core.battery import read
+from tidelamp.core.battery.reading import State
+
+
+def fail(*_):
+    raise ValueError("an empty file")
+
+
+@pytest.mark.parametrize(
+    ("percent", "plugged", "expected"),
+    [
+        (40, False, (True, 40, State.DISCHARGING, False)),
+        (104, True, (True, 100, State.FULL, True)),
+        (80, True, (True, 80, State.UNKNOWN, True)),
+        (255, None, (True, None, State.UNKNOWN, None)),
+    ],
+)
+def test_psutil_answers_when_the_systems_source_fails(monkeypatch, percent, plugged, expected):
+    monkeypatch.setattr(
+        psutil, "sensors_battery", lambda: SimpleNamespace(percent=percent, power_plugged=plugged)
+    )
+    monkeypatch.setattr(read, "_corrector", lambda: fail)
+    assert read.read_battery()[:4] == expected
+
+
+def test_the_systems_source_answers_when_psutil_fails(monkeypatch):
+    monkeypatch.setattr(psutil, "sensors_battery", fail)
+    monkeypatch.setattr(read, "_corrector", lambda: lambda base: base._replace(percent=12))
+    assert read.read_battery().percent == 12
