@@ -25,7 +25,6 @@ _AFTER_TIME = (
     r"\s*(?:\|\s*(?i:(DORMANT|STIRRING|COHERENT|RESONANT))\b\s*([01]?[.,]\d+|[01]\b)?\s*)?"
     r"(?:\|(?:\s*\w+\s*=\s*[\d.,]+)+\s*)?(?:[—–|:]|--?(?!\S))?"
 )
-_after_time = re.compile(_AFTER_TIME).match
 
 
 class Pulse(NamedTuple):
@@ -64,7 +63,7 @@ def format_entry(reading: Reading, note: str) -> str:
 def parse_pulse(time: float, rest: str) -> Pulse:
     """The pulse whose line goes on with `rest` after its time."""
     rest = _readable(rest)
-    parts = _after_time(rest)
+    parts = re.match(_AFTER_TIME, rest)
     assert parts is not None  # every part is optional
     label, strength = parts.groups()
     return Pulse(

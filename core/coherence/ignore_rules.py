@@ -6,9 +6,11 @@ longest plain run of text in a folder's whole listing, which for most rules sett
 
 import os
 import re
-from collections.abc import Collection, Sequence
+import time
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from ..errors import TidelampError
@@ -17,8 +19,10 @@ from .plain_files import read_plain
 
 IGNORE_FILE = ".gitignore"
 _MAX_MEGABYTES = 1
+_MAX_RULES = 10_000  # in force in one folder
+_MAX_RULE_LENGTH = 1000
 _MAX_DOUBLE_STARS = 4  # each further one multiplies the cost of a rule that nobody would write
-_WILDCARD = r"\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|[*?\[]|\\.?"
+_WILDCARD = r"\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]?|[*?]|\\.?"
 _CHARACTER_CLASSES = {  # pathspec does not know these
     "[:alnum:]": "0-9A-Za-z",
     "[:alpha:]": "A-Za-z",
@@ -41,11 +45,11 @@ class Rule:
         parent, slash, name = self._glob.rpartition("/")
         self._in_any_folder = parent == "**"
         self._fixed_folder = None if re.search(_WILDCARD, parent) else home + parent + slash
-        self.needle: str = max(re.split(_WILDCARD, f"/{name}/"), key=len)
-        needle_is_all = not re.search(_WILDCARD, name.strip("*")) and name.strip("*") != ""
+        self.needle: str = max(re.split(_WILDCARD, f"/{name}/"), key=lambda run: len(run.strip("/")))
+        needle_is_all = name != "**" and not re.search(_WILDCARD, name.strip("*"))  # as in x, x*, *x and *x*
         self._is_plain = needle_is_all and (self._in_any_folder or self._fixed_folder is not None)
 
-    def matches(self, folder: str, names: Sequence[str]) -> list[str]:
+    def matches(self, folder: str, names: Collection[str]) -> list[str]:
         if self._fixed_folder not in (None, folder) and not self._glob.endswith("**"):
             return []
         names = [name for name in names if self.needle in f"/{name}/"]
@@ -60,16 +64,16 @@ class Rule:
     def _expression(self) -> re.Pattern[str] | None:
         import warnings
 
-        from pathspec import lookup_pattern
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
         glob = self._glob + "/*" if self._glob.rpartition("/")[2] == "**" else self._glob
         for name, characters in _CHARACTER_CLASSES.items():
             glob = glob.replace(name, characters)
         # "top/" keeps pathspec from its short cuts, whose expressions match only part of a path.
         with suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
-            translated = getattr(lookup_pattern("gitwildmatch")(f"top/{glob}"), "regex", None)
-            if translated and glob.count("**/") <= _MAX_DOUBLE_STARS:
-                return re.compile(_without_backtracking(translated.pattern), re.DOTALL)
+            translated = GitIgnoreSpecPattern.pattern_to_regex(f"top/{glob}")[0]
+            if isinstance(translated, str) and glob.count("**/") <= _MAX_DOUBLE_STARS:
+                return re.compile(_without_backtracking(translated), re.DOTALL)
         return None  # to git, too, a malformed rule matches nothing
 
 
@@ -79,9 +83,10 @@ def _without_backtracking(expression: str) -> str:
     return re.sub(f"{star}({between})(?={star})", r"(?>[^/]*?\1)", expression)
 
 
-def parse_rules(text: str, home: str) -> tuple[Rule, ...]:
-    lines = (_without_trailing_spaces(line) for line in text.split("\n"))
-    return tuple(Rule(line, home) for line in lines if line.strip("!/") and not line.startswith("#"))
+def _parse_rules(text: str, home: str) -> Iterator[Rule]:
+    for line in map(_without_trailing_spaces, text.split("\n")):
+        if line.strip("!/") and not line.startswith("#") and len(line) <= _MAX_RULE_LENGTH:
+            yield Rule(line, home)
 
 
 def _without_trailing_spaces(line: str) -> str:
@@ -90,21 +95,29 @@ def _without_trailing_spaces(line: str) -> str:
     return line[: len(bare) + is_escaped]
 
 
-def read_rules(folder_path: Path, home: str) -> tuple[Rule, ...]:
+def with_rules_of(path: Path, folder: str, outer_rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """`outer_rules`, then those of the `.gitignore` in the folder at `path`."""
     try:
-        return parse_rules(decode(read_plain(folder_path / IGNORE_FILE, _MAX_MEGABYTES) or b""), home)
+        text = decode(read_plain(path / IGNORE_FILE, _MAX_MEGABYTES) or b"")
     except (OSError, TidelampError):
-        return ()  # git, too, passes over one that is a link or cannot be read
+        return outer_rules  # git, too, passes over one that is a link or cannot be read
+    return (*outer_rules, *islice(_parse_rules(text, folder), _MAX_RULES - len(outer_rules)))
 
 
 def ignored(
-    rules: Sequence[Rule], folder: str, names: Sequence[str], folder_names: Collection[str]
+    rules: Sequence[Rule],
+    folder: str,
+    names: Sequence[str],
+    subfolders: Collection[str],
+    deadline: float = float("inf"),
 ) -> set[str]:
     """Which of the `names` in `folder` are excluded. The last rule that matches decides."""
     listing = "/" + "/".join(names) + "/"
     excluded: set[str] = set()
     for rule in [rule for rule in rules if rule.needle in listing]:
-        matched = rule.matches(folder, list(folder_names) if rule.folders_only else names)
+        if time.monotonic() > deadline:
+            return set(names)  # rather uncounted than counted wrongly
+        matched = rule.matches(folder, subfolders if rule.folders_only else names)
         (excluded.difference_update if rule.keeps else excluded.update)(matched)
     return excluded
 
@@ -115,7 +128,7 @@ def inherited_rules(root: Path) -> tuple[tuple[Rule, ...], str]:
     rules: tuple[Rule, ...] = ()
     folder = "/"
     for name in root.relative_to(top).parts:
-        rules += read_rules(top / folder[1:], folder)
+        rules = with_rules_of(top / folder[1:], folder, rules)
         if ignored(rules, folder, [name], [name]):
             return (), "/"  # such as a home folder under git that ignores all but its dotfiles
         folder += f"{name}/"

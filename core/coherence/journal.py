@@ -24,8 +24,7 @@ BLOCK = 64 * 1024
 
 # Markdown allows three spaces; joined files leave byte-order marks, and crashes leave NUL bytes.
 HEADING_START = r"[\ufeff\0]*+ {0,3}##[ \t\xa0]+(?=[0-9]{4})"
-_OWN_TIME_LENGTH = len("2026-03-02T09:41:07Z")
-_own_headings = re.compile(r"\n## (2[0-9]{3}-..-..T..:..:..Z)(.*)").findall
+_USUAL_TIME = r"2...-..-..[T ]..:..:..(?:\.[0-9]++)?(?:Z|[-+]..:..)"  # ten times quicker than `split_time`
 
 Entry = tuple[float, str]  # a pulse's time and the rest of its line, which is parsed only if it is wanted
 
@@ -64,9 +63,8 @@ def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
 
 
 def future_problem(workspace: Workspace, count: int, first: float) -> str:
-    return (
-        f"{count_of(count, 'pulse')} in the future, not counted: see {iso_utc(first)} in {workspace.journal}"
-    )
+    pulses = count_of(count, "pulse")
+    return f"{pulses} in the future, not counted: see {iso_utc(first)} in {workspace.journal}"
 
 
 class JournalReader:
@@ -86,9 +84,8 @@ class JournalReader:
         if not self._impossible_count:
             return ()
         headings = count_of(self._impossible_count, "heading")
-        return (
-            f"{headings} with an impossible time, not counted: see `{self._first_impossible}` in {self._path}",
-        )
+        place = f"`{self._first_impossible}` in {self._path}"
+        return (f"{headings} with an impossible time, not counted: see {place}",)
 
     def entries_by_block(self) -> Iterator[list[Entry]]:
         with suppress(FileNotFoundError), open_plain(self._path) as file:
@@ -96,18 +93,25 @@ class JournalReader:
             for block in _text_blocks(file):
                 if self._earlier_sides is not None or "\n<<<<<<<" in block:
                     block = "\n".join(filter(self._is_not_repeated_by_conflict, block.split("\n")))
-                yield _own_entries(block) or self._any_entries(block)
+                yield self._entries(block)
 
-    def _any_entries(self, block: str) -> list[Entry]:
+    def _entries(self, block: str) -> list[Entry]:
         entries: list[Entry] = []
-        for heading in re.findall(rf"\n{HEADING_START}(.*)", block):
+        for usual_time, rest in re.findall(rf"\n{HEADING_START}({_USUAL_TIME}|)(.*)", block):
             try:
-                if entry := split_time(heading):
-                    entries.append(entry)
+                entries.append((datetime.fromisoformat(usual_time).timestamp(), rest))
             except ValueError:
-                self._impossible_count += 1
-                self._first_impossible = self._first_impossible or one_line(heading[:_OWN_TIME_LENGTH])
+                entries += self._retyped_entry(usual_time + rest)
         return entries
+
+    def _retyped_entry(self, heading: str) -> list[Entry]:
+        try:
+            entry = split_time(heading)
+        except ValueError:
+            self._impossible_count += 1
+            self._first_impossible = self._first_impossible or one_line(heading, 24)
+            return []
+        return [entry] if entry else []
 
     def _is_not_repeated_by_conflict(self, line: str) -> bool:
         """A pulse on both sides of a merge conflict is one pulse. Elsewhere, twin lines are two clicks."""
@@ -122,17 +126,6 @@ class JournalReader:
             self._this_side.add(line)
             return line not in self._earlier_sides
         return True
-
-
-def _own_entries(block: str) -> list[Entry] | None:
-    """The quick way through a block in which every heading is as Tidelamp writes it."""
-    found: list[tuple[str, str]] = _own_headings(block)
-    if len(found) != block.count("##"):
-        return None
-    try:
-        return [(datetime.fromisoformat(stamp).timestamp(), rest) for stamp, rest in found]
-    except ValueError:
-        return None
 
 
 def _text_blocks(file: BinaryIO) -> Iterator[str]:

@@ -8,7 +8,7 @@ from .entries import format_entry
 from .journal_edits import finish_append, open_for_append, plan_append, write_append
 from .last_sample import read_last_sample, save_sample
 from .pulse_queue import PulseQueue, QueuedPulse
-from .reading import Reading, is_future
+from .reading import Reading
 from .views import read_records, unavailable_problem
 from .workspaces import Workspace
 
@@ -31,7 +31,7 @@ def land(queue: PulseQueue, pulse: QueuedPulse, settings: CoherenceSettings, *, 
                 if not is_new:  # a new pulse has no copy in the queue that could land a second time
                     raise
             write_append(workspace, journal, append)
-    is_outdated = not is_new and earlier.sampled_at is not None and is_future(earlier.sampled_at, pulse.time)
+    is_outdated = not is_new and (earlier.sampled_at or 0) > pulse.time
     warnings = [] if is_outdated else save_sample(workspace, reading, settings)
     queue.mark_landed(pulse)
     return warnings

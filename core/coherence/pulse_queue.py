@@ -20,7 +20,7 @@ from .journal import RECENT_PULSES
 from .journal_edits import Append
 from .plain_files import sync_folder
 from .reading import Reading
-from .workspaces import Workspace, workspace_at
+from .workspaces import Workspace, Workspaces, workspace_at
 
 FORMAT_VERSION = 1
 _RESERVE_BYTES = 64 * 1024
@@ -57,10 +57,11 @@ class PulseQueue:
         self.unreadable: list[Path] = []  # among the files last listed; they are left as they are
 
     def waiting(self, workspace: Workspace | None = None) -> list[QueuedPulse]:
-        return self._list(self.waiting_folder, workspace)
+        pulses = self._list(self.waiting_folder)
+        return _of(workspace, self._readdressed(pulses)) if pulses else []
 
     def landed(self, workspace: Workspace) -> list[QueuedPulse]:
-        return self._list(self._landed, workspace)
+        return _of(workspace, self._list(self._landed))
 
     def save(self, pulse: QueuedPulse) -> None:
         write_atomically(make_private_folder(self.waiting_folder) / pulse.name, _encode(pulse))
@@ -80,7 +81,8 @@ class PulseQueue:
         try:
             (self.waiting_folder / pulse.name).replace(make_private_folder(self._landed) / pulse.name)
         except OSError:
-            self.forget(pulse)
+            with suppress(OSError):  # left in the queue, it will be found to have landed
+                self.forget(pulse)
         with suppress(OSError):
             for old in sorted(os.listdir(self._landed))[: -2 * RECENT_PULSES]:
                 (self._landed / old).unlink()
@@ -92,7 +94,21 @@ class PulseQueue:
             with suppress(FileNotFoundError, NotADirectoryError):
                 (folder / pulse.name).unlink()
 
-    def _list(self, folder: Path, workspace: Workspace | None) -> list[QueuedPulse]:
+    def _readdressed(self, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
+        """A pulse follows a workspace made private; if that is gone and removed, the default takes it."""
+        workspaces = Workspaces(self._folders)
+        listed = {each.path: each for each in workspaces.all()}
+
+        def destination(addressed: Workspace) -> Workspace:
+            if addressed.private or workspaces.problem:
+                return addressed
+            return listed.get(addressed.path) or (
+                addressed if addressed.is_available() else workspaces.default
+            )
+
+        return [pulse._replace(workspace=destination(pulse.workspace)) for pulse in pulses]
+
+    def _list(self, folder: Path) -> list[QueuedPulse]:
         self.unreadable = []
         try:
             names = sorted(name for name in os.listdir(folder) if name.endswith(".json"))
@@ -106,7 +122,11 @@ class PulseQueue:
                 pass  # another process has just landed it
             except (OSError, ValueError, LookupError, TypeError, AttributeError):
                 self.unreadable.append(folder / name)
-        return [pulse for pulse in pulses if workspace is None or pulse.workspace.path == workspace.path]
+        return pulses
+
+
+def _of(workspace: Workspace | None, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
+    return [pulse for pulse in pulses if workspace is None or pulse.workspace.path == workspace.path]
 
 
 def _encode(pulse: QueuedPulse) -> bytes:

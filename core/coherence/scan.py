@@ -60,7 +60,7 @@ def scan_workspace(
     on_batch: Callable[[Batch], object] | None = None,
 ) -> Scan:
     started = time.monotonic()
-    walk = Walk(workspace.path, left_out=folders)
+    walk = Walk(workspace.path, left_out=folders, deadline=started + max_seconds)
     by_minute: Counter[int] = Counter()
     file_count, last_change_at, hurried = 0, None, False
     for batch in walk:

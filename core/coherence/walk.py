@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from .ignore_rules import IGNORE_FILE, Rule, ignored, inherited_rules, read_rules
+from .ignore_rules import IGNORE_FILE, Rule, ignored, inherited_rules, with_rules_of
 from .plain_files import is_junction
 from .workspaces import BRIDGED_STATE, JOURNAL, LAST_SAMPLE
 
@@ -20,9 +20,9 @@ _LEFT_OUT_FOLDERS = frozenset({
     ".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".pijul", "_darcs", "CVS",
     "node_modules", "bower_components", "jspm_packages", ".yarn", ".pnpm-store", "vendor", "Pods",
     ".venv", "venv", "site-packages", "__pypackages__", ".eggs", ".tox", ".nox", ".pixi", ".direnv",
-    ".cache", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", ".ipynb_checkpoints",
+    ".cache", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis",
     ".gradle", ".terraform", ".next", ".nuxt", ".svelte-kit", ".parcel-cache", ".turbo", ".dart_tool",
-    ".stack-work", ".zig-cache",
+    ".stack-work", ".zig-cache", ".ipynb_checkpoints",
 })
 # fmt: on
 _CACHE_MARKS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"})  # whatever their folder is called
@@ -50,9 +50,11 @@ class _Folder(NamedTuple):
 
 
 class Walk:
-    def __init__(self, root: Path, left_out: Collection[Path] = ()) -> None:
+    def __init__(self, root: Path, left_out: Collection[Path], deadline: float) -> None:
+        self._deadline = deadline
         self.unreadable_folders = 0
         self._left_out = {os.path.realpath(path) for path in left_out}
+        root = Path(os.path.realpath(root))
         rules, name = inherited_rules(root)
         self._pending = [_Folder(str(root), name, rules, 0)]
 
@@ -76,12 +78,14 @@ class Walk:
                 if folder.depth and not _CACHE_MARKS.isdisjoint(names):
                     return
                 if len(names) == _BATCH or IGNORE_FILE in names:
-                    folder = folder._replace(rules=folder.rules + read_rules(Path(folder.path), folder.name))
+                    folder = folder._replace(
+                        rules=with_rules_of(Path(folder.path), folder.name, folder.rules)
+                    )
                 yield self._sort_out(folder, entries, names)
                 while entries := list(islice(listing, _BATCH)):
                     yield self._sort_out(folder, entries, [entry.name for entry in entries])
         finally:
-            if isinstance(handle, int):
+            if sys.platform != "win32":
                 os.close(handle)
 
     def _sort_out(self, folder: _Folder, entries: list[os.DirEntry[str]], names: list[str]) -> Batch:
@@ -90,7 +94,7 @@ class Walk:
         subfolders = {entry.name for entry in others if _is_real_folder(entry)}
         excluded = _built_in_exclusions(folder, names, subfolders)
         if folder.rules:
-            excluded |= ignored(folder.rules, folder.name, names, subfolders)
+            excluded |= ignored(folder.rules, folder.name, names, subfolders, self._deadline)
         for name in subfolders - excluded:
             self._queue(folder, name)
         excluded.update(entry.name for entry in others)
@@ -101,7 +105,9 @@ class Walk:
             return Batch(
                 folder.name, names, [entry.stat(follow_symlinks=False).st_mtime for entry in entries]
             )
-        except FileNotFoundError:
+        except PermissionError:
+            raise
+        except OSError:  # a file went away since it was listed
             return _surviving(folder.name, entries)
 
     def _queue(self, parent: _Folder, name: str) -> None:
@@ -129,7 +135,7 @@ def _built_in_exclusions(folder: _Folder, names: list[str], subfolders: set[str]
 def _surviving(folder: str, entries: list[os.DirEntry[str]]) -> Batch:
     batch = Batch(folder, [], [])
     for entry in entries:
-        with suppress(FileNotFoundError):
+        with suppress(OSError):
             batch.mtimes.append(entry.stat(follow_symlinks=False).st_mtime)
             batch.names.append(entry.name)
     return batch

@@ -14,7 +14,6 @@ from .entries import Pulse
 from .pacing import Pace, ScanAccount, pace_for
 from .plain_files import fingerprint
 from .pulse_queue import PulseQueue
-from .pulses import land_waiting_pulses
 from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, is_worth_saving, load_scan, quick_scan, save_scan
 from .scan import Scan, scan_workspace
 from .views import Records, WorkspaceView, build_view, read_records
@@ -30,6 +29,8 @@ class _Watched:
         self.workspace = workspace
         self.saved_scan = saved = load_scan(folders, workspace)
         self.scan = saved if saved and 0 <= now - saved.scanned_at < FRESH_SECONDS else None
+        if workspace.is_default:
+            self.scan = Scan(now)  # it holds none of the user's files
         self.listing: Listing | None = None
         self.account = ScanAccount()
         self.wants_early_scan = False
@@ -80,7 +81,7 @@ class WorkspaceWatcher:
                 settings=settings.coherence,
             )
             views.append(_with_list_problem(view, self._workspaces))
-            if available:
+            if available and not workspace.is_default:
                 pace = pace_for(on_battery=on_battery, active=active, inactive_count=len(self._watched) - 1)
                 self._scan_if_due(watched, now, pace)
         return tuple(views)
@@ -165,6 +166,8 @@ def _still_waiting(folders: Folders, queue: PulseQueue) -> dict[Path, list[Pulse
     """The pulses that cannot land yet, by workspace, after those that can have landed."""
     by_workspace: dict[Path, list[Pulse]] = {}
     if queue.waiting():
+        from .pulses import land_waiting_pulses
+
         land_waiting_pulses(folders)
         for pulse in queue.waiting():
             by_workspace.setdefault(pulse.workspace.path, []).append(pulse.as_pulse())

@@ -4,6 +4,7 @@ import argparse
 import time
 from typing import Any
 
+from ...core.coherence.pulse_queue import PulseQueue
 from ...core.coherence.views import WorkspaceView
 from ...core.coherence.workspaces import DEFAULT_NAME, Workspace, Workspaces, workspace_at
 from ...core.folders import Folders
@@ -19,7 +20,7 @@ def add_workspace_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workspace",
         metavar="DIR",
-        help="a folder, or a workspace's name (default: the one that holds the current folder, else the active one)",
+        help="a folder or a workspace's name (default: the one you are in, else the active one)",
     )
 
 
@@ -62,11 +63,7 @@ def run(options: argparse.Namespace) -> None:
     elif options.action == "use":
         tell(f"The active workspace is now {workspaces.use(options.folder).name}.")
     elif options.action == "remove":
-        removed = workspaces.remove(options.folder)
-        tell(
-            f"Removed {removed.name}."
-            + (f" Its pulses stay in {removed.journal}" if _has_pulses(removed) else "")
-        )
+        _remove(folders, workspaces, options.folder)
     else:
         _list(folders, as_json=options.json)
         return
@@ -84,6 +81,16 @@ def _add(folders: Folders, workspaces: Workspaces, folder: str, private: bool) -
         tell(f"For the pulses logged until now: tidelamp log --workspace {DEFAULT_NAME}")
 
 
+def _remove(folders: Folders, workspaces: Workspaces, folder: str) -> None:
+    kept = [pulse.workspace.path for pulse in PulseQueue(folders).waiting()]
+    removed = workspaces.remove(folder)
+    tell(f"Removed {removed.name}.")
+    if _has_pulses(removed):
+        tell(f"Its pulses stay in {removed.journal}")
+    if removed.path in kept and not removed.has_files_in_reach():
+        tell(f"For the pulses that were kept for it: tidelamp log --workspace {DEFAULT_NAME}")
+
+
 def _has_pulses(workspace: Workspace) -> bool:
     try:
         return workspace.journal.stat().st_size > 0
@@ -92,7 +99,7 @@ def _has_pulses(workspace: Workspace) -> bool:
 
 
 def _list(folders: Folders, *, as_json: bool) -> None:
-    from ...core.coherence.watcher import look_at_workspaces
+    from ...core.coherence.watcher import look_at_workspaces  # `pulse` and `log` load this module too
 
     now = time.time()
     views = look_at_workspaces(folders, now, require_settings(folders.settings_file))

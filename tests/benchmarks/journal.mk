@@ -1,0 +1,11 @@
+.PHONY: bench-scan bench-journal test-pulse-faults
+
+bench-scan: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/journal_and_scan.py scan
+
+bench-journal: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/journal_and_scan.py journal
+
+# 400 kills, a 199 MB journal and two million files.
+test-pulse-faults: $(INSTALLED)-test
+	$(BIN)/pytest -m slow tests/tray_app/cli/test_pulse_faults.py

@@ -1,0 +1,193 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.git import Repository
+from support.journals import NOW, touch
+from support.needs import linux_only, posix_only
+from tidelamp.core.coherence import scan as scan_module
+from tidelamp.core.coherence.changes import ChangeCounter
+from tidelamp.core.coherence.saved_scans import load_scan, quick_scan, save_scan
+from tidelamp.core.coherence.scan import Scan, scan_workspace
+from tidelamp.core.coherence.walk import Walk
+from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.times import DAY, HOUR
+
+
+def counted(root):
+    return {batch.folder[1:] + name for batch in Walk(root, (), float("inf")) for name in batch.names}
+
+
+def test_energy_is_the_share_modified_in_a_day_and_ages_without_a_scan(folders, workspace):
+    for name, age in {"a": HOUR, "b/c": 23 * HOUR, "b/d": DAY + 1, "from-the-future": -DAY}.items():
+        touch(workspace.path, name, at=NOW - age)
+    scan = scan_workspace(folders, workspace, NOW)
+    assert (scan.file_count, scan.last_change_at, scan.partial) == (4, NOW - HOUR, False)
+    assert [scan.energy_at(NOW + hours * HOUR) for hours in (0, 2, 24)] == [0.5, 0.25, 0]
+
+
+def test_an_empty_folder_gives_0(folders, workspace):
+    assert scan_workspace(folders, workspace, NOW).energy_at(NOW) == 0
+
+
+def test_version_control_dependencies_caches_and_our_own_files_are_left_out(tmp_path):
+    kept = {"memory/notes.md", "data/rows.csv", "pulse_log.md", "src/venv", ".hidden"}
+    touch(tmp_path, *kept, ".git/HEAD", ".hg/x", "web/node_modules/x", "src/__pycache__/x", "module/.git")
+    touch(tmp_path, "env311/pyvenv.cfg", "env311/lib/x", "target/CACHEDIR.TAG", "target/debug/x")
+    touch(
+        tmp_path, "memory/pulse_log.md", "data/last_coherence.json", "data/.tidelamp-1.tmp", "data/state.json"
+    )
+    assert counted(tmp_path) == kept
+
+
+def test_the_data_folder_does_not_count_when_the_workspace_is_home(folders, home):
+    assert scan_workspace(folders, Workspaces(folders).add(home), NOW).file_count == 0
+
+
+@linux_only
+def test_links_and_pipes_are_passed_over_and_odd_names_are_not(tmp_path):
+    odd = {"line\nbreak.txt", os.fsdecode(b"caf\xe9"), "-rf", "[x]/ "}
+    touch(tmp_path / "root", *odd, "line\nbreak.log", ".gitignore")
+    touch(tmp_path, "outside/x")
+    (tmp_path / "root/.gitignore").write_text("*.l[o]g\n.gitignore")
+    for name, target in {"out": "../outside", "loop": ".", "file": "../outside/x", "dead": "none"}.items():
+        (tmp_path / "root" / name).symlink_to(target)
+    os.mkfifo(tmp_path / "root/[x]/.gitignore")
+    assert counted(tmp_path / "root") == odd
+
+
+def test_a_folder_larger_than_a_batch_still_honours_its_gitignore(tmp_path):
+    touch(tmp_path, *(f"{index}.{'log' if index % 2 else 'txt'}" for index in range(4200)))
+    (tmp_path / ".gitignore").write_text("*.log\n")
+    assert len(counted(tmp_path)) == 2101
+
+
+def test_past_the_file_limit_the_reading_is_partial(monkeypatch, folders, workspace):
+    monkeypatch.setattr(scan_module, "MAX_FILES", 3)
+    touch(workspace.path, "a/1", "b/1", "c/1")
+    assert not scan_workspace(folders, workspace, NOW).partial
+    touch(workspace.path, "d/1", "e/1", "f/1")
+    scan = scan_workspace(folders, workspace, NOW)
+    assert (scan.file_count, scan.partial) == (4, True)
+    assert "partial reading: orbit has over 3 files" in scan.problems(workspace)[0]
+
+
+def test_a_scan_out_of_time_is_partial_and_yields_to_a_whole_one_of_the_same_day(folders, workspace):
+    touch(workspace.path, "top", "a/1")
+    assert quick_scan(folders, workspace, NOW, patience=0, max_seconds=-1).partial
+    save_scan(folders, workspace, Scan(NOW - 3 * HOUR, 77))
+    assert quick_scan(folders, workspace, NOW, patience=0, max_seconds=-1).file_count == 77
+
+
+@given(
+    junk=st.binary() | st.sampled_from([b"{}", b'{"scanned_at": "x"}', b'{"scanned_at": 1, "recent": [1]}'])
+)
+def test_a_damaged_saved_scan_is_no_scan(folders, workspace, junk):
+    save_scan(folders, workspace, Scan(NOW))
+    next((folders.data / "scans").iterdir()).write_bytes(junk)
+    assert load_scan(folders, workspace) is None
+
+
+def test_changes_between_two_scans(folders, workspace):
+    root = workspace.path
+    for age, name in enumerate(["same/a", "edited", "old-name", "moved/a", "moved/b", "gone/a", "gone/b"]):
+        touch(root, name, at=NOW - DAY - age)
+    first = ChangeCounter(None)
+    scan_workspace(folders, workspace, NOW, on_batch=first.see)
+    assert first.counts() == {}
+
+    touch(root, "edited", "new", at=NOW)
+    (root / "old-name").rename(root / "same/new-name")
+    (root / "moved").rename(root / "elsewhere")
+    shutil.rmtree(root / "gone")
+    second = ChangeCounter(first.listing)
+    scan_workspace(folders, workspace, NOW, on_batch=second.see)
+    assert second.counts() == {"added": 1, "removed": 2, "renamed": 3, "modified": 1}
+
+
+TREE = [
+    f"{folder}{name}"
+    for folder in ("", "a/", "a/b/", "a/b/a/", "b/", "b/a.log/", "doc/")
+    for name in ("x", "a.txt", "ab", "b.log", "1.pyc", "#c", "!d", "e f", "doc.md")
+]
+PIECES = [
+    "a",
+    "b",
+    "x",
+    "doc",
+    "*",
+    "**",
+    "?",
+    "*.log",
+    "a*",
+    "*a*",
+    "*.*",
+    "a*t",
+    "[ab]",
+    "*.py[cod]",
+    "[!a]*",
+]
+PIECES += ["\\#c", "\\!d", "e\\ f", "e f ", "[[:digit:]].*", "[", "a**", "*o*.*d"]
+RULES = st.lists(
+    st.tuples(
+        st.sampled_from(["", "", "!"]),
+        st.sampled_from(["", "", "/"]),
+        st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map("/".join),
+        st.sampled_from(["", "", "/"]),
+    ).map("".join),
+    max_size=6,
+).map("\n".join)
+
+
+@pytest.fixture
+def repository(tmp_path):
+    touch(tmp_path, *TREE)
+    return Repository(tmp_path)
+
+
+def assert_agrees_with_git(repository, outer, inner):
+    (repository.path / ".gitignore").write_text(outer)
+    (repository.path / "a/.gitignore").write_text(inner)
+    listed = repository.git("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore").stdout
+    assert counted(repository.path) == set(listed.decode().split("\0")) - {""}
+
+
+@posix_only
+@given(outer=RULES, inner=RULES)
+def test_random_rules_agree_with_git(repository, outer, inner):
+    assert_agrees_with_git(repository, outer, inner)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("outer", "inner"),
+    [
+        ("*\n!*/\n!*.txt", ""),
+        ("*\n!*/\n!a", ""),
+        ("a/\n!a/x", "!ab"),
+        ("a/**\n!a/b/\n!a/b/x", ""),
+        ("*.log\r\n# x\r\n/x\r\n", "!b.log\n/b/x"),
+        ("**/a/b\ndoc/*.md\n/*/x", ""),
+        ("\ufeffx", "**/"),
+    ],
+)
+def test_well_known_traps_agree_with_git(repository, outer, inner):
+    assert_agrees_with_git(repository, outer, inner)
+
+
+def test_a_folder_inside_a_repository_honours_the_rules_above_it_unless_they_hide_it(tmp_path):
+    touch(tmp_path, ".git/HEAD", "app/keep", "app/out/x", "app/x.log")
+    (tmp_path / ".gitignore").write_text("*.log\n/app/out/")
+    assert counted(tmp_path / "app") == {"app/keep"}
+    (tmp_path / ".gitignore").write_text("*")
+    assert len(counted(tmp_path / "app")) == 3
+
+
+@given(junk=st.binary() | st.text("[]!^-\\*?/:az\n ").map(str.encode))
+def test_junk_rules_never_stop_the_scan(tmp_path, junk):
+    touch(tmp_path, "a/z")
+    (tmp_path / ".gitignore").write_bytes(junk)
+    assert counted(tmp_path) <= {".gitignore", "a/z"}

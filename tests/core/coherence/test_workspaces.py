@@ -1,0 +1,86 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.journals import NOW, touch
+from support.needs import posix_only
+from tidelamp.core.coherence.journal import read_pulses
+from tidelamp.core.coherence.pulses import log_pulse
+from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.errors import InputError, TidelampError
+from tidelamp.core.store.settings import Settings
+
+
+@pytest.fixture
+def workspaces(folders, tmp_path):
+    touch(tmp_path, "a/app/x", "a/app/inner/x", "b/app/x", "a/application/x")
+    return Workspaces(folders)
+
+
+def names(workspaces):
+    return [each.name for each in workspaces.all()]
+
+
+def test_the_default_serves_until_one_is_added(workspaces, tmp_path):
+    assert workspaces.all() == [workspaces.active()] == [workspaces.default]
+    workspaces.add(tmp_path / "a")
+    assert names(workspaces) == ["a"]
+    workspaces.remove(tmp_path / "a")
+    assert workspaces.active().is_default
+
+
+def test_pulses_in_the_default_stay_reachable(folders, workspaces, tmp_path):
+    log_pulse(folders, workspaces.active(), "first click", Settings(), NOW)
+    workspaces.add(tmp_path / "a")
+    assert [pulse.note for each in workspaces.all() for pulse in read_pulses(each)] == ["first click"]
+
+
+def test_the_innermost_workspace_holds_a_folder(workspaces, tmp_path):
+    outer, inner = workspaces.add(tmp_path / "a"), workspaces.add(tmp_path / "a/app")
+    assert workspaces.holding(tmp_path / "a/app/inner") == inner
+    assert workspaces.holding(tmp_path / "a/application") == outer
+    assert workspaces.holding(tmp_path / "b") is None
+
+
+def test_namesakes_are_told_apart(workspaces, tmp_path):
+    one, other = (workspaces.add(tmp_path / name, private=True) for name in ("a/app", "b/app"))
+    assert names(workspaces) == ["a/app", "b/app"]
+    assert one.journal != other.journal
+    assert workspaces.use("a/app").path == workspaces.active().path == one.path
+
+
+@posix_only
+def test_a_link_to_a_workspace_is_that_workspace(workspaces, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "a")
+    assert workspaces.add(tmp_path / "a") == workspaces.add(tmp_path / "link")
+
+
+def test_private_stays_private(folders, workspaces, tmp_path):
+    workspaces.add(tmp_path / "a", private=True)
+    assert workspaces.add(tmp_path / "a").journal.is_relative_to(folders.data)
+    assert workspaces.at(tmp_path / "a/app").journal.is_relative_to(folders.data)
+
+
+@pytest.mark.parametrize("name", ["", "nowhere", "a/app/x", "nul\0"])
+def test_only_a_folder_can_be_added(workspaces, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError):
+        workspaces.add(name)
+
+
+@given(junk=st.binary() | st.sampled_from([b"[]", b'{"version": "1"}', b'{"version": 1, "workspaces": [3]}']))
+def test_a_damaged_list_is_reported_then_set_aside(folders, workspaces, tmp_path, junk):
+    touch(folders.data, "workspaces.json")
+    workspaces.file.write_bytes(junk)
+    assert workspaces.active().is_default
+    assert "damaged" in workspaces.problem
+    assert workspaces.add(tmp_path / "a").name == "a"
+    assert workspaces.file.with_suffix(".damaged").read_bytes() == junk
+
+
+def test_a_list_from_a_newer_version_is_left_untouched(folders, workspaces, tmp_path):
+    touch(folders.data, "workspaces.json")
+    workspaces.file.write_text('{"version": 2}')
+    with pytest.raises(TidelampError, match="newer"):
+        workspaces.add(tmp_path / "a")
+    assert workspaces.file.read_text() == '{"version": 2}'
