@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one or the new one, never half of either."""
+"""Noticing that a file changed, and writing one so that a crash never leaves half of it."""
 
 import os
 import stat
@@ -8,6 +8,15 @@ from pathlib import Path
 PRIVATE = 0o600
 BINARY: int = getattr(os, "O_BINARY", 0)
 NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
+
+
+def change_stamp(path: Path | str) -> tuple[int, int, int] | None:
+    """Differs once the file has been written or replaced; `None` while it is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def write_atomically(path: Path, content: bytes, *, mode: int = PRIVATE) -> None:

@@ -84,6 +84,13 @@ class Store:
         with self.transaction() as connection:
             connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
 
+    def verify(self) -> None:
+        """Read the whole file, and start afresh if any of it is damaged."""
+        with suppress(RuinedStoreError):
+            if self.query("PRAGMA quick_check(1)")[0][0] == "ok":
+                return
+        self.start_afresh()
+
     def start_afresh(self) -> None:
         """Move a ruined file aside, where it can still be salvaged, and begin an empty one."""
         assert self.path is not None

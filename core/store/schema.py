@@ -9,6 +9,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE battery_samples (
             time INTEGER PRIMARY KEY, percent REAL NOT NULL, state TEXT NOT NULL,
             watts REAL, full_wh REAL, health_percent REAL)""",
+        "CREATE INDEX battery_samples_by_state ON battery_samples (state)",
         """CREATE TABLE cycles (
             id INTEGER PRIMARY KEY, time INTEGER NOT NULL,
             lap INTEGER NOT NULL, cycle INTEGER NOT NULL, driver TEXT NOT NULL)""",

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ..errors import InputError, describe
-from ..files import write_atomically
+from ..files import change_stamp, write_atomically
 from ..folders import make_private_folder
 from ..text import decode, one_line, sniff_encoding
 from .settings import Settings
@@ -19,6 +19,21 @@ class LoadedSettings(NamedTuple):
 
     settings: Settings
     problems: tuple[str, ...] = ()
+
+
+class WatchedSettings:
+    """Reads the file again only when it has changed."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._stamp: object = None
+        self._loaded = LoadedSettings(Settings())
+
+    def current(self) -> LoadedSettings:
+        stamp = change_stamp(self._path)
+        if stamp != self._stamp:
+            self._stamp, self._loaded = stamp, load_settings(self._path)
+        return self._loaded
 
 
 def load_settings(path: Path) -> LoadedSettings:

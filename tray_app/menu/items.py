@@ -23,8 +23,21 @@ class Item(NamedTuple):
 
 Menu = tuple[Item, ...]
 
+NAME_LENGTH = 32  # longer names and notes are cut, so that the menu stays narrow
+NOTE_LENGTH = 60
+
 LOG_PULSE = Action("pulse")  # also what a click does in a tray that has no menus
 
 
 def separator(key: str) -> Item:
     return Item(key, "")
+
+
+def joined(*parts: str | None) -> str:
+    """The parts that say something, as one label."""
+    return " · ".join(filter(None, parts))
+
+
+def plain_rows(**labels: str | None) -> list[Item]:
+    """A row for each label that has something to say."""
+    return [Item(key, label) for key, label in labels.items() if label]

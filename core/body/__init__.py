@@ -1,0 +1,1 @@
+"""The one body that the menu, the commands and agents all read."""

@@ -1,0 +1,39 @@
+"""Everything that can be shown, at one moment. It is immutable, so any thread may read it."""
+
+from typing import NamedTuple
+
+from ..agents.runs import Run
+from ..battery.forecast import Forecast
+from ..battery.reading import BatteryReading
+from ..clock.awareness import Awareness
+from ..coherence.views import WorkspaceView
+from ..nervous.felt import Felt
+from ..nervous.notable import Beliefs
+from ..store.settings import Settings
+
+
+class Snapshot(NamedTuple):
+    now: float
+    settings: Settings
+    battery: BatteryReading | None  # `None`: not read yet, or its sensor has gone silent
+    forecast: Forecast
+    awareness: Awareness
+    driver: str
+    beliefs: Beliefs
+    workspaces: tuple[WorkspaceView, ...]
+    runs: tuple[Run, ...]
+    felt: Felt
+    critical: bool
+    weak_charger: bool
+    paused_until: float | None
+    lost_events: int
+    little_history: bool = False  # too few discharges are stored to know the usual rate well
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def workspace(self) -> WorkspaceView | None:
+        return next((view for view in self.workspaces if view.active), None)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.weak_charger or any(run.state == "waiting" or run.stuck for run in self.runs)

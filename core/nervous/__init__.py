@@ -1,0 +1,1 @@
+"""From a reading to something worth attention: event, evidence, belief, notable event."""

@@ -1,0 +1,39 @@
+"""A bounded broadcast bus. A slow listener loses its oldest events and holds nobody up."""
+
+import threading
+from collections import deque
+
+from .event import Event
+
+
+class Subscription:
+    def __init__(self, capacity: int) -> None:
+        self._events: deque[Event] = deque(maxlen=capacity)
+        self._lost = 0
+        self._lock = threading.Lock()  # held only for an append or a swap, never while a listener works
+
+    def offer(self, event: Event) -> None:
+        with self._lock:
+            self._lost += len(self._events) == self._events.maxlen
+            self._events.append(event)
+
+    def take(self) -> tuple[list[Event], int]:
+        """The waiting events, oldest first, and how many were lost since the last call."""
+        with self._lock:
+            taken, lost, self._lost = list(self._events), self._lost, 0
+            self._events.clear()
+        return taken, lost
+
+
+class Bus:
+    def __init__(self) -> None:
+        self._subscriptions: tuple[Subscription, ...] = ()
+
+    def subscribe(self, capacity: int = 256) -> Subscription:
+        subscription = Subscription(capacity)
+        self._subscriptions += (subscription,)
+        return subscription
+
+    def publish(self, event: Event) -> None:
+        for subscription in self._subscriptions:
+            subscription.offer(event)

@@ -1,0 +1,1 @@
+"""The sources of events, one file each. A sensor reports; it never decides."""

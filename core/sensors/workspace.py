@@ -1,0 +1,63 @@
+"""The workspaces as events, and what happened in them as activities."""
+
+from collections.abc import Callable, Iterator
+
+from ..activity import Kind
+from ..agents.git_watch import GitWatch
+from ..agents.spool import record
+from ..coherence.scan import Scan
+from ..coherence.views import WorkspaceView
+from ..coherence.watcher import WorkspaceWatcher, look_at_workspaces
+from ..coherence.workspaces import Workspace
+from ..folders import Folders
+from ..nervous.event import Event, absent
+from ..nervous.moment import Moment
+from ..nervous.quantities import level_after
+from ..store.settings import Settings
+
+SENSOR = "workspace"
+VIEWS = "workspace_views"
+_SOURCE = "workspace scan"
+
+
+class WorkspaceSensor:
+    def __init__(self, folders: Folders, on_scanned: Callable[[], None] | None) -> None:
+        """With `on_scanned` it scans in the background; without, each read takes one quick look."""
+        self.settings = Settings()
+        self.on_battery = False
+        self._watcher = WorkspaceWatcher(folders, on_scanned) if on_scanned else None
+        self._folders = folders
+        self._git = GitWatch()
+        self._committed_at: dict[str, float] = {}
+
+    def read(self, now: Moment) -> Iterator[Event]:
+        if self._watcher:
+            views = self._watcher.poll(now.wall, self.settings, self.on_battery)
+            for activity in self._watcher.take_changes():
+                record(self._folders, activity)
+        else:
+            views = look_at_workspaces(self._folders, now.wall, self.settings)
+        yield Event(VIEWS, SENSOR, views, now)
+        for view in views:
+            if view.available and not view.workspace.is_default:
+                self._poll_git(view, now.wall)
+            if view.active:
+                yield from self._activity(view, now)
+
+    def latest_scan(self, workspace: Workspace) -> Scan | None:
+        return self._watcher.latest_scan(workspace) if self._watcher else None
+
+    def _poll_git(self, view: WorkspaceView, now: float) -> None:
+        for activity in self._git.poll(view.workspace.path, view.workspace.name, now):
+            record(self._folders, activity)
+            if activity.kind is Kind.COMMIT:
+                self._committed_at[view.workspace.name] = activity.time
+
+    def _activity(self, view: WorkspaceView, now: Moment) -> Iterator[Event]:
+        if view.workspace.is_default:  # it holds only Tidelamp's own files
+            yield absent("workspace_activity", _SOURCE, now)
+        elif view.reading:
+            last = max(view.last_change_at or 0, self._committed_at.get(view.workspace.name, 0))
+            yield Event(
+                "workspace_activity", _SOURCE, level_after("workspace_activity", now.wall - last), now
+            )

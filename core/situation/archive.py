@@ -1,0 +1,42 @@
+"""The situation in the store: a checkpoint and the signals since, which replay to exactly the live one."""
+
+import json
+from collections.abc import Collection
+
+from ..store.database import Store
+from .field import Situation
+from .signals import Signal
+
+HISTORY_LIMIT = 100
+_CHECKPOINT_KEY = "situation"
+
+
+def load_situation(store: Store) -> Situation:
+    situation = Situation(history_limit=HISTORY_LIMIT)
+    try:
+        if checkpoint := store.load_state(_CHECKPOINT_KEY):
+            situation = Situation.from_checkpoint(checkpoint, history_limit=HISTORY_LIMIT)
+        for (signal,) in store.query("SELECT signal FROM signals ORDER BY seq_no"):
+            situation.absorb(Signal.from_json(json.loads(signal)))
+    except (ValueError, LookupError, TypeError):
+        pass  # damaged rows: the next readings say again what holds
+    return situation
+
+
+def save_signals(store: Store, situation: Situation, signals: Collection[Signal]) -> None:
+    """Add `signals`, the latest that `situation` absorbed, or fold everything into a new checkpoint."""
+    if not signals:
+        return
+    first = situation.absorbed - len(signals) + 1
+    with store.transaction() as connection:
+        stored, last = connection.execute("SELECT COUNT(*), MAX(seq_no) FROM signals").fetchone()
+        if last is None:
+            checkpoint = store.load_state(_CHECKPOINT_KEY)
+            pickups = checkpoint and checkpoint["pickupHistory"]
+            last = pickups[-1]["seqNo"] if pickups else 0
+        if last == first - 1 and stored + len(signals) <= HISTORY_LIMIT:
+            rows = [(number, json.dumps(signal.to_json())) for number, signal in enumerate(signals, first)]
+            connection.executemany("INSERT INTO signals VALUES (?, ?)", rows)
+        else:
+            store.save_state(_CHECKPOINT_KEY, situation.to_json())
+            connection.execute("DELETE FROM signals")

@@ -1,0 +1,69 @@
+"""Starts the tray: one instance, the main thread for the icon, and one worker for everything else."""
+
+import gc
+import signal
+import threading
+from queue import SimpleQueue
+
+from ..core.battery.plug_events import watch_plug_events
+from ..core.folders import Folders
+from ..core.version import VERSION
+from . import control_server
+from .background import log
+from .cli.output import tell
+from .control import instance_lock
+from .hosts.choose import make_tray
+from .log_file import start_log
+from .menu.items import Action
+from .worker import Job, Worker
+
+_SHUTDOWN_SECONDS = 10
+
+
+class _Relay:
+    """Passes what the tray reports on to the worker."""
+
+    def __init__(self) -> None:
+        self.inbox: SimpleQueue[Job | control_server.Call | None] = SimpleQueue()
+
+    def clicked(self, action: Action) -> None:
+        self.inbox.put(lambda worker: worker.resident.click(action))
+
+    def attached(self) -> None:
+        self.inbox.put(Worker.attached)
+
+    def detached(self, reason: str) -> None:
+        self.inbox.put(lambda worker: worker.detached(reason))
+
+
+def run_tray() -> int:
+    folders = Folders.for_user()
+    lock = instance_lock(folders)
+    if not lock.try_acquire():
+        tell("Tidelamp is already running; `tidelamp quit` stops it.")
+        return 0
+    relay = _Relay()
+    tray = make_tray(relay)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # as under nohup
+            signal.signal(number, lambda *_: tray.stop())
+    start_log(folders)
+    log.info("Tidelamp %s started", VERSION)
+    control_server.serve(folders, relay.inbox.put)
+    watch_plug_events(lambda: relay.inbox.put(Worker.plug_changed))
+
+    worker = Worker(folders, tray, relay.inbox)
+    worker.tick()
+    gc.freeze()  # what was imported lives for ever, so collections need not walk it
+    thread = threading.Thread(target=worker.run, name="worker", daemon=True)
+    thread.start()
+    try:
+        tray.run()
+    finally:
+        control_server.withdraw(folders)
+        relay.inbox.put(None)
+        thread.join(_SHUTDOWN_SECONDS)
+        log.info("Tidelamp stopped")
+        lock.release()
+    return 0

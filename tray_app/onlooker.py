@@ -1,0 +1,37 @@
+"""The body as a command sees it when no tray runs: fresh readings joined with what is stored."""
+
+from typing import Any, Self
+
+from ..core.agents.spool import has_waiting
+from ..core.body.lamp import Lamp
+from ..core.folders import Folders
+from ..core.nervous.moment import Timekeeper
+from ..core.patterns.summary import load_summary
+from ..core.sensors.machine import machine_sensors
+from .menu.surroundings import Surroundings
+from .menu.view import build_view
+from .report import Report, build_report
+
+
+class Onlooker:
+    """It decides nothing and saves none of what it sees."""
+
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+        self._time = Timekeeper()
+        self._lamp = Lamp(folders, machine_sensors())
+
+    def look(self) -> Report:
+        snapshot = self._lamp.tick(self._time.now(), rung=has_waiting(self._folders)).snapshot
+        workspace = snapshot.workspace
+        around = Surroundings(patterns=workspace and load_summary(self._folders, workspace.workspace.path))
+        return build_report(snapshot, build_view(snapshot, around), running=False)
+
+    def situation(self) -> dict[str, Any]:
+        return self._lamp.body.will.situation.to_json()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lamp.close()

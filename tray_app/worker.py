@@ -1,0 +1,110 @@
+"""The one worker. It sleeps until the next deadline or command, ticks, and hands the tray a new view."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from ..core.errors import TidelampError, describe
+from ..core.folders import Folders
+from ..core.nervous.moment import Timekeeper
+from ..core.nervous.quantities import BATTERY_PERIOD_SECONDS
+from ..core.sensors import battery
+from .background import log, report_bug
+from .calls import Calls
+from .control_server import Call
+from .hosts.base import Tray
+from .menu.view import broken_view
+from .resident import Resident
+from .terminal import Terminal
+
+Job = Callable[["Worker"], object]
+
+_SHORTEST_REST_SECONDS = 0.05  # a flood of hooks is taken in batches
+_LARGEST_BATCH = 1000
+_SETTLE_SECONDS = 2  # a battery changes its state a moment after the adapter does
+
+
+class Worker:
+    """Other threads only put jobs and calls in `inbox`; `None` ends it."""
+
+    def __init__(self, folders: Folders, tray: Tray, inbox: "SimpleQueue[Job | Call | None]") -> None:
+        self.terminal = Terminal()
+        self.resident = Resident(folders, tray, post=lambda work: inbox.put(lambda _: work()))
+        self._calls = Calls(self.resident)
+        self._tray = tray
+        self._inbox = inbox
+        self._time = Timekeeper()
+        self._ticked_at = self._reading_due_at = 0.0
+        self._warnings: tuple[str, ...] = ()
+
+    def run(self) -> None:
+        while self._take_jobs():
+            self.tick()
+        self.terminal.end_line()
+        self.resident.close()
+
+    def tick(self) -> None:
+        self._ticked_at = time.monotonic()
+        if self._ticked_at >= self._reading_due_at:
+            self._reading_due_at = self._ticked_at + BATTERY_PERIOD_SECONDS
+            self.resident.read([battery.SENSOR])
+        try:
+            snapshot, view, decisions = self.resident.tick(self._time.now())
+            self._tray.show(view)
+            self.terminal.show(view.tooltip)
+            self._calls.answer(snapshot, view, decisions)
+        except Exception as error:  # a lamp that froze would go on showing old readings as true
+            self._calls.fail(failure := report_bug(error))
+            self._tray.show(broken_view(self.resident.lamp.body.clock.cycle.cycle_id, failure))
+            return
+        for warning in snapshot.warnings:
+            if warning not in self._warnings:
+                log.warning("%s", warning)
+                self.terminal.say(f"warning: {warning}")
+        self._warnings = snapshot.warnings
+
+    def attached(self) -> None:
+        log.info("the icon is in a panel")
+        self.terminal.attached()
+        self.resident.welcome_once()
+
+    def detached(self, reason: str) -> None:
+        log.warning("no tray icon: %s", reason)
+        self.terminal.detached(reason)
+
+    def plug_changed(self) -> None:
+        self.resident.read([battery.SENSOR])
+        self._reading_due_at = min(self._reading_due_at, time.monotonic() + _SETTLE_SECONDS)
+
+    def _take_jobs(self) -> bool:
+        """Wait until there is a reason to tick, doing the jobs that arrive. False when it is time to end."""
+        wanted_at = self._next_deadline()
+        with suppress(Empty):
+            for _ in range(_LARGEST_BATCH):
+                job = self._inbox.get(timeout=max(0, wanted_at - time.monotonic()))
+                if job is None:
+                    return False
+                if self._do(job):
+                    wanted_at = min(wanted_at, self._ticked_at + _SHORTEST_REST_SECONDS)
+        return True
+
+    def _do(self, job: Job | Call) -> bool:
+        """Whether it calls for a tick."""
+        try:
+            if isinstance(job, Call):
+                return self._calls.take(job)
+            job(self)
+        except Exception as error:
+            failure = describe(error) if isinstance(error, TidelampError) else report_bug(error)
+            if isinstance(job, Call):
+                job.reply({"error": failure})
+        return True
+
+    def _next_deadline(self) -> float:
+        now, deadlines = time.monotonic(), [self._reading_due_at]
+        if self.resident.desk.confirming_until > self._ticked_at:
+            deadlines.append(self.resident.desk.confirming_until)
+        if (reminder := self.resident.lamp.scheduler.next_due) is not None:
+            deadlines.append(now + max(1, reminder - time.time()))
+        return min(deadlines)
