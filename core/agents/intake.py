@@ -91,8 +91,7 @@ def _happenings(store: Store, runs: Runs, entry: Entry) -> list[Happening]:
     if isinstance(entry, AgentEvent):
         return track_event(runs, entry)
     if isinstance(entry, Usage):
-        track_usage(runs, entry)
-        return []
+        return track_usage(runs, entry)
     if entry.kind in (Kind.COMMIT, Kind.CONFLICT) and not _is_first_sighting(store, entry.session):
         return []
     return [Happening(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]

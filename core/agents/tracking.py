@@ -13,6 +13,7 @@ from .runs import STUCK_WINDOW, Call, Runs, RunState, Session, state_at
 MAX_OPEN_CALLS = 32
 EDIT_SECONDS = 3  # an edit that is still open this long before the next call has failed
 LATE_NOTICE_SECONDS = 15
+STATUS_LINE_LAG_SECONDS = 3
 
 _ENDINGS = {
     words.CALL_SUCCEEDED: Outcome.OK,
@@ -32,12 +33,18 @@ def triad_for(outcome: Outcome, *, recovering: bool = False) -> Sequence[int]:
     return RECOVERY_TRIAD if recovering and outcome is Outcome.OK else NORMAL_TRIAD
 
 
-def track_usage(runs: Runs, usage: Usage) -> None:
-    runs.sessions[usage.agent, usage.session] = _session_of(runs, usage)._replace(
+def track_usage(runs: Runs, usage: Usage) -> list[Happening]:
+    session = runs.sessions[usage.agent, usage.session] = _session_of(runs, usage)._replace(
         context_used=usage.context_used,
         rate_limit_used=usage.rate_limit_used,
         rate_limit_resets=usage.rate_limit_resets,
     )
+    # No hook reports an answer, but Claude Code's status line is silent while a question is on screen.
+    question = session.question
+    asked_about = question and any(call.tool == question.tool for call in session.open_calls)
+    if asked_about and usage.time - session.last_asked > STATUS_LINE_LAG_SECONDS:
+        return track_event(runs, AgentEvent(*usage[:4], words.ANSWERED))
+    return []
 
 
 def track_event(runs: Runs, event: AgentEvent) -> list[Happening]:
@@ -74,6 +81,8 @@ class _Step:
                 self._end_call(_ENDINGS[self._event.what])
             case words.ASKED | words.STILL_ASKING:
                 self._ask()
+            case words.ANSWERED:
+                self._enter(RunState.WORKING)
             case words.PROMPTED:
                 # A turn that ends well says so first.
                 self._give_up(Outcome.INTERRUPTED, self._is_own)

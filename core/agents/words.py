@@ -15,6 +15,7 @@ CALL_FAILED = "call-failed"
 CALL_INTERRUPTED = "call-interrupted"
 ASKED = "asked"
 STILL_ASKING = "still-asking"  # a notification, which comes some seconds after the question
+ANSWERED = "answered"
 TURN_ENDED = "turn-ended"
 TURN_INTERRUPTED = "turn-interrupted"
 AT_PROMPT = "at-prompt"  # the agent has sat at its prompt for a while

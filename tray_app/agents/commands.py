@@ -9,40 +9,44 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...core.folders import Folders
+from ...core.version import VERSION
 from ..desktop.launcher import console_command
 
-MARK = " # added by tidelamp connect"
+MARK = "added by tidelamp connect"
 
 _BEFORE_OWN_STATUS_LINE = " || cat; } | eval "
+# Users' settings hold this line, so `entry.main` must keep its name.
+_START = "from tidelamp.tray_app.entry import main; main()"
 
 
 class Commands(NamedTuple):
-    program: tuple[str, ...]
+    program: list[str]
+    hook_program: list[str]
     data_folder: str
     powershell: bool = False
 
     @classmethod
     def for_user(cls, folders: Folders, *, powershell: bool = False) -> "Commands":
-        program, *arguments = console_command()
-        if sys.platform == "win32":
-            program = Path(program).as_posix()  # Git Bash and PowerShell both take this form
-        return cls((program, *arguments), str(folders.data), powershell)
+        program = console_command()
+        return cls(program, _without_wrapper(program), str(folders.data), powershell)
 
     def hook(self, agent: str) -> str:
-        call = self._call("hook", "--agent", agent)
-        if self.powershell:
-            return f"try {{ {call} *> $null }} catch {{ }}; exit 0{MARK}"
-        return f"{call} >/dev/null 2>&1 || true{MARK}"
+        call = self._call(*self.hook_program, "hook", "--agent", agent)
+        silenced = (
+            "try {{ {} *> $null }} catch {{ }}; exit 0" if self.powershell else "{} >/dev/null 2>&1 || true"
+        )
+        return f"{silenced.format(call)} # tidelamp hook, {MARK}"
 
     def status_line(self, own: str | None) -> str:
         """The user's `own` command keeps its shell and its input, with or without Tidelamp."""
-        call = self._call("statusline")
+        call = self._call(*self.program, "statusline")
         if own is None:
-            return f"{call} 2>/dev/null || true{MARK}"
-        return f"{{ {call} -- cat 2>/dev/null{_BEFORE_OWN_STATUS_LINE}{shlex.quote(own)}{MARK}"
+            return f"{call} 2>/dev/null || true # {MARK}"
+        return f"{{ {call} -- cat 2>/dev/null{_BEFORE_OWN_STATUS_LINE}{shlex.quote(own)} # {MARK}"
 
-    def _call(self, *arguments: str) -> str:
-        words = (*self.program, *arguments, "--data", self.data_folder)
+    def _call(self, program: str, *arguments: str) -> str:
+        # Git Bash and PowerShell both take forward slashes.
+        words = (Path(program).as_posix(), *arguments, "--data", self.data_folder)
         return "& " + " ".join(map(_powershell_quote, words)) if self.powershell else shlex.join(words)
 
 
@@ -52,8 +56,20 @@ def is_ours(command: object) -> bool:
 
 def wrapped_status_line(command: str) -> str | None:
     """The user's own command inside one of ours. Raises `ValueError` if its quoting has been broken."""
-    _, wraps, quoted = command.rstrip().removesuffix(MARK).partition(_BEFORE_OWN_STATUS_LINE)
-    return " ".join(shlex.split(quoted)) if wraps else None
+    _, wraps, quoted = command.partition(_BEFORE_OWN_STATUS_LINE)
+    return " ".join(shlex.split(quoted, comments=True)) if wraps else None
+
+
+def _without_wrapper(program: list[str]) -> list[str]:
+    """The environment's own Python, where its path will outlast an upgrade.
+
+    The script that pip writes imports `re`, which costs three times as much as the hook's own work.
+    """
+    script = Path(program[0]).resolve()
+    python = script.with_name("python.exe" if sys.platform == "win32" else "python")
+    in_environment = (script.parent.parent / "pyvenv.cfg").is_file() and python.is_file()
+    lasts = VERSION not in str(python)  # Homebrew and Nix give each version a folder
+    return [str(python), "-I", "-c", _START] if len(program) == 1 and in_environment and lasts else program
 
 
 def _powershell_quote(word: str) -> str:

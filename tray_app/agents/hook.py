@@ -46,7 +46,7 @@ def run_hook(arguments: list[str]) -> int:
         data_folder = _option(arguments, "--data") or _default_data_folder()
         spool = SpoolFiles(data_folder)
         if _spool_commit(spool) if agent == "git" else spool_event(spool, agent, receive_stdin()):
-            ring_tray(data_folder)
+            _ring(data_folder)
     except BaseException:  # a full disk, a closed stdin, Ctrl-C: none is the agent's concern
         pass
     return 0
@@ -63,23 +63,20 @@ def spool_event(spool: SpoolFiles, agent: str, raw: bytes) -> bool:
     return bool(what)
 
 
-def ring_tray(data_folder: str) -> None:
+def _ring(data_folder: str) -> None:
     """What `control.ring` does, without its imports. Raises `OSError` when no tray runs."""
     if sys.platform == "win32":
         os.close(os.open(r"\\.\pipe\tidelamp-" + data_folder.replace("\\", "/"), os.O_RDWR))
         return
     import _socket
 
-    here = os.open(".", os.O_RDONLY)
+    os.chdir(data_folder)  # a socket's path may be only 104 bytes long
     connection = _socket.socket(_socket.AF_UNIX)
     try:
-        os.chdir(data_folder)  # a socket's path may be only 104 bytes long
         connection.setblocking(False)
         connection.connect("control.sock")
     finally:
         connection.close()
-        os.fchdir(here)
-        os.close(here)
 
 
 def _meaning(payload: dict[str, Any]) -> str | None:
@@ -121,6 +118,11 @@ def _option(arguments: list[str], flag: str) -> str | None:
 
 
 def _default_data_folder() -> str:
+    if sys.platform == "linux":  # asking platformdirs would double the hook's time
+        base = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+        if os.path.isabs(base) and os.path.isdir(usual := os.path.join(base, "tidelamp")):
+            return usual
+
     from ...core.folders import Folders
 
     return str(Folders.for_user().data)

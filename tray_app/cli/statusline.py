@@ -1,7 +1,6 @@
 """`tidelamp statusline`. Whatever goes wrong on our side, the user's own status line still runs."""
 
 import math
-import os
 import subprocess
 import time
 from argparse import REMAINDER, ArgumentParser, Namespace
@@ -14,25 +13,28 @@ from ...core.agents.entries import Usage
 from ...core.agents.spool_files import SpoolFiles
 from ...core.errors import InputError, describe
 from ...core.folders import Folders
-from ..agents.hook import DEFAULT_AGENT, ring_tray
+from ..agents.hook import DEFAULT_AGENT
 from ..agents.payload import accept_payload, field, project_name, receive_stdin, text_field
+from ..control import ring
 from .parser import examples
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--data", type=Path, metavar="DIR", help="the data folder, to save looking it up")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="the data folder, if not the usual one")
     parser.add_argument("own", nargs=REMAINDER, metavar="-- COMMAND", help="your status line's command")
     parser.epilog = examples("tidelamp statusline -- ~/.claude/statusline.sh")
 
 
 def run(options: Namespace) -> int:
     raw = receive_stdin()
-    data_folder = os.path.abspath(options.data or Folders.for_user().data)
+    folders = Folders.for_user()
+    if options.data:
+        folders = folders._replace(data=options.data)
     with suppress(OSError):
-        spool = SpoolFiles(data_folder)
+        spool = SpoolFiles(str(folders.data))
         if (payload := accept_payload(raw, spool)) and (usage := read_usage(payload, time.time())):
             spool.append(words.USAGE, *usage)
-            ring_tray(data_folder)
+            ring(folders)
     command: list[str] = options.own[1:] if options.own[:1] == ["--"] else options.own
     if not command:
         return 0

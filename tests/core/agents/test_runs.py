@@ -98,6 +98,13 @@ def test_a_late_notification_does_not_reopen_an_answered_question(agent):
     assert agent.says(w.STILL_ASKING, after=60).run().needs_approval
 
 
+def test_the_status_line_coming_back_means_that_the_question_is_answered(agent):
+    agent.says(w.CALL_BEGAN, "Bash", "1").says(w.ASKED, "Bash")
+    for delay, state in ((0.4, "waiting"), (14, "working")):
+        track_usage(agent.runs, Usage(agent.now + delay, "claude-code", "s1", "orbit", 0.13))
+        assert agent.run(delay).state == state
+
+
 def test_every_state_of_a_dead_agent_expires(agent):
     assert [agent.run(minutes * MINUTE).state for minutes in (14, 16)] == ["working", "idle"]
     agent.says(w.CALL_BEGAN, "Bash", "1")

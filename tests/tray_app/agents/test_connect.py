@@ -11,6 +11,7 @@ from support.needs import posix_only
 from support.user import SCRIPTS
 from tidelamp.core.errors import InputError
 from tidelamp.core.folders import Folders
+from tidelamp.core.version import VERSION
 from tidelamp.tray_app.agents import commands
 from tidelamp.tray_app.agents.commands import Commands
 from tidelamp.tray_app.agents.connect import connect, connection_state, disconnect
@@ -147,7 +148,7 @@ def test_the_installed_commands_work_in_odd_paths_and_after_uninstalling(home, t
     odd = tmp_path / "it's $(ä) folder"
     odd.mkdir()
     program, folders = odd / "tidelamp", Folders.under(odd)
-    program.symlink_to(SCRIPTS / "tidelamp")
+    shutil.copy(SCRIPTS / "tidelamp", program)
     monkeypatch.setattr(commands, "console_command", lambda: [str(program)])
     path = save(home, OWN)
     connect("claude-code", folders)
@@ -161,8 +162,33 @@ def test_the_installed_commands_work_in_odd_paths_and_after_uninstalling(home, t
         program.unlink(missing_ok=True)
 
 
+@posix_only
+def test_a_projects_own_modules_cannot_stand_in_for_ours(home, folders, tmp_path, monkeypatch):
+    (tmp_path / "tidelamp.py").write_text("raise SystemExit(2)")
+    monkeypatch.chdir(tmp_path)
+    connect("codex", folders)
+    hook = load(home / FILES["codex"])["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
+    assert shell(hook, payload()) == (0, "", "")
+    assert [call.agent for call in activities(folders, "tool")] == ["codex"]
+
+
+@posix_only
+@pytest.mark.parametrize(("folder", "direct"), [("venvs/tidelamp", True), (f"Cellar/{VERSION}", False)])
+def test_python_is_named_only_where_its_path_outlasts_an_upgrade(
+    folders, tmp_path, monkeypatch, folder, direct
+):
+    (tmp_path / folder / "bin").mkdir(parents=True)
+    for name in ("pyvenv.cfg", "bin/python", "bin/tidelamp"):
+        (tmp_path / folder / name).touch()
+    link = tmp_path / "tidelamp"
+    link.symlink_to(tmp_path / folder / "bin/tidelamp")
+    monkeypatch.setattr(commands, "console_command", lambda: [str(link)])
+    program = Commands.for_user(folders).hook_program[0]
+    assert program == str(tmp_path / folder / "bin/python" if direct else link)
+
+
 def test_powershell_gets_its_own_quoting():
-    command = Commands(("C:/O'Neil’s/tidelamp.exe",), "C:\\$data", powershell=True).hook("codex")
+    command = Commands([], ["C:/O'Neil’s/tidelamp.exe"], "C:\\$data", powershell=True).hook("codex")
     call = "& 'C:/O''Neil’’s/tidelamp.exe' 'hook' '--agent' 'codex' '--data' 'C:\\$data'"
     assert command.startswith(f"try {{ {call} *> $null }} catch {{ }}; exit 0 #")
 
