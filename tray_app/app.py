@@ -47,7 +47,7 @@ def run_tray() -> int:
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # as under nohup
-            signal.signal(number, lambda *_: tray.stop())
+            signal.signal(number, lambda _number, _frame: tray.stop())
     start_log(folders)
     log.info("Tidelamp %s started", VERSION)
     control_server.serve(folders, relay.inbox.put)

@@ -87,4 +87,8 @@ def _call(receive: Callable[[], bytes], send: Callable[[bytes], None], close: Ca
         if isinstance(request, dict):
             return Call(cast(Message, request), reply)
     close()
-    return Call({"do": "look"}, lambda _: None)
+    return Call({"do": "look"}, reply=_no_reply)
+
+
+def _no_reply(_: Message) -> None:
+    """Whoever rang has hung up."""

@@ -73,7 +73,7 @@ class Resident:
 
     def click(self, action: Action) -> None:
         body = self.lamp.body
-        match action:
+        match action.name, action.argument:
             case ("quit", _):
                 self._tray.stop()
             case ("pause", minutes):

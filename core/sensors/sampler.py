@@ -59,7 +59,8 @@ class Sampler:
             current = _Round(due, now)
             self._lane().put(current)
             try:
-                return current.finished.get(timeout=self._patience_seconds)
+                current.finished.get(timeout=self._patience_seconds)
+                return
             except Empty:
                 current.overdue = True
                 self.close()

@@ -23,7 +23,7 @@ AWAY = "user away"
 
 _MARGIN_POINTS = 3
 _MARGIN_MINUTES = 10
-_NEARLY_FULL_PERCENT = 94  # many batteries are let down to 95% on mains on purpose
+_NEARLY_FULL_PERCENT = 97  # many batteries are let down to 95% on mains on purpose
 
 
 class Facts(NamedTuple):
@@ -54,10 +54,16 @@ class Facts(NamedTuple):
         return None if source.current is None else BATTERY in claims
 
 
-class Condition(NamedTuple):
-    holds: Callable[[Facts, bool | None], bool | None]  # also given whether it held before, for hysteresis
-    says: Callable[[Facts], str]  # a sentence for when it holds
-    rests_on: tuple[str, ...]  # beliefs
+class Condition:
+    def __init__(
+        self,
+        holds: Callable[[Facts, bool | None], bool | None],
+        says: Callable[[Facts], str],
+        rests_on: tuple[str, ...],
+    ) -> None:
+        self.holds = holds  # also given whether it held before, for hysteresis
+        self.says = says  # a sentence for when it holds
+        self.rests_on = rests_on  # beliefs
 
 
 def _critical(facts: Facts, before: bool | None) -> bool | None:
@@ -93,7 +99,7 @@ CONDITIONS = {
     ),
     CRITICAL: Condition(_critical, _say_critical, ("charge",)),
     NEARLY_FULL: Condition(
-        lambda f, before: at_or_above(f.charge, _NEARLY_FULL_PERCENT + 2, 2, before),
+        lambda f, before: at_or_above(f.charge, _NEARLY_FULL_PERCENT, _MARGIN_POINTS, before),
         lambda _: "The battery is nearly full.",
         ("charge",),
     ),

@@ -1,4 +1,4 @@
-"""Everything that Tidelamp can do unasked: the rule that proposes each action, and the terms it is held to."""
+"""All that Tidelamp does unasked: the rule that proposes each action, and the terms it is held to."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -74,11 +74,27 @@ def _high_drain_notice(facts: Facts, details: Details) -> Notice:
     return _battery_notice("Draining fast", is_.CONDITIONS[is_.HIGH_DRAIN].says(facts))(facts, details)
 
 
-_WELCOME = Notice(
-    "Welcome to Tidelamp",
-    "The lamp's level is your charge, and its colour steps through 36 as that moves. "
-    "Open its menu to log a pulse, or to have it start at login.",
-)
+def _reminder_notice(_: Facts, details: Details) -> Notice:
+    name, text = map(one_line, details)
+    return Notice(f"Reminder: {name}", text)
+
+
+def _approval_notice(_: Facts, details: Details) -> Notice:
+    agent, project = map(one_line, details)
+    return Notice(f"{agent} is waiting for you", f"It needs approval in {project or 'its project'}.")
+
+
+def _attention_notice(_: Facts, details: Details) -> Notice:
+    return Notice("An agent asks for your attention", f"Asked by {one_line(details[0])}.")
+
+
+def _welcome_notice(_facts: Facts, _details: Details) -> Notice:
+    return Notice(
+        "Welcome to Tidelamp",
+        "The lamp's level is your charge, and its colour steps through 36 as that moves. "
+        "Open its menu to log a pulse, or to have it start at login.",
+    )
+
 
 PLANS = (
     Plan(
@@ -129,7 +145,7 @@ PLANS = (
         "show a reminder",
         {},
         "schedules.enabled",
-        lambda _, details: Notice(f"Reminder: {one_line(details[0])}", one_line(details[1])),
+        _reminder_notice,
         occasion=REMINDER_DUE,
     ),
     Plan(
@@ -137,7 +153,7 @@ PLANS = (
         "say that an agent waits for approval",
         {},
         "alerts.agent_waiting",
-        lambda _, details: Notice(f"{details[0]} is waiting for you", f"It needs approval in {details[1]}."),
+        _approval_notice,
         occasion=APPROVAL_ASKED,
         waits_for_quiet_to_end=False,
     ),
@@ -146,12 +162,12 @@ PLANS = (
         "pass on an agent's request for attention",
         {},
         "alerts.agent_waiting",
-        lambda _, details: Notice("An agent asks for your attention", f"Asked by {details[0]}."),
+        _attention_notice,
         occasion=ATTENTION_REQUESTED,
         rest_seconds=10 * MINUTE,
         waits_for_quiet_to_end=False,
     ),
-    Plan("welcome", "welcome you", {}, None, lambda _facts, _details: _WELCOME, occasion=FIRST_RUN),
+    Plan("welcome", "welcome you", {}, None, _welcome_notice, occasion=FIRST_RUN),
     Plan(
         SCAN_PATTERNS,
         "scan the workspace for patterns while you are away",

@@ -23,6 +23,13 @@ class Deliberation(NamedTuple):
     decisions: list[Decision]
 
 
+class _Arrival(NamedTuple):
+    ic_id: str
+    intention: str
+    phrases: tuple[Phrase, ...]
+    causes: tuple[str, ...] = ()
+
+
 class Will:
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
@@ -32,10 +39,12 @@ class Will:
     def deliberate(self, facts: Facts, happenings: Iterable[NotableEvent] = ()) -> Deliberation:
         edges, changed = self._edges(facts)
         # One signal for all, so that no rule sees half of a change.
-        arrivals = [("IC_beliefs", "I_reflect_beliefs", changed, ())] if changed else []
+        arrivals = [_Arrival("IC_beliefs", "I_reflect_beliefs", changed)] if changed else []
         for happening in happenings:
             phrases = (Phrase(happening.name, "Y", happening.details),)
-            arrivals.append(("IC_happenings", intention_of(happening.name), phrases, (happening.text,)))
+            arrivals.append(
+                _Arrival("IC_happenings", intention_of(happening.name), phrases, (happening.text,))
+            )
             edges.append(happening)
 
         signals: list[Signal] = []
