@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from .meter import Meter
-from .rates import NO_STEP, FadingRate, Step
+from .rates import FadingRate, Step
 from .reading import State
 from .sample import Sample
 
@@ -74,8 +74,7 @@ class DrainModel:
         )
 
     def _expected_rate(self) -> float | None:
-        usual = self._usual.rate
-        return usual and self._present.including(NO_STEP).pulled_toward(usual, 1)
+        return self._present.rate if self._present.minutes >= 1 else self._usual.rate
 
     def _judge_drain(self) -> None:
         usual, sustained, present = self._usual.rate, self._sustained.rate, self._present.rate

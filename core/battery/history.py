@@ -16,7 +16,7 @@ UPOWER_FOLDER = Path("/var/lib/upower")
 
 _HEARTBEAT_SECONDS = 270  # so that a longer gap than five minutes always means sleep
 _JUMP_POINTS = 3
-_PRIMING_ROWS = {State.DISCHARGING: 500, State.CHARGING: 60}  # some 30 hours on battery, and one charge
+_PRIMING_ROWS = {State.DISCHARGING: 400, State.CHARGING: 40}  # some 25 hours on battery, and a charge
 _LITTLE_HISTORY_ROWS = 100  # about one discharge
 _IMPORT_BATCH_ROWS = 20_000  # the tray must not find the store locked for long
 _FIELDS = "time, percent, state, watts, full_wh"

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-_LN_2 = math.log(2)
-
 
 class Step(NamedTuple):
     points: float
@@ -22,20 +20,23 @@ class FadingRate:
     """Points over minutes, in which the past counts for half as much every `half_life` minutes."""
 
     def __init__(self, half_life: float) -> None:
-        self._half_life = half_life
+        self._mean_life = half_life / math.log(2)
         self.points = self.minutes = 0.0
 
     def add(self, step: Step) -> None:
-        self.points, self.minutes = self.including(step)
+        self.points, self.minutes = self._totals(step)
 
     def including(self, step: Step) -> Step:
         """The totals as they would be after `step`."""
+        return Step(*self._totals(step))
+
+    def _totals(self, step: Step) -> tuple[float, float]:
         points, minutes = step
         if not minutes:
-            return Step(self.points, self.minutes)
-        kept = 0.5 ** (minutes / self._half_life)
-        fresh = (1 - kept) * self._half_life / _LN_2  # the step's own start has faded too
-        return Step(self.points * kept + points / minutes * fresh, self.minutes * kept + fresh)
+            return self.points, self.minutes
+        kept = math.exp(-minutes / self._mean_life)
+        fresh = (1 - kept) * self._mean_life  # the step's own start has faded too
+        return self.points * kept + points / minutes * fresh, self.minutes * kept + fresh
 
     def fade(self, share: float) -> None:
         self.points *= share

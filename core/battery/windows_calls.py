@@ -3,8 +3,10 @@
 import ctypes
 import struct
 import sys
+from collections.abc import Iterator
 from ctypes import wintypes
 from functools import cache
+from itertools import count
 from typing import Any
 
 from .reading import BatteryReading
@@ -12,6 +14,8 @@ from .windows import INFORMATION, STATUS, SUMMARY, DeviceReplies, interpret, int
 
 # GUID_DEVICE_BATTERY, {72631e54-78a4-11d0-bcf7-00aa00b7b32a}
 _BATTERY_INTERFACE = struct.pack("<IHH", 0x72631E54, 0x78A4, 0x11D0) + bytes.fromhex("bcf700aa00b7b32a")
+_PRESENT_INTERFACES = 0x12
+_ENTRY_BYTES, _DETAIL_HEADER_BYTES = (32, 8) if sys.maxsize > 2**32 else (28, 6)
 _QUERY_TAG, _QUERY_INFORMATION, _QUERY_STATUS = 0x294040, 0x294044, 0x29404C
 _LEVEL_INFORMATION, _LEVEL_TEMPERATURE, _LEVEL_NAME = 0, 2, 4
 _SYSTEM_BATTERY_STATE = 5
@@ -20,7 +24,7 @@ _INVALID_HANDLE = wintypes.HANDLE(-1).value
 
 
 def correct(base: BatteryReading) -> BatteryReading:
-    devices = [replies for path in _device_paths() if (replies := _ask_device(path))]
+    devices = [replies for path in _device_paths(_BATTERY_INTERFACE) if (replies := _ask_device(path))]
     if devices:
         return interpret(base, devices)
     summary = ctypes.create_string_buffer(SUMMARY.size)
@@ -37,12 +41,28 @@ def _library(name: str) -> Any:
     raise OSError(f"{name} is a Windows library")
 
 
-def _device_paths() -> list[str]:
-    paths = ctypes.create_unicode_buffer(4096)
-    failed = _library("cfgmgr32").CM_Get_Device_Interface_ListW(
-        _BATTERY_INTERFACE, None, paths, len(paths), 0
-    )
-    return [] if failed else [path for path in ctypes.wstring_at(paths, len(paths)).split("\0") if path]
+def _device_paths(interface: bytes) -> Iterator[str]:
+    setup = _library("setupapi")
+    setup.SetupDiGetClassDevsW.restype = wintypes.HANDLE
+    found = setup.SetupDiGetClassDevsW(interface, None, None, _PRESENT_INTERFACES)
+    if found == _INVALID_HANDLE:
+        return
+    devices = wintypes.HANDLE(found)
+    try:
+        # Both structures begin with their own size.
+        entry = ctypes.create_string_buffer(struct.pack("<I", _ENTRY_BYTES), _ENTRY_BYTES)
+        for index in count():
+            if not setup.SetupDiEnumDeviceInterfaces(devices, None, interface, index, entry):
+                return
+            detail = ctypes.create_string_buffer(struct.pack("<I", _DETAIL_HEADER_BYTES), 2048)
+            if setup.SetupDiGetDeviceInterfaceDetailW(devices, entry, detail, len(detail), None, None):
+                yield _wide_text(detail.raw[4:])
+    finally:
+        setup.SetupDiDestroyDeviceInfoList(devices)
+
+
+def _wide_text(raw: bytes) -> str:
+    return raw.decode("utf-16-le", "replace").partition("\0")[0]
 
 
 def _ask_device(path: str) -> DeviceReplies | None:
@@ -73,7 +93,7 @@ def _ask_device(path: str) -> DeviceReplies | None:
         status = control(_QUERY_STATUS, tag + bytes(16), STATUS.size)
         if (len(information), len(status)) != (INFORMATION.size, STATUS.size):
             return None
-        name = query(_LEVEL_NAME, 256).decode("utf-16-le", "replace").partition("\0")[0]
+        name = _wide_text(query(_LEVEL_NAME, 256))
         decikelvin = int.from_bytes(query(_LEVEL_TEMPERATURE, 4), "little")
         return DeviceReplies(name or "Battery", information, status, decikelvin or None)
     finally:

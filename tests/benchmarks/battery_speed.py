@@ -53,9 +53,8 @@ def main(folder):
     print(f"psutil.sensors_battery          {milliseconds(psutil.sensors_battery, 2000):7.3f} ms")
     print(f"read_battery, psutil included   {milliseconds(read_battery, 2000):7.3f} ms")
     forecaster, samples = Forecaster(), iter(list(days(20_001)))
-    print(
-        f"one forecast                    {milliseconds(lambda: forecaster.observe(next(samples)), 20_000):7.3f} ms"
-    )
+    taken = milliseconds(lambda: forecaster.observe(next(samples)), 20_000)
+    print(f"one forecast                    {taken:7.3f} ms")
     with Store(folder / "store.db") as store:
         for count in (1000, 10 * ROWS):
             record_samples(store, days(count))

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from ...core.battery.forecast import Forecast, Forecaster
@@ -20,6 +21,7 @@ from .output import print_json, tell, warn
 from .parser import examples
 
 _LONG_FILE_BYTES = 1_000_000
+_ROWS_PER_WRITE = 1000
 _FILE_HELP = "CSV with the header time,percent,state,watts,full_wh, or UPower's history-charge-*.dat"
 
 
@@ -109,15 +111,22 @@ def _replay(path: Path, *, in_full: bool) -> None:
     forecaster = Forecaster()
     damaged = first_damaged_line = 0
     with _progress_bar(path, wanted=not sys.stdout.isatty()) as progress:
-        for line, when, sample in read_log(path, progress):
-            forecast = forecaster.observe(sample) if sample else Forecast()
-            if sample is None:
-                damaged += 1
-                first_damaged_line = first_damaged_line or line
-            figures = forecast._asdict() if in_full else {"minutes_left": forecast.minutes_left}
-            sys.stdout.write(json.dumps({"time": None if when is None else iso_utc(when), **figures}) + "\n")
+        rows = read_log(path, progress)
+        while batch := list(islice(rows, _ROWS_PER_WRITE)):
+            lines: list[str] = []
+            for line, when, sample in batch:
+                lines.append(_json_line(when, forecaster.observe(sample) if sample else Forecast(), in_full))
+                if sample is None:
+                    damaged += 1
+                    first_damaged_line = first_damaged_line or line
+            print("\n".join(lines))
     if damaged:
         warn(f"{count_of(damaged, 'damaged row')} skipped, the first on line {first_damaged_line}")
+
+
+def _json_line(when: float | None, forecast: Forecast, in_full: bool) -> str:
+    figures = forecast._asdict() if in_full else {"minutes_left": forecast.minutes_left}
+    return json.dumps({"time": None if when is None else iso_utc(when), **figures})
 
 
 @contextmanager

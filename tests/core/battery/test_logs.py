@@ -32,7 +32,7 @@ def samples(folder, content, name="log.csv"):
         CLEAN.replace(",", "\t").upper(),
         CLEAN.replace("\n2", "\n\0\0\0" + "2").replace("7.5", "-7.5"),
         CLEAN.splitlines()[0] + "\n" + CLEAN,
-        'Full (Wh), Note, Watts, Status, Percent, Time\n50 Wh, "a, b", "7,5", Discharging., 62.5%, 1773481267000',
+        'Full (Wh), X, Watts, Status, Percent, Time\n50 Wh, "a,", "7,5", Discharging., 62.5%, 1773481267000',
     ],
 )
 def test_a_file_as_people_save_it(tmp_path, content):

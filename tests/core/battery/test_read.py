@@ -1,10 +1,11 @@
+import sys
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from tidelamp.core.battery import read
-from tidelamp.core.battery.reading import State
+from tidelamp.core.battery.reading import BatteryReading, State
 
 
 def fail(*_):
@@ -32,3 +33,12 @@ def test_the_systems_source_answers_when_psutil_fails(monkeypatch):
     monkeypatch.setattr(psutil, "sensors_battery", fail)
     monkeypatch.setattr(read, "_corrector", lambda: lambda base: base._replace(percent=12))
     assert read.read_battery().percent == 12
+
+
+if sys.platform == "win32":
+
+    def test_the_win32_calls_agree_with_psutil():
+        from tidelamp.core.battery.windows_calls import correct
+
+        reading, base = correct(BatteryReading()), psutil.sensors_battery()
+        assert reading.percent == (base and pytest.approx(base.percent, abs=2))
