@@ -82,8 +82,7 @@ class Runs:
     def at(self, now: float) -> tuple[Run, ...]:
         """The live runs: those that need the user first, and the longest in their state first."""
         runs = [_run_at(session, now) for session in self._listed(now)]
-        urgency = list(RunState).index
-        return tuple(sorted(runs, key=lambda run: (not run.needs_approval, urgency(run.state), run.since)))
+        return tuple(sorted(runs, key=_urgency))
 
     def save(self, store: Store, now: float) -> None:
         newest = sorted(self._listed(now), key=lambda session: session.last_heard)[-MAX_RUNS:]
@@ -131,6 +130,10 @@ def _run_at(session: Session, now: float) -> Run:
         rate_limit_used=None if limit_has_reset else session.rate_limit_used,
         stuck=None if state is RunState.IDLE else _why_stuck(session.recent_calls),
     )
+
+
+def _urgency(run: Run) -> tuple[float, ...]:
+    return not run.needs_approval, not run.stuck, list(RunState).index(run.state), run.since
 
 
 def _why_stuck(calls: tuple[tuple[str, bool], ...]) -> str | None:

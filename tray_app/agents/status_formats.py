@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from typing import Any, NamedTuple
 
-from ...core.agents.catalogue import agent_title
+from ...core.clock.colours import icon_hex
 from ...core.text import count_of, one_line
 from ..menu.items import Item, Menu
 
@@ -22,9 +22,21 @@ _SWIFTBAR_LITERAL = "| emojize=false symbolize=false"
 
 
 class Format(NamedTuple):
-    once: Callable[[Data, Menu], str]
-    update: Callable[[Data, Menu], str]  # with --follow
-    opening: str = ""
+    render: Callable[[Data, Menu], str]
+    frame: str = "{}"  # round each update of --follow
+    opening: str = ""  # before the first update
+    render_update: Callable[[Data, Menu], str] | None = None
+
+    def update(self, data: Data, menu: Menu) -> str:
+        return self.frame.format((self.render_update or self.render)(data, menu))
+
+
+def as_json(data: Data, menu: Menu) -> str:
+    return json.dumps(data, indent=2)
+
+
+def as_json_line(data: Data, menu: Menu) -> str:
+    return json.dumps(data)
 
 
 def as_text(data: Data, menu: Menu) -> str:
@@ -44,8 +56,9 @@ def as_line(data: Data, menu: Menu) -> str:
 
 
 def as_waybar(data: Data, menu: Menu) -> str:
+    lamp = f"<span color='{icon_hex(data['clock']['cycle'])}'>●</span>"
     block: Data = {
-        "text": escape(_headline(data), quote=False),
+        "text": f"{lamp} {escape(_headline(data), quote=False)}",
         "tooltip": escape("\n".join(map(one_line, data["summary"])), quote=False),
         "class": _classes(data),
         "percentage": _level(data),
@@ -60,7 +73,7 @@ def as_i3bar(data: Data, menu: Menu) -> str:
         "short_text": _charge(data) or _coherence(data) or "Tidelamp",
         "markup": "none",
         "urgent": bool(data["attention"] or data["critical"]),
-        "border": data["clock"]["hex"],
+        "border": icon_hex(data["clock"]["cycle"]),
     }
     return json.dumps(block)
 
@@ -70,23 +83,23 @@ def as_swiftbar(data: Data, menu: Menu) -> str:
     return "\n".join([_swiftbar_row(0, _headline(data)), "---", *rows])
 
 
-FORMATS: dict[str, Format] = {
-    "text": Format(as_text, lambda data, menu: as_text(data, menu) + "\n"),
-    "json": Format(lambda data, _: json.dumps(data, indent=2), lambda data, _: json.dumps(data)),
-    "waybar": Format(as_waybar, as_waybar),
-    "i3bar": Format(as_i3bar, lambda data, menu: f"[{as_i3bar(data, menu)}],", '{"version": 1}\n['),
-    "swiftbar": Format(as_swiftbar, lambda data, menu: f"~~~\n{as_swiftbar(data, menu)}"),
-    "line": Format(as_line, as_line),
+FORMATS = {
+    "text": Format(as_text, frame="{}\n"),
+    "json": Format(as_json, render_update=as_json_line),
+    "waybar": Format(as_waybar),
+    "i3bar": Format(as_i3bar, frame="[{}],", opening='{"version": 1}\n['),
+    "swiftbar": Format(as_swiftbar, frame="~~~\n{}"),
+    "line": Format(as_line),
 }
 
 
 def _readings(items: tuple[Item, ...], depth: int = 0) -> Iterator[tuple[int, str]]:
-    """The rows that say something, with their depth. A chosen option does; a button does not."""
+    """The rows that say something, with their depth. A workspace does; a button does not."""
     for item in items:
         below = [] if item.key in _CONTROLS else list(_readings(item.children, depth + 1))
-        informs = not item.children and (item.action is None or (item.radio and item.checked))
+        informs = not item.children and (item.action is None or item.radio)
         if item.label and (below or informs):
-            yield depth, one_line(item.label)
+            yield depth, one_line(item.label) + (" (active)" if informs and item.checked else "")
             yield from below
 
 
@@ -119,18 +132,16 @@ def _agents(runs: list[Data], defuse: Callable[[str], str]) -> str:
     """The most urgent run comes first; others in the same state are counted with it."""
     if not runs or runs[0]["state"] == "idle":
         return ""
-    first = runs[0]
-    alike = sum(run["state"] == first["state"] for run in runs)
+    first, states = runs[0], ["stuck" if run["stuck"] else run["state"] for run in runs]
+    state, alike = states[0], states.count(states[0])
     if alike > 1:
-        return f"{count_of(alike, 'agent')} {first['state']}"
-    title, project = (
-        defuse(one_line(name, _NAME_CHARACTERS)) for name in (agent_title(first["agent"]), first["project"])
-    )
-    return f"{title} {first['state']}" + (f" in {project}" if project else "")
+        return f"{count_of(alike, 'agent')} {state}"
+    title, project = (defuse(one_line(name, _NAME_CHARACTERS)) for name in (first["title"], first["project"]))
+    return f"{title} {state}" + (f" in {project}" if project else "")
 
 
 def _classes(data: Data) -> list[str]:
-    battery = data["battery"]["state"] if data["battery"]["present"] else "no-battery"
+    battery = "no-battery" if data["battery"]["present"] is False else data["battery"]["state"]
     marks = [mark for mark in ("attention", "critical") if data[mark]]
     return [battery, f"cycle-{data['clock']['cycle']}", *marks]
 

@@ -30,7 +30,7 @@ def run(options: Namespace) -> None:
     require_settings(folders.settings_file)
     report = current_report(folders)
     _warn_of_new(report, [])
-    print(shape.once(report.data, report.menu))
+    print(shape.render(report.data, report.menu))
 
 
 def _follow(folders: Folders, shape: Format) -> None:

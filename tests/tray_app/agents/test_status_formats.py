@@ -10,7 +10,7 @@ BATTERY = {"present": True, "percent": 62.4, "state": "discharging", "minutes_le
 NO_BATTERY = {"present": False, "percent": None, "state": "unknown", "minutes_left": None}
 DATA = {
     "battery": BATTERY,
-    "clock": {"cycle": 23, "hex": "#00C175"},
+    "clock": {"cycle": 23},
     "coherence": {"label": "COHERENT", "strength": 0.612},
     "agents": [],
     "summary": ["62%", "orbit"],
@@ -35,15 +35,15 @@ MENU = (
 
 
 def render(name, menu=MENU, **changes):
-    return FORMATS[name].once(DATA | changes, menu)
+    return FORMATS[name].render(DATA | changes, menu)
 
 
-def run(project="orbit", state="waiting"):
-    return {"agent": "claude-code", "project": project, "state": state}
+def run(project="orbit", state="waiting", stuck=None):
+    return {"title": "Claude Code", "project": project, "state": state, "stuck": stuck}
 
 
 def test_text_is_the_rows_that_say_something():
-    assert render("text") == "62%\n\nBeliefs\n  Charge\n    5 s old\n\nWorkspace\n  orbit"
+    assert render("text") == "62%\n\nBeliefs\n  Charge\n    5 s old\n\nWorkspace\n  orbit (active)\n  moon"
 
 
 @pytest.mark.parametrize(
@@ -56,6 +56,7 @@ def test_text_is_the_rows_that_say_something():
         ({"battery": NO_BATTERY, "agents": [run(state="idle")]}, "COHERENT 0.61"),
         ({"battery": NO_BATTERY, "agents": [run()]}, "COHERENT 0.61 · Claude Code waiting in orbit"),
         ({"battery": NO_BATTERY, "agents": [run(), run()]}, "COHERENT 0.61 · 2 agents waiting"),
+        ({"battery": NO_BATTERY, "agents": [run("", "working", "why")]}, "COHERENT 0.61 · Claude Code stuck"),
     ],
 )
 def test_the_line(changes, line):
@@ -69,7 +70,9 @@ def test_a_name_cannot_steer_a_prompt_or_a_terminal():
 def test_waybar_gets_markup_that_shows_the_names_as_they_are():
     name = "<b>R&D</b>"
     block = json.loads(render("waybar", agents=[run(name)], summary=[name, "62%"], attention=True))
-    text, tooltip = (ElementTree.fromstring(f"<p>{block[key]}</p>").text for key in ("text", "tooltip"))
+    text, tooltip = (
+        "".join(ElementTree.XML(f"<p>{block[key]}</p>").itertext()) for key in ("text", "tooltip")
+    )
     assert text.endswith(name)
     assert tooltip == f"{name}\n62%"
     assert (block["class"], block["percentage"]) == (["discharging", "cycle-23", "attention"], 62)
