@@ -1,7 +1,6 @@
 """`tidelamp export`: all data, as CSV, JSON or DuckDB."""
 
 import argparse
-import io
 import sys
 import time
 from pathlib import Path
@@ -53,10 +52,11 @@ def _chosen(tables: list[Table], names: list[str] | None) -> list[Table]:
 
 def _write(tables: list[Table], options: argparse.Namespace) -> None:
     if options.out == "-":
-        stdout = sys.stdout
-        if isinstance(stdout, io.TextIOWrapper):
-            stdout.reconfigure(newline="")  # CSV brings its own line ends
-        TEXT_WRITERS[options.format](sys.stdout, tables)
+        # CSV brings its own line ends, which Windows must not translate.
+        with open(
+            sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False
+        ) as out:
+            TEXT_WRITERS[options.format](out, tables)
     else:
         for path in export(tables, options.format, Path(options.out).expanduser(), force=options.force):
             print(path)

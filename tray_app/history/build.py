@@ -10,7 +10,7 @@ from ...core.history.journals import Journals
 from ...core.store.database import Store, StoreError
 from ...core.store.settings import Settings
 from .data import page_data
-from .gather import gather, last_cycle
+from .gather import gather
 from .render import render_page
 
 
@@ -34,4 +34,4 @@ def _build(folders: Folders, store: Store, settings: Settings, now: int, problem
     picked = str(store.load_state(ATMOSPHERE_KEY))
     atmosphere = picked if picked in ATMOSPHERES else DEFAULT_ATMOSPHERE
     problems = [*problems, *journals.problems]
-    return Page(render_page(data, last_cycle(store), atmosphere, problems), problems)
+    return Page(render_page(data, atmosphere, problems), problems)

@@ -51,7 +51,7 @@ def page_data(store: Store, journals: Journals, thresholds: Thresholds, now: int
     beginnings = store.query("SELECT time, cycle, driver FROM cycles ORDER BY time, id")
     band = [(start, end - start, cycle) for start, end, cycle in stripes(beginnings, battery, now)]
     work_days = store.query(f"SELECT day, {', '.join(_COUNTERS)} FROM work_days ORDER BY day")
-    quarters = store.query(_ACTIVITY_BY_QUARTER_HOUR, (now - DETAIL_DAYS * DAY,))
+    quarters = store.query(_ACTIVITY_BY_QUARTER_HOUR, (_detail_from(store, "activity"),))
     activity = [(time, agent_title(agent), *rest) for time, agent, *rest in quarters]
     return {
         "now": now,
@@ -64,15 +64,19 @@ def page_data(store: Store, journals: Journals, thresholds: Thresholds, now: int
         "workDays": [dict(zip(("period", *_COUNTERS), row, strict=True)) for row in work_days],
         "charge": _series(("percent", "state", "joined"), _charge(battery)),
         "band": _series(("seconds", "cycle"), band),
-        "snapshots": _series(("workspace", "strength", "label"), _snapshots(store, now)),
+        "snapshots": _series(("workspace", "strength", "label"), _snapshots(store)),
         "activity": _series(("agent", "project", *_COUNTERS), activity),
         **_pulses(journals.pulses()),
     }
 
 
+def _detail_from(store: Store, table: str) -> float:
+    """Counted back from the newest row, because an imported log may end long ago."""
+    return (store.query(f"SELECT max(time) FROM {table}")[0][0] or 0) - DETAIL_DAYS * DAY
+
+
 def _battery_rows(store: Store) -> list[Row]:
-    """An imported log may end long ago, so detail is counted back from the newest row."""
-    recent = (store.query("SELECT max(time) FROM battery_samples")[0][0] or 0) - DETAIL_DAYS * DAY
+    recent = _detail_from(store, "battery_samples")
     older = thinned(store.stream(f"{SELECT_ROWS} WHERE time < ? ORDER BY time", (recent,)))
     newer = thinned(store.stream(f"{SELECT_ROWS} WHERE time >= ? ORDER BY time", (recent,)), DETAIL_SECONDS)
     return [*older, *newer]
@@ -86,12 +90,12 @@ def _charge(battery: list[Row]) -> list[tuple[object, ...]]:
     ]
 
 
-def _snapshots(store: Store, now: int) -> list[Any]:
+def _snapshots(store: Store) -> list[Any]:
     """The first of each stretch, as it was taken: snapshots are never averaged."""
     return store.query(
         """SELECT min(time), workspace, round(strength, 3), label FROM coherence_samples
         GROUP BY workspace, time - time % (CASE WHEN time < ? THEN ? ELSE ? END) ORDER BY 1""",
-        (now - DETAIL_DAYS * DAY, SNAPSHOT_SECONDS, 15 * MINUTE),
+        (_detail_from(store, "coherence_samples"), SNAPSHOT_SECONDS, 15 * MINUTE),
     )
 
 

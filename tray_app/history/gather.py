@@ -15,12 +15,12 @@ def gather(folders: Folders, store: Store, now: float) -> list[str]:
     land_waiting_pulses(folders)
     try:
         ask(folders, {"do": "flush"})
-        drain(folders, store, now, cycle_hex(last_cycle(store)))
+        drain(folders, store, now, cycle_hex(_last_cycle(store)))
     except (TidelampError, OSError) as error:
         problems.append(f"the latest events are left out: {describe(error)}")
     return problems
 
 
-def last_cycle(store: Store) -> int:
+def _last_cycle(store: Store) -> int:
     rows = store.query("SELECT cycle FROM cycles ORDER BY id DESC LIMIT 1")
     return rows[0][0] if rows else 0

@@ -9,17 +9,15 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from ...icons.draw import draw_icon
+from ...icons.draw import draw_app_icon
 from ...icons.inks import RIMS, to_hex
-from ...icons.state import IconState
 from .data import Json
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("series", "words", "chart", "battery", "coherence", "agents", "pulses", "main")
-_ICON_PERCENT = 58
 
 
-def render_page(data: Json, cycle: int, atmosphere: str, problems: list[str]) -> bytes:
+def render_page(data: Json, atmosphere: str, problems: list[str]) -> bytes:
     tint = f":root {{ --tint: {to_hex(RIMS[atmosphere])}; }}"
     style = _read("vendor/uPlot.min.css", "page/page.css") + tint
     library = f"/*\n{_read('vendor/uPlot-LICENSE.txt')}*/\n{_read('vendor/uPlot.iife.min.js')}"
@@ -31,8 +29,7 @@ def render_page(data: Json, cycle: int, atmosphere: str, problems: list[str]) ->
         library=Markup(library),
         script=Markup(script),
         data=_as_script_text(data),
-        icon=_png_address(IconState(cycle, _ICON_PERCENT, atmosphere=atmosphere)),
-        atmosphere=atmosphere,
+        icon=_icon_address(),
         problems=problems,
     )
     return page.encode(errors="replace")  # a folder's name need not be valid Unicode
@@ -52,7 +49,7 @@ def _digest(text: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
-def _png_address(state: IconState) -> str:
+def _icon_address() -> str:
     png = io.BytesIO()
-    draw_icon(state, 96).save(png, "PNG")
+    draw_app_icon(96).save(png, "PNG")
     return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()

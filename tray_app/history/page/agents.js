@@ -48,13 +48,16 @@ function workBars(period) {
 
 /** Single calls are dropped with age, while each day's totals stay. */
 function hasAllDetail(period) {
-  return total(within(ACTIVITY, period), "tool_calls") >= total(daysWithin(DATA.workDays, period), "tool_calls");
+  return (
+    total(within(ACTIVITY, period), "tool_calls") >= total(daysWithin(DATA.workDays, period), "tool_calls")
+  );
 }
 
 function drawAgents(period) {
   drawRuns(period);
   const bars = workBars(period);
-  if (!DATA.workDays.length) return drawQuiet("work", "To see your coding agents here, run: tidelamp connect claude-code");
+  if (!DATA.workDays.length)
+    return drawQuiet("work", "To see your coding agents here, run: tidelamp connect claude-code");
   if (!bars.length) return drawQuiet("work", "No agent worked in this period.");
   const height = (bar) => LAYERS.reduce((sum, layer) => sum + layer.count(bar), 0);
   drawChart("work", {
@@ -62,7 +65,13 @@ function drawAgents(period) {
     height: 160,
     points: bars,
     describe: (bar) =>
-      [bar.when, countOf(bar.tool_calls, "call"), `${bar.failures} failed`, countOf(bar.commits, "commit"), `energy balance ${energyBalance(bar) ?? "unknown"}`].join(" · "),
+      [
+        bar.when,
+        countOf(bar.tool_calls, "call"),
+        `${bar.failures} failed`,
+        countOf(bar.commits, "commit"),
+        `energy balance ${energyBalance(bar) ?? "unknown"}`,
+      ].join(" · "),
     legend: [...LAYERS.map(({ words, colour }) => [words, ink(colour)]), ["%: energy balance"]],
     y: { range: [0, Math.max(4, ...bars.map(height)) * 1.18] },
     paint: (canvas, x, y) => bars.forEach((bar) => paintBar(bar, canvas, x, y)),
@@ -78,13 +87,16 @@ function paintBar(bar, canvas, x, y) {
     canvas.fillRect(Math.round(x(bar.time) - half), top, Math.round(2 * half), bottom - top);
   }
   const balance = energyBalance(bar);
-  if (balance && half > 8 * devicePixelRatio) paintLabel(canvas, balance, x(bar.time), y(floor) - 8 * devicePixelRatio, "center");
+  if (balance && half > 8 * devicePixelRatio)
+    paintLabel(canvas, balance, x(bar.time), y(floor) - 8 * devicePixelRatio);
 }
 
 function drawRuns(period) {
   const groups = hasAllDetail(period) ? grouped(within(ACTIVITY, period), ({ project }) => project) : [];
   const agentsOf = (rows) => [...new Set(rows.map(({ agent }) => agent))].filter(Boolean).sort().join(", ");
-  const runs = groups.map((rows) => ({ project: rows[0].project, agents: agentsOf(rows), ...summed(rows) })).sort((one, other) => other.tool_calls - one.tool_calls);
+  const runs = groups
+    .map((rows) => ({ project: rows[0].project, agents: agentsOf(rows), ...summed(rows) }))
+    .sort((one, other) => other.tool_calls - one.tool_calls);
   const rest = runs.splice(MAX_TABLE_ROWS);
   if (rest.length) runs.push({ ...summed(rest), project: `${rest.length} more` });
   const rows = runs.map((run) => {
@@ -100,7 +112,11 @@ function agentFigures(period) {
   if (!DATA.workDays.length) return [];
   const work = summed(daysWithin(DATA.workDays, period));
   return [
-    ["Agents’ tool calls", work.tool_calls.toLocaleString(), `${work.failures.toLocaleString()} failed · ${countOf(work.commits, "commit")}`],
+    [
+      "Agents’ tool calls",
+      work.tool_calls.toLocaleString(),
+      `${work.failures.toLocaleString()} failed · ${countOf(work.commits, "commit")}`,
+    ],
     ["Energy balance", energyBalance(work), "edits’ share of edits and reads"],
   ];
 }

@@ -16,8 +16,12 @@ function drawCharge(period) {
     period,
     height: 210,
     points,
-    describe: ({ time, percent, state }) => `${asMoment(time)} · ${Math.round(percent)}% · ${STATES[state].words}`,
-    legend: [...states.map((state) => [STATES[state].words, ink(STATES[state].colour)]), ["gaps: asleep or off"]],
+    describe: ({ time, percent, state }) =>
+      `${asMoment(time)} · ${Math.round(percent)}% · ${STATES[state].words}`,
+    legend: [
+      ...states.map((state) => [STATES[state].words, ink(STATES[state].colour)]),
+      ["gaps: asleep or off"],
+    ],
     lines: states.map((state) => chargeLine(points, state, period)),
     y: { range: [0, 100], unit: "%", splits: [0, 25, 50, 75, 100] },
   });
@@ -28,21 +32,40 @@ function withBreaks(rows) {
   return rows.flatMap((row, index) => {
     const before = rows[index - 1];
     if (before && !row.joined) return [{ time: before.time, silent: true }, row];
-    return before && before.state !== row.state ? [{ ...row, state: before.state, silent: true }, row] : [row];
+    return before && before.state !== row.state
+      ? [{ ...row, state: before.state, silent: true }, row]
+      : [row];
   });
 }
 
 function chargeLine(points, state, period) {
   const colour = ink(STATES[state].colour);
   const values = points.map((point) => (point.state === state ? point.percent : null));
-  const alone = [...values.keys()].filter((at) => values[at] !== null && (values[at - 1] ?? values[at + 1]) == null);
   return {
     values,
     stroke: colour,
     width: period.view === "month" ? 1.25 : 2,
+    cap: "round",
     fill: state === "c" ? hatching(colour) : `${colour}2b`,
-    points: { ...dots(colour, 4).points, filter: () => alone },
+    paths: areaPerStretch,
   };
+}
+
+/** uPlot's own gaps are clipped out, which shaves a short, steep stretch to nothing. A lone reading is a dot. */
+function areaPerStretch(plot, series) {
+  const [stroke, fill, floor] = [new Path2D(), new Path2D(), plot.valToPos(0, "y", true)];
+  plot.data[series].forEach((value, index, values) => {
+    if (value === null) return;
+    const [x, y] = [plot.valToPos(plot.data[0][index], "x", true), plot.valToPos(value, "y", true)];
+    if (values[index - 1] == null) {
+      stroke.moveTo(x - 0.01, y);
+      fill.moveTo(x, floor);
+    }
+    stroke.lineTo(x, y);
+    fill.lineTo(x, y);
+    if (values[index + 1] == null) fill.lineTo(x, floor);
+  });
+  return { stroke, fill };
 }
 
 /** Charging is hatched, so that it does not rest on colour alone. */
@@ -57,11 +80,14 @@ function hatching(colour) {
 }
 
 function drawBand(period) {
-  const stripes = within(BAND, period, 1).filter(({ time, seconds }) => time < period.end && time + seconds > period.start);
+  const stripes = within(BAND, period, 1).filter(
+    ({ time, seconds }) => time < period.end && time + seconds > period.start,
+  );
   byId("band").parentElement.hidden = !stripes.length;
   byId("battery").hidden = !stripes.length && !CHARGE.length;
   if (!stripes.length) return;
-  const middle = ({ time, seconds }) => (Math.max(time, period.start) + Math.min(time + seconds, period.end)) / 2;
+  const middle = ({ time, seconds }) =>
+    (Math.max(time, period.start) + Math.min(time + seconds, period.end)) / 2;
   drawChart("band", {
     period,
     height: 22,
@@ -89,7 +115,8 @@ function drawMonths() {
     lacking: "This appears after a day with some time on battery.",
   });
   // An imported log has no design capacity to make a percentage of.
-  const [name, unit] = known("health_percent") * 2 >= known("full_wh") ? ["health_percent", "%"] : ["full_wh", " Wh"];
+  const [name, unit] =
+    known("health_percent") * 2 >= known("full_wh") ? ["health_percent", "%"] : ["full_wh", " Wh"];
   drawTrend("health", name, {
     unit,
     words: (value) => (unit === "%" ? `${value}% of its design capacity` : `holds ${value} Wh`),
@@ -102,7 +129,11 @@ function drawMonths() {
 function drawTrend(id, name, { unit, words, range, lacking }) {
   const days = DATA.batteryDays.filter((day) => day[name] !== null);
   if (!days.length) return drawQuiet(id, lacking);
-  const dayPoints = days.map((day) => ({ time: midnight(day.period) + 12 * HOUR, day: day[name], key: day.period }));
+  const dayPoints = days.map((day) => ({
+    time: midnight(day.period) + 12 * HOUR,
+    day: day[name],
+    key: day.period,
+  }));
   const monthPoints = DATA.batteryMonths.flatMap((month) => {
     const own = dayPoints.filter(({ key }) => key.startsWith(month.period));
     return own.length ? [{ time: total(own, "time") / own.length, month: month[name] }] : [];
@@ -110,21 +141,36 @@ function drawTrend(id, name, { unit, words, range, lacking }) {
   const points = [...dayPoints, ...monthPoints].sort((one, other) => one.time - other.time);
   const colour = ink("battery");
   drawChart(id, {
-    period: { start: midnight(DATA.batteryDays[0].period, -1), end: midnight(DATA.batteryDays.at(-1).period, 2) },
+    period: {
+      start: midnight(DATA.batteryDays[0].period, -1),
+      end: midnight(DATA.batteryDays.at(-1).period, 2),
+    },
     height: 170,
     points,
-    describe: ({ time, day, month }) => `${day === undefined ? asMonth(time) : asFullDate(time)} · ${words(day ?? month)}`,
-    legend: [["each day", `${colour}59`], ["each month", colour]],
+    describe: ({ time, day, month }) =>
+      `${day === undefined ? asMonth(time) : asFullDate(time)} · ${words(day ?? month)}`,
+    legend: [
+      ["each day", `${colour}59`],
+      ["each month", colour],
+    ],
     lines: [
       { values: points.map(({ day }) => day ?? null), ...dots(`${colour}59`, 4) },
-      { values: points.map(({ month }) => month ?? null), stroke: colour, width: 2, spanGaps: true, points: dots(colour, 7).points },
+      {
+        values: points.map(({ month }) => month ?? null),
+        stroke: colour,
+        width: 2,
+        spanGaps: true,
+        points: dots(colour, 7).points,
+      },
     ],
     y: { range, unit },
   });
 }
 
 function chargeUsed(points) {
-  return points > 100 ? `${(points / 100).toFixed(1)} full charges used` : `${Math.round(points)}% of a charge used`;
+  return points > 100
+    ? `${(points / 100).toFixed(1)} full charges used`
+    : `${Math.round(points)}% of a charge used`;
 }
 
 function batteryFigures(period) {
@@ -133,7 +179,15 @@ function batteryFigures(period) {
   const [seconds, points] = [total(days, "seconds_on_battery"), total(days, "points_used")];
   const drain = points >= DATA.pointsForARuntime ? (points * HOUR) / seconds : null;
   return [
-    ["On battery", days.length ? asDuration(seconds) : null, days.length ? chargeUsed(points) : "no readings"],
-    ["A full charge lasts", drain && asDuration((100 / drain) * HOUR), drain ? `at ${drain.toFixed(1)} %/h` : "too little use to tell"],
+    [
+      "On battery",
+      days.length ? asDuration(seconds) : null,
+      days.length ? chargeUsed(points) : "no readings",
+    ],
+    [
+      "A full charge lasts",
+      drain && asDuration((100 / drain) * HOUR),
+      drain ? `at ${drain.toFixed(1)} %/h` : "too little use to tell",
+    ],
   ];
 }

@@ -1,6 +1,6 @@
 // What every chart shares: uPlot's options, a legend, a readout, and keys that step through the values.
 
-const AXIS_WIDTH = 54;
+const AXIS_WIDTH = 62;
 const AXIS_FONT = "11px system-ui, sans-serif";
 const plots = new Map();
 
@@ -41,7 +41,11 @@ function drawChart(id, { period, height, points, describe, legend = [], lines = 
     series: [{}, ...series.map(({ values, ...line }) => ({ points: { show: false }, pxAlign: 0, ...line }))],
     hooks: { setCursor: [followCursor], drawAxes: paint ? [(plot) => paintClipped(plot, paint)] : [] },
   };
-  const plot = new uPlot(options, [points.map(({ time }) => time), ...series.map(({ values }) => values)], box);
+  const plot = new uPlot(
+    options,
+    [points.map(({ time }) => time), ...series.map(({ values }) => values)],
+    box,
+  );
   const moveTo = (index) => {
     plot.cursor.event = null;
     plot.setCursor({ left: index in readable ? plot.valToPos(readable[index].time, "x") : -10, top: 1 });
@@ -54,7 +58,12 @@ function drawChart(id, { period, height, points, describe, legend = [], lines = 
   box.onkeydown = (event) => {
     const stride = event.shiftKey ? 10 : 1;
     const last = readable.length - 1;
-    const target = { ArrowLeft: current < 0 ? last : current - stride, ArrowRight: current + stride, Home: 0, End: last };
+    const target = {
+      ArrowLeft: current < 0 ? last : current - stride,
+      ArrowRight: current + stride,
+      Home: 0,
+      End: last,
+    };
     if (!(event.key in target) || event.altKey || event.metaKey) return;
     event.preventDefault();
     moveTo(Math.min(Math.max(target[event.key], 0), last));
@@ -79,30 +88,44 @@ function nearest(points, time) {
 }
 
 function plainAxis() {
-  return { stroke: ink("soft"), font: AXIS_FONT, ticks: { show: false }, grid: { stroke: ink("line"), width: 1 } };
+  return {
+    stroke: ink("soft"),
+    font: AXIS_FONT,
+    ticks: { show: false },
+    grid: { stroke: ink("line"), width: 1 },
+  };
 }
 
 function timeAxis({ view }) {
   const days = [1, 2, 3, 5, 7, 14, 30, 60, 90, 180, 365, 730, 1825].map((count) => count * 24 * HOUR);
   const hours = [1, 2, 3, 6, 12].map((count) => count * HOUR);
-  const label = (step) => ({ day: asHour, week: asWeekday })[view] ?? (step < 30 * 24 * HOUR ? asDate : asMonth);
+  const label = (step) =>
+    ({ day: asHour, week: asWeekday })[view] ?? (step < 30 * 24 * HOUR ? asDate : asMonth);
   return {
     ...plainAxis(),
     size: 26,
     gap: 8,
     space: 64,
     incrs: view === "day" ? hours : days,
-    values: (plot, times, axis, space, step) => times.map((time) => (time < plot.scales.x.max ? label(step)(time) : "")),
+    values: (plot, times, axis, space, step) =>
+      times.map((time) => (time < plot.scales.x.max ? label(step)(time) : "")),
   };
 }
 
-function valueAxis({ unit = "", splits }) {
+/** Grid lines are at `splits`. With `bands`, the spaces between the lines are named instead of the lines. */
+function valueAxis({ unit = "", splits, bands }) {
+  const axis = { ...plainAxis(), size: AXIS_WIDTH, space: 28, ...(splits && { splits }) };
+  if (!bands)
+    return { ...axis, values: (plot, values) => values.map((value) => value.toLocaleString() + unit) };
+  const isLine = (index) => index % 2 === 0;
   return {
-    ...plainAxis(),
-    size: AXIS_WIDTH,
-    space: 28,
-    ...(splits && { splits }),
-    values: (plot, values) => values.map((value) => value.toLocaleString() + unit),
+    ...axis,
+    splits: splits.flatMap((split, index) => (index ? [(splits[index - 1] + split) / 2, split] : [split])),
+    grid: {
+      ...axis.grid,
+      filter: (plot, values) => values.map((value, index) => (isLine(index) ? value : null)),
+    },
+    values: (plot, values) => values.map((value, index) => (isLine(index) ? "" : bands[index >> 1])),
   };
 }
 
@@ -114,13 +137,17 @@ function paintClipped(plot, paint) {
   canvas.beginPath();
   canvas.rect(frame.left, frame.top - bleed, frame.width, frame.height + 2 * bleed);
   canvas.clip();
-  paint(canvas, (time) => plot.valToPos(time, "x", true), (value) => plot.valToPos(value, "y", true));
+  paint(
+    canvas,
+    (time) => plot.valToPos(time, "x", true),
+    (value) => plot.valToPos(value, "y", true),
+  );
   canvas.restore();
 }
 
-function paintLabel(canvas, text, x, y, align) {
+function paintLabel(canvas, text, x, y) {
   canvas.font = AXIS_FONT.replace(/\d+/, (size) => size * devicePixelRatio);
-  Object.assign(canvas, { fillStyle: ink("soft"), textAlign: align, textBaseline: "middle" });
+  Object.assign(canvas, { fillStyle: ink("soft"), textAlign: "center", textBaseline: "middle" });
   canvas.fillText(text, x, y);
 }
 

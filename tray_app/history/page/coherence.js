@@ -2,7 +2,9 @@
 
 const LABELS = ["dormant", "stirring", "coherent", "resonant"];
 const WORKSPACE_COLOURS = 5;
-const WORKSPACES = [...new Set([...Object.keys(DATA.workspaceNames), ...SNAPSHOTS.map(({ workspace }) => workspace)])];
+const WORKSPACES = [
+  ...new Set([...Object.keys(DATA.workspaceNames), ...SNAPSHOTS.map(({ workspace }) => workspace)]),
+];
 
 function workspaceColour(path) {
   return `var(--${workspaceInk(path)})`;
@@ -20,15 +22,22 @@ function drawCoherence(period) {
   const isPulse = (point) => "note" in point;
   const line = (path, wanted) =>
     points.map((point) => (point.workspace === path && isPulse(point) === wanted ? point.strength : null));
-  const edges = [0, ...DATA.thresholds, 1];
   const size = { day: 4, week: 3, month: 2 }[period.view];
-  const rings = (colour) => ({ paths: () => null, points: { show: true, size: size + 5, width: 1.5, stroke: colour, fill: ink("card") } });
+  const rings = (colour) => ({
+    paths: () => null,
+    points: { show: true, size: size + 5, width: 1.5, stroke: colour, fill: ink("card") },
+  });
   drawChart("coherence", {
     period,
     height: 160,
     points,
     describe: (point) =>
-      [asMoment(point.time), workspaceName(point.workspace), asReading(point), isPulse(point) && (point.note || "pulse")]
+      [
+        asMoment(point.time),
+        workspaceName(point.workspace),
+        asReading(point),
+        isPulse(point) && (point.note || "pulse"),
+      ]
         .filter(Boolean)
         .join(" · "),
     legend: [...paths.map((path) => [workspaceName(path), workspaceColour(path)]), ["rings: pulses"]],
@@ -36,10 +45,6 @@ function drawCoherence(period) {
       ...paths.map((path) => ({ values: line(path, false), ...dots(ink(workspaceInk(path)), size) })),
       ...paths.map((path) => ({ values: line(path, true), ...rings(ink(workspaceInk(path))) })),
     ],
-    y: { range: [0, 1], splits: edges },
-    paint(canvas, x, y) {
-      const left = x(period.start) + 6 * devicePixelRatio;
-      LABELS.forEach((label, at) => paintLabel(canvas, label, left, y((edges[at] + edges[at + 1]) / 2), "left"));
-    },
+    y: { range: [0, 1], splits: [0, ...DATA.thresholds, 1], bands: LABELS },
   });
 }

@@ -2,7 +2,15 @@
 
 const DAYS = recordedDays();
 const LATEST_DAY = DAYS.findLast((day) => day <= dayOf(DATA.now)) ?? DAYS[0];
-const SHORTCUTS = { d: "view-day", w: "view-week", m: "view-month", l: "latest", t: "theme", arrowleft: "earlier", arrowright: "later" };
+const SHORTCUTS = {
+  d: "view-day",
+  w: "view-week",
+  m: "view-month",
+  l: "latest",
+  t: "theme",
+  arrowleft: "earlier",
+  arrowright: "later",
+};
 
 function shownPeriod() {
   const [, view = "day", day] = location.hash.match(/^#(day|week|month)(?:\/(\d{4}-\d\d-\d\d))?$/) ?? [];
@@ -37,7 +45,12 @@ function draw() {
 
 function drawFigures(figures) {
   const tile = ([name, value, detail]) =>
-    element("div", {}, element("dt", {}, name), element("dd", {}, value ?? "–", element("small", {}, detail)));
+    element(
+      "div",
+      {},
+      element("dt", {}, name),
+      element("dd", {}, value ?? "–", element("small", {}, detail)),
+    );
   byId("figures").replaceChildren(...figures.map(tile));
 }
 
@@ -96,11 +109,13 @@ function startHistory() {
     const [period, day] = [shownPeriod(), neighbour(shownPeriod(), later)];
     if (day) show(period.view, day);
   };
-  for (const view of Object.keys(VIEW_DAYS)) byId(`view-${view}`).onclick = () => show(view, shownPeriod().lastDay);
+  for (const view of Object.keys(VIEW_DAYS))
+    byId(`view-${view}`).onclick = () => show(view, shownPeriod().lastDay);
   byId("earlier").onclick = () => step(false);
   byId("later").onclick = () => step(true);
   byId("latest").onclick = () => show(shownPeriod().view, LATEST_DAY);
-  byId("date").onchange = ({ target }) => target.value && target.validity.valid && show(shownPeriod().view, target.value);
+  byId("date").onchange = ({ target }) =>
+    target.value && target.validity.valid && show(shownPeriod().view, target.value);
   Object.assign(byId("date"), { min: DAYS[0], max: DAYS.at(-1) });
   byId("search").oninput = () => drawPulses(shownPeriod());
   byId("history").hidden = byId("navigation").hidden = false;

@@ -10,7 +10,10 @@ function drawPulses(period, limit = PULSES_AT_ONCE) {
   const days = grouped(found.slice(-limit).reverse(), ({ time }) => dayOf(time));
   byId("found").textContent = foundInWords(found.length, terms.length > 0);
   byId("pulses").replaceChildren(
-    ...days.flatMap((pulses) => [dayHeading(pulses[0].time), ...pulses.map((pulse) => pulseEntry(pulse, highlight))]),
+    ...days.flatMap((pulses) => [
+      dayHeading(pulses[0].time),
+      ...pulses.map((pulse) => pulseEntry(pulse, highlight)),
+    ]),
   );
   byId("more").hidden = found.length <= limit;
   byId("more").onclick = () => drawPulses(period, limit + PULSES_AT_ONCE);
@@ -25,7 +28,9 @@ function matching(patterns) {
 }
 
 function foundInWords(count, searching) {
-  const leftOut = DATA.pulsesLeftOut ? ` ${countOf(DATA.pulsesLeftOut, "older pulse")} did not fit here; tidelamp log has them all.` : "";
+  const leftOut = DATA.pulsesLeftOut
+    ? ` ${countOf(DATA.pulsesLeftOut, "older pulse")} did not fit here; tidelamp log has them all.`
+    : "";
   if (!PULSES.length) return "None yet. Choose Log pulse in the lamp’s menu to note what you are doing.";
   return `${countOf(count, "pulse")} ${searching ? "found" : "in this period"}.${leftOut}`;
 }
@@ -50,5 +55,11 @@ function pulseEntry(pulse, highlight) {
 function pulseFigures(period) {
   const pulses = within(PULSES, period);
   const workspaces = new Set(pulses.map(({ workspace }) => workspace)).size;
-  return [["Pulses", pulses.length.toLocaleString(), pulses.length ? `in ${countOf(workspaces, "workspace")}` : "none in this period"]];
+  return [
+    [
+      "Pulses",
+      pulses.length.toLocaleString(),
+      pulses.length ? `in ${countOf(workspaces, "workspace")}` : "none in this period",
+    ],
+  ];
 }

@@ -67,7 +67,7 @@ function periodOf(view, lastDay) {
 function recordedDays() {
   const days = new Set([...DATA.batteryDays, ...DATA.workDays].map(({ period }) => period));
   for (const rows of [BAND, SNAPSHOTS, PULSES]) {
-    for (let index = 0; index < rows.length; ) {
+    for (let index = 0; index < rows.length;) {
       const day = dayOf(rows[index].time);
       days.add(day);
       index = Math.max(index + 1, indexAt(rows, midnight(day, 1)));

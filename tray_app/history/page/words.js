@@ -31,15 +31,25 @@ const asWeekday = (time) => `${asDayName(time)} ${new Date(time * 1000).getDate(
 const asDate = timeFormat({ day: "numeric", month: "short" });
 const asMonth = timeFormat({ month: "short", year: "numeric" });
 const asFullDate = timeFormat({ weekday: "long", day: "numeric", month: "long", year: "numeric" });
-const asMoment = timeFormat({ weekday: "short", day: "numeric", month: "short", hour: "numeric", minute: "2-digit" });
+const asMoment = timeFormat({
+  weekday: "short",
+  day: "numeric",
+  month: "short",
+  hour: "numeric",
+  minute: "2-digit",
+});
 
 function asPeriod({ view, start, end }) {
   if (view === "day") return asFullDate(start);
-  return new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }).formatRange(start * 1000, end * 1000 - 1);
+  return new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }).formatRange(
+    start * 1000,
+    end * 1000 - 1,
+  );
 }
 
 function asDuration(seconds) {
   const minutes = Math.round(seconds / 60);
+  if (minutes >= 100 * 60) return `${Math.round(minutes / 60)} h`;
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 

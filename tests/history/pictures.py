@@ -1,0 +1,38 @@
+"""Draws docs/images/icons.png, and docs/images/history.png from invented data."""
+
+import io
+import tempfile
+import time
+from pathlib import Path
+
+from PIL import Image
+
+from support.browser import chromium, set_screen
+from support.made_up_history import live
+from support.needs import ROOT
+from tidelamp.core.folders import Folders
+from tidelamp.core.store.database import Store
+from tidelamp.core.store.settings import Settings
+from tidelamp.icons.sheet import draw_sheet
+from tidelamp.tray_app.history.build import build_page
+
+EVENING = int(time.mktime((2026, 10, 14, 23, 0, 0, 0, 0, -1)))
+
+
+def save(image, name):
+    small = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+    small.save(ROOT / "docs/images" / name, optimize=True)
+
+
+save(draw_sheet(), "icons.png")
+with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+    root = Path(scratch)
+    folders = Folders.under(root)
+    live(folders, root, days=200, now=EVENING, pulses_a_day=9)
+    with Store(folders.database) as store:
+        store.save_state("atmosphere", "night")
+    (root / "page.html").write_bytes(build_page(folders, Settings(), EVENING).html)
+    set_screen(browser, 1280, 1300)
+    browser.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
+    browser.get((root / "page.html").as_uri())
+    save(Image.open(io.BytesIO(browser.get_screenshot_as_png())), "history.png")

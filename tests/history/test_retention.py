@@ -1,0 +1,97 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+from support.made_up_history import live
+from tidelamp.core.history import retention
+from tidelamp.core.history.battery_days import by_day, by_month
+from tidelamp.core.history.retention import thin_history
+from tidelamp.core.history.samples import SELECT_ROWS
+from tidelamp.core.times import DAY
+
+NOW = int(time.mktime((2026, 3, 2, 23, 30, 0, 0, 0, -1)))
+TABLES = ("battery_samples", "coherence_samples", "activity", "intake_log", "cycles", "work_days")
+
+
+@pytest.fixture
+def lived(folders, home, store):
+    live(folders, home, days=20, now=NOW, calls_a_day=50)
+    return store
+
+
+def contents(store):
+    return {table: store.query(f"SELECT * FROM {table}") for table in TABLES}
+
+
+def test_old_rows_are_thinned_and_recent_ones_untouched(lived):
+    def rows(table, side):
+        return lived.query(f"SELECT * FROM {table} WHERE time {side} ?", (NOW - 5 * DAY,))
+
+    before = {(table, side): rows(table, side) for table in TABLES[:4] for side in ("<", ">=")}
+    thin_history(lived, NOW, 5)
+    assert all(rows(table, ">=") == before[table, ">="] != [] for table in TABLES[:4])
+    assert rows("activity", "<") == rows("intake_log", "<") == []
+    for table in ("battery_samples", "coherence_samples"):
+        assert 0 < len(rows(table, "<")) < len(before[table, "<"]) / 4
+        assert set(rows(table, "<")) < set(before[table, "<"])  # picked, never averaged
+
+
+def test_pulses_daily_totals_and_the_months_survive(lived, home):
+    def lasting():
+        months = by_month(by_day(lived.query(SELECT_ROWS)))
+        journals = [path.read_bytes() for path in sorted(home.rglob("pulse_log.md"))]
+        return journals, contents(lived)["work_days"], [month.hours_per_charge for month in months]
+
+    before = lasting()
+    thin_history(lived, NOW + 900 * DAY, 1)
+    assert all(before)
+    assert lasting() == before
+
+
+def test_a_second_run_changes_nothing(lived):
+    thin_history(lived, NOW, 5)
+    once = contents(lived)
+    thin_history(lived, NOW, 5)
+    assert contents(lived) == once
+
+
+def test_an_old_log_imported_later_is_thinned_too(lived):
+    thin_history(lived, NOW, 5)
+    with lived.transaction() as connection:
+        rows = [(1_000_000_000 + 60 * minute,) for minute in range(9001)]
+        connection.executemany("INSERT INTO battery_samples VALUES (?, 100, 'full', NULL, NULL, NULL)", rows)
+    thin_history(lived, NOW, 5)
+    assert 601 <= lived.query("SELECT count(*) FROM battery_samples WHERE time < 1100000000")[0][0] <= 603
+
+
+def test_busy_days_are_bounded_and_the_ledger_stays_balanced(lived, monkeypatch):
+    monkeypatch.setattr(retention, "MAX_ROWS", dict.fromkeys(retention.MAX_ROWS, 100))
+    with lived.transaction() as connection:
+        connection.executemany("INSERT INTO chronology VALUES (NULL, ?, '', '', '', '')", [(NOW,)] * 150)
+    before = contents(lived)
+    thin_history(lived, NOW, 3650)
+    after = contents(lived)
+    assert all(after[table] == before[table][-100:] for table in ("activity", "cycles"))
+    assert lived.query("SELECT count(*), min(id) FROM chronology") == [(100, 51)]
+    assert 90 <= len(after["intake_log"]) <= 100
+    assert lived.query("SELECT DISTINCT count(*), sum(gf3_trit) FROM intake_log GROUP BY group_id") == [
+        (3, 0)
+    ]
+
+
+def test_the_file_shrinks_after_a_backlog(store):
+    with store.transaction() as connection:
+        connection.executemany(
+            "INSERT INTO chronology VALUES (NULL, 0, '', '', ?, '')", [("x" * 10_000,)] * 1000
+        )
+    thin_history(store, NOW, 30)
+    assert store.path.stat().st_size < 200_000
+
+
+def test_the_tray_loads_nothing_heavy_for_it():
+    script = "import sys, tidelamp.core.history.retention; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "sqlite3" in loaded
+    assert not loaded & {"jinja2", "statistics", "tempfile", "duckdb", "csv"}
