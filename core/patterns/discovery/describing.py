@@ -1,0 +1,148 @@
+"""Gives a repeat a name, a signature and its places."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..findings import identify
+from .repeats import Repeat
+from .shapes import GAP, LITERAL
+from .windows import Window, words_of
+
+# Calls that say little about what a block is for.
+_EVERYDAY = frozenset(
+    [
+        "len",
+        "str",
+        "int",
+        "isinstance",
+        "range",
+        "list",
+        "dict",
+        "set",
+        "tuple",
+        "append",
+        "push",
+        "get",
+        "format",
+        "join",
+        "getattr",
+        "hasattr",
+        "super",
+        "if",
+        "for",
+        "while",
+        "in",
+        "not",
+        "and",
+        "or",
+        "return",
+        "is",
+        "elif",
+        "switch",
+        "catch",
+        "function",
+        "with",
+        "except",
+        "print",
+        "log",
+    ]
+)
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    end_line: int
+    function: str
+
+
+class Discovery(NamedTuple):
+    id: str
+    name: str
+    signature: str
+    lines: int
+    lines_saved: int
+    score: float  # the share of the places' lines that would go
+    places: list[Place]
+    holes: dict[str, list[str]]  # what each place puts there
+
+
+def describe(repeat: Repeat) -> Discovery:
+    windows = sorted(repeat.windows, key=lambda window: (window.run.file.path, window.first.line))
+    sample = windows[0]
+    inputs = sorted(sample.inputs(), key=lambda name: name != "self")
+    holes: dict[str, list[str]] = {}
+    for gap in repeat.holes():
+        values = [window.fillings[gap] for window in windows]
+        holes[_unused(_hole_name(sample, gap, values), [*inputs, *holes])] = values
+    name = _helper_name(windows)
+    outputs = ", ".join(sample.outputs()) or ("result" if "return" in sample.tokens else "")
+    fixed = [
+        text
+        for at, text in enumerate(sample.canonical())
+        if all(w.fillings[at] == text for w in windows[1:2])
+    ]
+    return Discovery(
+        identify(*sample.tokens, *fixed),
+        name,
+        f"{name}({', '.join([*inputs, *holes])})" + (f" -> {outputs}" if outputs else ""),
+        repeat.lines,
+        repeat.lines_saved,
+        round(repeat.lines_saved / (repeat.lines * len(windows)), 3),
+        [Place(w.run.file.path, w.first.line, w.last.last_line, w.run.function.name) for w in windows],
+        holes,
+    )
+
+
+def _helper_name(windows: list[Window]) -> str:
+    """From what the functions' names share if it is their main work, else from what the block does."""
+    sample = windows[0]
+    names = [words_of(window.run.function.name.rpartition(".")[2]) for window in windows]
+    counts = Counter(word for words in names for word in set(words))
+    shared = [word for word in names[0] if counts[word] > len(names) / 2]
+    whole = sum(window.is_whole_function for window in windows) > len(windows) / 2
+    namesakes = len({window.run.function.name for window in windows}) > 1 and names.count(names[0]) == len(
+        names
+    )
+    if shared and (whole or namesakes) and shared != ["init"]:
+        words = shared if namesakes or len(shared) > 1 else [*shared, "any"]
+    else:
+        words = _purpose(sample) or [*(shared or names[0]), "step"]
+    words = words[:4]
+    if sample.run.file.language.is_python:
+        return "_".join(words)
+    return words[0] + "".join(word.title() for word in words[1:])
+
+
+def _purpose(window: Window) -> list[str]:
+    fillings = iter(window.fillings)
+    code = [next(fillings) if token == GAP else token for token in window.tokens]
+    calls = [word for word, following in pairwise(code) if following == "(" and word.isidentifier()]
+    telling = [word for word in calls if word not in _EVERYDAY and not word.endswith(("Error", "Exception"))]
+    if outputs := window.outputs():
+        return ["get", *words_of(outputs[-1])]
+    if not telling and {"raise", "throw"} & set(code):
+        subjects = [name for name in window.inputs() if name != "self"]
+        return ["check", *words_of(subjects[0] if subjects else "state")]
+    if len(distinct := list(dict.fromkeys(telling))) > 1 and len(words_of(distinct[-1])) < 3:
+        return [*words_of(distinct[0])[:1], "and", *words_of(distinct[-1])]
+    return words_of(telling[-1]) if telling else []
+
+
+def _hole_name(window: Window, gap: int, values: list[str]) -> str:
+    tokens = window.tokens
+    at = [index for index, token in enumerate(tokens) if token == GAP][gap]
+    if at > 1 and tokens[at - 1] in ("=", ":") and tokens[at - 2].isidentifier():
+        return tokens[at - 2]  # a keyword argument, a key or an attribute
+    if window.roles[gap] != LITERAL:
+        return "make" if tokens[at + 1] == "(" else "kind"
+    if all(re.match(r"\w*['\"`]", value) for value in values):
+        return "message" if any(" " in value for value in values) else "text"
+    return "flag" if values[0].lower() in ("true", "false") else "number"
+
+
+def _unused(name: str, taken: list[str]) -> str:
+    spellings = (name, *(f"{name}{number}" for number in range(2, len(taken) + 3)))
+    return next(spelling for spelling in spellings if spelling not in taken)

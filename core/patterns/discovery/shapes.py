@@ -1,0 +1,181 @@
+"""A file's functions as shapes: their tokens with names and literals taken out, and what was taken."""
+
+import sys
+from hashlib import blake2b
+from itertools import accumulate
+from typing import NamedTuple
+
+from ..functions import enclosing_name
+from ..languages import COMMENT, STRINGS, Node, statements
+from ..sources import Source
+
+GAP = "·"  # in a shape, where a name or a literal was
+READ, BOUND, LITERAL = range(3)  # what stood there
+
+_LITERALS = STRINGS | {"integer", "float", "number", "true", "false"}
+_NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
+_SKIPPED = frozenset({COMMENT, ";", ",", "line_continuation", "type", "type_annotation", "->"})
+# Where the first named child gets a value, and what passes that on to the names inside it.
+_BINDERS = frozenset(
+    [
+        "assignment",
+        "augmented_assignment",
+        "for_statement",
+        "for_in_clause",
+        "named_expression",
+        "as_pattern_target",
+        "variable_declarator",
+        "assignment_expression",
+        "augmented_assignment_expression",
+        "for_in_statement",
+        "catch_clause",
+        "default_parameter",
+        "typed_parameter",
+        "typed_default_parameter",
+        "required_parameter",
+        "optional_parameter",
+        "assignment_pattern",
+    ]
+)
+_PARAMETER_LISTS = frozenset({"parameters", "formal_parameters", "lambda_parameters"})
+_SPECIAL = _BINDERS | _PARAMETER_LISTS | {"attribute", "keyword_argument"}
+
+
+class Statement(NamedTuple):
+    shape: bytes  # a digest of its tokens
+    token_start: int
+    token_end: int
+    gap_start: int
+    gap_end: int
+    line: int
+    last_line: int
+    size: int  # in statements, itself included
+
+
+class Function:
+    __slots__ = ("gap_end", "gap_start", "local_names", "name", "outer")
+
+    def __init__(self, name: str, gap_start: int, outer: "Function | None") -> None:
+        self.name = name
+        self.gap_start = self.gap_end = gap_start
+        self.outer = outer
+        self.local_names: frozenset[str] | None = None  # worked out only where something repeats
+
+
+class Run(NamedTuple):
+    """The statements of one block."""
+
+    file: "Shapes"
+    function: Function
+    is_body: bool  # of the function itself
+    statements: list[Statement]
+
+
+class Shapes:
+    def __init__(self, source: Source, path: str) -> None:
+        self.path = path
+        self.language = source.language
+        self.tokens: list[str] = []
+        self.fillings: list[str] = []  # one for each gap
+        self.roles = bytearray()
+        self.runs: list[Run] = []
+        marks = (self.language.comment_mark, *(() if self.language.is_python else ("/*", "* ", "*/")))
+        is_code = (
+            any(map(str.isalnum, line)) and not line.lstrip().startswith(marks)
+            for line in source.text.split("\n")
+        )
+        self._code_lines_before = list(accumulate(is_code, initial=0))
+        self._function: Function | None = None
+        self._statement_count = 0
+        self._find_functions(source.root)
+
+    def code_lines(self, first: Statement, last: Statement) -> int:
+        """Not counting comments, blank lines or lines with only a bracket."""
+        return self._code_lines_before[last.last_line] - self._code_lines_before[first.line - 1]
+
+    def locals_of(self, function: Function) -> frozenset[str]:
+        """Its parameters and variables, and those of the functions around it."""
+        if function.local_names is None:
+            own = self.bound_between(function.gap_start, function.gap_end)
+            function.local_names = frozenset(own | self.locals_of(function.outer) if function.outer else own)
+        return function.local_names
+
+    def bound_between(self, start: int, end: int) -> set[str]:
+        return {
+            name
+            for name, role in zip(self.fillings[start:end], self.roles[start:end], strict=True)
+            if role == BOUND
+        }
+
+    def _find_functions(self, root: Node) -> None:
+        done_until = -1
+        for node in root.find_all(any=[{"kind": kind} for kind in self.language.functions]):
+            extent = node.range()
+            if extent.start.index >= done_until:
+                self._visit_function(node)
+                done_until = extent.end.index
+
+    def _visit_function(self, node: Node) -> None:
+        function = Function(enclosing_name(node, self.language), len(self.fillings), self._function)
+        self._function = function
+        for child in node.children():
+            if child.kind() in self.language.blocks:
+                self._visit_block(child, function, is_body=True)
+            else:
+                self._visit([child], binding=child.kind() == "identifier")
+        function.gap_end = len(self.fillings)
+        self._function = function.outer
+
+    def _visit_block(self, block: Node, function: Function, *, is_body: bool) -> None:
+        tokens, run = self.tokens, Run(self, function, is_body, [])
+        tokens.append("{")
+        for node in statements(block):
+            token_start, gap_start, count = len(tokens), len(self.fillings), self._statement_count
+            self._visit([node], binding=False)
+            if tokens[token_start:] == [GAP] and self.roles[-1] == LITERAL:  # a docstring
+                del tokens[-1], self.fillings[-1], self.roles[-1]
+                continue
+            tokens.append(";")
+            self._statement_count += 1
+            extent = node.range()
+            places = token_start, len(tokens), gap_start, len(self.fillings)
+            shape = blake2b(" ".join(tokens[token_start:]).encode(), digest_size=8).digest()
+            lines = extent.start.line + 1, extent.end.line + 1
+            run.statements.append(Statement(shape, *places, *lines, self._statement_count - count))
+        tokens.append("}")
+        self.runs.append(run)
+
+    def _visit(self, nodes: list[Node], binding: bool) -> None:
+        """This runs for every node of every file, so the common cases come first."""
+        for node in nodes:
+            kind = node.kind()
+            if kind in _NAMES or kind in _LITERALS:
+                self.tokens.append(GAP)
+                self.fillings.append(sys.intern(node.text()))
+                self.roles.append(LITERAL if kind in _LITERALS else binding)
+            elif kind in _SKIPPED:
+                continue
+            elif not (children := node.children()):
+                self.tokens.append(sys.intern(node.text()))
+            elif kind in _SPECIAL:
+                self._visit_special(kind, children)
+            elif kind in self.language.blocks and self._function:
+                self._visit_block(node, self._function, is_body=False)
+            elif kind in self.language.functions:
+                self._visit_function(node)
+            else:
+                self._visit(children, binding and (kind.endswith("pattern") or kind == "pattern_list"))
+
+    def _visit_special(self, kind: str, children: list[Node]) -> None:
+        if kind == "attribute":  # the names of attributes and keywords are part of the shape
+            self._visit(children[:-1], binding=False)
+            self.tokens.append(sys.intern(children[-1].text()))
+        elif kind == "keyword_argument":
+            self.tokens.append(sys.intern(children[0].text()))
+            self._visit(children[1:], binding=False)
+        elif kind in _PARAMETER_LISTS:
+            self._visit(children, binding=True)
+        else:
+            after_target = 1 + next((at for at, child in enumerate(children) if child.is_named()), 0)
+            self._visit(children[:after_target], binding=True)
+            self._visit(children[after_target:], binding=False)

@@ -1,0 +1,123 @@
+"""Finding the places in a file that have a pattern's form."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from .languages import Language, Node, parts, span, statements, without_brackets
+from .library import Pattern
+from .sources import Source
+from .templates import Bindings, Template, match, match_all
+
+
+class Match(NamedTuple):
+    pattern: Pattern
+    nodes: Sequence[Node]  # consecutive statements, or one expression
+    anchor: Node  # the largest of them, such as the loop
+    bindings: Bindings
+    declaration: str  # the code's own spelling of the pattern's declaration
+
+    def filling(self, hole: str) -> Node:
+        return without_brackets(self.bindings[hole][0])
+
+
+class _Form(NamedTuple):
+    """Patterns whose largest statement is the same but for the names of its holes."""
+
+    words: set[str]  # code that lacks one of them needs no closer look
+    patterns: list[tuple[Pattern, int]]  # each with that statement's position
+
+
+class Matcher:
+    def __init__(self, patterns: Sequence[Pattern], language: Language) -> None:
+        self._language = language
+        self._by_kind: dict[str, dict[Template, _Form]] = defaultdict(dict)
+        for pattern in patterns:
+            if pattern.language.family == language.family:
+                anchor = max(pattern.templates, key=lambda template: len(_leaves(template)))
+                words = {leaf for leaf in _leaves(anchor) if re.fullmatch(r"\w+", leaf)}
+                form = self._by_kind[anchor.kind].setdefault(_numbered(anchor, count()), _Form(words, []))
+                form.patterns.append((pattern, pattern.templates.index(anchor)))
+
+    def matches(self, source: Source) -> Iterator[Match]:
+        blocks = _Blocks(self._language)
+        for node in self._anchors(source):
+            text = node.text()
+            for anchor, form in self._by_kind[node.kind()].items():
+                if all(map(text.__contains__, form.words)) and match(anchor, node, {}):
+                    for pattern, position in form.patterns:
+                        nodes = (
+                            [node]
+                            if pattern.is_expression
+                            else blocks.run(node, position, len(pattern.templates))
+                        )
+                        if nodes and (found := _match_run(pattern, nodes, node, source)):
+                            yield found
+
+    def _anchors(self, source: Source) -> Iterator[Node]:
+        for kind in self._by_kind:
+            try:
+                yield from source.root.find_all(kind=kind)
+            except RuntimeError:  # a TypeScript pattern's kind, which JavaScript's grammar lacks
+                continue
+
+
+class _Blocks:
+    """Each block's statements, listed once however many matches it holds."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._listed: dict[tuple[int, int], list[Node]] = {}
+
+    def run(self, statement: Node, position: int, length: int) -> list[Node]:
+        """The `length` statements among which `statement` has that position, or fewer."""
+        block = statement.parent()
+        if block is None or block.kind() not in self._language.blocks:
+            return []
+        if (key := span(block)) not in self._listed:
+            self._listed[key] = statements(block)
+        first = bisect_left(self._listed[key], span(statement), key=span) - position
+        return self._listed[key][first : first + length] if first >= 0 else []
+
+
+def _numbered(template: Template, numbers: Iterator[int]) -> Template:
+    if template.is_hole:
+        return template._replace(text=f"${next(numbers)}")
+    return template._replace(children=tuple(_numbered(child, numbers) for child in template.children))
+
+
+def _leaves(template: Template) -> list[str]:
+    return [leaf for child in template.children for leaf in _leaves(child)] or [template.text]
+
+
+def _match_run(pattern: Pattern, nodes: Sequence[Node], anchor: Node, source: Source) -> Match | None:
+    bindings: Bindings = {}
+    if not pattern.declaration:
+        return (
+            Match(pattern, nodes, anchor, bindings, "")
+            if match_all(pattern.templates, nodes, bindings)
+            else None
+        )
+    declared = _declared(nodes[0])
+    if declared is None:
+        return None
+    name, value = declared
+    expected = pattern.templates[0].children[-1].children  # name, `=`, value
+    if not match_all(
+        [expected[0], expected[-1], *pattern.templates[1:]], [name, value, *nodes[1:]], bindings
+    ):
+        return None
+    return Match(pattern, nodes, anchor, bindings, source.text[span(nodes[0])[0] : span(value)[0]])
+
+
+def _declared(statement: Node) -> tuple[Node, Node] | None:
+    """The name and value of `name: Type = value` or `let name = value`."""
+    inner = statements(statement)
+    if len(inner) == 1 and inner[0].kind() in ("assignment", "variable_declarator"):
+        pieces = parts(inner[0])
+        if pieces[0].kind() == "identifier" and len(pieces) > 2 and pieces[-2].kind() == "=":
+            return pieces[0], pieces[-1]
+    return None

@@ -1,0 +1,1 @@
+"""The model step: off until the user names an OpenAI-compatible server."""

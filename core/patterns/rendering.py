@@ -1,0 +1,189 @@
+"""Writing out a match's replacement. Every choice of brackets and layout is checked by parsing it."""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping
+
+from .languages import COMMENT, Node, comments, meaning, span
+from .matching import Match
+from .sources import Source, indent_of
+from .templates import HOLE, on_one_line
+
+_TEMPLATE_INDENT = "    "
+_NEVER_BRACKETED = re.compile(r"identifier$|_pattern$")
+_OPERATORS = re.compile(r"operator|attribute|^call|subscript|await|(?<!parenthesized)_expression")
+# ast-grep reads JavaScript more leniently than engines do, so these keep their brackets without asking it.
+_LOOSE_IN_JAVASCRIPT = re.compile(r"assignment|arrow|yield|sequence|ternary|as_expression|satisfies|^object$")
+
+
+class Renderer:
+    def __init__(self, found: Match, source: Source) -> None:
+        self._found = found
+        self._source = source
+        self._holes = list(found.bindings)
+        self.start = span(found.nodes[0])[0]
+        self.end = span(found.nodes[-1])[1]
+        self.before = source.text[self.start : self.end]
+        self._lead, self._trail = source.line_around(self.start, self.end)
+        self.indent = indent_of(self._lead)
+        deeper = (
+            indent_of(line).removeprefix(self.indent) for line in self.before.split("\n")[1:] if line.strip()
+        )
+        self._step = next(filter(None, deeper), _TEMPLATE_INDENT)
+        self.fills = {hole: self._code_in(hole) for hole in self._holes}
+
+    @property
+    def has_comments(self) -> bool:
+        """Within the match, or at the end of its last line, where one may be meant for a linter."""
+        return bool(self._comments()) or not (self._found.pattern.is_expression or not self._trail.strip())
+
+    def after(self) -> str | None:
+        """The replacement, or None if the code does not mean what it seemed to, or would not fit."""
+        pattern = self._found.pattern
+        mark = self._source.language.comment_mark
+        trail = self._trail.strip()
+        if not pattern.is_expression and (
+            self._lead.strip() or not trail.startswith(("", mark)[bool(trail)])
+        ):
+            return None  # it shares a line with other code
+        bracketed = {hole: self._bracketed(hole) for hole in self._holes}
+        original = self._meaning(self.before)
+        if original is None or original != self._meaning(self.fill(pattern.before, bracketed, exact=True)):
+            return None
+        wanted = self._meaning(self.fill(pattern.after, bracketed, exact=True))
+        text = None if wanted is None else self._lay_out(self._tidy(bracketed, wanted), wanted)
+        return None if text is None else self._finish(text)
+
+    def fill(self, template: str, fills: Mapping[str, str], *, exact: bool = False) -> str:
+        """`template` at the match's indentation. If `exact`, no line of an expression is moved."""
+        declaration = self._found.pattern.declaration
+        head = self._found.declaration if declaration and template.startswith(declaration) else ""
+        lines: list[str] = []
+        for line in template.removeprefix(declaration if head else "").split("\n"):
+            depth = indent_of(line)
+            indent = self.indent + depth.replace(_TEMPLATE_INDENT, self._step)
+            lines.append(indent + self._fill_line(line[len(depth) :], indent, fills, exact))
+        return head + "\n".join(lines)[len(self.indent) :]
+
+    def _fill_line(self, line: str, indent: str, fills: Mapping[str, str], exact: bool) -> str:
+        def moved(hole: re.Match[str]) -> str:
+            text = fills[hole[0]]
+            if "\n" not in text or (exact and not hole[0].startswith("$$$")):
+                return text
+            start = span(self._found.bindings[hole[0]][0])[0]
+            return text.replace("\n" + indent_of(self._source.line_around(start, start)[0]), "\n" + indent)
+
+        return HOLE.sub(moved, line)
+
+    def _code_in(self, hole: str) -> str:
+        nodes = self._found.bindings[hole]
+        if not hole.startswith("$$$"):
+            return self._found.filling(hole).text()
+        return self._source.text[span(nodes[0])[0] : span(nodes[-1])[1]] if nodes else ""
+
+    def _bracketed(self, hole: str) -> str:
+        bare = hole.startswith("$$$") or _NEVER_BRACKETED.search(self._found.filling(hole).kind())
+        return self.fills[hole] if bare else f"({self.fills[hole]})"
+
+    def _meaning(self, text: str) -> Hashable | None:
+        if self._found.pattern.is_expression:
+            return meaning(f"({text})", "", self._source.language)
+        return meaning(text, self.indent, self._source.language)
+
+    def _tidy(self, bracketed: dict[str, str], wanted: Hashable) -> dict[str, str]:
+        """Each hole's code on one line and without brackets, as far as that keeps the meaning."""
+        template = self._found.pattern.after
+        choices = {hole: list(self._spellings(hole, bracketed[hole])) for hole in self._holes}
+        fills = {hole: spellings[0] for hole, spellings in choices.items()}
+        if self._meaning(self.fill(template, fills, exact=True)) == wanted:
+            return fills
+        fills = dict(bracketed)
+        for hole, spellings in choices.items():
+            for spelling in spellings:
+                if self._meaning(self.fill(template, fills | {hole: spelling}, exact=True)) == wanted:
+                    fills[hole] = spelling
+                    break
+        return fills
+
+    def _spellings(self, hole: str, bracketed: str) -> Iterator[str]:
+        if hole.startswith("$$$"):
+            yield bracketed
+            return
+        node = self._found.filling(hole)
+        if self._source.language.is_python:  # `not a == b` is right, but few would bet on it
+            keeps_brackets = (
+                node.kind() == "comparison_operator" and f"not {hole}" in self._found.pattern.after
+            )
+        else:
+            keeps_brackets = bool(_LOOSE_IN_JAVASCRIPT.search(node.kind()))
+        for text in [bracketed] if keeps_brackets else [self.fills[hole], bracketed]:
+            joined = on_one_line(text.replace("\\\n", "\n"))
+            if not comments(node) and len(self.indent + self._step + joined) <= self._source.width:
+                yield joined
+            yield text
+
+    def _lay_out(self, fills: dict[str, str], wanted: Hashable) -> str | None:
+        pattern = self._found.pattern
+        *compact, spread = _layouts(pattern.after)
+        for template in compact:
+            text = self.fill(template, fills)
+            if (
+                text.count("\n") == template.count("\n")
+                and self._fits(text)
+                and self._meaning(text) == wanted
+            ):
+                return text
+        if compact == [spread] and not pattern.caution:
+            return None  # a one-liner that is not one is no gain
+        spellings = (self.fill(spread, fills, exact=exact) for exact in (False, True))
+        return next((text for text in spellings if self._meaning(text) == wanted), None)
+
+    def _fits(self, text: str) -> bool:
+        return all(len(line.expandtabs(4)) <= self._source.width for line in (self._lead + text).split("\n"))
+
+    def _comments(self) -> list[Node]:
+        found = [comment for node in self._found.nodes for comment in comments(node)]
+        for node in self._found.nodes[:-1]:
+            while (node := node.next()) and not (node.is_named() and node.kind() != COMMENT):
+                found += comments(node)
+        return sorted(found, key=span)
+
+    def _finish(self, text: str) -> str:
+        """Follow the code's habit with semicolons, and put above it the comments that lost their place."""
+        if self._found.pattern.is_expression:
+            parent = self._found.anchor.parent()
+            return (
+                f"({text})"
+                if parent and _OPERATORS.search(parent.kind()) and not self._is_atom(text)
+                else text
+            )
+        if ";" not in self.before and not self._next_line_would_join():
+            text = text.removesuffix(";")
+        kept = [(span(nodes[0])[0], span(nodes[-1])[1]) for nodes in self._found.bindings.values() if nodes]
+        adrift = [
+            comment.text()
+            for comment in self._comments()
+            if comment.text() not in text or not any(start <= span(comment)[0] < end for start, end in kept)
+        ]
+        return f"\n{self.indent}".join([*adrift, text])
+
+    def _is_atom(self, text: str) -> bool:
+        """Whether `text` binds so tightly that it needs no brackets inside another expression."""
+        return (
+            self._meaning(f"{text}.x") == self._meaning(f"({text}).x")
+            and self._meaning(f"-{text}") is not None
+        )
+
+    def _next_line_would_join(self) -> bool:
+        following = self._found.nodes[-1].next()
+        while following and following.kind() == COMMENT:
+            following = following.next()
+        return following is not None and not re.match(r"[\w$}]", following.text())
+
+
+def _layouts(template: str) -> list[str]:
+    """From the most compact to `template` itself."""
+    lines = template.split("\n")
+    if len(lines) > 2 and lines[0].endswith(("(", "[", "{")) and lines[-1][0] in ")]}":
+        inner = _TEMPLATE_INDENT + on_one_line("\n".join(lines[1:-1]).strip())
+        return [on_one_line(template), f"{lines[0]}\n{inner}\n{lines[-1]}", template]
+    return [re.sub(r"\n\s*(?=\.)", "", template), template]

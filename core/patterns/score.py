@@ -1,0 +1,94 @@
+"""s_score: how much shorter a rewrite is, less what it costs in clarity."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from .languages import COMMENT, STRINGS, Language, Node, parse_leniently
+from .sources import WIDE
+
+PER_LEVEL = 0.05  # of added nesting
+PER_COLUMN = 0.005  # by which lines newly run past the width
+PER_LOST_NAME = 0.03
+PER_LOST_COMMENT = 0.15
+PER_JUDGE_POINT = 0.1  # below JUDGE_NEUTRAL, on the judge's scale of 1 to 5
+JUDGE_NEUTRAL = 3
+
+_NESTING = frozenset(
+    [
+        "block",
+        "list_comprehension",
+        "set_comprehension",
+        "dictionary_comprehension",
+        "generator_expression",
+        "lambda",
+        "conditional_expression",
+        "argument_list",
+        "statement_block",
+        "arrow_function",
+        "ternary_expression",
+        "arguments",
+    ]
+)
+_NAMING = frozenset({"assignment", "variable_declarator"})
+
+
+class _Traits(NamedTuple):
+    nesting: int
+    overrun: int
+    given_names: set[str]
+    names: set[str]
+    comments: Counter[str]
+
+
+def s_score(
+    before: str,
+    after: str,
+    language: Language,
+    indent: str = "",
+    width: int = WIDE,
+    *,
+    comments_may_change: bool = False,
+) -> float:
+    """From 0 to 1. Both texts start in the middle of a line that is indented by `indent`."""
+    if len(after) >= len(before):
+        return 0.0
+    old, new = _traits(indent + before, language, width), _traits(indent + after, language, width)
+    clarity_penalty = (
+        PER_LEVEL * max(0, new.nesting - old.nesting)
+        + PER_COLUMN * max(0, new.overrun - old.overrun)
+        + PER_LOST_NAME * len(old.given_names - new.names)
+        + (0 if comments_may_change else PER_LOST_COMMENT * (old.comments - new.comments).total())
+    )
+    return _clamp(1 - len(after) / len(before) - clarity_penalty)
+
+
+def judged(score: float, readability: int) -> float:
+    """`score` after a judge's verdict, which can only lower it."""
+    return _clamp(score - PER_JUDGE_POINT * max(0, JUDGE_NEUTRAL - readability))
+
+
+def _clamp(score: float) -> float:
+    return round(min(1.0, max(0.0, score)), 3)
+
+
+def _traits(text: str, language: Language, width: int) -> _Traits:
+    given: set[str] = set()
+    names: set[str] = set()
+    remarks: Counter[str] = Counter()
+    deepest = 0
+    pending: list[tuple[Node, int]] = [(parse_leniently(text, language), 0)]
+    while pending:
+        node, depth = pending.pop()
+        kind = node.kind()
+        deepest = max(deepest, depth)
+        if kind == COMMENT:
+            remarks[node.text().strip()] += 1
+        elif kind == "identifier":
+            names.add(node.text())
+        elif kind not in STRINGS:
+            children = node.named_children()
+            if kind in _NAMING and children[0].kind() == "identifier":
+                given.add(children[0].text())
+            pending += [(child, depth + (kind in _NESTING)) for child in children]
+    overrun = sum(max(0, len(line.expandtabs(4)) - width) for line in text.split("\n"))
+    return _Traits(deepest, overrun, given, names, remarks)

@@ -1,0 +1,119 @@
+"""`tidelamp patterns`. Only the arguments are here, so that help and completion work without the extra."""
+
+import argparse
+import re
+from importlib import import_module
+
+from ..parser import examples
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = examples(
+        "tidelamp patterns scan src",
+        "tidelamp patterns apply src --yes",
+        "tidelamp patterns undo src",
+        "tidelamp patterns document app.py load_rows",
+        "tidelamp patterns abstract app.py 40-52 --judge",
+    )
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+
+    def action(name: str, module: str, summary: str, target: str | None = "PATH") -> argparse.ArgumentParser:
+        added = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        added.set_defaults(module=module, yes=False, json=False, model=False, judge=False)
+        if target == "PATH":
+            added.add_argument(
+                "path", nargs="?", default=".", metavar="PATH", help="a folder or a file (default: here)"
+            )
+        elif target:
+            added.add_argument("path", metavar=target, help="a Python, JavaScript or TypeScript file")
+        return added
+
+    scan = action("scan", "scanning", "show rewrites and repeated code; change nothing")
+    _add_json(scan)
+    scan.add_argument(
+        "--top", type=_count, default=10, metavar="N", help="show N of each kind (default: 10; 0: all)"
+    )
+    scan.add_argument("--tests", action="store_true", help="look for repeated code in tests too")
+    scan.add_argument(
+        "--background", action="store_true", help="at low priority on one core, printing nothing"
+    )
+
+    apply = action("apply", "applying", "ask about each rewrite, and write those that you accept")
+    _add_json(apply)
+    _add_yes(apply, "write every safe rewrite without asking")
+    apply.add_argument(
+        "--only", action="append", metavar="WHICH", help="only this id or pattern; may be repeated"
+    )
+
+    action("undo", "applying", "take back the latest edits")
+
+    reject = action("reject", "memory", "keep findings away from now on", target=None)
+    reject.add_argument("ids", nargs="+", metavar="ID", help="as a scan shows it")
+    reject.add_argument(
+        "--in", dest="path", default=".", metavar="PATH", help="the scanned folder (default: here)"
+    )
+
+    action("restore", "memory", "let rejected findings come back")
+    _add_json(action("state", "memory", "print the workspace's state.json"))
+    _add_json(action("list", "memory", "list the known patterns, with their confidence"))
+    _add_json(action("mutate", "scanning", "show which combinations of patterns beat both parents here"))
+
+    refactor = action("refactor", "single_file", "try the known patterns on one function", "FILE")
+    refactor.add_argument("function", metavar="FUNCTION", help="such as load_rows or Reader.load_rows")
+    _add_yes(refactor, "write every safe rewrite without asking")
+    _add_model_flags(refactor)
+
+    lint = action(
+        "lint", "single_file", "try every known pattern on a file, and find its wordy comments", "FILE"
+    )
+    _add_yes(lint, "write every safe rewrite without asking")
+    _add_model_flags(lint, model="have the model condense wordy comments")
+
+    document = action("document", "single_file", "give functions a one-line note: @p, -> and ~e", "FILE")
+    document.add_argument(
+        "function", nargs="?", metavar="FUNCTION", help="default: every one that has no note"
+    )
+    _add_yes(document, "write the drafts without asking; a model's notes are always asked about")
+    _add_model_flags(document, model="have the model word the notes", judge=False)
+
+    abstract = action("abstract", "single_file", "have the model rewrite a block as one expression", "FILE")
+    abstract.add_argument(
+        "lines", type=_lines, metavar="LINES", help="such as 40-52, or 40 for one statement"
+    )
+    _add_model_flags(abstract)
+
+
+def run(options: argparse.Namespace) -> int | None:
+    module = import_module(f"{__name__}.{options.module}")
+    return getattr(module, f"run_{options.action}")(options)
+
+
+def _add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _add_yes(parser: argparse.ArgumentParser, summary: str) -> None:
+    parser.add_argument("--yes", "-y", action="store_true", help=summary)
+
+
+def _add_model_flags(parser: argparse.ArgumentParser, model: str = "", judge: bool = True) -> None:
+    if model:
+        parser.add_argument("--model", action="store_true", help=model)
+    if judge:
+        parser.add_argument(
+            "--judge", action="store_true", help="have the model judge each rewrite's readability"
+        )
+    parser.add_argument("--send", action="store_true", help="do not ask before code leaves this machine")
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text):
+        raise argparse.ArgumentTypeError("give a whole number, 0 or more")
+    return int(text)
+
+
+def _lines(text: str) -> tuple[int, int | None]:
+    given = re.fullmatch(r"\s*([1-9][0-9]{0,8})\s*(?:[-–:,]\s*([0-9]{1,9})\s*)?", text)
+    if not given or (given[2] and int(given[2]) < int(given[1])):
+        raise argparse.ArgumentTypeError("give a line such as 40, or a range such as 40-52")
+    return int(given[1]), int(given[2]) if given[2] else None

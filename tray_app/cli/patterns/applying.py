@@ -1,0 +1,61 @@
+"""`patterns apply` and `patterns undo`."""
+
+import argparse
+
+from ....core.errors import InputError
+from ....core.patterns.editing import CHANGED, undo
+from ....core.patterns.last_scan import load_last_scan
+from ....core.patterns.learning import remember_step, remember_verdicts, remember_written
+from ....core.text import count_of, one_line
+from ...control import ring
+from ..output import tell
+from .opening import open_project, open_rewriter, scan_with_progress
+from .review import Review
+from .showing import place
+
+
+def run_apply(options: argparse.Namespace) -> int:
+    project = open_project(options)
+    rewriter = open_rewriter(project)
+    last = load_last_scan(project)
+    result = scan_with_progress(project, rewriter)
+    findings = result.findings
+    if options.only:
+        known = {
+            *rewriter.patterns,
+            *(each.id for each in findings),
+            *(row.id for row in last.rows if row.pattern),
+        }
+        if unknown := [each for each in options.only if each not in known]:
+            raise InputError(
+                f"{one_line(unknown[0], 40)} is no rewrite's id and no pattern's name; "
+                "see `tidelamp patterns scan`"
+            )
+        findings = [each for each in findings if each.id in options.only or each.pattern in options.only]
+    remember_step(project, rewriter, "a_lint", project.relative(project.target), findings)
+    review = Review(project, rewriter, yes=options.yes, as_json=options.json)
+    # What is there now is not what the user was shown.
+    proposed = {each.path for each in findings} | {
+        row.path for row in last.rows if row.pattern and not options.only
+    }
+    changed = {path for path, digest in result.digests.items() if last.digests.get(path, digest) != digest}
+    for path in sorted(changed & proposed):
+        review.refuse(path, CHANGED)
+    return review.run([each for each in findings if each.path not in changed], result.digests)
+
+
+def run_undo(options: argparse.Namespace) -> int:
+    project = open_project(options)
+    rewriter = open_rewriter(project)
+    restored, refused = undo(project)
+    if restored:
+        remember_written(project, rewriter, set(restored))
+        remember_verdicts(project, accepted=[], rejected=[])
+        ring(project.folders)
+    for path, reason in refused.items():
+        tell(f"left {place(project, path)} as it is: {reason}")
+    if restored or refused:
+        print(f"Restored {count_of(len(restored), 'file')}.")
+    else:
+        print(one_line(f"There is nothing to undo in {project.root}."))
+    return 1 if refused else 0

@@ -1,0 +1,58 @@
+"""`patterns state`, `list`, `reject` and `restore`."""
+
+import argparse
+
+from ....core.patterns.learning import forget_rejections, reject_by_id
+from ....core.patterns.library import user_patterns_file
+from ....core.text import count_of, one_line
+from ...control import ring
+from ..output import print_json, tell
+from .opening import open_project, open_rewriter
+
+
+def run_state(options: argparse.Namespace) -> None:
+    print_json(open_project(options).state.load().as_json())
+
+
+def run_list(options: argparse.Namespace) -> None:
+    project = open_project(options)
+    state = project.state.load()
+    patterns = [
+        each
+        for each in open_rewriter(project).patterns.values()
+        if not each.parents or state.known(each.name)
+    ]
+    if options.json:
+        print_json(
+            [
+                {
+                    "name": each.name,
+                    "language": each.language.family,
+                    "signature": each.signature,
+                    "replaces": each.replaces,
+                    "confidence": state.confidence(each.name),
+                    "can_be_safe": not each.caution,
+                }
+                for each in patterns
+            ]
+        )
+        return
+    width = max(len(each.name) for each in patterns)
+    for each in patterns:
+        kind = "suggestion" if each.caution else "guarded"
+        signature = one_line(each.signature, 70)
+        print(f"{each.name:{width}}  {state.confidence(each.name):.2f}  {kind:10}  {signature}", flush=True)
+    tell(f"Your own patterns go in {user_patterns_file(project.folders)}")
+
+
+def run_reject(options: argparse.Namespace) -> None:
+    project = open_project(options)
+    ids = list(dict.fromkeys(each.strip().lower() for each in options.ids))
+    reject_by_id(project, ids)
+    ring(project.folders)
+    print(f"Rejected {count_of(len(ids), 'finding')}; `tidelamp patterns restore` brings rejected ones back.")
+
+
+def run_restore(options: argparse.Namespace) -> None:
+    count = forget_rejections(open_project(options))
+    print(f"The next scan may show {count_of(count, 'rejected finding')} again.")

@@ -1,0 +1,121 @@
+"""Going through findings with the user, and writing those that get a yes."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from ....core.errors import InputError
+from ....core.patterns.editing import Editor, RefusedError
+from ....core.patterns.findings import Finding
+from ....core.patterns.learning import remember_verdicts, remember_written
+from ....core.patterns.project import Project
+from ....core.patterns.rewrites import Rewriter
+from ....core.text import count_of
+from ...control import ring
+from ..output import print_json, tell
+from .showing import finding_json, place, show_finding
+
+_ANSWERS = {"y": "y", "yes": "y", "n": "n", "no": "n", "s": "s", "skip": "s", "": "s", "q": "q", "quit": "q"}
+
+
+def ask(question: str) -> str | None:
+    """None when there is no more input."""
+    sys.stdout.flush()
+    print(question, end=" ", file=sys.stderr, flush=True)
+    try:
+        line = sys.stdin.readline() if sys.stdin else ""
+    except UnicodeDecodeError:
+        line = "?"
+    if not line or not sys.stdin.isatty():
+        print(file=sys.stderr)
+    return line.strip().lower() if line else None
+
+
+class Review:
+    def __init__(self, project: Project, rewriter: Rewriter, *, yes: bool, as_json: bool = False) -> None:
+        self._project = project
+        self._rewriter = rewriter
+        self._yes = yes  # to every safe finding
+        self._as_json = as_json
+        self._editor = Editor(project)
+        self._applied: list[Finding] = []
+        self._rejected: list[Finding] = []
+        self._refused: dict[str, str] = {}
+        self._answers = 0
+        self._stopped = False
+
+    def refuse(self, path: str, reason: str) -> None:
+        self._refused[path] = reason
+        tell(f"left {place(self._project, path)} as it is: {reason}")
+
+    def run(self, findings: Sequence[Finding], digests: Mapping[str, str]) -> int:
+        """The exit code: 1 if a file was refused."""
+        by_path: dict[str, list[Finding]] = defaultdict(list)
+        for finding in sorted(findings, key=lambda finding: (finding.path, finding.start)):
+            by_path[finding.path].append(finding)
+        try:
+            for path, in_file in by_path.items():
+                if accepted := [finding for finding in in_file if self._accepts(finding)]:
+                    self._write(path, digests[path], accepted)
+        finally:
+            self._remember()
+        self._report(findings)
+        return 1 if self._refused else 0
+
+    def _accepts(self, finding: Finding) -> bool:
+        if self._stopped or (self._yes and not finding.by_model):
+            return self._yes and finding.safe
+        show_finding(self._project, finding, sys.stderr if self._as_json else None)
+        while (said := ask("Apply? [y]es, [n]o and never again, [S]kip, [q]uit:")) not in (*_ANSWERS, None):
+            tell("Answer y, n, s or q.")
+        if said is None and not self._answers and not self._yes:
+            remedy = (
+                "answer in a terminal"
+                if finding.by_model
+                else "answer in a terminal, or add --yes for the safe ones"
+            )
+            raise InputError(f"no answer came, so nothing was changed; {remedy}")
+        self._answers += 1
+        answer = "q" if said is None else _ANSWERS[said]
+        self._stopped = answer == "q"
+        if answer == "n":
+            self._rejected.append(finding)
+        return answer == "y"
+
+    def _write(self, path: str, digest: str, accepted: list[Finding]) -> None:
+        try:
+            self._editor.write(path, digest, accepted)
+            self._applied += accepted
+        except RefusedError as error:
+            self.refuse(path, str(error))
+
+    def _remember(self) -> None:
+        if not self._applied and not self._rejected:
+            return
+        names = [finding.pattern for finding in self._applied]
+        remember_written(self._project, self._rewriter, set(self._editor.written))
+        # One --yes is one verdict on each pattern, however many places it changes.
+        remember_verdicts(self._project, list(dict.fromkeys(names)) if self._yes else names, self._rejected)
+        ring(self._project.folders)
+
+    def _report(self, findings: Sequence[Finding]) -> None:
+        if self._as_json:
+            print_json(
+                {
+                    "root": str(self._project.root),
+                    "applied": list(map(finding_json, self._applied)),
+                    "rejected": [finding.id for finding in self._rejected],
+                    "refused": [{"path": path, "reason": reason} for path, reason in self._refused.items()],
+                }
+            )
+        elif self._applied:
+            files = count_of(len(self._editor.written), "file")
+            print(
+                f"Made {count_of(len(self._applied), 'change')} in {files}; "
+                "`tidelamp patterns undo` takes them back."
+            )
+        else:
+            print("Nothing was changed.")
+        if self._yes and (left := sum(not finding.safe and not finding.by_model for finding in findings)):
+            sys.stdout.flush()
+            tell(f"{count_of(left, 'suggestion')} left for you to judge; run this again without --yes.")

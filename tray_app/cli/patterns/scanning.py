@@ -1,0 +1,124 @@
+"""`patterns scan` and `patterns mutate`."""
+
+import argparse
+import shlex
+import sys
+import time
+from collections import defaultdict
+from contextlib import suppress
+
+from ....core.patterns.findings import Finding
+from ....core.patterns.learning import remember_scan, remember_step
+from ....core.patterns.project import Project
+from ....core.patterns.scan import MAX_DISCOVERIES, Discover, Scan, scan
+from ....core.text import count_of
+from ...control import ring
+from ..output import print_json, tell
+from .opening import open_project, open_rewriter, scan_with_progress
+from .showing import discovery_json, finding_json, heading, place, show_discovery, show_finding
+
+
+def run_scan(options: argparse.Namespace) -> None:
+    if options.background:
+        _lower_priority()
+    project = open_project(options)
+    rewriter = open_rewriter(project)
+    discover: Discover = "everywhere" if options.tests else "outside tests"
+    if options.background:
+        result = scan(project, rewriter, discover, one_core=True)
+    else:
+        result = scan_with_progress(project, rewriter, discover)
+    remember_scan(project, rewriter, result, time.time())
+    ring(project.folders)
+    if options.background:
+        return
+    if options.json:
+        print_json(_as_json(project, result))
+    else:
+        _show(project, result, options.top or None)
+        _sum_up(result, options)
+
+
+def _lower_priority() -> None:
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+
+
+def _as_json(project: Project, result: Scan) -> dict[str, object]:
+    return {
+        "root": str(project.root),
+        "files": len(result.digests),
+        "lines": result.lines,
+        "generated_files": result.generated,
+        "findings": list(map(finding_json, result.findings)),
+        "discoveries": [discovery_json(project, found) for found in result.discoveries],
+        "skipped": [{"path": path, "reason": reason} for path, reason in result.skipped.items()],
+    }
+
+
+def _show(project: Project, result: Scan, top: int | None) -> None:
+    if result.findings:
+        print(heading("Rewrites"), end="\n\n")
+    for finding in result.findings[:top]:
+        show_finding(project, finding)
+    if result.discoveries:
+        print(heading("Repeated code that one helper could replace"), end="\n\n")
+    for found in result.discoveries[:top]:
+        show_discovery(project, found)
+
+
+def _sum_up(result: Scan, options: argparse.Namespace) -> None:
+    safe = sum(finding.safe for finding in result.findings)
+    counts = (
+        count_of(safe, "safe rewrite"),
+        count_of(len(result.findings) - safe, "suggestion"),
+        ("at least " if len(result.discoveries) == MAX_DISCOVERIES else "")
+        + count_of(len(result.discoveries), "repeated shape"),
+    )
+    generated = f" ({count_of(result.generated, 'generated file')} left out)" if result.generated else ""
+    print(
+        f"{', '.join(counts)} in {count_of(len(result.digests), 'file')}{generated}. Nothing was changed.",
+        flush=True,
+    )
+    if 0 < options.top < max(len(result.findings), len(result.discoveries)):
+        tell(f"The best {options.top} of each kind are shown; --top 0 shows all.")
+    if result.findings:
+        where = "" if options.path == "." else f" {shlex.quote(options.path)}"
+        tell(
+            f"To go through the rewrites: tidelamp patterns apply{where}"
+            + (" (--yes writes the safe ones)" if safe else "")
+        )
+
+
+def run_mutate(options: argparse.Namespace) -> None:
+    project = open_project(options)
+    rewriter = open_rewriter(project)
+    combined = [
+        each
+        for each in scan_with_progress(project, rewriter).findings
+        if rewriter.patterns[each.pattern].parents
+    ]
+    remember_step(project, rewriter, "q_mutate", project.relative(project.target), combined)
+    kept: dict[str, list[Finding]] = defaultdict(list)
+    for finding in combined:
+        kept[finding.pattern].append(finding)
+    tried = sum(bool(pattern.parents) for pattern in rewriter.patterns.values())
+    if options.json:
+        rows = [
+            {
+                "name": name,
+                "parents": [parent.name for parent in rewriter.patterns[name].parents],
+                "signature": rewriter.patterns[name].signature,
+                "findings": list(map(finding_json, findings)),
+            }
+            for name, findings in kept.items()
+        ]
+        print_json({"tried": tried, "kept": rows})
+        return
+    for name, findings in kept.items():
+        print(f"{heading(name)}  {rewriter.patterns[name].signature}")
+        for finding in findings:
+            print(f"  {place(project, finding.path, finding.line)}  score {finding.score:.2f}")
+    print(f"Kept {len(kept)} of {tried} combinations: those that match here and score above both parents.")

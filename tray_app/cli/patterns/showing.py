@@ -1,0 +1,108 @@
+"""Findings and discoveries as text for people, and as JSON."""
+
+import os
+import textwrap
+from contextlib import suppress
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any, TextIO
+
+from ....core.patterns.discovery.describing import Discovery
+from ....core.patterns.findings import Finding
+from ....core.patterns.languages import UnparsableError
+from ....core.patterns.project import Project
+from ....core.patterns.sources import Source
+from ....core.text import count_of, one_line
+from ..output import wants_colour
+
+_BOLD, _DIM, _RED, _GREEN, _YELLOW = 1, 2, 31, 32, 33
+_SAMPLE_LINES = 12
+_SHOWN_PLACES = 6
+_SHOWN_FILLINGS = 4
+
+
+def place(project: Project, path: str, line: int | None = None) -> str:
+    """As an editor or a terminal can open it from here."""
+    file = project.root / path
+    with suppress(ValueError, OSError):
+        file = file.relative_to(Path(os.path.realpath(".")))
+    return one_line(str(file)) + (f":{line}" if line else "")
+
+
+def heading(text: str) -> str:
+    return _paint(text, _BOLD)
+
+
+def show_finding(project: Project, finding: Finding, stream: TextIO | None = None) -> None:
+    verdict = (
+        _paint("safe", _GREEN) if finding.safe else _paint(f"suggestion: {one_line(finding.doubt)}", _YELLOW)
+    )
+    facts = [finding.pattern, *([f"score {finding.score:.2f}"] if finding.score else []), f"id {finding.id}"]
+    lines = [
+        f"{heading(place(project, finding.path, finding.line))}  {finding.title}",
+        f"{verdict}{_paint(' · ' + ' · '.join(facts), _DIM)}",
+        *_diff(finding),
+    ]
+    print(*lines, "", sep="\n", file=stream)
+
+
+def _diff(finding: Finding) -> list[str]:
+    old, new = ((finding.lead + text + finding.trail).split("\n") for text in (finding.before, finding.after))
+    lines: list[str] = []
+    for change, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if change == "equal":
+            lines += [f"  {_visible(line)}" for line in old[old_start:old_end]]
+        else:
+            lines += [_paint(f"- {_visible(line)}", _RED) for line in old[old_start:old_end]]
+            lines += [_paint(f"+ {_visible(line)}", _GREEN) for line in new[new_start:new_end]]
+    return lines
+
+
+def show_discovery(project: Project, found: Discovery) -> None:
+    print(heading(one_line(found.signature)))
+    facts = f"{len(found.places)} places of {found.lines} lines · id {found.id}"
+    print(_paint(f"saves {count_of(found.lines_saved, 'line')}", _GREEN) + _paint(f" · {facts}", _DIM))
+    sample = sample_of(project, found).split("\n")
+    for line in sample[:_SAMPLE_LINES] + ["…"] * (len(sample) > _SAMPLE_LINES):
+        print(f"  {_paint('|', _DIM)} {_visible(line)}")
+    for hole, fillings in found.holes.items():
+        distinct = [one_line(" ".join(text.split()), 30) for text in dict.fromkeys(fillings)]
+        print(
+            f"  {hole} is {', '.join(distinct[:_SHOWN_FILLINGS] + ['…'] * (len(distinct) > _SHOWN_FILLINGS))}"
+        )
+    for each in found.places[:_SHOWN_PLACES]:
+        print(f"  {place(project, each.path, each.line)}  {_paint(one_line(each.function, 60), _DIM)}")
+    if len(found.places) > _SHOWN_PLACES:
+        print(f"  and {len(found.places) - _SHOWN_PLACES} more")
+    print()
+
+
+def sample_of(project: Project, found: Discovery) -> str:
+    """The code at its first place."""
+    first = found.places[0]
+    try:
+        lines = Source.read(project.root / first.path).text.split("\n")
+    except (OSError, UnparsableError):
+        return ""
+    return textwrap.dedent("\n".join(lines[first.line - 1 : first.end_line]))
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    keys = ("id", "path", "line", "function", "pattern", "title", "before", "after", "score", "safe")
+    return {key: getattr(finding, key) for key in keys} | {"doubt": finding.doubt or None}
+
+
+def discovery_json(project: Project, found: Discovery) -> dict[str, Any]:
+    return found._asdict() | {
+        "places": [each._asdict() for each in found.places],
+        "code": sample_of(project, found),
+    }
+
+
+def _visible(line: str) -> str:
+    """A line of code in which nothing can steer the terminal, or hide."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line.expandtabs(4))
+
+
+def _paint(text: str, code: int) -> str:
+    return f"\x1b[{code}m{text}\x1b[0m" if wants_colour() else text

@@ -1,0 +1,159 @@
+"""The actions on one file: `refactor`, `lint`, `document` and `abstract`. All model use starts here."""
+
+import argparse
+from collections.abc import Callable, Generator, Iterable
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TypeVar
+
+from ....core.errors import InputError, TidelampError
+from ....core.patterns.findings import Finding
+from ....core.patterns.functions import enclosing_name, functions_in
+from ....core.patterns.languages import Node, UnparsableError, span
+from ....core.patterns.learning import remember_step
+from ....core.patterns.model import steps
+from ....core.patterns.model.client import ModelServer, WrongAnswerError
+from ....core.patterns.model.passages import block_at, wordy_comments
+from ....core.patterns.notes import draft_note, note_finding, undocumented
+from ....core.patterns.sources import Source
+from ....core.store.settings_file import require_settings
+from ....core.text import count_of, one_line
+from ..output import tell, warn
+from .opening import open_project, open_rewriter
+from .review import Review, ask
+from .showing import place
+
+T = TypeVar("T")
+
+
+class _Visit:
+    """One file, and the way from its findings to the user."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        self.project = open_project(options)
+        if self.project.target.is_dir():
+            raise InputError(f"{options.path} is a folder; name one file in it")
+        self.rewriter = open_rewriter(self.project)
+        self.path = self.project.relative(self.project.target)
+        self.source = Source.read(self.project.target)
+        self._wrong_answers = 0
+
+    def functions_named(self, name: str | None) -> list[Node]:
+        functions = functions_in(self.source.root, self.source.language)
+        if name is None:
+            return functions
+        if named := [
+            each
+            for each in functions
+            if f".{enclosing_name(each, self.source.language)}".endswith(f".{name}")
+        ]:
+            return named
+        raise InputError(f"{self._options.path} has no function {one_line(name, 60)}; check its spelling")
+
+    @cached_property
+    def server(self) -> ModelServer:
+        """Says where the code is going, and asks first if that is another machine."""
+        server = ModelServer(require_settings(self.project.folders.settings_file).patterns, tell)
+        where = f"code from {place(self.project, self.path)} to {server.model} at {server.address}"
+        if server.is_on_this_machine:
+            tell(f"Sending {where}, on this machine.")
+        else:
+            tell(f"This sends {where}. It will leave this machine.")
+            if not self._options.send and ask("Send it? [y/N]:") not in ("y", "yes"):
+                raise TidelampError("nothing was sent; answer y, or add --send")
+        return server
+
+    def ask_model(
+        self, step: Callable[[ModelServer, Source, str, T], Finding], parts: Iterable[tuple[int, T]]
+    ) -> list[Finding]:
+        """One wrong answer does not stop the others."""
+        findings: list[Finding] = []
+        for line, part in parts:
+            try:
+                findings.append(step(self.server, self.source, self.path, part))
+            except WrongAnswerError as error:
+                self._wrong_answers += 1
+                tell(f"{place(self.project, self.path, line)}: {error}")
+        return findings
+
+    def review(self, step: str, subject: str, findings: list[Finding]) -> int:
+        rejected = self.project.state.load().rejected
+        findings = [self._judged(finding) for finding in findings if finding.id not in rejected]
+        remember_step(self.project, self.rewriter, step, subject, findings)
+        if self._wrong_answers and not findings:
+            return 1
+        if not findings:
+            tell("There is nothing to propose.")
+        return Review(self.project, self.rewriter, yes=self._options.yes).run(
+            findings, {self.path: self.source.digest}
+        )
+
+    def _judged(self, finding: Finding) -> Finding:
+        if not self._options.judge:
+            return finding
+        try:
+            finding, verdict = steps.judge(self.server, finding)
+            tell(f"{place(self.project, self.path, finding.line)}: {verdict}")
+        except WrongAnswerError as error:
+            warn(f"{error}; the score stays as it is")
+        return finding
+
+
+@contextmanager
+def _visiting(options: argparse.Namespace) -> Generator[_Visit]:
+    try:
+        yield _Visit(options)
+    except (UnparsableError, RecursionError) as error:
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise InputError(f"cannot read {options.path}: {reason}; correct that first") from None
+
+
+def run_refactor(options: argparse.Namespace) -> int:
+    with _visiting(options) as visit:
+        spans = list(map(span, visit.functions_named(options.function)))
+        findings = visit.rewriter.findings(visit.source, visit.path)
+        inside = [each for each in findings if any(start <= each.start < end for start, end in spans)]
+        return visit.review("q_refactor", options.function, inside)
+
+
+def run_lint(options: argparse.Namespace) -> int:
+    with _visiting(options) as visit:
+        findings = visit.rewriter.findings(visit.source, visit.path)
+        wordy = [
+            comment
+            for comment in wordy_comments(visit.source)
+            if not any(each.start <= comment.start < each.edit.end for each in findings)
+        ]
+        if options.model:
+            findings += visit.ask_model(steps.condense, ((comment.line, comment) for comment in wordy))
+        elif wordy:
+            lines = ", ".join(str(comment.line) for comment in wordy)
+            tell(
+                f"{count_of(len(wordy), 'wordy comment')}, at line {lines}; "
+                "--model proposes a terse note for each."
+            )
+        return visit.review("a_lint", visit.path, findings)
+
+
+def run_document(options: argparse.Namespace) -> int:
+    with _visiting(options) as visit:
+        source, wanted = visit.source, set(map(span, visit.functions_named(options.function)))
+        functions = [function for function in undocumented(source) if span(function) in wanted]
+        if options.model:
+            findings = visit.ask_model(
+                steps.document, ((each.range().start.line + 1, each) for each in functions)
+            )
+        else:
+            findings = [
+                note_finding(source, visit.path, each, draft_note(each, source.language))
+                for each in functions
+            ]
+        return visit.review("a_document", options.function or visit.path, findings)
+
+
+def run_abstract(options: argparse.Namespace) -> int:
+    with _visiting(options) as visit:
+        block = block_at(visit.source, *options.lines)
+        findings = visit.ask_model(steps.abstract, [(block.line, block)])
+        return visit.review("a_abstract", f"{visit.path}:{block.line}", findings)
