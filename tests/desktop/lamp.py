@@ -49,6 +49,9 @@ class Reporter:
     def detached(self, reason):
         report("detached", reason)
 
+    def logging_out(self):
+        report("logging out")
+
 
 def obey(tray):
     for line in sys.stdin:

@@ -202,9 +202,11 @@ class Desktop:
 
     def hover_icon(self):
         """Rest the mouse on the icon until a tooltip shows."""
-        before, (x, y) = self.screenshot(), self.icon_at
+        x, y = self.icon_at
+        beside = (x - 16, y + 25, x + 80, y + 90) if y < 100 else (x - 80, y - 90, x + 16, y - 25)
+        before = self.screenshot().crop(beside)
         self.xdotool("mousemove", x + 2, y, "sleep", 0.2, "mousemove", x, y)
-        wait_for(lambda: desktop_pixels.menu_box(before, self.screenshot(), self.icon_at), what="a tooltip")
+        wait_for(lambda: self.screenshot().crop(beside) != before, what="a tooltip with text in it")
 
     def click_row(self, *path):
         """Open the menu and click a row by mouse. A label matches whole, or else by its start."""
@@ -274,6 +276,10 @@ class Desktop:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
+        if self.name in ("gnome", "plasma"):  # they redraw the whole screen, and GNOME opens its overview
+            wait_for(lambda: desktop_bus.has_watcher(self.bus_address), 60, "the panel to start")
+            time.sleep(6)
+            self.xdotool("key", "Escape", "sleep", 1)
 
     def restart_panel(self):
         self.stop_panel()

@@ -41,10 +41,13 @@ class Lamp:
     def events(self, *kinds):
         return [event for event in self._events if event[0] in kinds]
 
+    def send(self, verb, **options):
+        print(json.dumps([verb, options]), file=self.process.stdin, flush=True)
+
     def tell(self, verb, **options):
         """Returns the error that it caused, or else which of Xlib and pystray are loaded."""
         count = len(self.events("done"))
-        print(json.dumps([verb, options]), file=self.process.stdin, flush=True)
+        self.send(verb, **options)
         return wait_for(lambda: self.events("done")[count:], what=f"the lamp to {verb}")[0][1]
 
     def show(self, **options):

@@ -72,7 +72,11 @@ class Bus:
         self._after_reply: list[Any] | None = None
         self.objects: dict[str, Callable[[str, Body], Reply]] = {}  # by path; given the method's name
         self.on_signal: Callable[[str, Body], None] = lambda member, body: None
-        self.send_call(DAEMON, "Hello")
+        try:
+            self.unique_name: str = self.call(DAEMON, "Hello")[0]
+        except (OSError, RefusedError) as error:
+            self.close()
+            raise ConnectionError(f"the bus did not let us in: {error}") from error
 
     def __enter__(self) -> Self:
         return self

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from .children import Finished, python_module
-from .markup import escape
+from .markup import qt_markup
 
 Kind = Literal["text", "folder", "question", "report"]
 
@@ -50,14 +50,12 @@ def _zenity_cancel(finished: Finished) -> bool:
 
 
 def kdialog(dialog: Dialog) -> Call:
-    # Qt guesses whether text is markup, so make it markup for certain. kdialog reads backslash escapes.
-    markup = escape(dialog.text).replace("\\", "&#92;").replace("\n", "<br>")
-    text = f'<qt><p style="white-space: pre-wrap">{markup}</p></qt>'
+    text = qt_markup(dialog.text).replace("\\", "&#92;")  # it reads backslash escapes
     options = {
-        "text": ["--inputbox", text],
+        "text": ["--inputbox", text.replace("&amp;", "&amp;&amp;")],  # here `&` marks a shortcut
         "folder": ["--getexistingdirectory", os.path.expanduser("~")],
         "question": ["--yesno", text, f"--yes-label={dialog.yes}", f"--no-label={dialog.no}"],
-        "report": ["--msgbox", text],
+        "report": ["--msgbox", text.replace("  ", "&nbsp; ")],
     }[dialog.kind]
     return Call(["kdialog", f"--title={dialog.title}", *options], _kdialog_cancel)
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from ...core.errors import TidelampError
 from ...core.text import one_line
+from . import dialog_programs as programs
 from .children import finish_child, is_installed, start_child
-from .dialog_programs import Call, Dialog, Kind, kdialog, osascript, powershell, tkinter, zenity
+from .dialog_programs import Call, Dialog, Kind
 from .markup import plain_lines
 from .session import desktop_names, has_display
 
@@ -68,17 +69,18 @@ def _show(kind: Kind, title: str, text: str, yes: str = "OK", no: str = "Cancel"
 
 def _choose(dialog: Dialog) -> Call:
     if sys.platform == "darwin":
-        return osascript(dialog)
+        return programs.osascript(dialog)
     if sys.platform == "win32":
-        return powershell(dialog)
+        return programs.powershell(dialog)
     if not has_display():
         raise TidelampError("there is no display for a dialog; use the `tidelamp` command instead")
-    preferred = [kdialog, zenity] if "kde" in desktop_names() else [zenity, kdialog]
-    for program in preferred:
-        if is_installed(program.__name__):
-            return program(dialog)
+    has_zenity = is_installed("zenity")
+    if is_installed("kdialog") and ("kde" in desktop_names() or not has_zenity):
+        return programs.kdialog(dialog)
+    if has_zenity:
+        return programs.zenity(dialog)
     from importlib.util import find_spec
 
     if find_spec("_tkinter") and find_spec("tkinter"):
-        return tkinter(dialog)
+        return programs.tkinter(dialog)
     raise TidelampError("no program here shows dialogs; install zenity or kdialog")

@@ -10,3 +10,8 @@ def plain_lines(text: str, limit: int = 2000) -> str:
 
 def escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def qt_markup(text: str) -> str:
+    """Qt guesses whether text is markup, so make it markup for certain."""
+    return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>"

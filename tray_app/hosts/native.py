@@ -71,7 +71,7 @@ class NativeTray(ABC):
 
 @contextmanager
 def _woken_by_signals(wake: Callable[[], None]) -> Iterator[None]:
-    """Python handles a signal only when the main thread next runs Python, which a native loop may never do."""
+    """Python handles a signal only when the main thread runs Python, which a native loop may never do."""
     reader, writer = socket.socketpair()
     writer.setblocking(False)
 

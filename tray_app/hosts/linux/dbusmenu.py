@@ -10,15 +10,27 @@ from typing import Any
 
 from ....core.text import one_line
 from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties
+from ...desktop.session import desktop_names
 from ...menu.items import Action, Item, Menu
 from ..base import LABEL_LIMIT
 from ..rows import ROOT_ID, Row, Rows
+from .introspection import introspect
 
 PATH = "/MenuBar"
 INTERFACE = "com.canonical.dbusmenu"
 _LAYOUT = "(ia{sv}av)"
 _OPEN_SECONDS = 60.0  # the longest that a shape is kept for a panel that will say when the menu closes
 _MAYBE_OPEN_SECONDS = 10.0  # GTK panels never say that the top level has closed
+_METHODS = {
+    "GetLayout": f"i i as > u {_LAYOUT}",
+    "GetGroupProperties": "ai as > a(ia{sv})",
+    "GetProperty": "i s > v",
+    "Event": "i s v u",
+    "EventGroup": "a(isvu) > ai",
+    "AboutToShow": "i > b",
+    "AboutToShowGroup": "ai > ai ai",
+}
+_SIGNALS = {"ItemsPropertiesUpdated": "a(ia{sv}) a(ias)", "LayoutUpdated": "u i"}
 _MENU_PROPERTIES: dict[str, Callable[[], Variant]] = {
     "Version": lambda: ("u", 3),
     "TextDirection": lambda: ("s", "ltr"),
@@ -89,6 +101,8 @@ class DbusMenu:
                     self.release()
                     self.held_until = time.monotonic() + _MAYBE_OPEN_SECONDS
                 return Reply("aiai", ([], [row_id for row_id in body[0] if row_id not in rows]))
+            case "Introspect":
+                return introspect(INTERFACE, _METHODS, _SIGNALS, _MENU_PROPERTIES)
             case _:
                 return answer_properties(member, body, _MENU_PROPERTIES)
 
@@ -134,7 +148,7 @@ def _properties(item: Item, visible: bool) -> dict[str, Variant]:
     properties: dict[str, Variant] = {"visible": ("b", visible)}
     if not item.label:
         return properties | {"type": ("s", "separator")}
-    properties["label"] = ("s", one_line(item.label, LABEL_LIMIT).replace("_", "__"))
+    properties["label"] = ("s", _without_mnemonics(one_line(item.label, LABEL_LIMIT)))
     properties["enabled"] = ("b", bool(item.action or item.children))
     if item.children:
         properties["children-display"] = ("s", "submenu")
@@ -142,3 +156,10 @@ def _properties(item: Item, visible: bool) -> dict[str, Variant]:
         properties["toggle-type"] = ("s", "radio" if item.radio else "checkmark")
         properties["toggle-state"] = ("i", int(item.checked))
     return properties
+
+
+def _without_mnemonics(label: str) -> str:
+    # GNOME's extension undoubles only the first underscore, and only before another character.
+    if (label.count("_") > 1 or label.endswith("_")) and "gnome" in desktop_names():
+        return label.replace("_", "\N{MODIFIER LETTER LOW MACRON}")
+    return label.replace("_", "__")

@@ -6,14 +6,18 @@ from functools import lru_cache
 from ....icons.draw import draw_icon
 from ....icons.state import IconState
 from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties, refusal
-from ...desktop.markup import escape, plain_lines
+from ...desktop.markup import escape, plain_lines, qt_markup
+from ...desktop.session import desktop_names
 from ...menu.items import Action
 from ..base import TITLE, View
 from . import dbusmenu
+from .introspection import introspect
 
 PATH = "/StatusNotifierItem"
 INTERFACE = "org.kde.StatusNotifierItem"
 _SIZES = (22, 32, 48, 64)
+_METHODS = {"Activate": "i i", "SecondaryActivate": "i i", "ContextMenu": "i i", "Scroll": "i s"}
+_SIGNALS = {"NewIcon": "", "NewToolTip": ""}
 
 Pixmap = tuple[int, int, bytes]
 
@@ -46,13 +50,17 @@ class StatusItem:
             self._bus.emit(PATH, INTERFACE, "NewToolTip")
 
     def _tooltip(self) -> Variant:
-        return "(sa(iiay)ss)", ("", [], TITLE, escape(plain_lines(self._view.tooltip)))
+        text = plain_lines(self._view.tooltip)
+        markup = qt_markup(text) if "kde" in desktop_names() else escape(text)
+        return "(sa(iiay)ss)", ("", [], TITLE, markup)
 
     def _answer(self, member: str, body: Body) -> Reply:
         if member == "Activate":  # Plasma ignores `ItemIsMenu`, and opens the menu when this fails
             raise refusal("NotSupported", "this icon only has a menu")
-        if member in ("SecondaryActivate", "Scroll", "ContextMenu", "ProvideXdgActivationToken"):
+        if member in _METHODS:
             return Reply()
+        if member == "Introspect":
+            return introspect(INTERFACE, _METHODS, _SIGNALS, self._getters)
         return answer_properties(member, body, self._getters)
 
 

@@ -17,6 +17,7 @@ _SIGNALS = (
     f"sender='{DAEMON.name}',member='NameOwnerChanged',arg0='{WATCHER.name}'",
     f"interface='{WATCHER.interface}',member='StatusNotifierHostRegistered'",
     f"interface='{WATCHER.interface}',member='StatusNotifierHostUnregistered'",
+    f"interface='{WATCHER.interface}',member='StatusNotifierItemUnregistered'",
 )
 _DO_NOT_QUEUE = 4
 
@@ -27,16 +28,17 @@ class Registration:
     def __init__(self, bus: Bus, hosted: Callable[[bool], None]) -> None:
         self._bus = bus
         self._hosted = hosted
-        self._name = f"org.kde.StatusNotifierItem-{os.getpid()}-1"
         self._registered = False
         bus.on_signal = self._on_signal
         for rule in _SIGNALS:
             bus.send_call(DAEMON, "AddMatch", "s", f"type='signal',{rule}")
-        bus.send_call(DAEMON, "RequestName", "su", self._name, _DO_NOT_QUEUE)
+        bus.send_call(
+            DAEMON, "RequestName", "su", f"org.kde.StatusNotifierItem-{os.getpid()}-1", _DO_NOT_QUEUE
+        )
         self._register()
 
     def retry(self) -> None:
-        """For a watcher that took its name before it was ready to answer."""
+        """For a watcher that took its name before it was ready to answer, or that dropped the item."""
         if self._registered:
             self._ask_for_host()
         else:
@@ -50,10 +52,19 @@ class Registration:
                 self._register()
         elif member.startswith("StatusNotifierHost"):
             self.retry()
+        elif member == "StatusNotifierItemUnregistered" and self._names_us(body):
+            self._registered = False
+            self._hosted(False)
+
+    def _names_us(self, body: Body) -> bool:
+        """Watchers write an item as its bus name, with or without `@` and the path."""
+        return any(str(item).replace("@", "/").partition("/")[0] == self._bus.unique_name for item in body)
 
     def _register(self) -> None:
         self._registered = True  # already, because some panels show an item twice if it registers twice
-        self._bus.send_call(WATCHER, "RegisterStatusNotifierItem", "s", self._name, then=self._on_registered)
+        # Given the well-known name, a GNOME Shell that is still starting drops the item a moment later.
+        name = self._bus.unique_name
+        self._bus.send_call(WATCHER, "RegisterStatusNotifierItem", "s", name, then=self._on_registered)
 
     def _on_registered(self, answer: Body | RefusedError) -> None:
         self._registered = not isinstance(answer, RefusedError)

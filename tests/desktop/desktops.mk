@@ -1,0 +1,15 @@
+# The tray in each real desktop. Screenshots land in build/screenshots.
+.PHONY: test-gnome test-plasma test-waybar test-xembed test-desktop-extras
+
+DESKTOP_TESTS = $(BIN)/pytest tests/desktop/test_backend.py tests/desktop/test_xembed.py \
+	tests/desktop/test_every_desktop.py -m ''
+
+test-gnome test-plasma test-xembed: test-%: $(INSTALLED)-test
+	$(DESKTOP_TESTS) -k $*
+
+test-waybar: $(INSTALLED)-test
+	$(DESKTOP_TESTS) -k sway
+
+# kdialog and tkinter dialogs, and the bus faults that take long.
+test-desktop-extras: $(INSTALLED)-test
+	$(BIN)/pytest tests/desktop/test_integration.py tests/desktop/test_bus_faults.py -m slow
