@@ -164,7 +164,10 @@ def _percent(supply: Supply) -> float | None:
         full = supply.number(f"{unit}_full")
         if full:
             now = supply.number(f"{unit}_now")
-            ratio = plausible.percent_of(supply.number(f"{unit}_avg") if now is None else now, full)
+            now = supply.number(f"{unit}_avg") if now is None else now
+            if now and now > full > 0 and supply.state is State.FULL:
+                return 100.0
+            ratio = plausible.percent_of(now, full)
             if ratio:
                 return ratio
     capacity = plausible.percent(supply.number("capacity"))

@@ -31,6 +31,7 @@ _OTHER_NAMES = {
 _UPOWER_PLACES = (0, 1, 2, None, None, None)  # its files have no header
 _SEPARATORS = (",", ";", "\t", "|", None)
 _HEADER_WITHIN_LINES = 50
+_HIGHEST_PERCENT = 110  # gauges overshoot a little; more is a slip of the hand
 _LONGEST_LINE = 10_000
 _PROGRESS_EVERY_LINES = 2000
 _FORMATS = "it needs the header time,percent,state,watts,full_wh, or to be UPower's history-charge-*.dat"
@@ -79,7 +80,7 @@ class _Log:
     def rows(self, progress: Progress | None) -> Iterator[Row]:
         for line, (time_cell, percent_cell, state_cell, watts, full_wh, health) in self._table():
             time = parse_time(time_cell, self._is_day_first)
-            percent, state = plausible.percent(parse_number(percent_cell)), parse_state(state_cell)
+            percent, state = _percent(percent_cell), parse_state(state_cell)
             # "0.0 unknown" is what a logger writes when it has no reading.
             if time is None or percent is None or state is None or (state is State.UNKNOWN and not percent):
                 yield Row(line, time, None)
@@ -151,6 +152,11 @@ class _Log:
                 "write the times like 2026-03-02T09:41:07Z"
             )
         return self._day_first
+
+
+def _percent(cell: str) -> float | None:
+    value = parse_number(cell)
+    return plausible.percent(value) if value is not None and value <= _HIGHEST_PERCENT else None
 
 
 def _split(line: str, separator: str | None) -> list[str]:

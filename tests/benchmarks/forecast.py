@@ -99,7 +99,10 @@ def main(paths):
 
     print(" " * 30 + "".join(f"{heading:>13}" for heading in figures(answers["blend"])))
     for name, queries in table.items():
-        print(f"{name:30}" + "".join(f"{value:13.1f}" for value in figures(queries).values()))
+        print(
+            f"{name:30}"
+            + "".join(f"{value:13.1f}" for value in figures(queries).values()).replace("nan", "  -")
+        )
     print()
     for path, log in zip(paths, logs, strict=True):
         print(

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "tidelamp battery --json", "tidelamp battery import --upower", "tidelamp battery replay log.csv"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
-    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    actions = parser.add_subparsers(dest="action", metavar="[ACTION]")
 
     summary = "run a recorded log through the forecaster, storing nothing"
     replay = actions.add_parser("replay", help=summary, description=f"{summary.capitalize()}.")

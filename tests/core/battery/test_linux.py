@@ -114,6 +114,7 @@ CASES = {
     ),
     "over 100": ({"A": pack(now=56)}, {"percent": 100}),
     "energy in the wrong unit": ({"A": pack(now=300, capacity=60)}, {"percent": 60}),
+    "full many times over": ({"A": pack("Full", now=300, watts=0)}, {"percent": 100, "state": "full"}),
     "a stuck zero": ({"A": pack(now=0, capacity=60)}, {"percent": 60}),
     "really empty": ({"A": pack(now=0, capacity=0)}, {"percent": 0}),
     "zero full": ({"A": pack(full=0)}, {"present": True, "percent": None}),

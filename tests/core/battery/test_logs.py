@@ -79,7 +79,17 @@ def test_upower_history(tmp_path):
 
 @pytest.mark.parametrize(
     "damage",
-    ['1,"50,full', "\0\0\0", "x" * 30_000, "1,nan,full", "1,-3,full", "1,50,disch", "1,50", "1e99,5,full"],
+    [
+        '1,"50,full',
+        "\0\0\0",
+        "x" * 30_000,
+        "1,nan,full",
+        "1,-3,full",
+        "1,150,full",
+        "1,50,disch",
+        "1,50",
+        "1e99,5,full",
+    ],
     ids=lambda damage: repr(damage[:12]),
 )
 def test_damage_spoils_one_row(tmp_path, damage):

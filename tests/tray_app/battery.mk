@@ -1,0 +1,4 @@
+.PHONY: test-battery-cases
+
+test-battery-cases: $(INSTALLED)-test
+	$(BIN)/pytest -m slow tests/tray_app/cli/test_battery_command.py
