@@ -105,13 +105,14 @@ class JournalReader:
         return entries
 
     def _retyped_entry(self, heading: str) -> list[Entry]:
-        try:
-            entry = split_time(heading)
-        except ValueError:
-            self._impossible_count += 1
-            self._first_impossible = self._first_impossible or one_line(heading, 24)
-            return []
-        return [entry] if entry else []
+        with suppress(ValueError):
+            if entry := split_time(heading):
+                return [entry]
+            if not re.match(r"[0-9-]+T[0-9]", heading):
+                return []  # a heading of the user's own, such as "2026 plans"
+        self._impossible_count += 1
+        self._first_impossible = self._first_impossible or one_line(heading, 24)
+        return []
 
     def _is_not_repeated_by_conflict(self, line: str) -> bool:
         """A pulse on both sides of a merge conflict is one pulse. Elsewhere, twin lines are two clicks."""

@@ -27,7 +27,7 @@ from .views import read_records, unavailable_problem, waiting_problem
 from .workspaces import Workspace
 
 _UNNOTICED_SCAN_SECONDS = 0.03
-_LOCK_SECONDS = 10
+_LOCK_SECONDS = 30
 
 
 class Logged(NamedTuple):

@@ -1,7 +1,7 @@
 """One pass over a workspace's files, boiled down to what lets its energy age until the next pass."""
 
 import time
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from .walk import Batch, Walk
 from .workspaces import Workspace
 
 MAX_FILES = 2_000_000
+_COUNT_AT_ONCE = 8192
 
 
 class Scan(NamedTuple):
@@ -61,33 +62,58 @@ def scan_workspace(
 ) -> Scan:
     started = time.monotonic()
     walk = Walk(workspace.path, left_out=folders, deadline=started + max_seconds)
-    by_minute: Counter[int] = Counter()
-    file_count, last_change_at, hurried = 0, None, False
+    tally, hurried = _Tally(now), False
     for batch in walk:
         if on_batch:
             on_batch(batch)
         elapsed = time.monotonic() - started
-        mtimes = sorted(batch.mtimes)
-        file_count += len(mtimes)
-        # A date in the future, as archives and wrong clocks leave, would otherwise count as new for ever.
-        del mtimes[bisect_right(mtimes, now + elapsed + CLOCK_SKEW) :]
-        if mtimes:
-            last_change_at = max(mtimes[-1], last_change_at or mtimes[-1])
-            _count_by_minute(mtimes, now - DAY, by_minute)
+        tally.add(batch.mtimes, latest=now + elapsed + CLOCK_SKEW)
         hurried = elapsed > max_seconds
-        if hurried or file_count > MAX_FILES:
+        if hurried or tally.file_count > MAX_FILES:
             break
-    recent, seconds = tuple(sorted(by_minute.items())), time.monotonic() - started
-    over_limit = file_count > MAX_FILES
     return Scan(
-        now, file_count, recent, last_change_at, walk.unreadable_folders, over_limit, hurried, seconds
+        now,
+        tally.file_count,
+        tally.by_minute(),
+        tally.newest or None,
+        walk.unreadable_folders,
+        over_limit=tally.file_count > MAX_FILES,
+        hurried=hurried,
+        seconds=time.monotonic() - started,
     )
 
 
-def _count_by_minute(sorted_times: list[float], since: float, by_minute: Counter[int]) -> None:
-    start = bisect_right(sorted_times, since)
-    while start < len(sorted_times):
-        minute = int(sorted_times[start] // MINUTE)
-        end = bisect_left(sorted_times, (minute + 1) * MINUTE, start)
-        by_minute[minute] += end - start
-        start = end
+class _Tally:
+    def __init__(self, now: float) -> None:
+        self.file_count = 0
+        self.newest = 0.0
+        self._day_start = now - DAY
+        self._uncounted: list[float] = []
+        self._by_minute: Counter[int] = Counter()
+
+    def add(self, mtimes: list[float], latest: float) -> None:
+        self.file_count += len(mtimes)
+        newest = max(mtimes) if mtimes else 0.0
+        if (
+            newest > latest
+        ):  # a date in the future, as archives and wrong clocks leave, would stay new for ever
+            mtimes = [mtime for mtime in mtimes if mtime <= latest]
+            newest = max(mtimes, default=0.0)
+        self.newest = max(self.newest, newest)
+        if newest > (day_start := self._day_start):
+            self._uncounted += [mtime for mtime in mtimes if mtime > day_start]
+            if len(self._uncounted) > _COUNT_AT_ONCE:
+                self._count()
+
+    def by_minute(self) -> tuple[tuple[int, int], ...]:
+        self._count()
+        return tuple(sorted(self._by_minute.items()))
+
+    def _count(self) -> None:
+        times, self._uncounted = sorted(self._uncounted), []
+        start = 0
+        while start < len(times):
+            minute = int(times[start] // MINUTE)
+            end = bisect_left(times, (minute + 1) * MINUTE, start)
+            self._by_minute[minute] += end - start
+            start = end

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from .ignore_rules import IGNORE_FILE, Rule, ignored, inherited_rules, with_rules_of
+from .gitignore import IGNORE_FILE, RulesInForce, inherited_rules
 from .plain_files import is_junction
 from .workspaces import BRIDGED_STATE, JOURNAL, LAST_SAMPLE
 
@@ -31,6 +31,7 @@ _LEFT_OUT_FILES = frozenset(
 )  # a worktree's .git is a file; Finder writes on a mere look
 _DRAFT_PREFIX = ".tidelamp-"
 _OWN_FILES = (JOURNAL, LAST_SAMPLE, BRIDGED_STATE)
+_OWN_FOLDERS = tuple(f"/{folder}/" for folder, _ in _OWN_FILES)
 _FOLDER_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | getattr(os, "O_NOFOLLOW", 0)
 
 
@@ -45,7 +46,7 @@ class Batch(NamedTuple):
 class _Folder(NamedTuple):
     path: str
     name: str  # as the ignore rules know it
-    rules: tuple[Rule, ...]
+    rules: RulesInForce
     depth: int
 
 
@@ -78,11 +79,10 @@ class Walk:
                 if folder.depth and not _CACHE_MARKS.isdisjoint(names):
                     return
                 if len(names) == _BATCH or IGNORE_FILE in names:
-                    folder = folder._replace(
-                        rules=with_rules_of(Path(folder.path), folder.name, folder.rules)
-                    )
+                    folder = folder._replace(rules=folder.rules.with_those_of(Path(folder.path), folder.name))
                 yield self._sort_out(folder, entries, names)
-                while entries := list(islice(listing, _BATCH)):
+                while len(entries) == _BATCH:
+                    entries = list(islice(listing, _BATCH))
                     yield self._sort_out(folder, entries, [entry.name for entry in entries])
         finally:
             if sys.platform != "win32":
@@ -90,28 +90,30 @@ class Walk:
 
     def _sort_out(self, folder: _Folder, entries: list[os.DirEntry[str]], names: list[str]) -> Batch:
         """Queue the subfolders and look at the files. This runs for every file, hence the comprehensions."""
-        others = [entry for entry in entries if not entry.is_file(follow_symlinks=False)]
-        subfolders = {entry.name for entry in others if _is_real_folder(entry)}
-        excluded = _built_in_exclusions(folder, names, subfolders)
-        if folder.rules:
-            excluded |= ignored(folder.rules, folder.name, names, subfolders, self._deadline)
+        excluded = set(_LEFT_OUT_FILES.intersection(names))
+        subfolders: set[str] = set()
+        for entry in [entry for entry in entries if not entry.is_file(follow_symlinks=False)]:
+            is_wanted = entry.name not in _LEFT_OUT_FOLDERS and _is_real_folder(entry)
+            (subfolders if is_wanted else excluded).add(entry.name)
+        if folder.name.endswith(_OWN_FOLDERS):
+            excluded.update(name for name in names if _is_own_file(folder.name, name))
+        if folder.rules.rules:
+            excluded |= folder.rules.ignored(folder.name, names, subfolders, self._deadline)
         for name in subfolders - excluded:
             self._queue(folder, name)
-        excluded.update(entry.name for entry in others)
+        excluded |= subfolders
         if excluded:
             entries = [entry for entry in entries if entry.name not in excluded]
             names = [entry.name for entry in entries]
         try:
-            return Batch(
-                folder.name, names, [entry.stat(follow_symlinks=False).st_mtime for entry in entries]
-            )
+            return Batch(folder.name, names, [entry.stat().st_mtime for entry in entries])  # none is a link
         except PermissionError:
             raise
         except OSError:  # a file went away since it was listed
             return _surviving(folder.name, entries)
 
     def _queue(self, parent: _Folder, name: str) -> None:
-        path = os.path.join(parent.path, name)
+        path = parent.path.removesuffix(os.sep) + os.sep + name
         if parent.depth == MAX_DEPTH:
             self.unreadable_folders += 1
         elif path not in self._left_out:
@@ -124,18 +126,14 @@ def _is_real_folder(entry: os.DirEntry[str]) -> bool:
     return sys.platform != "win32" or not is_junction(entry.stat(follow_symlinks=False))
 
 
-def _built_in_exclusions(folder: _Folder, names: list[str], subfolders: set[str]) -> set[str]:
-    excluded = (subfolders & _LEFT_OUT_FOLDERS).union(_LEFT_OUT_FILES.intersection(names))
-    for own_folder, own_name in _OWN_FILES:
-        if folder.name.endswith(f"/{own_folder}/"):
-            excluded.update(name for name in names if name == own_name or name.startswith(_DRAFT_PREFIX))
-    return excluded
+def _is_own_file(folder: str, name: str) -> bool:
+    return name.startswith(_DRAFT_PREFIX) or (folder.split("/")[-2], name) in _OWN_FILES
 
 
 def _surviving(folder: str, entries: list[os.DirEntry[str]]) -> Batch:
     batch = Batch(folder, [], [])
     for entry in entries:
         with suppress(OSError):
-            batch.mtimes.append(entry.stat(follow_symlinks=False).st_mtime)
+            batch.mtimes.append(entry.stat().st_mtime)
             batch.names.append(entry.name)
     return batch

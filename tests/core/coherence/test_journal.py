@@ -121,11 +121,12 @@ def test_what_follows_the_time(workspace, rest, parts):
 
 def test_future_and_impossible_times_are_reported_and_do_not_count(workspace):
     write_journal(
-        workspace.path, CLEAN + entry(NOW + DAY) + "## 2026-02-30T10:00:00Z\n## 9999-01-01T00:00Z\n"
+        workspace.path,
+        CLEAN + entry(NOW + DAY) + "## 2026-02-30T10:00:00Z\n## 9999-01-01T00:00Z\n## 2026-03-01T9Z",
     )
     summary = summarise_journal(workspace, NOW)
     assert list(summary.recent) == PULSES
-    assert "2 headings with an impossible time, not counted: see `2026-02-30" in summary.problems[0]
+    assert "3 headings with an impossible time, not counted: see `2026-02-30" in summary.problems[0]
     assert "1 pulse in the future, not counted: see 2026-03-03T09:41:07Z" in summary.problems[1]
 
 

@@ -130,7 +130,7 @@ PIECES = [
     "*.py[cod]",
     "[!a]*",
 ]
-PIECES += ["\\#c", "\\!d", "e\\ f", "e f ", "[[:digit:]].*", "[", "a**", "*o*.*d"]
+PIECES += ["\\#c", "\\!d", "e\\ f", "e f ", "[[:digit:]].*", "***", "[ab]*", "*o*.*d"]
 RULES = st.lists(
     st.tuples(
         st.sampled_from(["", "", "!"]),
@@ -172,6 +172,7 @@ def test_random_rules_agree_with_git(repository, outer, inner):
         ("*.log\r\n# x\r\n/x\r\n", "!b.log\n/b/x"),
         ("**/a/b\ndoc/*.md\n/*/x", ""),
         ("\ufeffx", "**/"),
+        ("*o*\n[\nx\\", "a**"),
     ],
 )
 def test_well_known_traps_agree_with_git(repository, outer, inner):
