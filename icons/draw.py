@@ -101,7 +101,7 @@ def _marks(state: IconState, masks: _Masks) -> list[tuple[Mark, Rgb]]:
     if state.working:
         marks.append((masks.spark, inks.MARK))
     if state.charging:
-        marks.append((masks.bolt, inks.MARK))
+        marks.append((masks.bolt, inks.BOLT))
     if state.confirmed:
         marks.append((masks.tick, inks.MARK))
     if state.attention:

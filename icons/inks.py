@@ -5,6 +5,7 @@ Rgb = tuple[int, int, int]
 # About as light as a dark bar, so that a colour which stands out from the outline stands out there too.
 OUTLINE: Rgb = (36, 38, 43)
 MARK: Rgb = (255, 255, 255)
+BOLT: Rgb = (126, 240, 122)  # a white one would look like a bite out of the lamp on a light bar
 BADGE: Rgb = (255, 176, 32)
 WARNING: Rgb = (255, 214, 10)
 

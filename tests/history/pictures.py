@@ -17,14 +17,9 @@ from tidelamp.icons.sheet import draw_sheet
 from tidelamp.tray_app.history.build import build_page
 
 EVENING = int(time.mktime((2026, 10, 14, 23, 0, 0, 0, 0, -1)))
+IMAGES = ROOT / "docs/images"
 
-
-def save(image, name):
-    small = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
-    small.save(ROOT / "docs/images" / name, optimize=True)
-
-
-save(draw_sheet(), "icons.png")
+draw_sheet().save(IMAGES / "icons.png", optimize=True)
 with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
     root = Path(scratch)
     folders = Folders.under(root)
@@ -35,4 +30,6 @@ with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
     set_screen(browser, 1280, 1300)
     browser.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
     browser.get((root / "page.html").as_uri())
-    save(Image.open(io.BytesIO(browser.get_screenshot_as_png())), "history.png")
+    shot = Image.open(io.BytesIO(browser.get_screenshot_as_png())).convert("RGB")
+    small = shot.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+    small.save(IMAGES / "history.png", optimize=True)

@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     ours = [] if options.journals else only_copies_of_pulses(folders)
     if failures := erase(folders, kept=ours):
         raise TidelampError(f"cannot delete {failures[0]}; put that right and run this again")
-    tell("Erased the history, the settings, the reminders, the list of workspaces and the logs.")
+    tell("Erased the history, settings, reminders, patterns, list of workspaces and logs.")
     _list("Kept, because they hold your pulses (--journals deletes them too):", ours)
     _list("Left in your own folders:", [journal for journal in theirs if journal.exists()])
     tell("To leave for good, also run `tidelamp autostart off` and `tidelamp connect AGENT --remove`.")
@@ -49,7 +49,8 @@ def _is_confirmed(folders: Folders, journals: bool) -> bool:
     if not (sys.stdin and sys.stdin.isatty()):
         raise InputError("erase cannot ask without a terminal; add --yes if you are sure")
     _list(
-        "This stops the tray and deletes its history, settings, reminders and logs in:", own_folders(folders)
+        "This stops the tray and deletes its history, settings, reminders, patterns and logs in:",
+        own_folders(folders),
     )
     fate = "These hold pulses, and are DELETED too:" if journals else "These hold pulses, and are kept:"
     _list(fate, only_copies_of_pulses(folders))

@@ -72,7 +72,7 @@ function drawAgents(period) {
         countOf(bar.commits, "commit"),
         `energy balance ${energyBalance(bar) ?? "unknown"}`,
       ].join(" · "),
-    legend: [...LAYERS.map(({ words, colour }) => [words, ink(colour)]), ["%: energy balance"]],
+    legend: [...LAYERS.map(({ words, colour }) => [words, ink(colour)]), ["on top: energy balance"]],
     y: { range: [0, Math.max(4, ...bars.map(height)) * 1.18] },
     paint: (canvas, x, y) => bars.forEach((bar) => paintBar(bar, canvas, x, y)),
   });
@@ -86,9 +86,9 @@ function paintBar(bar, canvas, x, y) {
     canvas.fillStyle = ink(colour);
     canvas.fillRect(Math.round(x(bar.time) - half), top, Math.round(2 * half), bottom - top);
   }
-  const balance = energyBalance(bar);
-  if (balance && half > 8 * devicePixelRatio)
-    paintLabel(canvas, balance, x(bar.time), y(floor) - 8 * devicePixelRatio);
+  const [balance, room] = [energyBalance(bar), (2 * half) / devicePixelRatio];
+  if (!balance || room < 12) return;
+  paintLabel(canvas, room < 22 ? parseInt(balance) : balance, x(bar.time), y(floor) - 8 * devicePixelRatio);
 }
 
 function drawRuns(period) {
