@@ -19,7 +19,7 @@ function Add-Control($parent, $type, $properties) {
 
 function Write-Answer($result, [string]$answer) {
     if ($result -ne 'OK') { exit 3 }
-    $bytes = [Text.Encoding]::UTF8.GetBytes($answer)
+    $bytes = [Text.Encoding]::UTF8.GetBytes($answer + [char]10)
     [Console]::OpenStandardOutput().Write($bytes, 0, $bytes.Length)
     exit 0
 }

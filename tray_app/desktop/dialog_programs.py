@@ -89,7 +89,8 @@ def powershell(dialog: Dialog) -> Call:
 
 
 def _our_cancel(finished: Finished) -> bool:
-    return finished.code == OUR_CANCEL_CODE
+    """An answer ends in a newline. Wine's PowerShell runs nothing and exits with 0, which is no consent."""
+    return finished.code == OUR_CANCEL_CODE or (finished.code == 0 and not finished.output)
 
 
 def _script(name: str) -> str:

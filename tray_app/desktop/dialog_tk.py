@@ -45,4 +45,4 @@ if __name__ == "__main__":
     answer = ask(*sys.argv[1:])
     if answer is None:
         sys.exit(OUR_CANCEL_CODE)
-    sys.stdout.buffer.write(answer.encode(errors="surrogateescape"))
+    sys.stdout.buffer.write(f"{answer}\n".encode(errors="surrogateescape"))

@@ -59,10 +59,10 @@ def _show(kind: Kind, title: str, text: str, yes: str = "OK", no: str = "Cancel"
         with _lock:
             closed_by_us = child not in _showing
             _showing.discard(child)
-    if finished.code == 0:
-        return finished.output.removesuffix("\n")
     if closed_by_us or call.was_cancelled(finished):
         return None
+    if finished.code == 0:
+        return finished.output.removesuffix("\n")
     cause = one_line(finished.complaint.rpartition("\n")[2], 200) or f"exit code {finished.code}"
     raise TidelampError(f"{os.path.basename(call.command[0])} could not show a dialog: {cause}")
 

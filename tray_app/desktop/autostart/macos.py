@@ -3,6 +3,7 @@
 import os
 import plistlib
 import sys
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
@@ -72,14 +73,21 @@ def _read_plist(path: Path) -> dict[str, object]:
 
 def _denied_in_settings(agent: Path) -> bool:
     """The Login Items switch, which macOS has had since version 13."""
-    if sys.platform != "darwin":
+    service = _app_service() if sys.platform == "darwin" else None
+    if service is None:
         return False
     objc: Any = import_module("objc")
+    with objc.autorelease_pool():
+        url = objc.lookUpClass("NSURL").fileURLWithPath_(str(agent))
+        return service.statusForLegacyURL_(url) == _REQUIRES_APPROVAL
+
+
+@cache
+def _app_service() -> Any:
+    objc: Any = import_module("objc")
+    framework = "/System/Library/Frameworks/ServiceManagement.framework"
     try:
-        framework = "/System/Library/Frameworks/ServiceManagement.framework"
         objc.loadBundle("ServiceManagement", {}, bundle_path=framework, scan_classes=False)
-        with objc.autorelease_pool():
-            url = objc.lookUpClass("NSURL").fileURLWithPath_(str(agent))
-            return objc.lookUpClass("SMAppService").statusForLegacyURL_(url) == _REQUIRES_APPROVAL
-    except (ImportError, AttributeError, objc.nosuchclass_error):
-        return False
+        return objc.lookUpClass("SMAppService")
+    except (ImportError, objc.nosuchclass_error):
+        return None
