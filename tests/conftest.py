@@ -1,6 +1,9 @@
+import time
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.simulation import Simulation
 from support.user import User, move_home
 from tidelamp.core.folders import Folders
 from tidelamp.core.store.database import Store
@@ -37,3 +40,25 @@ def folders(home):
 def store(folders):
     with Store(folders.database) as opened:
         yield opened
+
+
+@pytest.fixture
+def sim(folders):
+    simulation = Simulation(folders)
+    yield simulation
+    simulation.lamp.close()
+
+
+@pytest.fixture
+def time_zone(monkeypatch):
+    """Call it with a POSIX time zone to move this process there."""
+    if not hasattr(time, "tzset"):
+        pytest.skip("Windows cannot change one process's time zone")
+
+    def move(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    yield move
+    monkeypatch.undo()
+    time.tzset()

@@ -25,6 +25,11 @@ class _Relay:
 
     def __init__(self) -> None:
         self.inbox: SimpleQueue[Job | control_server.Call | None] = SimpleQueue()
+        self._thread: threading.Thread | None = None
+
+    def start(self, worker: Worker) -> None:
+        self._thread = threading.Thread(target=worker.run, name="worker", daemon=True)
+        self._thread.start()
 
     def clicked(self, action: Action) -> None:
         self.inbox.put(lambda worker: worker.resident.click(action))
@@ -34,6 +39,11 @@ class _Relay:
 
     def detached(self, reason: str) -> None:
         self.inbox.put(lambda worker: worker.detached(reason))
+
+    def logging_out(self) -> None:
+        self.inbox.put(None)
+        if self._thread:
+            self._thread.join(_SHUTDOWN_SECONDS)
 
 
 def run_tray() -> int:
@@ -56,14 +66,12 @@ def run_tray() -> int:
     worker = Worker(folders, tray, relay.inbox)
     worker.tick()
     gc.freeze()  # what was imported lives for ever, so collections need not walk it
-    thread = threading.Thread(target=worker.run, name="worker", daemon=True)
-    thread.start()
+    relay.start(worker)
     try:
         tray.run()
     finally:
         control_server.withdraw(folders)
-        relay.inbox.put(None)
-        thread.join(_SHUTDOWN_SECONDS)
+        relay.logging_out()
         log.info("Tidelamp stopped")
         lock.release()
     return 0

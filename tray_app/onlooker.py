@@ -12,6 +12,8 @@ from .menu.surroundings import Surroundings
 from .menu.view import build_view
 from .report import Report, build_report
 
+_PATIENCE_SECONDS = 3  # a command cannot come back later for what is slow
+
 
 class Onlooker:
     """It decides nothing and saves none of what it sees."""
@@ -19,7 +21,7 @@ class Onlooker:
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
         self._time = Timekeeper()
-        self._lamp = Lamp(folders, machine_sensors())
+        self._lamp = Lamp(folders, machine_sensors(), patience_seconds=_PATIENCE_SECONDS)
 
     def look(self) -> Report:
         snapshot = self._lamp.tick(self._time.now(), rung=has_waiting(self._folders)).snapshot

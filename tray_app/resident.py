@@ -28,6 +28,7 @@ from .hosts.base import Tray, View
 from .menu.items import LOG_PULSE, Action
 from .menu.view import build_view
 
+_PATIENCE_SECONDS = 0.25  # what is slower than this wakes the worker when it is done
 _NOTIFY_PAUSES = (3, 20)  # at login the notification service can come up after us
 _JOURNAL_ACTIONS = (LOG_PULSE.name, "pulse_with_note", "undo_pulse")
 
@@ -44,7 +45,12 @@ class Wishes:
 class Resident:
     def __init__(self, folders: Folders, tray: Tray, post: Callable[[Callable[[], None]], None]) -> None:
         self.wishes = Wishes()
-        self.lamp = Lamp(folders, machine_sensors(), wake=lambda sensors: post(partial(self.read, sensors)))
+        self.lamp = Lamp(
+            folders,
+            machine_sensors(),
+            wake=lambda sensors: post(partial(self.read, sensors)),
+            patience_seconds=_PATIENCE_SECONDS,
+        )
         self.desk = Desk(folders)
         self._folders = folders
         self._tray = tray

@@ -29,6 +29,7 @@ from ..situation.episodes import Episodes
 from ..situation.field import Situation
 from ..situation.plans import APPROVAL_ASKED
 from ..situation.will import Will
+from ..store.database import DAMAGE
 from ..store.settings import Settings
 from ..times import MINUTE
 from .feeling import Feeling
@@ -144,15 +145,14 @@ class Body:
 
     def restore(self, saved: Any) -> None:
         """A part that is missing or damaged starts afresh, and leaves the others alone."""
-        damage = (LookupError, TypeError, ValueError, AttributeError)
         parts = {"clock": self.clock, "will": self.will, "feeling": self._feeling, "edges": self._edges}
         for name, part in parts.items():
-            with suppress(*damage):
+            with suppress(*DAMAGE):
                 part.restore(saved[name])
         for name, track in self._tracks.items():
-            with suppress(*damage):
+            with suppress(*DAMAGE):
                 track.restore(saved["tracks"][name])
-        with suppress(*damage):
+        with suppress(*DAMAGE):
             self._episodes, self._approvals_noticed = Episodes(**saved["episodes"]), list(saved["approvals"])
 
     def _sense(self) -> set[str]:

@@ -27,6 +27,7 @@ class Lamp:
     """With `wake` it is the resident one, which acts and saves. Without, it only looks on.
 
     `wake` is called from other threads, with the names of any sensors to read, when there is news.
+    A slow sensor or a locked store is waited for `patience_seconds`.
     """
 
     def __init__(
@@ -34,11 +35,11 @@ class Lamp:
         folders: Folders,
         sensors: Sequence[Sensor],
         wake: Callable[[Collection[str]], None] | None = None,
+        *,
+        patience_seconds: float,
     ) -> None:
         self._folders = folders
         self._resident = wake is not None
-        # The tray can come back later for what is slow or locked; a command cannot.
-        patience_seconds = 0.25 if wake else 3
         self.workspaces = workspace.WorkspaceSensor(folders, wake and (lambda: wake([workspace.SENSOR])))
         self._sensors = [*sensors, Sensor(workspace.SENSOR, self.workspaces.read)]
         self._bus = Bus()

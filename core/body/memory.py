@@ -1,6 +1,7 @@
 """Connects the body to the store, and lets it live on while the store is locked, full, ruined or too new."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from ..agents.intake import activities_after, drain, latest_activities
 from ..agents.runs import load_runs
@@ -18,6 +19,8 @@ from ..times import local_day
 from .body import Body
 from .choices import ATMOSPHERE_KEY, PAUSE_KEY
 from .records import Records
+
+T = TypeVar("T")
 
 BODY_KEY, SCHEDULER_KEY, THINNED_KEY = "body", "scheduler", "thinned_on"
 _RECALLED_ACTIVITIES = 500
@@ -41,11 +44,11 @@ class Memory:
         def load(store: Store) -> None:
             body = Body(bus, load_situation(store))
             body.restore(store.load_state(BODY_KEY))
-            body.paused_until = float(store.load_state(PAUSE_KEY) or 0)
-            picked = store.load_state(ATMOSPHERE_KEY)
+            body.paused_until = _saved(store, PAUSE_KEY, 0.0)
+            picked = _saved(store, ATMOSPHERE_KEY, "")
             body.picked_atmosphere = picked if picked in ATMOSPHERES else None
             self._read_battery_history(store, body, now)
-            scheduler.restore(store.load_state(SCHEDULER_KEY) or {})
+            scheduler.restore(_saved(store, SCHEDULER_KEY, dict[str, object]()))
             self._last_activity = 0
             self._read_activity(store, body, now)
             self._data_version = _data_version(store)
@@ -129,6 +132,11 @@ class Memory:
         except (StoreError, OSError) as error:
             self.problem = describe(error)
             self.close()  # the file may have been replaced, so the next attempt opens it anew
+
+
+def _saved(store: Store, key: str, default: T) -> T:
+    value = store.load_state(key)
+    return value if isinstance(value, type(default)) else default
 
 
 def _data_version(store: Store) -> int:

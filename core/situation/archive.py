@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Collection
+from contextlib import suppress
 
-from ..store.database import Store
+from ..store.database import DAMAGE, Store
 from .field import Situation
 from .signals import Signal
 
@@ -13,13 +14,12 @@ _CHECKPOINT_KEY = "situation"
 
 def load_situation(store: Store) -> Situation:
     situation = Situation(history_limit=HISTORY_LIMIT)
-    try:
-        if checkpoint := store.load_state(_CHECKPOINT_KEY):
-            situation = Situation.from_checkpoint(checkpoint, history_limit=HISTORY_LIMIT)
+    # Damaged rows are passed over: the next readings say again what holds.
+    with suppress(*DAMAGE):
+        situation = Situation.from_checkpoint(store.load_state(_CHECKPOINT_KEY), history_limit=HISTORY_LIMIT)
+    with suppress(*DAMAGE):
         for (signal,) in store.query("SELECT signal FROM signals ORDER BY seq_no"):
             situation.absorb(Signal.from_json(json.loads(signal)))
-    except (ValueError, LookupError, TypeError):
-        pass  # damaged rows: the next readings say again what holds
     return situation
 
 
@@ -30,10 +30,7 @@ def save_signals(store: Store, situation: Situation, signals: Collection[Signal]
     first = situation.absorbed - len(signals) + 1
     with store.transaction() as connection:
         stored, last = connection.execute("SELECT COUNT(*), MAX(seq_no) FROM signals").fetchone()
-        if last is None:
-            checkpoint = store.load_state(_CHECKPOINT_KEY)
-            pickups = checkpoint and checkpoint["pickupHistory"]
-            last = pickups[-1]["seqNo"] if pickups else 0
+        last = last or load_situation(store).absorbed
         if last == first - 1 and stored + len(signals) <= HISTORY_LIMIT:
             rows = [(number, json.dumps(signal.to_json())) for number, signal in enumerate(signals, first)]
             connection.executemany("INSERT INTO signals VALUES (?, ?)", rows)

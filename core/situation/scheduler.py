@@ -1,7 +1,7 @@
 """Decides which reminders have come due. However many times one was missed, it fires once."""
 
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import InputError, describe
 from ..files import change_stamp
@@ -60,8 +60,8 @@ class Scheduler:
     def saved(self) -> dict[str, float]:
         return self._settled
 
-    def restore(self, saved: Any) -> None:
-        self._settled = {name: float(at) for name, at in saved.items()}
+    def restore(self, saved: dict[str, object]) -> None:
+        self._settled = {name: at for name, at in saved.items() if isinstance(at, int | float)}
 
     def _refreshed(self, folder: ScheduleFolder, name: str, now: float) -> _Watched:
         file_stamp = change_stamp(folder.file(name))

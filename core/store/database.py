@@ -15,6 +15,9 @@ from ..folders import make_private_folder
 from ..locks import FileLock
 from .schema import MIGRATIONS
 
+# What using a saved value raises when it is missing, or not of the shape that was written.
+DAMAGE = (LookupError, TypeError, ValueError, AttributeError)
+
 
 class StoreError(TidelampError):
     """The store cannot be used just now: it is locked, read-only or on a full disk."""

@@ -43,7 +43,7 @@ def cycle_rows(snapshot: Snapshot) -> list[Item]:
         colour=f"Colour {cycle.hex} · lap {cycle.lap}",
         driver=driver,
         change=f"Next colour after {remaining}",
-        phase=f"Phase {cycle.phase_degrees:.0f}°: its place on the wheel makes it {trits.TRIT_NAMES[cycle.trit]}",
+        phase=f"Phase {cycle.phase_degrees:.0f}°: this third of the wheel is {trits.TRIT_NAMES[cycle.trit]}",
         entropy=entropy,
         order=f"{changes} lately: {_ORDER[awareness.trits[2]]}",
         balance=f"Trits of the last three lines {', '.join(map(str, awareness.trits))}: {balance}",

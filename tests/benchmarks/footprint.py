@@ -1,0 +1,107 @@
+"""Tidelamp beside cbatticon and fdpowermon, in one Xfce panel on one draining battery."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from Xlib import X
+from Xlib.display import Display
+
+from support.desktop import private_desktop
+from support.meter import Meter
+from support.needs import need_programs
+from support.user import move_home
+from support.waiting import wait_for
+
+PROGRAMS = ("cbatticon", "fdpowermon", "tidelamp")
+COLUMNS = ("RSS MiB", "CPU ms/min", "switches/min", "disk KiB/min", "launch ms")
+TARGETS = (1.2, 1, 0.25, None, 2)  # as multiples of cbatticon's
+SETTLE_SECONDS = 20
+
+
+def start_metered(desktop, program):
+    """The program waits on a pipe until the meter is attached."""
+    quiet = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    process = desktop.start("sh", "-c", f"echo; read -r _; exec {program} >/dev/null", **quiet)
+    process.stdout.readline()
+    meter = Meter(process.pid)
+    process.stdin.close()
+    return meter
+
+
+def launch_milliseconds(desktop, root, program):
+    x, y = desktop.icon_at
+
+    def pixels():
+        return root.get_image(x - 8, y - 8, 16, 16, X.ZPixmap, 0xFFFFFFFF).data
+
+    empty = pixels()
+    start_metered(desktop, program)
+    began = time.perf_counter()
+    while sum(a != b for a, b in zip(pixels(), empty, strict=True)) < 100 or len(set(pixels())) < 8:
+        assert time.perf_counter() - began < 30, f"{program} showed no icon"
+        time.sleep(0.004)
+    elapsed = time.perf_counter() - began
+    time.sleep(1)
+    desktop.end_programs()
+    wait_for(lambda: pixels() == empty, what="an empty tray")
+    time.sleep(0.5)
+    return 1000 * elapsed
+
+
+def measure_launches(desktop, rounds):
+    root = Display(desktop.env["DISPLAY"]).screen().root
+    times = [[launch_milliseconds(desktop, root, name) for name in PROGRAMS] for _ in range(rounds + 1)]
+    return [statistics.median(column) for column in zip(*times[1:], strict=True)]  # the first round warms up
+
+
+def measure_running(desktop, minutes, points_per_minute):
+    meters = [start_metered(desktop, program) for program in PROGRAMS]
+    time.sleep(SETTLE_SECONDS)
+    before = [meter.totals() for meter in meters]
+    steps = round(minutes * 6)
+    for step in range(1, steps + 1):
+        time.sleep(10)
+        desktop.battery.set(percent=80 - step * points_per_minute / 6)
+    rows = [
+        [
+            meter.resident_mib(),
+            *((end - start) / minutes for start, end in zip(first, meter.totals(), strict=True)),
+        ]
+        for meter, first in zip(meters, before, strict=True)
+    ]
+    desktop.screenshot("footprint")
+    print(f"numpy, which colour-science needs, is loaded in the tray: {meters[-1].has_mapped('numpy')}")
+    return rows
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--points-per-minute", type=float, default=0.33, help="how fast the battery drains")
+    parser.add_argument("--launches", type=int, default=9)
+    options = parser.parse_args()
+    need_programs("cbatticon", "fdpowermon", "acpi")
+    with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR", "/var/tmp")) as home:  # on a real disk
+        move_home(pytest.MonkeyPatch(), Path(home))
+        with private_desktop("xfce", battery=True) as desktop:
+            launches = measure_launches(desktop, options.launches)
+            rows = measure_running(desktop, options.minutes, options.points_per_minute)
+    rows = [[*row, launch] for row, launch in zip(rows, launches, strict=True)]
+    print(f"{'':22}" + "".join(f"{column:>14}" for column in COLUMNS))
+    for program, row in zip(PROGRAMS, rows, strict=True):
+        print(f"{program:22}" + "".join(f"{value:14.1f}" for value in row))
+    ratios = (
+        f"{ours / theirs:.2f}" if theirs else "-" for ours, theirs in zip(rows[-1], rows[0], strict=True)
+    )
+    print(f"{'tidelamp / cbatticon':22}" + "".join(f"{ratio:>14}" for ratio in ratios))
+    print(f"{'target':22}" + "".join(f"{target or '-':>14}" for target in TARGETS))
+
+
+if __name__ == "__main__":
+    main()

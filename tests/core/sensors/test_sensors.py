@@ -1,0 +1,136 @@
+import threading
+
+import psutil
+import pytest
+
+from support.waiting import wait_for
+from tidelamp.core.battery.reading import State
+from tidelamp.core.nervous.bus import Bus
+from tidelamp.core.nervous.event import Event, EventKind
+from tidelamp.core.nervous.moment import Moment
+from tidelamp.core.sensors.charge_movement import ChargeMovement
+from tidelamp.core.sensors.heat import HeatSensor
+from tidelamp.core.sensors.lid import lid_state
+from tidelamp.core.sensors.light import read_light
+from tidelamp.core.sensors.presence import PresenceSensor
+from tidelamp.core.sensors.sampler import Sampler, Sensor
+from tidelamp.core.sensors.system import LoadSensor, read_memory
+
+NOW = Moment(1e9, 1e9, 0)
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(f"{content}\n")
+    return folder
+
+
+def values(events):
+    return {event.topic: "absent" if event.kind is EventKind.ABSENT else event.value for event in events}
+
+
+def reporting(name, before=lambda: None, period=60):
+    return Sensor(name, lambda now: (before(), [Event(name, name, 1, now)])[1], period)
+
+
+def test_a_sensor_that_hangs_or_throws_holds_up_no_other():
+    release, late, bus = threading.Event(), threading.Event(), Bus()
+    inbox = bus.subscribe()
+    sensors = [reporting("hung", release.wait), reporting("broken", lambda: 1 / 0), reporting("sound")]
+    sampler = Sampler(sensors, bus, patience_seconds=0.3, on_late=late.set)
+    threads_before = threading.active_count()
+    for minute in range(20):
+        sampler.sample(NOW.after(60 * minute))
+    assert {event.topic for event in inbox.take()[0]} == {"sound"}
+    assert sampler.errors == {"broken": "division by zero"}
+    wait_for(lambda: threading.active_count() <= threads_before + 2)
+    release.set()
+    assert late.wait(20)
+    assert "hung" in wait_for(lambda: values(inbox.take()[0]))
+    sampler.close()
+
+
+def test_each_sensor_keeps_its_own_period():
+    bus = Bus()
+    inbox = bus.subscribe()
+    sampler = Sampler([reporting("quick", period=15), reporting("slow")], bus, 10, lambda: None)
+    for tick in range(8):
+        sampler.sample(NOW.after(15 * tick))
+    topics = [event.topic for event in inbox.take()[0]]
+    assert (topics.count("quick"), topics.count("slow")) == (8, 2)
+    sampler.close()
+
+
+@pytest.mark.parametrize(
+    ("percents", "state", "seconds", "implied"),
+    [
+        ((60, 59), State.DISCHARGING, 15, "battery"),
+        ((60, 59, 58), State.CHARGING, 15, "battery"),
+        ((60, 59, 60, 59, 60), State.HOLDING, 15, None),
+        ((60, 58, 59, 58), State.DISCHARGING, 15, "battery"),
+        ((60, 59, 58, 59, 60), State.CHARGING, 15, "mains"),
+        ((80, 79, 78, 77), State.HOLDING, 86400, None),
+        ((90, 40), State.CHARGING, 15, None),
+    ],
+)
+def test_what_the_charges_movement_implies(percents, state, seconds, implied):
+    movement = ChargeMovement()
+    said = [movement.implied_source(p, state, NOW.after(n * seconds)) for n, p in enumerate(percents)]
+    assert said[-1] == implied
+
+
+def test_load_and_memory_are_this_machines():
+    assert values(read_memory(NOW))["memory"] == pytest.approx(psutil.virtual_memory().percent / 100, abs=0.1)
+    assert values(LoadSensor().read(NOW))["load"] >= 0
+
+
+def test_heat_is_the_processors_not_the_disks(tmp_path):
+    files = {
+        "hwmon0/name": "nvme",
+        "hwmon0/temp1_input": 70000,
+        "hwmon1/name": "k10temp",
+        "hwmon1/temp1_input": 48500,
+    }
+    sensor = HeatSensor(write_files(tmp_path, files))
+    assert values(sensor.read(NOW)) == {"heat": 48.5}
+    write_files(tmp_path, {"hwmon1/temp1_input": -273000})
+    assert values(sensor.read(NOW)) == {}
+
+
+@pytest.mark.parametrize(
+    ("files", "lux"),
+    [
+        ({}, "absent"),
+        ({"device0/in_illuminance_input": 320}, 320),
+        (
+            {
+                "device0/in_illuminance_raw": 998,
+                "device0/in_illuminance_scale": 0.25,
+                "device0/in_illuminance_offset": 2,
+            },
+            250,
+        ),
+    ],
+)
+def test_ambient_light(tmp_path, files, lux):
+    assert values(read_light(NOW, write_files(tmp_path, files))) == {"ambient_light": lux}
+
+
+@pytest.mark.parametrize(
+    ("report", "state"),
+    [
+        ("state:      open\n", "open"),
+        ("state:      closed\n", "closed"),
+        ("state:      unsupported\n", None),
+        ('  "AppleClamshellCausesSleep" = Yes\n  "AppleClamshellState" = No\n', "open"),
+        ('  "AppleClamshellState" = Yes\n', "closed"),
+    ],
+)
+def test_the_lid(report, state):
+    assert lid_state(report) == state
+
+
+def test_idle_time_becomes_input_and_attendedness():
+    assert values(PresenceSensor(lambda: lambda: 600).read(NOW)) == {"input": 1 / 32, "attendedness": 0.25}
+    assert values(PresenceSensor(lambda: None).read(NOW)) == {"input": "absent", "attendedness": "absent"}

@@ -1,0 +1,65 @@
+import re
+import tomllib
+
+import pytest
+
+from tidelamp.core.errors import InputError
+from tidelamp.core.store.settings import Settings
+from tidelamp.core.store.settings_file import change_setting, create_settings_file, load_settings
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "settings.toml"
+
+
+def as_tables(section):
+    return {key: as_tables(v) if isinstance(v, tuple) else v for key, v in section._asdict().items()}
+
+
+def test_the_commented_file_lists_every_setting_with_its_true_default(file):
+    create_settings_file(file)
+    uncommented = re.sub(r"(?m)^# (\w+ = )", r"\1", file.read_text("utf-8"))
+    assert tomllib.loads(uncommented) == as_tables(Settings())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_file_as_people_save_it_reads_and_stays_that_way(file, encoding):
+    text = '# café\r\n\r\n[Alerts]\r\nLow-Percent = "25%"\r\nCharged = "no"\r\n'
+    file.write_bytes(text.encode(encoding))
+    change_setting(file, "alerts.charged", True)
+    settings, problems = load_settings(file)
+    assert (settings.alerts.low_percent, settings.alerts.charged, problems) == (25, True, ())
+    assert file.read_bytes() == text.replace('"no"', "true").encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('[alerts]\nlow_percent = "soon"', "alerts.low_percent must be a number from 0 to 100"),
+        ("[alerts]\nlow_percent = nan", "alerts.low_percent"),
+        ("[alerts]\nlow_percent = true", "alerts.low_percent"),
+        ("[alerts]\nlow_percent = 5", "alerts.critical_percent (7) must not be above"),
+        ("[alerts]\nlow = 5", "alerts.low is not a setting"),
+        ('[alerts]\nquiet_hours = "evenings"', "alerts.quiet_hours"),
+        ("alerts = 3", "alerts must be a table"),
+        ("[coherence.weights]\nrecency = 0.9", "must add up to 1, not 1.4"),
+        ("[coherence.thresholds]\nstirring = 0.6", "coherence.thresholds must rise"),
+        ('[patterns]\nmodel_url = "file:///etc"', "patterns.model_url"),
+        ("[alerts]\nlow_percent = 25,5", "low_percent = 25,5"),
+    ],
+)
+def test_a_wrong_value_is_named_and_falls_back_to_its_default(file, text, named):
+    file.write_text(text)
+    settings, (problem,) = load_settings(file)
+    assert named in problem
+    assert str(file) in problem
+    assert settings == Settings()
+
+
+def test_a_file_that_does_not_parse_is_never_overwritten(file):
+    file.write_text("[alerts")
+    with pytest.raises(InputError, match="not valid TOML"):
+        change_setting(file, "alerts.charged", True)
+    create_settings_file(file)
+    assert file.read_text() == "[alerts"
