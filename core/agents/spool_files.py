@@ -12,7 +12,7 @@ import sys
 import time
 
 SEAL_AT_BYTES = 256 * 1024
-MAX_SPOOL_BYTES = 32 * 1024 * 1024  # past it the oldest lines go
+MAX_SPOOL_BYTES = 16 * 1024 * 1024  # past it the oldest lines go
 MAX_FIELD_CHARACTERS = 120
 
 _OPEN_FILE = "open"

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 
@@ -70,7 +70,7 @@ def flood(hook, status, database):
 
     with ThreadPoolExecutor(WRITERS) as pool:
         writers = [pool.submit(write, number) for number in range(WRITERS)]
-        while not all(writer.done() for writer in writers):
+        while wait(writers, timeout=2).not_done:
             subprocess.run(status, capture_output=True, check=True)  # it drains while they write
     subprocess.run(status, capture_output=True, check=True)
     with closing(sqlite3.connect(database)) as connection:

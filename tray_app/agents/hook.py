@@ -57,7 +57,8 @@ def spool_event(spool: SpoolFiles, agent: str, raw: bytes) -> bool:
     payload = accept_payload(raw, spool)
     what = _meaning(payload)
     if what:
-        session, project = text_field(payload, "session_id"), project_name(text_field(payload, "cwd"))
+        project = project_name(text_field(payload, "cwd"))
+        session = text_field(payload, "session_id") or project
         call = (text_field(payload, key) for key in ("tool_name", "tool_use_id", "agent_id"))
         spool.append(words.EVENT, time.time(), agent, session, project, what, *call)
     return bool(what)

@@ -1,5 +1,7 @@
 """`tidelamp status`."""
 
+import select
+import sys
 from argparse import ArgumentParser, Namespace
 
 from ...core.folders import Folders
@@ -38,9 +40,20 @@ def _follow(folders: Folders, shape: Format) -> None:
         print(shape.opening, flush=True)
     shown, warnings = None, list[str]()
     for report in follow_reports(folders):
+        if _reader_has_gone():
+            return
         warnings = _warn_of_new(report, warnings)
         if (text := shape.update(report.data, report.menu)) != shown:
             print(shown := text, flush=True)
+
+
+def _reader_has_gone() -> bool:
+    """A broken pipe shows only on the next write, and on a quiet machine that can be hours away."""
+    if sys.platform != "linux":
+        return False
+    output = select.poll()
+    output.register(sys.stdout, select.POLLERR | select.POLLHUP)
+    return bool(output.poll(0))
 
 
 def _warn_of_new(report: Report, already_told: list[str]) -> list[str]:

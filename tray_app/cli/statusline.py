@@ -11,7 +11,7 @@ from typing import Any
 from ...core.agents import words
 from ...core.agents.entries import Usage
 from ...core.agents.spool_files import SpoolFiles
-from ...core.errors import InputError, describe
+from ...core.errors import InputError
 from ...core.folders import Folders
 from ..agents.hook import DEFAULT_AGENT
 from ..agents.payload import accept_payload, field, project_name, receive_stdin, text_field
@@ -41,7 +41,7 @@ def run(options: Namespace) -> int:
     try:
         return subprocess.run(command, input=raw).returncode
     except OSError as error:
-        raise InputError(f"cannot run your status line ({describe(error)}); check what follows --") from None
+        raise InputError(f"cannot run {command[0]} ({error.strerror}); check what follows --") from None
 
 
 def read_usage(payload: dict[str, Any], now: float) -> Usage | None:

@@ -15,6 +15,8 @@ from tidelamp.core.agents.intake import drain
 from tidelamp.core.agents.spool import record
 from tidelamp.core.times import HOUR
 
+pytestmark = posix_only  # the Windows rig has no git
+
 
 @pytest.fixture
 def repository(tmp_path):
@@ -97,7 +99,6 @@ def test_a_restarted_watch_doubles_nothing(repository, folders, store):
     assert counts == [("commit", 4), ("conflict", 1)]
 
 
-@posix_only
 def test_a_repository_may_come_and_go(tmp_path, seen):
     assert seen(tmp_path) == []
     Repository(tmp_path).commit("one")
@@ -106,7 +107,6 @@ def test_a_repository_may_come_and_go(tmp_path, seen):
     assert seen(tmp_path) == []
 
 
-@posix_only
 def test_a_pipe_in_place_of_a_file_does_not_hang_the_watch(tmp_path, seen):
     (tmp_path / ".git" / "logs").mkdir(parents=True)
     for name in ("logs/HEAD", "index", "MERGE_HEAD"):

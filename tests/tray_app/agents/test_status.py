@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from support.agents import payload
-from support.needs import posix_only
+from support.needs import linux_only, posix_only
 from support.user import SCRIPTS
 from support.waiting import wait_for
 from tidelamp.tray_app.agents.status_formats import FORMATS
@@ -58,3 +58,16 @@ def test_following_the_tray_prints_each_change(user):
             user.run("hook", input=payload("PermissionRequest"))
             wait_for(lambda: "Claude Code waiting in orbit" in lines()[-1])
             assert len(set(lines())) == len(lines())
+
+
+@linux_only
+def test_following_ends_with_its_reader_even_when_nothing_changes(user):
+    command = [SCRIPTS / "tidelamp", "status", "--format", "line", "--follow"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        user.run("hook", input=payload("SessionStart"))  # it looks again, and an idle run is not in the line
+        try:
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
