@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 import threading
+from functools import partial
 
 from tidelamp.core.errors import TidelampError
 from tidelamp.icons.state import IconState
@@ -59,6 +60,8 @@ def obey(tray):
         try:
             if verb == "show":
                 tray.show(view(**options))
+            elif verb == "show_later":
+                tray.show_later(partial(view, **options))
             elif verb == "notify":
                 tray.notify(**options)
             report("done", sorted({"Xlib", "pystray"} & set(sys.modules)))

@@ -105,6 +105,27 @@ def test_only_what_changed_is_sent(bus, attached):
     assert watcher.signals == [edit, ("NewIcon",)]
 
 
+def test_a_postponed_view_is_sent_only_to_a_menu_in_use(bus, attached):
+    lamp, watcher = attached
+
+    def details_sent():
+        edits = [
+            edit for name, *body in watcher.signals if name == "ItemsPropertiesUpdated" for edit in body[0]
+        ]
+        return [changed["label"][1] for _, changed in edits]
+
+    lamp.tell("show_later", detail="overtaken")
+    lamp.tell("show_later", detail="on opening")
+    desktop_bus.call_menu(bus.address, "Event", "isvu", 0, "opened", ("s", ""), 0)
+    lamp.tell("show_later", detail="while open")
+    wait_for(lambda: details_sent() == ["on opening", "while open"])
+    desktop_bus.call_menu(bus.address, "Event", "isvu", 0, "closed", ("s", ""), 0)
+    lamp.tell("show_later", detail="discarded")
+    lamp.show(detail="while open")
+    assert desktop_bus.read_menu(bus.address)[3].children[0].label == "while open"
+    assert details_sent() == ["on opening", "while open"]
+
+
 def test_nothing_wakes_the_loop_while_the_icon_shows(attached):
     lamp, _ = attached
     main_thread = psutil.Process(lamp.process.pid)

@@ -6,8 +6,8 @@
 import os
 import socket
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Self
 
 import jeepney
@@ -69,7 +69,7 @@ class Bus:
         self._parser = jeepney.Parser()
         self._serial = 0
         self._awaited: dict[int, Callable[[Body | RefusedError], None]] = {}
-        self._after_reply: list[Any] | None = None
+        self._batch: list[Any] | None = None
         self.objects: dict[str, Callable[[str, Body], Reply]] = {}  # by path; given the method's name
         self.on_signal: Callable[[str, Body], None] = lambda member, body: None
         try:
@@ -124,12 +124,23 @@ class Bus:
         return answers[0]
 
     def emit(self, path: str, interface: str, member: str, signature: str | None = None, *body: Any) -> None:
-        """Send a signal. One that a method call causes follows that call's reply."""
-        message = jeepney.new_signal(jeepney.DBusAddress(path, interface=interface), member, signature, body)
-        if self._after_reply is None:
-            self._send(message)
-        else:
-            self._after_reply.append(message)
+        emitter = jeepney.DBusAddress(path, interface=interface)
+        with self.batch() as messages:
+            messages.append(jeepney.new_signal(emitter, member, signature, body))
+
+    @contextmanager
+    def batch(self) -> Generator[list[Any]]:
+        """Signals emitted inside leave in one write, so that the bus is woken once."""
+        if self._batch is not None:
+            yield self._batch
+            return
+        messages = self._batch = []
+        try:
+            yield messages
+        finally:
+            self._batch = None
+        if messages:
+            self._send(*messages)
 
     def serve(self) -> None:
         """Read once, and act on each message that has arrived whole."""
@@ -148,17 +159,13 @@ class Bus:
 
     def _answer(self, call: Any) -> None:
         path, member = call.header.fields[HeaderFields.path], call.header.fields[HeaderFields.member]
-        signals = self._after_reply = []
-        try:
-            reply = jeepney.new_method_return(call, *self._run_method(path, member, call.body))
-        except RefusedError as error:
-            reply = jeepney.new_error(call, error.name, "s", (str(error),))
-        finally:
-            self._after_reply = None
-        if not call.header.flags & MessageFlag.no_reply_expected:
-            self._send(reply)
-        for signal in signals:
-            self._send(signal)
+        with self.batch() as messages:
+            try:
+                reply = jeepney.new_method_return(call, *self._run_method(path, member, call.body))
+            except RefusedError as error:
+                reply = jeepney.new_error(call, error.name, "s", (str(error),))
+            if not call.header.flags & MessageFlag.no_reply_expected:
+                messages.insert(0, reply)  # ahead of any signal that the call caused
 
     def _run_method(self, path: str, member: str, body: Body) -> Reply:
         if member == "Ping":
@@ -170,10 +177,13 @@ class Bus:
         except (LookupError, TypeError, ValueError) as error:
             raise refusal("InvalidArgs", f"{member}: {error!r}") from error
 
-    def _send(self, message: Any) -> None:
-        self._serial = self._serial % 0xFFFFFFFF + 1
+    def _send(self, *messages: Any) -> None:
+        parts = []
+        for message in messages:
+            self._serial = self._serial % 0xFFFFFFFF + 1
+            parts.append(message.serialise(serial=self._serial))
         try:
-            self._socket.sendall(message.serialise(serial=self._serial))
+            self._socket.sendall(b"".join(parts))
         except OSError:
             # Half a message may have gone. Hanging up also tells the thread that waits on this socket.
             with suppress(OSError):

@@ -4,6 +4,7 @@
 # (python-xlib has no annotations)
 
 import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 from Xlib import X, Xatom
@@ -14,7 +15,8 @@ _CHUNK_BYTES = 60_000  # one X request holds no more
 
 
 def hold(text: bytes) -> None:
-    display: Any = Display()
+    with redirect_stdout(sys.stderr):  # Xlib prints its warnings
+        display: Any = Display()
     display.set_error_handler(lambda *_: None)  # whoever asked may have gone
     clipboard = display.get_atom("CLIPBOARD")
     window = display.screen().root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)

@@ -1,5 +1,6 @@
 """What every tray backend offers, and what it tells the application."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from ...icons.state import IconState
@@ -36,6 +37,12 @@ class Tray(Protocol):
 
     def show(self, view: View) -> None:
         """From any thread, also before `run`. Only what changed is sent to the panel."""
+
+    def show_later(self, build: Callable[[], View]) -> None:
+        """Like `show`, when only submenus changed: the view may not be built until the menu is opened.
+
+        `build` may run on any thread, or never, if another view follows it.
+        """
 
     def notify(self, title: str, body: str, *, urgent: bool = False) -> None:
         """Show plain text as a desktop notification, or raise `TidelampError`.

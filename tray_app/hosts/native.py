@@ -43,6 +43,9 @@ class NativeTray(ABC):
             self.view = view
             self._wake()
 
+    def show_later(self, build: Callable[[], View]) -> None:
+        self.show(build())
+
     def stop(self) -> None:
         self._stopping = True
         self._wake()

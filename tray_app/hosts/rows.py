@@ -17,13 +17,14 @@ _Identity = tuple[str, bool, bool, bool, bool]
 
 
 class Row:
-    __slots__ = ("children", "id", "item", "visible")
+    __slots__ = ("children", "id", "item", "laid_out", "visible")
 
     def __init__(self, row_id: int, item: Item) -> None:
         self.id = row_id
         self.item = item
         self.visible = True
         self.children: list[Row] = []
+        self.laid_out: Menu | None = None  # what the children show, unless their shape was being kept
 
     def appearance(self) -> tuple[object, ...]:
         return self.item.label, self.item.checked, self.item.action, self.visible
@@ -47,6 +48,9 @@ class Rows:
         return changes
 
     def _update_children(self, parent: Row, menu: Menu, keep_shape: bool, changes: Changes) -> None:
+        if menu == parent.laid_out:
+            return
+        parent.laid_out = None if keep_shape else menu
         wanted = _identify(menu)
         rows = dict(zip(_identify(tuple(row.item for row in parent.children)), parent.children, strict=True))
         for identity, row in rows.items():

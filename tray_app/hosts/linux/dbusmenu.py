@@ -21,6 +21,7 @@ INTERFACE = "com.canonical.dbusmenu"
 _LAYOUT = "(ia{sv}av)"
 _OPEN_SECONDS = 60.0  # the longest that a shape is kept for a panel that will say when the menu closes
 _MAYBE_OPEN_SECONDS = 10.0  # GTK panels never say that the top level has closed
+_WATCHED_SECONDS = 600.0  # how long text is kept live in a menu that was not seen to close
 _METHODS = {
     "GetLayout": f"i i as > u {_LAYOUT}",
     "GetGroupProperties": "ai as > a(ia{sv})",
@@ -40,9 +41,11 @@ _MENU_PROPERTIES: dict[str, Callable[[], Variant]] = {
 
 
 class DbusMenu:
-    def __init__(self, bus: Bus, clicked: Callable[[Action], None]) -> None:
+    def __init__(self, bus: Bus, clicked: Callable[[Action], None], before_use: Callable[[], None]) -> None:
         self._bus = bus
         self._clicked = clicked
+        self._before_use = before_use
+        self._watched_until = 0.0
         self._rows = Rows()
         self._menu: Menu = ()
         self._revision = 1
@@ -53,6 +56,9 @@ class DbusMenu:
         if menu != self._menu:
             self._menu = menu
             self._publish()
+
+    def may_be_open(self) -> bool:
+        return time.monotonic() < self._watched_until
 
     def release(self) -> None:
         """The menu is closed, so rows may come and go again."""
@@ -78,6 +84,7 @@ class DbusMenu:
         self._bus.emit(PATH, INTERFACE, "LayoutUpdated", "ui", self._revision, parent.id)
 
     def _answer(self, member: str, body: Body) -> Reply:
+        self._before_use()
         rows = self._rows.by_id
         match member:
             case "GetLayout":
@@ -99,7 +106,7 @@ class DbusMenu:
             case "AboutToShowGroup":
                 if ROOT_ID in body[0]:
                     self.release()
-                    self.held_until = time.monotonic() + _MAYBE_OPEN_SECONDS
+                    self._on_opened(_MAYBE_OPEN_SECONDS)
                 return Reply("aiai", ([], [row_id for row_id in body[0] if row_id not in rows]))
             case "Introspect":
                 return introspect(INTERFACE, _METHODS, _SIGNALS, _MENU_PROPERTIES)
@@ -120,13 +127,21 @@ class DbusMenu:
             return
         if event == "clicked" and row.item.action:
             self._clicked(row.item.action)
-            self.release()
+            self._on_closed()
         elif event == "opened":
-            self.held_until = time.monotonic() + _OPEN_SECONDS
+            self._on_opened(_OPEN_SECONDS)
         elif event == "closed" and row_id == ROOT_ID:
-            self.release()
+            self._on_closed()
         elif event == "closed" and self.held_until is not None:
             self.held_until = time.monotonic() + _MAYBE_OPEN_SECONDS
+
+    def _on_opened(self, hold_seconds: float) -> None:
+        now = time.monotonic()
+        self.held_until, self._watched_until = now + hold_seconds, now + _WATCHED_SECONDS
+
+    def _on_closed(self) -> None:
+        self._watched_until = 0.0
+        self.release()
 
 
 def _layout(row: Row, depth: int, names: list[str]) -> tuple[int, dict[str, Variant], list[Any]]:

@@ -8,7 +8,6 @@ from ....icons.state import IconState
 from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties, refusal
 from ...desktop.markup import escape, plain_lines, qt_markup
 from ...desktop.session import desktop_names
-from ...menu.items import Action
 from ..base import TITLE, View
 from . import dbusmenu
 from .introspection import introspect
@@ -23,10 +22,10 @@ Pixmap = tuple[int, int, bytes]
 
 
 class StatusItem:
-    def __init__(self, bus: Bus, view: View, clicked: Callable[[Action], None]) -> None:
+    def __init__(self, bus: Bus, view: View, menu: dbusmenu.DbusMenu) -> None:
         self._bus = bus
         self._view = view
-        self.menu = dbusmenu.DbusMenu(bus, clicked)
+        self.menu = menu
         self.menu.show(view.menu)
         self._getters: dict[str, Callable[[], Variant]] = {
             "Category": lambda: ("s", "Hardware"),
@@ -43,11 +42,12 @@ class StatusItem:
 
     def show(self, view: View) -> None:
         before, self._view = self._view, view
-        self.menu.show(view.menu)
-        if view.icon != before.icon:
-            self._bus.emit(PATH, INTERFACE, "NewIcon")
-        if view.tooltip != before.tooltip:
-            self._bus.emit(PATH, INTERFACE, "NewToolTip")
+        with self._bus.batch():
+            self.menu.show(view.menu)
+            if view.icon != before.icon:
+                self._bus.emit(PATH, INTERFACE, "NewIcon")
+            if view.tooltip != before.tooltip:
+                self._bus.emit(PATH, INTERFACE, "NewToolTip")
 
     def _tooltip(self) -> Variant:
         text = plain_lines(self._view.tooltip)

@@ -6,11 +6,13 @@ import signal
 import socket
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ...desktop.bus import Bus, session_address
 from ..base import Listener, View
+from .dbusmenu import DbusMenu
 from .notifications import send_notification
 from .remedies import expects_status_notifier, why_no_icon
 from .status_item import StatusItem
@@ -32,6 +34,7 @@ class LinuxTray:
         self._waker.setblocking(False)
         self._stopping = False
         self._view: View | None = None
+        self._postponed: Callable[[], View] | None = None
         self._bus: Bus | None = None
         self._bus_error: OSError | None = None
         self._item: StatusItem | None = None
@@ -70,6 +73,7 @@ class LinuxTray:
 
     def show(self, view: View) -> None:
         with self._lock:
+            self._postponed = None
             if view == self._view:
                 return
             first, self._view = self._view is None, view
@@ -78,6 +82,16 @@ class LinuxTray:
                     self._item.show(view)
             if first or self._xembed:
                 self._wake()
+
+    def show_later(self, build: Callable[[], View]) -> None:
+        with self._lock:
+            self._postponed = build
+            if self._view is None or (self._item and self._item.menu.may_be_open()):
+                self._show_postponed()
+
+    def _show_postponed(self) -> None:
+        if self._postponed:
+            self.show(self._postponed())
 
     def notify(self, title: str, body: str, *, urgent: bool = False) -> None:
         send_notification(title, body, urgent, self._view.icon if self._view else None)
@@ -120,7 +134,8 @@ class LinuxTray:
             elif self._view:
                 self._bus = Bus()
                 self._bus_error = None
-                self._item = StatusItem(self._bus, self._view, self._listener.clicked)
+                menu = DbusMenu(self._bus, self._listener.clicked, before_use=self._show_postponed)
+                self._item = StatusItem(self._bus, self._view, menu)
                 self._registration = Registration(self._bus, self._on_hosted)
         except OSError as error:
             self._lose_bus(error)

@@ -4,8 +4,9 @@
 # (python-xlib has no annotations)
 
 import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Any
 
 from Xlib import X, error
@@ -31,7 +32,8 @@ class XEmbedTray:
         self._icon: Any = None
         self._owner: Any = X.NONE
         with _x_failures():
-            self._display: Any = Display()
+            with redirect_stdout(sys.stderr):  # Xlib prints its warnings
+                self._display: Any = Display()
             self._display.set_error_handler(lambda *_: None)  # a tray's window may vanish at any moment
             self._selection = self._display.intern_atom(
                 f"_NET_SYSTEM_TRAY_S{self._display.get_default_screen()}"
