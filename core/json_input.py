@@ -1,7 +1,8 @@
 """JSON that someone else wrote."""
 
 import json
-from typing import Any, NoReturn, cast
+import math
+from typing import Any, cast
 
 from .errors import InputError
 
@@ -12,7 +13,7 @@ _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 def parse_json(text: str) -> Any:
     """The value in `text`; anything malformed, endless or too deep raises `InputError`."""
     try:
-        value = json.loads(text, parse_constant=_refuse_constant)
+        value = json.loads(text, parse_constant=_finite, parse_float=_finite)
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
@@ -25,8 +26,10 @@ def parse_json(text: str) -> Any:
     return value
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is no number")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:20]} is no finite number")
+    return number
 
 
 def _check_depth(value: Any) -> None:

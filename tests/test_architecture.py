@@ -52,7 +52,7 @@ def test_the_check_sees_each_kind_of_import(line):
 
 
 def test_the_tray_loads_nothing_heavy():
-    program = "import sys, tidelamp.tray_app.app, tidelamp.tray_app.errands, tidelamp.icons.draw; print(*sys.modules)"
+    program = "import sys, tidelamp.tray_app.worker, tidelamp.tray_app.errands; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout

@@ -11,8 +11,8 @@ from ..core.situation.plans import REQUESTABLE
 from ..core.version import VERSION
 from .control import Message
 from .control_server import Call
-from .hosts.base import View
 from .menu.items import Action
+from .menu.surroundings import Surroundings
 from .report import build_report
 from .resident import Resident
 
@@ -55,12 +55,12 @@ class Calls:
         self._waiting.append(call)
         return True
 
-    def answer(self, snapshot: Snapshot, view: View, decisions: list[Decision]) -> None:
+    def answer(self, snapshot: Snapshot, around: Surroundings, decisions: list[Decision]) -> None:
         self._ticks += 1
         unclaimed = list(decisions)
         while self._waiting:
             call = self._waiting[0]
-            call.reply(self._reply_to(call.request, snapshot, view, unclaimed))
+            call.reply(self._reply_to(call.request, snapshot, around, unclaimed))
             del self._waiting[0]
 
     def fail(self, reason: str) -> None:
@@ -68,11 +68,11 @@ class Calls:
             self._waiting.pop().reply({"error": reason})
 
     def _reply_to(
-        self, request: Message, snapshot: Snapshot, view: View, unclaimed: list[Decision]
+        self, request: Message, snapshot: Snapshot, around: Surroundings, unclaimed: list[Decision]
     ) -> Message:
         match request["do"]:
             case "status" | "follow":
-                return build_report(snapshot, view, running=True)._asdict() | {"tick": self._ticks}
+                return build_report(snapshot, around, running=True)._asdict() | {"tick": self._ticks}
             case "situation":
                 return self._resident.lamp.body.will.situation.to_json()
             case "flush":

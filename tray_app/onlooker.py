@@ -9,7 +9,6 @@ from ..core.nervous.moment import Timekeeper
 from ..core.patterns.summary import load_summary
 from ..core.sensors.machine import machine_sensors
 from .menu.surroundings import Surroundings
-from .menu.view import build_view
 from .report import Report, build_report
 
 _PATIENCE_SECONDS = 3  # a command cannot come back later for what is slow
@@ -27,7 +26,7 @@ class Onlooker:
         snapshot = self._lamp.tick(self._time.now(), rung=has_waiting(self._folders)).snapshot
         workspace = snapshot.workspace
         around = Surroundings(patterns=workspace and load_summary(self._folders, workspace.workspace.path))
-        return build_report(snapshot, build_view(snapshot, around), running=False)
+        return build_report(snapshot, around, running=False)
 
     def situation(self) -> dict[str, Any]:
         return self._lamp.body.will.situation.to_json()

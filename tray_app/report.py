@@ -9,9 +9,9 @@ from ..core.clock.trits import TRIT_NAMES
 from ..core.nervous.belief import Belief
 from ..core.nervous.evidence import Value
 from ..core.times import iso_utc
-from .hosts.base import View
 from .menu.items import Action, Item, Menu
-from .menu.view import all_warnings
+from .menu.surroundings import Surroundings
+from .menu.view import all_warnings, build_view
 
 Json = dict[str, Any]
 
@@ -28,7 +28,8 @@ class Report(NamedTuple):
         return [row.label for item in self.menu if item.key == submenu for row in item.children if row.label]
 
 
-def build_report(snapshot: Snapshot, view: View, *, running: bool) -> Report:
+def build_report(snapshot: Snapshot, around: Surroundings, *, running: bool) -> Report:
+    view = build_view(snapshot, around)
     awareness, workspace = snapshot.awareness, snapshot.workspace
     data = {
         "running": running,

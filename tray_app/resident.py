@@ -24,9 +24,9 @@ from ..core.text import one_line
 from ..core.times import MINUTE
 from .background import Background, log
 from .desk import Desk
-from .hosts.base import Tray, View
+from .hosts.base import Tray
 from .menu.items import LOG_PULSE, Action
-from .menu.view import build_view
+from .menu.surroundings import Surroundings
 
 _PATIENCE_SECONDS = 0.25  # what is slower than this wakes the worker when it is done
 _NOTIFY_PAUSES = (3, 20)  # at login the notification service can come up after us
@@ -58,7 +58,7 @@ class Resident:
         self._background = Background()
         self._one_notification_at_a_time = threading.Lock()
 
-    def tick(self, now: Moment) -> tuple[Snapshot, View, list[Decision]]:
+    def tick(self, now: Moment) -> tuple[Snapshot, Surroundings, list[Decision]]:
         wishes, self.wishes = self.wishes, Wishes()
         snapshot, decisions = self.lamp.tick(
             now, read=wishes.sensors, rung=wishes.rung, happenings=wishes.happenings
@@ -68,7 +68,7 @@ class Resident:
                 self._carry_out(decision, snapshot)
         scanning = SCAN_PATTERNS in self._background.running()
         around = self.desk.surroundings(snapshot, rung=wishes.rung, scanning_patterns=scanning)
-        return snapshot, build_view(snapshot, around), decisions
+        return snapshot, around, decisions
 
     def read(self, sensors: Collection[str]) -> None:
         self.wishes.sensors.update(sensors)

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 
+from ..core.body.snapshot import Snapshot
 from ..core.errors import TidelampError, describe
 from ..core.folders import Folders
 from ..core.nervous.moment import Timekeeper
@@ -14,7 +16,8 @@ from .background import log, report_bug
 from .calls import Calls
 from .control_server import Call
 from .hosts.base import Tray
-from .menu.view import broken_view
+from .menu.surroundings import Surroundings
+from .menu.view import all_warnings, broken_view, build_view, glance_at
 from .resident import Resident
 from .terminal import Terminal
 
@@ -36,6 +39,7 @@ class Worker:
         self._inbox = inbox
         self._time = Timekeeper()
         self._ticked_at = self._reading_due_at = 0.0
+        self._shown: object = None
         self._warnings: tuple[str, ...] = ()
 
     def run(self) -> None:
@@ -50,11 +54,12 @@ class Worker:
             self._reading_due_at = self._ticked_at + BATTERY_PERIOD_SECONDS
             self.resident.read([battery.SENSOR])
         try:
-            snapshot, view, decisions = self.resident.tick(self._time.now())
-            self._tray.show(view)
-            self.terminal.show(view.tooltip)
-            self._calls.answer(snapshot, view, decisions)
+            rung = self.resident.wishes.rung
+            snapshot, around, decisions = self.resident.tick(self._time.now())
+            self._present(snapshot, around, thoroughly=rung)
+            self._calls.answer(snapshot, around, decisions)
         except Exception as error:  # a lamp that froze would go on showing old readings as true
+            self._shown = None
             self._calls.fail(failure := report_bug(error))
             self._tray.show(broken_view(self.resident.lamp.body.clock.cycle.cycle_id, failure))
             return
@@ -76,6 +81,16 @@ class Worker:
     def plug_changed(self) -> None:
         self.resident.read([battery.SENSOR])
         self._reading_due_at = min(self._reading_due_at, time.monotonic() + _SETTLE_SECONDS)
+
+    def _present(self, snapshot: Snapshot, around: Surroundings, *, thoroughly: bool) -> None:
+        """Submenus change on every tick and are seldom open, so they are built when somebody looks."""
+        glance = glance_at(snapshot, around)
+        before, self._shown = self._shown, (glance, around, snapshot.settings, all_warnings(snapshot))
+        if thoroughly or before != self._shown:
+            self._tray.show(build_view(snapshot, around))
+        else:
+            self._tray.show_later(partial(build_view, snapshot, around))
+        self.terminal.show(glance.tooltip)
 
     def _take_jobs(self) -> bool:
         """Wait until there is a reason to tick, doing the jobs that arrive. False when it is time to end."""

@@ -66,10 +66,11 @@ class Meter:
 
     def unfinished_step(self, expected_rate: float | None) -> Step:
         """What can be said of the time since the gauge last moved."""
-        if self._power_agrees and self._last:
+        if self._last and (self._power_agrees or expected_rate is None):
             if self._powered.minutes:
                 return self._powered
-            if not self._on_edge and (power_rate := _power_rate(self._last)):
+            knows_better = self._on_edge and expected_rate is not None
+            if not knows_better and (power_rate := _power_rate(self._last)):
                 return Step(power_rate, 1.0)  # a lone power figure counts as one minute
         if expected_rate is None:
             return self._rough_step

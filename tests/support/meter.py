@@ -13,7 +13,7 @@ _SOFTWARE, _TASK_CLOCK, _CONTEXT_SWITCHES, _INHERIT = 1, 1, 3, 2
 
 
 class Meter:
-    """Attach it before the process starts any thread. It uses the kernel's perf counters, so it needs root."""
+    """Attach it before the process starts a thread. It uses the kernel's perf counters, which need root."""
 
     def __init__(self, pid):
         self._process = psutil.Process(pid)

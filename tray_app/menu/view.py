@@ -22,10 +22,15 @@ _PULSE = Item("pulse", "Log pulse", LOG_PULSE)
 _QUIT = Item("quit", "Quit", Action("quit"))
 
 
+def glance_at(snapshot: Snapshot, around: Surroundings) -> View:
+    """What shows at a glance: the icon, the tooltip, and of the menu only its headline."""
+    top = tuple(headline(snapshot))
+    return View(icon_state(snapshot, around), "\n".join(row.label for row in top), top)
+
+
 def build_view(snapshot: Snapshot, around: Surroundings) -> View:
-    top = headline(snapshot)
-    tooltip = "\n".join(row.label for row in top)
-    return View(icon_state(snapshot, around), tooltip, (*top, *_below_headline(snapshot, around)))
+    glance = glance_at(snapshot, around)
+    return glance._replace(menu=glance.menu + _below_headline(snapshot, around))
 
 
 def broken_view(cycle: int, failure: str) -> View:

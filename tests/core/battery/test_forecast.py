@@ -190,3 +190,10 @@ def test_any_samples_give_finite_ordered_figures(rows):
             forecast.minutes_left is None
             or forecast.minutes_low <= forecast.minutes_left <= forecast.minutes_high
         )
+
+
+def test_a_jump_of_the_gauge_on_the_first_day_leaves_the_answer_from_power():
+    laptop = Laptop(80, watts=True)
+    laptop.use(1, 20)
+    laptop.percent -= 9
+    assert all(forecast.minutes_left == laptop.lasts_at(20) for forecast in laptop.use(1, 20))

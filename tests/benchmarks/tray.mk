@@ -1,0 +1,23 @@
+.PHONY: bench-footprint bench-year soak test-slow-faults
+
+# As a user has it. An editable install adds an import hook, which slows every start.
+PLAIN := build/plain
+MEASURE := TIDELAMP_TEST_SCRIPTS=$(CURDIR)/$(PLAIN)/bin PYTHONPATH=tests $(BIN)/python
+
+.PHONY: $(PLAIN)
+$(PLAIN): $(INSTALLED)-test
+	test -x $@/bin/pip || $(PYTHON) -m venv $@
+	$@/bin/pip install --quiet .
+
+# Also needs Debian's cbatticon, fdpowermon and acpi, and root for the kernel's counters.
+bench-footprint: $(PLAIN)
+	$(MEASURE) tests/benchmarks/footprint.py $(OPTIONS)
+
+bench-year: $(PLAIN)
+	$(MEASURE) tests/benchmarks/year.py $(OPTIONS)
+
+soak: $(PLAIN)
+	$(MEASURE) tests/benchmarks/soak.py $(OPTIONS)
+
+test-slow-faults: $(INSTALLED)-test
+	$(BIN)/pytest -m slow tests/tray_app/test_machine_faults.py
