@@ -7,7 +7,17 @@ from functools import cache
 from .languages import Node, meaning, span, statements
 from .library import Pattern
 from .sources import indent_of
-from .templates import HOLE, Bindings, compile_template, disguise, match, parse_template, reveal, substitute
+from .templates import (
+    HOLE,
+    Bindings,
+    Template,
+    compile_template,
+    disguise,
+    match,
+    parse_template,
+    reveal,
+    substitute,
+)
 
 
 @cache
@@ -25,9 +35,9 @@ def combine(first: Pattern, second: Pattern) -> Iterator[Pattern]:
         return
     if first.step == "last" or second.step == "first" or (first.step and second.step):
         return
-    for place in _places(second):
-        results = _statements_after(first)
-        if len(results) == 1 and match(compile_template(place), results[0], {}):
+    results = _statements_after(first)
+    for place, template in _places(second):
+        if len(results) == 1 and match(template, results[0], {}):
             if child := _join(_apart_from(first, second), second, place):
                 yield child
             return
@@ -39,11 +49,11 @@ def _statements_after(pattern: Pattern) -> list[Node]:
 
 
 @cache
-def _places(pattern: Pattern) -> list[Node]:
+def _places(pattern: Pattern) -> list[tuple[Node, Template]]:
     """Every statement of `before`, at any depth."""
     root = parse_template(pattern.before, pattern.language)[0].get_root().root()
     blocks = root.find_all(any=[{"kind": kind} for kind in pattern.language.blocks])
-    return [statement for block in blocks for statement in statements(block)]
+    return [(place, compile_template(place)) for block in blocks for place in statements(block)]
 
 
 def _apart_from(first: Pattern, second: Pattern) -> Pattern:

@@ -150,12 +150,7 @@ class Renderer:
     def _finish(self, text: str) -> str:
         """Follow the code's habit with semicolons, and put above it the comments that lost their place."""
         if self._found.pattern.is_expression:
-            parent = self._found.anchor.parent()
-            return (
-                f"({text})"
-                if parent and _OPERATORS.search(parent.kind()) and not self._is_atom(text)
-                else text
-            )
+            return f"({text})" if self._needs_brackets(text) else text
         if ";" not in self.before and not self._next_line_would_join():
             text = text.removesuffix(";")
         kept = [(span(nodes[0])[0], span(nodes[-1])[1]) for nodes in self._found.bindings.values() if nodes]
@@ -166,12 +161,13 @@ class Renderer:
         ]
         return f"\n{self.indent}".join([*adrift, text])
 
-    def _is_atom(self, text: str) -> bool:
-        """Whether `text` binds so tightly that it needs no brackets inside another expression."""
-        return (
-            self._meaning(f"{text}.x") == self._meaning(f"({text}).x")
-            and self._meaning(f"-{text}") is not None
-        )
+    def _needs_brackets(self, expression: str) -> bool:
+        parent = self._found.anchor.parent()
+        if parent is None or not _OPERATORS.search(parent.kind()):
+            return False
+        start, end = span(parent)
+        head, tail = self._source.text[start : self.start], self._source.text[self.end : end]
+        return self._meaning(head + expression + tail) != self._meaning(f"{head}({expression}){tail}")
 
     def _next_line_would_join(self) -> bool:
         following = self._found.nodes[-1].next()

@@ -15,6 +15,7 @@ from ..text import sniff_encoding
 from .languages import BY_SUFFIX, PYTHON, Node, UnparsableError, parse, parse_leniently, parse_python
 
 MAX_BYTES = 2_000_000
+MAX_COMMENT_RUN = 2000  # lines; the Python grammar takes time in the square of this
 NARROW, WIDE = 79, 88  # line widths; a file that keeps to the first is kept to it
 _MINIFIED_LINE = 300  # the mean length of a line
 _GENERATED = re.compile(
@@ -24,6 +25,7 @@ _GENERATED = re.compile(
     r"|.*\bgenerated\b.*\bdo not (?:edit|modify)\b)",
     re.IGNORECASE,
 )
+_COMMENT_RUN = re.compile(r"^[ \t]*+#.*\n(?:[ \t]*+(?:#.*)?\n)++", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -63,6 +65,8 @@ class Source:
     def root(self) -> Node:
         """Raises `UnparsableError` for a file with a syntax error."""
         if self.language.is_python and self.python_tree:
+            if any(run.count("\n") > MAX_COMMENT_RUN for run in _COMMENT_RUN.findall(self.text)):
+                raise UnparsableError(f"it has over {MAX_COMMENT_RUN:,} lines of comments in a row")
             return parse_leniently(self.text, PYTHON)
         return parse(self.text, self.language)
 

@@ -1,7 +1,7 @@
 """Which values can reach which reads. Every answer errs towards "it might"."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from .scopes import Loop, Mention, Place, Scope, target_names
 
@@ -65,7 +65,7 @@ def _may_see(name: str, read: Mention, loop: Place, scope: Scope) -> bool:
         return True  # if the loop held its only binding, it would now be looked up as a global
     start = source.statement.lineno if source else scope.function.lineno
     stop = loop.statement.lineno
-    if source is loop or (start < stop and read.place.statement.lineno >= stop and not inside):
+    if source is loop or (start < stop and getattr(read.node, "lineno", stop) >= stop and not inside):
         return True  # the loop lies between the binding and the read
     # Otherwise only an outer loop can come round to the read again, without passing the binding.
     around_read = [step.statement for step in read.place.outwards()]
@@ -111,7 +111,7 @@ def mentions_between(name: str, start: Place, loop: Place, scope: Scope) -> list
     ]
 
 
-def keeps_list_private(mention: Mention, scope: Scope) -> bool:
+def keeps_list_private(mention: Mention, is_builtin: Callable[[str], bool]) -> bool:
     """Whether the name is still the only way to the same list after this mention of it."""
     match mention.parent:
         case ast.AugAssign(op=ast.Add(), value=value) if mention.binds:
@@ -124,7 +124,7 @@ def keeps_list_private(mention: Mention, scope: Scope) -> bool:
         case ast.Subscript(value=value):
             return value is mention.node
         case ast.Call(func=ast.Name(id=callee)):
-            return callee in _GLANCES and not scope.is_local(callee)
+            return callee in _GLANCES and is_builtin(callee)
         case ast.Call(func=ast.Attribute(value=ast.Constant(), attr="join")):
             return True
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[container]):

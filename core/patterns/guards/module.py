@@ -71,6 +71,10 @@ class Module:
                 pending += ast.iter_child_nodes(node)
         return names
 
+    @cached_property
+    def steps_iterators(self) -> bool:
+        return re.search(r"StopIteration|\bnext\(|__next__", self._text) is not None
+
     def reaches(self, words: Set[str], effect: Effect) -> bool:
         """Whether one of `words` names a function of this file that has the effect, or leads to one."""
         if effect not in self._culprits:

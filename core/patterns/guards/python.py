@@ -142,6 +142,10 @@ def unseen_until_full(site: Site, result: str) -> str | None:
 def starts_as_list(site: Site, result: str) -> str | None:
     start = site.scope and flow.last_assignment(_name(result), site.loop_place, site.scope)
     match start and start.statement:
+        case ast.Assign(value=ast.List(elts=[])) | ast.AnnAssign(value=ast.List(elts=[])) if _just_before(
+            start, site.loop_place
+        ):
+            return "the list is new, which is another pattern's case"
         case ast.Assign(targets=[ast.Name()], value=value) | ast.AnnAssign(value=value):
             made_by_call = isinstance(value, ast.Call) and ast.unparse(value.func) in ("list", "sorted")
             if isinstance(value, ast.List | ast.ListComp) or (
@@ -153,6 +157,10 @@ def starts_as_list(site: Site, result: str) -> str | None:
     return f"{result} is not known to be a list"
 
 
+def _just_before(one: Place | None, other: Place) -> bool:
+    return one is not None and one.block is other.block and one.position == other.position - 1
+
+
 def unshared_list(site: Site, result: str) -> str | None:
     """The list has no other name, so nothing can watch it grow."""
     scope, name, loop = site.scope, _name(result), site.loop_place
@@ -161,7 +169,8 @@ def unshared_list(site: Site, result: str) -> str | None:
         return _PUBLIC
     if doubt := scope.hard_to_follow(name):
         return doubt
-    if not all(flow.keeps_list_private(m, scope) for m in flow.mentions_between(name, start, loop, scope)):
+    meanwhile = flow.mentions_between(name, start, loop, scope)
+    if not all(flow.keeps_list_private(each, lambda callee: not builtin(site, callee)) for each in meanwhile):
         return f"{result} may have another name or value by now"
     if flow.catcher_between(start, loop) or flow.seen_after_failure(name, start, scope):
         return f"after an exception, {result} may be read half filled"
@@ -188,15 +197,12 @@ def no_stop_iteration(site: Site) -> str | None:
     """Inside a generator expression, StopIteration turns into RuntimeError."""
     scope = site.scope
     callees = [node.func for node in ast.walk(site.body) if isinstance(node, ast.Call)]
-    calls_variable = scope and any(
-        scope.is_local(word) for f in callees if not isinstance(f, ast.Attribute) for word in words_in(f)
-    )
-    expected = (
-        scope and callees and ("StopIteration" in scope.words or scope.function.name in ("__next__", "next"))
-    )
+    called_names = [
+        word for callee in callees if not isinstance(callee, ast.Attribute) for word in words_in(callee)
+    ]
     if (
-        calls_variable
-        or expected
+        (callees and site.module.steps_iterators)
+        or (scope and any(map(scope.is_local, called_names)))  # a callback could be anything
         or STOPS.shows_in(site.body)
         or site.module.reaches(words_in(site.body), STOPS)
     ):

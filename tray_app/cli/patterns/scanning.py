@@ -17,6 +17,8 @@ from ..output import print_json, tell
 from .opening import open_project, open_rewriter, scan_with_progress
 from .showing import discovery_json, finding_json, heading, place, show_discovery, show_finding
 
+_NICENESS = 10  # at 19, a scan beside a long build would take an hour
+
 
 def run_scan(options: argparse.Namespace) -> None:
     if options.background:
@@ -43,7 +45,7 @@ def _lower_priority() -> None:
     import psutil
 
     with suppress(psutil.Error, OSError):
-        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _NICENESS)
 
 
 def _as_json(project: Project, result: Scan) -> dict[str, object]:

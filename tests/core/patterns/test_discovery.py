@@ -1,0 +1,91 @@
+import textwrap
+
+import pytest
+
+from support.rewriting import source_of
+from tidelamp.core.patterns.discovery.describing import describe
+from tidelamp.core.patterns.discovery.repeats import find_repeats
+from tidelamp.core.patterns.discovery.shapes import Shapes
+
+LOADER = """
+def load_{kind}({path}):
+    '''Reads the {kind}.'''
+    with open({path}) as file:
+        rows = json.load(file)
+    if "{kind}" not in rows:  # {kind}
+        raise KeyError("{kind}")
+    return rows["{kind}"].{method}({limit})
+"""
+SCRIPT_LOADER = """
+export async function fetch{kind}(client{annotation}) {{
+  const reply = await client.get("/{kind}");
+  if (!reply.ok) {{
+    throw new Error(reply.statusText);
+  }}
+  const body = await reply.json();
+  return body.items;
+}}
+"""
+
+
+def discoveries(*files, suffix=".py"):
+    shapes = [Shapes(source_of(code, f"{n}{suffix}"), f"{n}{suffix}") for n, code in enumerate(files)]
+    return list(map(describe, find_repeats(shapes)))
+
+
+def loader(kind, path="path", method="take", limit=1):
+    return LOADER.format(kind=kind, path=path, method=method, limit=limit)
+
+
+def test_a_shape_with_holes_is_named_with_its_places_and_signature():
+    (found,) = discoveries(loader("users") + loader("teams", path="where"), loader("jobs", limit=2))
+    assert found.signature == "load_any(path, text, number) -> result"
+    assert found.holes == {"text": ['"users"', '"teams"', '"jobs"'], "number": ["1", "1", "2"]}
+    assert found.places == [
+        ("0.py", 4, 8, "load_users"),
+        ("0.py", 12, 16, "load_teams"),
+        ("1.py", 4, 8, "load_jobs"),
+    ]
+    assert (found.lines, found.lines_saved) == (5, 6)
+
+
+def test_attribute_names_are_part_of_the_shape():
+    (found,) = discoveries(loader("users") + loader("teams", method="drop"))
+    assert found.lines == 4
+
+
+@pytest.mark.parametrize(("suffix", "annotation"), [(".js", ""), (".ts", ": Client"), (".tsx", ": Client")])
+def test_javascript_and_typescript(suffix, annotation):
+    files = (SCRIPT_LOADER.format(kind=kind, annotation=annotation) for kind in ("Users", "Teams", "Jobs"))
+    (found,) = discoveries(*files, suffix=suffix)
+    assert (found.signature, len(found.places)) == ("fetchAny(client, text) -> result", 3)
+
+
+def test_what_saves_most_comes_first_and_no_line_counts_twice():
+    small = "def f{0}(a):\n    b = a.open({0})\n    if b:\n        b.read()\n    a.close()\n"
+    found = discoveries(small.format(1) + small.format(2), "".join(map(loader, "abcd")))
+    assert [(each.lines_saved, len(each.places)) for each in found] == [(10, 4), (1, 2)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return {\n 'a': 1,\n 'b': 2,\n 'c': 3,\n 'd': 4,\n 'e': 5}",
+        "\n".join(f"p.add('{letter}', 1)" for letter in "abcdefgh"),
+        "\n".join(f"p.{letter} = q" for letter in "abcdefgh"),
+        "p.a(N)\np.b(1N)\nif q:\n    p.c(2N)\np.d(3N)",  # four holes
+        "while N:\n    a = p.read()\n    b = p.peek()\n"
+        "    if a:\n        continue\n    p.write(b)\n    p.oN()",
+    ],
+)
+def test_tables_and_what_no_helper_could_hold_stay_out(body):
+    def function(number):
+        lines = body.replace("p.b(1N)", "p.b(1N, 4N, 5N)").replace("N", str(number))
+        return "def f(p, q):\n" + textwrap.indent(lines, "    ") + "\n"
+
+    assert discoveries(*map(function, (1, 2, 3))) == []
+
+
+def test_code_outside_functions_stays_out():
+    script = textwrap.dedent(loader("users").split("'''")[2]).replace("return", "x =")
+    assert discoveries(script, script, script) == []

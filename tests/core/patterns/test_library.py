@@ -1,0 +1,131 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.rewriting import findings_in, rewriter, source_of
+from tidelamp.core.errors import InputError
+from tidelamp.core.patterns.languages import PYTHON
+from tidelamp.core.patterns.library import builtin_patterns, parse_user_patterns
+from tidelamp.core.patterns.rewrites import Rewriter
+from tidelamp.core.patterns.score import judged, s_score
+
+
+def with_own(before, after, code, language="python", name="app.py"):
+    text = (
+        f"[[pattern]]\nname = 'mine'\nlanguage = '{language}'\nbefore = '''{before}'''\nafter = '''{after}'''"
+    )
+    library = builtin_patterns() + parse_user_patterns(text.encode())
+    return Rewriter(library).findings(source_of(code, name), name)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code", "result"),
+    [
+        ("len($X) == 0", "not $X", "if len(a or b) == 0: pass", "not (a or b)"),
+        ("len($X) == 0", "not $X", "y = len(a) == 0 or z", "not a"),
+        ("negate($X)", "-$X", "y = negate(a).real", "(-a)"),
+        (
+            "logging.getLogger().info($$$ARGS)",
+            "log($$$ARGS)",
+            "logging.getLogger().info(a, b=1)",
+            "log(a, b=1)",
+        ),
+        ("$T = $A\n$A = $B\n$B = $T", "$A, $B = $B, $A", "tmp = a\na = b\nb = tmp\n", "a, b = b, a"),
+        (
+            "$L.acquire()\ntry:\n    $$$BODY\nfinally:\n    $L.release()",
+            "with $L:\n    $$$BODY",
+            "if x:\n  m.acquire()\n  try:\n    a()\n    b()\n  finally:\n    m.release()\n",
+            "with m:\n    a()\n    b()",
+        ),
+    ],
+)
+def test_an_own_pattern_is_a_suggestion(before, after, code, result):
+    assert [(finding.after, finding.safe) for finding in with_own(before, after, code)] == [(result, False)]
+
+
+def test_an_own_typescript_pattern_passes_over_javascript():
+    pattern = "$X as unknown as string", "String($X)"
+    assert with_own(*pattern, "let a = b as unknown as string;", "typescript", "a.ts")[0].after == "String(b)"
+    assert with_own(*pattern, "let a = b;", "typescript", "a.js") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name = 'a'", r"must start with a line \[\[pattern\]\]"),
+        ("[[pattern]]\nname = 'a'\nbefore = 'f($X)'", "pattern 1: it has no after"),
+        ("[[pattern]]\nname = 'a'\nbefore = 'f($X'\nafter = '$X'", "its before is not python code"),
+        ("[[pattern]]\nname = 'a'\nbefore = 'f($X)'\nafter = '$Y'", r"uses \$Y"),
+        ("[[pattern]]\nname = 'a'\nbefore = '$X'\nafter = '1'", "would match anything"),
+        ("[[pattern]]\nname = 'map'\nbefore = 'f(1)'\nafter = '1'", "map is taken"),
+        ("[[pattern]]\nname = 'a'\nsafe = true", "safe is not a key"),
+    ],
+)
+def test_a_mistake_in_own_patterns_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_user_patterns(text.encode())
+
+
+CODE_BITS = st.lists(
+    st.sampled_from(["$X", "$$$A", "f(", ")", " = ", "\n", "    ", "if ", ":", "1", ", ", "#", ";"]),
+    max_size=6,
+)
+
+
+@given(st.binary(max_size=40), CODE_BITS.map("".join), CODE_BITS.map("".join), st.sampled_from(["py", "js"]))
+def test_junk_patterns_are_refused_or_work(junk, before, after, language):
+    with suppress(InputError):
+        assert parse_user_patterns(junk) == ()
+    with suppress(InputError):
+        found = with_own(before, after, "x = f(1, 1)\nf()\n", language, f"a.{language}")
+        assert not any(finding.safe for finding in found)
+
+
+@pytest.mark.parametrize(
+    ("body", "after"),
+    [
+        (
+            "let r: number[] = [];\nfor (const x of xs) r.push(x * 2);",
+            "let r: number[] = xs.map((x) => x * 2);",
+        ),
+        ("const r = [];\nfor (const x of xs) { if (x) { r.push(x); } }", "const r = xs.filter((x) => x);"),
+        (
+            "const r = []\nfor (const x of a || b) { if (x) r.push({ x }) }",
+            "const r = (a || b).filter((x) => x).map((x) => ({ x }))",
+        ),
+        (
+            "let total = 0;\nfor (const x of xs) { total += x.size; }",
+            "let total = xs.reduce((sum, x) => sum + x.size, 0);",
+        ),
+        ("for (const x of xs) { if (x > 1) return true; }\nreturn false;", "return xs.some((x) => x > 1);"),
+    ],
+)
+def test_javascript_loops_are_only_suggestions(body, after):
+    found = findings_in(f"function f(xs) {{\n{body}\n}}", "app.ts")
+    assert [(finding.after, finding.safe) for finding in found] == [(after, False)]
+
+
+def test_a_mutation_is_kept_only_where_it_beats_both_parents():
+    code = "def f(xs):\n    r = []\n    for x in xs:\n        r.append(x.{})\n    return r\n"
+    (kept,) = findings_in(code.format("size"))
+    assert (kept.pattern, kept.after) == ("map+return_directly", "return [x.size for x in xs]")
+    assert [parent.name for parent in rewriter().patterns[kept.pattern].parents] == ["map", "return_directly"]
+    # In a long block, the name is worth more than the line that it takes.
+    assert [finding.pattern for finding in findings_in(code.format("size" * 80))] == ["map"]
+
+
+def test_the_score_is_the_saving_less_the_penalty():
+    before = "value = compute(first) + 0 + 0 + 0 + 0 + 0 + 0 + 0 + 0 + 0 + 0"
+
+    def penalty(after, old=before, **options):
+        return pytest.approx(1 - len(after) / len(old) - s_score(old, after, PYTHON, **options), abs=0.001)
+
+    assert penalty("value = compute(first)") == 0
+    assert penalty("value = f(g(h(first)))") == 0.10  # two levels deeper
+    assert penalty("compute(first)") == 0.03  # a name lost
+    assert penalty("value = compute(first)", old=f"{before}  # why") == 0.15
+    assert penalty("x = 1; y = 2", old="x = 1\ny = 2\n" + "pass\n" * 4, width=10) == 0.01
+    assert s_score("a = 1", "a = 1 + 1", PYTHON) == 0
+    assert (judged(0.5, 1), judged(0.5, 5), judged(0.1, 1)) == (0.3, 0.5, 0)

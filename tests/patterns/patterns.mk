@@ -1,0 +1,16 @@
+.PHONY: test-rewrites test-real-projects test-ollama bench-patterns
+
+# 20,000 random programs, run before and after.
+test-rewrites: $(INSTALLED)-test
+	$(BIN)/pytest -m slow -s tests/core/patterns/test_differential.py
+
+# Downloads a few projects with pip and runs their own suites three times each.
+test-real-projects: $(INSTALLED)-test
+	$(BIN)/pytest -m slow -s tests/patterns/test_real_projects.py
+
+# Needs micromamba. Keeps Ollama and a 135M-parameter model in .cache/ollama.
+test-ollama: $(INSTALLED)-test
+	$(BIN)/pytest -m slow -s tests/patterns/test_ollama.py
+
+bench-patterns: $(INSTALLED)-lint
+	$(BIN)/python tests/benchmarks/patterns.py

@@ -1,0 +1,45 @@
+"""Rewriting a text with the known patterns, with their guards or without."""
+
+import textwrap
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from tidelamp.core.patterns.library import builtin_patterns
+from tidelamp.core.patterns.rewrites import Rewriter
+from tidelamp.core.patterns.sources import Source
+
+ROWS = """\
+def load_rows(lines):
+    rows = []
+    for line in lines:
+        if line.strip():
+            rows.append(line.split(","))
+    return sorted(rows)
+"""
+ROWS_REWRITTEN = """\
+def load_rows(lines):
+    rows = [line.split(",") for line in lines if line.strip()]
+    return sorted(rows)
+"""
+
+
+@cache
+def rewriter(guarded=True):
+    """Without guards, whatever has a pattern's form counts as safe."""
+    if guarded:
+        return Rewriter(builtin_patterns())
+    return Rewriter([replace(pattern, requires=(), guards=()) for pattern in builtin_patterns()])
+
+
+def source_of(code, name="app.py"):
+    return Source(Path(name), textwrap.dedent(code).encode())
+
+
+def findings_in(code, name="app.py", guarded=True):
+    return rewriter(guarded).findings(source_of(code, name), name)
+
+
+def safely_rewritten(code, name="app.py", guarded=True):
+    safe = [finding.edit for finding in findings_in(code, name, guarded) if finding.safe]
+    return source_of(code, name).edited(safe).decode()
