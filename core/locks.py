@@ -25,9 +25,11 @@ class FileLock:
         descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, PRIVATE)
         try:
             _lock(descriptor)
-        except (BlockingIOError, PermissionError):
+        except OSError as error:
             os.close(descriptor)
-            return False
+            if isinstance(error, BlockingIOError) or sys.platform == "win32":  # whose codes vary by runtime
+                return False
+            raise
         self._descriptor = descriptor
         return True
 

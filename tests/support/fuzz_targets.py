@@ -126,9 +126,10 @@ def git_index(raw, scratch):
 
 # Each target, with a sound input to start from.
 SEEDS = {
-    journal: "# Log\n## 2026-03-02T09:41:07Z | COHERENT 0.539 | recency=0.75 — café\r\n## 2026-03-03 9:41+01:00 x",
+    journal: "# Log\n## 2026-03-02T09:41:07Z | COHERENT 0.539 | recency=0.75 — café\r\n"
+    "## 2026-03-03 9:41+01:00 x",
     battery_files: "|".join(_SUPPLY.values()),
-    battery_macos: '"BatteryInstalled" = Yes\n"CurrentCapacity" = 73\n"MaxCapacity" = 100\n"Amperage" = -540\n'
+    battery_macos: '"BatteryInstalled" = Yes\n"CurrentCapacity" = 73\n"MaxCapacity" = 100\n"Amperage" = -5\n'
     '"Voltage" = 12119\n"DesignCapacity" = 4563\n -InternalBattery-0 \t89%; discharging; 4:47 remaining\n',
     battery_log: "time,percent,state,watts,full_wh\n2026-03-02T09:41:07Z,62,discharging,7.5,50\n"
     "2026-03-02T09:45:07Z,61,discharging,,\n1772444900,63,charging,20,50\n",

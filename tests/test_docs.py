@@ -1,0 +1,47 @@
+"""The manual must describe today's product."""
+
+import doctest
+import re
+import shlex
+
+import pytest
+
+from support.needs import ROOT
+from tidelamp.tray_app.cli.main import COMMANDS, build_parser
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_the_library_examples_run():
+    failed, tried = doctest.testfile(str(ROOT / "docs/library.md"), module_relative=False, encoding="utf-8")
+    assert (failed, tried > 15) == (0, True)
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        assert not anchor or anchor in anchors(file), anchor
+
+
+@each_page
+def test_make_targets_exist(page):
+    files = [ROOT / "Makefile", *ROOT.glob("tests/*/*.mk"), *ROOT.glob("packaging/*.mk")]
+    rules = re.findall(r"(?m)^([\w -]+):", "\n".join(file.read_text("utf-8") for file in files))
+    assert set(re.findall(r"(?m)(?:^|`)make ([\w-]+)", page.read_text("utf-8"))) <= set(
+        " ".join(rules).split()
+    )
+
+
+@each_page
+def test_example_commands_parse(page):
+    parser = build_parser(COMMANDS)
+    for line in re.findall(r"(?m)^(?:\$ )?tidelamp ([a-z][^|>#\n]*)", page.read_text("utf-8")):
+        assert parser.parse_args(shlex.split(line)).command
