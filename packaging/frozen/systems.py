@@ -1,0 +1,60 @@
+"""How the frozen programs present themselves to Windows and to macOS."""
+
+# pyright: basic, reportMissingImports=false
+# (pyright cannot follow the mapping of `tidelamp.*` onto the checkout)
+
+from pathlib import Path
+from typing import Any
+
+from app_icons import write_icns, write_ico
+
+from tidelamp.core.version import VERSION
+from tidelamp.tray_app.desktop.autostart.macos import LABEL
+
+_COMMANDS = ("tidelamp", "field-strength")
+_VERSION_RESOURCE = """VSVersionInfo(
+  ffi=FixedFileInfo(filevers={numbers}, prodvers={numbers}),
+  kids=[
+    StringFileInfo([StringTable("040904B0", [
+      StringStruct("FileDescription", "Tidelamp"),
+      StringStruct("ProductName", "Tidelamp"),
+      StringStruct("FileVersion", "{version}"),
+      StringStruct("ProductVersion", "{version}"),
+    ])]),
+    VarFileInfo([VarStruct("Translation", [0x0409, 1200])]),
+  ],
+)
+"""
+
+
+def programs(platform: str, work: Path) -> list[dict[str, Any]]:
+    """The options of each of PyInstaller's `EXE` steps."""
+    if platform != "win32":
+        # A windowed program keeps its terminal here, so one program is both the tray and the command.
+        return [{"name": name, "console": False} for name in _COMMANDS]
+    resources = {"icon": str(write_ico(work / "tidelamp.ico")), "version": str(_write_version(work))}
+    return [{"name": name, "console": name in _COMMANDS, **resources} for name in (*_COMMANDS, "tidelampw")]
+
+
+def macos_bundle(work: Path) -> dict[str, Any]:
+    """The options of PyInstaller's `BUNDLE` step."""
+    return {
+        "name": "Tidelamp.app",
+        "icon": str(write_icns(work / "tidelamp.icns")),
+        "bundle_identifier": LABEL,
+        "version": VERSION,
+        "info_plist": {
+            "CFBundleExecutable": "tidelamp",
+            "CFBundleVersion": VERSION,
+            "LSUIElement": True,  # in the menu bar only, with no Dock icon
+            "LSApplicationCategoryType": "public.app-category.utilities",
+        },
+    }
+
+
+def _write_version(work: Path) -> Path:
+    """Task Manager and notifications take the program's name from this."""
+    release = [int(part) for part in VERSION.split(".") if part.isdigit()]
+    path = work / "version.txt"
+    path.write_text(_VERSION_RESOURCE.format(numbers=(*release, 0, 0, 0)[:4], version=VERSION), "utf-8")
+    return path
