@@ -11,7 +11,8 @@ from ..core.version import VERSION
 from . import control_server
 from .background import log
 from .cli.output import tell
-from .control import instance_lock
+from .control import ask, instance_lock, stop_tray
+from .desktop.session import has_display, session_identity
 from .hosts.choose import make_tray
 from .log_file import start_log
 from .menu.items import Action
@@ -49,7 +50,7 @@ class _Relay:
 def run_tray() -> int:
     folders = Folders.for_user()
     lock = instance_lock(folders)
-    if not lock.try_acquire():
+    if not (lock.try_acquire() or (_replace_stranded_tray(folders) and lock.try_acquire())):
         tell("Tidelamp is already running; `tidelamp quit` stops it.")
         return 0
     relay = _Relay()
@@ -75,3 +76,10 @@ def run_tray() -> int:
         log.info("Tidelamp stopped")
         lock.release()
     return 0
+
+
+def _replace_stranded_tray(folders: Folders) -> bool:
+    """One that outlived its login would otherwise keep the icon out of every later one."""
+    other = ask(folders, {"do": "ping"}) if has_display() else None
+    stranded = other is not None and other["has_icon"] is False and other["session"] != session_identity()
+    return stranded and stop_tray(folders)

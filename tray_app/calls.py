@@ -11,6 +11,7 @@ from ..core.situation.plans import REQUESTABLE
 from ..core.version import VERSION
 from .control import Message
 from .control_server import Call
+from .desktop.session import session_identity
 from .menu.items import Action
 from .menu.surroundings import Surroundings
 from .report import build_report
@@ -28,8 +29,7 @@ class Calls:
         resident = self._resident
         match call.request:
             case {"do": "ping"}:
-                errors = dict(resident.lamp.sampler.errors)
-                call.reply({"version": VERSION, "pid": os.getpid(), "sensor_errors": errors})
+                call.reply(self._about())
                 return False
             case {"do": "follow", "seen": seen}:
                 self._waiting.append(call)
@@ -66,6 +66,15 @@ class Calls:
     def fail(self, reason: str) -> None:
         while self._waiting:
             self._waiting.pop().reply({"error": reason})
+
+    def _about(self) -> Message:
+        return {
+            "version": VERSION,
+            "pid": os.getpid(),
+            "session": session_identity(),
+            "has_icon": self._resident.has_icon,
+            "sensor_errors": dict(self._resident.lamp.sampler.errors),
+        }
 
     def _reply_to(
         self, request: Message, snapshot: Snapshot, around: Surroundings, unclaimed: list[Decision]

@@ -44,6 +44,7 @@ class Wishes:
 
 class Resident:
     def __init__(self, folders: Folders, tray: Tray, post: Callable[[Callable[[], None]], None]) -> None:
+        self.has_icon: bool | None = None  # `None` until the backend has said
         self.wishes = Wishes()
         self.lamp = Lamp(
             folders,

@@ -72,11 +72,13 @@ class Worker:
     def attached(self) -> None:
         log.info("the icon is in a panel")
         self.terminal.attached()
+        self.resident.has_icon = True
         self.resident.welcome_once()
 
     def detached(self, reason: str) -> None:
         log.warning("no tray icon: %s", reason)
         self.terminal.detached(reason)
+        self.resident.has_icon = False
 
     def plug_changed(self) -> None:
         self.resident.read([battery.SENSOR])

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..agents.runs import Run
+from ..agents.runs import Run, RunState
 from ..battery.forecast import Forecast
 from ..battery.reading import BatteryReading
 from ..clock.awareness import Awareness
@@ -10,6 +10,8 @@ from ..coherence.views import WorkspaceView
 from ..nervous.felt import Felt
 from ..nervous.notable import Beliefs
 from ..store.settings import Settings
+
+_NEEDS_USER = (RunState.WAITING, RunState.INTERRUPTED)
 
 
 class Snapshot(NamedTuple):
@@ -36,4 +38,4 @@ class Snapshot(NamedTuple):
 
     @property
     def needs_attention(self) -> bool:
-        return self.weak_charger or any(run.state == "waiting" or run.stuck for run in self.runs)
+        return self.weak_charger or any(run.state in _NEEDS_USER or run.stuck for run in self.runs)

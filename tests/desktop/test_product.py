@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from support.desktop import private_desktop
+from support.headless import running_tray, tray_output
 from support.needs import linux_only, need_programs
 from support.waiting import wait_for
 from tidelamp.core.clock.colours import icon_hex
@@ -135,6 +136,15 @@ def test_a_note_a_workspace_and_an_undo_by_mouse(lamp, user, tmp_path):
     wait_for(lambda: "Recent pulses" in lamp.labels() and "Pulse logged" in " ".join(lamp.labels()))
     lamp.click_row("Recent pulses", "Undo last")
     wait_for(lambda: user.json("log") == [])
+
+
+def test_a_tray_left_from_another_login_gives_way(desktop, user):
+    with running_tray(user) as stranded:
+        wait_for(lambda: "No tray icon" in tray_output(user))
+        desktop.start("tidelamp")
+        desktop.wait_for_icon()
+        assert stranded.wait(20) == 0
+    assert "already running" in desktop.run("tidelamp", env={"WAYLAND_DISPLAY": "another"}).stderr
 
 
 def test_idle_time_is_the_x_servers(lamp):

@@ -13,3 +13,8 @@ def desktop_names() -> set[str]:
     if not named and os.environ.get("SWAYSOCK"):
         return {"sway"}
     return named or ({"i3"} if os.environ.get("I3SOCK") else set())
+
+
+def session_identity() -> list[str | None]:
+    """Differs between two logins."""
+    return [os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS")]
