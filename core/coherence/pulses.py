@@ -155,9 +155,9 @@ def find_pulses(
     queue, reader = PulseQueue(folders), JournalReader(workspace.journal)
     waiting = [each.as_pulse() for each in queue.waiting(workspace)]
     problems = [f"cannot read the kept pulse in {path}" for path in queue.unreadable]
-    if not workspace.has_files_in_reach():
-        problems.append(unavailable_problem(workspace))
     try:
+        if not workspace.has_files_in_reach():
+            raise TidelampError(f"{unavailable_problem(workspace)}; bring it back to see its pulses")
         pulses = list(filter(wanted, reader.pulses()))
     except (OSError, TidelampError) as error:
         if not waiting:

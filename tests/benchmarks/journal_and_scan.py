@@ -1,10 +1,9 @@
 """The scan beside `find`, and a pulse into journals of growing length. For Linux.
 
-Each figure is the median of runs that take turns, with a warm disk cache.
+Each figure is the best of seven runs that take turns, with a warm disk cache.
 """
 
 import os
-import statistics
 import subprocess
 import sys
 import sysconfig
@@ -45,10 +44,10 @@ def in_process(work):
 def compare(contenders):
     """Print each one's figures, and its processor time as a multiple of the first one's."""
     rounds = [[measure() for measure in contenders.values()] for _ in range(ROUNDS + 1)][1:]
-    medians = [list(map(statistics.median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
-    for name, (seconds, cpu, *peak) in zip(contenders, medians, strict=True):
+    best = [list(map(min, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
+    for name, (seconds, cpu, *peak) in zip(contenders, best, strict=True):
         memory = f"{peak[0]:6.1f} MiB" if peak else ""
-        print(f"{name:48}{seconds:7.3f} s {cpu:7.3f} s CPU {cpu / medians[0][1]:6.2f} x {memory}", flush=True)
+        print(f"{name:48}{seconds:7.3f} s {cpu:7.3f} s CPU {cpu / best[0][1]:6.2f} x {memory}", flush=True)
 
 
 def make_tree(root, file_count):
@@ -134,4 +133,5 @@ def bench_journal(scratch):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(XDG_DATA_HOME=f"{scratch}/data", XDG_CONFIG_HOME=f"{scratch}/config")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
         {"scan": bench_scan, "journal": bench_journal}[sys.argv[1]](Path(scratch))

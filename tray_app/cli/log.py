@@ -9,9 +9,7 @@ import unicodedata
 from ...core.coherence.entries import Pulse
 from ...core.coherence.pulses import find_pulses
 from ...core.coherence.since import parse_since
-from ...core.coherence.views import unavailable_problem
 from ...core.coherence.workspaces import DEFAULT_NAME, Workspace, Workspaces
-from ...core.errors import TidelampError
 from ...core.folders import Folders
 from .output import tell, warn
 from .parser import examples
@@ -45,8 +43,6 @@ def run(options: argparse.Namespace) -> None:
         now,
         lambda pulse: pulse.time >= since and (not sought or sought in _folded(pulse.note)),
     )
-    if not pulses and not workspace.has_files_in_reach():
-        raise TidelampError(f"{unavailable_problem(workspace)}; bring it back to see its pulses")
     for problem in problems:
         warn(problem)
     if options.json:

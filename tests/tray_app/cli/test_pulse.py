@@ -75,6 +75,7 @@ def test_workspaces_are_listed_switched_and_removed(user, orbit):
     (user.home / "comet").rename(user.home / "away")
     rows = user.run("workspace", "list").stdout.splitlines()
     assert [row.split()[:2] for row in rows] == [["*", "orbit"], ["comet", "unknown"]]
+    assert "missing or not mounted" in user.run("log", "--workspace", "comet", expect=1).stderr
     user.run("workspace", "remove", "comet")
     [listed] = user.json("workspace", "list")
     assert (listed["name"], listed["coherence"]["components"]["energy_24h"]) == ("orbit", 1)
