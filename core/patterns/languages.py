@@ -77,7 +77,7 @@ def parse(text: str, language: Language) -> Node:
     if text.strip() and (
         fault := root.find(any=[{"kind": "ERROR"}, {"regex": "^$", "not": {"kind": "string_fragment"}}])
     ):
-        raise UnparsableError(f"syntax error at line {fault.range().start.line + 1}")
+        raise UnparsableError(f"ast-grep finds a syntax error at line {fault.range().start.line + 1}")
     return root
 
 

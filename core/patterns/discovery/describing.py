@@ -126,9 +126,7 @@ def _purpose(window: Window) -> list[str]:
     if not telling and {"raise", "throw"} & set(code):
         subjects = [name for name in window.inputs() if name != "self"]
         return ["check", *words_of(subjects[0] if subjects else "state")]
-    if len(distinct := list(dict.fromkeys(telling))) > 1 and len(words_of(distinct[-1])) < 3:
-        return [*words_of(distinct[0])[:1], "and", *words_of(distinct[-1])]
-    return words_of(telling[-1]) if telling else []
+    return [*words_of(max(telling, key=len))[:3], "step"] if telling else []
 
 
 def _hole_name(window: Window, gap: int, values: list[str]) -> str:

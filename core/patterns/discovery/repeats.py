@@ -10,6 +10,7 @@ from .shapes import Shapes
 from .windows import Window
 
 MIN_LINES = 4
+MIN_SAVED = 3  # lines, for a part of a function to be worth a new name
 MAX_HOLES = 3
 MAX_PARAMETERS = 6
 MAX_OUTPUTS = 3
@@ -25,9 +26,16 @@ class Repeat(NamedTuple):
         return min(window.lines for window in self.windows)
 
     @property
-    def lines_saved(self) -> int:
+    def most_saved(self) -> int:
         """Each place shrinks to a call; the helper keeps one copy and adds a line of its own."""
         return len(self.windows) * (self.lines - 1) - self.lines - 1
+
+    @property
+    def lines_saved(self) -> int:
+        """A hole's text, such as a long message, moves to the call and takes its lines along."""
+        holes = self.holes()
+        moved = [sum(window.fillings[gap].count("\n") for gap in holes) for window in self.windows]
+        return self.most_saved - sum(moved) + min(moved)
 
     def holes(self) -> list[int]:
         """The first gap of each hole. Gaps that always change together are one hole."""
@@ -42,24 +50,22 @@ class Repeat(NamedTuple):
 def find_repeats(files: Iterable[Shapes]) -> Iterator[Repeat]:
     """The best first. No line is counted twice."""
     order = count()
-    queue = [
-        (-repeat.lines_saved, next(order), repeat) for repeat in _candidates(files) if repeat.lines_saved > 0
-    ]
+    # Each enters with the most it could save, and goes back in line if that turns out to be less.
+    queue = [(-repeat.most_saved, next(order), repeat) for repeat in _candidates(files)]
     heapq.heapify(queue)
     taken: dict[str, set[int]] = defaultdict(set)
-    while queue:
-        *_, repeat = heapq.heappop(queue)
-        free = [
-            window
-            for window in repeat.windows
-            if taken[window.run.file.path].isdisjoint(_line_numbers(window))
-        ]
-        free = [window for window in free if not window.jumps_out()]
-        if len(free) < len(repeat.windows):
-            if len(free) > 1 and (rest := Repeat(free)).lines_saved > 0:
-                heapq.heappush(queue, (-rest.lines_saved, next(order), rest))
+    while queue and queue[0][0] < 0:
+        promised, _, candidate = heapq.heappop(queue)
+        free = (
+            each for each in candidate.windows if taken[each.run.file.path].isdisjoint(_line_numbers(each))
+        )
+        repeat = Repeat([window for window in free if not window.jumps_out()])
+        if len(repeat.windows) < 2:
+            continue
+        if (saved := repeat.lines_saved) < -promised:
+            heapq.heappush(queue, (-saved, next(order), repeat))
         elif _suits_a_helper(repeat):
-            for window in free:
+            for window in repeat.windows:
                 taken[window.run.file.path].update(_line_numbers(window))
             yield repeat
 
@@ -70,6 +76,8 @@ def _line_numbers(window: Window) -> range:
 
 def _suits_a_helper(repeat: Repeat) -> bool:
     sample = repeat.windows[0]
+    if repeat.lines_saved < MIN_SAVED and not all(window.is_whole_function for window in repeat.windows):
+        return False
     return (
         len(sample.inputs()) + len(repeat.holes()) <= MAX_PARAMETERS and len(sample.outputs()) <= MAX_OUTPUTS
     )

@@ -10,7 +10,7 @@ from ..languages import COMMENT, STRINGS, Node, statements
 from ..sources import Source
 
 GAP = "·"  # in a shape, where a name or a literal was
-READ, BOUND, LITERAL = range(3)  # what stood there
+READ, BOUND, UPDATED, LITERAL = range(4)  # what stood there; `x += 1` updates x
 
 _LITERALS = STRINGS | {"integer", "float", "number", "true", "false"}
 _NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
@@ -104,7 +104,7 @@ class Shapes:
         return {
             name
             for name, role in zip(self.fillings[start:end], self.roles[start:end], strict=True)
-            if role == BOUND
+            if role in (BOUND, UPDATED)
         }
 
     def _find_functions(self, root: Node) -> None:
@@ -122,7 +122,7 @@ class Shapes:
             if child.kind() in self.language.blocks:
                 self._visit_block(child, function, is_body=True)
             else:
-                self._visit([child], binding=child.kind() == "identifier")
+                self._visit([child], BOUND if child.kind() == "identifier" else READ)
         function.gap_end = len(self.fillings)
         self._function = function.outer
 
@@ -131,7 +131,7 @@ class Shapes:
         tokens.append("{")
         for node in statements(block):
             token_start, gap_start, count = len(tokens), len(self.fillings), self._statement_count
-            self._visit([node], binding=False)
+            self._visit([node], READ)
             if tokens[token_start:] == [GAP] and self.roles[-1] == LITERAL:  # a docstring
                 del tokens[-1], self.fillings[-1], self.roles[-1]
                 continue
@@ -145,14 +145,14 @@ class Shapes:
         tokens.append("}")
         self.runs.append(run)
 
-    def _visit(self, nodes: list[Node], binding: bool) -> None:
+    def _visit(self, nodes: list[Node], role: int) -> None:
         """This runs for every node of every file, so the common cases come first."""
         for node in nodes:
             kind = node.kind()
             if kind in _NAMES or kind in _LITERALS:
                 self.tokens.append(GAP)
                 self.fillings.append(sys.intern(node.text()))
-                self.roles.append(LITERAL if kind in _LITERALS else binding)
+                self.roles.append(LITERAL if kind in _LITERALS else role)
             elif kind in _SKIPPED:
                 continue
             elif not (children := node.children()):
@@ -164,18 +164,18 @@ class Shapes:
             elif kind in self.language.functions:
                 self._visit_function(node)
             else:
-                self._visit(children, binding and (kind.endswith("pattern") or kind == "pattern_list"))
+                self._visit(children, role if role and "pattern" in kind else READ)
 
     def _visit_special(self, kind: str, children: list[Node]) -> None:
         if kind == "attribute":  # the names of attributes and keywords are part of the shape
-            self._visit(children[:-1], binding=False)
+            self._visit(children[:-1], READ)
             self.tokens.append(sys.intern(children[-1].text()))
         elif kind == "keyword_argument":
             self.tokens.append(sys.intern(children[0].text()))
-            self._visit(children[1:], binding=False)
+            self._visit(children[1:], READ)
         elif kind in _PARAMETER_LISTS:
-            self._visit(children, binding=True)
+            self._visit(children, BOUND)
         else:
             after_target = 1 + next((at for at, child in enumerate(children) if child.is_named()), 0)
-            self._visit(children[:after_target], binding=True)
-            self._visit(children[after_target:], binding=False)
+            self._visit(children[:after_target], UPDATED if "augmented" in kind else BOUND)
+            self._visit(children[after_target:], READ)

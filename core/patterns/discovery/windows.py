@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .shapes import BOUND, LITERAL, Run, Statement
+from .shapes import BOUND, GAP, LITERAL, Run, Statement
 
 MAX_LITERAL_SHARE = 0.5
 _CONTROL = frozenset({"if", "for", "while", "try", "with", "switch"})
@@ -56,13 +56,21 @@ class Window(NamedTuple):
     def inputs(self) -> list[str]:
         """The function's variables that it reads before it sets them."""
         variables = self.run.file.locals_of(self.run.function)
-        first_roles = dict(zip(reversed(self.fillings), reversed(self.roles), strict=True))
-        earlier = self.run.file.bound_between(self.run.function.gap_start, self.first.gap_start)
-        read_first = (
-            name for name in dict.fromkeys(self.fillings) if name in variables and first_roles[name] != BOUND
-        )
-        own = self.run.file.bound_between(self.first.gap_start, self.last.gap_end) - earlier
-        return [name for name in read_first if name not in own]
+        own = self.run.file.bound_between(self.first.gap_start, self.last.gap_end)
+        settled = own - self.run.file.bound_between(self.run.function.gap_start, self.first.gap_start)
+        being_set: set[str] = set()  # in `x = f(x)`, the old x is read
+        found: list[str] = []
+        gaps = zip(self.fillings, self.roles, strict=True)
+        for token in self.tokens:
+            if token in (";", "{"):
+                settled |= being_set
+            elif token == GAP:
+                name, role = next(gaps)
+                if role == BOUND:
+                    being_set.add(name)
+                elif name in variables and name not in settled:
+                    found.append(name)
+        return list(dict.fromkeys(found))
 
     def outputs(self) -> list[str]:
         """The variables that it sets and the rest of the function reads."""

@@ -22,6 +22,7 @@ _ON_NODES = _by_name(
     syntax.plain_variable,
     syntax.names_no_function,
     syntax.fits_a_callback,
+    syntax.may_be_array,
     syntax.unmentioned,
 )
 _ON_SITES = _by_name(

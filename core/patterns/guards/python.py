@@ -185,10 +185,12 @@ def unused_afterwards(site: Site, result: str) -> str | None:
     if doubt := scope.hard_to_follow(name):
         return doubt
     matched = [place.statement for place in site.places]
-    others = [m for m in scope.mentions[name] if m.reads and not flow.within(m.place, matched)]
-    for read in others:
+    for read in (each for each in scope.mentions[name] if each.reads and each.place is not site.places[-1]):
         start = flow.last_assignment(name, read.place, scope)
-        if start is None or flow.within(start, matched) or flow.catcher_between(start, site.places[0]):
+        if flow.within(read.place, matched):
+            if start is None and name not in scope.parameters:
+                return f"{result} may be read before it has a value"
+        elif start is None or flow.within(start, matched) or flow.catcher_between(start, site.places[0]):
             return f"{result} is read elsewhere"
     return _looks_at_frames(site, scope)
 

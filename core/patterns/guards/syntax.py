@@ -6,6 +6,9 @@ from ..languages import Node
 
 _CONDITIONALS = frozenset({"conditional_expression", "ternary_expression"})
 _BODIES = frozenset({"lambda", "yield", "assignment", "statement_block"})
+_NO_ARRAY = re.compile(
+    r"new (?:Set|Map)\b.*|.*\.(?:keys|values|entries)\(\)|.*\.matchAll\(.*|['\"`].*['\"`]", re.DOTALL
+)
 _NAMED_BY_ASSIGNMENT = re.compile(r"function|class|as_expression|satisfies|non_null|type_assertion")
 
 
@@ -51,6 +54,10 @@ def fits_a_callback(*nodes: Node) -> str | None:
     if any(_kinds(node) & {"await_expression", "yield_expression"} for node in nodes):
         return "the loop yields or awaits"
     return None
+
+
+def may_be_array(node: Node) -> str | None:
+    return "it is not an array" if _NO_ARRAY.fullmatch(node.text()) else None
 
 
 def unmentioned(name: Node | str, *nodes: Node) -> str | None:

@@ -8,7 +8,8 @@ from collections import Counter
 import pytest
 
 from support.needs import need_programs
-from support.rewriting import findings_in, rewriter, safely_rewritten
+from support.rewriting import findings_in, rewriter, safely_rewritten, source_of
+from tidelamp.core.patterns.editing import rewritten
 from tidelamp.core.patterns.templates import HOLE
 
 # Few names, so that they collide.
@@ -121,9 +122,9 @@ def programs(seeds):
 def test_python_behaves_the_same(seeds):
     applied = Counter()
     for code in programs(seeds):
-        if safe := [finding.pattern for finding in findings_in(code) if finding.safe]:
-            applied.update(safe)
-            assert behaviour(safely_rewritten(code)) == behaviour(code), code
+        if safe := [finding for finding in findings_in(code) if finding.safe]:
+            applied.update(finding.pattern for finding in safe)
+            assert behaviour(rewritten(source_of(code), safe)) == behaviour(code), code
     print(f"{applied.total()} rewrites by {len(applied)} patterns")
     assert applied.total() > len(seeds) / 10 and len(applied) > 15
 

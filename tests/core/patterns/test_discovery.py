@@ -50,8 +50,15 @@ def test_a_shape_with_holes_is_named_with_its_places_and_signature():
 
 
 def test_attribute_names_are_part_of_the_shape():
-    (found,) = discoveries(loader("users") + loader("teams", method="drop"))
+    (found,) = discoveries(loader("users") + loader("teams", method="drop") + loader("jobs", method="peek"))
     assert found.lines == 4
+
+
+def test_what_is_read_before_it_is_set_goes_in_and_what_is_used_later_comes_out():
+    code = "def f{0}(text, count):\n  text = text.strip()\n  count += 1\n"
+    code += "  if text:\n    size = len(text)\n  g{0}.h{0}(size)\n"
+    (found,) = discoveries(*map(code.format, "abc"))
+    assert found.signature == "get_size(text, count) -> size"
 
 
 @pytest.mark.parametrize(("suffix", "annotation"), [(".js", ""), (".ts", ": Client"), (".tsx", ": Client")])
