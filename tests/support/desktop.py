@@ -108,7 +108,6 @@ class Desktop:
         self._own_panel = None
         self._closed_menu = None
         self.move_mouse_away()
-        self._empty_tray = self.icon_pixels()
 
     @property
     def env(self):
@@ -155,7 +154,10 @@ class Desktop:
 
     def shows_icon(self):
         pixels = self.icon_pixels()
-        return pixels != self._empty_tray and desktop_pixels.has_drawing(pixels)
+        # In Plasma a grey icon of its own takes the place when ours is gone.
+        return desktop_pixels.has_drawing(pixels) and (
+            self.name != "plasma" or desktop_pixels.has_colour(pixels)
+        )
 
     def wait_for_icon(self, seconds=30):
         wait_for(self.shows_icon, seconds, "the icon on screen")
@@ -250,7 +252,12 @@ class Desktop:
             seen.append(box and desktop_pixels.rows_in(self.screenshot(), box))
             return seen[-1] and seen[-1].lines == count and seen[-1] == seen[-2]
 
-        wait_for(settled, what=f"a menu of {count} rows on screen")
+        try:
+            wait_for(settled, what=f"a menu of {count} rows on screen")
+        except AssertionError as error:
+            self.screenshot("failure")
+            self._click(640, 900)  # or the open menu would fail the next test too
+            raise AssertionError(f"{error}; saw {seen[-1]}") from None
         return seen[-1]
 
     def notifications(self):

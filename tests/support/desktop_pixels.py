@@ -17,6 +17,10 @@ def has_drawing(image):
     return (abs(np.diff(np.asarray(image.convert("L"), dtype=int), axis=1)) > 40).sum() >= 20
 
 
+def has_colour(image):
+    return (np.ptp(np.asarray(image), axis=2) > 15).sum() >= 20
+
+
 def menu_box(closed, opened, icon_at):
     """The changed area next to the icon, if there is one."""
     x, y = icon_at
