@@ -113,6 +113,8 @@ class Undone(NamedTuple):
 def undo(project: Project) -> Undone:
     """Take back the latest command's edits. A file that has changed since is left, and so is its copy."""
     undone = Undone([], {})
+    if not _steps(project):
+        return undone
     with _edit_lock(project):
         step = next((step for step in _steps(project) if any(step.glob("*.before"))), None)
         for copy in sorted(step.glob("*.before"), reverse=True) if step else ():

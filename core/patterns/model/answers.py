@@ -15,8 +15,8 @@ from ..languages import UnparsableError, parse, parse_python, statements
 from ..notes import Note
 from ..sources import Source
 from .client import WrongAnswerError
+from .prompts import LONGEST_NOTE_PART, LONGEST_REASON
 
-LONGEST_NOTE_PART = 80
 _FENCED = re.compile(r"```[\w+-]*\n(.*?)```", re.DOTALL)
 
 
@@ -59,8 +59,9 @@ def _invented_names(code: str, source: Source) -> list[str]:
 
 def note_in(answer: str) -> Note:
     fields = fields_of(answer)
-    texts = [fields.get(name) for name in Note._fields]
-    note = Note(*(" ".join(one_line(text).split()) if isinstance(text, str) else "" for text in texts))
+    texts = (fields.get(name) for name in Note._fields)
+    parts = (" ".join(one_line(text).split()) if isinstance(text, str) else "" for text in texts)
+    note = Note(*(part if any(map(str.isalnum, part)) else "" for part in parts))
     if not any(note) or not str(note).isprintable():
         raise WrongAnswerError(f"the model's answer is not a note: {one_line(answer, 80)}")
     if max(map(len, note)) > LONGEST_NOTE_PART:
@@ -73,4 +74,4 @@ def verdict_in(answer: str) -> tuple[int, str]:
     readability = str(fields.get("readability"))
     if readability not in ("1", "2", "3", "4", "5"):
         raise WrongAnswerError(f"the judge's answer is not a mark from 1 to 5: {one_line(answer, 80)}")
-    return int(readability), one_line(str(fields.get("reason", "")), 160)
+    return int(readability), one_line(str(fields.get("reason", "")), LONGEST_REASON)

@@ -16,6 +16,7 @@ from ...errors import InputError, TidelampError, describe
 from ...json_input import parse_json
 from ...store.settings import PatternSettings
 from ...text import one_line
+from .prompts import Prompt
 
 KEY_VARIABLE = "TIDELAMP_MODEL_KEY"
 MAX_REPLY_BYTES = 1_000_000
@@ -62,17 +63,17 @@ class ModelServer:
         except ValueError:
             return self._host == "localhost"
 
-    def ask(self, instruction: str, material: str, fields: dict[str, Any]) -> str:
-        """The model's answer, which is asked to be a JSON object with those `fields`."""
+    def ask(self, prompt: Prompt, material: str) -> str:
+        """The model's answer, which is asked to be a JSON object with the prompt's fields."""
         schema = {
             "type": "object",
-            "properties": fields,
-            "required": list(fields),
+            "properties": prompt.fields,
+            "required": list(prompt.fields),
             "additionalProperties": False,
         }
         request = {
             "model": self.model,
-            "messages": [{"role": "system", "content": instruction}, {"role": "user", "content": material}],
+            "messages": prompt.messages(material),
             "temperature": 0,
             "max_tokens": MAX_TOKENS,
             "response_format": {

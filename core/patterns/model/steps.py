@@ -6,28 +6,15 @@ from ..languages import Node
 from ..notes import Note, draft_note, note_finding
 from ..score import judged, s_score
 from ..sources import Source
-from .answers import LONGEST_NOTE_PART, code_in, note_in, verdict_in
+from . import prompts
+from .answers import code_in, note_in, verdict_in
 from .client import ModelServer, WrongAnswerError
 from .passages import MAX_LINES, Passage
-
-_TEXT = {"type": "string"}
-_NOTE = {name: _TEXT | {"maxLength": LONGEST_NOTE_PART} for name in Note._fields}
-_NOTE_FORM = (
-    'Answer in JSON: "parameters" (what goes in), "result" (what comes out) '
-    'and "effects" (what else happens). '
-    "Use at most six words for each, and an empty string where there is nothing to say."
-)
 
 
 def abstract(server: ModelServer, source: Source, path: str, block: Passage) -> Finding:
     """a_abstract: the block as one named expression."""
-    instruction = (
-        f"Rewrite this {source.language.grammar} block as one named expression, "
-        "or in as few statements as can be. "
-        "Keep its behaviour, its comments and the names that it assigns. "
-        'Answer in JSON, with the new block as "code".'
-    )
-    code = code_in(server.ask(instruction, block.unindented, {"code": _TEXT}), source)
+    code = code_in(server.ask(prompts.ABSTRACT, block.unindented), source)
     after = "\n".join(block.indent + line if line else "" for line in code.split("\n")).lstrip()
     score = s_score(block.text, after, source.language, block.indent, source.width)
     if score == 0:
@@ -41,16 +28,14 @@ def document(server: ModelServer, source: Source, path: str, function: Node) -> 
     """a_document. The parameters come from the signature, where a model can only get them wrong."""
     draft = draft_note(function, source.language)
     code = "\n".join(function.text().split("\n")[:MAX_LINES])
-    said = note_in(server.ask(f"Describe this {source.language.grammar} function. {_NOTE_FORM}", code, _NOTE))
+    said = note_in(server.ask(prompts.DOCUMENT, code))
     note = Note(draft.parameters, said.result or draft.result, said.effects or draft.effects)
     return _checked(source, note_finding(source, path, function, note, MODEL_DOUBT))
 
 
 def condense(server: ModelServer, source: Source, path: str, comment: Passage) -> Finding:
     """a_lint's terse form for a wordy comment."""
-    note = note_in(
-        server.ask(f"Condense this comment from a program. {_NOTE_FORM}", comment.unindented, _NOTE)
-    )
+    note = note_in(server.ask(prompts.CONDENSE, comment.unindented))
     after = f"{source.language.comment_mark} {note}"
     score = s_score(
         comment.text, after, source.language, comment.indent, source.width, comments_may_change=True
@@ -64,16 +49,8 @@ def condense(server: ModelServer, source: Source, path: str, comment: Passage) -
 
 def judge(server: ModelServer, finding: Finding) -> tuple[Finding, str]:
     """The finding with its score after a readability judge's verdict, and that verdict in words."""
-    instruction = (
-        "Is the second version of this code easier to read than the first? Answer in JSON: "
-        '"readability" from 1 (much harder) through 3 (the same) to 5 (much easier), and a short "reason".'
-    )
     material = f"First:\n{finding.lead}{finding.before}\n\nSecond:\n{finding.lead}{finding.after}"
-    fields = {
-        "readability": {"type": "integer", "enum": [1, 2, 3, 4, 5]},
-        "reason": _TEXT | {"maxLength": 160},
-    }
-    readability, reason = verdict_in(server.ask(instruction, material, fields))
+    readability, reason = verdict_in(server.ask(prompts.JUDGE, material))
     verdict = f"the judge gives {readability} of 5" + (f": {reason}" if reason else "")
     return finding._replace(score=judged(finding.score, readability)), verdict
 

@@ -14,6 +14,7 @@ from support.rewriting import ROWS, ROWS_REWRITTEN, source_of
 from tidelamp.core.errors import TidelampError
 from tidelamp.core.patterns.model.answers import code_in, note_in, verdict_in
 from tidelamp.core.patterns.model.client import ModelServer, WrongAnswerError
+from tidelamp.core.patterns.model.prompts import ABSTRACT
 from tidelamp.core.store.settings import PatternSettings
 
 SHORTER = ROWS_REWRITTEN.split("\n")[1].strip()
@@ -140,7 +141,7 @@ def test_a_failing_server_gets_a_clear_message(server, reply, message):
     server.replies.append(reply)
     settings = PatternSettings(model_url=server.url, model="small", model_timeout_seconds=0.4)
     with pytest.raises(TidelampError, match=message):
-        ModelServer(settings, print).ask("instruction", "code", {})
+        ModelServer(settings, print).ask(ABSTRACT, "code")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from ....core.patterns.rewrites import Rewriter
 from ....core.text import count_of
 from ...control import ring
 from ..output import print_json, tell
-from .showing import finding_json, place, show_finding
+from .showing import command_for, finding_json, place, show_finding
 
 _ANSWERS = {"y": "y", "yes": "y", "n": "n", "no": "n", "s": "s", "skip": "s", "": "s", "q": "q", "quit": "q"}
 
@@ -112,7 +112,7 @@ class Review:
             files = count_of(len(self._editor.written), "file")
             print(
                 f"Made {count_of(len(self._applied), 'change')} in {files}; "
-                "`tidelamp patterns undo` takes them back."
+                f"to go back: {command_for(self._project, 'undo')}"
             )
         else:
             print("Nothing was changed.")

@@ -1,7 +1,6 @@
 """`patterns scan` and `patterns mutate`."""
 
 import argparse
-import shlex
 import sys
 import time
 from collections import defaultdict
@@ -15,7 +14,7 @@ from ....core.text import count_of
 from ...control import ring
 from ..output import print_json, tell
 from .opening import open_project, open_rewriter, scan_with_progress
-from .showing import discovery_json, finding_json, heading, place, show_discovery, show_finding
+from .showing import command_for, discovery_json, finding_json, heading, place, show_discovery, show_finding
 
 _NICENESS = 10  # at 19, a scan beside a long build would take an hour
 
@@ -38,7 +37,7 @@ def run_scan(options: argparse.Namespace) -> None:
         print_json(_as_json(project, result))
     else:
         _show(project, result, options.top or None)
-        _sum_up(result, options)
+        _sum_up(project, result, options)
 
 
 def _lower_priority() -> None:
@@ -71,7 +70,7 @@ def _show(project: Project, result: Scan, top: int | None) -> None:
         show_discovery(project, found)
 
 
-def _sum_up(result: Scan, options: argparse.Namespace) -> None:
+def _sum_up(project: Project, result: Scan, options: argparse.Namespace) -> None:
     safe = sum(finding.safe for finding in result.findings)
     counts = (
         count_of(safe, "safe rewrite"),
@@ -87,11 +86,8 @@ def _sum_up(result: Scan, options: argparse.Namespace) -> None:
     if 0 < options.top < max(len(result.findings), len(result.discoveries)):
         tell(f"The best {options.top} of each kind are shown; --top 0 shows all.")
     if result.findings:
-        where = "" if options.path == "." else f" {shlex.quote(options.path)}"
-        tell(
-            f"To go through the rewrites: tidelamp patterns apply{where}"
-            + (" (--yes writes the safe ones)" if safe else "")
-        )
+        shortcut = " (--yes writes the safe ones)" if safe else ""
+        tell(f"To go through the rewrites: {command_for(project, 'apply')}{shortcut}")
 
 
 def run_mutate(options: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """Findings and discoveries as text for people, and as JSON."""
 
 import os
+import shlex
 import textwrap
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -27,6 +28,13 @@ def place(project: Project, path: str, line: int | None = None) -> str:
     with suppress(ValueError, OSError):
         file = file.relative_to(Path(os.path.realpath(".")))
     return one_line(str(file)) + (f":{line}" if line else "")
+
+
+def command_for(project: Project, action: str) -> str:
+    """The command that does `action` to the same files, as typed from here."""
+    target = place(project, project.relative(project.target))
+    quoted = f'"{target}"' if os.name == "nt" else shlex.quote(target)
+    return f"tidelamp patterns {action}" + ("" if target == "." else f" {quoted}")
 
 
 def heading(text: str) -> str:
