@@ -19,6 +19,7 @@ from .desktop.children import run_child
 from .desktop.clipboard import copy_text
 from .desktop.launcher import console_command
 from .desktop.opener import open_path
+from .menu.items import joined
 
 
 class Errands:
@@ -32,8 +33,9 @@ class Errands:
         workspace, now = Workspaces(self._folders).active(), time.time()
         settings = load_settings(self._folders.settings_file).settings
         logged = log_pulse(self._folders, workspace, note, settings, now, self._latest_scan(workspace))
-        outcome = "kept until the journal can be written" if logged.waiting else "logged"
-        return f"Pulse {outcome} at {local_clock(now, now)}"
+        if logged.waiting:
+            return f"Pulse of {local_clock(now, now)} kept until the journal can be written"
+        return joined(f"Pulse logged at {local_clock(now, now)}", *logged.warnings[:1])
 
     def pulse_with_note(self, _: str) -> str | None:
         note = dialogs.ask_text("Log pulse", "What are you doing?")

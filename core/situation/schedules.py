@@ -10,7 +10,8 @@ from ..errors import InputError, describe
 from ..files import write_atomically
 from ..folders import Folders, make_private_folder
 from ..store.settings import ScheduleSettings
-from ..text import decode, one_line
+from ..text import one_line
+from ..toml_input import parse_toml
 
 MAX_TEXT_LENGTH = 4000
 MAX_SCHEDULES = 1000
@@ -103,18 +104,16 @@ class ScheduleFolder:
         return self.path / f"{name}{SUFFIX}"
 
     def read(self, name: str, now: float) -> Schedule:
-        import tomllib
-
         file = self.file(name)
         try:
             if not file.is_file() or file.stat().st_size > _MAX_FILE_BYTES:
                 raise InputError("it must be an ordinary file under 100 kB")
-            table = {key.lower(): value for key, value in tomllib.loads(decode(file.read_bytes())).items()}
+            table = {key.lower(): value for key, value in parse_toml(file.read_bytes()).items()}
             cron, text = table.get("cron"), table.get("text")
             if not isinstance(cron, str) or not isinstance(text, str):
                 raise InputError('it needs the two lines cron = "…" and text = "…"')
             return _check(Schedule(name, cron, text), now)
-        except (OSError, ValueError, RecursionError) as error:
+        except (OSError, InputError) as error:
             raise InputError(f"the reminder {file} is skipped: {describe(error)}") from None
 
     def _existing(self, name: str) -> str:

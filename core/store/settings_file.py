@@ -1,13 +1,13 @@
 """Reading `settings.toml`, and changing one key of it. A file with a mistake is never overwritten."""
 
-import re
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ..errors import InputError, describe
 from ..files import change_stamp, write_atomically
 from ..folders import make_private_folder
-from ..text import decode, one_line, sniff_encoding
+from ..text import one_line, sniff_encoding
+from ..toml_input import parse_toml, toml_text
 from .settings import Settings
 from .settings_rules import check_section, check_value
 
@@ -64,7 +64,7 @@ def change_setting(path: Path, key: str, value: bool | float | str) -> None:
 
     raw = _read(path) or _commented_defaults().encode()
     _parse_toml(raw, path)
-    table = document = tomlkit.parse(decode(raw))
+    table = document = tomlkit.parse(toml_text(raw))
     *sections, name = key.split(".")
     for section in sections:
         table = cast(Any, table).setdefault(_as_spelled(table, section), tomlkit.table())
@@ -103,15 +103,10 @@ def _read(path: Path) -> bytes:
 
 
 def _parse_toml(raw: bytes, path: Path) -> dict[str, Any]:
-    import tomllib
-
-    text = decode(raw)
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        shown = one_line(text.split("\n")[int(line[1]) - 1 if line else -1], 60)
-        raise InputError(f"{path} is not valid TOML: {describe(error)}; correct `{shown}`") from None
+        return parse_toml(raw)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _normal_key(key: str) -> str:

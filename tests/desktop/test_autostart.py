@@ -1,22 +1,19 @@
 import os
 import plistlib
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.needs import linux_only, need_programs, posix_only
+from support.needs import linux_only, need_programs, posix_only, windows_only
 from support.user import SCRIPTS
 from support.waiting import wait_for
 from tidelamp.core.errors import TidelampError
 from tidelamp.tray_app.desktop.autostart import base, macos
 from tidelamp.tray_app.desktop.autostart.desktop_entry import format_exec, parse_entry, parse_exec
 from tidelamp.tray_app.desktop.autostart.linux import AutostartEntry
-
-windows_only = pytest.mark.skipif(sys.platform != "win32", reason="this is how Windows does it")
 
 
 @pytest.fixture

@@ -1,15 +1,11 @@
 """The dialog scripts, and the parts that only Windows can run. Under Wine they need a display."""
 
 import ctypes
-import sys
-
-import pytest
 
 from support.desktop_lamp import Lamp
+from support.needs import windows_only
 from tidelamp.tray_app.desktop import dialog_programs
 from tidelamp.tray_app.desktop.clipboard import copy_text
-
-windows_only = pytest.mark.skipif(sys.platform != "win32", reason="this is how Windows does it")
 
 WM_QUERYENDSESSION, WM_ENDSESSION = 0x11, 0x16
 

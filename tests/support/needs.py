@@ -10,6 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="this is how Linux does it")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="this is how Windows does it")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="this is how Linux and macOS do it")
 
 

@@ -86,7 +86,7 @@ def test_a_damaged_file_is_named_and_the_others_still_fire(folder):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_as_people_save_it(folder, encoding):
     folder.path.mkdir(parents=True)
-    folder.file("tea").write_bytes('Cron = "0 9 * * mon"\r\n\r\nTEXT = "Café"'.encode(encoding))
+    folder.file("tea").write_bytes('Cron\xa0=\xa0"0 9 * * mon"\r\n\r\nTEXT = "Café"'.encode(encoding))
     assert folder.read("tea", time.time()) == Schedule("tea", "0 9 * * mon", "Café")
 
 

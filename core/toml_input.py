@@ -1,0 +1,25 @@
+"""TOML that someone typed."""
+
+import re
+from typing import Any
+
+from .errors import InputError, describe
+from .text import decode, one_line
+
+
+def toml_text(raw: bytes) -> str:
+    """`raw` decoded. No-break spaces around a key, as in text pasted from the web, become spaces."""
+    return re.sub("(?m)^[^\"'#\n]*", lambda start: start[0].replace("\xa0", " "), decode(raw))
+
+
+def parse_toml(raw: bytes) -> dict[str, Any]:
+    """The tables in `raw`, or an `InputError` that quotes the line at fault."""
+    import tomllib
+
+    text = toml_text(raw)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        shown = one_line(text.split("\n")[int(line[1]) - 1] if line else text.strip().rpartition("\n")[2], 60)
+        raise InputError(f"it is not valid TOML: {describe(error)}; correct `{shown}`") from None

@@ -1,0 +1,44 @@
+"""Takes the README's picture: the real tray in Xfce, with an invented history."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from support.agents import payload
+from support.desktop import private_desktop
+from support.journals import touch
+from support.made_up_history import live
+from support.needs import ROOT
+from support.user import User, move_home
+from support.waiting import wait_for
+from tidelamp.core.body.body import Body
+from tidelamp.core.body.memory import BODY_KEY
+from tidelamp.core.nervous.bus import Bus
+from tidelamp.core.store.database import Store
+from tidelamp.core.times import HOUR
+
+with tempfile.TemporaryDirectory() as scratch:
+    home = Path(scratch)
+    move_home(pytest.MonkeyPatch(), home)
+    user = User(home)
+    live(user.folders, home, days=10, now=time.time() - 2 * HOUR)
+    touch(home / "orbit", "app.py")
+    touch(home / "orbit", "a.py", "b.py", "c.py", at=0.1)
+    user.run("workspace", "use", home / "orbit")
+    (user.folders.data / "welcomed").touch()
+    saved = Body(Bus()).saved()
+    saved["clock"]["cycle"]["cycle_id"] = 23
+    with Store(user.folders.database) as store:
+        store.save_state(BODY_KEY, saved)
+    with private_desktop("xfce", battery=True) as desktop:
+        desktop.battery.set(percent=62, power_now=7_000_000, energy_full_design=54_000_000, cycle_count=212)
+        desktop.start("tidelamp")
+        desktop.wait_for_icon()
+        user.run("hook", input=payload("PermissionRequest"))
+        wait_for(lambda: "Agents" in desktop.labels())
+        desktop.open_menu("Battery")
+        screen = desktop.screenshot()
+        _, _, right, bottom = screen.crop((0, 33, *screen.size)).getbbox()
+        screen.crop((0, 0, right + 16, bottom + 49)).save(ROOT / "docs/images/menu.png", optimize=True)
