@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-from .shapes import Shapes
+from .shapes import Run, Shapes
 from .windows import Window
 
 MIN_LINES = 4
@@ -26,16 +26,11 @@ class Repeat(NamedTuple):
         return min(window.lines for window in self.windows)
 
     @property
-    def most_saved(self) -> int:
-        """Each place shrinks to a call; the helper keeps one copy and adds a line of its own."""
-        return len(self.windows) * (self.lines - 1) - self.lines - 1
-
-    @property
     def lines_saved(self) -> int:
         """A hole's text, such as a long message, moves to the call and takes its lines along."""
         holes = self.holes()
         moved = [sum(window.fillings[gap].count("\n") for gap in holes) for window in self.windows]
-        return self.most_saved - sum(moved) + min(moved)
+        return _saving(len(self.windows), self.lines) - sum(moved) + min(moved)
 
     def holes(self) -> list[int]:
         """The first gap of each hole. Gaps that always change together are one hole."""
@@ -47,27 +42,54 @@ class Repeat(NamedTuple):
         return list(firsts.values())
 
 
+class _Alike(NamedTuple):
+    """Windows of one shape, whose names and literals have not been compared yet."""
+
+    starts: list[tuple[Run, int]]
+    length: int
+
+    def windows(self) -> Iterator[Window]:
+        return (Window(run, start, start + self.length) for run, start in self.starts)
+
+    def most_saved(self) -> int:
+        longest = max(
+            run.file.code_lines(run.statements[start], run.statements[start + self.length - 1])
+            for run, start in self.starts
+        )
+        return _saving(len(self.starts), longest) if longest >= MIN_LINES else 0
+
+
+def _saving(places: int, lines: int) -> int:
+    """Each place shrinks to a call; the helper keeps one copy and adds a line of its own."""
+    return places * (lines - 1) - lines - 1
+
+
 def find_repeats(files: Iterable[Shapes]) -> Iterator[Repeat]:
-    """The best first. No line is counted twice."""
+    """The best first. No line is counted twice.
+
+    A shape waits in line with the most that it could save. Only at the front are its windows compared,
+    which for most shapes never happens, because a better one has taken their lines.
+    """
     order = count()
-    # Each enters with the most it could save, and goes back in line if that turns out to be less.
-    queue = [(-repeat.most_saved, next(order), repeat) for repeat in _candidates(files)]
+    queue: list[tuple[int, int, _Alike | Repeat]] = [
+        (-saved, next(order), alike)
+        for alike in _shapes_that_recur(files)
+        if (saved := alike.most_saved()) > 0
+    ]
     heapq.heapify(queue)
     taken: dict[str, set[int]] = defaultdict(set)
-    while queue and queue[0][0] < 0:
-        promised, _, candidate = heapq.heappop(queue)
-        free = (
-            each for each in candidate.windows if taken[each.run.file.path].isdisjoint(_line_numbers(each))
-        )
-        repeat = Repeat([window for window in free if not window.jumps_out()])
-        if len(repeat.windows) < 2:
-            continue
-        if (saved := repeat.lines_saved) < -promised:
-            heapq.heappush(queue, (-saved, next(order), repeat))
-        elif _suits_a_helper(repeat):
-            for window in repeat.windows:
+    while queue:
+        *_, candidate = heapq.heappop(queue)
+        windows = candidate.windows if isinstance(candidate, Repeat) else candidate.windows()
+        free = [each for each in windows if taken[each.run.file.path].isdisjoint(_line_numbers(each))]
+        if isinstance(candidate, _Alike) or len(free) < len(candidate.windows):
+            for repeat in _repeats_among(free):
+                if (saved := repeat.lines_saved) > 0:
+                    heapq.heappush(queue, (-saved, next(order), repeat))
+        elif _suits_a_helper(candidate):
+            for window in free:
                 taken[window.run.file.path].update(_line_numbers(window))
-            yield repeat
+            yield candidate
 
 
 def _line_numbers(window: Window) -> range:
@@ -83,38 +105,38 @@ def _suits_a_helper(repeat: Repeat) -> bool:
     )
 
 
-def _candidates(files: Iterable[Shapes]) -> Iterator[Repeat]:
+def _shapes_that_recur(files: Iterable[Shapes]) -> Iterator[_Alike]:
     """Windows grow by one statement at a time, for as long as another window has the same shape."""
-    empty = (Window(run, at, at) for file in files for run in file.runs for at in range(len(run.statements)))
-    pending = _grown(empty)
+    pending = [
+        _Alike([(run, at) for file in files for run in file.runs for at in range(len(run.statements))], 0)
+    ]
     while pending:
-        alike = pending.pop()
-        long_enough = [window for window in alike if window.lines >= MIN_LINES]
-        if len(long_enough) > 1:
-            if alike[0].is_table():
-                if alike[0].end - alike[0].start >= MIN_LINES:
-                    continue
-            elif groups := _with_few_holes(_apart(long_enough)):
-                yield from map(Repeat, groups)
-            else:
-                continue
-        if alike[0].end - alike[0].start < MAX_STATEMENTS:
-            pending += _grown(alike)
+        starts, length = pending.pop()
+        by_shape: dict[bytes, list[tuple[Run, int]]] = defaultdict(list)
+        for place in starts:
+            run, start = place
+            if start + length < len(run.statements):
+                by_shape[run.statements[start + length].shape].append(place)
+        for same in by_shape.values():
+            if len(same) > 1:
+                grown = _Alike(starts if len(same) == len(starts) else same, length + 1)
+                yield grown
+                if grown.length < MAX_STATEMENTS:
+                    pending.append(grown)
 
 
-def _grown(windows: Iterable[Window]) -> list[list[Window]]:
-    by_shape: dict[bytes, list[Window]] = defaultdict(list)
-    for run, start, end in windows:
-        if end < len(run.statements):
-            by_shape[run.statements[end].shape].append(Window(run, start, end + 1))
-    return [alike for alike in by_shape.values() if len(alike) > 1]
+def _repeats_among(windows: list[Window]) -> list[Repeat]:
+    if len(windows) < 2 or windows[0].is_table():
+        return []
+    usable = [window for window in windows if window.lines >= MIN_LINES and not window.jumps_out()]
+    return list(map(Repeat, _with_few_holes(_apart(usable))))
 
 
 def _apart(windows: list[Window]) -> list[Window]:
     """Without those that overlap the one before, as in a block that repeats itself."""
-    kept = windows[:1]
-    for window in windows[1:]:
-        if window.run is not kept[-1].run or window.start >= kept[-1].end:
+    kept: list[Window] = []
+    for window in sorted(windows, key=lambda each: (each.run.file.path, each.first.line)):
+        if not kept or window.run is not kept[-1].run or window.start >= kept[-1].end:
             kept.append(window)
     return kept
 

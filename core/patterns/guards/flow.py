@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from .scopes import Loop, Mention, Place, Scope, target_names
+from .scopes import MAX_MENTIONS, Loop, Mention, Place, Scope, target_names
 
 # Calls that look at a list without keeping it.
 _GLANCES = frozenset(
@@ -32,6 +32,8 @@ def _unconditional_names(target: ast.expr) -> set[str]:
 
 def last_assignment(name: str, place: Place, scope: Scope) -> Place | None:
     """The nearest statement that binds `name` on every way to `place`: an assignment, or a loop around it."""
+    if len(scope.mentions[name]) > MAX_MENTIONS:
+        return None
     for step in place.outwards():
         earlier = [
             mention.place
