@@ -42,6 +42,11 @@ def draw_icon(state: IconState, size: int) -> Image.Image:
     return picture
 
 
+def as_drawn(state: IconState, size: int) -> IconState:
+    """One state for all that look like `state` at `size`, where a pixel stands for several percent."""
+    return state._replace(percent=_masks(size).nearest_level(state.percent)) if state.percent else state
+
+
 def draw_app_icon(size: int) -> Image.Image:
     """The lamp as launchers and installers show it."""
     return draw_icon(_APP_STATE, size)
@@ -59,8 +64,13 @@ class _Masks:
         self.basin = stencil.cut([lamp.basin()])
 
     def tide(self, percent: int) -> Image.Image:
-        rows = round(min(percent, 100) / 100 * self._lamp.tide_rows)
-        return self._stencil.cut([self._lamp.tide(max(rows, 1))] if percent > 0 else [])
+        return self._stencil.cut([self._lamp.tide(self._rows(percent))] if percent > 0 else [])
+
+    def nearest_level(self, percent: int) -> int:
+        return round(100 * self._rows(percent) / self._lamp.tide_rows)
+
+    def _rows(self, percent: int) -> int:
+        return max(1, round(min(percent, 100) / 100 * self._lamp.tide_rows))
 
     @cached_property
     def broken_bulb(self) -> Image.Image:

@@ -17,7 +17,7 @@ from .calls import Calls
 from .control_server import Call
 from .hosts.base import Tray
 from .menu.surroundings import Surroundings
-from .menu.view import all_warnings, broken_view, build_view, glance_at
+from .menu.view import broken_view, build_view, glance_at, outline_of
 from .resident import Resident
 from .terminal import Terminal
 
@@ -39,7 +39,7 @@ class Worker:
         self._inbox = inbox
         self._time = Timekeeper()
         self._ticked_at = self._reading_due_at = 0.0
-        self._shown: object = None
+        self._outline: object = None
         self._warnings: tuple[str, ...] = ()
 
     def run(self) -> None:
@@ -54,12 +54,11 @@ class Worker:
             self._reading_due_at = self._ticked_at + BATTERY_PERIOD_SECONDS
             self.resident.read([battery.SENSOR])
         try:
-            rung = self.resident.wishes.rung
             snapshot, around, decisions = self.resident.tick(self._time.now())
-            self._present(snapshot, around, thoroughly=rung)
+            self._present(snapshot, around)
             self._calls.answer(snapshot, around, decisions)
         except Exception as error:  # a lamp that froze would go on showing old readings as true
-            self._shown = None
+            self._outline = None
             self._calls.fail(failure := report_bug(error))
             self._tray.show(broken_view(self.resident.lamp.body.clock.cycle.cycle_id, failure))
             return
@@ -84,14 +83,14 @@ class Worker:
         self.resident.read([battery.SENSOR])
         self._reading_due_at = min(self._reading_due_at, time.monotonic() + _SETTLE_SECONDS)
 
-    def _present(self, snapshot: Snapshot, around: Surroundings, *, thoroughly: bool) -> None:
+    def _present(self, snapshot: Snapshot, around: Surroundings) -> None:
         """Submenus change on every tick and are seldom open, so they are built when somebody looks."""
         glance = glance_at(snapshot, around)
-        before, self._shown = self._shown, (glance, around, snapshot.settings, all_warnings(snapshot))
-        if thoroughly or before != self._shown:
+        before, self._outline = self._outline, (len(glance.menu), around, outline_of(snapshot))
+        if before != self._outline:
             self._tray.show(build_view(snapshot, around))
         else:
-            self._tray.show_later(partial(build_view, snapshot, around))
+            self._tray.show_later(glance, partial(build_view, snapshot, around))
         self.terminal.show(glance.tooltip)
 
     def _take_jobs(self) -> bool:
@@ -108,6 +107,7 @@ class Worker:
 
     def _do(self, job: Job | Call) -> bool:
         """Whether it calls for a tick."""
+        self._outline = None  # a job can change any row
         try:
             if isinstance(job, Call):
                 return self._calls.take(job)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from ..text import one_line
 from . import plausible
@@ -79,11 +80,14 @@ class Supply:
         return re.search(_PERIPHERAL_NAME, self.name) is not None
 
 
-def correct(base: BatteryReading, folder: str = SUPPLIES) -> BatteryReading:
-    """psutil looks at one battery, whoever's it is, so wherever the folder lists any, the folder is right."""
+def correct(base: Callable[[], BatteryReading], folder: str = SUPPLIES) -> BatteryReading:
+    """psutil looks at one battery, whoever's it is, so wherever the folder lists any, the folder is right.
+
+    psutil is then not asked at all, since it would only read the same files a second time.
+    """
     supplies = list_supplies(folder)
     if not supplies:
-        return base
+        return base()
     packs = [_pack(supply) for supply in supplies if is_own_battery(supply)]
     peripherals = [
         _peripheral(supply)

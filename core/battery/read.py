@@ -8,16 +8,15 @@ from . import plausible
 from .combine import combine
 from .reading import BatteryReading, Pack, State
 
-Corrector = Callable[[BatteryReading], BatteryReading]
+Corrector = Callable[[Callable[[], BatteryReading]], BatteryReading]  # given the way to get the base
 
 
 def read_battery() -> BatteryReading:
     """Never raises: whatever cannot be read is unknown."""
-    base = _base_reading()
     try:
-        return _corrector()(base)
+        return _corrector()(_base_reading)
     except Exception:  # a system call that is missing or misbehaves must not cost us the base
-        return base
+        return _base_reading()
 
 
 def _base_reading() -> BatteryReading:
@@ -38,12 +37,15 @@ def _base_reading() -> BatteryReading:
 def _corrector() -> Corrector:
     if sys.platform == "linux":
         from .linux import correct
-    elif sys.platform == "win32":
-        from .windows_calls import correct
-    elif sys.platform == "darwin":
+
+        return correct
+    if sys.platform == "win32":
+        from . import windows_calls
+
+        return lambda base: windows_calls.correct(base())
+    if sys.platform == "darwin":
         from .macos import MacBattery
 
-        return MacBattery().correct
-    else:
-        return lambda base: base
-    return correct
+        battery = MacBattery()
+        return lambda base: battery.correct(base())
+    return lambda base: base()

@@ -19,7 +19,7 @@ from ..times import MINUTE, local_clock
 from .body import Body, Step
 from .memory import Memory
 
-_SAVE_SECONDS = 5 * MINUTE  # each write costs wake-ups and flash wear
+_SAVE_SECONDS = 10 * MINUTE  # each write costs wake-ups and flash wear
 _RETRY_SECONDS = 5
 
 
@@ -107,7 +107,7 @@ class Lamp:
 
     def _keep(self, now: Moment) -> None:
         overdue = now.awake - self._saved_at >= _SAVE_SECONDS
-        if overdue or self.body.records.pressing:
+        if overdue or self.body.records.pressing or self._memory.problem:
             self._saved_at = now.awake
             self.save()
         if overdue and self._recalled and self._memory.problem is None:

@@ -8,6 +8,7 @@ from ..agents.ledger import append_group
 from ..battery.history import record_samples
 from ..battery.sample import Sample
 from ..clock.awareness import FinishedCycle
+from ..clock.drive import TIMER
 from ..situation.authority import Decision
 from ..situation.signals import Signal
 from ..store.database import Store
@@ -38,8 +39,14 @@ class Records:
 
     @property
     def pressing(self) -> bool:
-        """Whether a crash now would lose something that the user has seen."""
-        return bool(self.cycles or self.chronology or self.signals)
+        """Whether a crash now would repeat a notification or set the clock back.
+
+        Cycles that the battery drove can wait: the next start counts them again from the saved charge.
+        """
+        return bool(self.signals) or any(driver == TIMER for *_, driver in self.cycles) or self._decided()
+
+    def _decided(self) -> bool:
+        return any(entry.kind != NOTABLE for entry in self.chronology)
 
     def write(self, store: Store) -> None:
         """All but the signals, which go with the situation's checkpoint."""

@@ -61,7 +61,9 @@ def obey(tray):
             if verb == "show":
                 tray.show(view(**options))
             elif verb == "show_later":
-                tray.show_later(partial(view, **options))
+                tray.show_later(
+                    view(**options)._replace(menu=view(**options).menu[:1]), partial(view, **options)
+                )
             elif verb == "notify":
                 tray.notify(**options)
             report("done", sorted({"Xlib", "pystray"} & set(sys.modules)))

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
+from PIL import ImageDraw
 
 from support.agents import payload
 from support.desktop import private_desktop
@@ -18,6 +19,8 @@ from tidelamp.core.body.memory import BODY_KEY
 from tidelamp.core.nervous.bus import Bus
 from tidelamp.core.store.database import Store
 from tidelamp.core.times import HOUR
+
+WALLPAPER = (52, 78, 101)
 
 with tempfile.TemporaryDirectory() as scratch:
     home = Path(scratch)
@@ -41,4 +44,6 @@ with tempfile.TemporaryDirectory() as scratch:
         desktop.open_menu("Battery")
         screen = desktop.screenshot()
         _, _, right, bottom = screen.crop((0, 33, *screen.size)).getbbox()
-        screen.crop((0, 0, right + 16, bottom + 49)).save(ROOT / "docs/images/menu.png", optimize=True)
+        picture = screen.crop((0, 0, right + 16, bottom + 49))
+        ImageDraw.floodfill(picture, (right + 8, bottom + 40), WALLPAPER)  # the rig's desktop is bare
+        picture.save(ROOT / "docs/images/menu.png", optimize=True)

@@ -7,7 +7,7 @@ from PIL import Image, ImageChops
 
 from support.colour_maths import contrast, oklch
 from tidelamp.core.clock.colours import icon_hex
-from tidelamp.icons.draw import draw_app_icon, draw_icon
+from tidelamp.icons.draw import as_drawn, draw_app_icon, draw_icon
 from tidelamp.icons.inks import OUTLINE, from_hex
 from tidelamp.icons.state import IconState
 
@@ -141,3 +141,10 @@ def test_drawing_loads_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "PIL.Image" in loaded
     assert not loaded & {"numpy", "colour", "PIL.ImageDraw", "PIL.ImageFont", "PIL.PngImagePlugin"}
+
+
+@pytest.mark.parametrize("size", [16, 22, 64])
+def test_a_state_as_drawn_is_the_same_picture_and_spares_most_redraws(size):
+    states = [IconState(3, percent) for percent in (None, *range(101))]
+    assert all(draw_icon(as_drawn(state, size), size) == draw_icon(state, size) for state in states)
+    assert len({as_drawn(state, size) for state in states}) < size

@@ -122,6 +122,7 @@ def test_on_a_full_disk_it_warns_and_catches_up_afterwards(user, battery):
         until tidelamp status --json | grep -q '"running": true'; do sleep 0.1; done
         cat /dev/zero > {user.folders.data}/filler 2>/dev/null
         echo 36000000 > {battery.folder}/BAT0/energy_now
+        tidelamp pause >/dev/null
         tidelamp status >/dev/null
         rm {user.folders.data}/filler
         tidelamp quit

@@ -38,9 +38,10 @@ class Tray(Protocol):
     def show(self, view: View) -> None:
         """From any thread, also before `run`. Only what changed is sent to the panel."""
 
-    def show_later(self, build: Callable[[], View]) -> None:
-        """Like `show`, when only submenus changed: the view may not be built until the menu is opened.
+    def show_later(self, glance: View, build: Callable[[], View]) -> None:
+        """Like `show(build())`, but the submenus may stay as they are until the menu is opened.
 
+        `glance` has the icon, the tooltip and the menu's first rows, which replace those shown.
         `build` may run on any thread, or never, if another view follows it.
         """
 

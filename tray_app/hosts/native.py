@@ -43,7 +43,7 @@ class NativeTray(ABC):
             self.view = view
             self._wake()
 
-    def show_later(self, build: Callable[[], View]) -> None:
+    def show_later(self, glance: View, build: Callable[[], View]) -> None:
         self.show(build())
 
     def stop(self) -> None:

@@ -33,6 +33,20 @@ def build_view(snapshot: Snapshot, around: Surroundings) -> View:
     return glance._replace(menu=glance.menu + _below_headline(snapshot, around))
 
 
+def outline_of(snapshot: Snapshot) -> object:
+    """Changes whenever a top-level row below the headline does."""
+    battery, view = snapshot.battery, snapshot.workspace
+    return (
+        snapshot.awareness.cycle.cycle_id,
+        snapshot.settings,
+        snapshot.paused_until,
+        all_warnings(snapshot),
+        bool(snapshot.runs),
+        battery and (battery.present, len(battery.peripherals)),
+        view and (view.workspace, view.reading is None, bool(view.recent_pulses)),
+    )
+
+
 def broken_view(cycle: int, failure: str) -> View:
     """For when no snapshot can be made. Logging a pulse does not need one."""
     return View(IconState(cycle, None, attention=True), failure, (Item("message", failure), _PULSE, _QUIT))

@@ -24,7 +24,7 @@ def bare(**attributes):
 
 
 def read(folder, supplies):
-    return correct(BatteryReading(), str(write_supplies(folder, supplies)))
+    return correct(BatteryReading, str(write_supplies(folder, supplies)))
 
 
 CASES = {
@@ -155,7 +155,7 @@ def test_a_file_that_cannot_be_read_is_unknown(tmp_path):
 
 def test_without_the_folder_the_base_stands(tmp_path):
     base = BatteryReading(True, 50, State.DISCHARGING)
-    assert correct(base, str(tmp_path / "absent")) == base
+    assert correct(lambda: base, str(tmp_path / "absent")) == base
 
 
 ATTRIBUTES = """type scope present status online capacity energy_now energy_full energy_full_design charge_now

@@ -23,6 +23,7 @@ def files_in(folder):
 
 def test_a_full_discharge_walks_the_chain_once_and_balances_the_ledger(sim, store):
     assert sim.read(*range(100, -1, -1)).awareness.cycle[:2] == (0, 1)
+    sim.lamp.save()
     assert store.query("SELECT COUNT(DISTINCT group_id), SUM(gf3_trit) % 3 FROM intake_log") == [(36, 0)]
 
 
@@ -30,6 +31,12 @@ def test_the_clock_survives_a_restart_and_counts_what_was_lost_meanwhile(sim):
     assert sim.read(80, 75, 70).awareness.cycle.cycle_id == 3
     sim.restart(after=9 * HOUR)
     assert sim.read(55).awareness.cycle == (9, 0, pytest.approx(1))
+
+
+def test_after_a_crash_the_cycles_that_were_not_saved_are_counted_again(sim):
+    before = sim.read(80, 75, 70, 65).awareness.cycle
+    sim.restart(killed=True)
+    assert sim.read(65).awareness.cycle == pytest.approx(before)
 
 
 def test_sleep_spends_lost_charge_but_no_timer(sim):
@@ -108,7 +115,8 @@ def test_what_happens_while_the_store_is_locked_is_written_afterwards(folders, s
     sim.read(80)
     holder = sqlite3.connect(folders.database)
     holder.execute("BEGIN EXCLUSIVE")
-    assert "locked" in sim.read(70).warnings[0]
+    sim.read(70)
+    assert "locked" in sim.tick(600).warnings[0]
     holder.close()
     assert sim.read(70).warnings == ()
     sim.restart(killed=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from ....icons.draw import draw_icon
+from ....icons.draw import as_drawn, draw_icon
 from ....icons.state import IconState
 from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties, refusal
 from ...desktop.markup import escape, plain_lines, qt_markup
@@ -44,7 +44,7 @@ class StatusItem:
         before, self._view = self._view, view
         with self._bus.batch():
             self.menu.show(view.menu)
-            if view.icon != before.icon:
+            if view.icon != before.icon and _pixmaps(view.icon) != _pixmaps(before.icon):
                 self._bus.emit(PATH, INTERFACE, "NewIcon")
             if view.tooltip != before.tooltip:
                 self._bus.emit(PATH, INTERFACE, "NewToolTip")
@@ -64,9 +64,13 @@ class StatusItem:
         return answer_properties(member, body, self._getters)
 
 
-@lru_cache(maxsize=2)  # an agent's mark comes and goes between two states
 def _pixmaps(state: IconState) -> list[Pixmap]:
-    return [(size, size, _to_argb(draw_icon(state, size).tobytes())) for size in _SIZES]
+    return [_pixmap(as_drawn(state, size), size) for size in _SIZES]
+
+
+@lru_cache(maxsize=2 * len(_SIZES))  # an agent's mark comes and goes between two states
+def _pixmap(state: IconState, size: int) -> Pixmap:
+    return size, size, _to_argb(draw_icon(state, size).tobytes())
 
 
 def _to_argb(rgba: bytes) -> bytes:

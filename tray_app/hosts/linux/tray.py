@@ -83,11 +83,13 @@ class LinuxTray:
             if first or self._xembed:
                 self._wake()
 
-    def show_later(self, build: Callable[[], View]) -> None:
+    def show_later(self, glance: View, build: Callable[[], View]) -> None:
         with self._lock:
-            self._postponed = build
             if self._view is None or (self._item and self._item.menu.may_be_open()):
-                self._show_postponed()
+                self.show(build())
+            else:
+                self.show(glance._replace(menu=glance.menu + self._view.menu[len(glance.menu) :]))
+                self._postponed = build
 
     def _show_postponed(self) -> None:
         if self._postponed:
