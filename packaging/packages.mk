@@ -1,9 +1,10 @@
-.PHONY: wheel deb windows-exe macos-app lint-workflows wine-install
+.PHONY: wheel deb windows-exe macos-app frozen lint-workflows wine-install
 
 VERSION = $(shell sed -n 's/^VERSION = "\(.*\)"/\1/p' core/version.py)
 WHEEL = dist/tidelamp-$(VERSION)-py3-none-any.whl
 SDIST = dist/tidelamp-$(VERSION).tar.gz
 WINE := packaging/windows/wine.sh
+WINE_PYTHON := 3.11
 
 # The wheel is built from the sdist, which proves that the sdist is whole.
 wheel: $(INSTALLED)-package
@@ -17,11 +18,18 @@ deb: wheel
 windows-exe: wine-install
 	$(WINE) python packaging/frozen/freeze.py
 
-wine-install: .cache/wine/ready wheel
+wine-install: .cache/wine/libraries wheel
 	$(WINE) python -m pip install --quiet --no-index --no-deps --force-reinstall $(WHEEL)
 
-.cache/wine/ready: pyproject.toml packaging/windows/set-up-wine.sh packaging/windows/new-prefix.sh | $(INSTALLED)-package
-	packaging/windows/set-up-wine.sh $(BIN)/uv
+# Unlike pip, uv also reads each dependency's markers as Windows would.
+.cache/wine/libraries: .cache/wine/ready pyproject.toml | $(INSTALLED)-package
+	$(BIN)/uv pip install --quiet --target .cache/wine/venv/Lib/site-packages --link-mode copy \
+		--python-platform x86_64-pc-windows-msvc --python-version $(WINE_PYTHON) --only-binary :all: \
+		--requirements pyproject.toml --all-extras --group test --group freeze pip
+	touch $@
+
+.cache/wine/ready: packaging/windows/set-up-wine.sh packaging/windows/new-prefix.sh
+	packaging/windows/set-up-wine.sh $(WINE_PYTHON)
 	touch $@
 
 macos-app:
@@ -29,7 +37,6 @@ macos-app:
 	$(MAKE) frozen
 
 # The same recipe for this system, in an environment that holds nothing else.
-.PHONY: frozen
 frozen: wheel
 	$(BIN)/python -m venv --clear --without-pip build/freezer
 	$(BIN)/python -m pip --python build/freezer install --quiet --group freeze '$(WHEEL)[all]'

@@ -8,7 +8,17 @@ from pathlib import Path
 import tidelamp.core
 
 # Pulled in by code that Tidelamp never reaches: its Tk dialogs are for Linux only.
-LEFT_OUT = ["tkinter", "setuptools", "pytest", "hypothesis", "trio", "rich", "pygments", "PIL._avif"]
+LEFT_OUT = [
+    "tkinter",
+    "setuptools",
+    "pkg_resources",
+    "pytest",
+    "hypothesis",
+    "trio",
+    "rich",
+    "pygments",
+    "PIL._avif",
+]
 
 _IMPORTED_BY_NAME = {
     "win32": ["pystray._win32"],

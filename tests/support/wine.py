@@ -19,8 +19,9 @@ from tidelamp.core.folders import Folders
 
 _SCRIPTS = ROOT / "packaging/windows"
 _INSTALLED_AT = "Apps/Tidé lamp 100%"
-_SCREEN = "1024x768"
+_SCREEN = "1024x768"  # the size that new-prefix.sh gives the desktop
 _ICON_AT = (1014, 758)
+_ABOVE_TASKBAR = (0, 600, 1024, 740)
 _PRINT_MENU = """
 import json
 from tidelamp.core.folders import Folders
@@ -68,10 +69,6 @@ class Windows:
         check(_SCRIPTS / "new-prefix.sh", self.prefix, env=self.env)
         with zipfile.ZipFile(archive) as opened:
             opened.extractall(self.programs.parent)
-        # Every program then shares one desktop that has a taskbar, including those that a login starts.
-        self.run("reg", "add", r"HKCU\Software\Wine\Explorer", "/v", "Desktop", "/d", "shell")
-        self.run("reg", "add", r"HKCU\Software\Wine\Explorer\Desktops", "/v", "shell", "/d", _SCREEN)
-        self.switch_off()
 
     def log_in(self):
         """Boots, and runs what the Run key names."""
@@ -99,7 +96,7 @@ class Windows:
         return self._started[-1]
 
     def run(self, *words):
-        return check(*self.command(*words), env=self.env, input="", timeout=120)
+        return check(*self.command(*words), env=self.env, input="", encoding="cp437", timeout=120)
 
     def xdotool(self, *arguments):
         check("xdotool", *arguments, env=self.env)
@@ -122,6 +119,7 @@ class Windows:
         """Opens the menu and clicks a row, both with the mouse."""
         # The frozen programs print no menu, so the build's Python asks the tray for it.
         labels = json.loads(check(_SCRIPTS / "wine.sh", "python", "-c", _PRINT_MENU, env=self.env))
+        wait_for(lambda: len(self.screenshot().crop(_ABOVE_TASKBAR).getcolors(2**24)) == 1, 60, "no balloon")
         closed = self.screenshot()
         self._click(*_ICON_AT)
 
