@@ -2,12 +2,15 @@
 
 import os
 import stat
+import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 PRIVATE = 0o600
 BINARY: int = getattr(os, "O_BINARY", 0)
 NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
+_WAITS_FOR_A_READER = (0.01, 0.04, 0.15, 0.3, 0.5) if sys.platform == "win32" else ()
 
 
 def change_stamp(path: Path | str) -> tuple[int, int, int] | None:
@@ -34,10 +37,20 @@ def write_atomically(path: Path, content: bytes, *, mode: int = PRIVATE) -> None
             os.fsync(file.fileno())
         if kept_mode is not None:
             draft.chmod(kept_mode)
-        draft.replace(path)
+        _replace(draft, path)
     except BaseException as error:
         with suppress(OSError):
             draft.unlink()
         if isinstance(error, OSError):
             error.filename = str(path)  # the draft's name would mean nothing to the user
         raise
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while any program has either file open: the tray, an indexer, a virus scanner."""
+    for seconds in _WAITS_FOR_A_READER:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)
