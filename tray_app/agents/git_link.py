@@ -119,6 +119,7 @@ def _hooks_folder(work_tree: str) -> Path:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=20,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the tray asks too, and has no console
         )
     except (FileNotFoundError, subprocess.TimeoutExpired):
         raise TidelampError("git is not installed or does not answer; install it and try again") from None

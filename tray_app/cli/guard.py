@@ -1,5 +1,6 @@
 """Turns failures into one line on stderr and the right exit code."""
 
+import errno
 import io
 import os
 import sys
@@ -15,15 +16,21 @@ def guarded(program: str, run: Callable[[], int]) -> int:
         code = run()
         sys.stdout.flush()
         return code
-    except BrokenPipeError:
-        # The reader has seen enough. Without this, Python complains again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return 130
     except (TidelampError, OSError) as error:
+        if _is_closed_pipe(error):
+            # The reader has seen enough. Without this, Python complains again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         print(f"{program}: {one_line(describe(error))}", file=sys.stderr)
         return error.exit_code if isinstance(error, TidelampError) else 1
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None and error.winerror is None  # all that Windows says of one
+    return isinstance(error, BrokenPipeError)
 
 
 def _prepare_streams() -> None:
