@@ -28,8 +28,8 @@ def guarded(program: str, run: Callable[[], int]) -> int:
 
 
 def _is_closed_pipe(error: Exception) -> bool:
-    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
-        return error.filename is None and error.winerror is None  # all that Windows says of one
+    if isinstance(error, OSError) and error.errno == errno.EINVAL:  # all that Windows says of one
+        return sys.platform == "win32" and error.filename is None and error.winerror is None
     return isinstance(error, BrokenPipeError)
 
 
