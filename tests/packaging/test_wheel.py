@@ -3,7 +3,6 @@
 import email
 import sys
 import sysconfig
-import tarfile
 import venv
 import zipfile
 from pathlib import Path
@@ -27,8 +26,7 @@ def source(tmp_path_factory):
 def sdist(source):
     check(sys.executable, "-m", "build", "--sdist", "--no-isolation", "--outdir", source.parent, source)
     (archive,) = source.parent.glob("*.tar.gz")
-    with tarfile.open(archive) as opened:
-        opened.extractall(source.parent, filter="data")
+    check("tar", "--extract", "--file", archive, cwd=source.parent)
     return source.parent / f"tidelamp-{VERSION}"
 
 

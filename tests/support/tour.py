@@ -100,7 +100,7 @@ def full_tour(user):
     assert "at the harbour" in (user.home / "all.json").read_text("utf-8")
     for command in ("battery", "clock", "beliefs", "situation", "doctor"):
         assert user.json(command)
-    for command in ("why", "pause", "atmosphere", "autostart status", "quit"):
+    for command in ("why", "pause", "atmosphere", "autostart status", "quit", "erase --yes"):
         user.run(*command.split())
 
 
