@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from ..core.errors import TidelampError, describe
 from ..core.text import one_line
+from ..core.threads import wait_turns
 
 log = logging.getLogger("tidelamp")
 
@@ -22,6 +23,7 @@ class Background:
         """`done` gets the work's message and its failure, on the work's thread."""
 
         def run() -> None:
+            wait_turns(False)  # a dialog or a browser must not inherit that from the worker
             message = failure = None
             try:
                 message = work()

@@ -12,6 +12,7 @@ from ..core.folders import Folders
 from ..core.nervous.moment import Timekeeper
 from ..core.nervous.quantities import BATTERY_PERIOD_SECONDS
 from ..core.sensors import battery
+from ..core.threads import wait_turns
 from .background import log, report_bug
 from .calls import Calls
 from .control_server import Call
@@ -43,6 +44,7 @@ class Worker:
         self._warnings: tuple[str, ...] = ()
 
     def run(self) -> None:
+        wait_turns()
         while self._take_jobs():
             self.tick()
         self.terminal.end_line()

@@ -11,6 +11,7 @@ from ..nervous.bus import Bus
 from ..nervous.event import Event, EventKind
 from ..nervous.moment import Moment
 from ..nervous.quantities import SLOW_PERIOD_SECONDS
+from ..threads import wait_turns
 
 _ABSENT_PERIOD_SECONDS = 600  # a device can be plugged in later
 _EARLY_SECONDS = 3  # what is nearly due joins this round, which saves a wake-up
@@ -78,6 +79,7 @@ class Sampler:
         return self._rounds
 
     def _serve(self, rounds: "SimpleQueue[_Round | None]") -> None:
+        wait_turns()
         while (current := rounds.get()) is not None:
             for sensor in _popped(current.sensors):
                 self._read(sensor, current.now)
