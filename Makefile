@@ -21,7 +21,8 @@ $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tidelamp needs Python 3.11 or later; name one with: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
-	$(BIN)/python -m pip install --quiet --editable '.[all]'
+	@echo 'Installing Tidelamp and its libraries into $(VENV); the first time takes about a minute.'
+	$(BIN)/python -W ignore -m pip install --quiet --editable '.[all]'
 	touch $@
 
 $(INSTALLED)-%: $(INSTALLED)

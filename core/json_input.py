@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from typing import Any, cast
 
 from .errors import InputError
@@ -38,5 +39,9 @@ def _check_depth(value: Any) -> None:
         containers = cast("list[Any]", [item for item in level if isinstance(item, list | dict)])
         if not containers:
             return
-        level = [child for item in containers for child in (item.values() if type(item) is dict else item)]
+        level = [child for item in containers for child in _children(item)]
     raise InputError(_TOO_DEEP)
+
+
+def _children(container: Any) -> Iterable[Any]:
+    return container.values() if hasattr(container, "values") else container

@@ -65,7 +65,7 @@ class Body:
         self._edges = BeliefEdges()
         self._feeling = Feeling()
         self._episodes = Episodes()
-        self._approvals_noticed: list[list[object]] = []
+        self._approvals_noticed: list[list[str | float]] = []
         self._battery: BatteryReading | None = None
         self._forecaster = Forecaster()
         self._forecast = Forecast()
@@ -201,7 +201,7 @@ class Body:
 
     def _new_approvals(self, runs: Iterable[Run]) -> list[NotableEvent]:
         asking = [([run.agent, run.session, run.since], run) for run in runs if run.needs_approval]
-        before, self._approvals_noticed = self._approvals_noticed, [list(key) for key, _ in asking]
+        before, self._approvals_noticed = self._approvals_noticed, [key for key, _ in asking]
         return [
             NotableEvent(
                 APPROVAL_ASKED,

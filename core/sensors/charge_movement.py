@@ -14,7 +14,8 @@ _STILL_SECONDS = 30 * MINUTE  # slower than this is a battery at rest
 class ChargeMovement:
     def __init__(self) -> None:
         self._last: tuple[float, Moment] | None = None
-        self._restart(0, 0)
+        self._direction: int = 0
+        self._anchor = self._moved_at = 0.0  # where and when it last moved that way
 
     def implied_source(self, percent: float, state: State | None, now: Moment) -> str | None:
         """`BATTERY` while the charge keeps falling, `MAINS` while it keeps rising, otherwise `None`."""
