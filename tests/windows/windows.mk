@@ -1,6 +1,8 @@
 .PHONY: test-wine test-wine-unit test-wine-exe
 
+# The unit tests start services that keep Wine running.
 test-wine: test-wine-unit test-wine-exe
+	WINEPREFIX=$(CURDIR)/.cache/wine/prefix wineserver --kill || true
 
 # CI is unset because Wine has no git, browser or Linux desktop, so the tests that need one must skip.
 test-wine-unit: wine-install
