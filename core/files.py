@@ -12,8 +12,10 @@ BINARY: int = getattr(os, "O_BINARY", 0)
 NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 _WAITS_FOR_A_READER = (0.01, 0.04, 0.15, 0.3, 0.5) if sys.platform == "win32" else ()
 
+ChangeStamp = tuple[int, int, int] | None  # the time of the last write comes first, so the newest sorts last
 
-def change_stamp(path: Path | str) -> tuple[int, int, int] | None:
+
+def change_stamp(path: Path | str) -> ChangeStamp:
     """Differs once the file has been written or replaced; `None` while it is not there."""
     try:
         status = os.stat(path)

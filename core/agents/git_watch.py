@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ..activity import Activity, Kind, Outcome, Work
+from ..files import ChangeStamp, change_stamp
 from ..times import MINUTE
 from .git_files import find_git_folder, read_reflog, read_tail, reflog_path
 from .git_index import has_unmerged_entries
@@ -13,8 +14,6 @@ MAX_INDEX_BYTES = 32 * 1024 * 1024
 
 # The index can be large, so it is read only while one of these shows an operation under way.
 _OPERATION_MARKERS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "AUTO_MERGE")
-
-_Stamp = tuple[int, int] | None
 
 
 class GitWatch:
@@ -32,7 +31,7 @@ class GitWatch:
                 return []
             self._repositories[folder] = _Repository(git_folder)
         repository = self._repositories[folder]
-        folder_stamp = _stamp(repository.git_folder)
+        folder_stamp = change_stamp(repository.git_folder)
         if folder_stamp is None:
             del self._repositories[folder]
             return []
@@ -50,13 +49,13 @@ class GitWatch:
 class _Repository:
     def __init__(self, git_folder: str) -> None:
         self.git_folder = git_folder
-        self._folder_stamp: _Stamp = None
-        self._reflog_stamp: _Stamp = None
+        self._folder_stamp: ChangeStamp = None
+        self._reflog_stamp: ChangeStamp = None
         self._known_commits: set[str] | None = None
         self._operation: str | None = None
 
     def new_commits(self, now: float) -> list[tuple[float, str]]:
-        stamp, known = _stamp(reflog_path(self.git_folder)), self._known_commits
+        stamp, known = change_stamp(reflog_path(self.git_folder)), self._known_commits
         if stamp == self._reflog_stamp and known is not None:
             return []
         commits = [(time, commit_id) for time, commit_id in read_reflog(self.git_folder) if commit_id]
@@ -65,12 +64,12 @@ class _Repository:
             return [commit for commit in commits if abs(now - commit[0]) <= LOOK_BACK_SECONDS]
         return [(min(time, now), commit_id) for time, commit_id in commits if commit_id not in known]
 
-    def new_conflict(self, folder_stamp: _Stamp) -> str | None:
+    def new_conflict(self, folder_stamp: ChangeStamp) -> str | None:
         """An id for the conflict, if one has appeared."""
         if folder_stamp == self._folder_stamp:
             return None
         self._folder_stamp = folder_stamp
-        markers = (_stamp(os.path.join(self.git_folder, name)) for name in _OPERATION_MARKERS)
+        markers = (change_stamp(os.path.join(self.git_folder, name)) for name in _OPERATION_MARKERS)
         newest = max(filter(None, markers), default=None)  # git leaves some of them behind
         operation = f"conflict-{newest[0]}" if newest else None
         if operation in (None, self._operation):
@@ -80,11 +79,3 @@ class _Repository:
             return None
         self._operation = operation
         return operation if has_unmerged_entries(read_tail(index, MAX_INDEX_BYTES)) else None
-
-
-def _stamp(path: str) -> _Stamp:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size

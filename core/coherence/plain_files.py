@@ -84,7 +84,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def fingerprint(path: Path) -> tuple[int, ...] | None:
-    """Something that changes whenever the file does."""
+    """Like `change_stamp`, but it follows no link, and also sees new permissions or a restored time."""
     try:
         status = os.lstat(path)
     except OSError:

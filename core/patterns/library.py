@@ -10,7 +10,8 @@ from typing import Any, cast
 
 from ..errors import InputError, describe
 from ..folders import Folders
-from ..text import decode, one_line
+from ..text import one_line
+from ..toml_input import parse_toml
 from .languages import JAVASCRIPT, PYTHON, TYPESCRIPT, Language, UnparsableError
 from .templates import HOLE, Template, compile_template, on_one_line, parse_template
 
@@ -99,10 +100,7 @@ def builtin_patterns() -> tuple[Pattern, ...]:
 def parse_user_patterns(raw: bytes) -> tuple[Pattern, ...]:
     if len(raw) > MAX_BYTES:
         raise InputError("it is over 1 MB, which no list of patterns is; move it away")
-    try:
-        document = _lower_keys(tomllib.loads(decode(raw)))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"it is not valid TOML: {describe(error)}; correct that line") from None
+    document = _lower_keys(parse_toml(raw))
     tables: object = document.pop("pattern", None) or document.pop("patterns", [])
     listed = cast("list[object]", tables if isinstance(tables, list) else [tables])
     if document or not all(isinstance(table, dict) for table in listed):
