@@ -1,4 +1,4 @@
-.PHONY: bench-footprint bench-year soak test-slow-faults
+.PHONY: bench-footprint bench-delay bench-year soak test-slow-faults
 
 # As a user has it. An editable install adds an import hook, which slows every start.
 PLAIN := build/plain
@@ -12,6 +12,9 @@ $(PLAIN): $(INSTALLED)-test
 # Also needs Debian's cbatticon, fdpowermon and acpi, and root for the kernel's counters.
 bench-footprint: $(PLAIN)
 	$(MEASURE) tests/benchmarks/footprint.py $(OPTIONS)
+
+bench-delay: $(PLAIN)
+	$(MEASURE) tests/benchmarks/delay.py
 
 bench-year: $(PLAIN)
 	$(MEASURE) tests/benchmarks/year.py $(OPTIONS)
