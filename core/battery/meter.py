@@ -31,6 +31,7 @@ class Meter:
         self._interrupted = False
         self._spacing = float(_LONGEST_SPACING)
         self._power_agrees = True
+        self._from_full = False
         self._rush_steps, self._rush_minutes = 0, 0.0
         self._rough_step = NO_STEP  # a guess from a step whose start was not seen
         self.minutes_away = 0.0  # how long the latest sample's break was; 0 if it followed none
@@ -58,7 +59,11 @@ class Meter:
             self._powered = Step(self._powered.points + power_rate * minutes, self._powered.minutes + minutes)
         if moved > 0:
             is_sudden = moved - 1 > _FASTEST_RATE * minutes
-            return self._finish_step(sample, moved, expected_rate, is_sudden=is_sudden)
+            self._points += moved
+            if self._is_warming_up() and not is_sudden:
+                self.percent = sample.percent
+                return None
+            return self._finish_step(sample, expected_rate, is_sudden=is_sudden)
         self._wobble_minutes = self._wobble_minutes + minutes if moved < -1 else 0.0
         if moved < -_LARGEST_WOBBLE or self._wobble_minutes > _PATIENCE_MINUTES:
             self._start_step(sample.percent, on_edge=False)
@@ -85,8 +90,15 @@ class Meter:
     def _start_step(self, percent: float, *, on_edge: bool) -> None:
         self.percent = percent
         self._on_edge = on_edge  # the gauge was seen to change at the start of this step
-        self._minutes = self._wobble_minutes = 0.0
+        self._is_first = not on_edge or self._from_full
+        self._from_full = percent >= 100  # gauges linger at 100, or tumble from it
+        self._points = self._minutes = self._wobble_minutes = 0.0
         self._powered = NO_STEP
+
+    def _is_warming_up(self) -> bool:
+        """A fine gauge's first few moves say more about when it refreshes than about the drain."""
+        has_power = self._power_agrees and self._powered.minutes > 0
+        return self._is_first and has_power and not self._from_full and self._minutes < _PATIENCE_MINUTES
 
     def _slept(self, minutes: float, moved: float, expected_rate: float | None) -> bool:
         """Also true of a clock that was stepped, either way."""
@@ -95,11 +107,9 @@ class Meter:
         awake_rate = _AWAKE_SHARE * (expected_rate or _TYPICAL_RATE / 2)
         return not 0 < minutes <= _LONGEST_AWAKE_GAP or moved < awake_rate * minutes
 
-    def _finish_step(
-        self, sample: Sample, points: float, expected_rate: float | None, *, is_sudden: bool
-    ) -> Step | None:
-        minutes, powered, on_edge = self._minutes, self._powered, self._on_edge
-        from_full = self.percent >= 100  # gauges linger at 100, or tumble from it
+    def _finish_step(self, sample: Sample, expected_rate: float | None, *, is_sudden: bool) -> Step | None:
+        points, minutes, powered = self._points, self._minutes, self._powered
+        on_edge, is_first, from_full = self._on_edge, self._is_first, self._from_full
         self._start_step(sample.percent, on_edge=True)
         if minutes >= 1 and points <= 1:
             self._rough_step = Step(points, 2 * minutes if sample.percent % 1 == 0 else minutes)
@@ -116,7 +126,7 @@ class Meter:
             return None
         if power_rate:
             self._power_agrees = 1 / _TOLERANCE < points / minutes / power_rate < _TOLERANCE
-        return Step(points, minutes)
+        return powered if is_first and trusted_rate and self._power_agrees else Step(points, minutes)
 
     def _is_jump(self, points: float, minutes: float, fastest: float) -> bool:
         """Too quick to be drain, unless it keeps happening."""

@@ -197,3 +197,18 @@ def test_a_jump_of_the_gauge_on_the_first_day_leaves_the_answer_from_power():
     laptop.use(1, 20)
     laptop.percent -= 9
     assert all(forecast.minutes_left == laptop.lasts_at(20) for forecast in laptop.use(1, 20))
+
+
+@pytest.mark.parametrize("start", [100, 80])
+@pytest.mark.parametrize("lingers", [0, 30, 90])
+@pytest.mark.parametrize("refreshes", [1, 10, 40, 60])
+def test_a_fine_gauge_that_starts_late_and_refreshes_seldom_leaves_the_first_answers_steady(
+    start, lingers, refreshes
+):
+    forecaster, ends = Forecaster(), []
+    for second in range(0, 900, 15):
+        drained_seconds = max(0, second - lingers) // refreshes * refreshes
+        percent = round(start - 20 * drained_seconds / 3600, 2)
+        forecast = forecaster.observe(Sample(second, percent, State.DISCHARGING, 10, 50))
+        ends.append(second / 60 + forecast.minutes_left)
+    assert ends == pytest.approx([3 * start] * len(ends), rel=0.1)
