@@ -1,6 +1,7 @@
 """Shapes as supersampled masks. Pillow's ImageDraw would do, but it loads FreeType: 1.5 MiB in the tray."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -54,11 +55,11 @@ class Stencil:
         """For each row of samples, the columns where the polygon's edges cross it."""
         side = self._side
         points = [(x * side / GRID, y * side / GRID) for x, y in polygon]
-        rows: dict[int, list[int]] = {}
+        rows: defaultdict[int, list[int]] = defaultdict(list)
         for (x0, y0), (x1, y1) in pairwise([*points, points[0]]):
             for row in range(max(0, round(min(y0, y1))), min(side, round(max(y0, y1)))):
                 column = round(x0 + (x1 - x0) * (row + 0.5 - y0) / (y1 - y0))
-                rows.setdefault(row, []).append(min(max(column, 0), side))
+                rows[row].append(column if 0 <= column <= side else min(max(column, 0), side))
         return rows
 
 

@@ -65,7 +65,7 @@ def run_tray() -> int:
     watch_plug_events(lambda: relay.inbox.put(Worker.plug_changed))
 
     worker = Worker(folders, tray, relay.inbox)
-    worker.tick()
+    worker.first_tick()
     gc.freeze()  # what was imported lives for ever, so collections need not walk it
     relay.start(worker)
     try:

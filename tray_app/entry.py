@@ -13,8 +13,13 @@ def main() -> int:
     from .cli.guard import guarded
 
     if not arguments:
+        import gc
+
+        gc.disable()  # imports leave little garbage, so looking for it only delays the icon
         from .app import run_tray
 
+        gc.freeze()
+        gc.enable()
         return guarded("tidelamp", run_tray)
 
     from .cli.main import run_command

@@ -39,6 +39,7 @@ class Wishes:
     def __init__(self) -> None:
         self.sensors: set[str] = set()
         self.rung = False
+        self.hurried = False
         self.happenings: list[NotableEvent] = []
 
 
@@ -62,7 +63,7 @@ class Resident:
     def tick(self, now: Moment) -> tuple[Snapshot, Surroundings, list[Decision]]:
         wishes, self.wishes = self.wishes, Wishes()
         snapshot, decisions = self.lamp.tick(
-            now, read=wishes.sensors, rung=wishes.rung, happenings=wishes.happenings
+            now, read=wishes.sensors, rung=wishes.rung, hurried=wishes.hurried, happenings=wishes.happenings
         )
         for decision in decisions:
             if decision.granted:

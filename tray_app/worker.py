@@ -43,6 +43,12 @@ class Worker:
         self._outline: object = None
         self._warnings: tuple[str, ...] = ()
 
+    def first_tick(self) -> None:
+        """Just enough for the icon. The rest is read a moment later, while the panel draws it."""
+        self.resident.wishes.hurried = True
+        self.tick()
+        self._inbox.put(lambda _: None)
+
     def run(self) -> None:
         wait_turns()
         while self._take_jobs():

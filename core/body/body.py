@@ -86,7 +86,7 @@ class Body:
             forecaster.observe(sample)
         self._forecaster = forecaster
 
-    def step(self, now: Moment, happenings: Iterable[NotableEvent] = ()) -> Step:
+    def step(self, now: Moment, happenings: Iterable[NotableEvent] = (), *, hurried: bool = False) -> Step:
         if self._agent_active_at is not None:
             level = level_after("agent_activity", now.wall - self._agent_active_at)
             self._bus.publish(Event("agent_activity", "agents' hooks", level, now))
@@ -100,6 +100,8 @@ class Body:
 
         runs = self.runs.at(now.wall)
         felt = self._feeling.feel(now, beliefs, runs, self.work)
+        if hurried:  # the tightest resource may be one that was not read
+            felt = felt._replace(pressure=None, barometer=None)
         if felt.pressure:
             self._bus.publish(Event(_PRESSURE, INTROSPECTION, felt.pressure.level, now))
 

@@ -57,9 +57,13 @@ class Lamp:
         *,
         read: Collection[str] = (),
         rung: bool = False,
+        hurried: bool = False,
         happenings: Sequence[NotableEvent] = (),
     ) -> Step:
-        """Read the sensors that are due and those in `read`. `rung` says that files may have changed."""
+        """Read the sensors that are due and those in `read`. `rung` says that files may have changed.
+
+        A `hurried` tick reads all that the icon's colour and level need, and leaves the rest for the next.
+        """
         may_use_store = self._memory.problem is None or now.steady - self._store_tried_at >= _RETRY_SECONDS
         if may_use_store:
             self._store_tried_at = now.steady
@@ -69,14 +73,14 @@ class Lamp:
         settings_before, (settings, settings_problems) = self.body.settings, self._settings.current()
         self.body.settings = self.workspaces.settings = settings
         look_again = rung or settings != settings_before
-        self.sampler.sample(now, [*read, workspace.SENSOR] if look_again else read)
+        self.sampler.sample(now, [*read, workspace.SENSOR] if look_again else read, hurried=hurried)
         if may_use_store and self._recalled and (rung or has_waiting(self._folders)):
             self._memory.catch_up(self.body, now.wall)
 
         if self._resident:
             due = self.scheduler.take_due(ScheduleFolder(self._folders, settings.schedules), now.wall)
             happenings = [*happenings, *(_as_happening(reminder, now.wall) for reminder in due)]
-        snapshot, decisions = self.body.step(now, happenings)
+        snapshot, decisions = self.body.step(now, happenings, hurried=hurried)
         self.workspaces.on_battery = snapshot.beliefs["power_source"].value == BATTERY
         if may_use_store and self._resident:
             self._keep(now)

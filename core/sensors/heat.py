@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from ..nervous.event import Event, absent
 from ..nervous.moment import Moment
 
@@ -42,6 +40,8 @@ class HeatSensor:
 
 
 def _from_psutil() -> float | None:
+    import psutil
+
     with warnings.catch_warnings(action="ignore"):  # about chips that cannot be read
         chips: dict[str, list[Any]] = getattr(psutil, "sensors_temperatures", dict[str, Any])()
     names = [name for name in chips if name in _PROCESSOR_CHIPS or "cpu" in name.lower() or "soc" in name]

@@ -21,9 +21,9 @@ def battery_sensor(read: Callable[[], BatteryReading] = read_battery) -> Sensor:
 def machine_sensors() -> list[Sensor]:
     return [
         battery_sensor(),
-        Sensor("load", LoadSensor().read),
-        Sensor("memory", read_memory),
-        Sensor("heat", HeatSensor().read),
+        Sensor("load", LoadSensor().read, slow_to_load=True),
+        Sensor("memory", read_memory, slow_to_load=True),
+        Sensor("heat", HeatSensor().read, slow_to_load=True),
         Sensor("lid", read_lid),
         Sensor("light", read_light),
         Sensor("idle time", PresenceSensor().read),

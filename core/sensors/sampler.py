@@ -21,6 +21,7 @@ class Sensor(NamedTuple):
     name: str
     read: Callable[[Moment], Iterable[Event]]
     period_seconds: float = SLOW_PERIOD_SECONDS
+    slow_to_load: bool = False  # so a hurried round leaves it for the next
 
 
 class _Round:
@@ -46,7 +47,7 @@ class Sampler:
         self._rounds: SimpleQueue[_Round | None] | None = None
         self.errors: dict[str, str] = {}  # by sensor, for as long as it keeps failing
 
-    def sample(self, now: Moment, also: Collection[str] = ()) -> None:
+    def sample(self, now: Moment, also: Collection[str] = (), *, hurried: bool = False) -> None:
         """Read what is due and what is named, waiting only so long for each slow one."""
         for name in also:
             self._due_at.pop(name, None)
@@ -54,6 +55,7 @@ class Sampler:
             sensor
             for sensor in self._sensors
             if sensor.name not in self._busy
+            and not (hurried and sensor.slow_to_load)
             and self._due_at.get(sensor.name, 0) <= now.steady + _EARLY_SECONDS
         ]
         while due:

@@ -110,6 +110,18 @@ def test_a_source_that_fails_goes_silent_once_and_comes_back(folders, store):
     assert said == ["The source of heat came back.", "The source of heat went silent."]
 
 
+def test_a_hurried_start_leaves_slow_sensors_for_the_next_tick_and_repeats_no_edge(folders, store):
+    memory = Sensor("memory", lambda now: [Event("memory", "system", 0.92, now)], slow_to_load=True)
+    sim = Simulation(folders, [memory])
+    sim.tick()
+    sim.restart()
+    first = sim.tick(0, hurried=True)
+    assert (first.battery.percent, first.beliefs["memory"].value, first.felt.pressure) == (80, None, None)
+    assert sim.tick(0).felt.pressure == (0.92, "memory")
+    sim.lamp.close()
+    assert [entry.name for entry in read_chronology(store, (NOTABLE,), 99)].count("pressure") == 1
+
+
 def test_what_happens_while_the_store_is_locked_is_written_afterwards(folders, store):
     sim = Simulation(folders, patience_seconds=0.3)
     sim.read(80)
