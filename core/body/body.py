@@ -10,6 +10,7 @@ from ..battery.forecast import Forecast, Forecaster
 from ..battery.history import worth_keeping
 from ..battery.reading import BatteryReading
 from ..battery.sample import Sample
+from ..battery.steady import SteadyForecast
 from ..clock.awareness import Awareness
 from ..coherence.views import WorkspaceView
 from ..nervous.belief import BeliefTrack
@@ -69,6 +70,7 @@ class Body:
         self._battery: BatteryReading | None = None
         self._forecaster = Forecaster()
         self._forecast = Forecast()
+        self._steady = SteadyForecast()
         self._last_kept: Sample | None = None
         self._workspaces: tuple[WorkspaceView, ...] = ()
         self._coherence_sampled_at: dict[str, float] = {}
@@ -121,6 +123,7 @@ class Body:
             settings=self.settings,
             battery=battery,
             forecast=forecast,
+            steady=self._steady if battery else SteadyForecast(),
             awareness=awareness,
             driver=self.clock.driver,
             beliefs=beliefs,
@@ -177,6 +180,7 @@ class Body:
         self._battery = reading
         sample = Sample.from_reading(reading, now)
         self._forecast = self._forecaster.observe(sample) if sample else Forecast()
+        self._steady = self._steady.after(self._forecast, now)
         if sample:
             self._episodes = self._episodes.after(sample.percent, bool(reading.plugged))
             if worth_keeping(self._last_kept, sample):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..agents.runs import Run, RunState
 from ..battery.forecast import Forecast
 from ..battery.reading import BatteryReading
+from ..battery.steady import SteadyForecast
 from ..clock.awareness import Awareness
 from ..coherence.views import WorkspaceView
 from ..nervous.felt import Felt
@@ -19,6 +20,7 @@ class Snapshot(NamedTuple):
     settings: Settings
     battery: BatteryReading | None  # `None`: not read yet, or its sensor has gone silent
     forecast: Forecast
+    steady: SteadyForecast
     awareness: Awareness
     driver: str
     beliefs: Beliefs

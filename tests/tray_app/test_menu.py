@@ -1,6 +1,9 @@
+from itertools import pairwise
+
 import pytest
 
 from support.agents import payload
+from support.simulation import Simulation
 from tidelamp.core.battery.reading import BatteryReading, Peripheral, State
 from tidelamp.core.coherence.workspaces import Workspaces
 from tidelamp.icons.state import IconState
@@ -78,3 +81,15 @@ def test_every_row_is_one_line_and_every_action_exists(sim, user, tmp_path):
     assert all(row.label.isprintable() and len(row.label) < 130 for row in rows)
     actions = {row.action.name for row in rows if row.action}
     assert actions - set(dir(Errands)) == {"quit", "pause", "atmosphere"}
+
+
+@pytest.mark.parametrize("offset", range(0, 300, 75))
+def test_under_a_steady_load_the_headline_holds_still(folders, offset):
+    sim, lines = Simulation(folders, start=1_700_000_000 + offset), []
+    for second in range(0, 1200, 15):
+        percent = 80 - second // 10 * 10 / 180  # the gauge refreshes out of step with the readings
+        sim.battery = BatteryReading(True, percent, State.DISCHARGING, False, 10, full_wh=50)
+        sim.tick()
+        lines.append(sim.labels()[0].partition("·")[2])
+    sim.lamp.close()
+    assert sum(before != after for before, after in pairwise(lines)) <= 1

@@ -1,9 +1,11 @@
 """The Battery submenu."""
 
 from ...core.battery.reading import Pack, Peripheral, State
+from ...core.battery.steady import rounded_time
 from ...core.body.snapshot import Snapshot
 from ...core.text import one_line
-from .headline import battery_line, time_in
+from ...core.times import local_clock
+from .headline import battery_line
 from .items import NAME_LENGTH, Action, Item, joined, plain_rows
 
 
@@ -11,10 +13,10 @@ def battery_rows(snapshot: Snapshot, *, offers_upower: bool) -> list[Item]:
     battery, forecast = snapshot.battery, snapshot.forecast
     if battery is None or not (battery.present or battery.peripherals):
         return []
-    likely = None
-    if forecast.minutes_low is not None and forecast.minutes_high is not None:
-        earliest, latest = (time_in(m, snapshot.now) for m in (forecast.minutes_low, forecast.minutes_high))
-        likely = f"Likely to run out between {earliest} and {latest}"
+    likely, now = None, snapshot.now
+    earliest, latest = rounded_time(forecast.minutes_low, now), rounded_time(forecast.minutes_high, now)
+    if earliest and latest:
+        likely = f"Likely to run out between {local_clock(earliest, now)} and {local_clock(latest, now)}"
     limit = battery.charge_limit_percent
     flow = "Charging at {:.1f} W" if battery.state is State.CHARGING else "Power {:.1f} W"
     rows = plain_rows(

@@ -1,12 +1,12 @@
 """The top of the menu, in words that need no glossary."""
 
 from ...core.agents.runs import Run, RunState
-from ...core.battery.forecast import Forecast
 from ...core.battery.reading import BatteryReading, State
+from ...core.battery.steady import SteadyForecast
 from ...core.body.snapshot import Snapshot
 from ...core.coherence.views import WorkspaceView
 from ...core.text import count_of, one_line
-from ...core.times import MINUTE, ago_in_words, local_clock, span_in_words
+from ...core.times import ago_in_words, local_clock, span_in_words
 from .items import NAME_LENGTH, Item, joined
 
 _AGENT_ROWS = 3
@@ -60,32 +60,24 @@ def battery_line(snapshot: Snapshot) -> str:
     )
 
 
-def time_in(minutes: float, now: float) -> str:
-    """To the nearest five minutes, unless it is close: a forecast is no more exact than that."""
-    step = (5 if minutes > 30 else 1) * MINUTE
-    return local_clock(round((now + minutes * MINUTE) / step) * step, now)
-
-
-def drain_in_words(forecast: Forecast) -> str:
-    drain, usual = forecast.drain_percent_per_hour, forecast.usual_percent_per_hour
+def _drain_in_words(steady: SteadyForecast) -> str:
+    drain, usual = steady.drain_percent_per_hour, steady.usual_percent_per_hour
     if drain is None:
         return ""
     return f"{drain:.0f} %/h" + ("" if usual is None else f" (usually {usual:.0f})")
 
 
 def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
-    forecast, now = snapshot.forecast, snapshot.now
-    lasts = (
-        "" if forecast.minutes_left is None else f"lasts until about {time_in(forecast.minutes_left, now)}"
-    )
+    steady, now = snapshot.steady, snapshot.now
+    lasts = "" if steady.empty_at is None else f"lasts until about {local_clock(steady.empty_at, now)}"
     if snapshot.weak_charger or (battery.plugged and battery.state is State.DISCHARGING):
         return ["plugged in, but draining", lasts]
     if battery.state is State.DISCHARGING:
-        return [lasts or "on battery, no forecast yet", drain_in_words(forecast)]
+        return [lasts or "on battery, no forecast yet", _drain_in_words(steady)]
     if battery.state is State.CHARGING:
-        limit, minutes = battery.charge_limit_percent, forecast.minutes_to_full
+        limit, full_at = battery.charge_limit_percent, steady.full_at
         goal = "at its limit" if limit and limit < 100 else "full"
-        return ["charging", "" if minutes is None else f"{goal} by {time_in(minutes, now)}"]
+        return ["charging", "" if full_at is None else f"{goal} by {local_clock(full_at, now)}"]
     if battery.state is State.UNKNOWN:
         return ["plugged in" if battery.plugged else "state unknown"]
     return ["full" if battery.state is State.FULL else "plugged in, holding"]
