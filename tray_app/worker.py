@@ -1,9 +1,11 @@
 """The one worker. It sleeps until the next deadline or command, ticks, and hands the tray a new view."""
 
+import gc
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from queue import Empty, SimpleQueue
 
 from ..core.body.snapshot import Snapshot
@@ -26,6 +28,8 @@ Job = Callable[["Worker"], object]
 
 _SHORTEST_REST_SECONDS = 0.05  # a flood of hooks is taken in batches
 _LARGEST_BATCH = 1000
+# Python seldom makes a full collection, and only that empties its free lists, which grow by megabytes.
+_TICKS_BETWEEN_COLLECTIONS = 200
 _SETTLE_SECONDS = 2  # a battery changes its state a moment after the adapter does
 
 
@@ -51,8 +55,11 @@ class Worker:
 
     def run(self) -> None:
         wait_turns()
+        ticks = count(1)
         while self._take_jobs():
             self.tick()
+            if next(ticks) % _TICKS_BETWEEN_COLLECTIONS == 0:
+                gc.collect()
         self.terminal.end_line()
         self.resident.close()
 
