@@ -122,7 +122,10 @@ class Store:
                 make_private_folder(self.path.parent)
                 os.close(os.open(self.path, os.O_CREAT | os.O_RDWR, PRIVATE))
             self._connection = sqlite3.connect(
-                self.path or ":memory:", self._patience_seconds, isolation_level=None, check_same_thread=False
+                self.path or ":memory:",
+                timeout=self._patience_seconds,
+                isolation_level=None,
+                check_same_thread=False,
             )
         try:
             if self._version() < len(self._migrations):
