@@ -2,7 +2,7 @@
 
 from ...core.body.snapshot import Snapshot
 from ...core.coherence.reading import NEVER_HOURS, RHYTHM_DAYS
-from ...core.text import one_line
+from ...core.text import count_of, one_line
 from ...core.times import HOUR, ago_in_words, local_clock
 from .headline import workspace_line
 from .items import NAME_LENGTH, NOTE_LENGTH, Action, Item, joined, separator
@@ -54,7 +54,7 @@ def reading_rows(snapshot: Snapshot) -> list[Item]:
     reading, weights = view.reading, snapshot.settings.coherence.weights
     hours = reading.hours_since_last_pulse
     last = "no pulse yet" if hours >= NEVER_HOURS else f"last pulse or sample {ago_in_words(hours * HOUR)}"
-    changed = f"share of {view.file_count:,} files changed in a day; editing raises it"
+    changed = f"share of {count_of(view.file_count, 'file')} changed in a day; editing raises it"
     components = (
         ("Recency", reading.recency, weights.recency, f"{last}; a pulse restores it"),
         (
