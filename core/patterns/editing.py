@@ -4,12 +4,10 @@ import json
 import os
 import shutil
 import stat
-import sys
 import time
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -156,11 +154,6 @@ def _check_writable(file: Path) -> None:
 
 
 def _replace(file: Path, digest: str, content: bytes, if_changed: str = CHANGED) -> None:
-    status = file.stat()
     if digest_of(file.read_bytes()) != digest:  # as late as can be: an editor may have saved meanwhile
         raise RefusedError(if_changed)
     write_atomically(file, content)
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.chown(file, status.st_uid, status.st_gid)
-            file.chmod(stat.S_IMODE(status.st_mode))  # changing the owner clears some bits
