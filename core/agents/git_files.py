@@ -5,6 +5,8 @@ The hook imports this, so it keeps to `os`; see `spool_files`.
 
 import os
 
+from ..stalls import answers
+
 _REFLOG_TAIL_BYTES = 64 * 1024
 _COMMIT_ID_DIGITS = 16
 _COMMITTING_ACTIONS = (b"commit", b"cherry-pick", b"revert", b"am")
@@ -12,6 +14,8 @@ _COMMITTING_ACTIONS = (b"commit", b"cherry-pick", b"revert", b"am")
 
 def find_work_tree(folder: str) -> str | None:
     """The repository that holds `folder`. One for dot-files in the home folder holds only that."""
+    if not answers(folder):
+        return None
     home = os.path.expanduser("~")
     while not os.path.exists(os.path.join(folder, ".git")):
         parent = os.path.dirname(folder)
@@ -29,8 +33,8 @@ def find_git_folder(folder: str) -> str | None:
     # In a linked work tree or a submodule it is a file that names the folder.
     label, _, target = read_tail(dot_git, 4096).partition(b":")
     if label == b"gitdir":
-        dot_git = os.path.join(work_tree, target.strip().decode("utf-8", "replace"))
-    return dot_git if os.path.isdir(dot_git) else None
+        dot_git = os.path.join(work_tree, os.fsdecode(target.strip()))
+    return dot_git if answers(dot_git) and os.path.isdir(dot_git) else None
 
 
 def reflog_path(git_folder: str) -> str:

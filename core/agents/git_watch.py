@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..activity import Activity, Kind, Outcome, Work
 from ..files import ChangeStamp, change_stamp
+from ..stalls import answers
 from ..times import MINUTE
 from .git_files import find_git_folder, read_reflog, read_tail, reflog_path
 from .git_index import has_unmerged_entries
@@ -23,7 +24,7 @@ class GitWatch:
         self._repositories: dict[str, _Repository] = {}
 
     def poll(self, path: Path | str, project: str, now: float) -> list[Activity]:
-        """What is new in the repository that holds `path`. With nothing new it costs two `stat` calls."""
+        """What is new in the repository that holds `path`. With nothing new it reads none of it."""
         folder = str(path)
         if folder not in self._repositories:
             git_folder = find_git_folder(folder)
@@ -31,6 +32,8 @@ class GitWatch:
                 return []
             self._repositories[folder] = _Repository(git_folder)
         repository = self._repositories[folder]
+        if not answers(repository.git_folder):  # a linked work tree's may be on another mount
+            return []
         folder_stamp = change_stamp(repository.git_folder)
         if folder_stamp is None:
             del self._repositories[folder]

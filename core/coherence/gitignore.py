@@ -34,6 +34,7 @@ class RulesInForce:
             text = decode(read_plain(path / IGNORE_FILE, _MAX_MEGABYTES) or b"")
         except (OSError, TidelampError):
             return self  # git, too, passes over one that is a link or cannot be read
+        text = os.fsdecode(text.encode())  # as this locale spells the names in a listing
         return RulesInForce((*self.rules, *islice(parse_rules(text, folder), _MAX_RULES - len(self.rules))))
 
     def ignored(

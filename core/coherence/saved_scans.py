@@ -7,6 +7,7 @@ from pathlib import Path
 from ..errors import TidelampError
 from ..folders import Folders
 from ..json_input import parse_json
+from ..stalls import StalledError, unless_stalled
 from ..times import DAY, HOUR
 from .plain_files import read_plain, replace_plain
 from .scan import Scan, scan_workspace
@@ -14,6 +15,7 @@ from .workspaces import Workspace
 
 FRESH_SECONDS = HOUR
 QUICK_SCAN_SECONDS = 1.0
+_OVERRUN_SECONDS = 0.3  # a scan that is later than this is stuck in one call
 
 
 def save_scan(folders: Folders, workspace: Workspace, scan: Scan) -> None:
@@ -50,7 +52,14 @@ def quick_scan(
     age = now - saved.scanned_at if saved else DAY
     if saved and 0 <= age < FRESH_SECONDS and saved.seconds > patience:
         return saved
-    scan = scan_workspace(folders, workspace, now, max_seconds=max_seconds)
+    try:
+        scan = unless_stalled(
+            workspace.path,
+            lambda: scan_workspace(folders, workspace, now, max_seconds=max_seconds),
+            max_seconds + _OVERRUN_SECONDS,
+        )
+    except StalledError:
+        return saved if saved and 0 <= age < DAY else Scan(now, hurried=True)
     if scan.hurried and saved and not saved.hurried and 0 <= age < DAY:
         return saved
     if is_worth_saving(scan, saved):

@@ -1,10 +1,12 @@
 """What is known about a workspace at one moment, put together without writing anything into it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
 
 from ..errors import TidelampError, describe
+from ..stalls import StalledError, unless_stalled
 from ..store.settings import CoherenceSettings
 from ..text import count_of
 from ..times import iso_utc
@@ -27,6 +29,7 @@ class WorkspaceView(NamedTuple):
     file_count: int
     partial: bool
     problems: tuple[str, ...]
+    stalled: bool = False  # why it is not available
 
 
 class Records(NamedTuple):
@@ -56,10 +59,20 @@ class Records(NamedTuple):
         return found
 
 
+OUT_OF_REACH = Records(JournalSummary(), LastSample(), journal_is_readable=False)
+
+
 def read_records(workspace: Workspace, now: float) -> Records:
     """It never raises: a journal out of reach is one of the problems."""
-    if not workspace.has_files_in_reach():
-        return Records(JournalSummary(), LastSample(), journal_is_readable=False)
+    if workspace.private:
+        return _read_records(workspace, now)
+    with suppress(StalledError):
+        if workspace.is_available():
+            return unless_stalled(workspace.path, lambda: _read_records(workspace, now))
+    return OUT_OF_REACH
+
+
+def _read_records(workspace: Workspace, now: float) -> Records:
     last_sample = read_last_sample(workspace)
     try:
         return Records(summarise_journal(workspace, now), last_sample)
@@ -69,6 +82,8 @@ def read_records(workspace: Workspace, now: float) -> Records:
 
 
 def unavailable_problem(workspace: Workspace) -> str:
+    if workspace.is_stalled():
+        return str(StalledError(workspace.path))
     return f"{workspace.path} is missing or not mounted"
 
 
@@ -103,4 +118,5 @@ def build_view(
         file_count=scan.file_count if scan else 0,
         partial=bool(scan and scan.partial),
         problems=problems + records.problems(workspace, now) + (scan.problems(workspace) if scan else ()),
+        stalled=not available and workspace.is_stalled(),
     )

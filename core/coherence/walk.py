@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from ..stalls import answers, remote_mounts
 from .gitignore import IGNORE_FILE, RulesInForce, inherited_rules
 from .plain_files import is_junction
 from .workspaces import BRIDGED_STATE, JOURNAL, LAST_SAMPLE
@@ -53,6 +54,7 @@ class _Folder(NamedTuple):
 class Walk:
     def __init__(self, root: Path, left_out: Collection[Path], deadline: float) -> None:
         self._deadline = deadline
+        self._remote_mounts = remote_mounts()
         self.unreadable_folders = 0
         self._left_out = {os.path.realpath(path) for path in left_out}
         root = Path(os.path.realpath(root))
@@ -114,7 +116,7 @@ class Walk:
 
     def _queue(self, parent: _Folder, name: str) -> None:
         path = parent.path.removesuffix(os.sep) + os.sep + name
-        if parent.depth == MAX_DEPTH:
+        if parent.depth == MAX_DEPTH or (path in self._remote_mounts and not answers(path)):
             self.unreadable_folders += 1
         elif path not in self._left_out:
             self._pending.append(_Folder(path, f"{parent.name}{name}/", parent.rules, parent.depth + 1))

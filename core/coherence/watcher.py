@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..activity import Activity, Kind, Work
 from ..folders import Folders
+from ..stalls import StalledError, unless_stalled
 from ..store.settings import Settings
 from .changes import ChangeCounter, Listing
 from .entries import Pulse
@@ -16,7 +17,7 @@ from .plain_files import fingerprint
 from .pulse_queue import PulseQueue
 from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, is_worth_saving, load_scan, quick_scan, save_scan
 from .scan import Scan, scan_workspace
-from .views import Records, WorkspaceView, build_view, read_records
+from .views import OUT_OF_REACH, Records, WorkspaceView, build_view, read_records
 from .workspaces import Workspace, Workspaces
 
 _MAX_UNTAKEN_CHANGES = 1000
@@ -39,7 +40,10 @@ class _Watched:
         self._read_at = now
 
     def records(self, now: float, available: bool) -> Records:
-        files = (available, fingerprint(self.workspace.journal), fingerprint(self.workspace.last_sample))
+        files = self._look_at_files(available)
+        if files is None:
+            self._records = self._fingerprints = None
+            return OUT_OF_REACH
         known = self._records
         clock_is_in_step = known and self._read_at <= now < known.journal.good_until
         if known and known.journal_is_readable and clock_is_in_step and files == self._fingerprints:
@@ -47,6 +51,19 @@ class _Watched:
         self.wants_early_scan |= files != self._fingerprints  # a pulse, or the folder is back
         self._records, self._fingerprints, self._read_at = read_records(self.workspace, now), files, now
         return self._records
+
+    def _look_at_files(self, available: bool) -> object:
+        workspace = self.workspace
+
+        def look() -> object:
+            return available, fingerprint(workspace.journal), fingerprint(workspace.last_sample)
+
+        if workspace.private:
+            return look()
+        try:
+            return unless_stalled(workspace.path, look) if available else None
+        except StalledError:
+            return None
 
 
 class WorkspaceWatcher:
@@ -141,12 +158,13 @@ class WorkspaceWatcher:
 def look_at_workspaces(folders: Folders, now: float, settings: Settings) -> tuple[WorkspaceView, ...]:
     """The views for a command that runs with no tray, after about a second of scanning at most."""
     workspaces = Workspaces(folders)
-    waiting = _still_waiting(folders, PulseQueue(folders))
     listed, active = workspaces.all(), workspaces.active()
-    deadline = time.monotonic() + QUICK_SCAN_SECONDS
+    deadline = time.monotonic() + QUICK_SCAN_SECONDS  # any wait for a stalled mount comes out of it
+    waiting = _still_waiting(folders, PulseQueue(folders))
+    in_reach = {workspace for workspace in listed if workspace.is_available()}
     views: dict[Workspace, WorkspaceView] = {}
     for workspace in sorted(listed, key=lambda each: each != active):
-        available, left = workspace.is_available(), max(0.02, deadline - time.monotonic())
+        available, left = workspace in in_reach, max(0.02, deadline - time.monotonic())
         views[workspace] = build_view(
             workspace,
             active=workspace == active,

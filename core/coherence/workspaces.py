@@ -13,7 +13,9 @@ from ..files import write_atomically
 from ..folders import Folders, make_private_folder
 from ..json_input import parse_json
 from ..locks import FileLock
+from ..stalls import answers, ask_together, real_path
 from ..text import decode, one_line
+from .stored_paths import is_folder, path_fields, path_from_fields, readable
 
 FORMAT_VERSION = 1
 DEFAULT_NAME = "default"
@@ -38,7 +40,12 @@ class Workspace(NamedTuple):
 
     def is_available(self) -> bool:
         """An unmounted disk leaves an empty folder, and the next mount would hide a pulse written there."""
-        return self.is_default or (os.path.ismount if self.is_mount else os.path.isdir)(self.path)
+        is_there = os.path.ismount if self.is_mount else os.path.isdir
+        return self.is_default or (not self.is_stalled() and is_there(self.path))
+
+    def is_stalled(self) -> bool:
+        """Its mount does not answer. Finding that out takes under a second."""
+        return not (self.is_default or (answers(self.path) and (self.private or answers(self.journal))))
 
     def has_files_in_reach(self) -> bool:
         return self.private or self.is_available()
@@ -46,10 +53,27 @@ class Workspace(NamedTuple):
 
 def workspace_at(folders: Folders, path: Path, private: bool = False, is_mount: bool = False) -> Workspace:
     is_default = path == _default_path(folders)
-    home = folders.data / "private" / _key(path) if private and not is_default else path
-    name = DEFAULT_NAME if is_default else one_line(path.name) or one_line(str(path))
+    home = _private_home(folders, path) if private and not is_default else path
+    name = DEFAULT_NAME if is_default else one_line(readable(path.name)) or one_line(str(path))
     files = home.joinpath(*JOURNAL), home.joinpath(*LAST_SAMPLE)
     return Workspace(path, name, private or is_default, is_default, *files, is_mount)
+
+
+def workspace_fields(workspace: Workspace) -> dict[str, Any]:
+    """A workspace as a JSON object that reads the same in every locale."""
+    return {**path_fields(workspace.path), "private": workspace.private, "is_mount": workspace.is_mount}
+
+
+def workspace_from_fields(folders: Folders, fields: Any) -> Workspace:
+    def is_known(path: Path) -> bool:
+        return (bool(fields["private"]) and os.path.isdir(_private_home(folders, path))) or is_folder(path)
+
+    path = path_from_fields(fields, is_known)
+    return workspace_at(folders, path, bool(fields["private"]), bool(fields["is_mount"]))
+
+
+def _private_home(folders: Folders, path: Path) -> Path:
+    return folders.data / "private" / _key(path)
 
 
 def _default_path(folders: Folders) -> Path:
@@ -57,8 +81,8 @@ def _default_path(folders: Folders) -> Path:
 
 
 def _key(path: Path) -> str:
-    readable = "".join(letter for letter in path.name if letter.isascii() and letter.isalnum())
-    return f"{readable[:40] or 'workspace'}-{crc32(os.fsencode(path)):08x}"
+    letters = "".join(letter for letter in path.name if letter.isascii() and letter.isalnum())
+    return f"{letters[:40] or 'workspace'}-{crc32(os.fsencode(path)):08x}"
 
 
 class Workspaces:
@@ -70,7 +94,8 @@ class Workspaces:
         self.default = workspace_at(folders, _default_path(folders))
         self.problem: str | None = None
         self._added: list[Workspace] = []
-        self._active_path = ""
+        self._rows: dict[Path, dict[str, Any]] = {}  # as they were stored
+        self._active_path: Path | None = None
         self._is_damaged = False
 
     def all(self) -> list[Workspace]:
@@ -81,7 +106,7 @@ class Workspaces:
 
     def active(self) -> Workspace:
         self._load()
-        return next((each for each in self._added if str(each.path) == self._active_path), self.default)
+        return next((each for each in self._added if each.path == self._active_path), self.default)
 
     def holding(self, folder: Path | str) -> Workspace | None:
         """The innermost workspace that `folder` is in."""
@@ -112,13 +137,14 @@ class Workspaces:
             added = workspace_at(self._folders, path, private, os.path.ismount(path))
             if not added.is_default:
                 self._added = list(({each.path: each for each in self._added} | {path: added}).values())
-            self._active_path = str(path)
+                self._rows.pop(path, None)
+            self._active_path = path
         return self.active()
 
     def use(self, folder: Path | str) -> Workspace:
         with self._changing():
             chosen = self._require(folder)
-            self._active_path = str(chosen.path)
+            self._active_path = chosen.path
         return chosen
 
     def remove(self, folder: Path | str) -> Workspace:
@@ -128,17 +154,20 @@ class Workspaces:
             if removed.is_default:
                 raise InputError("the default workspace cannot be removed; add or use another one")
             self._added.remove(removed)
-            if self._active_path == str(removed.path):
-                self._active_path = str(self._added[-1].path) if self._added else ""
+            if self._active_path == removed.path:
+                self._active_path = self._added[-1].path if self._added else None
         return removed
 
     def _find(self, folder: Path | str, *, names_beat_folders: bool) -> Workspace | None:
         self._load()
         path, known = _resolve(folder), [*self._added, self.default]
-        found = next((each for each in known if _same_folder(each.path, path)), None)
-        if found is None and (names_beat_folders or not os.path.isdir(path)):
-            return next((each for each in known if each.name == str(folder)), None)
-        return found
+        if exact := next((each for each in known if each.path == path), None):
+            return exact
+        if is_folder(path):
+            found = next((each for each in known if _same_folder(each.path, path)), None)
+            if found or not names_beat_folders:
+                return found
+        return next((each for each in known if each.name in (str(folder), readable(str(folder)))), None)
 
     def _require(self, folder: Path | str) -> Workspace:
         if known := self._find(folder, names_beat_folders=True):
@@ -146,7 +175,8 @@ class Workspaces:
         raise InputError(f"{folder} is not a workspace; see `tidelamp workspace list`, or add it")
 
     def _load(self) -> None:
-        self._added, self._active_path, self.problem, self._is_damaged = [], "", None, False
+        self._added, self._active_path, self.problem, self._is_damaged = [], None, None, False
+        self._rows = {}
         try:
             self._take(parse_json(decode(self.file.read_bytes())))
         except (FileNotFoundError, NotADirectoryError):
@@ -161,11 +191,19 @@ class Workspaces:
         if saved["version"] > FORMAT_VERSION:
             self.problem = f"{self.file} is from a newer Tidelamp and is left untouched; upgrade to use it"
             return
-        added = [
-            workspace_at(self._folders, Path(row["path"]), bool(row["private"]), bool(row["is_mount"]))
-            for row in saved["workspaces"]
-        ]
-        self._added, self._active_path = _with_distinct_names(added), saved["active"]
+        rows = saved["workspaces"]
+        ask_together(path_from_fields(row, is_known=lambda _: True) for row in rows)
+        added: dict[Path, Workspace] = {}
+        stored: dict[Path, dict[str, Any]] = {}
+        active = None
+        for row in rows:
+            workspace = workspace_from_fields(self._folders, row)
+            # A folder that was added in two locales has two rows.
+            if workspace.private or workspace.path not in added:
+                added[workspace.path], stored[workspace.path] = workspace, row
+            if row["path"] == saved["active"] and row.get("path_bytes") == saved.get("active_bytes"):
+                active = workspace.path
+        self._added, self._rows, self._active_path = _with_distinct_names([*added.values()]), stored, active
 
     @contextmanager
     def _changing(self) -> Generator[None]:
@@ -176,15 +214,22 @@ class Workspaces:
             yield
             if self._is_damaged:
                 self.file.replace(self.file.with_suffix(".damaged"))
-            rows = [{"path": str(w.path), "private": w.private, "is_mount": w.is_mount} for w in self._added]
-            saved = {"version": FORMAT_VERSION, "active": self._active_path, "workspaces": rows}
-            write_atomically(self.file, json.dumps(saved, indent=2).encode())
+            write_atomically(self.file, json.dumps(self._as_json(), indent=2).encode())
+
+    def _as_json(self) -> dict[str, Any]:
+        # Rows keep their spelling, which a running tray may need in its own locale.
+        rows = {each.path: self._rows.get(each.path) or workspace_fields(each) for each in self._added}
+        active = rows.get(self._active_path, {}) if self._active_path else {}
+        saved = {"version": FORMAT_VERSION, "active": active.get("path", ""), "workspaces": [*rows.values()]}
+        if "path_bytes" in active:
+            saved["active_bytes"] = active["path_bytes"]
+        return saved
 
 
 def _with_distinct_names(added: list[Workspace]) -> list[Workspace]:
     names = [DEFAULT_NAME, *(each.name for each in added)]
     return [
-        each._replace(name=f"{one_line(each.path.parent.name)}/{each.name}")
+        each._replace(name=f"{one_line(readable(each.path.parent.name))}/{each.name}")
         if names.count(each.name) > 1
         else each
         for each in added
@@ -194,18 +239,20 @@ def _with_distinct_names(added: list[Workspace]) -> list[Workspace]:
 def _resolve(folder: Path | str) -> Path:
     if not str(folder) or "\0" in str(folder):
         raise InputError("that is no folder's name; give a path, or . for the current folder")
-    return Path(os.path.realpath(os.path.expanduser(folder)))
+    return Path(real_path(os.path.expanduser(folder)))
 
 
 def _same_folder(one: Path, other: Path) -> bool:
     try:
-        return one == other or one.samefile(other)  # macOS ignores case, but Path does not know
+        return answers(one) and one.samefile(other)  # macOS ignores case, but Path does not know
     except OSError:
         return False
 
 
 def _existing_folder(folder: Path | str) -> Path:
     path = _resolve(folder)
+    if not answers(path):
+        raise InputError(f"{folder} does not answer (its mount has stalled); bring it back, and try again")
     if not os.path.isdir(path):
         raise InputError(f"{folder} is not a folder; check the path, or create it first")
     return path

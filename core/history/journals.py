@@ -11,6 +11,7 @@ from ..coherence.views import unavailable_problem
 from ..coherence.workspaces import JOURNAL, Workspaces
 from ..errors import TidelampError, describe
 from ..folders import Folders
+from ..stalls import real_path
 
 
 class FiledPulse(NamedTuple):
@@ -39,9 +40,9 @@ class Journals:
                 owners[workspace.journal] = workspace.path
             else:
                 self.problems.append(f"{unavailable_problem(workspace)}, so its pulses are left out")
-        listed = {journal.resolve() for journal in owners}
+        listed = {real_path(journal) for journal in owners}
         for journal in journals_in_data_folder(self._folders):
-            if journal.resolve() not in listed:
+            if real_path(journal) not in listed:
                 owners[journal] = journal.parents[len(JOURNAL) - 1]
         for journal, owner in owners.items():
             yield from self._read(journal, str(owner))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..files import write_atomically
 from ..folders import Folders, make_private_folder
 from ..json_input import parse_json
+from ..stalls import real_path
 from ..text import one_line
 
 SHOWN_FINDINGS = 5
@@ -31,7 +32,7 @@ class Summary(NamedTuple):
 
 def memory_folder(folders: Folders, workspace_path: Path | str) -> Path:
     """Where everything that Patterns knows about one workspace is kept."""
-    real = Path(os.path.normcase(os.path.realpath(workspace_path)))
+    real = Path(os.path.normcase(real_path(workspace_path)))
     name = "".join(letter for letter in real.name if letter.isascii() and letter.isalnum())[:40]
     return folders.data / "patterns" / f"{name}-{zlib.crc32(bytes(real)):08x}{zlib.adler32(bytes(real)):08x}"
 

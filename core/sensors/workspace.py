@@ -13,6 +13,7 @@ from ..folders import Folders
 from ..nervous.event import Event, absent
 from ..nervous.moment import Moment
 from ..nervous.quantities import level_after
+from ..stalls import StalledError, unless_stalled
 from ..store.settings import Settings
 
 SENSOR = "workspace"
@@ -48,10 +49,15 @@ class WorkspaceSensor:
         return self._watcher.latest_scan(workspace) if self._watcher else None
 
     def _poll_git(self, view: WorkspaceView, now: float) -> None:
-        for activity in self._git.poll(view.workspace.path, view.workspace.name, now):
+        path, name = view.workspace.path, view.workspace.name
+        try:
+            activities = unless_stalled(path, lambda: self._git.poll(path, name, now))
+        except StalledError:
+            return
+        for activity in activities:
             record(self._folders, activity)
             if activity.kind is Kind.COMMIT:
-                self._committed_at[view.workspace.name] = activity.time
+                self._committed_at[name] = activity.time
 
     def _activity(self, view: WorkspaceView, now: Moment) -> Iterator[Event]:
         if view.workspace.is_default:  # it holds only Tidelamp's own files

@@ -7,6 +7,7 @@ import sys
 
 from ...core.agents.git_files import find_work_tree
 from ...core.agents.spool_files import SpoolFiles
+from ...core.stalls import answers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,8 @@ def text_field(payload: Any, *path: str) -> str:
 
 def project_name(folder: str) -> str:
     """The name of the repository that holds `folder`, so that a `cd` inside it changes nothing."""
-    work_tree = find_work_tree(folder) if os.path.isabs(folder) and os.path.isdir(folder) else None
+    is_folder = os.path.isabs(folder) and answers(folder) and os.path.isdir(folder)
+    work_tree = find_work_tree(folder) if is_folder else None
     return (work_tree or folder).replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 

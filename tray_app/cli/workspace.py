@@ -93,7 +93,7 @@ def _remove(folders: Folders, workspaces: Workspaces, folder: str) -> None:
 
 def _has_pulses(workspace: Workspace) -> bool:
     try:
-        return workspace.journal.stat().st_size > 0
+        return workspace.has_files_in_reach() and workspace.journal.stat().st_size > 0
     except OSError:
         return False
 

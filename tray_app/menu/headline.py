@@ -25,7 +25,8 @@ def headline(snapshot: Snapshot) -> list[Item]:
         rows.append(Item("more agents", f"and {count_of(len(busy) - _AGENT_ROWS, 'more agent')}"))
     rows.append(Item("charge", battery_line(snapshot)))
     if view := snapshot.workspace:
-        last = "never" if view.last_pulse_at is None else ago_in_words(snapshot.now - view.last_pulse_at)
+        no_pulse = "never" if view.available or view.workspace.private else "unknown"
+        last = no_pulse if view.last_pulse_at is None else ago_in_words(snapshot.now - view.last_pulse_at)
         rows.append(Item("coherence", joined(workspace_line(view), f"last pulse {last}")))
     if snapshot.paused_until:
         until = local_clock(snapshot.paused_until, snapshot.now)
@@ -43,6 +44,8 @@ def agent_line(run: Run, now: float) -> str:
 
 def workspace_line(view: WorkspaceView) -> str:
     name = one_line(view.workspace.name, NAME_LENGTH)
+    if view.stalled:
+        return joined(name, "unknown, its folder does not answer")
     if view.reading is None:
         return joined(name, "reading unknown" if view.available else "unknown, its folder is missing")
     partial = " (partial)" if view.partial else ""
