@@ -8,8 +8,12 @@ from .text import decode, one_line
 
 
 def toml_text(raw: bytes) -> str:
-    """`raw` decoded. No-break spaces around a key, as in text pasted from the web, become spaces."""
-    return re.sub("(?m)^[^\"'#\n]*", lambda start: start[0].replace("\xa0", " "), decode(raw))
+    return with_plain_spaces(decode(raw))
+
+
+def with_plain_spaces(text: str) -> str:
+    """No-break spaces around a key, as in text pasted from the web, become spaces."""
+    return re.sub("(?m)^[^\"'#\n]*", lambda start: start[0].replace("\xa0", " "), text)
 
 
 def parse_toml(raw: bytes) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """Reading `settings.toml`, and changing one key of it. A file with a mistake is never overwritten."""
 
+import os
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ..errors import InputError, describe
 from ..files import change_stamp, write_atomically
 from ..folders import make_private_folder
-from ..text import one_line, sniff_encoding
-from ..toml_input import parse_toml, toml_text
+from ..text import one_line
+from ..toml_input import parse_toml
 from .settings import Settings
 from .settings_rules import check_section, check_value
 
@@ -59,28 +60,34 @@ def parse_settings(raw: bytes, path: Path) -> LoadedSettings:
 
 
 def change_setting(path: Path, key: str, value: bool | float | str) -> None:
-    """Set one dotted key, keeping the user's comments, layout, encoding and line ends."""
+    """Set one dotted key, keeping every byte outside the change."""
     import tomlkit
+
+    from ..toml_edit import TomlBytes
 
     raw = _read(path) or _commented_defaults().encode()
     _parse_toml(raw, path)
-    table = document = tomlkit.parse(toml_text(raw))
+    saved = TomlBytes(raw)
+    table = document = tomlkit.parse(saved.text)
     *sections, name = key.split(".")
     for section in sections:
         table = cast(Any, table).setdefault(_as_spelled(table, section), tomlkit.table())
         if not isinstance(table, dict):
             raise InputError(f"{path}: {section} must be a table, written [{section}]")
     cast(Any, table)[_as_spelled(table, name)] = value
-    encoding, mark = sniff_encoding(raw)
-    line_end = "\r\n" if "\r\n".encode(encoding) in raw else "\n"
+    edited = saved.with_text(document.as_string())
+    _parse_toml(edited, path)
     make_private_folder(path.parent)
-    # Resolved, so that a settings file linked from a dotfiles folder stays linked.
-    write_atomically(path.resolve(), mark + document.as_string().replace("\n", line_end).encode(encoding))
+    try:
+        # Resolved, so that a settings file linked from a dotfiles folder stays linked.
+        write_atomically(path.resolve(), edited)
+    except PermissionError:
+        raise InputError(f"{path} is read-only; make it writable, or set {key} where it is made") from None
 
 
 def create_settings_file(path: Path) -> None:
     """Write every default as a comment, unless the user already has a file."""
-    if not path.exists():
+    if not os.path.lexists(path):
         make_private_folder(path.parent)
         write_atomically(path, _commented_defaults().encode())
 

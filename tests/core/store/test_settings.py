@@ -63,3 +63,33 @@ def test_a_file_that_does_not_parse_is_never_overwritten(file):
         change_setting(file, "alerts.charged", True)
     create_settings_file(file)
     assert file.read_text() == "[alerts"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "comment"),
+    [
+        ("shift_jis", "設定表、ソ"),
+        ("shift_jis", "縺ゅ≠ ﾃｽ"),
+        ("gbk", "设置"),
+        ("koi8-r", "настройки"),
+        ("utf-8", "a\xa0b 🌊"),
+        ("utf-16", "設定 🌊"),
+    ],
+)
+def test_a_change_keeps_every_other_byte(file, encoding, comment):
+    indent = "\xa0" if encoding.startswith("utf") else " "
+    text = f"# {comment}\r\n#\r[alerts]\n{indent}charged = false # {comment}\r\n\n[history]\n# {comment}\n"
+    file.write_bytes(text.encode(encoding))
+    change_setting(file, "alerts.charged", True)
+    text = text.replace("false", "true")
+    assert file.read_bytes() == text.encode(encoding)
+    change_setting(file, "history.detail_days", 9)
+    assert file.read_bytes() == f"{text}detail_days = 9\n".encode(encoding)
+
+
+def test_read_only_settings_are_not_replaced(file):
+    file.write_text("# mine\n")
+    file.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        change_setting(file, "alerts.charged", True)
+    assert file.read_text() == "# mine\n"
