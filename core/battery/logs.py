@@ -10,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 from ..errors import InputError, describe
 from ..text import one_line, sniff_encoding
+from ..text_input import open_within
 from . import plausible
 from .log_cells import parse_number, parse_state, parse_time, plain, shows_day_first
 from .reading import State
@@ -55,10 +56,8 @@ def read_log(path: Path, progress: Progress | None = None) -> Iterator[Row]:
     if re.match(r"history-(rate|time-full|time-empty|voltage)-.*\.dat$", path.name):
         raise InputError(f"{path} holds no charge levels; use the history-charge-*.dat file beside it")
     try:
-        with path.open("rb") as file:
-            # A pipe is held in memory, because the top of a log is read twice.
-            source = file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1))
-            yield from _Log(path, source).rows(progress)
+        with open_within(path, MAX_BYTES) as file:
+            yield from _Log(path, file).rows(progress)
     except OSError as error:
         raise InputError(f"cannot read the log {describe(error)}; check its name and permissions") from None
 
@@ -67,8 +66,6 @@ class _Log:
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self._path, self._file = path, file
         self._size = file.seek(0, io.SEEK_END)
-        if self._size > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_BYTES // 1_000_000} MB; split it into parts")
         if not self._size:
             raise InputError(f"{path} is empty; {_FORMATS}")
         file.seek(0)

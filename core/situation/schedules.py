@@ -83,7 +83,10 @@ class ScheduleFolder:
         self.consume_trigger(name)
 
     def trigger(self, name: str) -> None:
-        write_atomically(self.path / f"{TRIGGER_PREFIX}{self._existing(name)}", b"")
+        listing = self.listing()
+        if self._existing(name) not in names_in(listing) and (problem := self.limit_problem(listing)):
+            raise InputError(problem)
+        write_atomically(self.path / f"{TRIGGER_PREFIX}{name}", b"")
 
     def consume_trigger(self, name: str) -> bool:
         with suppress(OSError):
@@ -98,7 +101,18 @@ class ScheduleFolder:
             return []
 
     def names(self) -> list[str]:
-        return names_in(self.listing())
+        """Also those past the limit."""
+        return _all_names_in(self.listing())
+
+    def limit_problem(self, listing: list[str]) -> str | None:
+        """What to tell the user if `listing` holds more reminders than are ever read."""
+        names = _all_names_in(listing) if len(listing) > MAX_SCHEDULES else []
+        if len(names) <= MAX_SCHEDULES:
+            return None
+        return (
+            f"{len(names):,} reminders are over the limit of {MAX_SCHEDULES:,}, so those from "
+            f"'{one_line(names[MAX_SCHEDULES], 70)}' on never fire; remove some from {self.path}"
+        )
 
     def file(self, name: str) -> Path:
         return self.path / f"{name}{SUFFIX}"
@@ -125,8 +139,22 @@ class ScheduleFolder:
 
 
 def names_in(listing: list[str]) -> list[str]:
-    files = [file for file in listing if file.endswith(SUFFIX) and not file.startswith(".")]
-    return [file.removesuffix(SUFFIX) for file in files[:MAX_SCHEDULES]]
+    """Those within the limit."""
+    return _all_names_in(listing)[:MAX_SCHEDULES]
+
+
+def _all_names_in(listing: list[str]) -> list[str]:
+    return [
+        file.removesuffix(SUFFIX) for file in listing if file.endswith(SUFFIX) and not file.startswith(".")
+    ]
+
+
+def is_reminder(file: Path) -> bool:
+    """As against some other TOML file that lies in the same folder."""
+    with suppress(OSError, InputError):
+        if file.is_file() and file.stat().st_size <= _MAX_FILE_BYTES:
+            return {"cron", "text"} <= {key.lower() for key in parse_toml(file.read_bytes())}
+    return False
 
 
 def _check(schedule: Schedule, now: float) -> Schedule:

@@ -1,13 +1,14 @@
 """A signal: the only thing that can change the situation."""
 
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, NoReturn, cast
+from typing import Any, BinaryIO, Literal, NamedTuple, NoReturn, cast
 
 from ..errors import InputError, describe
 from ..json_input import parse_json
-from ..text import decode, one_line
+from ..text import one_line
 
 Truth = Literal["Y", "N", "UN"]
 MAX_FILE_BYTES = 200_000_000
@@ -60,19 +61,24 @@ def parse_phrase(value: object, key: str) -> Phrase:
 
 def read_signals(path: Path) -> Iterator[Signal]:
     """The signals of a JSON Lines file. A malformed one is refused by its line and value."""
+    from ..text_input import open_within
+
     try:
-        too_large = path.stat().st_size > MAX_FILE_BYTES
-        with path.open("rb") as file:
-            raw = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+        with open_within(path, MAX_FILE_BYTES) as file:
+            yield from _signals_in(file, str(path))
     except OSError as error:
         raise InputError(f"cannot read {describe(error)}; name a JSON Lines file of signals") from None
-    if too_large or len(raw) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of 200 MB; split it")
-    return parse_signals(raw, str(path))
 
 
 def parse_signals(raw: bytes, origin: str) -> Iterator[Signal]:
-    for number, line in enumerate(decode(raw).split("\n"), start=1):
+    return _signals_in(io.BytesIO(raw), origin)
+
+
+def _signals_in(file: BinaryIO, origin: str) -> Iterator[Signal]:
+    from ..text_input import as_text  # the tray never needs it
+
+    for number, whole in enumerate(as_text(file), start=1):
+        line = whole.removeprefix("\ufeff").removesuffix("\n")
         if line.strip():
             try:
                 yield Signal.from_json(parse_json(line))

@@ -25,6 +25,10 @@ def guarded(program: str, run: Callable[[], int]) -> int:
             return 0
         print(f"{program}: {one_line(describe(error))}", file=sys.stderr)
         return error.exit_code if isinstance(error, TidelampError) else 1
+    except MemoryError:
+        pass  # told below, once the traceback has let go of what filled the memory
+    print(f"{program}: out of memory; close other programs, or use a smaller file", file=sys.stderr)
+    return 1
 
 
 def _is_closed_pipe(error: Exception) -> bool:

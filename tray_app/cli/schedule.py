@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from ...core.errors import InputError
 from ...core.folders import Folders
-from ...core.situation.schedules import Schedule, ScheduleFolder
+from ...core.situation.schedules import Schedule, ScheduleFolder, names_in
 from ...core.store.settings_file import require_settings
 from ...core.text import one_line
 from ...core.times import iso_utc, local_clock
@@ -53,7 +53,10 @@ def run(options: Namespace) -> None:
 
 def _list(folder: ScheduleFolder, now: float, *, as_json: bool) -> None:
     schedules: list[Schedule] = []
-    for name in folder.names():
+    listing = folder.listing()
+    if problem := folder.limit_problem(listing):
+        warn(problem)
+    for name in names_in(listing):
         try:
             schedules.append(folder.read(name, now))
         except InputError as error:

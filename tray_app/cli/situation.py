@@ -1,10 +1,12 @@
 """`tidelamp situation`."""
 
+import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
 from ...core.folders import Folders
-from ...core.situation.field import DEFAULT_CPUX_ID, DEFAULT_ID, Situation
+from ...core.situation.field import DEFAULT_CPUX_ID, DEFAULT_ID
+from ...core.situation.replay import write_replay
 from ...core.situation.signals import read_signals
 from ...core.store.settings_file import require_settings
 from ...core.text import one_line
@@ -30,10 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     if options.action == "replay":
-        situation = Situation(options.id, options.cpux)
-        for signal in read_signals(options.file):
-            situation.absorb(signal)
-        print_json(situation.to_json())
+        write_replay(sys.stdout, read_signals(options.file), options.id, options.cpux)
         return
     folders = Folders.for_user()
     require_settings(folders.settings_file)
@@ -43,6 +42,6 @@ def run(options: Namespace) -> None:
         return
     for name, phrase in field["fps"].items():
         details = f" ({one_line(', '.join(map(str, phrase['response'])), 60)})" if phrase["response"] else ""
-        print(f"{_TRUTHS[phrase['tv']]:8}{name}{details}")
+        print(f"{_TRUTHS[phrase['tv']]:8}{one_line(name)}{details}")
     if not field["fps"]:
         print("Nothing is known yet: this machine reports no battery, adapter or input.")

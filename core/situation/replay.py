@@ -1,0 +1,60 @@
+"""The situation that a file of signals builds. It is gathered on disk, as it can be as large as the file."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from typing import TextIO
+
+from ..errors import TidelampError
+from .signals import Signal
+
+_TABLES = """
+    CREATE TABLE intentions (name TEXT UNIQUE);
+    CREATE TABLE phrases (name TEXT UNIQUE, pulse TEXT);
+    CREATE TABLE pickups (ic TEXT, signal TEXT);
+"""
+_PICKUP = '{{\n      "seqNo": {},\n      "icId": {},\n      "signalId": {}\n    }}'
+_indented = json.JSONEncoder(indent=2).encode
+
+
+def write_replay(out: TextIO, signals: Iterable[Signal], field_id: str, cpux_id: str) -> None:
+    """Write what `Situation.to_json` gives after `signals`. If one is malformed, nothing is written."""
+    try:
+        with closing(sqlite3.connect("")) as scratch:  # a temporary file, which SQLite deletes
+            scratch.executescript(_TABLES)
+            for signal in signals:
+                _absorb(scratch, signal)
+            out.write(f'{{\n  "id": {json.dumps(field_id)},\n  "cpuxId": {json.dumps(cpux_id)}')
+            intentions = scratch.execute("SELECT name FROM intentions ORDER BY rowid")
+            _write_member(out, "fis", "[]", (name for (name,) in intentions))
+            phrases = scratch.execute("SELECT name, pulse FROM phrases ORDER BY rowid")
+            _write_member(out, "fps", "{}", (f"{name}: {_laid_out(pulse)}" for name, pulse in phrases))
+            pickups = scratch.execute("SELECT rowid, ic, signal FROM pickups ORDER BY rowid")
+            _write_member(out, "pickupHistory", "[]", (_PICKUP.format(*row) for row in pickups))
+            out.write("\n}\n")
+    except sqlite3.Error as error:
+        raise TidelampError(f"cannot use the folder for temporary files: {error}; make room there") from None
+
+
+def _absorb(scratch: sqlite3.Connection, signal: Signal) -> None:
+    """Text is stored as JSON, which can spell a lone surrogate."""
+    scratch.execute("INSERT OR IGNORE INTO intentions VALUES (?)", (json.dumps(signal.intention),))
+    scratch.executemany(
+        "INSERT INTO phrases VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET pulse = excluded.pulse",
+        ((json.dumps(phrase.phrase), json.dumps(phrase.to_json())) for phrase in signal.phrases),
+    )
+    scratch.execute("INSERT INTO pickups VALUES (?, ?)", (json.dumps(signal.ic_id), json.dumps(signal.id)))
+
+
+def _laid_out(pulse: str) -> str:
+    return _indented(json.loads(pulse)).replace("\n", "\n    ")
+
+
+def _write_member(out: TextIO, key: str, brackets: str, items: Iterable[str]) -> None:
+    out.write(f',\n  "{key}": {brackets[0]}')
+    separator = ""
+    for item in items:
+        out.write(f"{separator}\n    {item}")
+        separator = ","
+    out.write(f"\n  {brackets[1]}" if separator else brackets[1])
