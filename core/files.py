@@ -35,14 +35,18 @@ def write_atomically(path: Path, content: bytes, *, mode: int = PRIVATE) -> None
 
 
 @contextmanager
-def replacing(path: Path, *, mode: int = PRIVATE, keep_hard_links: bool = True) -> Generator[BinaryIO]:
+def replacing(
+    path: Path, *, mode: int = PRIVATE, keep_hard_links: bool = True, as_new: bool = False
+) -> Generator[BinaryIO]:
     """A draft that becomes `path` once it is complete. A symbolic link is replaced, not followed.
 
     `mode` is for a new file. An existing one keeps its owner, group, mode and extended attributes, and a
     read-only one raises `PermissionError`. Where a rename would lose the owner or part the file from its
-    hard links, the finished draft is copied into the file instead.
+    hard links, the finished draft is copied into the file instead. With `as_new`, nothing is kept.
     """
     existing = _writable_status(path)
+    if as_new:
+        existing = None
     draft = path.with_name(f".tidelamp-{os.urandom(6).hex()}.tmp")
     try:
         flags = os.O_RDWR | os.O_CREAT | os.O_EXCL | BINARY
@@ -62,7 +66,7 @@ def replacing(path: Path, *, mode: int = PRIVATE, keep_hard_links: bool = True) 
     except BaseException as error:
         with suppress(OSError):
             draft.unlink()
-        if isinstance(error, OSError) and error.filename in (None, str(draft)):
+        if isinstance(error, OSError) and error.errno and error.filename in (None, str(draft)):
             error.filename = str(path)  # the draft's name would mean nothing to the user
         raise
 

@@ -12,6 +12,7 @@ _BYTE_ORDER_MARKS = (
 )
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNSHOWABLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
+_STEERING = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|\r(?!\n)"
 
 
 def sniff_encoding(raw: bytes) -> tuple[str, bytes]:
@@ -45,6 +46,11 @@ def one_line(text: str, limit: int | None = None) -> str:
         text = re.sub(_UNSHOWABLE, " ", text)
     text = text.strip()
     return text if limit is None or len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def escape_controls(text: str) -> str:
+    """What could steer a terminal, spelled as JSON spells it. Tabs and line ends stay."""
+    return re.sub(_STEERING, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def count_of(number: int, noun: str) -> str:

@@ -1,8 +1,10 @@
 """Tables as a DuckDB file. This needs the `duckdb` extra."""
 
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from ..errors import MissingExtraError, TidelampError, describe
 from .tables import Table
@@ -17,12 +19,20 @@ _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE", "TEXT": "VARCHAR"}
 _TYPES_BY_NAME = {"time": "TIMESTAMP", "day": "DATE"}
 
 
-def write_duckdb(path: Path, tables: Sequence[Table]) -> None:
+def write_duckdb(file: BinaryIO, tables: Sequence[Table]) -> None:
+    with tempfile.TemporaryDirectory(prefix="tidelamp-") as scratch:  # DuckDB writes only a file that it made
+        path = Path(scratch, "export.duckdb")
+        _build(path, tables)
+        with path.open("rb") as built:
+            shutil.copyfileobj(built, file)
+
+
+def _build(path: Path, tables: Sequence[Table]) -> None:
     """Rows go in through a file, because DuckDB takes them from Python a hundred times more slowly."""
     try:
-        with _connect(path, read_only=False) as database, tempfile.TemporaryDirectory() as scratch:
+        with _connect(path, read_only=False) as database:
             for table in tables:
-                lines = Path(scratch, f"{table.name}.json")
+                lines = path.with_name(f"{table.name}.json")
                 with lines.open("w", encoding="utf-8", errors="replace") as file:
                     file.writelines(f"{row}\n" for row in json_rows(table))
                 columns = ", ".join(

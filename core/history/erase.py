@@ -1,14 +1,16 @@
-"""Deleting what Tidelamp has stored. A link is removed, never followed."""
+"""Deleting what Tidelamp has stored: its own files by name, and then its folders if they are empty."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ..coherence.pulse_queue import PulseQueue
+from ..coherence.workspaces import JOURNAL
 from ..errors import describe
 from ..folders import Folders
-from .journals import journals_in_data_folder
+from ..own_files import Entry, entries, is_link, own_names
+from ..situation.schedules import SUFFIX, is_reminder
 
 
 def own_folders(folders: Folders) -> list[Path]:
@@ -21,42 +23,69 @@ def own_folders(folders: Folders) -> list[Path]:
 
 def only_copies_of_pulses(folders: Folders) -> list[Path]:
     """The journals in the data folder, and the pulses that wait there to land in one."""
-    return journals_in_data_folder(folders) + sorted(PulseQueue(folders).waiting_folder.glob("*"))
+    waiting = PulseQueue(folders).waiting_folder
+    files = (path for path, kind in _contents(folders) if kind == "file")
+    return [path for path in files if path.name == JOURNAL[-1] or path.parent == waiting]
 
 
 def erase(folders: Folders, kept: Collection[Path]) -> list[str]:
-    """Delete all but `kept`, and return what could not be deleted."""
+    """Delete Tidelamp's own files but `kept`, and return what could not be deleted."""
     failures: list[str] = []
-    for folder in own_folders(folders):
-        if folder == folders.config != folders.data and _is_link(folder):
-            _remove(folder, kept, failures)  # it leads into the user's own dotfiles
-        else:
-            _empty(folder, kept, failures)
+    spared = {_place(path) for path in kept}
+    links = _links_to_settings(folders)
+    for path, kind in [*_contents(folders, links), *(Entry(link, "file") for link in links)]:
+        try:
+            if kind == "file" and _place(path) not in spared:
+                path.unlink(missing_ok=True)
+            elif kind == "folder":
+                _remove_if_empty(path)
+        except OSError as error:
+            failures.append(describe(error))
+    for folder in (folders.config / "schedules", *own_names(folders)):
+        _remove_if_empty(folder)
     return failures
 
 
-def _empty(folder: Path, kept: Collection[Path], failures: list[str]) -> None:
-    for path in list(folder.iterdir()):
-        _remove(path, kept, failures)
-    with suppress(OSError):  # something in it is kept
-        if not _is_link(folder):
+def behind_links(folders: Folders) -> list[Path]:
+    """What `erase` leaves elsewhere, when it removes a link that stands for one of its own names."""
+    links = _links_to_settings(folders)
+    links += [path for path, kind in _contents(folders, links) if kind == "file" and is_link(path)]
+    return [Path(os.path.realpath(link)) for link in links]
+
+
+def strangers(folders: Folders) -> list[Path]:
+    """What lies in Tidelamp's folders and was not made by it. Of a folder, only the folder is named."""
+    named = own_names(folders)
+    found = [path for path, kind in _contents(folders) if kind == "other" or is_link(path)]
+    return [*filter(is_link, named), *found]
+
+
+def _contents(folders: Folders, not_in: Collection[Path] = ()) -> Iterator[Entry]:
+    named = own_names(folders)
+    found = [entry for folder, names in named.items() for entry in entries(folder, names)]
+    own = {_place(path) for path, kind in found if kind != "other"}  # two folders may be linked to one
+    for path, kind in found:
+        if (kind == "other" and (path in named or _place(path) in own)) or any(
+            map(path.is_relative_to, not_in)
+        ):
+            continue
+        is_stranger = path.parent.name == "schedules" and path.suffix == SUFFIX and not is_reminder(path)
+        yield Entry(path, "other" if is_stranger and not path.name.startswith(".") else kind)
+
+
+def _links_to_settings(folders: Folders) -> list[Path]:
+    """They lead into the user's own dotfiles, so the link goes and the files stay."""
+    if folders.config != folders.data and is_link(folders.config):
+        return [folders.config]
+    return [*filter(is_link, [folders.config / "schedules"])]
+
+
+def _place(path: Path) -> Path:
+    """The same for every way to one name in one folder."""
+    return Path(os.path.realpath(path.parent), path.name)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        if not is_link(folder):
             folder.rmdir()
-
-
-def _remove(path: Path, kept: Collection[Path], failures: list[str]) -> None:
-    try:
-        if path.is_dir() and not _is_link(path):
-            _empty(path, kept, failures)
-        elif not any(each.is_relative_to(path) for each in kept):
-            path.unlink(missing_ok=True)
-    except OSError as error:
-        failures.append(describe(error))
-
-
-def _is_link(path: Path) -> bool:
-    """A symbolic link, or a junction on Windows."""
-    try:
-        os.readlink(path)
-    except (OSError, ValueError):
-        return False
-    return True

@@ -1,15 +1,15 @@
 """Puts an export where the user asked: whole or not at all, and never over a file that is not an export."""
 
+import io
 import os
-import tempfile
-from collections.abc import Callable, Generator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import BinaryIO, NamedTuple, TextIO
 
-from ..errors import InputError
-from ..files import PRIVATE
+from ..errors import InputError, describe
+from ..files import replacing
 from ..folders import make_private_folder
+from .destination import check_destination
 from .tables import Table
 from .text_formats import JSON_START, csv_header, write_csv, write_json
 
@@ -30,25 +30,35 @@ def export(tables: Sequence[Table], form: str, out: Path, *, force: bool = False
     if not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}; create it, or name another place")
     if form == "csv" and (out.is_dir() or (out.suffix.lower() != ".csv" and not out.exists())):
+        if not out.is_dir():
+            check_destination(out)
         files = [_File(out / f"{table.name}.csv", [table]) for table in tables]
     else:
         files = [_File(out / f"tidelamp.{form}" if out.is_dir() else out, tables)]
-    for file in files:
-        _check_may_replace(file, form, force)
-    for file in files:
-        with _replacing(file.path.resolve()) as draft:
-            _write(draft, file.tables, form)
+    are_exports = [_check_may_replace(file, form, force) for file in files]
+    for file, is_export in zip(files, are_exports, strict=True):
+        path = Path(os.path.realpath(file.path))
+        try:
+            make_private_folder(path.parent)
+            with replacing(path, keep_hard_links=False, as_new=not is_export) as draft:
+                _write(draft, file.tables, form)
+        except PermissionError as error:
+            raise InputError(f"you may not write {describe(error)}; name another place") from None
     return [file.path for file in files]
 
 
-def _check_may_replace(file: _File, form: str, force: bool) -> None:
+def _check_may_replace(file: _File, form: str, force: bool) -> bool:
+    """Returns whether an earlier export is there, whose permissions then carry over."""
     path = file.path
+    check_destination(path)
     if not path.exists():
-        return
+        return False
     if not path.is_file():
         raise InputError(f"{path} is not an ordinary file; name one, or - for stdout")
-    if not (force or path.stat().st_size == 0 or _is_earlier_export(file, form)):
+    is_export = os.access(path, os.R_OK) and _is_earlier_export(file, form)
+    if not (force or is_export or path.stat().st_size == 0):
         raise InputError(f"{path} exists and is not such an export; name another place, or add --force")
+    return is_export
 
 
 def _is_earlier_export(file: _File, form: str) -> bool:
@@ -61,27 +71,12 @@ def _is_earlier_export(file: _File, form: str) -> bool:
         return text.read(len(start)) == start
 
 
-def _write(path: Path, tables: Sequence[Table], form: str) -> None:
+def _write(file: BinaryIO, tables: Sequence[Table], form: str) -> None:
     if form == "duckdb":
         from .duckdb_format import write_duckdb
 
-        write_duckdb(path, tables)
+        write_duckdb(file, tables)
     else:
-        with path.open("w", encoding=_ENCODINGS[form], errors="replace", newline="") as file:
-            TEXT_WRITERS[form](file, tables)
-            file.flush()
-            os.fsync(file.fileno())
-
-
-@contextmanager
-def _replacing(path: Path) -> Generator[Path]:
-    """A place for a draft, in a private folder beside `path`, which it replaces once it is complete."""
-    try:
-        drafts = tempfile.TemporaryDirectory(prefix=".tidelamp-", dir=make_private_folder(path.parent))
-    except PermissionError:
-        raise InputError(f"you may not write in {path.parent}; name another place") from None
-    with drafts as folder:
-        draft = Path(folder, "draft")
-        yield draft
-        draft.chmod(PRIVATE)
-        draft.replace(path)
+        text = io.TextIOWrapper(file, _ENCODINGS[form], "replace", newline="")
+        TEXT_WRITERS[form](text, tables)
+        text.detach()  # flushes, and leaves the file open

@@ -69,7 +69,7 @@ def test_at_a_terminal_it_asks_first(settled, folders, answer, erased):
 
 
 @posix_only
-def test_links_are_removed_and_not_followed(tmp_path):
+def test_settings_that_are_linked_from_dotfiles_stay_there(tmp_path):
     folders, dotfiles = Folders.under(tmp_path), tmp_path / "dotfiles"
     dotfiles.mkdir()
     (dotfiles / "settings.toml").touch()
@@ -77,7 +77,7 @@ def test_links_are_removed_and_not_followed(tmp_path):
     folders.data.mkdir()
     (folders.data / "link").symlink_to(dotfiles)
     assert erase(folders, kept=[]) == []
-    assert os.listdir(tmp_path) == ["dotfiles"]
+    assert sorted(os.listdir(tmp_path)) == ["data", "dotfiles"]
     assert files_in(dotfiles) == ["settings.toml"]
 
 

@@ -1,13 +1,16 @@
 """`tidelamp erase`: delete everything that Tidelamp has stored."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
 from ...core.coherence.workspaces import Workspaces
 from ...core.errors import InputError, TidelampError
 from ...core.folders import Folders
-from ...core.history.erase import erase, only_copies_of_pulses, own_folders
+from ...core.history.erase import behind_links, erase, only_copies_of_pulses, own_folders, strangers
+from ...core.situation.schedules import ScheduleFolder
+from ...core.store.settings_file import load_settings
 from ..control import instance_lock, stop_tray
 from .output import tell
 from .parser import examples
@@ -34,13 +37,22 @@ def run(options: argparse.Namespace) -> int:
     if stop_tray(folders):
         tell("Stopped the tray.")
     with instance_lock(folders):  # proves that no tray is left to write it all again
-        theirs = [each.journal for each in Workspaces(folders).all() if not each.private]
+        public = [each for each in Workspaces(folders).all() if not each.private]
+    reached = [each for each in public if each.has_files_in_reach()]
+    theirs = [file for each in reached for file in (each.journal, each.last_sample)]
+    reminders = ScheduleFolder(folders, load_settings(folders.settings_file).settings.schedules).path
+    elsewhere = [*theirs, *behind_links(folders), reminders]
     ours = [] if options.journals else only_copies_of_pulses(folders)
-    if failures := erase(folders, kept=ours):
-        raise TidelampError(f"cannot delete {failures[0]}; put that right and run this again")
-    tell("Erased the history, settings, reminders, patterns, list of workspaces and logs.")
+    failures = erase(folders, kept=[*ours, *theirs])
+    if not failures:
+        tell("Erased the history, settings, reminders, patterns, list of workspaces and logs.")
     _list("Kept, because they hold your pulses (--journals deletes them too):", ours)
-    _list("Left in your own folders:", [journal for journal in theirs if journal.exists()])
+    _list("Left, because Tidelamp did not make them:", strangers(folders))
+    _list("Left in your own folders:", [path for path in elsewhere if os.path.exists(path)])
+    _list("Left, and out of reach:", [each.journal for each in public if each not in reached])
+    if failures:
+        _list("Also not deleted:", failures[1:])
+        raise TidelampError(f"cannot delete {failures[0]}; put that right and run this again")
     tell("To leave for good, also run `tidelamp autostart off` and `tidelamp connect AGENT --remove`.")
     return 0
 
@@ -54,13 +66,14 @@ def _is_confirmed(folders: Folders, journals: bool) -> bool:
     )
     fate = "These hold pulses, and are DELETED too:" if journals else "These hold pulses, and are kept:"
     _list(fate, only_copies_of_pulses(folders))
-    tell("Journals in your own folders stay. There is no undo; `tidelamp export` makes a copy.")
+    tell("Journals in your own folders stay, as does all that Tidelamp did not make.")
+    tell("There is no undo; `tidelamp export` makes a copy.")
     print("Erase? [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _list(heading: str, paths: list[Path]) -> None:
+def _list(heading: str, paths: list[Path] | list[str]) -> None:
     if paths:
         tell(heading)
-        for path in paths:
+        for path in dict.fromkeys(paths):
             tell(f"- {path}")

@@ -1,6 +1,7 @@
 """`tidelamp export`: all data, as CSV, JSON or DuckDB."""
 
 import argparse
+import io
 import sys
 import time
 from pathlib import Path
@@ -11,9 +12,17 @@ from ...core.history.export import FORMATS, TEXT_WRITERS, export
 from ...core.history.journals import Journals
 from ...core.history.tables import Table, all_tables
 from ...core.store.database import Store
+from ...core.text import escape_controls
 from ..history.gather import gather
-from .output import warn
+from .output import print_path, warn
 from .parser import examples
+
+
+class _TerminalText(io.TextIOWrapper):
+    """Also for a pipe, which often ends at a terminal."""
+
+    def write(self, text: str, /) -> int:
+        return super().write(escape_controls(text))
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -53,10 +62,11 @@ def _chosen(tables: list[Table], names: list[str] | None) -> list[Table]:
 def _write(tables: list[Table], options: argparse.Namespace) -> None:
     if options.out == "-":
         # CSV brings its own line ends, which Windows must not translate.
-        with open(
-            sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False
-        ) as out:
+        with (
+            open(sys.stdout.fileno(), "wb", closefd=False) as stdout,
+            _TerminalText(stdout, encoding="utf-8", errors="replace", newline="") as out,
+        ):
             TEXT_WRITERS[options.format](out, tables)
     else:
         for path in export(tables, options.format, Path(options.out).expanduser(), force=options.force):
-            print(path)
+            print_path(path)

@@ -11,7 +11,7 @@ from ..desktop.opener import open_path
 from ..desktop.session import has_display
 from ..history.build import build_page
 from .out_file import write_out
-from .output import warn
+from .output import print_path, warn
 from .parser import examples
 
 
@@ -30,6 +30,6 @@ def run(options: argparse.Namespace) -> None:
         return
     path = make_private_folder(folders.data) / "history.html"
     write_atomically(path, page)
-    print(path, flush=True)
+    print_path(path)
     if sys.platform in ("win32", "darwin") or has_display():
         open_path(path)

@@ -1,12 +1,14 @@
 """Writing the one file that a user named on the command line."""
 
 import io
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import InputError, describe
-from ...core.files import write_atomically
+from ...core.files import replacing
+from ...core.history.destination import check_destination
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -22,7 +24,9 @@ def write_out(name: str, content: bytes, *, mode: int) -> None:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
             path.write_bytes(content)
         else:
-            write_atomically(path.resolve(), content, mode=mode)
+            check_destination(path)
+            with replacing(Path(os.path.realpath(path)), mode=mode, keep_hard_links=False) as file:
+                file.write(content)
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"cannot write {describe(error)}; name a file in a folder of yours") from None
 

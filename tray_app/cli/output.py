@@ -3,12 +3,17 @@
 import json
 import os
 import sys
+from pathlib import Path
 
-from ...core.text import one_line
+from ...core.text import escape_controls, one_line
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def print_path(path: Path) -> None:
+    print(escape_controls(str(path)).replace("\n", "\\u000a"), flush=True)
 
 
 def tell(message: str) -> None:

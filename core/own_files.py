@@ -1,0 +1,101 @@
+"""The names of all that Tidelamp writes in its folders: what `erase` deletes, and no `--out` replaces."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from .folders import Folders
+
+# A regular expression for each name, with what such a folder holds, or None for a file.
+Names: TypeAlias = Mapping[str, "Names | None"]
+
+_DRAFT = r"\.tidelamp-[0-9a-f]{12}\.tmp"  # a crash may leave one in any folder
+_BY_ARRIVAL = r"\d{20}-[0-9a-f]{8}"
+_WORKSPACE_KEY = r"[A-Za-z0-9]{1,40}-[0-9a-f]{8}"
+_WORKSPACE: Names = {"memory": {r"pulse_log\.md": None}, "data": {r"last_coherence\.json": None}}
+_PULSES: Names = {rf"{_BY_ARRIVAL}\.json": None}
+_DATA: Names = {
+    r"tidelamp\.db(\.ruined-\d+)?(-journal|-wal|-shm)?": None,
+    r"(tidelamp|tray|spool|workspaces)\.lock": None,
+    r"workspaces\.(json|damaged)": None,
+    r"control\.sock|history\.html|spool\.dropped|welcomed": None,
+    "default-workspace": _WORKSPACE,
+    "private": {_WORKSPACE_KEY: _WORKSPACE},
+    "pulses": {"lock|reserve": None, "waiting|landed": _PULSES},
+    "scans": {rf"{_WORKSPACE_KEY}\.json": None},
+    "spool": {rf"open|{_BY_ARRIVAL}\.sealed(\.draft)?": None},
+    "patterns": {
+        r"[A-Za-z0-9]{0,40}-[0-9a-f]{16}": {
+            r"(last_scan|summary|state(\.damaged-\d+)?)\.json|(last_scan|state|edit)\.lock": None,
+            "undo": {r"\d{20}": {r"\d{6,}\.(before|json)": None}},
+        }
+    },
+}
+_CONFIG: Names = {r"(settings|patterns)\.toml": None, "schedules": {r"[^.].*\.toml|\.trigger-.+": None}}
+_LOGS: Names = {r"tidelamp\.log(\.1)?": None}
+
+
+class Entry(NamedTuple):
+    path: Path
+    kind: Literal["file", "folder", "other"]  # "other": not Tidelamp's
+
+
+def own_names(folders: Folders) -> dict[Path, Names]:
+    """By folder. On macOS and Windows some are the same, or lie inside another."""
+    names: dict[Path, Names] = {}
+    for folder, held in ((folders.logs, _LOGS), (folders.config, _CONFIG), (folders.data, _DATA)):
+        names[folder] = {**names.get(folder, {}), **held}
+    return names
+
+
+def entries(folder: Path, names: Names) -> Iterator[Entry]:
+    """What `folder` holds, each folder after its content. A link that stands for a folder is followed."""
+    try:
+        paths = sorted(folder.iterdir())
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError:
+        yield Entry(folder, "other")
+        return
+    for path in paths:
+        is_own, held = _look_up(names, path.name)
+        if not is_own or (held is not None) != os.path.isdir(path):
+            yield Entry(path, "other")
+        elif held is None:
+            yield Entry(path, "file")
+        elif names is _WORKSPACE and is_link(path):  # no pulse is ever written through one
+            yield Entry(path, "other")
+        else:
+            yield from entries(path, held)
+            yield Entry(path, "folder")
+
+
+def is_own_name(folders: Folders, path: Path) -> bool:
+    """Whether Tidelamp keeps a file or a folder at `path`, or would."""
+    real = Path(os.path.realpath(path))
+    for folder, names in own_names(folders).items():
+        if real.is_relative_to(root := os.path.realpath(folder)):
+            is_own, held = False, names
+            for name in real.relative_to(root).parts:
+                is_own, held = _look_up(held or {}, name)
+            if is_own:
+                return True
+    return False
+
+
+def is_link(path: Path) -> bool:
+    """A symbolic link, or a junction on Windows."""
+    try:
+        os.readlink(path)
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def _look_up(names: Names, name: str) -> tuple[bool, Names | None]:
+    for pattern, held in names.items():
+        if re.fullmatch(pattern, name):
+            return True, held
+    return bool(re.fullmatch(_DRAFT, name)), None
