@@ -23,7 +23,11 @@ _DATA: Names = {
     r"control\.sock|history\.html|spool\.dropped|welcomed": None,
     "default-workspace": _WORKSPACE,
     "private": {_WORKSPACE_KEY: _WORKSPACE},
-    "pulses": {"lock|reserve": None, "waiting|landed": _PULSES},
+    "pulses": {
+        "lock|reserve": None,
+        "waiting|landed": _PULSES,
+        "copies": {rf"{_WORKSPACE_KEY}(-private)?\.(jsonl|lock|mentioned)": None},
+    },
     "scans": {rf"{_WORKSPACE_KEY}\.json": None},
     "spool": {rf"open|{_BY_ARRIVAL}\.sealed(\.draft)?": None},
     "patterns": {
