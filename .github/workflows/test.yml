@@ -19,6 +19,8 @@ jobs:
         python: ["3.11", "3.12", "3.13"]
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # tests/promises installs each release from the history
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}

@@ -1,0 +1,219 @@
+"""Each release is installed from git's history and used, and then upgraded in place to the working tree.
+
+Everything is seen from outside: commands, files, the store and what `tidelamp.core` exports.
+One file holds all the tests, so that one worker does the installing.
+"""
+
+import json
+import shlex
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from promises import surface, usage
+from promises.comparing import broken_calls, losses
+from promises.installs import Install, current_source, released_source
+from promises.laptop import Laptop
+
+from support.needs import linux_only
+from support.waiting import wait_for
+
+RELEASES = [
+    "d329391e7c2746840de455c4e2f718918b604515",
+]
+
+pytestmark = linux_only
+
+
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda commit: commit[:7])
+def release(request, tmp_path_factory):
+    """What it left on the laptop, and what it says it offers."""
+    folder = tmp_path_factory.mktemp("release").resolve()
+    source = released_source(request.param, folder / "released-source")
+    install = Install.empty(folder / "environment")
+    install.take(source)
+    laptop = Laptop(folder / "laptop", install)
+    usage.use_everything(laptop)
+    shutil.copytree(laptop.folder, folder / "as-left", symlinks=True)
+
+    def as_left():
+        shutil.rmtree(laptop.folder)
+        shutil.copytree(folder / "as-left", laptop.folder, symlinks=True)
+        return Laptop(laptop.folder, install)
+
+    words = surface.command_line(laptop)
+    known = SimpleNamespace(source=source, as_left=as_left, words=words, api=surface.python_api(laptop))
+    known.setting_names = surface.setting_names(laptop)
+    known.setting_verdicts = surface.setting_verdicts(laptop, known.setting_names)
+    known.answers = surface.answers(as_left(), words)
+    known.install = install.copy_to(folder / "released-environment")
+    install.take(current_source(folder / "current-source"))
+    return known
+
+
+@pytest.fixture
+def laptop(release):
+    """As the release left it, with the working tree installed where the release was."""
+    return release.as_left()
+
+
+def notes(laptop, *options):
+    return [pulse["note"] for pulse in laptop.json("log", *options)]
+
+
+def runs(laptop):
+    return {run["project"]: run for run in laptop.json("status")["agents"]}
+
+
+def stored_rows(laptop):
+    """Without the two tables whose rows are rewritten as time goes on."""
+    tables = laptop.query("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
+    names = {table["name"] for table in tables} - {"state", "work_days"}
+    return {name: laptop.query(f"SELECT * FROM {name}") for name in names}
+
+
+def test_every_key_row_and_value_that_programs_read_is_there(release, laptop):
+    old, new = release.answers, surface.answers(laptop, release.words)
+    assert [line for command in old for line in losses(old[command], new[command], command)] == []
+    # The comparison is only as good as what the release had to show.
+    assert [command for command, answer in old.items() if not answer] == []
+    assert [table for table, rows in old["export json"].items() if not rows] == []
+    assert old["patterns mutate --json"]["kept"] and old["patterns scan --json"]["discoveries"]
+    assert {run["project"] for run in old["status --json"]["agents"]} == {"drained", "spooled", "asking"}
+
+
+def test_no_program_command_flag_or_choice_has_gone(release, laptop):
+    old, new = release.words, surface.command_line(laptop)
+    assert "--undo" in old["tidelamp_pulse option_strings"]
+    assert [(place, word) for place in old for word in old[place] if word not in new.get(place, [])] == []
+    module = laptop.execute(laptop.install.python, "-P", "-m", "tidelamp.tray_app", "--version")
+    assert module.stdout.startswith("tidelamp ")
+
+
+def test_every_setting_is_known_and_takes_what_it_took(release, laptop):
+    old, new = release.setting_verdicts, surface.setting_verdicts(laptop, release.setting_names)
+    assert old["coherence.bridge = false"]
+    assert [name for name in release.setting_names if new[f"{name} = []"]] == [], "these are not read"
+    assert [line for line, passed in old.items() if passed and not new[line]] == []
+
+
+def test_the_python_api_takes_every_call_and_runs_the_released_examples(release, laptop):
+    assert "UnifiedAwarenessClock.tick" in release.api
+    assert broken_calls(release.api, surface.python_api(laptop)) == []
+    page = release.source / "docs/library.md"
+    assert ">>>" in page.read_text("utf-8")
+    examples = laptop.execute(laptop.install.python, "-I", "-m", "doctest", page, expect=None)
+    assert (examples.stdout, examples.returncode) == ("", 0)
+
+
+def test_the_login_item_starts_a_tray_that_carries_on_where_the_release_stopped(release, laptop):
+    before, rows = release.answers["status --json"], stored_rows(laptop)
+    (given,) = usage.alerts_given(laptop)
+    entry = (laptop.home / usage.LOGIN_ITEM).read_text("utf-8").splitlines()
+    (command,) = [shlex.split(line.removeprefix("Exec=")) for line in entry if line.startswith("Exec=")]
+    with laptop.tray(command):
+        status = laptop.json("status")
+        assert status["clock"]["cycle"] > 0
+        assert losses(before["clock"], status["clock"], "clock") == []
+        assert status["paused_until"] == before["paused_until"] > status["time"]
+        assert status["felt"]["atmosphere"] == "storm"
+        assert {run["project"] for run in status["agents"]} == {"drained", "spooled", "asking"}
+        # Nothing holds an alert back from here on, and the next one shows that they are weighed.
+        laptop.run("pause", "0")
+        laptop.set_charge(32)
+        wait_for(lambda: laptop.json("status")["battery"]["percent"] == 32, 90, "a new reading")
+        laptop.set_charge(5)
+        wait_for(lambda: laptop.json("status")["critical"], 90, "a critical battery")
+        alerts = wait_for(lambda: usage.alerts_given(laptop)[1:], 60, "the next alert")
+    assert len(alerts) == 1, "the low battery was announced again, or an alert that is set to off was given"
+    assert given not in alerts
+    assert losses(rows, stored_rows(laptop), "store") == []
+    assert laptop.settings.read_text("utf-8") == usage.SETTINGS
+
+
+def test_installed_hooks_and_the_status_line_still_report(laptop):
+    for agent in usage.AGENT_FILES:
+        usage.send_event(laptop, agent, "PermissionRequest", f"new-{agent}")
+    assert usage.show_status_line(laptop, "new-claude-code", 77) == "my own line\n"
+    seen = runs(laptop)
+    for agent in usage.AGENT_FILES:
+        assert f"new-{agent}" in seen, f"the installed hook of {agent} recorded nothing"
+        assert (seen[f"new-{agent}"]["agent"], seen[f"new-{agent}"]["state"]) == (agent, "waiting")
+    assert seen["new-claude-code"]["context_used"] == 0.77
+
+
+def test_the_installed_git_hook_still_reports_and_runs_the_users_own(laptop):
+    laptop.run("workspace", "remove", laptop.project)  # so that only the hook can know of the commit
+    laptop.git("commit", "--allow-empty", "-m", "Go on")
+    exported = laptop.run("export", "--format", "json", "--table", "activity", "--out", "-").stdout
+    assert [row["kind"] for row in json.loads(exported)["activity"]].count("commit") == 2
+    assert (laptop.home / "own-hook-ran").read_text() == "ran\n" * 2
+
+
+@pytest.mark.parametrize("connect_again", [False, True])
+def test_all_that_was_installed_can_be_removed(laptop, connect_again):
+    if connect_again:
+        for name in (*usage.AGENT_FILES, "git"):
+            laptop.run("connect", name)
+        for agent in usage.AGENT_FILES:
+            assert usage.installed_hook(laptop, agent, "Stop")  # one, or each event would count twice
+    for name in (*usage.AGENT_FILES, "git"):
+        laptop.run("connect", name, "--remove")
+    laptop.run("autostart", "off")
+    assert usage.agent_settings(laptop, "claude-code") == usage.OWN_CLAUDE_SETTINGS
+    assert (laptop.project / ".git/hooks/post-commit").read_text() == usage.OWN_GIT_HOOK
+    assert not (laptop.home / usage.LOGIN_ITEM).exists()
+    folders = (laptop.home / ".claude", laptop.home / ".codex", laptop.project / ".git/hooks")
+    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
+    assert [file for file in files if b"tidelamp" in file.read_bytes().lower()] == []
+
+
+def test_released_pulses_can_be_undone_and_a_kept_one_lands(laptop):
+    journal = laptop.project / "memory/pulse_log.md"
+    *earlier, last = journal.read_bytes().splitlines(keepends=True)
+    assert b"the last one" in last
+    assert laptop.json("pulse", "--undo")["note"] == "the last one"
+    assert journal.read_bytes() == b"".join(earlier)
+    assert laptop.json("pulse", "--undo", "--workspace", "secret")["note"] == "in secret"
+    assert list((laptop.home / "secret").iterdir()) == []
+
+    (laptop.home / "unplugged").rename(laptop.home / "drive")
+    laptop.run("pulse", "--workspace", "drive", "plugged in")
+    assert notes(laptop, "--workspace", "drive") == ["in drive", "kept for the drive", "plugged in"]
+    assert (laptop.home / "drive/memory/pulse_log.md").read_text("utf-8").count("kept for the drive") == 1
+
+
+def test_a_released_rewrite_and_a_rejection_can_be_taken_back(laptop):
+    def found():
+        return {finding["path"] for finding in laptop.json("patterns", "scan")["findings"]}
+
+    assert found() == {"open.py"}
+    laptop.run("patterns", "undo")
+    assert (laptop.project / "applied.py").read_text() == usage.LOOP.format(name="applied_rows")
+    laptop.run("patterns", "restore")
+    assert found() == {"open.py", "applied.py", "rejected.py"}
+
+
+def test_commands_work_with_a_released_tray_that_is_still_running(release, laptop):
+    old = release.answers
+    with laptop.tray(Laptop(laptop.folder, release.install).command()):
+        new = surface.status_bars(laptop, release.words)
+        new |= {f"{each} --json": laptop.json(each) for each in ("battery", "beliefs", "clock", "doctor")}
+        new["why --json"] = laptop.json("why")
+        assert new["status --format json"]["running"] is True
+        new["status --format json"]["running"] = False
+        assert [line for command in new for line in losses(old[command], new[command], command)] == []
+        assert laptop.json("situation")["fps"]["charge low"]["tv"] == "Y"
+
+        usage.send_event(laptop, "codex", "PermissionRequest", "meanwhile")
+        wait_for(lambda: "meanwhile" in runs(laptop), 30, "the released tray to hear of the event")
+        laptop.run("pause", "0")
+        laptop.run("schedule", "trigger", "new-year")
+        wait_for(lambda: usage.alerts_given(laptop)[1:], 30, "the released tray to give the reminder")
+        laptop.run("pulse", "meanwhile")
+        assert "not running" not in surface.mcp_answers(laptop)["mcp request_action"]["reason"]
+        laptop.run("atmosphere", "night")
+        assert laptop.json("status")["felt"]["atmosphere"] == "night"
+    status = laptop.json("status")
+    assert (status["running"], status["paused_until"], status["felt"]["atmosphere"]) == (False, None, "night")
+    assert notes(laptop)[-2:] == ["the last one", "meanwhile"]
