@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..core.agents.spool import has_waiting
 from ..core.atmospheres import picked_from
-from ..core.body.choices import ATMOSPHERE_KEY, PAUSE_KEY
+from ..core.body.choices import ATMOSPHERE_KEY
+from ..core.body.pause import Pause, save_pause
 from ..core.folders import Folders
+from ..core.nervous.moment import Timekeeper
 from ..core.nervous.quantities import BATTERY_PERIOD_SECONDS
 from ..core.situation.plans import REQUESTABLE
 from ..core.situation.schedules import Schedule, ScheduleFolder
@@ -73,12 +75,14 @@ def request_action(folders: Folders, name: str, by: str) -> Decision:
 def pick_atmosphere(folders: Folders, name: str) -> None:
     picked = picked_from(name)
     if ask(folders, {"do": "click", "action": ["atmosphere", name]}) is None:
-        _save_choice(folders, ATMOSPHERE_KEY, picked)
+        with Store(folders.database) as store:
+            store.save_state(ATMOSPHERE_KEY, picked)
 
 
 def pause(folders: Folders, minutes: float) -> None:
     if ask(folders, {"do": "click", "action": ["pause", str(minutes)]}) is None:
-        _save_choice(folders, PAUSE_KEY, time.time() + minutes * MINUTE if minutes else 0)
+        with Store(folders.database) as store:
+            save_pause(store, Pause.begun(minutes * MINUTE, Timekeeper().now()))
 
 
 def schedule_folder(folders: Folders) -> ScheduleFolder:
@@ -88,11 +92,6 @@ def schedule_folder(folders: Folders) -> ScheduleFolder:
 def add_reminder(folders: Folders, name: str, cron: str, text: str) -> None:
     schedule_folder(folders).add(Schedule(name, cron, text), time.time())
     ring(folders)
-
-
-def _save_choice(folders: Folders, key: str, value: object) -> None:
-    with Store(folders.database) as store:
-        store.save_state(key, value)
 
 
 def _wait_without_tray(folders: Folders) -> bool:

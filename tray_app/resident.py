@@ -11,11 +11,12 @@ from functools import partial
 
 from ..core.atmospheres import picked_from
 from ..core.body.lamp import Lamp
+from ..core.body.pause import Pause
 from ..core.body.records import FAILED, Entry
 from ..core.body.snapshot import Snapshot
 from ..core.errors import InputError, TidelampError
 from ..core.folders import Folders
-from ..core.nervous.moment import Moment
+from ..core.nervous.moment import Moment, Timekeeper
 from ..core.nervous.notable import NotableEvent
 from ..core.sensors.machine import machine_sensors
 from ..core.situation.authority import Decision
@@ -46,6 +47,7 @@ class Wishes:
 class Resident:
     def __init__(self, folders: Folders, tray: Tray, post: Callable[[Callable[[], None]], None]) -> None:
         self.has_icon: bool | None = None  # `None` until the backend has said
+        self.unseen_failure: str | None = None  # until a notification shows it, or the next click
         self.wishes = Wishes()
         self.lamp = Lamp(
             folders,
@@ -65,12 +67,27 @@ class Resident:
         snapshot, decisions = self.lamp.tick(
             now, read=wishes.sensors, rung=wishes.rung, hurried=wishes.hurried, happenings=wishes.happenings
         )
+        if self.unseen_failure:
+            warnings = (self.unseen_failure, *snapshot.warnings)
+            snapshot = snapshot._replace(warnings=warnings, unseen_failure=True)
         for decision in decisions:
             if decision.granted:
                 self._carry_out(decision, snapshot)
         scanning = SCAN_PATTERNS in self._background.running()
         around = self.desk.surroundings(snapshot, rung=wishes.rung, scanning_patterns=scanning)
         return snapshot, around, decisions
+
+    @property
+    def busy(self) -> bool:
+        """Whether a dialog, an errand or a notification is under way."""
+        return bool(self._background.running())
+
+    def report_failure(self, failure: str) -> None:
+        """The menu has closed, so it would go unseen there."""
+        self.unseen_failure = failure
+        self.desk.say(failure)
+        log.warning("%s", failure)
+        self._notify(Notice("Tidelamp could not do that", failure), "answer", urgent=False)
 
     def read(self, sensors: Collection[str]) -> None:
         self.wishes.sensors.update(sensors)
@@ -80,12 +97,12 @@ class Resident:
             self.wishes.happenings.append(NotableEvent(FIRST_RUN, "The icon appeared for the first time."))
 
     def click(self, action: Action) -> None:
-        body = self.lamp.body
+        body, self.unseen_failure = self.lamp.body, None
         match action.name, action.argument:
             case ("quit", _):
                 self._tray.stop()
             case ("pause", minutes):
-                body.paused_until = time.time() + float(minutes) * MINUTE if float(minutes) else 0
+                body.pause = Pause.begun(float(minutes) * MINUTE, Timekeeper().now())
                 self.lamp.save()
             case ("atmosphere", name):
                 body.picked_atmosphere = picked_from(name)
@@ -120,10 +137,9 @@ class Resident:
 
     def _errand_done(self, message: str | None, failure: str | None) -> None:
         self.wishes.rung = True
-        self.desk.say(failure or message)
-        if failure:  # the menu has closed, so it would go unseen there
-            log.warning("%s", failure)
-            self._notify(Notice("Tidelamp could not do that", failure), "answer", urgent=False)
+        self.desk.say(message)
+        if failure:
+            self.report_failure(failure)
 
     def _carry_out(self, decision: Decision, snapshot: Snapshot) -> None:
         action, view = decision.intention.plan.action, snapshot.workspace
@@ -150,8 +166,14 @@ class Resident:
         def done(_: str | None, failure: str | None) -> None:
             if failure:
                 self._post(partial(self._note_failure, action, f"Could not show “{notice.title}”.", failure))
+            elif notice.body == self.unseen_failure:
+                self._post(partial(self._note_seen, notice.body))
 
         self._background.start("notify", keep_trying, done)
+
+    def _note_seen(self, failure: str) -> None:
+        if failure == self.unseen_failure:
+            self.unseen_failure = None
 
     def _note_failure(self, action: str, text: str, cause: str) -> None:
         log.warning("%s failed: %s", action, cause)

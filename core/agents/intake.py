@@ -15,6 +15,7 @@ from .tracking import Happening, track_event, track_usage, triad_for
 
 REMEMBERED_GIT_IDS = 1000
 
+_FIRST_DATE, _LAST_DATE = 1_735_689_600, 4_102_444_800  # 2025 and 2100; no true clock is outside them
 _DRAINED_KEY = "spool_drained"
 _GIT_IDS_KEY = "git_ids"
 _COLUMNS = ", ".join(Activity._fields)
@@ -45,7 +46,7 @@ def drain(folders: Folders, store: Store, now: float, cycle_hex: str) -> None:
                 sealed = spool.sealed_names()
             waiting = [name for name in sealed if name not in drained]
             for name in waiting if caught_up else waiting[:1]:  # a backlog must not hold the store for long
-                _take_in(store, _entries(spool.read(name), now), now, cycle_hex)
+                _take_in(store, _entries(store, spool.read(name), now), now, cycle_hex)
                 drained.append(name)
                 store.save_state(_DRAINED_KEY, drained)
         for name in drained:
@@ -68,10 +69,19 @@ def _activities(rows: list[Any]) -> list[tuple[int, Activity]]:
     return [(row_id, parse_activity(*columns)) for row_id, *columns in rows]
 
 
-def _entries(lines: list[list[str]], now: float) -> Iterator[Entry]:
-    for entry in filter(None, map(parse_entry, lines)):
-        # After the clock is set back, an entry from the future would never expire.
-        yield entry._replace(time=now) if entry.time > now + MINUTE else entry
+def _entries(store: Store, lines: list[list[str]], now: float) -> Iterator[Entry]:
+    """One from the future is dated `now`, unless it is `now` that is wrong."""
+    entries = list(filter(None, map(parse_entry, lines)))
+    latest = now + MINUTE
+    if any(entry.time > latest for entry in entries) and _clock_is_behind(store, now):
+        latest = _LAST_DATE
+    return (entry._replace(time=now) if entry.time > latest else entry for entry in entries)
+
+
+def _clock_is_behind(store: Store, now: float) -> bool:
+    """Whether most of what is stored has yet to happen."""
+    ahead = "SELECT avg(time > ?) FROM (SELECT time FROM activity UNION ALL SELECT time FROM cycles)"
+    return now < _FIRST_DATE or (store.query(ahead, (now + MINUTE,))[0][0] or 0) > 0.5
 
 
 def _take_in(store: Store, entries: Iterator[Entry], now: float, cycle_hex: str) -> None:

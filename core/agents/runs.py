@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..clock.trits import shannon_entropy
 from ..store.database import Store
-from ..times import HOUR, MINUTE
+from ..times import DAY, HOUR, MINUTE
 from .catalogue import agent_title
 
 MAX_RUNS = 40
@@ -17,6 +17,7 @@ WORKING_SECONDS = 15 * MINUTE  # Claude Code stops a shell command after 10
 APPROVAL_SECONDS = HOUR
 ATTENTION_SECONDS = 15 * MINUTE  # a finished or interrupted turn
 LISTED_SECONDS = 2 * HOUR
+_DOUBTFUL_SECONDS = 30 * DAY  # so long a silence may be a wrong clock
 
 STUCK_WINDOW = 10
 STUCK_FAILURES = 5
@@ -85,8 +86,13 @@ class Runs:
         return tuple(sorted(runs, key=_urgency))
 
     def save(self, store: Store, now: float) -> None:
-        newest = sorted(self._listed(now), key=lambda session: session.last_heard)[-MAX_RUNS:]
-        store.save_state(_STATE_KEY, [session._asdict() for session in newest])
+        kept = [
+            session
+            for session in self.sessions.values()
+            if not LISTED_SECONDS <= now - session.last_heard < _DOUBTFUL_SECONDS
+        ]
+        nearest = sorted(kept, key=lambda session: -abs(now - session.last_heard))[-MAX_RUNS:]
+        store.save_state(_STATE_KEY, [session._asdict() for session in nearest])
 
     def _listed(self, now: float) -> list[Session]:
         return [each for each in self.sessions.values() if abs(now - each.last_heard) < LISTED_SECONDS]

@@ -101,7 +101,10 @@ class SpoolFiles:
         os.rename(f"{sealed}.draft", sealed)
 
     def _new_sealed_path(self) -> str:
-        return os.path.join(self._folder, f"{time.time_ns():020d}-{os.urandom(4).hex()}{_SEALED_SUFFIX}")
+        """It sorts after those that wait, even if the clock was set back."""
+        taken = [int(name[:20]) for name in self.sealed_names() if name[:20].isdecimal()]
+        number = max(time.time_ns(), max(taken, default=0) + 1)
+        return os.path.join(self._folder, f"{number:020d}-{os.urandom(4).hex()}{_SEALED_SUFFIX}")
 
     def _lock(self) -> "_Lock":
         if not os.path.isdir(self._folder):

@@ -1,6 +1,6 @@
 """The body: events and the time go in; a snapshot, decisions and records come out. It touches no file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
@@ -35,6 +35,7 @@ from ..store.settings import Settings
 from ..times import MINUTE
 from .feeling import Feeling
 from .live_clock import LiveClock
+from .pause import Pause
 from .records import NOTABLE, Entry, Records, entry_for
 from .snapshot import Snapshot
 
@@ -51,7 +52,7 @@ class Body:
     def __init__(self, bus: Bus, situation: Situation | None = None) -> None:
         # What the user chose and what the store knows, set from outside.
         self.settings = Settings()
-        self.paused_until = 0.0
+        self.pause = Pause()
         self.picked_atmosphere: str | None = None
         self.runs = Runs()
         self.work: Mapping[str, WorkDone] = {}
@@ -89,6 +90,7 @@ class Body:
         self._forecaster = forecaster
 
     def step(self, now: Moment, happenings: Iterable[NotableEvent] = (), *, hurried: bool = False) -> Step:
+        self.pause = self.pause.at(now)
         if self._agent_active_at is not None:
             level = level_after("agent_activity", now.wall - self._agent_active_at)
             self._bus.publish(Event("agent_activity", "agents' hooks", level, now))
@@ -108,7 +110,7 @@ class Body:
             self._bus.publish(Event(_PRESSURE, INTROSPECTION, felt.pressure.level, now))
 
         facts = conditions.Facts(
-            now.wall, beliefs, forecast, self.settings, self._episodes, self.paused_until
+            now.wall, beliefs, forecast, self.settings, self._episodes, self.pause.ends, now.steady
         )
         edges, signals, decisions = self.will.deliberate(facts, [*happenings, *self._new_approvals(runs)])
         edges += self._edges.notice(beliefs) + self._feeling.notice_marks(felt.pressure)
@@ -132,7 +134,7 @@ class Body:
             felt=felt._replace(picked_atmosphere=self.picked_atmosphere),
             critical=draining and truth(conditions.CRITICAL) == "Y",
             weak_charger=truth(conditions.WEAK_CHARGER) == "Y",
-            paused_until=self.paused_until if self.paused_until > now.wall else None,
+            paused_until=self.pause.ends or None,
             lost_events=self._lost_events,
         )
         return Step(snapshot, decisions)
@@ -158,7 +160,10 @@ class Body:
             with suppress(*DAMAGE):
                 track.restore(saved["tracks"][name])
         with suppress(*DAMAGE):
-            self._episodes, self._approvals_noticed = Episodes(**saved["episodes"]), list(saved["approvals"])
+            self._episodes, self._approvals_noticed = (
+                Episodes(**saved["episodes"]),
+                [*map(list, saved["approvals"])],
+            )
 
     def _sense(self) -> set[str]:
         """Take in the waiting events, and return their topics."""
@@ -205,9 +210,13 @@ class Body:
         self._started = True
         return awareness
 
-    def _new_approvals(self, runs: Iterable[Run]) -> list[NotableEvent]:
+    def _new_approvals(self, runs: Sequence[Run]) -> list[NotableEvent]:
         asking = [([run.agent, run.session, run.since], run) for run in runs if run.needs_approval]
-        before, self._approvals_noticed = self._approvals_noticed, [key for key, _ in asking]
+        # A wrong clock hides a run for a while; its question is not new when it shows again.
+        hidden = self.runs.sessions.keys() - {(run.agent, run.session) for run in runs}
+        before = self._approvals_noticed
+        self._approvals_noticed = [key for key in before if tuple(key[:2]) in hidden]
+        self._approvals_noticed += [key for key, _ in asking]
         return [
             NotableEvent(
                 APPROVAL_ASKED,

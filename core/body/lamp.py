@@ -49,7 +49,8 @@ class Lamp:
         self.scheduler = Scheduler()
         self.body = Body(Bus())  # stands in until the first tick
         self._recalled = self._begun = False
-        self._saved_at = self._store_tried_at = self._zone_read_at = 0.0
+        self._saved_at = self._thinned_at = self._store_tried_at = self._zone_read_at = 0.0
+        self._last: Moment | None = None
 
     def tick(
         self,
@@ -74,8 +75,9 @@ class Lamp:
         self.body.settings = self.workspaces.settings = settings
         look_again = rung or settings != settings_before
         self.sampler.sample(now, [*read, workspace.SENSOR] if look_again else read, hurried=hurried)
-        if may_use_store and self._recalled and (rung or has_waiting(self._folders)):
-            self._memory.catch_up(self.body, now.wall)
+        clock_was_set, self._last = now.clock_was_set_since(self._last or now), now
+        if may_use_store and self._recalled and (rung or clock_was_set or has_waiting(self._folders)):
+            self._memory.catch_up(self.body, now.wall, clock_was_set=clock_was_set)
 
         if self._resident:
             due = self.scheduler.take_due(ScheduleFolder(self._folders, settings.schedules), now.wall)
@@ -114,7 +116,8 @@ class Lamp:
         if overdue or self.body.records.pressing or self._memory.problem:
             self._saved_at = now.awake
             self.save()
-        if overdue and self._recalled and self._memory.problem is None:
+        if now.awake - self._thinned_at >= _SAVE_SECONDS and self._recalled and self._memory.problem is None:
+            self._thinned_at = now.awake
             self._memory.thin_daily(now.wall, self.body.settings.history.detail_days)
 
     def _follow_time_zone(self, now: Moment) -> None:

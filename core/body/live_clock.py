@@ -20,6 +20,7 @@ class LiveClock:
         self._drive = Drive()
         self._cycle_began = 0.0
         self._last: Moment | None = None
+        self._changes: list[Activity] = []  # until the next tick
 
     @property
     def driver(self) -> str:
@@ -40,7 +41,8 @@ class LiveClock:
         slept = self._drive.slept and not fresh
         drive, energy = advance(self._drive, self.cycle, percent, state, waking_seconds)
         self._drive = drive._replace(slept=True) if slept else drive
-        awareness = self._clock.tick(energy, at=now.wall)
+        self._count_changes(now)
+        awareness = self._clock.tick(energy, at=now.steady)
         if awareness.finished:
             self._cycle_began = now.wall
         return awareness
@@ -48,12 +50,16 @@ class LiveClock:
     def record(self, activity: Activity, now: float) -> None:
         if activity.kind in (Kind.TOOL, Kind.COMMIT, Kind.PULSE):
             self._clock.record_interaction(activity.kind, activity.name)
-        recent = activity.time >= min(self._cycle_began or now, now - CHANGE_WINDOW_SECONDS)
+        recent = min(self._cycle_began or now, now - CHANGE_WINDOW_SECONDS) <= activity.time <= now + MINUTE
         if recent and _is_structural(activity):
-            violated = activity.outcome is Outcome.FAILED
-            self._clock.record_ontology_change(
-                activity.name, (), violated, at=activity.time, amount=max(1, activity.amount)
-            )
+            self._changes.append(activity)
+
+    def _count_changes(self, now: Moment) -> None:
+        """By steady time, so that setting the clock back does not keep them in the window."""
+        for change in self._changes:
+            at, violated = change.time + now.steady - now.wall, change.outcome is Outcome.FAILED
+            self._clock.record_ontology_change(change.name, (), violated, at=at, amount=max(1, change.amount))
+        self._changes.clear()
 
     def saved(self) -> dict[str, object]:
         return {"cycle": self.cycle._asdict(), "drive": self._drive._asdict(), "began": self._cycle_began}

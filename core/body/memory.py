@@ -15,14 +15,14 @@ from ..nervous.mood import first_day_of_window
 from ..situation.archive import load_situation, save_signals
 from ..situation.scheduler import Scheduler
 from ..store.database import RuinedStoreError, Store, StoreError
-from ..times import local_day
 from .body import Body
-from .choices import ATMOSPHERE_KEY, PAUSE_KEY
+from .choices import ATMOSPHERE_KEY
+from .pause import load_pause, save_pause
 from .records import Records
 
 T = TypeVar("T")
 
-BODY_KEY, SCHEDULER_KEY, THINNED_KEY = "body", "scheduler", "thinned_on"
+BODY_KEY, SCHEDULER_KEY = "body", "scheduler"
 _RECALLED_ACTIVITIES = 500
 
 
@@ -44,7 +44,7 @@ class Memory:
         def load(store: Store) -> None:
             body = Body(bus, load_situation(store))
             body.restore(store.load_state(BODY_KEY))
-            body.paused_until = _saved(store, PAUSE_KEY, 0.0)
+            body.pause = load_pause(store, now)
             picked = _saved(store, ATMOSPHERE_KEY, "")
             body.picked_atmosphere = picked if picked in ATMOSPHERES else None
             self._read_battery_history(store, body, now)
@@ -57,14 +57,14 @@ class Memory:
         self._attempt(load)
         return recalled[-1] if recalled else None
 
-    def catch_up(self, body: Body, now: float) -> None:
+    def catch_up(self, body: Body, now: float, *, clock_was_set: bool = False) -> None:
         """Take in the spool, and whatever other processes have stored."""
 
         def update(store: Store) -> None:
             drain(self._folders, store, now, body.clock.cycle.hex)
             self._read_activity(store, body, now)
             before, self._data_version = self._data_version, _data_version(store)
-            if before != self._data_version:  # perhaps a battery log was imported
+            if clock_was_set or before != self._data_version:  # perhaps a battery log was imported
                 self._read_battery_history(store, body, now)
 
         self._attempt(update)
@@ -76,21 +76,16 @@ class Memory:
                 save_signals(store, body.will.situation, body.records.signals)
                 store.save_state(BODY_KEY, body.saved())
                 store.save_state(SCHEDULER_KEY, scheduler.saved())
-                store.save_state(PAUSE_KEY, body.paused_until)
+                save_pause(store, body.pause)
                 store.save_state(ATMOSPHERE_KEY, body.picked_atmosphere)
             body.records = Records()
 
         self._attempt(write)
 
     def thin_daily(self, now: float, detail_days: float) -> None:
-        def thin(store: Store) -> None:
-            if store.load_state(THINNED_KEY) != local_day(now):
-                from ..history.retention import thin_history
+        from ..history.retention import thin_if_due
 
-                thin_history(store, now, detail_days)
-                store.save_state(THINNED_KEY, local_day(now))
-
-        self._attempt(thin)
+        self._attempt(lambda store: thin_if_due(store, now, detail_days))
 
     def close(self) -> None:
         if self._store is not None:

@@ -33,6 +33,7 @@ class Snapshot(NamedTuple):
     lost_events: int
     little_history: bool = False  # too few discharges are stored to know the usual rate well
     warnings: tuple[str, ...] = ()
+    unseen_failure: bool = False  # a click failed, and no notification has said so
 
     @property
     def workspace(self) -> WorkspaceView | None:
@@ -40,4 +41,5 @@ class Snapshot(NamedTuple):
 
     @property
     def needs_attention(self) -> bool:
-        return self.weak_charger or any(run.state in _NEEDS_USER or run.stuck for run in self.runs)
+        agent_needs_user = any(run.state in _NEEDS_USER or run.stuck for run in self.runs)
+        return self.weak_charger or self.unseen_failure or agent_needs_user

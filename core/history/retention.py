@@ -1,8 +1,9 @@
 """Keeps the store small. Pulses are in the journals, which nothing here touches."""
 
-from ..agents.ledger import prune_ledger
+from ..agents.ledger import prune_ledger, trim_ledger
 from ..store.database import Store
-from ..times import DAY, HOUR
+from ..times import HOUR, local_day
+from .age import hours_in_use, surely_older_than
 from .samples import SELECT_ROWS, Row, thinned
 
 SNAPSHOT_SECONDS = 4 * HOUR  # an old workspace reading is kept for each such stretch
@@ -11,15 +12,23 @@ CHRONOLOGY_DAYS = 365
 # However busy the days were, these keep the store under 50 MB.
 MAX_ROWS = {"activity": 100_000, "intake_log": 240_000, "cycles": 100_000, "chronology": 10_000}
 
+_THINNED_KEY = "thinned_on"
 _PROGRESS_KEY = "thinned_battery"
 _BATCH_ROWS = 4000
 _BATCHES_PER_CALL = 150  # the rest of a huge import waits for the next call
 _SPARE_BYTES = 8 * 1024 * 1024
 
 
+def thin_if_due(store: Store, now: float, detail_days: float) -> None:
+    if store.load_state(_THINNED_KEY) != local_day(now):
+        thin_history(store, now, detail_days)
+        store.save_state(_THINNED_KEY, local_day(now))
+
+
 def thin_history(store: Store, now: float, detail_days: float) -> None:
     """Thin or drop what is older than `detail_days`. Daily totals stay for ever."""
-    before = int(now - detail_days * DAY)
+    hours = hours_in_use(store, now)
+    before = int(surely_older_than(detail_days, hours, now))
     _thin_battery(store, before)
     with store.transaction() as connection:
         connection.execute(
@@ -28,21 +37,25 @@ def thin_history(store: Store, now: float, detail_days: float) -> None:
                 AND time < this.time AND time >= this.time / :stretch * :stretch)""",
             {"before": before, "stretch": SNAPSHOT_SECONDS},
         )
-        connection.execute("DELETE FROM activity WHERE time < ?", (before,))
-        connection.execute(
-            "DELETE FROM chronology WHERE time < ?", (min(before, now - CHRONOLOGY_DAYS * DAY),)
-        )
+        for table, days in (("activity", detail_days), ("chronology", max(detail_days, CHRONOLOGY_DAYS))):
+            # A row that was written after a recent one is recent too, whatever its date.
+            first_recent = f"SELECT min(id) FROM {table} WHERE time BETWEEN :before AND :now"
+            connection.execute(
+                f"DELETE FROM {table} WHERE time < :before AND coalesce(id < ({first_recent}), TRUE)",
+                {"before": int(surely_older_than(days, hours, now)), "now": now},
+            )
         for table in ("activity", "cycles", "chronology"):
             newest_spare = f"SELECT id FROM {table} ORDER BY id DESC LIMIT 1 OFFSET {MAX_ROWS[table]}"
             connection.execute(f"DELETE FROM {table} WHERE id <= ({newest_spare})")
-    prune_ledger(store, max(before, _ledger_overflows_before(store)))
+    prune_ledger(store, before, now)
+    trim_ledger(store, MAX_ROWS["intake_log"])
     _give_back_space(store)
 
 
 def _thin_battery(store: Store, before: int) -> None:
     """Carry on from the last call, unless an import has since added older rows."""
     start, counted = store.load_state(_PROGRESS_KEY) or (0, 0)
-    if _rows_before(store, start) != counted:
+    if start > before or _rows_before(store, start) != counted:
         start = 0
     for _ in range(_BATCHES_PER_CALL):
         with store.transaction() as connection:
@@ -60,14 +73,6 @@ def _thin_battery(store: Store, before: int) -> None:
 
 def _rows_before(store: Store, time: int) -> int:
     return store.query("SELECT count(*) FROM battery_samples WHERE time < ?", (time,))[0][0]
-
-
-def _ledger_overflows_before(store: Store) -> int:
-    rows = store.query(
-        "SELECT time + 1 FROM intake_log ORDER BY logical_clock DESC LIMIT 1 OFFSET ?",
-        (MAX_ROWS["intake_log"],),
-    )
-    return rows[0][0] if rows else 0
 
 
 def _give_back_space(store: Store) -> None:

@@ -1,19 +1,37 @@
 """Three ways to say "now", because laptops sleep and their clocks get set."""
 
+import sys
 import time
+from contextlib import suppress
 from typing import NamedTuple
+
+from ..times import DAY, MINUTE
 
 _LONGEST_WAKING_GAP = 90  # seconds; far over the sampling period, so the process cannot have been running
 _NOTICEABLE_SLEEP = 5
+_NOTICEABLE_STEP = MINUTE
+_LONGEST_MEASURE = 300 * DAY  # a virtual machine's steady clock can leap with its calendar
 
 
 class Moment(NamedTuple):
     wall: float  # the calendar's time; it can step either way
     steady: float  # starts as `wall`, includes sleep, and never steps back
     awake: float  # seconds for which Tidelamp has been running; it stands still in sleep
+    boot: str = ""  # names this start of the machine, where the system does
+    uptime: float = 0  # seconds since then, with sleep; unlike `steady`, all processes share it
 
     def after(self, seconds: float, *, asleep: bool = False) -> "Moment":
-        return Moment(self.wall + seconds, self.steady + seconds, self.awake + (0 if asleep else seconds))
+        awake = self.awake + (0 if asleep else seconds)
+        return Moment(self.wall + seconds, self.steady + seconds, awake, self.boot, self.uptime + seconds)
+
+    def measured_since(self, earlier: "Moment") -> float | None:
+        """Real seconds, if they can be known. Without `boot`, both must come from one `Timekeeper`."""
+        seconds = self.uptime - earlier.uptime if self.boot else self.steady - earlier.steady
+        return seconds if self.boot == earlier.boot and 0 <= seconds < _LONGEST_MEASURE else None
+
+    def clock_was_set_since(self, earlier: "Moment") -> bool:
+        seconds = self.measured_since(earlier)
+        return seconds is None or abs(self.wall - earlier.wall - seconds) > _NOTICEABLE_STEP
 
     def slept_since(self, earlier: "Moment") -> bool:
         return (self.steady - earlier.steady) - (self.awake - earlier.awake) > _NOTICEABLE_SLEEP
@@ -24,11 +42,14 @@ class Clocks(NamedTuple):
 
     wall: float
     monotonic: float
-    boot: float | None  # includes sleep; only Linux has one
+    boot: float | None  # includes sleep
 
     @classmethod
     def read(cls) -> "Clocks":
-        boot_clock: int | None = getattr(time, "CLOCK_BOOTTIME", None)
+        if sys.platform == "win32":
+            return cls(time.time(), time.monotonic(), time.monotonic())
+        name = "CLOCK_MONOTONIC" if sys.platform == "darwin" else "CLOCK_BOOTTIME"
+        boot_clock: int | None = getattr(time, name, None)
         return cls(time.time(), time.monotonic(), time.clock_gettime(boot_clock) if boot_clock else None)
 
 
@@ -39,7 +60,7 @@ def next_moment(last: Moment, before: Clocks, now: Clocks) -> Moment:
     else:
         elapsed = max(running, now.wall - before.wall)
     # Windows' monotonic clock runs on in sleep, and so does every clock for a stopped process.
-    waking = running if running <= _LONGEST_WAKING_GAP else 0
+    waking = running if 0 <= running <= _LONGEST_WAKING_GAP else 0
     return Moment(now.wall, last.steady + elapsed, last.awake + waking)
 
 
@@ -47,8 +68,16 @@ class Timekeeper:
     def __init__(self) -> None:
         self._clocks = Clocks.read()
         self._moment = Moment(self._clocks.wall, self._clocks.wall, 0)
+        self._boot = _boot_name()
 
     def now(self) -> Moment:
         before, self._clocks = self._clocks, Clocks.read()
         self._moment = next_moment(self._moment, before, self._clocks)
-        return self._moment
+        return self._moment._replace(boot=self._boot, uptime=self._clocks.boot or 0)
+
+
+def _boot_name() -> str:
+    if sys.platform == "linux":
+        with suppress(OSError), open("/proc/sys/kernel/random/boot_id", "rb") as file:
+            return file.read().decode().strip()
+    return ""

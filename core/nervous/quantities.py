@@ -9,6 +9,7 @@ BATTERY_PERIOD_SECONDS = 15
 SLOW_PERIOD_SECONDS = 60
 
 MAINS, BATTERY = "mains", "battery"  # the values of `power_source`
+_CLOCK_SKEW_SECONDS = 300
 
 
 class Quantity(NamedTuple):
@@ -54,4 +55,5 @@ def faded(seconds: float, half_life_seconds: float) -> float:
 
 def level_after(name: str, seconds: float) -> float:
     """The value of a decaying field, `seconds` after the last thing that fed it."""
-    return faded(seconds, QUANTITIES[name].half_life_seconds)
+    wrongly_dated = seconds < -_CLOCK_SKEW_SECONDS  # it would stay at 1 until the calendar caught up
+    return 0.0 if wrongly_dated else faded(seconds, QUANTITIES[name].half_life_seconds)

@@ -71,7 +71,7 @@ class Authority:
         if quiet and not plan.vital:
             return Decision(intention, False, quiet, postponed=plan.waits_for_quiet_to_end)
         for action in filter(None, (plan.action, plan.also_covers)):
-            self._done[action] = (facts.now, episode)
+            self._done[action] = (facts.steady, episode)
         reason = f"{plan.switch} is on" if plan.switch else "nothing stood against it"
         if plan.episode:
             reason += f", and this is the first time in this {plan.episode}"
@@ -96,6 +96,6 @@ class Authority:
             when, done_in = self._done[plan.action]
             if episode is not None and episode == done_in:
                 return f"it was already said in this {plan.episode}"
-            if abs(facts.now - when) < plan.rest_seconds:
-                return f"it was last done {ago_in_words(facts.now - when)}"
+            if abs(facts.steady - when) < plan.rest_seconds:
+                return f"it was last done {ago_in_words(facts.steady - when)}"
         return None

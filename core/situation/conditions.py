@@ -35,6 +35,7 @@ class Facts(NamedTuple):
     settings: Settings = Settings()
     episodes: Episodes = Episodes()
     paused_until: float = 0
+    steady: float = 0  # for spans of time, which setting the clock must not change
 
     @property
     def charge(self) -> float | None:

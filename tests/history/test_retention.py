@@ -86,6 +86,9 @@ def test_the_file_shrinks_after_a_backlog(store):
         connection.executemany(
             "INSERT INTO chronology VALUES (NULL, 0, '', '', ?, '')", [("x" * 10_000,)] * 1000
         )
+        connection.executemany(
+            "INSERT INTO cycles VALUES (NULL, ?, 0, 0, '')", zip(range(NOW - 400 * DAY, NOW, DAY))
+        )
     thin_history(store, NOW, 30)
     assert store.path.stat().st_size < 200_000
 

@@ -5,6 +5,7 @@ import time
 
 from tidelamp.core.battery.reading import BatteryReading, State
 from tidelamp.core.body.lamp import Lamp
+from tidelamp.core.body.pause import Pause
 from tidelamp.core.nervous.moment import Moment
 from tidelamp.core.sensors.machine import battery_sensor
 from tidelamp.tray_app.menu.surroundings import Surroundings
@@ -59,6 +60,13 @@ class Simulation:
         self.lamp.close()
         self.now = Moment(self.now.wall + after, self.now.wall + after, 0)
         self._open()
+
+    def set_clock(self, by):
+        """Step the calendar alone."""
+        self.now = self.now._replace(wall=self.now.wall + by)
+
+    def pause(self, seconds):
+        self.lamp.body.pause = Pause.begun(seconds, self.now)
 
     def done(self):
         """The actions that the authority granted, in order."""

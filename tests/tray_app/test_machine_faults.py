@@ -5,6 +5,8 @@ import random
 import signal
 import subprocess
 import time
+from contextlib import nullcontext
+from datetime import datetime
 from glob import glob
 from pathlib import Path
 
@@ -78,6 +80,19 @@ def test_steps_of_the_clock_move_no_cycle_and_repeat_no_reminder(user, battery, 
             assert (status["clock"]["cycle"], status["beliefs"]["charge"]["health"]) == (0, "live")
         stepped = [entry for entry in user.json("why") if entry["kind"] == "acted"]
     assert len(stepped) in (1, 2)  # two if the real clock passed a full hour meanwhile
+
+
+@pytest.mark.parametrize("wrong", ["+12y", "-12y"])
+@pytest.mark.parametrize("with_tray", [True, False])
+def test_a_pause_lasts_its_minutes_whatever_the_clock_says(user, set_clock, wrong, with_tray):
+    with running_tray(user) if with_tray else nullcontext():
+        for set_at, seen_at in ((wrong, "+0"), ("+0", wrong)):
+            set_clock(set_at)
+            user.run("pause", 30)
+            set_clock(seen_at)
+            status = user.json("status")
+            left = datetime.fromisoformat(status["paused_until"]) - datetime.fromisoformat(status["time"])
+            assert 28 * 60 < left.total_seconds() <= 30 * 60 + 2
 
 
 @pytest.mark.slow

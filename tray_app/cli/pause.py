@@ -3,13 +3,14 @@
 import time
 from argparse import ArgumentParser, Namespace
 
+from ...core.body.pause import LONGEST_SECONDS
 from ...core.errors import InputError
 from ...core.folders import Folders
 from ...core.times import MINUTE, local_clock
 from ..live import pause
 from .parser import examples
 
-_LONGEST_MINUTES = 7 * 24 * 60
+_LONGEST_MINUTES = LONGEST_SECONDS // MINUTE
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -17,7 +17,7 @@ from ...core.history.retention import SNAPSHOT_SECONDS
 from ...core.history.samples import SELECT_ROWS, Row, is_unbroken, thinned
 from ...core.store.database import Store
 from ...core.store.settings import Thresholds
-from ...core.times import DAY, MINUTE
+from ...core.times import DAY, MINUTE, local_day
 
 # Bounds that keep the page small and quick, whatever the store and the journals hold.
 DETAIL_DAYS = 31
@@ -38,7 +38,7 @@ _ACTIVITY_BY_QUARTER_HOUR = f"""
         sum(work = '{Work.CONSUMPTIVE}' AND outcome = '{Outcome.OK}'),
         sum(kind = '{Kind.TOOL}'), sum(kind = '{Kind.TOOL}' AND outcome = '{Outcome.FAILED}'),
         sum(kind = '{Kind.COMMIT}')
-    FROM activity WHERE kind IN ('{Kind.TOOL}', '{Kind.COMMIT}') AND time >= ?
+    FROM activity WHERE kind IN ('{Kind.TOOL}', '{Kind.COMMIT}') AND time BETWEEN ? AND ?
     GROUP BY 1, 2, 3 ORDER BY 1"""
 _COUNTERS = ("generative", "consumptive", "tool_calls", "failures", "commits")
 
@@ -46,12 +46,17 @@ Json = dict[str, Any]
 
 
 def page_data(store: Store, journals: Journals, thresholds: Thresholds, now: int) -> Json:
-    battery = _battery_rows(store)
+    latest = now + DAY  # rows dated later were written under a wrong clock, and would stretch every chart
+    battery = _battery_rows(store, latest)
     days = by_day(battery)
-    beginnings = store.query("SELECT time, cycle, driver FROM cycles ORDER BY time, id")
+    beginnings = store.query(
+        "SELECT time, cycle, driver FROM cycles WHERE time <= ? ORDER BY time, id", (latest,)
+    )
     band = [(start, end - start, cycle) for start, end, cycle in stripes(beginnings, battery, now)]
-    work_days = store.query(f"SELECT day, {', '.join(_COUNTERS)} FROM work_days ORDER BY day")
-    quarters = store.query(_ACTIVITY_BY_QUARTER_HOUR, (_detail_from(store, "activity"),))
+    work_days = store.query(
+        f"SELECT day, {', '.join(_COUNTERS)} FROM work_days WHERE day <= ? ORDER BY day", (local_day(latest),)
+    )
+    quarters = store.query(_ACTIVITY_BY_QUARTER_HOUR, (_detail_from(store, "activity", latest), latest))
     activity = [(time, agent_title(agent), *rest) for time, agent, *rest in quarters]
     return {
         "now": now,
@@ -64,22 +69,23 @@ def page_data(store: Store, journals: Journals, thresholds: Thresholds, now: int
         "workDays": [dict(zip(("period", *_COUNTERS), row, strict=True)) for row in work_days],
         "charge": _series(("percent", "state", "joined"), _charge(battery)),
         "band": _series(("seconds", "cycle"), band),
-        "snapshots": _series(("workspace", "strength", "label"), _snapshots(store)),
+        "snapshots": _series(("workspace", "strength", "label"), _snapshots(store, latest)),
         "activity": _series(("agent", "project", *_COUNTERS), activity),
         **_pulses(journals.pulses()),
     }
 
 
-def _detail_from(store: Store, table: str) -> float:
+def _detail_from(store: Store, table: str, latest: int) -> float:
     """Counted back from the newest row, because an imported log may end long ago."""
-    return (store.query(f"SELECT max(time) FROM {table}")[0][0] or 0) - DETAIL_DAYS * DAY
+    newest = store.query(f"SELECT max(time) FROM {table} WHERE time <= ?", (latest,))[0][0]
+    return (newest or 0) - DETAIL_DAYS * DAY
 
 
-def _battery_rows(store: Store) -> list[Row]:
-    recent = _detail_from(store, "battery_samples")
+def _battery_rows(store: Store, latest: int) -> list[Row]:
+    recent = _detail_from(store, "battery_samples", latest)
     older = thinned(store.stream(f"{SELECT_ROWS} WHERE time < ? ORDER BY time", (recent,)))
-    newer = thinned(store.stream(f"{SELECT_ROWS} WHERE time >= ? ORDER BY time", (recent,)), DETAIL_SECONDS)
-    return [*older, *newer]
+    newer = store.stream(f"{SELECT_ROWS} WHERE time BETWEEN ? AND ? ORDER BY time", (recent, latest))
+    return [*older, *thinned(newer, DETAIL_SECONDS)]
 
 
 def _charge(battery: list[Row]) -> list[tuple[object, ...]]:
@@ -90,12 +96,12 @@ def _charge(battery: list[Row]) -> list[tuple[object, ...]]:
     ]
 
 
-def _snapshots(store: Store) -> list[Any]:
+def _snapshots(store: Store, latest: int) -> list[Any]:
     """The first of each stretch, as it was taken: snapshots are never averaged."""
     return store.query(
-        """SELECT min(time), workspace, round(strength, 3), label FROM coherence_samples
+        """SELECT min(time), workspace, round(strength, 3), label FROM coherence_samples WHERE time <= ?
         GROUP BY workspace, time - time % (CASE WHEN time < ? THEN ? ELSE ? END) ORDER BY 1""",
-        (_detail_from(store, "coherence_samples"), SNAPSHOT_SECONDS, 15 * MINUTE),
+        (latest, _detail_from(store, "coherence_samples", latest), SNAPSHOT_SECONDS, 15 * MINUTE),
     )
 
 

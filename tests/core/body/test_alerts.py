@@ -53,7 +53,7 @@ def test_ten_minutes_left_is_critical_at_any_charge(sim):
 
 def test_pause_silences_all_but_critical(sim):
     sim.tick()
-    sim.lamp.body.paused_until = sim.now.wall + 9 * HOUR
+    sim.pause(9 * HOUR)
     sim.read(21, 20, 12, 7, **SLOWLY)
     assert sim.done() == ["warn_critical"]
     assert "paused" in dict(sim.withheld())["warn_low"]
@@ -65,7 +65,7 @@ def test_what_still_holds_is_said_when_the_pause_ends(sim, folders):
     reminders = ScheduleFolder(folders, ScheduleSettings())
     reminders.add(Schedule("tea", "0 0 29 2 *", "Drink"), sim.now.wall)
     sim.read(21)
-    sim.lamp.body.paused_until = sim.now.wall + HOUR
+    sim.pause(HOUR)
     reminders.trigger("tea")
     sim.read(20, **SLOWLY)
     sim.restart()
@@ -152,3 +152,13 @@ def test_no_flicker_of_gauge_or_plug_repeats_an_alert(flickers, floor):
         done += [each.intention.plan.action for each in body.step(now).decisions if each.granted]
     assert done
     assert len(done) == len(set(done))
+
+
+def test_reminders_past_the_limit_are_a_warning(sim, folders):
+    reminders = ScheduleFolder(folders, ScheduleSettings())
+    reminders.path.mkdir(parents=True)
+    for number in range(1001):
+        reminders.file(f"{number:04}").write_text('cron = "@yearly"\ntext = "Drink"')
+    assert "from '1000' on never fire" in sim.tick().warnings[0]
+    reminders.remove("0000")
+    assert sim.tick().warnings == ()
