@@ -49,12 +49,12 @@ class _Relay:
 
 def run_tray() -> int:
     folders = Folders.for_user()
+    relay = _Relay()
+    tray = make_tray(relay)  # before the lock, so that an older tray's trial of this one loads it too
     lock = instance_lock(folders)
     if not (lock.try_acquire() or (_replace_stranded_tray(folders) and lock.try_acquire())):
         tell("Tidelamp is already running; `tidelamp quit` stops it.")
         return 0
-    relay = _Relay()
-    tray = make_tray(relay)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # as under nohup
@@ -71,10 +71,12 @@ def run_tray() -> int:
     try:
         tray.run()
     finally:
+        worker.upgrade.close()
         control_server.withdraw(folders)
         relay.logging_out()
         log.info("Tidelamp stopped")
         lock.release()
+    worker.upgrade.hand_over()
     return 0
 
 

@@ -27,10 +27,10 @@ class Background:
             message = failure = None
             try:
                 message = work()
-            except (TidelampError, OSError) as error:
+            except OSError as error:
                 failure = one_line(describe(error))
             except Exception as error:
-                failure = report_bug(error)
+                failure = explain(error)
             del self._threads[thread]
             done(message, failure)
 
@@ -48,6 +48,9 @@ class Background:
                 thread.join(max(0, deadline - time.monotonic()))
 
 
-def report_bug(error: Exception) -> str:
+def explain(error: Exception) -> str:
+    """One line for the user. A bug also goes to the log."""
+    if isinstance(error, TidelampError):
+        return one_line(describe(error))
     log.error("unexpected failure", exc_info=error)
     return one_line(f"Tidelamp hit a bug ({describe(error)}); `tidelamp doctor` names the log with details")

@@ -9,13 +9,12 @@ from itertools import count
 from queue import Empty, SimpleQueue
 
 from ..core.body.snapshot import Snapshot
-from ..core.errors import TidelampError, describe
 from ..core.folders import Folders
 from ..core.nervous.moment import Timekeeper
 from ..core.nervous.quantities import BATTERY_PERIOD_SECONDS
 from ..core.sensors import battery
 from ..core.threads import wait_turns
-from .background import log, report_bug
+from .background import explain, log
 from .calls import Calls
 from .control_server import Call
 from .hosts.base import Tray
@@ -23,6 +22,7 @@ from .menu.surroundings import Surroundings
 from .menu.view import broken_view, build_view, glance_at, outline_of
 from .resident import Resident
 from .terminal import Terminal
+from .upgrade import Upgrade
 
 Job = Callable[["Worker"], object]
 
@@ -39,6 +39,7 @@ class Worker:
     def __init__(self, folders: Folders, tray: Tray, inbox: "SimpleQueue[Job | Call | None]") -> None:
         self.terminal = Terminal()
         self.resident = Resident(folders, tray, post=lambda work: inbox.put(lambda _: work()))
+        self.upgrade = Upgrade(wake=lambda: inbox.put(lambda _: None))
         self._calls = Calls(self.resident)
         self._tray = tray
         self._inbox = inbox
@@ -51,7 +52,7 @@ class Worker:
         """Just enough for the icon. The rest is read a moment later, while the panel draws it."""
         self.resident.wishes.hurried = True
         self.tick()
-        self._inbox.put(lambda _: None)
+        self._inbox.put(lambda worker: worker.upgrade.prepare())
 
     def run(self) -> None:
         wait_turns()
@@ -69,12 +70,17 @@ class Worker:
             self._reading_due_at = self._ticked_at + BATTERY_PERIOD_SECONDS
             self.resident.read([battery.SENSOR])
         try:
+            if self.upgrade.wants_restart(busy=self.resident.busy):
+                self._tray.stop()
             snapshot, around, decisions = self.resident.tick(self._time.now())
+            if self.upgrade.warning:
+                snapshot = snapshot._replace(warnings=(self.upgrade.warning, *snapshot.warnings))
             self._present(snapshot, around)
             self._calls.answer(snapshot, around, decisions)
         except Exception as error:  # a lamp that froze would go on showing old readings as true
             self._outline = None
-            self._calls.fail(failure := report_bug(error))
+            self._calls.fail(failure := explain(error))
+            failure = self.resident.unseen_failure or failure
             self._tray.show(broken_view(self.resident.lamp.body.clock.cycle.cycle_id, failure))
             return
         for warning in snapshot.warnings:
@@ -128,9 +134,10 @@ class Worker:
                 return self._calls.take(job)
             job(self)
         except Exception as error:
-            failure = describe(error) if isinstance(error, TidelampError) else report_bug(error)
             if isinstance(job, Call):
-                job.reply({"error": failure})
+                job.reply({"error": explain(error)})
+            else:
+                self.resident.report_failure(explain(error))
         return True
 
     def _next_deadline(self) -> float:
