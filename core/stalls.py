@@ -31,8 +31,10 @@ _REMOTE_TYPES = (
     b"lustre", b"gpfs", b"beegfs", b"gfs2", b"ocfs2", b"vboxsf", b"prl_fs",
 )
 # fmt: on
-# A look-up, an open and a statfs, because a cache may answer for any one of them.
-_PROBE_SCRIPT = 'test -e "$1/.git"; true <"$1/."; test -f "$1" && true <"$1"; exec stat -f -- "$1"'
+# A read, or a look-up, a statfs and the start of a listing, because a cache may answer for any one of them.
+_PROBE_SCRIPT = """test -f "$1" && exec head -c1 "$1"
+test -e "$1/.git"; test -d "$1" || exit
+stat -f "$1"; exec find -H "$1" -maxdepth 0 -empty"""
 
 
 class StalledError(OSError):
@@ -71,6 +73,14 @@ def unless_stalled(path: Path, work: Callable[[], _Result], max_seconds: float =
     if task.error:
         raise task.error
     return results[0]
+
+
+def is_true_of(path: Path, question: Callable[[Path], bool]) -> bool:
+    """Such as `os.path.isdir`, which is false for a stalled path as it is for a missing one."""
+    try:
+        return unless_stalled(path, lambda: question(path), PATIENCE_SECONDS)
+    except StalledError:
+        return False
 
 
 def remote_mounts() -> dict[str, bytes]:
@@ -166,9 +176,9 @@ class _Probe(_Task):
         return self.ended_at is not None and time.monotonic() - self.ended_at > _TRUSTED_SECONDS
 
     def stop(self) -> None:
-        if self._child and self.ended_at is None:
+        if sys.platform == "linux" and self._child and self.ended_at is None:
             try:  # noqa: SIM105 (contextlib is too heavy for the hook)
-                os.kill(self._child, 9)
+                os.killpg(self._child, 9)
             except OSError:
                 pass
 
@@ -177,7 +187,9 @@ class _Probe(_Task):
             # It may outlive us, so it must not hold the pipes that our caller reads to their end.
             streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(10)]
             command = ["sh", "-c", _PROBE_SCRIPT, "tidelamp-probe", path]
-            self._child = os.posix_spawn("/bin/sh", command, {"PATH": os.defpath}, file_actions=streams)
+            self._child = os.posix_spawn(
+                "/bin/sh", command, {"PATH": os.defpath}, file_actions=streams, setpgroup=0
+            )
             os.waitpid(self._child, 0)
         else:
             os.path.exists(os.path.join(path, ".git"))

@@ -5,7 +5,7 @@ The hook imports this, so it keeps to `os`; see `spool_files`.
 
 import os
 
-from ..stalls import answers
+from ..stalls import StalledError, answers
 
 _REFLOG_TAIL_BYTES = 64 * 1024
 _COMMIT_ID_DIGITS = 16
@@ -15,7 +15,7 @@ _COMMITTING_ACTIONS = (b"commit", b"cherry-pick", b"revert", b"am")
 def find_work_tree(folder: str) -> str | None:
     """The repository that holds `folder`. One for dot-files in the home folder holds only that."""
     if not answers(folder):
-        return None
+        raise StalledError(folder)
     home = os.path.expanduser("~")
     while not os.path.exists(os.path.join(folder, ".git")):
         parent = os.path.dirname(folder)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..stalls import answers
+from ..stalls import is_true_of
 
 
 def path_fields(path: Path) -> dict[str, str]:
@@ -17,7 +17,7 @@ def path_fields(path: Path) -> dict[str, str]:
 
 
 def is_folder(path: Path) -> bool:
-    return answers(path) and os.path.isdir(path)
+    return is_true_of(path, os.path.isdir)
 
 
 def path_from_fields(fields: Mapping[str, Any], is_known: Callable[[Path], bool] = is_folder) -> Path:

@@ -2,11 +2,10 @@
 
 import json
 import os
-from binascii import crc32
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import InputError, TidelampError, describe
 from ..files import write_atomically
@@ -15,74 +14,35 @@ from ..json_input import parse_json
 from ..locks import FileLock
 from ..stalls import answers, ask_together, real_path
 from ..text import decode, one_line
-from .stored_paths import is_folder, path_fields, path_from_fields, readable
+from .folder_identity import identify
+from .private_homes import PrivateFolder, move_home, private_home
+from .stored_paths import is_folder, path_from_fields, readable
+from .workspace import (
+    BRIDGED_STATE,
+    DEFAULT_NAME,
+    JOURNAL,
+    LAST_SAMPLE,
+    Workspace,
+    default_path,
+    workspace_at,
+    workspace_fields,
+    workspace_from_fields,
+)
+
+__all__ = [
+    "BRIDGED_STATE",
+    "DEFAULT_NAME",
+    "FORMAT_VERSION",
+    "JOURNAL",
+    "LAST_SAMPLE",
+    "Workspace",
+    "Workspaces",
+    "workspace_at",
+    "workspace_fields",
+    "workspace_from_fields",
+]
 
 FORMAT_VERSION = 1
-DEFAULT_NAME = "default"
-JOURNAL = ("memory", "pulse_log.md")
-LAST_SAMPLE = ("data", "last_coherence.json")
-BRIDGED_STATE = ("data", "state.json")
-
-
-class Workspace(NamedTuple):
-    path: Path
-    name: str
-    private: bool  # its two files are in the data folder
-    is_default: bool
-    journal: Path
-    last_sample: Path
-    is_mount: bool = False  # it was a mount point when it was added
-
-    @property
-    def key(self) -> str:
-        """A file name that stands for this workspace in the data folder."""
-        return _key(self.path)
-
-    def is_available(self) -> bool:
-        """An unmounted disk leaves an empty folder, and the next mount would hide a pulse written there."""
-        is_there = os.path.ismount if self.is_mount else os.path.isdir
-        return self.is_default or (not self.is_stalled() and is_there(self.path))
-
-    def is_stalled(self) -> bool:
-        """Its mount does not answer. Finding that out takes under a second."""
-        return not (self.is_default or (answers(self.path) and (self.private or answers(self.journal))))
-
-    def has_files_in_reach(self) -> bool:
-        return self.private or self.is_available()
-
-
-def workspace_at(folders: Folders, path: Path, private: bool = False, is_mount: bool = False) -> Workspace:
-    is_default = path == _default_path(folders)
-    home = _private_home(folders, path) if private and not is_default else path
-    name = DEFAULT_NAME if is_default else one_line(readable(path.name)) or one_line(str(path))
-    files = home.joinpath(*JOURNAL), home.joinpath(*LAST_SAMPLE)
-    return Workspace(path, name, private or is_default, is_default, *files, is_mount)
-
-
-def workspace_fields(workspace: Workspace) -> dict[str, Any]:
-    """A workspace as a JSON object that reads the same in every locale."""
-    return {**path_fields(workspace.path), "private": workspace.private, "is_mount": workspace.is_mount}
-
-
-def workspace_from_fields(folders: Folders, fields: Any) -> Workspace:
-    def is_known(path: Path) -> bool:
-        return (bool(fields["private"]) and os.path.isdir(_private_home(folders, path))) or is_folder(path)
-
-    path = path_from_fields(fields, is_known)
-    return workspace_at(folders, path, bool(fields["private"]), bool(fields["is_mount"]))
-
-
-def _private_home(folders: Folders, path: Path) -> Path:
-    return folders.data / "private" / _key(path)
-
-
-def _default_path(folders: Folders) -> Path:
-    return folders.data / "default-workspace"
-
-
-def _key(path: Path) -> str:
-    letters = "".join(letter for letter in path.name if letter.isascii() and letter.isalnum())
-    return f"{letters[:40] or 'workspace'}-{crc32(os.fsencode(path)):08x}"
 
 
 class Workspaces:
@@ -91,11 +51,13 @@ class Workspaces:
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
         self.file = folders.data / "workspaces.json"
-        self.default = workspace_at(folders, _default_path(folders))
+        self.default = workspace_at(folders, default_path(folders))
         self.problem: str | None = None
         self._added: list[Workspace] = []
         self._rows: dict[Path, dict[str, Any]] = {}  # as they were stored
+        self._private: dict[Path, PrivateFolder] = {}
         self._active_path: Path | None = None
+        self.moved_from: Path | None = None  # the earlier name of the folder that `add` was last given
         self._is_damaged = False
 
     def all(self) -> list[Workspace]:
@@ -118,26 +80,41 @@ class Workspaces:
     def current(self) -> Workspace:
         """The workspace that holds the current folder, else the active one."""
         try:
-            return self.holding(Path.cwd()) or self.active()
-        except OSError:  # the current folder was deleted
+            folder = Path.cwd()
+        except OSError:  # it was deleted
             return self.active()
+        self._follow_rename(folder)
+        return self.holding(folder) or self.active()
 
     def at(self, folder: Path | str) -> Workspace:
         """The workspace with that path or name; any other folder serves as one without being added."""
         if known := self._find(folder, names_beat_folders=False):
             return known
-        holder = self.holding(folder)
-        return workspace_at(self._folders, _existing_folder(folder), private=bool(holder and holder.private))
+        path = _resolve(folder)
+        if not answers(path):  # a pulse for it must be kept all the same
+            return self.holding(path) or workspace_at(self._folders, path)
+        path = _existing_folder(folder)
+        was_private = self._follow_rename(path)
+        holder = self.holding(path)
+        if holder and holder.path == path:
+            return holder
+        return workspace_at(self._folders, path, private=was_private or bool(holder and holder.private))
 
     def add(self, folder: Path | str, private: bool = False) -> Workspace:
-        """Add it and make it active. Adding it again never makes a private workspace public."""
+        """Add it and make it active. Adding it again, under any name, never makes a private one public."""
         path = _existing_folder(folder)
         with self._changing():
-            private = private or any(each.private for each in self._added if each.path == path)
+            earlier = self._earlier_self(path)
+            self.moved_from = earlier.path if earlier and self._move(earlier, path) else None
+            private = private or bool(earlier) or any(w.private for w in self._added if w.path == path)
             added = workspace_at(self._folders, path, private, os.path.ismount(path))
             if not added.is_default:
                 self._added = list(({each.path: each for each in self._added} | {path: added}).values())
                 self._rows.pop(path, None)
+                if private:
+                    self._private[path] = PrivateFolder(path)
+                else:
+                    self._private.pop(path, None)
             self._active_path = path
         return self.active()
 
@@ -158,6 +135,61 @@ class Workspaces:
                 self._active_path = self._added[-1].path if self._added else None
         return removed
 
+    def stray_journals(self) -> list[Path]:
+        """Private journals whose folder is gone or unknown."""
+        self._load()
+        homes = {
+            private_home(self._folders, path) for path, each in self._private.items() if not each.has_left()
+        }
+        journals = (self._folders.data / "private").glob("/".join(("*", *JOURNAL)))
+        return sorted(each for each in journals if each.parents[len(JOURNAL) - 1] not in homes)
+
+    def _earlier_self(self, path: Path) -> PrivateFolder | None:
+        """The private folder that `path` was before it was renamed or moved, if only one fits."""
+        known = self._private.values()
+        fitting = [each for each in known if each.is_now(path)]
+        if not fitting and path not in {*self._private, *self._rows}:
+            mounts = {each.path for each in self._added if each.is_mount}
+            fitting = [
+                each
+                for each in known
+                if each.path not in mounts
+                and each.seems_to_be(path, private_home(self._folders, each.path).joinpath(*JOURNAL))
+            ]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _move(self, earlier: PrivateFolder, path: Path) -> bool:
+        """A journal stays with a folder that has taken the old name, and is never put over another."""
+        homes = (private_home(self._folders, each) for each in (earlier.path, path))
+        if not earlier.has_left() or all(map(os.path.lexists, homes)):
+            return False
+        move_home(self._folders, earlier.path, path)
+        del self._private[earlier.path]
+        self._private[path] = PrivateFolder(path, identify(path))
+        moved = workspace_at(self._folders, path, True, os.path.ismount(path))
+        listed = [moved if each.path in (earlier.path, path) else each for each in self._added]
+        self._added = list(dict.fromkeys(listed))
+        self._rows.pop(path, None)
+        if self._active_path == earlier.path:
+            self._active_path = path
+        return True
+
+    def _follow_rename(self, folder: Path) -> bool:
+        """Whether `folder` is in a renamed private workspace, whose notes must not go to a public journal."""
+        self._load()
+        listed = [self._private[each.path] for each in self._added if each.private]
+        for path in (folder, *folder.parents) if listed else ():
+            if path in self._rows:
+                break
+            if earlier := next((each for each in listed if each.is_now(path)), None):
+                with suppress(OSError, TidelampError):
+                    if earlier.has_left():
+                        with self._changing():
+                            if earlier.path in self._private:  # else another process was first
+                                self._move(earlier, path)
+                return True
+        return False
+
     def _find(self, folder: Path | str, *, names_beat_folders: bool) -> Workspace | None:
         self._load()
         path, known = _resolve(folder), [*self._added, self.default]
@@ -176,7 +208,7 @@ class Workspaces:
 
     def _load(self) -> None:
         self._added, self._active_path, self.problem, self._is_damaged = [], None, None, False
-        self._rows = {}
+        self._rows, self._private = {}, {}
         try:
             self._take(parse_json(decode(self.file.read_bytes())))
         except (FileNotFoundError, NotADirectoryError):
@@ -203,6 +235,9 @@ class Workspaces:
                 added[workspace.path], stored[workspace.path] = workspace, row
             if row["path"] == saved["active"] and row.get("path_bytes") == saved.get("active_bytes"):
                 active = workspace.path
+        private = [PrivateFolder(path) for path, each in added.items() if each.private]
+        private += map(PrivateFolder.from_json, saved.get("private_folders", ()))
+        self._private = {each.path: each for each in private}
         self._added, self._rows, self._active_path = _with_distinct_names([*added.values()]), stored, active
 
     @contextmanager
@@ -211,7 +246,11 @@ class Workspaces:
             self._load()
             if self.problem and not self._is_damaged:
                 raise TidelampError(self.problem)
+            listed = list(self._added)
             yield
+            for each in (*listed, *self._added):
+                if each.private and each.path in self._private and each.is_available():
+                    self._private[each.path] = PrivateFolder(each.path, identify(each.path))
             if self._is_damaged:
                 self.file.replace(self.file.with_suffix(".damaged"))
             write_atomically(self.file, json.dumps(self._as_json(), indent=2).encode())
@@ -223,6 +262,9 @@ class Workspaces:
         saved = {"version": FORMAT_VERSION, "active": active.get("path", ""), "workspaces": [*rows.values()]}
         if "path_bytes" in active:
             saved["active_bytes"] = active["path_bytes"]
+        # One that is out of reach and has only its row is not pinned to a guess at its bytes.
+        if private := [each.to_json() for each in self._private.values() if each.identity]:
+            saved["private_folders"] = private
         return saved
 
 

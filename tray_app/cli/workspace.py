@@ -75,10 +75,24 @@ def _add(folders: Folders, workspaces: Workspaces, folder: str, private: bool) -
     added = workspaces.add(folder, private)
     tell(f"The active workspace is now {added.name}. Its pulses go to {added.journal}")
     other_way = workspace_at(folders, added.path, not added.private)
+    if workspaces.moved_from:
+        tell(f"It was {workspaces.moved_from} before: it stays private, and its journal came along.")
+    elif not _has_pulses(added) and not _has_pulses(other_way):
+        _point_to_strays(workspaces, added)
     if other_way.journal != added.journal and _has_pulses(other_way):
         tell(f"Its earlier pulses stay in {other_way.journal}; copy their lines over to have them count.")
     if was_default and _has_pulses(workspaces.default):
         tell(f"For the pulses logged until now: tidelamp log --workspace {DEFAULT_NAME}")
+
+
+def _point_to_strays(workspaces: Workspaces, added: Workspace) -> None:
+    listed = {each.journal for each in workspaces.all()}
+    strays = [journal for journal in workspaces.stray_journals() if added.private or journal in listed]
+    for journal in strays:
+        tell(f"A private journal has lost its folder: {journal}")
+    if strays:
+        first = "" if added.private else "add it again with --private, and then "
+        tell(f"If that was this folder, {first}copy the lines over to have them count.")
 
 
 def _remove(folders: Folders, workspaces: Workspaces, folder: str) -> None:

@@ -1,0 +1,128 @@
+"""A workspace under a new name, or seen from another locale."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.journals import touch
+from support.needs import linux_only, missing, need_programs
+
+
+def notes(user, *arguments, **options):
+    return [pulse["note"] for pulse in user.json("log", *arguments, **options)]
+
+
+def as_version_1_wrote_it(user):
+    file = user.folders.data / "workspaces.json"
+    saved = json.loads(file.read_bytes())
+    rows = [{key: row[key] for key in ("path", "private", "is_mount")} for row in saved["workspaces"]]
+    file.write_text(json.dumps({"version": 1, "active": saved["active"], "workspaces": rows}))
+
+
+@pytest.fixture
+def orbit(user):
+    touch(user.home, "orbit/x", "elsewhere/x")
+    user.run("workspace", "add", "--private", "orbit")
+    user.run("pulse", "secret")
+    return user.home / "orbit"
+
+
+@pytest.mark.parametrize(
+    ("new", "flags", "is_old_list"),
+    [("elsewhere/comet", [], False), ("comet", ["--private"], True), ("elsewhere/orbit", [], True)],
+)
+def test_a_renamed_private_workspace_finds_its_journal(user, orbit, new, flags, is_old_list):
+    if is_old_list:
+        as_version_1_wrote_it(user)
+    moved = orbit.rename(user.home / new)
+    assert "came along" in user.run("workspace", "add", *flags, new).stderr
+    user.run("pulse", "later")
+    assert notes(user) == ["secret", "later"]
+    assert [each["path"] for each in user.json("workspace", "list")] == [str(moved)]
+    assert os.listdir(moved) == ["x"]
+
+
+def test_it_is_found_after_the_old_name_was_removed(user, orbit):
+    orbit.rename(user.home / "comet")
+    user.run("workspace", "remove", "orbit")
+    user.run("workspace", "add", "comet")
+    assert notes(user) == ["secret"]
+
+
+def test_a_note_in_the_renamed_folder_stays_private_before_it_is_added(user, orbit):
+    comet = orbit.rename(user.home / "comet")
+    user.run("--fossil", "--note", "later", program="field-strength", cwd=comet)
+    assert (notes(user), os.listdir(comet)) == (["secret", "later"], ["x"])
+
+
+def test_a_kept_pulse_follows(user, orbit):
+    journal = Path(user.json("workspace", "list")[0]["journal"])
+    aside = journal.rename(journal.with_name("aside"))
+    journal.mkdir()
+    assert "kept" in user.run("pulse", "kept").stderr
+    journal.rmdir()
+    aside.rename(journal)
+    orbit.rename(user.home / "comet")
+    user.run("workspace", "add", "comet")
+    assert notes(user) == ["secret", "kept"]
+    assert not journal.exists()
+
+
+@pytest.mark.parametrize("is_old_list", [False, True])
+def test_another_folder_is_only_pointed_to_the_journal(user, orbit, is_old_list):
+    if is_old_list:
+        as_version_1_wrote_it(user)
+    journal = user.json("workspace", "list")[0]["journal"]
+    shutil.rmtree(orbit)
+    touch(user.home, "comet/x")  # it may well get the same inode
+    assert journal in user.run("workspace", "add", "--private", "comet").stderr
+    assert (notes(user), notes(user, "--workspace", "orbit")) == ([], ["secret"])
+
+
+def test_the_journal_stays_with_a_folder_that_takes_the_old_name(user, orbit):
+    orbit.rename(user.home / "backup")
+    orbit.mkdir()
+    user.run("workspace", "add", "backup")
+    assert [each["private"] for each in user.json("workspace", "list")] == [True, True]
+    assert notes(user, "--workspace", "orbit") == ["secret"]
+
+
+@pytest.fixture(scope="module")
+def locales(tmp_path_factory):
+    need_programs("localedef")
+    folder = tmp_path_factory.mktemp("locales")
+    if subprocess.run(["localedef", "-f", "ISO-8859-1", "-i", "en_US", folder / "latin1"]).returncode:
+        missing("no sources for locales")
+    return {
+        "utf-8": {"LC_ALL": "C.UTF-8"},
+        "latin-1": {"LC_ALL": "latin1", "LOCPATH": str(folder), "PYTHONUTF8": "0"},
+        "ascii": {"LC_ALL": "C", "PYTHONUTF8": "0"},
+    }
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("first", "encoding", "flags", "is_old_list"),
+    [
+        ("utf-8", "utf-8", [], False),
+        ("latin-1", "latin-1", ["--private"], False),
+        ("utf-8", "utf-8", ["--private"], True),
+        ("latin-1", "utf-8", ["--private"], True),
+        ("latin-1", "latin-1", [], True),
+    ],
+)
+def test_a_change_of_locale_loses_no_workspace(user, locales, first, encoding, flags, is_old_list):
+    name = os.fsdecode("café".encode(encoding))
+    touch(user.home, f"{name}/x")
+    user.run("workspace", "add", *flags, name, env=os.environ | locales[first])
+    user.run("pulse", "here", env=os.environ | locales[first])
+    if is_old_list:
+        as_version_1_wrote_it(user)
+    for locale in locales.keys() - {first}:
+        [listed] = user.json("workspace", "list", env=os.environ | locales[locale])
+        assert (listed["name"], listed["active"], listed["available"]) == ("café", True, True)
+        assert listed["last_pulse_at"]
