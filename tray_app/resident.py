@@ -112,7 +112,8 @@ class Resident:
                 if answer:
                     self._run_errand(Action("login", "on"))
             case _:
-                self._run_errand(action)
+                if not self._run_errand(action):
+                    self.report_failure("the last click of that kind is still under way; let it finish first")
 
     def close(self) -> None:
         self.lamp.close()
@@ -122,18 +123,21 @@ class Resident:
             close_dialogs()
             self._background.finish(_JOURNAL_ACTIONS, seconds=5)
 
-    def _run_errand(self, action: Action) -> None:
+    def _run_errand(self, action: Action) -> bool:
+        """Whether it was started."""
         from .errands import Errands
 
         errand = getattr(Errands(self._folders, self.lamp.workspaces.latest_scan), action.name, None)
         if errand is None or action.name.startswith("_"):
             raise InputError(f"this tray knows no action '{one_line(action.name, 40)}'; restart it")
-        if action.name == LOG_PULSE.name or action.name not in self._background.running():  # one dialog each
-            self._background.start(
-                action.name,
-                partial(errand, action.argument),
-                lambda message, failure: self._post(partial(self._errand_done, message, failure)),
-            )
+        if action.name != LOG_PULSE.name and action.name in self._background.running():  # one dialog each
+            return False
+        self._background.start(
+            action.name,
+            partial(errand, action.argument),
+            lambda message, failure: self._post(partial(self._errand_done, message, failure)),
+        )
+        return True
 
     def _errand_done(self, message: str | None, failure: str | None) -> None:
         self.wishes.rung = True

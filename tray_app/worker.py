@@ -66,7 +66,7 @@ class Worker:
 
     def tick(self) -> None:
         self._ticked_at = time.monotonic()
-        if self._ticked_at >= self._reading_due_at:
+        if not 0 < self._reading_due_at - self._ticked_at <= BATTERY_PERIOD_SECONDS:
             self._reading_due_at = self._ticked_at + BATTERY_PERIOD_SECONDS
             self.resident.read([battery.SENSOR])
         try:

@@ -56,9 +56,9 @@ class Clocks(NamedTuple):
 def next_moment(last: Moment, before: Clocks, now: Clocks) -> Moment:
     running = now.monotonic - before.monotonic
     if now.boot is not None and before.boot is not None:
-        elapsed = max(running, now.boot - before.boot)
+        elapsed = max(0, running, now.boot - before.boot)
     else:
-        elapsed = max(running, now.wall - before.wall)
+        elapsed = max(0, running, now.wall - before.wall)
     # Windows' monotonic clock runs on in sleep, and so does every clock for a stopped process.
     waking = running if 0 <= running <= _LONGEST_WAKING_GAP else 0
     return Moment(now.wall, last.steady + elapsed, last.awake + waking)

@@ -121,13 +121,18 @@ def test_it_loads_nothing_of_the_other_version(user, installed, home):
         assert not (home / "mixed").exists()
 
 
-def test_it_waits_for_an_open_dialog(user, installed, home, monkeypatch):
+@pytest.fixture
+def dialog(home, monkeypatch):
+    """One that stays open until the file `answer` is written."""
     os.mkfifo(home / "answer")
-    zenity = home / "bin/zenity"
-    zenity.write_text(f"#!/bin/sh\ntouch '{home}/asked'\ncat '{home}/answer'\n")
+    zenity = home / "zenity"
+    zenity.write_text(f"#!/bin/sh\ntouch '{home}/asked'\nexec cat '{home}/answer'\n")
     zenity.chmod(0o755)
     monkeypatch.setenv("PATH", f"{zenity.parent}:{os.environ['PATH']}")
     monkeypatch.setenv("WAYLAND_DISPLAY", str(home / "no-compositor"))
+
+
+def test_it_waits_for_an_open_dialog(user, installed, home, dialog):
     with installed.running(user):
         click(user, "pulse_with_note")
         wait_for((home / "asked").exists)
@@ -137,6 +142,13 @@ def test_it_waits_for_an_open_dialog(user, installed, home, monkeypatch):
         (home / "answer").write_text("typed meanwhile\n")
         wait_for(lambda: running_version(user) == "9.1")
     assert [pulse["note"] for pulse in user.json("log")] == ["typed meanwhile"]
+
+
+def test_a_click_that_must_wait_its_turn_says_so(user, dialog):
+    with running_tray(user):
+        click(user, "pulse_with_note")
+        click(user, "pulse_with_note")
+        assert "still under way" in warnings(user)
 
 
 def test_a_failed_click_shows_without_a_notification_service(user, installed, bus):

@@ -162,3 +162,9 @@ def test_a_stalled_listener_blocks_nobody_and_is_told_what_it_lost(capacity, cou
 def test_sleep_is_told_from_a_clock_step(clocks, elapsed, awake):
     before = Clocks(0, 0, None if clocks.boot is None else 0)
     assert next_moment(Moment(0, 0, 0), before, clocks) == Moment(clocks.wall, elapsed, awake)
+
+
+def test_steady_and_waking_time_stand_still_when_every_clock_steps_back():
+    assert next_moment(Moment(900, 900, 5), Clocks(900, 800, 800), Clocks(200, 100, 100)) == Moment(
+        200, 900, 5
+    )
