@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.needs import linux_only, posix_only
+from support.stalling_mount import Namespace
 from support.user import SCRIPTS
 from support.waiting import wait_for
 from tidelamp.tray_app.control import is_running
@@ -94,6 +95,25 @@ def test_a_workspace_of_the_users_is_not_erased_through_a_link(user, folders, tm
     before = files_in(tmp_path)
     user.run("erase", "--yes", "--journals")
     assert files_in(tmp_path) == before
+
+
+@linux_only
+def test_a_stalled_workspace_holds_up_neither_out_nor_erase(user, folders):
+    plant(user.home / "nas/orbit/x")
+    user.run("workspace", "add", "nas/orbit")
+    picture = plant(user.home / "old.png")
+    space = Namespace()
+    try:
+        space.mount(user.home / "nas").stall()
+        for arguments in ((*WRITERS["icon"], picture), ("erase", "--yes")):
+            command = [*space.prefix(user.home), SCRIPTS / "tidelamp", *arguments]
+            process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+            said = process.communicate(timeout=20)[1]
+            assert process.returncode == 0, said
+    finally:
+        space.close()
+    assert f"out of reach:\n- {user.home}/nas/orbit" in said
+    assert not folders.data.exists()
 
 
 WRITERS = {
