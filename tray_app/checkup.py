@@ -1,10 +1,13 @@
 """What `doctor` and Diagnose look at. Each problem comes with what to do."""
 
+import time
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from ..core.agents.spool import dropped_payloads
+from ..core.coherence.losses import loss_problem
+from ..core.coherence.workspaces import Workspaces
 from ..core.errors import TidelampError, describe
 from ..core.folders import Folders
 from ..core.nervous.evidence import Health
@@ -40,6 +43,7 @@ def check_everything(folders: Folders) -> list[Finding]:
         "Settings": _settings,
         "Store": _store,
         "Readings": _readings,
+        "Journal": _journals,
         "Hooks": _hooks,
     }
     findings: list[Finding] = []
@@ -138,6 +142,12 @@ def _sensor(subject: str, health: Health, name: str) -> Finding:
     }
     absent = "absent: this machine or desktop has none" if health is Health.ABSENT else "not heard from yet"
     return Finding(subject, Verdict.NOTE, remedies.get(name, absent))
+
+
+def _journals(folders: Folders) -> Iterator[Finding]:
+    for workspace in Workspaces(folders).all():
+        if problem := loss_problem(folders, workspace, time.time()):
+            yield Finding("Journal", Verdict.PROBLEM, problem)
 
 
 def _hooks(folders: Folders) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..core.battery.history import find_upower_logs
 from ..core.body.snapshot import Snapshot
 from ..core.coherence.entries import Pulse
+from ..core.coherence.loss_watcher import LossWatcher
 from ..core.errors import TidelampError
 from ..core.files import write_atomically
 from ..core.folders import Folders
@@ -25,6 +26,7 @@ class Desk:
         self.confirming_until = 0.0  # by the monotonic clock
         self._folders = folders
         self._login = login_item()
+        self._losses = LossWatcher(folders, remembers=True)
         self._welcoming = False
         self._message: tuple[str, float] | None = None
         self._patterns: tuple[Path, Summary | None] | None = None
@@ -47,6 +49,7 @@ class Desk:
             welcoming=self._welcoming,
             message=message if time.monotonic() - said_at < _MESSAGE_SECONDS else None,
             just_pulsed=time.monotonic() < self.confirming_until,
+            losses=self._losses.poll(snapshot.workspaces, snapshot.now),
         )
 
     def say(self, message: str | None) -> None:

@@ -4,8 +4,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ..core.coherence.pulses import log_pulse, pulses_of_day_as_text, undo_last_pulse
+from ..core.coherence.losses import leave_out, restore_pulses
+from ..core.coherence.pulses import log_pulse, pulses_of_day_as_text
 from ..core.coherence.scan import Scan
+from ..core.coherence.undo import undo_last_pulse
 from ..core.coherence.workspaces import Workspace, Workspaces
 from ..core.errors import InputError, TidelampError
 from ..core.folders import Folders
@@ -51,6 +53,15 @@ class Errands:
         now = time.time()
         undone = undo_last_pulse(self._folders, self._workspace(path), now)
         return f"Took back the pulse of {local_clock(undone.time, now)}"
+
+    def restore_pulses(self, which: str) -> str:
+        names, _, path = which.partition(" ")
+        restored = restore_pulses(self._folders, self._workspace(path), time.time(), names.split(","))
+        return f"Restored {count_of(len(restored), 'pulse')}"
+
+    def leave_pulses_out(self, which: str) -> None:
+        names, _, path = which.partition(" ")
+        leave_out(self._folders, self._workspace(path), names.split(","))
 
     def copy_today(self, path: str) -> str:
         text = pulses_of_day_as_text(self._folders, self._workspace(path), time.time())

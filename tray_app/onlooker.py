@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from ..core.agents.spool import has_waiting
 from ..core.body.lamp import Lamp
+from ..core.coherence.loss_watcher import LossWatcher
 from ..core.folders import Folders
 from ..core.nervous.moment import Timekeeper
 from ..core.patterns.summary import load_summary
@@ -19,13 +20,17 @@ class Onlooker:
 
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
+        self._losses = LossWatcher(folders, remembers=False)
         self._time = Timekeeper()
         self._lamp = Lamp(folders, machine_sensors(), patience_seconds=_PATIENCE_SECONDS)
 
     def look(self) -> Report:
         snapshot = self._lamp.tick(self._time.now(), rung=has_waiting(self._folders)).snapshot
         workspace = snapshot.workspace
-        around = Surroundings(patterns=workspace and load_summary(self._folders, workspace.workspace.path))
+        around = Surroundings(
+            patterns=workspace and load_summary(self._folders, workspace.workspace.path),
+            losses=self._losses.poll(snapshot.workspaces, snapshot.now),
+        )
         return build_report(snapshot, around, running=False)
 
     def situation(self) -> dict[str, Any]:

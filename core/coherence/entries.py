@@ -74,6 +74,14 @@ def parse_pulse(time: float, rest: str) -> Pulse:
     )
 
 
+def parse_line(line: str) -> Pulse:
+    """The pulse in a whole line that begins with `##`; `ValueError` if there is none."""
+    entry = split_time(line.removeprefix("##").lstrip())
+    if entry is None:
+        raise ValueError("it has no time")
+    return parse_pulse(*entry)
+
+
 def split_time(text: str) -> tuple[float, str] | None:
     """The time that `text` begins with, and the rest. With no zone it is local time.
 

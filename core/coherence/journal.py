@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -77,7 +78,15 @@ class JournalReader:
 
     def pulses(self) -> Iterator[Pulse]:
         """In the file's order."""
-        return (parse_pulse(*entry) for entries in self.entries_by_block() for entry in entries)
+        return (parse_pulse(*entry) for entry in self.entries())
+
+    def entries(self) -> Iterator[Entry]:
+        return chain.from_iterable(self.entries_by_block())
+
+    def times_in_other_text(self) -> Iterator[tuple[str, str]]:
+        """The first UTC time on each line that is no entry, and the rest of that line."""
+        for block in self._blocks():
+            yield from re.findall(rf"\n(?!{HEADING_START}).*?(2...-..-..T..:..:..Z)(.*)", block)
 
     def problems(self) -> tuple[str, ...]:
         """What was wrong with the part read so far."""
@@ -88,12 +97,15 @@ class JournalReader:
         return (f"{headings} with an impossible time, not counted: see {place}",)
 
     def entries_by_block(self) -> Iterator[list[Entry]]:
+        for block in self._blocks():
+            if self._earlier_sides is not None or "\n<<<<<<<" in block:
+                block = "\n".join(filter(self._is_not_repeated_by_conflict, block.split("\n")))
+            yield self._entries(block)
+
+    def _blocks(self) -> Iterator[str]:
         with suppress(FileNotFoundError), open_plain(self._path) as file:
             check_size(self._path, os.fstat(file.fileno()).st_size, MAX_MEGABYTES)
-            for block in _text_blocks(file):
-                if self._earlier_sides is not None or "\n<<<<<<<" in block:
-                    block = "\n".join(filter(self._is_not_repeated_by_conflict, block.split("\n")))
-                yield self._entries(block)
+            yield from _text_blocks(file)
 
     def _entries(self, block: str) -> list[Entry]:
         entries: list[Entry] = []

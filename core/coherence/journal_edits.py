@@ -1,17 +1,22 @@
-"""Adding a line to the journal and taking one out, with every other byte left as the user saved it."""
+"""Adding lines to the journal, with every other byte left as the user saved it."""
 
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import BinaryIO, NamedTuple
 
 from ..errors import TidelampError
-from ..files import write_atomically
-from .entries import Pulse, encoding_of_line, parse_pulse, split_time
-from .journal import BLOCK, HEADING_START, MAX_MEGABYTES, sniff_wide_encoding
-from .plain_files import check_size, make_folder_for, open_plain, read_plain, sync_folder
+from .entries import encoding_of_line
+from .journal import BLOCK, MAX_MEGABYTES, sniff_wide_encoding
+from .journal_lock import is_still_named, locked_journal
+from .plain_files import check_size, make_folder_for, sync_folder
 from .workspaces import Workspace
+
+
+class JournalReplacedError(TidelampError):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(f"another program was saving {workspace.journal}; try again")
 
 
 class Append(NamedTuple):
@@ -21,13 +26,13 @@ class Append(NamedTuple):
     content: bytes
 
 
-def open_for_append(workspace: Workspace) -> BinaryIO:
+def open_for_append(workspace: Workspace, seconds: float) -> AbstractContextManager[BinaryIO]:
     make_folder_for(workspace.journal, private=workspace.private)
-    return open_plain(workspace.journal, os.O_RDWR | os.O_APPEND | os.O_CREAT)
+    return locked_journal(workspace.journal, os.O_RDWR | os.O_APPEND | os.O_CREAT, seconds)
 
 
-def plan_append(journal: BinaryIO, line: str) -> Append:
-    """`line` in the journal's own encoding and line ends, on a line of its own."""
+def plan_append(journal: BinaryIO, *lines: str) -> Append:
+    """`lines` in the journal's own encoding and line ends, each on a line of its own."""
     encoding, mark = sniff_wide_encoding(journal)
     if encoding == "utf-8" and not mark:
         encoding = _narrow_encoding(journal)
@@ -38,7 +43,8 @@ def plan_append(journal: BinaryIO, line: str) -> Append:
     line_ends = re.findall("\r\n|\r|\n", tail)
     line_end = max(("\n", "\r\n", "\r"), key=line_ends.count)
     opening = line_end if tail and not tail.endswith(("\n", "\r")) else ""
-    return Append(size, padding + (opening + line + line_end).encode(encoding, "xmlcharrefreplace"))
+    text = opening + line_end.join(lines) + line_end
+    return Append(size, padding + text.encode(encoding, "xmlcharrefreplace"))
 
 
 def write_append(workspace: Workspace, journal: BinaryIO, append: Append) -> None:
@@ -66,51 +72,31 @@ def finish_append(workspace: Workspace, journal: BinaryIO, append: Append) -> bo
     if there and append.content.startswith(there):
         write_append(workspace, journal, Append(append.offset + len(there), append.content[len(there) :]))
         return True
-    if journal.seek(0, os.SEEK_END) == append.offset:
-        return False
-    # The user has edited the journal since, so the line may have moved.
+    return journal.seek(0, os.SEEK_END) != append.offset and _holds_anywhere(journal, append)
+
+
+def confirm_append(workspace: Workspace, journal: BinaryIO, append: Append) -> None:
+    """Raise unless it is in the file that has the journal's name at this moment."""
+    is_there = holds_at_offset(journal, append) or _holds_anywhere(journal, append)
+    if not (is_there and is_still_named(journal, workspace.journal)):
+        raise JournalReplacedError(workspace)
+
+
+def append_lines(workspace: Workspace, journal: BinaryIO, lines: list[str]) -> None:
+    append = plan_append(journal, *lines)
+    write_append(workspace, journal, append)
+    confirm_append(workspace, journal, append)
+
+
+def holds_at_offset(journal: BinaryIO, append: Append) -> bool:
+    journal.seek(append.offset)
+    return journal.read(len(append.content)) == append.content
+
+
+def _holds_anywhere(journal: BinaryIO, append: Append) -> bool:
+    """An edit, or a line from a writer who takes no lock, may have moved it."""
     line = append.content.strip(b"\r\n\0")
     return any(line in block for block in _overlapping_blocks(journal, len(line)))
-
-
-def take_back_append(workspace: Workspace, append: Append) -> bool:
-    """Cut `append` off again, if it is still the journal's end."""
-    with open_plain(workspace.journal, os.O_RDWR) as journal:
-        journal.seek(append.offset)
-        if journal.read(len(append.content) + 1) != append.content:
-            return False
-        journal.truncate(append.offset)
-        os.fsync(journal.fileno())
-    return True
-
-
-def remove_entry(workspace: Workspace, pulse: Pulse) -> None:
-    """Take the last line that holds `pulse` out of the journal, wherever it is."""
-    with open_plain(workspace.journal, os.O_RDWR) as journal:  # for writing, to respect a read-only file
-        encoding, mark = sniff_wide_encoding(journal)
-    raw = read_plain(workspace.journal, MAX_MEGABYTES) or b""
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
-    whole_characters = len(raw) - len(raw) % len("\n".encode(encoding))
-    try:
-        text = raw[len(mark) : whole_characters].decode(encoding, errors)
-    except UnicodeDecodeError:
-        text = ""
-    headings = re.finditer(rf"(?<![^\r\n]){HEADING_START}([^\r\n]*)(?:\r\n|\r|\n|)", text)
-    matching = [heading for heading in headings if _holds(heading[1], pulse)]
-    if not matching:
-        raise TidelampError(
-            f"cannot single out the last pulse in {workspace.journal}; delete its line by hand"
-        )
-    kept = (text[: matching[-1].start()] + text[matching[-1].end() :]).encode(encoding, errors)
-    write_atomically(workspace.journal, mark + kept + raw[whole_characters:])
-
-
-def _holds(heading: str, pulse: Pulse) -> bool:
-    try:
-        entry = split_time(heading)
-    except ValueError:
-        return False
-    return entry is not None and entry[0] == pulse.time and parse_pulse(*entry) == pulse
 
 
 def _narrow_encoding(journal: BinaryIO) -> str:

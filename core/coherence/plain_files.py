@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +13,7 @@ from ..files import BINARY, NO_FOLLOW, PRIVATE, write_atomically
 from ..folders import make_private_folder
 
 _NEVER_BLOCK: int = getattr(os, "O_NONBLOCK", 0)
+_LEASE_WAIT_SECONDS = 1.5
 
 
 class NotPlainError(TidelampError):
@@ -25,8 +27,16 @@ class NotPlainError(TidelampError):
 def open_plain(path: Path, flags: int = os.O_RDONLY) -> BinaryIO:
     """`path`, unbuffered, provided that it and its folder are what they seem."""
     check_plain(path)
-    descriptor = os.open(path, flags | BINARY | NO_FOLLOW | _NEVER_BLOCK, PRIVATE)
-    return open(descriptor, "r+b" if flags & os.O_RDWR else "rb", buffering=0)
+    deadline = time.monotonic() + _LEASE_WAIT_SECONDS
+    while True:
+        try:
+            descriptor = os.open(path, flags | BINARY | NO_FOLLOW | _NEVER_BLOCK, PRIVATE)
+        except BlockingIOError:  # an undo or a file server has a lease on it
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.005)
+        else:
+            return open(descriptor, "r+b" if flags & os.O_RDWR else "rb", buffering=0)
 
 
 def read_plain(path: Path, max_megabytes: int) -> bytes | None:

@@ -1,33 +1,32 @@
-"""Logging a pulse, taking it back and listing them. An acknowledged pulse is never lost, doubled or torn."""
+"""Logging pulses and listing them. An acknowledged pulse is never lost, doubled or torn."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from operator import attrgetter
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..activity import Activity, Kind
-from ..errors import InputError, TidelampError, describe
+from ..errors import TidelampError, describe
 from ..folders import Folders
-from ..locks import FileLock
 from ..store.settings import Settings
 from ..store.settings_file import load_settings
 from ..times import DAY, local_day
 from .entries import Pulse, clean_note
 from .journal import MAX_MEGABYTES, JournalReader, future_problem
-from .journal_edits import remove_entry, take_back_append
-from .landing import land, land_waiting
-from .last_sample import read_last_sample
-from .plain_files import check_size, replace_plain
-from .pulse_queue import PulseQueue, QueuedPulse, new_name
+from .landing import land, land_waiting, require_reach
+from .plain_files import check_size
+from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse
 from .reading import Reading, is_future
 from .saved_scans import load_scan, quick_scan
 from .scan import Scan
+from .sorting import oldest_first
 from .views import read_records, unavailable_problem, waiting_problem
 from .workspaces import Workspace
 
 _UNNOTICED_SCAN_SECONDS = 0.03
-_LOCK_SECONDS = 30
+_JOURNAL_SECONDS = 5  # then the pulse is kept
+_IN_PASSING_SECONDS = 0.3
 
 
 class Logged(NamedTuple):
@@ -47,19 +46,24 @@ def log_pulse(
 ) -> Logged:
     """Log a pulse, or keep it for later. This raises only if the pulse is nowhere."""
     note = clean_note(note)
-    with suppress(OSError):
-        check_size(workspace.journal, workspace.journal.lstat().st_size, MAX_MEGABYTES)
+    in_reach = workspace.has_files_in_reach()
+    if in_reach:
+        with suppress(OSError):
+            check_size(workspace.journal, workspace.journal.lstat().st_size, MAX_MEGABYTES)
     scan = scan or _scan_at_hand(folders, workspace, now)
-    pulse = QueuedPulse(workspace, now // 1, note, scan.energy_at(now), name=new_name())
     queue = PulseQueue(folders)
+    pulse = QueuedPulse(workspace, now // 1, note, scan.energy_at(now), name=queue.new_name())
     with ExitStack() as held:
         try:
+            if not in_reach:  # its lock may be with a process that hangs on the same mount
+                raise TidelampError(unavailable_problem(workspace))
             with suppress(OSError):  # a data folder that takes no lock file must not stop the journal
-                held.enter_context(FileLock(queue.lock_file, _LOCK_SECONDS))
+                held.enter_context(queue.locked(workspace, LOCK_SECONDS))
         except TidelampError as error:
             logged = _keep(queue, pulse, error, ())
         else:
-            logged = _log(queue, pulse, settings)
+            logged = _log(queue, pulse._replace(name=queue.new_name()), settings)
+    land_waiting_pulses(folders, besides=workspace)
     _record_activity(folders, Activity(now, Kind.PULSE, "pulse", project=workspace.name))
     return logged._replace(warnings=logged.warnings + scan.problems(workspace))
 
@@ -72,13 +76,13 @@ def _scan_at_hand(folders: Folders, workspace: Workspace, now: float) -> Scan:
 
 def _log(queue: PulseQueue, pulse: QueuedPulse, settings: Settings) -> Logged:
     workspace = pulse.workspace
-    land_waiting(queue, settings.coherence)
+    land_waiting(queue, settings.coherence, workspace, _JOURNAL_SECONDS)
     records = read_records(workspace, pulse.time)
     waiting = [each.as_pulse() for each in queue.waiting(workspace)]
     pulse = pulse._replace(reading=records.reading(pulse.time, waiting, pulse.energy_24h, settings.coherence))
     problems = records.problems(workspace, pulse.time) if pulse.reading else ()
     try:
-        warnings = land(queue, pulse, settings.coherence, is_new=True)
+        warnings = land(queue, pulse, settings.coherence, _JOURNAL_SECONDS, is_new=True)
     except (OSError, TidelampError) as error:
         return _keep(queue, pulse, error, problems)
     return Logged(pulse.as_pulse(), False, (*problems, *warnings), pulse.reading)
@@ -104,73 +108,49 @@ def _record_activity(folders: Folders, activity: Activity) -> None:
     record(folders, activity)
 
 
-def land_waiting_pulses(folders: Folders) -> int:
+def land_waiting_pulses(folders: Folders, besides: Workspace | None = None) -> int:
     """Land the kept pulses whose journals can be written again, and return how many. It never raises."""
-    queue = PulseQueue(folders)
-    if not queue.waiting():
-        return 0
-    try:
-        with FileLock(queue.lock_file, timeout_seconds=1):
-            return land_waiting(queue, load_settings(folders.settings_file).settings.coherence)
-    except (OSError, TidelampError):
-        return 0
-
-
-def undo_last_pulse(folders: Folders, workspace: Workspace, now: float) -> Pulse:
-    """Take the newest pulse back, and `last_coherence.json` to what it was before. Return that pulse."""
-    queue = PulseQueue(folders)
-    with FileLock(queue.lock_file, _LOCK_SECONDS):
-        land_waiting(queue, load_settings(folders.settings_file).settings.coherence, workspace)
-        records, waiting = read_records(workspace, now), queue.waiting(workspace)
-        newest = records.journal.recent[-1] if records.journal.recent else None
-        if waiting and (newest is None or waiting[-1].time >= newest.time):
-            queue.forget(waiting[-1])
-            return waiting[-1].as_pulse()
-        if not records.journal_is_readable:
-            raise TidelampError(records.why_unreadable(workspace))
-        if newest is None:
-            raise InputError(f"{workspace.name} has no pulse to undo; log one with `tidelamp pulse`")
-        _take_back(queue, workspace, newest)
-        return newest
-
-
-def _take_back(queue: PulseQueue, workspace: Workspace, pulse: Pulse) -> None:
-    record = next((each for each in reversed(queue.landed(workspace)) if each.time == pulse.time), None)
-    if not (record and record.append and take_back_append(workspace, record.append)):
-        remove_entry(workspace, pulse)
-    if read_last_sample(workspace).sampled_at == pulse.time:  # else a later sample has replaced the pulse's
-        if record and record.earlier_sample is not None:
-            replace_plain(workspace.last_sample, record.earlier_sample, private=workspace.private)
-        else:
-            workspace.last_sample.unlink()
-    if record:
-        queue.forget(record)
+    queue, landed = PulseQueue(folders), 0
+    for workspace in dict.fromkeys(pulse.workspace for pulse in queue.waiting()):
+        if (besides is None or workspace.path != besides.path) and workspace.has_files_in_reach():
+            with suppress(OSError, TidelampError), queue.locked(workspace, _IN_PASSING_SECONDS):
+                settings = load_settings(folders.settings_file).settings.coherence
+                landed += land_waiting(queue, settings, workspace, _IN_PASSING_SECONDS)
+    return landed
 
 
 def find_pulses(
     folders: Folders, workspace: Workspace, now: float, wanted: Callable[[Pulse], bool]
-) -> tuple[list[Pulse], list[str]]:
+) -> tuple[Iterator[Pulse], list[str]]:
     """The `wanted` pulses, oldest first and with those that wait to land, and any problems."""
     land_waiting_pulses(folders)
     queue, reader = PulseQueue(folders), JournalReader(workspace.journal)
     waiting = [each.as_pulse() for each in queue.waiting(workspace)]
     problems = [f"cannot read the kept pulse in {path}" for path in queue.unreadable]
-    try:
-        if not workspace.has_files_in_reach():
-            raise TidelampError(f"{unavailable_problem(workspace)}; bring it back to see its pulses")
-        pulses = list(filter(wanted, reader.pulses()))
-    except (OSError, TidelampError) as error:
-        if not waiting:
-            raise
-        pulses = []
-        problems.append(f"cannot read the journal: {describe(error)}")
-    pulses += filter(wanted, waiting)
-    pulses.sort(key=attrgetter("time"))
-    if waiting:
-        problems.append(waiting_problem(workspace, len(waiting)))
-    if future := [pulse.time for pulse in pulses if is_future(pulse.time, now)]:
-        problems.append(future_problem(workspace, len(future), future[0]))
-    return pulses, [*problems, *reader.problems()]
+
+    def in_journal() -> Iterator[Pulse]:
+        try:
+            require_reach(workspace)
+            yield from reader.pulses()
+        except (OSError, TidelampError) as error:
+            if not waiting:
+                raise
+            problems.append(f"cannot read the journal: {describe(error)}")
+
+    def found() -> Iterator[Pulse]:
+        future_count, first_future = 0, float("inf")
+        for pulse in filter(wanted, chain(in_journal(), waiting)):
+            if is_future(pulse.time, now):
+                future_count, first_future = future_count + 1, min(first_future, pulse.time)
+            yield pulse
+        if waiting:
+            problems.append(waiting_problem(workspace, len(waiting)))
+        if future_count:
+            problems.append(future_problem(workspace, future_count, first_future))
+
+    pulses = oldest_first(found())
+    first = list(islice(pulses, 1))  # this reads the journal, so the problems are known
+    return chain(first, pulses), [*problems, *reader.problems()]
 
 
 def pulses_of_day_as_text(folders: Folders, workspace: Workspace, now: float) -> str:

@@ -6,6 +6,6 @@ bench-scan: $(INSTALLED)
 bench-journal: $(INSTALLED)
 	$(BIN)/python tests/benchmarks/journal_and_scan.py journal
 
-# 400 kills, a 199 MB journal and two million files.
+# 400 kills, a 199 MB journal, two million files, and long mixes of other writers.
 test-pulse-faults: $(INSTALLED)-test
-	$(BIN)/pytest -m slow tests/tray_app/cli/test_pulse_faults.py
+	$(BIN)/pytest -m slow tests/tray_app/cli/test_pulse_faults.py tests/tray_app/cli/test_other_writers.py

@@ -5,8 +5,10 @@ import json
 import sys
 import time
 import unicodedata
+from collections.abc import Iterable
 
 from ...core.coherence.entries import Pulse
+from ...core.coherence.losses import loss_problem, lost_pulses
 from ...core.coherence.pulses import find_pulses
 from ...core.coherence.since import parse_since
 from ...core.coherence.workspaces import DEFAULT_NAME, Workspace, Workspaces
@@ -24,6 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="today, yesterday, monday, '2 hours ago', 3d, a date or a time (local)",
     )
     parser.add_argument("--grep", metavar="TEXT", default="", help="only notes with this text, in any case")
+    parser.add_argument(
+        "--lost", action="store_true", help="those that were logged and are no longer in the journal"
+    )
     parser.add_argument("--json", action="store_true", help="print a list of {time, label, strength, note}")
     parser.epilog = examples(
         "tidelamp log --since yesterday",
@@ -37,19 +42,28 @@ def run(options: argparse.Namespace) -> None:
     since = 0 if options.since is None else parse_since(options.since, now)
     sought = _folded(options.grep)
     workspace = chosen_workspace(folders, options.workspace)
-    pulses, problems = find_pulses(
-        folders,
-        workspace,
-        now,
-        lambda pulse: pulse.time >= since and (not sought or sought in _folded(pulse.note)),
-    )
+
+    def is_wanted(pulse: Pulse) -> bool:
+        return pulse.time >= since and (not sought or sought in _folded(pulse.note))
+
+    if options.lost:
+        lost = sorted(
+            (copy.pulse for copy in lost_pulses(folders, workspace, now)), key=lambda each: each.time
+        )
+        count = _print(filter(is_wanted, lost), as_json=options.json)
+        if count and not options.json:
+            tell(f"Logged, but no longer in {workspace.journal}. To put back: tidelamp pulse --restore")
+        elif not options.json:
+            tell(f"No {'such ' if lost else ''}pulse of {workspace.name} is lost.")
+        return
+    pulses, problems = find_pulses(folders, workspace, now, is_wanted)
+    loss = loss_problem(folders, workspace, now)
     for problem in problems:
         warn(problem)
-    if options.json:
-        _print_json_list(pulses)
-    elif pulses:
-        sys.stdout.writelines(map(_as_line, pulses))
-    else:
+    count = _print(pulses, as_json=options.json)
+    if loss:
+        warn(loss)  # last, where a long list does not push it out of sight
+    elif not count and not options.json:
         tell(_why_empty(folders, workspace, is_filtered=bool(options.since or sought)))
 
 
@@ -62,12 +76,18 @@ def _as_line(pulse: Pulse) -> str:
     return f"{when}  {pulse.reading_in_words():13}  {pulse.note}".rstrip() + "\n"
 
 
-def _print_json_list(pulses: list[Pulse]) -> None:
-    """One pulse at a time, because a journal may hold millions."""
-    sys.stdout.write("[")
-    for index, pulse in enumerate(pulses):
-        sys.stdout.write(f"{',' if index else ''}\n  {json.dumps(pulse.to_json())}")
-    print("\n]" if pulses else "]")
+def _print(pulses: Iterable[Pulse], *, as_json: bool) -> int:
+    """One pulse at a time, because a journal may hold millions. Return how many."""
+    count = 0
+    for pulse in pulses:
+        sys.stdout.write(
+            f"{',' if count else '['}\n  {json.dumps(pulse.to_json())}" if as_json else _as_line(pulse)
+        )
+        count += 1
+    if as_json:
+        print("\n]" if count else "[]")
+    sys.stdout.flush()
+    return count
 
 
 def _why_empty(folders: Folders, workspace: Workspace, *, is_filtered: bool) -> str:

@@ -1,10 +1,11 @@
-"""`tidelamp pulse`: log a pulse, or take the last one back."""
+"""`tidelamp pulse`: log a pulse, take the last one back, or put back what is gone."""
 
 import argparse
 import time
 
 from ...core.coherence.entries import Pulse
-from ...core.coherence.pulses import log_pulse, undo_last_pulse
+from ...core.coherence.pulses import log_pulse
+from ...core.coherence.workspaces import Workspace
 from ...core.errors import InputError
 from ...core.folders import Folders
 from ...core.store.settings_file import load_settings
@@ -20,8 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "note", nargs="*", metavar="NOTE", help="what you were doing, in up to 4,000 characters"
     )
     add_workspace_option(parser)
-    parser.add_argument("--undo", action="store_true", help="take the newest pulse back")
-    parser.add_argument("--json", action="store_true", help="print the pulse as JSON")
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--undo", action="store_true", help="take back the pulse that was logged last")
+    instead.add_argument("--redo", action="store_true", help="reverse the latest undo")
+    instead.add_argument("--restore", action="store_true", help="put back the pulses that `log --lost` lists")
+    parser.add_argument("--json", action="store_true", help="print the pulse as JSON; with --restore, a list")
     parser.epilog = examples(
         "tidelamp pulse",
         'tidelamp pulse "found the leak" --workspace ~/orbit',
@@ -33,9 +37,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.undo and options.note:
         raise InputError("--undo takes no note; undo first, then log the pulse again")
+    if (options.redo or options.restore) and options.note:
+        raise InputError("--redo and --restore take no note; a pulse comes back with the one it had")
     folders, now = Folders.for_user(), time.time()
     workspace = chosen_workspace(folders, options.workspace)
-    if options.undo:
+    if options.restore:
+        _restore(folders, workspace, now, as_json=options.json)
+        return
+    if options.redo:
+        from ...core.coherence.undo import redo_pulse
+
+        pulse, is_waiting = redo_pulse(folders, workspace, now)
+        done = "Kept for" if is_waiting else "Put back in"
+        if is_waiting:
+            warn("the pulse is kept, and lands when the journal can be written")
+    elif options.undo:
+        from ...core.coherence.undo import undo_last_pulse
+
         pulse, done = undo_last_pulse(folders, workspace, now), "Took back from"
     else:
         settings, problems = load_settings(folders.settings_file)
@@ -48,6 +66,20 @@ def run(options: argparse.Namespace) -> None:
         print_json(pulse.to_json())
     else:
         tell(f"{done} {workspace.name}: {_in_words(pulse, now)}")
+
+
+def _restore(folders: Folders, workspace: Workspace, now: float, *, as_json: bool) -> None:
+    from ...core.coherence.losses import restore_pulses
+
+    pulses = [copy.pulse for copy in restore_pulses(folders, workspace, now)]
+    ring(folders)
+    if as_json:
+        print_json([pulse.to_json() for pulse in pulses])
+        return
+    for pulse in pulses:
+        tell(f"Put back in {workspace.name}: {_in_words(pulse, now)}")
+    if not pulses:
+        tell(f"No pulse of {workspace.name} is lost.")
 
 
 def _in_words(pulse: Pulse, now: float) -> str:

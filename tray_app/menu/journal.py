@@ -1,6 +1,9 @@
 """The rows about pulses, workspaces and the coherence reading."""
 
 from ...core.body.snapshot import Snapshot
+from ...core.coherence.entries import Pulse
+from ...core.coherence.journal import RECENT_PULSES
+from ...core.coherence.loss_watcher import Loss
 from ...core.coherence.reading import NEVER_HOURS, RHYTHM_DAYS
 from ...core.text import count_of, one_line
 from ...core.times import HOUR, ago_in_words, local_clock
@@ -13,13 +16,7 @@ def recent_pulse_rows(snapshot: Snapshot) -> list[Item]:
     if view is None or not view.recent_pulses:
         return []
     path = str(view.workspace.path)
-    labels = (
-        joined(
-            local_clock(pulse.time, snapshot.now),
-            one_line(pulse.note, NOTE_LENGTH) or pulse.reading_in_words(),
-        )
-        for pulse in reversed(view.recent_pulses)
-    )
+    labels = (_pulse_label(pulse, snapshot.now) for pulse in reversed(view.recent_pulses))
     return [
         *(Item(f"pulse {n}", label) for n, label in enumerate(labels)),
         separator("actions"),
@@ -27,6 +24,27 @@ def recent_pulse_rows(snapshot: Snapshot) -> list[Item]:
         Item("copy", "Copy today", Action("copy_today", path)),
         Item("open", "Open log", Action("open_log", path)),
     ]
+
+
+def _pulse_label(pulse: Pulse, now: float) -> str:
+    return joined(local_clock(pulse.time, now), one_line(pulse.note, NOTE_LENGTH) or pulse.reading_in_words())
+
+
+def loss_rows(losses: tuple[Loss, ...], now: float) -> list[Item]:
+    rows: list[Item] = []
+    for workspace, copies in losses:
+        # A click settles the pulses that the row speaks of, and no others.
+        which = f"{','.join(copy.name for copy in copies)} {workspace.path}"
+        children = (
+            *(Item(copy.name, _pulse_label(copy.pulse, now)) for copy in reversed(copies[-RECENT_PULSES:])),
+            separator("actions"),
+            Item("restore", "Restore", Action("restore_pulses", which)),
+            Item("leave", "Leave out", Action("leave_pulses_out", which)),
+        )
+        name = one_line(workspace.name, NAME_LENGTH)
+        label = f"{count_of(len(copies), 'pulse')} no longer in the journal of {name}"
+        rows.append(Item(f"lost {workspace.key}", label, children=children))
+    return rows
 
 
 def workspace_rows(snapshot: Snapshot) -> list[Item]:

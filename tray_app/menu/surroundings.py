@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...core.coherence.loss_watcher import Loss
 from ...core.patterns.summary import Summary
 
 
@@ -13,3 +14,4 @@ class Surroundings(NamedTuple):
     welcoming: bool = False
     message: str | None = None  # the answer to the latest click
     just_pulsed: bool = False
+    losses: tuple[Loss, ...] = ()

@@ -13,7 +13,7 @@ from .controls import settings_rows, welcome_rows
 from .headline import headline
 from .inner_state import belief_rows, cycle_rows, felt_rows
 from .items import LOG_PULSE, Action, Item, Menu, plain_rows, separator
-from .journal import reading_rows, recent_pulse_rows, workspace_rows
+from .journal import loss_rows, reading_rows, recent_pulse_rows, workspace_rows
 from .surroundings import Surroundings
 
 _WARNING_ROWS = 8
@@ -83,6 +83,7 @@ def _below_headline(snapshot: Snapshot, around: Surroundings) -> Menu:
     return (
         *plain_rows(message=around.message),
         *_submenu("warnings", count_of(len(warnings), "warning"), warning_rows),
+        *loss_rows(around.losses, snapshot.now),
         *_submenu("welcome", "Welcome to Tidelamp", welcome_rows() if around.welcoming else []),
         separator("journal"),
         _PULSE,

@@ -14,10 +14,10 @@ from tidelamp.core.coherence.pulses import (
     land_waiting_pulses,
     log_pulse,
     pulses_of_day_as_text,
-    undo_last_pulse,
 )
 from tidelamp.core.coherence.saved_scans import save_scan
 from tidelamp.core.coherence.scan import Scan
+from tidelamp.core.coherence.undo import undo_last_pulse
 from tidelamp.core.coherence.workspaces import Workspaces
 from tidelamp.core.errors import InputError
 from tidelamp.core.locks import FileLock
@@ -138,7 +138,7 @@ def test_an_edit_after_a_crash_neither_loses_nor_doubles_the_pulse(
 
 
 def test_a_stuck_writer_does_not_cost_the_pulse(monkeypatch, folders, workspace, log):
-    monkeypatch.setattr(pulses, "_LOCK_SECONDS", 0)
+    monkeypatch.setattr(pulses, "LOCK_SECONDS", 0)
     with FileLock(PulseQueue(folders).lock_file):
         assert log("patient").waiting
     land_waiting_pulses(folders)

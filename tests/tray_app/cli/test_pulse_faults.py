@@ -241,6 +241,17 @@ def test_a_journal_just_within_its_limit_works(orbit, line):
     assert [pulse["note"] for pulse in json.loads(done.stdout)] == ["needle"]
 
 
+@pytest.mark.parametrize("megabytes", [30, pytest.param(199, marks=pytest.mark.slow)])
+def test_undo_and_log_take_no_more_memory_for_a_long_journal(orbit, megabytes):
+    line = entry(time.time() - 60, "🌊" + "x" * 900).encode()
+    count = megabytes * 1_000_000 // len(line)
+    journal = write_journal(orbit, line * count + b"## 2020-01-01 10:00 oldest\n## 2020-01-02 10:00 undone\n")
+    capped("tidelamp pulse --undo; tidelamp log > ../listed", seconds=60, megabytes=100)
+    assert journal.stat().st_size == len(line) * count + len("## 2020-01-01 10:00 oldest\n")
+    with (orbit.parent / "listed").open("rb") as listed:
+        assert (next(listed).split()[-1], sum(1 for _ in listed)) == (b"oldest", count)
+
+
 @pytest.mark.slow
 def test_a_workspace_past_its_limit_gives_a_partial_reading(orbit):
     touch(orbit, *(f"thousand/{index}" for index in range(1000)))
