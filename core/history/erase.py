@@ -1,12 +1,15 @@
 """Deleting what Tidelamp has stored: its own files by name, and then its folders if they are empty."""
 
 import os
+import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ..coherence.copies import copies_file
+from ..coherence.losses import loss_problem
 from ..coherence.pulse_queue import PulseQueue
-from ..coherence.workspaces import JOURNAL
+from ..coherence.workspaces import JOURNAL, Workspaces
 from ..errors import describe
 from ..folders import Folders
 from ..own_files import Entry, entries, is_link, own_names
@@ -22,10 +25,17 @@ def own_folders(folders: Folders) -> list[Path]:
 
 
 def only_copies_of_pulses(folders: Folders) -> list[Path]:
-    """The journals in the data folder, and the pulses that wait there to land in one."""
-    waiting = PulseQueue(folders).waiting_folder
+    """The journals in the data folder, the pulses that wait to land in one, and those that one has lost."""
+    queue, now = PulseQueue(folders), time.time()
+    lost = [
+        copies_file(queue, each) for each in Workspaces(folders).all() if loss_problem(folders, each, now)
+    ]
     files = (path for path, kind in _contents(folders) if kind == "file")
-    return [path for path in files if path.name == JOURNAL[-1] or path.parent == waiting]
+    return [
+        path
+        for path in files
+        if path.name == JOURNAL[-1] or path.parent == queue.waiting_folder or path in lost
+    ]
 
 
 def erase(folders: Folders, kept: Collection[Path]) -> list[str]:

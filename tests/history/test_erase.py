@@ -51,6 +51,14 @@ def test_a_pulse_that_waits_for_its_folder_is_kept(settled, home):
     assert settled.json("log", "--workspace", "orbit")[-1]["note"] == "while it was away"
 
 
+def test_a_lost_pulse_can_still_be_restored(settled, home):
+    journal = home / "orbit/memory/pulse_log.md"
+    journal.write_text("# Saved from an old buffer\n")
+    settled.run("erase", "--yes")
+    settled.run("pulse", "--restore", "--workspace", "orbit")
+    assert "in my folder" in journal.read_text("utf-8")
+
+
 def test_a_script_must_say_yes_with_the_flag(settled, folders):
     assert "--yes" in settled.run("erase", input="y\n", expect=2).stderr
     assert folders.database.exists()
