@@ -1,0 +1,106 @@
+"""Changing the values in someone else's JSON text, so that every other byte stays as it was."""
+
+import json
+import re
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+_BETWEEN_TOKENS = re.compile(r"[\s,:]*")
+_read_value = json.JSONDecoder().raw_decode
+
+
+class _Entry(NamedTuple):
+    """A member of an object, or an item of a list."""
+
+    key: str | None
+    value: Any
+    gap: str  # what parts it from the entry before, or from the opening bracket
+    start: int
+    value_start: int
+    end: int
+
+
+def splice_json(text: str, wanted: Any, *, compact: bool = False) -> str:
+    """The well-formed `text`, changed to hold `wanted`.
+
+    What is new follows the text's own layout, or if `compact` is one line of ASCII.
+    """
+    start = _next_token(text, 0)
+    present, end = _read_value(text, start)
+    return text[:start] + _Splicer(text, compact).changed(present, wanted, start, end) + text[end:]
+
+
+class _Splicer:
+    def __init__(self, text: str, compact: bool) -> None:
+        self._text = text
+        self._compact = compact
+        indent = re.search(r'(\r?\n|\r)([ \t]+)"', text)
+        self._line_end, self._indent = indent.groups() if indent and not compact else ("\n", None)
+
+    def changed(self, present: Any, wanted: Any, start: int, end: int, margin: str = "") -> str:
+        text = self._text
+        if present == wanted:
+            return text[start:end]
+        if not (wanted and text[start] in "[{" and type(present) is type(wanted)):
+            return self._written(wanted, margin)
+        if not present:
+            return self._written(wanted, margin)[:-1] + text[start + 1 : end]
+        entries = _entries(text, start)
+        usual_gap = entries[-1].gap if len(entries) > 1 else "," + (entries[0].gap or " ")
+        margin = re.split(r"[\r\n]", usual_gap)[-1] if re.search(r"[\r\n]", usual_gap) else margin
+        pair = _paired_members if text[start] == "{" else _paired_items
+        parts: list[str] = []
+        for entry, key, value in pair(entries, wanted):
+            gap = entry.gap if entry and entry is not entries[0] else usual_gap
+            parts.append(gap if parts else entries[0].gap)
+            if entry:
+                parts.append(text[entry.start : entry.value_start])
+                parts.append(self.changed(entry.value, value, entry.value_start, entry.end, margin))
+            else:
+                parts.append("" if key is None else self._written(key, "") + ": ")
+                parts.append(self._written(value, margin))
+        return text[start] + "".join(parts) + text[entries[-1].end : end]
+
+    def _written(self, value: Any, margin: str) -> str:
+        lines = json.dumps(value, indent=self._indent, ensure_ascii=self._compact)
+        return lines.replace("\n", self._line_end + margin)
+
+
+_Pairs = list[tuple[_Entry | None, str | None, Any]]
+
+
+def _paired_members(entries: list[_Entry], wanted: dict[str, Any]) -> _Pairs:
+    last = {entry.key: entry for entry in entries}  # of a repeated key, the last counts
+    pairs: _Pairs = [
+        (entry, entry.key, wanted[entry.key] if entry is last[entry.key] else entry.value)
+        for entry in entries
+        if entry.key is not None and entry.key in wanted
+    ]
+    return pairs + [(None, key, value) for key, value in wanted.items() if key not in last]
+
+
+def _paired_items(entries: list[_Entry], wanted: list[Any]) -> _Pairs:
+    matcher = SequenceMatcher(None, [repr(entry.value) for entry in entries], [*map(repr, wanted)])
+    pairs: _Pairs = []
+    for _, first, last, first_wanted, last_wanted in matcher.get_opcodes():
+        replaced = iter(entries[first:last])
+        pairs += [(next(replaced, None), None, value) for value in wanted[first_wanted:last_wanted]]
+    return pairs
+
+
+def _entries(text: str, opening: int) -> list[_Entry]:
+    entries: list[_Entry] = []
+    end = opening + 1
+    while text[start := _next_token(text, end)] not in "]}":
+        gap, key, value_start = text[end:start], None, start
+        if text[opening] == "{":
+            key, key_end = _read_value(text, start)
+            value_start = _next_token(text, key_end)
+        value, end = _read_value(text, value_start)
+        entries.append(_Entry(key, value, gap, start, value_start, end))
+    return entries
+
+
+def _next_token(text: str, position: int) -> int:
+    gap = _BETWEEN_TOKENS.match(text, position)
+    return gap.end() if gap else position
