@@ -8,13 +8,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .commands import Commands, is_ours, wrapped_status_line
+from .commands import Commands, is_ours, runs_tidelamp, wrapped_status_line
 from .payload import field, text_field
 
 Settings = dict[str, Any]
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest")
-_WRITTEN_BY_HAND = re.compile(r"""tidelamp(\.exe)?['"]?\s+hook\b""")
 
 
 def add_hooks(settings: Settings, events: Iterable[str], handler: dict[str, Any]) -> None:
@@ -22,7 +21,7 @@ def add_hooks(settings: Settings, events: Iterable[str], handler: dict[str, Any]
     hooks = settings["hooks"] = _shaped(settings.get("hooks"), dict, '"hooks"')
     for event in events:
         groups = hooks[event] = _shaped(hooks.get(event), list, f'"hooks.{event}"')
-        present = [each for each in _handlers(groups) if _runs_tidelamp(text_field(each, "command"))]
+        present = [each for each in _handlers(groups) if runs_tidelamp(text_field(each, "command"))]
         for each in present:
             if is_ours(each["command"]):
                 each["command"] = handler["command"]
@@ -80,10 +79,6 @@ def _own_status_line(command: str) -> str | None:
         return wrapped_status_line(command)
     except ValueError:
         raise ValueError('the quotes in "statusLine.command" do not match') from None
-
-
-def _runs_tidelamp(command: str) -> bool:
-    return is_ours(command) or bool(_WRITTEN_BY_HAND.search(command))
 
 
 def _handlers(groups: Any) -> Iterator[Any]:

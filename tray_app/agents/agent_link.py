@@ -1,24 +1,23 @@
-"""Connecting Claude Code or Codex."""
+"""Connecting a coding agent that keeps its hooks in a JSON file."""
 
+import json
 import os
-import shutil
-import sys
-import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...core.agents.catalogue import agent_title
-from ...core.errors import InputError
-from ...core.folders import Folders
-from ...core.text import decode
-from .agent_hooks import Settings, add_hooks, has_hooks, remove_hooks, unwrap_status_line, wrap_status_line
-from .commands import Commands
-from .payload import field
+from ...core.errors import InputError, TidelampError
+from ..desktop.children import is_installed
+from .agent_hooks import Settings, has_hooks, remove_hooks, unwrap_status_line
+from .changes import Changes
+from .commands import MARK, Commands
+from .left_alone import LeftAloneError
 from .settings_file import SettingsFile
+from .version_control import hide, is_among_tracked_files, unhide
 
-_SHARED_EVENTS = (
+SHARED_EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
     "PreToolUse",
@@ -30,23 +29,31 @@ _SHARED_EVENTS = (
 
 
 class AgentLink:
-    """What the two agents have in common. A subclass says where the settings are and what goes in them."""
+    """What the agents have in common. A subclass says what goes in the settings."""
 
     agent: str
     next_step: str
 
     def __init__(self, path: Path, commands: Commands) -> None:
         self._file = SettingsFile(path)
+        self._backup = self._file.backup.parent.resolve() / self._file.backup.name
         self._commands = commands
         self._title = agent_title(self.agent)
 
     def connect(self) -> str:
-        file, wanted = self._file, self._changed(self._add)
-        message = f"{self._title} is already connected, in {file.path}."
-        if wanted != file.parse():
-            if self._changed(_remove) == file.parse():
-                file.keep_backup()
-            file.write(wanted)
+        file = self._file
+        is_shared, is_read_only = is_among_tracked_files(file.real_path), file.is_read_only()
+        # Read-only settings are mostly built from dot-files, which go to other machines too.
+        is_portable = is_shared or (is_read_only and is_installed("tidelamp"))
+        wanted = self._with(self._commands.portable() if is_portable else self._commands)
+        if wanted == file.parse() or (not is_shared and self._with(self._commands) == file.parse()):
+            message = f"{self._title} is already connected, in {file.path}."
+        elif is_read_only:
+            raise self._left_alone("read-only", wanted)
+        elif is_shared and not self.is_connected():
+            raise self._left_alone("shared through version control", wanted)
+        else:
+            self._write(wanted)
             kept = f" The file as it was is kept as {file.backup.name}." if file.backup.exists() else ""
             message = f"Connected {self._title} in {file.path}.{kept} {self.next_step}"
         return f"{message} But {obstacle}." if (obstacle := self.obstacle()) else message
@@ -55,13 +62,17 @@ class AgentLink:
         file, wanted = self._file, self._changed(_remove)
         if wanted == file.parse():
             return f"{self._title} is not connected; nothing was changed."
-        if (original := self._original(wanted)) is not None:
-            file.write_bytes(original)
-            file.backup.unlink()
-        elif wanted or file.backup.exists() or file.path.is_symlink():
-            file.write(wanted)
-        else:
-            file.path.unlink()
+        if file.is_read_only():
+            raise TidelampError(f'{file.path} is read-only; take out the commands that end in "{MARK}"')
+        with Changes() as changes:
+            if (original := self._original(wanted)) is not None:
+                changes.write(file.real_path, original)
+                changes.delete(file.backup)
+                unhide([self._backup], changes)
+            elif wanted or file.backup.exists() or file.path.is_symlink():
+                changes.write(file.real_path, file.holding(wanted))
+            else:
+                changes.delete(file.path)
         return f"Disconnected {self._title}: Tidelamp is no longer in {file.path}."
 
     def is_connected(self) -> bool:
@@ -71,17 +82,49 @@ class AgentLink:
             raise self._file.refusal(str(error)) from None
 
     def is_current(self) -> bool:
-        return self._changed(self._add) == self._file.parse()
+        return self._file.parse() in map(self._with, (self._commands, self._commands.portable()))
 
     def obstacle(self) -> str | None:
-        """A setting of the user's that keeps the hooks from running."""
+        """What keeps the hooks from running."""
+        portable_hook = json.dumps(self._commands.portable().hook(self.agent))
+        if portable_hook in json.dumps(self._file.parse()) and not is_installed("tidelamp"):
+            return f"the hooks in {self._file.path} look for tidelamp on PATH; put it there"
+        return self._switched_off()
+
+    def _switched_off(self) -> str | None:
+        """A setting of the user's that turns hooks off."""
+        return None
+
+    def _add(self, settings: Settings, commands: Commands) -> None:
         raise NotImplementedError
 
-    def _add(self, settings: Settings) -> None:
-        raise NotImplementedError
+    def _handler(self, commands: Commands, timeout_seconds: int) -> dict[str, Any]:
+        return {"type": "command", "command": commands.hook(self.agent), "timeout": timeout_seconds}
 
-    def _handler(self, timeout_seconds: int) -> dict[str, Any]:
-        return {"type": "command", "command": self._commands.hook(self.agent), "timeout": timeout_seconds}
+    def _write(self, wanted: Settings) -> None:
+        file = self._file
+        with Changes() as changes:
+            if file.raw is None:
+                changes.delete(file.backup)  # having no backup records that there was no file
+            elif self._changed(_remove) == file.parse():
+                changes.write(file.backup, file.raw)
+            if file.backup.exists():
+                hide(self._backup, changes)
+            changes.write(file.real_path, file.holding(wanted))
+        self._file = SettingsFile(file.path)
+
+    def _left_alone(self, cause: str, wanted: Settings) -> LeftAloneError:
+        present = self._file.parse()
+        # The other keys may hold secrets, which do not belong in a terminal.
+        changed = {key: value for key, value in wanted.items() if present.get(key) != value}
+        return LeftAloneError(
+            f"{self._file.path} is {cause}, so nothing was changed; paste the JSON that "
+            f"`tidelamp connect {self.agent}` prints into it or its source, in place of the same keys",
+            json.dumps(changed, indent=2),
+        )
+
+    def _with(self, commands: Commands) -> Settings:
+        return self._changed(lambda settings: self._add(settings, commands))
 
     def _changed(self, change: Callable[[Settings], None]) -> Settings:
         settings = self._file.parse()
@@ -97,64 +140,17 @@ class AgentLink:
             backup = SettingsFile(self._file.backup)
             # Going there and back drops the same empty lists and objects that `wanted` has lost.
             settings = backup.parse()
-            self._add(settings)
+            self._add(settings, self._commands)
             _remove(settings)
             if settings == wanted:
                 return backup.raw
         return None
 
 
-class ClaudeCodeLink(AgentLink):
-    agent = "claude-code"
-    next_step = "New sessions will report to the lamp."
-
-    def __init__(self, folders: Folders) -> None:
-        # On Windows it runs commands in Git Bash where there is one.
-        has_bash = (
-            sys.platform != "win32" or os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git")
-        )
-        commands = Commands.for_user(folders, powershell=not has_bash)
-        super().__init__(_home("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", commands)
-
-    def obstacle(self) -> str | None:
-        switched_off = self._file.parse().get("disableAllHooks") is True
-        return f'"disableAllHooks" in {self._file.path} turns all hooks off' if switched_off else None
-
-    def _add(self, settings: Settings) -> None:
-        # No newer event is named: a version that does not know one ignores the whole settings file.
-        events = (*_SHARED_EVENTS, "PostToolUseFailure", "Notification")
-        handler = self._handler(timeout_seconds=10)
-        if self._commands.powershell:
-            add_hooks(settings, events, handler | {"shell": "powershell"})
-        else:
-            add_hooks(settings, events, handler)
-            wrap_status_line(settings, self._commands)
-
-
-class CodexLink(AgentLink):
-    agent = "codex"
-    next_step = "Codex skips new hooks until you trust them: start it and type /hooks."
-
-    def __init__(self, folders: Folders) -> None:
-        commands = Commands.for_user(folders, powershell=sys.platform == "win32")
-        super().__init__(_home("CODEX_HOME", ".codex") / "hooks.json", commands)
-
-    def obstacle(self) -> str | None:
-        config = self._file.path.with_name("config.toml")
-        with suppress(OSError, tomllib.TOMLDecodeError):
-            if field(tomllib.loads(decode(config.read_bytes())), "features", "hooks") is False:
-                return f"`hooks = false` in {config} turns all hooks off"
-        return None
-
-    def _add(self, settings: Settings) -> None:
-        # Codex warns of a longer limit on Interrupt and SessionEnd.
-        add_hooks(settings, (*_SHARED_EVENTS, "Interrupt"), self._handler(timeout_seconds=3))
+def settings_folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
 def _remove(settings: Settings) -> None:
     remove_hooks(settings)
     unwrap_status_line(settings)
-
-
-def _home(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()

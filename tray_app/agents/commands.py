@@ -3,6 +3,7 @@
 Each still succeeds in silence once Tidelamp is uninstalled, and each ends in a comment that marks it as ours.
 """
 
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..desktop.launcher import console_command
 
 MARK = "added by tidelamp connect"
 
+_WRITTEN_BY_HAND = re.compile(r"""tidelamp(\.exe)?['"]?\s+hook\b""")
 _BEFORE_OWN_STATUS_LINE = " || cat; } | eval "
 # Users' settings hold this line, so `entry.main` must keep its name.
 _START = "from tidelamp.tray_app.entry import main; main()"
@@ -22,13 +24,17 @@ _START = "from tidelamp.tray_app.entry import main; main()"
 class Commands(NamedTuple):
     program: list[str]
     hook_program: list[str]
-    data_folder: str
+    data_folder: str | None
     powershell: bool = False
 
     @classmethod
     def for_user(cls, folders: Folders, *, powershell: bool = False) -> "Commands":
         program = console_command()
         return cls(program, _without_wrapper(program), str(folders.data), powershell)
+
+    def portable(self) -> "Commands":
+        """With no path of this machine, for a file that is shared. They find Tidelamp on PATH."""
+        return Commands(["tidelamp"], ["tidelamp"], None, self.powershell)
 
     def hook(self, agent: str) -> str:
         call = self._call(*self.hook_program, "hook", "--agent", agent)
@@ -46,12 +52,17 @@ class Commands(NamedTuple):
 
     def _call(self, program: str, *arguments: str) -> str:
         # Git Bash and PowerShell both take forward slashes.
-        words = (Path(program).as_posix(), *arguments, "--data", self.data_folder)
+        data = ("--data", self.data_folder) if self.data_folder else ()
+        words = (Path(program).as_posix(), *arguments, *data)
         return "& " + " ".join(map(_powershell_quote, words)) if self.powershell else shlex.join(words)
 
 
 def is_ours(command: object) -> bool:
     return isinstance(command, str) and command.rstrip().endswith(MARK)
+
+
+def runs_tidelamp(command: str) -> bool:
+    return is_ours(command) or bool(_WRITTEN_BY_HAND.search(command))
 
 
 def wrapped_status_line(command: str) -> str | None:

@@ -1,12 +1,15 @@
 """Installing and removing the hooks. Each function returns what to tell the user."""
 
+from importlib import import_module
 from typing import NamedTuple, Protocol
 
 from ...core.agents.catalogue import agent_title
 from ...core.errors import InputError, TidelampError, describe
 from ...core.folders import Folders
 
-TARGETS = {target: agent_title(target) for target in ("claude-code", "codex", "git")}
+# Each has a module NAME_link beside this one, whose `link(folders)` gives a `_Link`.
+_NAMES = ("claude-code", "codex", "git")
+TARGETS = {target: agent_title(target) for target in _NAMES}
 
 
 class Connection(NamedTuple):
@@ -52,16 +55,7 @@ def _required_link(target: str, folders: Folders) -> _Link:
 
 
 def _link(target: str, folders: Folders) -> _Link | None:
+    if target not in TARGETS:
+        raise InputError(f"cannot connect {target!r}; choose from {', '.join(TARGETS)}")
     # Imported late, because the tray imports this module for its menu.
-    if target == "git":
-        from .git_link import GitLink, repository_for
-
-        work_tree = repository_for(folders)
-        return GitLink(folders, work_tree) if work_tree else None
-
-    from .agent_link import ClaudeCodeLink, CodexLink
-
-    for link in (ClaudeCodeLink, CodexLink):
-        if link.agent == target:
-            return link(folders)
-    raise InputError(f"cannot connect {target!r}; choose from {', '.join(TARGETS)}")
+    return import_module(f".{target.replace('-', '_')}_link", __package__).link(folders)

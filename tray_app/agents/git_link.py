@@ -1,128 +1,166 @@
 """Connecting a git repository, so that a commit is seen at once and while the tray is off."""
 
 import os
-import re
-import subprocess
+import sys
 from pathlib import Path
 
 from ...core.agents.git_files import find_work_tree
 from ...core.coherence.workspaces import Workspaces
-from ...core.errors import InputError, TidelampError
-from ...core.files import write_atomically
+from ...core.errors import InputError
 from ...core.folders import Folders
-from ...core.text import one_line
-from .commands import Commands, is_ours
-from .settings_file import BACKUP_SUFFIX
+from . import git_scripts as scripts
+from .changes import Changes, is_writable
+from .commands import Commands, runs_tidelamp
+from .git_scripts import HOOKS, read_script
+from .left_alone import LeftAloneError
+from .version_control import git_path, hide, is_hidden, is_seen_by_git, unhide
 
-_HOOKS = ("post-commit", "post-merge")
-_SHELL_SCRIPT = re.compile(rb"#!.*[/ ](ba|da|k|z)?sh\b.*\n")
-# Our own script, less our line. It runs a hook that could not take a line of shell and was moved aside.
-_OWN_SCRIPT = f'#!/bin/sh\n[ ! -x "$0{BACKUP_SUFFIX}" ] || exec "$0{BACKUP_SUFFIX}" "$@"\n'.encode()
+# Unmarked, because a line that the user pastes is theirs, and `--remove` leaves it.
+_TO_PASTE = "tidelamp hook --agent git >/dev/null 2>&1 || true"
+
+
+def link(folders: Folders) -> "GitLink | None":
+    """The repository that holds the current folder, else the active workspace."""
+    work_tree = find_work_tree(os.getcwd()) or find_work_tree(str(Workspaces(folders).active().path))
+    return GitLink(folders, Path(work_tree)) if work_tree else None
 
 
 class GitLink:
-    def __init__(self, folders: Folders, work_tree: str) -> None:
+    def __init__(self, folders: Folders, work_tree: Path) -> None:
         self._work_tree = work_tree
-        self._folder = _hooks_folder(work_tree)
-        self._hooks = [self._folder / name for name in _HOOKS]
+        self._folder = git_path(work_tree, "--git-path", "hooks")
+        self._git_folder = git_path(work_tree, "--git-common-dir")
+        self._is_husky = self._folder.name == "_" and (self._folder / "h").is_file()
         self._line = os.fsencode(Commands.for_user(folders).hook("git")) + b"\n"
 
     def connect(self) -> str:
-        if self.is_current():
+        if self.is_current() and not self.obstacle():
             return f"{self._work_tree} is already connected."
         if self._folder.exists() and not self._folder.is_dir():
             raise InputError(
                 f"git's hooks are turned off here (core.hooksPath is {self._folder}); unset that"
             )
-        self._folder.mkdir(parents=True, exist_ok=True)
-        for hook in self._hooks:
-            self._install(hook)
-        return f"Connected {self._work_tree}: {' and '.join(_HOOKS)} in {self._folder} now tell the lamp."
+        had_our_line = bool(self._our_files())
+        with Changes() as changes:
+            self._remove(changes)
+            hooks = [self._place(name) for name in HOOKS if not self._is_pasted(name)]
+            refused = {hook: cause for hook in hooks if (cause := self._why_not(hook))}
+            # Merges alone are not worth a hook, but commits alone are.
+            failed = next((hook for hook in refused if hook.name.startswith("post-commit")), None)
+            added = [] if failed else [hook for hook in hooks if hook not in refused]
+            for hook in added:
+                self._add(hook, changes)
+        self._tidy()
+        if failed:
+            raise self._left_alone(failed, refused[failed], had_our_line)
+        notes = [f"Merges are left to the tray, because {hook} {cause}." for hook, cause in refused.items()]
+        return " ".join([f"Connected {self._work_tree}.", *self._describe(added), *notes])
 
     def disconnect(self) -> str:
-        if not self.is_connected():
-            return f"{self._work_tree} is not connected; nothing was changed."
-        for hook in self._hooks:
-            _uninstall(hook)
-        return f"Disconnected {self._work_tree}: Tidelamp is no longer in {self._folder}."
+        had_our_line = bool(self._our_files())
+        with Changes() as changes:
+            self._remove(changes)
+        self._tidy()
+        if pasted := next(filter(self._is_pasted, HOOKS), None):
+            return f"The {pasted} hook of {self._work_tree} runs Tidelamp in a line of your own; delete that."
+        if not had_our_line:
+            return f"{self._work_tree} is not connected."
+        return f"Disconnected {self._work_tree}: Tidelamp is no longer in its hooks."
 
     def is_connected(self) -> bool:
-        return any(_without_our_line(script) != script for script in map(_script, self._hooks))
+        return bool(self._our_files()) or any(map(self._is_pasted, HOOKS))
 
     def is_current(self) -> bool:
-        return all(self._line in _script(hook) for hook in self._hooks)
+        hooks = [self._place(name) for name in HOOKS if not self._is_pasted(name)]
+        hooks = [hook for hook in hooks if hook.name.startswith("post-commit") or not self._why_not(hook)]
+        return set(self._our_files()) == set(hooks) and all(
+            self._line in read_script(hook)
+            and not scripts.runs_renamed_hook(hook)
+            and not is_seen_by_git(hook)
+            for hook in hooks
+        )
 
     def obstacle(self) -> str | None:
-        stopped = [hook for hook in self._hooks if hook.exists() and not os.access(hook, os.X_OK)]
-        return f"{stopped[0]} is not executable" if stopped else None
+        for hook in self._our_files():
+            if not os.access(hook, os.X_OK):
+                return f"{hook} is not executable"
+            if not scripts.is_all_ours(hook) and is_hidden(hook):
+                return f"git ignores your lines in {hook}; run `tidelamp connect git`"
+        return None
 
-    def _install(self, hook: Path) -> None:
-        present = _script(hook)
-        script = _without_our_line(present)
-        if script == present:
-            if _SHELL_SCRIPT.match(script) and os.access(hook, os.X_OK):
-                write_atomically(_backup(hook), script)
-            else:
-                _move_aside(hook)
-                script = _OWN_SCRIPT
-        # Straight after the first line, because the rest may end in `exit` or `exec`.
-        first_line, _, rest = script.partition(b"\n")
-        write_atomically(hook, first_line + b"\n" + self._line + rest, mode=0o755)
+    def _place(self, name: str) -> Path:
+        """Where the line outlasts the hook manager's next install, if there is such a place."""
+        hook = self._folder / name
+        if b"File generated by pre-commit" in read_script(hook):
+            return hook.with_name(f"{name}.legacy")
+        if self._is_husky:
+            own = self._folder.parent / name
+            if scripts.is_all_ours(own) or not os.path.lexists(own):
+                return own
+        return hook
 
+    def _why_not(self, hook: Path) -> str | None:
+        if os.path.lexists(hook) and is_seen_by_git(hook):
+            return "is shared through version control"
+        must_move = scripts.must_move(hook)
+        if not is_writable(hook.parent) or (must_move and not is_writable(scripts.moved_folder(hook.parent))):
+            return "is in a read-only folder"
+        if must_move and sys.platform == "win32":
+            return "is no plain shell script"
+        links = (each for each in hook.parent.glob("*") if each.is_symlink())
+        if any(Path(os.path.normpath(each.parent / each.readlink())) == hook for each in links):
+            return "also serves as another hook"
+        return None
 
-def repository_for(folders: Folders) -> str | None:
-    """The one that holds the current folder, else the active workspace."""
-    return find_work_tree(os.getcwd()) or find_work_tree(str(Workspaces(folders).active().path))
+    def _add(self, hook: Path, changes: Changes) -> None:
+        if scripts.must_move(hook):
+            hide(scripts.moved_folder(hook.parent), changes)
+        hide(hook, changes)
+        if is_seen_by_git(hook):  # a .gitignore can overrule us
+            raise self._left_alone(hook, "would be shared through version control", had_our_line=False)
+        scripts.add_line(hook, self._line, changes)
 
+    def _remove(self, changes: Changes) -> None:
+        for folder in self._folders():
+            for file in dict.fromkeys(scripts.files_with_our_line(folder)):
+                scripts.remove_line(file, folder, changes)
+            scripts.remove_spare_copies(folder, changes)
+            unhide([*(folder / name for name in HOOKS), scripts.moved_folder(folder)], changes)
 
-def _move_aside(hook: Path) -> None:
-    if os.path.lexists(hook):
-        hook.replace(_backup(hook))
-    else:
-        _backup(hook).unlink(missing_ok=True)  # an old copy must not come back as the hook
+    def _tidy(self) -> None:
+        for folder in self._folders():
+            scripts.tidy_moved_folder(folder)
 
+    def _folders(self) -> list[Path]:
+        """Also those that git read before core.hooksPath was changed."""
+        husky = self._folder.parent if self._is_husky else self._work_tree / ".husky"
+        folders = (self._folder, self._git_folder / "hooks", husky / "_", husky)
+        return list(dict.fromkeys(folder.resolve() for folder in folders if folder.is_dir()))
 
-def _uninstall(hook: Path) -> None:
-    present, backup = _script(hook), _backup(hook)
-    script = _without_our_line(present)
-    if script == present:
-        return
-    if script != _OWN_SCRIPT:
-        write_atomically(hook, script)
-        if _script(backup) == script:
-            backup.unlink()
-    elif os.path.lexists(backup):
-        backup.replace(hook)
-    else:
-        hook.unlink()
+    def _our_files(self) -> list[Path]:
+        return [file for folder in self._folders() for file in scripts.files_with_our_line(folder)]
 
+    def _is_pasted(self, name: str) -> bool:
+        hook = (self._folder.parent if self._is_husky else self._folder) / name
+        lines = scripts.without_our_lines(read_script(hook.resolve())).decode(errors="replace").splitlines()
+        return any(runs_tidelamp(line.partition("#")[0]) for line in lines)
 
-def _backup(hook: Path) -> Path:
-    return hook.with_name(hook.name + BACKUP_SUFFIX)
+    def _describe(self, added: list[Path]) -> list[str]:
+        notes = [f"The lamp is told by {' and '.join(map(str, added))}."] if added else []
+        if any(map(is_hidden, added)):
+            notes.append("Git ignores the new files; disconnect before you write hooks of those names.")
+        for hook in added:
+            is_huskys = self._is_husky and hook.parent == self._folder
+            if manager := "husky" if is_huskys else b"LEFTHOOK" in read_script(hook) and "lefthook":
+                notes.append(f"When {manager} next installs, it rewrites {hook.name}; connect again then.")
+        if not any(map(self._folder.is_relative_to, (self._work_tree.resolve(), self._git_folder))):
+            notes.append("Every repository that uses this folder of hooks is connected with it.")
+        return notes
 
-
-def _script(hook: Path) -> bytes:
-    """Nothing for a link: the file that it names is not ours to change."""
-    return hook.read_bytes() if hook.is_file() and not hook.is_symlink() else b""
-
-
-def _without_our_line(script: bytes) -> bytes:
-    lines = script.splitlines(keepends=True)
-    return b"".join(line for line in lines if not is_ours(line.decode("utf-8", "replace")))
-
-
-def _hooks_folder(work_tree: str) -> Path:
-    """Git knows best, because of work trees and core.hooksPath. `rev-parse` starts no other program."""
-    try:
-        done = subprocess.run(
-            ["git", "-C", work_tree, "rev-parse", "--git-path", "hooks"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=20,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the tray asks too, and has no console
+    def _left_alone(self, hook: Path, cause: str, had_our_line: bool) -> LeftAloneError:
+        done = "Tidelamp's line was taken out" if had_our_line else "nothing was changed"
+        return LeftAloneError(
+            f"{hook} {cause}, so {done}. The tray sees commits in your workspaces without a hook; "
+            "for others, paste in the line that `tidelamp connect git` prints",
+            _TO_PASTE,
         )
-    except (FileNotFoundError, subprocess.TimeoutExpired):
-        raise TidelampError("git is not installed or does not answer; install it and try again") from None
-    if done.returncode:
-        raise InputError(f"git cannot use {work_tree}: {one_line(os.fsdecode(done.stderr), 200)}")
-    return Path(work_tree, os.fsdecode(done.stdout.rstrip(b"\r\n")))

@@ -1,17 +1,15 @@
 """An agent's JSON settings file, changed with care: it is the user's, and often in their dot-files."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any, cast
 
 from ...core.errors import InputError
-from ...core.files import write_atomically
-from ...core.folders import make_private_folder
 from ...core.json_input import parse_json
-from ...core.text import decode
+from ...core.json_splice import splice_json
+from ...core.text import sniff_encoding
+from .changes import BACKUP_SUFFIX, is_writable
 
-BACKUP_SUFFIX = ".before-tidelamp"
 MAX_SETTINGS_BYTES = 16 * 1024 * 1024
 
 
@@ -19,9 +17,11 @@ class SettingsFile:
     def __init__(self, path: Path) -> None:
         """Raises `InputError` unless the file is missing, empty or a JSON object."""
         self.path = path
+        self.real_path = path.resolve()  # written in its place, so that a link stays a link
         self.backup = path.with_name(path.name + BACKUP_SUFFIX)
         self.raw = self._read()
-        self._text = decode(self.raw or b"")
+        encoding, mark = sniff_encoding(self.raw or b"")
+        self._text = (self.raw or b"")[len(mark) :].decode(encoding, "replace")
         self.parse()
 
     def parse(self) -> dict[str, Any]:
@@ -37,27 +37,17 @@ class SettingsFile:
     def refusal(self, cause: str) -> InputError:
         return InputError(f"{self.path} is left as it is, because {cause}; correct it and try again")
 
-    def keep_backup(self) -> None:
-        if self.raw is None:
-            self.backup.unlink(missing_ok=True)  # having no backup records that there was no file
+    def is_read_only(self) -> bool:
+        return not all(map(is_writable, (self.real_path, self.real_path.parent, self.backup.parent)))
+
+    def holding(self, settings: dict[str, Any]) -> bytes:
+        """The file with only the difference spliced in, and in UTF-8, which is all that agents read."""
+        if self.parse():
+            text = splice_json(self._text, settings)
         else:
-            write_atomically(self.backup, self.raw)
-
-    def write(self, settings: dict[str, Any]) -> None:
-        """In the file's own indentation and line ends, and in UTF-8, which is all that agents read."""
-        indent = re.search(r'^[ \t]+(?=")', self._text, re.MULTILINE)
-        try:
-            text = json.dumps(
-                settings, indent=indent[0] if indent else 2, ensure_ascii=False, allow_nan=False
-            )
-        except ValueError:
-            raise self.refusal("it holds a number that is too large") from None
-        line_end = "\r\n" if b"\r" in (self.raw or b"") else "\n"
-        self.write_bytes(f"{text}\n".replace("\n", line_end).encode("utf-8", "backslashreplace"))
-
-    def write_bytes(self, content: bytes) -> None:
-        make_private_folder(self.path.parent)
-        write_atomically(self.path.resolve(), content)  # a link into the dot-files stays a link
+            text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+            text = text.replace("\n", "\r\n") if "\r" in self._text else text
+        return text.encode("utf-8", "backslashreplace")
 
     def _read(self) -> bytes | None:
         if not self.path.exists():

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from ...core.folders import Folders
 from ...core.store.settings_file import require_settings
 from ..agents.connect import TARGETS, connect, disconnect
+from ..agents.left_alone import LeftAloneError
 from .output import tell
 from .parser import examples
 
@@ -18,4 +19,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     folders = Folders.for_user()
     require_settings(folders.settings_file)
-    tell((disconnect if options.remove else connect)(options.target, folders))
+    try:
+        tell((disconnect if options.remove else connect)(options.target, folders))
+    except LeftAloneError as error:
+        print(error.to_paste, flush=True)
+        raise

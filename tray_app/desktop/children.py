@@ -1,4 +1,4 @@
-"""Running the desktop's helper programs: never through a shell, and never leaving a zombie."""
+"""Running other programs: never through a shell, and never leaving a zombie."""
 
 import os
 import sys
@@ -13,8 +13,12 @@ if TYPE_CHECKING:
 
 class Finished(NamedTuple):
     code: int
-    output: str
+    raw_output: bytes
     complaint: str
+
+    @property
+    def output(self) -> str:
+        return self.raw_output.decode(errors="surrogateescape")  # it may be a path
 
 
 def is_installed(program: str) -> bool:
@@ -45,11 +49,7 @@ def finish_child(child: "Popen[bytes]", text: str = "", seconds: float | None = 
         except TimeoutExpired as error:
             child.kill()
             raise TidelampError(f"{error.cmd[0]} did not finish in {seconds:g} seconds") from error
-    return Finished(
-        child.returncode,
-        (output or b"").decode(errors="surrogateescape"),  # it may be a path
-        (complaint or b"").decode(errors="replace").strip(),
-    )
+    return Finished(child.returncode, output or b"", (complaint or b"").decode(errors="replace").strip())
 
 
 def run_child(

@@ -69,3 +69,4 @@ def test_elsewhere_it_means_the_active_workspace_and_honours_its_hooks_path(user
     repository.commit("one")
     assert (repository.path / "shared hooks" / "post-commit").exists()
     assert len(activities(user.folders, "commit")) == 1
+    assert repository.git("status", "--porcelain").stdout == b""

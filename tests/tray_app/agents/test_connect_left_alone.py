@@ -1,0 +1,82 @@
+"""Agents' settings that are read-only, tracked, or laid out by hand."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from support.agents import activities, payload
+from support.hooked import HookedRepository, snapshot
+from support.needs import posix_only
+from support.user import SCRIPTS
+from tidelamp.tray_app.agents.connect import connection_state
+
+pytestmark = posix_only
+
+OWN = '{ "env":{"KEY":"s\\u0065cret"},\n\n   "n": 1.10, "hooks": {"Stop": [ {"hooks":[]} ]}}'
+
+
+@pytest.fixture
+def settings(user, monkeypatch):
+    monkeypatch.setenv("PATH", f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}")
+    path = user.home / "dot-files/claude/settings.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(OWN)
+    (user.home / ".claude").symlink_to(path.parent)
+    return path
+
+
+def track(user):
+    dot_files = HookedRepository(user.home / "dot-files", user)
+    dot_files.track_all()
+    return dot_files
+
+
+@pytest.mark.parametrize("kind", ["file", "folder", "tracked"])
+def test_they_are_left_alone_and_the_json_to_paste_works(user, settings, kind):
+    if kind == "tracked":
+        track(user)
+    else:
+        (settings if kind == "file" else settings.parent).chmod(0o555)
+    before = snapshot(user.home / "dot-files")
+    printed = user.run("connect", "claude-code", expect=1).stdout
+    assert snapshot(user.home / "dot-files") == before
+    assert str(user.home) not in printed
+    assert set(json.loads(printed)) == {"hooks", "statusLine"}
+
+    settings.parent.chmod(0o755)
+    settings.chmod(0o644)
+    settings.write_text(json.dumps(json.loads(OWN) | json.loads(printed)))
+    assert connection_state("claude-code", user.folders) == (True, None)
+    command = json.loads(printed)["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
+    subprocess.run(["sh", "-c", command], input=payload(), text=True, check=True)
+    assert len(activities(user.folders, "tool")) == 1
+
+
+def test_connecting_again_takes_this_machines_paths_out_of_tracked_settings(user, settings):
+    user.run("connect", "claude-code")
+    track(user)
+    user.run("connect", "claude-code")
+    assert str(user.home) not in settings.read_text()
+    user.run("connect", "claude-code", "--remove")
+    assert settings.read_text() == OWN
+
+
+def test_the_backup_of_ignored_settings_does_not_show_in_the_repository(user, settings):
+    settings.with_name(".gitignore").write_text("settings.json\n")
+    dot_files = track(user)
+    user.run("connect", "claude-code")
+    assert dot_files.status() == ""
+    user.run("connect", "claude-code", "--remove")
+    assert dot_files.traces() == []
+
+
+def test_every_byte_outside_the_change_stays_even_after_an_edit(user, settings):
+    settings.chmod(0o640)
+    user.run("connect", "claude-code")
+    assert settings.read_text().startswith(OWN.removesuffix(" ]}}"))
+    settings.write_text(settings.read_text().replace("1.10", "2.50"))
+    user.run("connect", "claude-code", "--remove")
+    assert settings.read_text() == OWN.replace("1.10", "2.50")
+    assert settings.stat().st_mode & 0o777 == 0o640
