@@ -82,6 +82,13 @@ def test_a_stalled_workspace_can_be_chosen_and_removed_but_not_read(user, nas, i
     assert [each["name"] for each in user.json("workspace", "list")] == ["one", "orbit"]
 
 
+def test_commands_work_from_a_stalled_folder(user, nas, inside):
+    nas.stall_listings()  # an editable install makes Python itself look for a name here
+    here = user.home / "my nas"
+    assert "Logged in orbit" in inside("pulse", "--workspace", "orbit", cwd=here).stderr
+    assert "does not answer" in inside(program="field-strength", cwd=here, expect=2).stderr
+
+
 def test_a_stalled_mount_inside_a_workspace_is_left_unread(user, space, inside):
     touch(user.home, "orbit/x", "orbit/share/y")
     space.mount(user.home / "orbit/share").stall()
