@@ -59,6 +59,17 @@ def test_a_note_in_the_renamed_folder_stays_private_before_it_is_added(user, orb
     assert (notes(user), os.listdir(comet)) == (["secret", "later"], ["x"])
 
 
+def test_the_copies_of_its_pulses_follow(user, orbit):
+    user.run("pulse", "regretted")
+    user.run("pulse", "--undo")
+    orbit.rename(user.home / "comet")
+    user.run("workspace", "add", "comet")
+    assert user.run("log").stderr == ""
+    Path(user.json("workspace", "list")[0]["journal"]).write_bytes(b"")
+    user.run("pulse", "--restore")
+    assert "secret" in notes(user)
+
+
 def test_a_kept_pulse_follows(user, orbit):
     journal = Path(user.json("workspace", "list")[0]["journal"])
     aside = journal.rename(journal.with_name("aside"))

@@ -48,6 +48,10 @@ def nas(user, space):
     return space.mount(user.home / "my nas")
 
 
+def notes(done):
+    return [pulse["note"] for pulse in json.loads(done.stdout)]
+
+
 def test_other_workspaces_carry_on(user, nas, inside):
     nas.stall()
     inside("pulse", "fine")
@@ -80,6 +84,15 @@ def test_a_stalled_workspace_can_be_chosen_and_removed_but_not_read(user, nas, i
     assert "unknown, its folder does not answer" in inside("status").stdout
     inside("workspace", "remove", "two")
     assert [each["name"] for each in user.json("workspace", "list")] == ["one", "orbit"]
+
+
+def test_a_pulse_for_it_is_kept_until_it_is_back(user, nas, inside):
+    nas.stall()
+    assert "kept" in inside("pulse", "meanwhile", "--workspace", "one").stderr
+    assert notes(inside("log", "--workspace", "one", "--json")) == ["meanwhile"]
+    nas.detach()
+    inside("log")
+    assert "meanwhile" in (user.home / "my nas/one/memory/pulse_log.md").read_text("utf-8")
 
 
 def test_commands_work_from_a_stalled_folder(user, nas, inside):
