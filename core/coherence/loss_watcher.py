@@ -50,12 +50,12 @@ class LossWatcher:
         files = (workspace.journal, copies_file(self._queue, workspace), look.git_head)
         fingerprints = [file and fingerprint(file) for file in files]
         if fingerprints != look.fingerprints:
+            shown, git_folder = look.shown, None
             with suppress(OSError, TidelampError):
-                look = look._replace(shown=self._to_mention(workspace, look.shown, now))
-            git_folder = (
-                find_git_folder(str(workspace.path)) if look.shown and not workspace.private else None
-            )
-            look = _Look(fingerprints, look.shown, Path(git_folder, "HEAD") if git_folder else None)
+                shown = self._to_mention(workspace, shown, now)
+                if shown and not workspace.private:
+                    git_folder = find_git_folder(str(workspace.path))
+            look = _Look(fingerprints, shown, Path(git_folder, "HEAD") if git_folder else None)
             self._looks[workspace] = look
         return tuple(copy for copy in look.shown if copy.is_recent(now))
 
