@@ -65,6 +65,12 @@ def runs(laptop):
     return {run["project"]: run for run in laptop.json("status")["agents"]}
 
 
+def move_low_mark(laptop, percent, is_low):
+    (laptop.folder / "next").write_text(usage.SETTINGS.replace("= 35", f"= {percent}"), "utf-8")
+    (laptop.folder / "next").replace(laptop.settings)
+    wait_for(lambda: laptop.json("situation")["fps"]["charge low"]["tv"] == is_low, 90, "the new low mark")
+
+
 def stored_rows(laptop):
     """Without the two tables whose rows are rewritten as time goes on."""
     tables = laptop.query("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
@@ -118,17 +124,17 @@ def test_the_login_item_starts_a_tray_that_carries_on_where_the_release_stopped(
         assert status["paused_until"] == before["paused_until"] > status["time"]
         assert status["felt"]["atmosphere"] == "storm"
         assert {run["project"] for run in status["agents"]} == {"drained", "spooled", "asking"}
-        # Nothing holds an alert back from here on, and the next one shows that they are weighed.
+        assert laptop.settings.read_text("utf-8") == usage.SETTINGS
+        # The charge becomes low again in the same discharge, and only memory holds the alert back.
         laptop.run("pause", "0")
-        laptop.set_charge(32)
-        wait_for(lambda: laptop.json("status")["battery"]["percent"] == 32, 90, "a new reading")
+        move_low_mark(laptop, 10, is_low="N")
+        move_low_mark(laptop, 35, is_low="Y")
         laptop.set_charge(5)
         wait_for(lambda: laptop.json("status")["critical"], 90, "a critical battery")
         alerts = wait_for(lambda: usage.alerts_given(laptop)[1:], 60, "the next alert")
     assert len(alerts) == 1, "the low battery was announced again, or an alert that is set to off was given"
     assert given not in alerts
     assert losses(rows, stored_rows(laptop), "store") == []
-    assert laptop.settings.read_text("utf-8") == usage.SETTINGS
 
 
 def test_installed_hooks_and_the_status_line_still_report(laptop):
