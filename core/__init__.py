@@ -6,8 +6,8 @@ Everything else is internal. They load on first use, because every agent hook pa
 
 TYPE_CHECKING = False  # importing `typing` would slow the hook
 if TYPE_CHECKING:
-    from .clock.awareness import Awareness, UnifiedAwarenessClock
-    from .clock.cycle import Cycle
+    from .features.cycle.awareness import Awareness, UnifiedAwarenessClock
+    from .features.cycle.cycle import Cycle
     from .situation.field import Situation
     from .situation.rules import Rule, reflect
     from .situation.signals import Phrase, Signal
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 __all__ = ["Awareness", "Cycle", "Phrase", "Rule", "Signal", "Situation", "UnifiedAwarenessClock", "reflect"]
 
 _MODULES = {
-    "Awareness": "clock.awareness",
-    "UnifiedAwarenessClock": "clock.awareness",
-    "Cycle": "clock.cycle",
+    "Awareness": "features.cycle.awareness",
+    "UnifiedAwarenessClock": "features.cycle.awareness",
+    "Cycle": "features.cycle.cycle",
     "Situation": "situation.field",
     "Rule": "situation.rules",
     "reflect": "situation.rules",

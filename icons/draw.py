@@ -4,13 +4,13 @@ from functools import cached_property, lru_cache
 
 from PIL import Image
 
-from ..core.atmospheres import DEFAULT_ATMOSPHERE
-from ..core.clock.colours import icon_hex
+from ..core.engine.icon_state import IconState
+from ..core.features.cycle.colours import icon_hex
+from ..core.features.felt.atmospheres import DEFAULT_ATMOSPHERE
 from . import inks
 from .inks import Rgb
 from .masks import Polygon, Stencil
 from .shapes import Lamp
-from .state import IconState
 
 _APP_STATE = IconState(cycle=3, percent=58)
 _GLASS_TINT = 0.14  # how much of the colour the empty glass keeps

@@ -2,11 +2,11 @@
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ..core.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
-from ..core.clock.chain import CYCLE_COUNT
-from ..core.clock.colours import cycle_hex
+from ..core.engine.icon_state import IconState
+from ..core.features.cycle.chain import CYCLE_COUNT
+from ..core.features.cycle.colours import cycle_hex
+from ..core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
 from .draw import draw_icon
-from .state import IconState
 
 SIZES = (64, 32, 22, 16)
 STATES = {

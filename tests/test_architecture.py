@@ -48,11 +48,11 @@ def test_imports_run_one_way(layer):
     "line", ["from ...icons.draw import x", "from ... import icons", "import tidelamp.icons"]
 )
 def test_the_check_sees_each_kind_of_import(line):
-    assert layers_imported(f"def late():\n    {line}", "tidelamp.core.clock") == {"icons"}
+    assert layers_imported(f"def late():\n    {line}", "tidelamp.core.features.cycle") == {"icons"}
 
 
 def test_the_tray_loads_nothing_heavy():
-    program = "import sys, tidelamp.tray_app.worker, tidelamp.tray_app.errands; print(*sys.modules)"
+    program = "import sys, tidelamp.tray_app.service.worker, tidelamp.tray_app.errands; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout

@@ -4,14 +4,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..core.battery.history import find_upower_logs
 from ..core.body.snapshot import Snapshot
-from ..core.coherence.entries import Pulse
-from ..core.coherence.loss_watcher import LossWatcher
 from ..core.errors import TidelampError
+from ..core.features.battery.history import find_upower_logs
+from ..core.features.journal.entries import Pulse
+from ..core.features.journal.loss_watcher import LossWatcher
+from ..core.features.patterns.summary import Summary, load_summary
 from ..core.files import write_atomically
 from ..core.folders import Folders
-from ..core.patterns.summary import Summary, load_summary
 from ..core.text import one_line
 from .desktop.autostart.choose import login_item
 from .menu.surroundings import Surroundings

@@ -16,7 +16,7 @@ def main() -> int:
         import gc
 
         gc.disable()  # imports leave little garbage, so looking for it only delays the icon
-        from .app import run_tray
+        from .service.app import run_tray
 
         gc.freeze()
         gc.enable()

@@ -4,24 +4,24 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ..core.coherence.losses import leave_out, restore_pulses
-from ..core.coherence.pulses import log_pulse, pulses_of_day_as_text
-from ..core.coherence.scan import Scan
-from ..core.coherence.undo import undo_last_pulse
-from ..core.coherence.workspaces import Workspace, Workspaces
+from ..core.engine.menu import joined
 from ..core.errors import InputError, TidelampError
+from ..core.features.agents.connect.targets import TARGETS, connect, connection_state, disconnect
+from ..core.features.journal.losses import leave_out, restore_pulses
+from ..core.features.journal.pulses import log_pulse, pulses_of_day_as_text
+from ..core.features.journal.undo import undo_last_pulse
+from ..core.features.workspaces.scan import Scan
+from ..core.features.workspaces.workspaces import Workspace, Workspaces
 from ..core.folders import Folders
+from ..core.programs.children import run_child
+from ..core.programs.launcher import console_command
 from ..core.store.settings_file import change_setting, create_settings_file, load_settings
 from ..core.text import count_of
 from ..core.times import HOUR, local_clock
-from .agents.connect import TARGETS, connect, connection_state, disconnect
 from .desktop import dialogs
 from .desktop.autostart.choose import login_item
-from .desktop.children import run_child
 from .desktop.clipboard import copy_text
-from .desktop.launcher import console_command
 from .desktop.opener import open_path
-from .menu.items import joined
 
 
 class Errands:

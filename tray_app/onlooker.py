@@ -2,12 +2,12 @@
 
 from typing import Any, Self
 
-from ..core.agents.spool import has_waiting
+from ..core.activity.spool import has_waiting
+from ..core.beliefs.moment import Timekeeper
 from ..core.body.lamp import Lamp
-from ..core.coherence.loss_watcher import LossWatcher
+from ..core.features.journal.loss_watcher import LossWatcher
+from ..core.features.patterns.summary import load_summary
 from ..core.folders import Folders
-from ..core.nervous.moment import Timekeeper
-from ..core.patterns.summary import load_summary
 from ..core.sensors.machine import machine_sensors
 from .menu.surroundings import Surroundings
 from .report import Report, build_report

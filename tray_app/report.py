@@ -2,14 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from ..core.battery.reading import BatteryReading, State
+from ..core.beliefs.belief import Belief
+from ..core.beliefs.evidence import Value
 from ..core.body.snapshot import Snapshot
-from ..core.clock.cycle import Cycle
-from ..core.clock.trits import TRIT_NAMES
-from ..core.nervous.belief import Belief
-from ..core.nervous.evidence import Value
+from ..core.engine.menu import Action, Item, Menu
+from ..core.features.battery.reading import BatteryReading, State
+from ..core.features.cycle.cycle import Cycle
+from ..core.features.cycle.trits import TRIT_NAMES
 from ..core.times import iso_utc
-from .menu.items import Action, Item, Menu
 from .menu.surroundings import Surroundings
 from .menu.view import all_warnings, build_view
 

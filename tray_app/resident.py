@@ -9,25 +9,25 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 
-from ..core.atmospheres import picked_from
+from ..core.beliefs.moment import Moment, Timekeeper
+from ..core.beliefs.notable import NotableEvent
 from ..core.body.lamp import Lamp
-from ..core.body.pause import Pause
 from ..core.body.records import FAILED, Entry
 from ..core.body.snapshot import Snapshot
+from ..core.engine.menu import LOG_PULSE, Action
 from ..core.errors import InputError, TidelampError
+from ..core.features.felt.atmospheres import picked_from
+from ..core.features.pause.pause import Pause
 from ..core.folders import Folders
-from ..core.nervous.moment import Moment, Timekeeper
-from ..core.nervous.notable import NotableEvent
 from ..core.sensors.machine import machine_sensors
 from ..core.situation.authority import Decision
 from ..core.situation.plans import FIRST_RUN, SCAN_PATTERNS, Notice
 from ..core.text import one_line
 from ..core.times import MINUTE
-from .background import Background, log
 from .desk import Desk
 from .hosts.base import Tray
-from .menu.items import LOG_PULSE, Action
 from .menu.surroundings import Surroundings
+from .service.background import Background, log
 
 _PATIENCE_SECONDS = 0.25  # what is slower than this wakes the worker when it is done
 _NOTIFY_PAUSES = (3, 20)  # at login the notification service can come up after us

@@ -4,38 +4,38 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
-from ..activity import Activity
-from ..agents.runs import Run, Runs
-from ..battery.forecast import Forecast, Forecaster
-from ..battery.history import worth_keeping
-from ..battery.reading import BatteryReading
-from ..battery.sample import Sample
-from ..battery.steady import SteadyForecast
-from ..clock.awareness import Awareness
-from ..coherence.views import WorkspaceView
-from ..nervous.belief import BeliefTrack
-from ..nervous.bus import Bus
-from ..nervous.event import INTROSPECTION, Event, EventKind
-from ..nervous.evidence import Health, as_evidence
-from ..nervous.felt import WorkDone
-from ..nervous.moment import Moment
-from ..nervous.notable import BeliefEdges, NotableEvent
-from ..nervous.quantities import QUANTITIES, level_after
-from ..sensors import battery as battery_sensor
+from ..activity.kinds import Activity
+from ..beliefs.belief import BeliefTrack
+from ..beliefs.bus import Bus
+from ..beliefs.event import INTROSPECTION, Event, EventKind
+from ..beliefs.evidence import Health, as_evidence
+from ..beliefs.moment import Moment
+from ..beliefs.notable import BeliefEdges, NotableEvent
+from ..beliefs.quantities import QUANTITIES, level_after
+from ..features.agents.runs import Run, Runs
+from ..features.battery import sensor as battery_sensor
+from ..features.battery.episodes import Episodes
+from ..features.battery.forecast import Forecast, Forecaster
+from ..features.battery.history import worth_keeping
+from ..features.battery.reading import BatteryReading
+from ..features.battery.sample import Sample
+from ..features.battery.steady import SteadyForecast
+from ..features.cycle.awareness import Awareness
+from ..features.cycle.live_clock import LiveClock
+from ..features.felt.feeling import Feeling
+from ..features.felt.felt import WorkDone
+from ..features.journal.views import WorkspaceView
+from ..features.pause.pause import Pause
 from ..sensors import workspace as workspace_sensor
 from ..situation import conditions
 from ..situation.archive import HISTORY_LIMIT
 from ..situation.authority import Decision
-from ..situation.episodes import Episodes
 from ..situation.field import Situation
 from ..situation.plans import APPROVAL_ASKED
 from ..situation.will import Will
 from ..store.database import DAMAGE
 from ..store.settings import Settings
 from ..times import MINUTE
-from .feeling import Feeling
-from .live_clock import LiveClock
-from .pause import Pause
 from .records import NOTABLE, Entry, Records, entry_for
 from .snapshot import Snapshot
 

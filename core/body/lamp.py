@@ -3,17 +3,17 @@
 import time
 from collections.abc import Callable, Collection, Sequence
 
-from ..agents.spool import has_waiting
+from ..activity.spool import has_waiting
+from ..beliefs.bus import Bus
+from ..beliefs.moment import Moment
+from ..beliefs.notable import NotableEvent
+from ..beliefs.quantities import BATTERY, SLOW_PERIOD_SECONDS
+from ..engine.sampler import Sampler, Sensor
+from ..features.reminders.scheduler import DueReminder, Scheduler
+from ..features.reminders.schedules import ScheduleFolder
 from ..folders import Folders
-from ..nervous.bus import Bus
-from ..nervous.moment import Moment
-from ..nervous.notable import NotableEvent
-from ..nervous.quantities import BATTERY, SLOW_PERIOD_SECONDS
 from ..sensors import workspace
-from ..sensors.sampler import Sampler, Sensor
 from ..situation.plans import REMINDER_DUE
-from ..situation.scheduler import DueReminder, Scheduler
-from ..situation.schedules import ScheduleFolder
 from ..store.settings_file import WatchedSettings
 from ..times import MINUTE, local_clock
 from .body import Body, Step

@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..agents.intake import activities_after, drain, latest_activities
-from ..agents.runs import load_runs
-from ..atmospheres import ATMOSPHERES
-from ..battery.history import has_little_history, load_forecaster
+from ..beliefs.bus import Bus
 from ..errors import describe
+from ..features.agents.intake import activities_after, drain, latest_activities
+from ..features.agents.runs import load_runs
+from ..features.battery.history import has_little_history, load_forecaster
+from ..features.felt.atmospheres import ATMOSPHERES
+from ..features.felt.felt import WorkDone
+from ..features.felt.mood import first_day_of_window
+from ..features.pause.pause import load_pause, save_pause
+from ..features.reminders.scheduler import Scheduler
 from ..folders import Folders
-from ..nervous.bus import Bus
-from ..nervous.felt import WorkDone
-from ..nervous.mood import first_day_of_window
 from ..situation.archive import load_situation, save_signals
-from ..situation.scheduler import Scheduler
 from ..store.database import RuinedStoreError, Store, StoreError
 from .body import Body
 from .choices import ATMOSPHERE_KEY
-from .pause import load_pause, save_pause
 from .records import Records
 
 T = TypeVar("T")
@@ -83,7 +83,7 @@ class Memory:
         self._attempt(write)
 
     def thin_daily(self, now: float, detail_days: float) -> None:
-        from ..history.retention import thin_if_due
+        from ..features.history.retention import thin_if_due
 
         self._attempt(lambda store: thin_if_due(store, now, detail_days))
 

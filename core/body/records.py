@@ -4,11 +4,11 @@ import json
 from collections import deque
 from typing import NamedTuple
 
-from ..agents.ledger import append_group
-from ..battery.history import record_samples
-from ..battery.sample import Sample
-from ..clock.awareness import FinishedCycle
-from ..clock.drive import TIMER
+from ..features.battery.history import record_samples
+from ..features.battery.sample import Sample
+from ..features.cycle.awareness import FinishedCycle
+from ..features.cycle.drive import TIMER
+from ..features.cycle.ledger import append_group
 from ..situation.authority import Decision
 from ..situation.signals import Signal
 from ..store.database import Store

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from ..agents.runs import Run, RunState
-from ..battery.forecast import Forecast
-from ..battery.reading import BatteryReading
-from ..battery.steady import SteadyForecast
-from ..clock.awareness import Awareness
-from ..coherence.views import WorkspaceView
-from ..nervous.felt import Felt
-from ..nervous.notable import Beliefs
+from ..beliefs.notable import Beliefs
+from ..features.agents.runs import Run, RunState
+from ..features.battery.forecast import Forecast
+from ..features.battery.reading import BatteryReading
+from ..features.battery.steady import SteadyForecast
+from ..features.cycle.awareness import Awareness
+from ..features.felt.felt import Felt
+from ..features.journal.views import WorkspaceView
 from ..store.settings import Settings
 
 _NEEDS_USER = (RunState.WAITING, RunState.INTERRUPTED)

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from ..battery.read import read_battery
-from ..battery.reading import BatteryReading
-from ..nervous.quantities import BATTERY_PERIOD_SECONDS
-from .battery import SENSOR, BatterySensor
-from .heat import HeatSensor
-from .lid import read_lid
-from .light import read_light
-from .presence import PresenceSensor
-from .sampler import Sensor
-from .system import LoadSensor, read_memory
+from ..beliefs.quantities import BATTERY_PERIOD_SECONDS
+from ..engine.sampler import Sensor
+from ..features.battery.read import read_battery
+from ..features.battery.reading import BatteryReading
+from ..features.battery.sensor import SENSOR, BatterySensor
+from ..features.machine.heat import HeatSensor
+from ..features.machine.lid import read_lid
+from ..features.machine.light import read_light
+from ..features.machine.presence import PresenceSensor
+from ..features.machine.system import LoadSensor, read_memory
 
 
 def battery_sensor(read: Callable[[], BatteryReading] = read_battery) -> Sensor:

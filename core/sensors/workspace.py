@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator
 
-from ..activity import Kind
-from ..agents.git_watch import GitWatch
-from ..agents.spool import record
-from ..coherence.scan import Scan
-from ..coherence.views import WorkspaceView
-from ..coherence.watcher import WorkspaceWatcher, look_at_workspaces
-from ..coherence.workspaces import Workspace
+from ..activity.kinds import Kind
+from ..activity.spool import record
+from ..beliefs.event import Event, absent
+from ..beliefs.moment import Moment
+from ..beliefs.quantities import level_after
+from ..features.journal.views import WorkspaceView
+from ..features.journal.watcher import WorkspaceWatcher, look_at_workspaces
+from ..features.workspaces.scan import Scan
+from ..features.workspaces.workspaces import Workspace
 from ..folders import Folders
-from ..nervous.event import Event, absent
-from ..nervous.moment import Moment
-from ..nervous.quantities import level_after
+from ..git.watch import GitWatch
 from ..stalls import StalledError, unless_stalled
 from ..store.settings import Settings
 

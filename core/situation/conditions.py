@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..battery.forecast import Forecast
-from ..nervous.felt import AWAY_BELOW
-from ..nervous.notable import Beliefs, at_or_above, at_or_below
-from ..nervous.quantities import BATTERY, MAINS, QUANTITIES
+from ..beliefs.notable import Beliefs, at_or_above, at_or_below
+from ..beliefs.quantities import BATTERY, MAINS, QUANTITIES
+from ..features.battery.episodes import Episodes
+from ..features.battery.forecast import Forecast
+from ..features.felt.felt import AWAY_BELOW
 from ..store.settings import Settings
-from .episodes import Episodes
 
 LOW = "charge low"
 CRITICAL = "charge critical"

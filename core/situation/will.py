@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..nervous.notable import NotableEvent
+from ..beliefs.notable import NotableEvent
 from .authority import Authority, Decision, Impulse, Intention, impulse_for, quiet_reason
 from .conditions import CONDITIONS, Facts, trace
 from .field import Situation

@@ -8,10 +8,10 @@ from unittest.mock import patch
 
 from forecast_scoring import GAP_SECONDS, Log, blend, figures, instantaneous, minutes, quantile, runs_of
 
-from tidelamp.core.battery import drain
-from tidelamp.core.battery.forecast import Forecaster
-from tidelamp.core.battery.logs import read_log
-from tidelamp.core.battery.reading import State
+from tidelamp.core.features.battery import drain
+from tidelamp.core.features.battery.forecast import Forecaster
+from tidelamp.core.features.battery.logs import read_log
+from tidelamp.core.features.battery.reading import State
 
 TICK_SECONDS = 15
 GRID = {

@@ -10,8 +10,8 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
-from tidelamp.core.battery.forecast import Forecaster
-from tidelamp.core.battery.reading import State
+from tidelamp.core.features.battery.forecast import Forecaster
+from tidelamp.core.features.battery.reading import State
 
 GAP_SECONDS = 15 * 60
 

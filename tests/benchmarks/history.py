@@ -12,8 +12,8 @@ import pytest
 from support.browser import chromium
 from support.made_up_history import live
 from support.user import SCRIPTS, move_home
+from tidelamp.core.features.history.retention import thin_history
 from tidelamp.core.folders import Folders
-from tidelamp.core.history.retention import thin_history
 from tidelamp.core.store.database import Store
 from tidelamp.core.times import DAY, MINUTE
 

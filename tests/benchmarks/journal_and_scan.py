@@ -12,9 +12,9 @@ import threading
 import time
 from pathlib import Path
 
-from tidelamp.core.coherence.scan import scan_workspace
-from tidelamp.core.coherence.watcher import WorkspaceWatcher
-from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.features.journal.watcher import WorkspaceWatcher
+from tidelamp.core.features.workspaces.scan import scan_workspace
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.folders import Folders
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc

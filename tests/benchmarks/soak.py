@@ -13,10 +13,10 @@ import pytest
 from support.agents import payload
 from support.desktop import private_desktop
 from support.user import User, move_home
-from tidelamp.core.agents.spool_files import SpoolFiles
+from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.store.database import Store
 from tidelamp.tray_app.agents.hook import spool_event
-from tidelamp.tray_app.control import ask, ring
+from tidelamp.tray_app.service.client import ask, ring
 
 EVENTS_A_SECOND = 20
 EVENTS = ("PreToolUse", "PostToolUse", "PermissionRequest", "PostToolUse", "Stop")

@@ -15,10 +15,10 @@ import pytest
 from support.agents import payload
 from support.simulation import Simulation
 from support.user import SCRIPTS, move_home
-from tidelamp.core.agents.spool_files import SpoolFiles
-from tidelamp.core.battery.reading import BatteryReading, State
-from tidelamp.core.coherence.pulses import log_pulse
-from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.folders import Folders
 from tidelamp.core.sensors.machine import machine_sensors
 from tidelamp.core.store.settings import Settings

@@ -6,11 +6,11 @@ import sys
 import threading
 from functools import partial
 
+from tidelamp.core.engine.icon_state import IconState
+from tidelamp.core.engine.menu import Action, Item, separator
 from tidelamp.core.errors import TidelampError
-from tidelamp.icons.state import IconState
 from tidelamp.tray_app.hosts.base import View
 from tidelamp.tray_app.hosts.choose import make_tray
-from tidelamp.tray_app.menu.items import Action, Item, separator
 
 
 def view(status="62% · lasts until 15:40", detail="Power 9 W", percent=62, tooltip="62% – tide", **more):

@@ -14,9 +14,9 @@ from support.made_up_history import live
 from support.needs import ROOT
 from support.user import User, move_home
 from support.waiting import wait_for
+from tidelamp.core.beliefs.bus import Bus
 from tidelamp.core.body.body import Body
 from tidelamp.core.body.memory import BODY_KEY
-from tidelamp.core.nervous.bus import Bus
 from tidelamp.core.store.database import Store
 from tidelamp.core.times import HOUR
 

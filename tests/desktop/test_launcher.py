@@ -5,7 +5,7 @@ import sysconfig
 import pytest
 
 from support.needs import posix_only
-from tidelamp.tray_app.desktop.launcher import console_command, windowless_command
+from tidelamp.core.programs.launcher import console_command, windowless_command
 
 SUFFIX = ".exe" if sys.platform == "win32" else ""
 

@@ -9,8 +9,8 @@ from support.desktop import private_desktop
 from support.headless import running_tray, tray_output
 from support.needs import linux_only, need_programs
 from support.waiting import wait_for
-from tidelamp.core.clock.colours import icon_hex
-from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.features.cycle.colours import icon_hex
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 
 pytestmark = [pytest.mark.desktop, linux_only]
 
@@ -149,7 +149,7 @@ def test_a_tray_left_from_another_login_gives_way(desktop, user):
 
 def test_idle_time_is_the_x_servers(lamp):
     program = (
-        "import subprocess, time; from tidelamp.core.sensors.presence import find_idle_timer\n"
+        "import subprocess, time; from tidelamp.core.features.machine.presence import find_idle_timer\n"
         "idle = find_idle_timer(); time.sleep(1); before = idle()\n"
         "subprocess.run(['xdotool', 'key', 'shift']); print(before, idle())"
     )

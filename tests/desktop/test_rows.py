@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tidelamp.core.engine.menu import Item
 from tidelamp.tray_app.hosts.rows import Rows
 from tidelamp.tray_app.hosts.windows_text import fit, menu_label
-from tidelamp.tray_app.menu.items import Item
 
 
 def menu_of(*keys):

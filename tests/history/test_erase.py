@@ -6,9 +6,9 @@ import pytest
 from support.needs import linux_only, posix_only
 from support.user import SCRIPTS
 from support.waiting import wait_for
+from tidelamp.core.features.history.erase import erase
 from tidelamp.core.folders import Folders
-from tidelamp.core.history.erase import erase
-from tidelamp.tray_app.control import is_running
+from tidelamp.tray_app.service.client import is_running
 
 
 @pytest.fixture

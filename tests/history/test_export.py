@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from support.made_up_history import live
 from support.needs import posix_only
-from tidelamp.core.history.export import export
-from tidelamp.core.history.tables import Table
-from tidelamp.core.history.text_formats import as_cell
+from tidelamp.core.features.history.export import export
+from tidelamp.core.features.history.tables import Table
+from tidelamp.core.features.history.text_formats import as_cell
 
 NOTE = '=HYPERLINK("x", "naïve, 灯")'
 ISO_UTC = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ"

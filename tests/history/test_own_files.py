@@ -10,7 +10,7 @@ from support.needs import linux_only, posix_only
 from support.stalling_mount import Namespace
 from support.user import SCRIPTS
 from support.waiting import wait_for
-from tidelamp.tray_app.control import is_running
+from tidelamp.tray_app.service.client import is_running
 
 
 def files_in(folder):

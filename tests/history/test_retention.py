@@ -5,10 +5,10 @@ import time
 import pytest
 
 from support.made_up_history import live
-from tidelamp.core.history import retention
-from tidelamp.core.history.battery_days import by_day, by_month
-from tidelamp.core.history.retention import thin_history
-from tidelamp.core.history.samples import SELECT_ROWS
+from tidelamp.core.features.history import retention
+from tidelamp.core.features.history.battery_days import by_day, by_month
+from tidelamp.core.features.history.retention import thin_history
+from tidelamp.core.features.history.samples import SELECT_ROWS
 from tidelamp.core.times import DAY
 
 NOW = int(time.mktime((2026, 3, 2, 23, 30, 0, 0, 0, -1)))
@@ -94,7 +94,7 @@ def test_the_file_shrinks_after_a_backlog(store):
 
 
 def test_the_tray_loads_nothing_heavy_for_it():
-    script = "import sys, tidelamp.core.history.retention; print(*sys.modules)"
+    script = "import sys, tidelamp.core.features.history.retention; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "sqlite3" in loaded
     assert not loaded & {"jinja2", "statistics", "tempfile", "duckdb", "csv"}

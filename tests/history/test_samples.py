@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.history.band import stripes
-from tidelamp.core.history.battery_days import by_day, by_month
-from tidelamp.core.history.samples import is_unbroken, thinned
+from tidelamp.core.features.history.band import stripes
+from tidelamp.core.features.history.battery_days import by_day, by_month
+from tidelamp.core.features.history.samples import is_unbroken, thinned
 
 MORNING = int(time.mktime((2026, 3, 2, 8, 0, 0, 0, 0, -1)))
 

@@ -6,10 +6,10 @@ import pytest
 from PIL import Image, ImageChops
 
 from support.colour_maths import contrast, oklch
-from tidelamp.core.clock.colours import icon_hex
+from tidelamp.core.engine.icon_state import IconState
+from tidelamp.core.features.cycle.colours import icon_hex
 from tidelamp.icons.draw import as_drawn, draw_app_icon, draw_icon
 from tidelamp.icons.inks import OUTLINE, from_hex
-from tidelamp.icons.state import IconState
 
 every_size = pytest.mark.parametrize("size", [16, 22, 32, 64])
 every_bar = pytest.mark.parametrize("bar", ["#F2F2F2", "#222222"])

@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 from support.needs import posix_only
+from tidelamp.core.engine.icon_state import IconState
 from tidelamp.icons.draw import draw_icon
-from tidelamp.icons.state import IconState
 
 SOUND = ["icon", "--cycle", "23", "--percent", "62", "--out", "lamp.png"]
 

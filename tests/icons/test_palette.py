@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from support.colour_maths import contrast, oklab, oklch
-from tidelamp.core.atmospheres import ATMOSPHERES
-from tidelamp.core.clock.colours import TABLE_FILE, cycle_hex, icon_hex
+from tidelamp.core.features.cycle.colours import TABLE_FILE, cycle_hex, icon_hex
+from tidelamp.core.features.felt.atmospheres import ATMOSPHERES
 from tidelamp.icons.inks import OUTLINE, RIMS, from_hex
 from tidelamp.icons.palette import table_text
 

@@ -11,9 +11,9 @@ import pytest
 
 from support.needs import linux_only
 from support.rewriting import rewriter
-from tidelamp.core.patterns.editing import RefusedError, rewritten
-from tidelamp.core.patterns.languages import UnparsableError
-from tidelamp.core.patterns.sources import Source
+from tidelamp.core.features.patterns.editing import RefusedError, rewritten
+from tidelamp.core.features.patterns.languages import UnparsableError
+from tidelamp.core.features.patterns.sources import Source
 
 pytestmark = [pytest.mark.slow, linux_only]
 

@@ -3,8 +3,8 @@
 import json
 import time
 
-from tidelamp.core.agents.intake import activities_after, drain
-from tidelamp.core.agents.runs import load_runs
+from tidelamp.core.features.agents.intake import activities_after, drain
+from tidelamp.core.features.agents.runs import load_runs
 from tidelamp.core.store.database import Store
 
 

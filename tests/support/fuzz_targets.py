@@ -6,21 +6,21 @@ import time
 from contextlib import suppress
 
 from support.agents import payload
-from tidelamp.core.agents.git_index import has_unmerged_entries
-from tidelamp.core.agents.intake import drain
-from tidelamp.core.agents.runs import load_runs
-from tidelamp.core.agents.spool_files import SpoolFiles
-from tidelamp.core.battery import linux, macos
-from tidelamp.core.battery.forecast import Forecaster
-from tidelamp.core.battery.logs import read_log
-from tidelamp.core.battery.reading import BatteryReading
-from tidelamp.core.coherence.journal import read_pulses
-from tidelamp.core.coherence.pulses import log_pulse
-from tidelamp.core.coherence.workspaces import workspace_at
+from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.errors import InputError
+from tidelamp.core.features.agents.intake import drain
+from tidelamp.core.features.agents.runs import load_runs
+from tidelamp.core.features.battery import linux, macos
+from tidelamp.core.features.battery.forecast import Forecaster
+from tidelamp.core.features.battery.logs import read_log
+from tidelamp.core.features.battery.reading import BatteryReading
+from tidelamp.core.features.journal.journal import read_pulses
+from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.reminders.schedules import ScheduleFolder
+from tidelamp.core.features.workspaces.workspaces import workspace_at
 from tidelamp.core.folders import Folders
+from tidelamp.core.git.index import has_unmerged_entries
 from tidelamp.core.situation.field import Situation
-from tidelamp.core.situation.schedules import ScheduleFolder
 from tidelamp.core.situation.signals import parse_signals
 from tidelamp.core.store.database import Store
 from tidelamp.core.store.settings import ScheduleSettings, Settings

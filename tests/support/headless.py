@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from support.user import SCRIPTS
 from support.waiting import wait_for
-from tidelamp.tray_app.control import is_running, stop_tray
+from tidelamp.tray_app.service.client import is_running, stop_tray
 
 
 @contextmanager

@@ -4,10 +4,10 @@ import math
 import random
 import time
 
-from tidelamp.core.clock.chain import cycle_trit, duration_minutes
-from tidelamp.core.clock.colours import cycle_hex
-from tidelamp.core.clock.drive import POINTS_PER_CYCLE
-from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.features.cycle.chain import cycle_trit, duration_minutes
+from tidelamp.core.features.cycle.colours import cycle_hex
+from tidelamp.core.features.cycle.drive import POINTS_PER_CYCLE
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.database import Store
 from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc, local_day
 

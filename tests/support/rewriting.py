@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tidelamp.core.patterns.library import builtin_patterns
-from tidelamp.core.patterns.rewrites import Rewriter
-from tidelamp.core.patterns.sources import Source
+from tidelamp.core.features.patterns.library import builtin_patterns
+from tidelamp.core.features.patterns.rewrites import Rewriter
+from tidelamp.core.features.patterns.sources import Source
 
 ROWS = """\
 def load_rows(lines):

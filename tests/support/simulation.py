@@ -3,10 +3,10 @@
 import threading
 import time
 
-from tidelamp.core.battery.reading import BatteryReading, State
+from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.body.lamp import Lamp
-from tidelamp.core.body.pause import Pause
-from tidelamp.core.nervous.moment import Moment
+from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.pause.pause import Pause
 from tidelamp.core.sensors.machine import battery_sensor
 from tidelamp.tray_app.menu.surroundings import Surroundings
 from tidelamp.tray_app.menu.view import build_view

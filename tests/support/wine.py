@@ -25,7 +25,7 @@ _ABOVE_TASKBAR = (0, 600, 1024, 740)
 _PRINT_MENU = """
 import json
 from tidelamp.core.folders import Folders
-from tidelamp.tray_app.live import current_report
+from tidelamp.tray_app.service.live import current_report
 print(json.dumps([row.label for row in current_report(Folders.for_user()).menu if row.label]))
 """
 

@@ -19,7 +19,7 @@ from support.needs import linux_only, missing, need_programs
 from support.user import SCRIPTS
 from support.waiting import wait_for
 from tidelamp.core.store.database import Store
-from tidelamp.tray_app.control import ask
+from tidelamp.tray_app.service.client import ask
 
 pytestmark = linux_only
 

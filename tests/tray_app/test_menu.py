@@ -4,9 +4,9 @@ import pytest
 
 from support.agents import payload
 from support.simulation import Simulation
-from tidelamp.core.battery.reading import BatteryReading, Peripheral, State
-from tidelamp.core.coherence.workspaces import Workspaces
-from tidelamp.icons.state import IconState
+from tidelamp.core.engine.icon_state import IconState
+from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.tray_app.errands import Errands
 
 

@@ -18,8 +18,8 @@ from support.user import SCRIPTS
 from support.waiting import wait_for
 from tidelamp.core.folders import Folders
 from tidelamp.core.store.database import Store
-from tidelamp.tray_app.control import socket_address
-from tidelamp.tray_app.live import request_action
+from tidelamp.tray_app.service.client import socket_address
+from tidelamp.tray_app.service.live import request_action
 
 
 def test_one_instance_runs_until_it_is_told_to_quit(user):

@@ -13,7 +13,7 @@ from support.headless import running_tray
 from support.needs import ROOT, linux_only, need_programs
 from support.waiting import wait_for
 from tidelamp.core.version import VERSION
-from tidelamp.tray_app.control import ask
+from tidelamp.tray_app.service.client import ask
 
 pytestmark = linux_only
 
@@ -112,8 +112,8 @@ def test_with_its_files_gone_it_logs_a_pulse_and_waits_for_a_whole_new_version(u
 
 def test_it_loads_nothing_of_the_other_version(user, installed, home):
     with installed.running(user):
-        installed.install("9.1", without="tray_app/app.py")
-        (installed.package / "tray_app/agents/agent_link.py").write_text(
+        installed.install("9.1", without="tray_app/service/app.py")
+        (installed.package / "core/features/agents/connect/agent_link.py").write_text(
             f"open({str(home / 'mixed')!r}, 'w')"
         )
         click(user, "connect", "codex")

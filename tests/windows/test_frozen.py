@@ -10,8 +10,8 @@ from support.needs import linux_only
 from support.tour import ASKING, extras_tour, full_tour
 from support.waiting import wait_for
 from support.wine import WindowsUser, private_windows
-from tidelamp.core.agents.spool_files import SpoolFiles
-from tidelamp.core.clock.colours import icon_hex
+from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.features.cycle.colours import icon_hex
 
 pytestmark = [pytest.mark.slow, linux_only]
 RUN_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run"

@@ -1,1 +1,1 @@
-"""Meeting agents in their own tools: hooks, the status line, connecting, and the MCP server."""
+"""Where agents meet Tidelamp: the hook and the MCP server."""

@@ -13,16 +13,16 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from ...core.atmospheres import ATMOSPHERES
-from ...core.coherence.pulses import log_pulse
-from ...core.coherence.workspaces import Workspace, Workspaces
 from ...core.errors import InputError, TidelampError, describe
+from ...core.features.felt.atmospheres import ATMOSPHERES
+from ...core.features.journal.pulses import log_pulse
+from ...core.features.workspaces.workspaces import Workspace, Workspaces
 from ...core.folders import Folders
 from ...core.store.settings_file import load_settings
 from ...core.times import iso_utc
 from ...core.version import VERSION
-from .. import live
-from ..control import ring
+from ..service import live
+from ..service.client import ring
 
 _Answer = dict[str, Any]
 _Arguments = ParamSpec("_Arguments")

@@ -10,10 +10,11 @@ import os
 import sys
 import time
 
-from ...core.agents import words
-from ...core.agents.git_files import find_git_folder, read_reflog
-from ...core.agents.spool_files import SpoolFiles
-from .payload import accept_payload, field, project_name, receive_stdin, text_field
+from ...core.activity import words
+from ...core.activity.spool_files import SpoolFiles
+from ...core.git.files import find_git_folder, read_reflog
+from ...core.json_fields import field, text_field
+from .payload import accept_payload, project_name, receive_stdin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

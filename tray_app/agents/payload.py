@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from ...core.agents.git_files import find_work_tree
-from ...core.agents.spool_files import SpoolFiles
+from ...core.activity.spool_files import SpoolFiles
+from ...core.git.files import find_work_tree
 from ...core.stalls import answers
 
 TYPE_CHECKING = False
@@ -52,18 +52,6 @@ def parse_payload(raw: bytes) -> dict[str, Any]:
     if type(value) is not dict:
         raise ValueError("the payload is no object")
     return value  # pyright: ignore[reportUnknownVariableType]
-
-
-def field(payload: Any, *path: str) -> Any:
-    """The value at `path`, or `None` where the payload has another shape."""
-    for key in path:
-        payload = payload.get(key) if hasattr(payload, "get") else None
-    return payload
-
-
-def text_field(payload: Any, *path: str) -> str:
-    value = field(payload, *path)
-    return value if isinstance(value, str) else ""
 
 
 def project_name(folder: str) -> str:

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...core.atmospheres import ATMOSPHERES, AUTOMATIC
+from ...core.features.felt.atmospheres import ATMOSPHERES, AUTOMATIC
 from ...core.folders import Folders
-from ..live import pick_atmosphere
+from ..service.live import pick_atmosphere
 from .looking import look
 from .output import tell
 from .parser import examples

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-from ...core.battery.forecast import Forecast, Forecaster
-from ...core.battery.history import UPOWER_FOLDER, find_upower_logs, has_little_history, import_log
 from ...core.errors import InputError
+from ...core.features.battery.forecast import Forecast, Forecaster
+from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs, has_little_history, import_log
 from ...core.folders import Folders
 from ...core.store.database import Store, StoreError
 from ...core.store.settings_file import require_settings
@@ -59,7 +59,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _show(folders: Folders, *, as_json: bool) -> None:
-    from ..live import current_report
+    from ..service.live import current_report
 
     report = current_report(folders)
     if as_json:
@@ -90,7 +90,7 @@ def _upower_logs() -> list[Path]:
 
 
 def _import(folders: Folders, paths: list[Path]) -> None:
-    from ..control import ring
+    from ..service.client import ring
 
     with Store(folders.database) as store:
         if store.notice:
@@ -106,7 +106,7 @@ def _import(folders: Folders, paths: list[Path]) -> None:
 
 
 def _replay(path: Path, *, in_full: bool) -> None:
-    from ...core.battery.logs import read_log
+    from ...core.features.battery.logs import read_log
 
     forecaster = Forecaster()
     damaged = first_damaged_line = 0

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...core.clock.chain import CYCLE_COUNT
-from ...core.clock.cycle import Cycle
 from ...core.errors import InputError
+from ...core.features.cycle.chain import CYCLE_COUNT
+from ...core.features.cycle.cycle import Cycle
 from ..report import cycle_facts
 from .looking import look
 from .output import print_json

@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ...core.features.agents.connect.left_alone import LeftAloneError
+from ...core.features.agents.connect.targets import TARGETS, connect, disconnect
 from ...core.folders import Folders
 from ...core.store.settings_file import require_settings
-from ..agents.connect import TARGETS, connect, disconnect
-from ..agents.left_alone import LeftAloneError
 from .output import tell
 from .parser import examples
 

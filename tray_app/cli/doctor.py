@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ...core.folders import Folders
 from ...core.text import count_of, one_line
-from ..checkup import Verdict, check_everything
+from ..service.checkup import Verdict, check_everything
 from .output import print_json, wants_colour
 from .parser import examples
 

@@ -5,13 +5,13 @@ import os
 import sys
 from pathlib import Path
 
-from ...core.coherence.workspaces import Workspaces
 from ...core.errors import InputError, TidelampError
+from ...core.features.history.erase import behind_links, erase, only_copies_of_pulses, own_folders, strangers
+from ...core.features.reminders.schedules import ScheduleFolder
+from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
-from ...core.history.erase import behind_links, erase, only_copies_of_pulses, own_folders, strangers
-from ...core.situation.schedules import ScheduleFolder
 from ...core.store.settings_file import load_settings
-from ..control import instance_lock, stop_tray
+from ..service.client import instance_lock, stop_tray
 from .output import tell
 from .parser import examples
 

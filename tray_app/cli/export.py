@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.features.history.export import FORMATS, TEXT_WRITERS, export
+from ...core.features.history.journals import Journals
+from ...core.features.history.tables import Table, all_tables
 from ...core.folders import Folders
-from ...core.history.export import FORMATS, TEXT_WRITERS, export
-from ...core.history.journals import Journals
-from ...core.history.tables import Table, all_tables
 from ...core.store.database import Store
 from ...core.text import escape_controls
 from ..history.gather import gather

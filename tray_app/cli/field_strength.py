@@ -5,22 +5,22 @@ import sys
 import time
 from typing import Any
 
-from ...core.coherence.entries import clean_note
-from ...core.coherence.last_sample import save_sample
-from ...core.coherence.pulse_queue import PulseQueue
-from ...core.coherence.pulses import land_waiting_pulses, log_pulse
-from ...core.coherence.reading import Reading
-from ...core.coherence.saved_scans import save_scan
-from ...core.coherence.scan import Scan, scan_workspace
-from ...core.coherence.views import read_records, unavailable_problem
-from ...core.coherence.walk import Batch
-from ...core.coherence.workspaces import Workspace
 from ...core.errors import InputError
+from ...core.features.journal.entries import clean_note
+from ...core.features.journal.last_sample import save_sample
+from ...core.features.journal.pulse_queue import PulseQueue
+from ...core.features.journal.pulses import land_waiting_pulses, log_pulse
+from ...core.features.journal.reading import Reading
+from ...core.features.journal.views import read_records, unavailable_problem
+from ...core.features.workspaces.saved_scans import save_scan
+from ...core.features.workspaces.scan import Scan, scan_workspace
+from ...core.features.workspaces.walk import Batch
+from ...core.features.workspaces.workspaces import Workspace
 from ...core.folders import Folders
 from ...core.store.settings import Settings
 from ...core.store.settings_file import load_settings, require_settings
 from ...core.version import VERSION
-from ..control import ring
+from ..service.client import ring
 from .output import print_json, warn
 from .parser import Parser, examples
 from .workspace import chosen_workspace

@@ -3,11 +3,11 @@
 import argparse
 from collections.abc import Callable
 
-from ...core.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
-from ...core.clock.chain import CYCLE_COUNT
+from ...core.engine.icon_state import IconState
+from ...core.features.cycle.chain import CYCLE_COUNT
+from ...core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
 from ...core.text import one_line
 from ...icons.draw import draw_icon
-from ...icons.state import IconState
 from .out_file import write_png
 from .parser import examples
 

@@ -7,11 +7,11 @@ import time
 import unicodedata
 from collections.abc import Iterable
 
-from ...core.coherence.entries import Pulse
-from ...core.coherence.losses import loss_problem, lost_pulses
-from ...core.coherence.pulses import find_pulses
-from ...core.coherence.since import parse_since
-from ...core.coherence.workspaces import DEFAULT_NAME, Workspace, Workspaces
+from ...core.features.journal.entries import Pulse
+from ...core.features.journal.losses import loss_problem, lost_pulses
+from ...core.features.journal.pulses import find_pulses
+from ...core.features.journal.since import parse_since
+from ...core.features.workspaces.workspaces import DEFAULT_NAME, Workspace, Workspaces
 from ...core.folders import Folders
 from .output import tell, warn
 from .parser import examples

@@ -2,8 +2,8 @@
 
 from ...core.folders import Folders
 from ...core.store.settings_file import require_settings
-from ..live import current_report
 from ..report import Report
+from ..service.live import current_report
 from .output import warn
 
 

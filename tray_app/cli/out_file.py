@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import InputError, describe
+from ...core.features.history.destination import check_destination
 from ...core.files import replacing
-from ...core.history.destination import check_destination
 
 if TYPE_CHECKING:
     from PIL import Image

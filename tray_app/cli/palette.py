@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from ...core.clock.chain import breaks, vertices
+from ...core.features.cycle.chain import breaks, vertices
 from ...icons.inks import from_hex
 from .out_file import write_png
 from .output import print_json, wants_colour

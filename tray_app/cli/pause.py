@@ -3,11 +3,11 @@
 import time
 from argparse import ArgumentParser, Namespace
 
-from ...core.body.pause import LONGEST_SECONDS
 from ...core.errors import InputError
+from ...core.features.pause.pause import LONGEST_SECONDS
 from ...core.folders import Folders
 from ...core.times import MINUTE, local_clock
-from ..live import pause
+from ..service.live import pause
 from .parser import examples
 
 _LONGEST_MINUTES = LONGEST_SECONDS // MINUTE

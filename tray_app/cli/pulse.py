@@ -3,14 +3,14 @@
 import argparse
 import time
 
-from ...core.coherence.entries import Pulse
-from ...core.coherence.pulses import log_pulse
-from ...core.coherence.workspaces import Workspace
 from ...core.errors import InputError
+from ...core.features.journal.entries import Pulse
+from ...core.features.journal.pulses import log_pulse
+from ...core.features.workspaces.workspaces import Workspace
 from ...core.folders import Folders
 from ...core.store.settings_file import load_settings
 from ...core.times import local_clock
-from ..control import ring
+from ..service.client import ring
 from .output import print_json, tell, warn
 from .parser import examples
 from .workspace import add_workspace_option, chosen_workspace
@@ -45,14 +45,14 @@ def run(options: argparse.Namespace) -> None:
         _restore(folders, workspace, now, as_json=options.json)
         return
     if options.redo:
-        from ...core.coherence.undo import redo_pulse
+        from ...core.features.journal.undo import redo_pulse
 
         pulse, is_waiting = redo_pulse(folders, workspace, now)
         done = "Kept for" if is_waiting else "Put back in"
         if is_waiting:
             warn("the pulse is kept, and lands when the journal can be written")
     elif options.undo:
-        from ...core.coherence.undo import undo_last_pulse
+        from ...core.features.journal.undo import undo_last_pulse
 
         pulse, done = undo_last_pulse(folders, workspace, now), "Took back from"
     else:
@@ -69,7 +69,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _restore(folders: Folders, workspace: Workspace, now: float, *, as_json: bool) -> None:
-    from ...core.coherence.losses import restore_pulses
+    from ...core.features.journal.losses import restore_pulses
 
     pulses = [copy.pulse for copy in restore_pulses(folders, workspace, now)]
     ring(folders)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from ...core.folders import Folders
-from ..control import stop_tray
+from ..service.client import stop_tray
 from .output import tell
 from .parser import examples
 

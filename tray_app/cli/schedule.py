@@ -4,13 +4,13 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from ...core.errors import InputError
+from ...core.features.reminders.schedules import Schedule, ScheduleFolder, names_in
 from ...core.folders import Folders
-from ...core.situation.schedules import Schedule, ScheduleFolder, names_in
 from ...core.store.settings_file import require_settings
 from ...core.text import one_line
 from ...core.times import iso_utc, local_clock
-from ..control import is_running, ring
-from ..live import schedule_folder
+from ..service.client import is_running, ring
+from ..service.live import schedule_folder
 from .output import print_json, tell, warn
 from .parser import examples
 

@@ -10,7 +10,7 @@ from ...core.situation.replay import write_replay
 from ...core.situation.signals import read_signals
 from ...core.store.settings_file import require_settings
 from ...core.text import one_line
-from ..live import current_situation
+from ..service.live import current_situation
 from .output import print_json
 from .parser import examples
 

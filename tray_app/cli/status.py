@@ -6,10 +6,10 @@ from argparse import ArgumentParser, Namespace
 
 from ...core.folders import Folders
 from ...core.store.settings_file import require_settings
-from ..agents.status_formats import FORMATS, Format
-from ..live import Report, current_report, follow_reports
+from ..service.live import Report, current_report, follow_reports
 from .output import warn
 from .parser import examples
+from .status_formats import FORMATS, Format
 
 
 def configure(parser: ArgumentParser) -> None:

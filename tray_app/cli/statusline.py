@@ -8,14 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...core.agents import words
-from ...core.agents.entries import Usage
-from ...core.agents.spool_files import SpoolFiles
+from ...core.activity import words
+from ...core.activity.spool_files import SpoolFiles
 from ...core.errors import InputError
+from ...core.features.agents.entries import Usage
 from ...core.folders import Folders
+from ...core.json_fields import field, text_field
 from ..agents.hook import DEFAULT_AGENT
-from ..agents.payload import accept_payload, field, project_name, receive_stdin, text_field
-from ..control import ring
+from ..agents.payload import accept_payload, project_name, receive_stdin
+from ..service.client import ring
 from .parser import examples
 
 

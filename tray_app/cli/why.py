@@ -9,7 +9,7 @@ from ...core.folders import Folders
 from ...core.store.database import Store
 from ...core.text import count_of, one_line
 from ...core.times import iso_utc, local_clock
-from ..control import ask
+from ..service.client import ask
 from .output import print_json, warn
 from .parser import examples
 

@@ -4,14 +4,14 @@ import argparse
 import time
 from typing import Any
 
-from ...core.coherence.pulse_queue import PulseQueue
-from ...core.coherence.views import WorkspaceView
-from ...core.coherence.workspaces import DEFAULT_NAME, Workspace, Workspaces, workspace_at
+from ...core.features.journal.pulse_queue import PulseQueue
+from ...core.features.journal.views import WorkspaceView
+from ...core.features.workspaces.workspaces import DEFAULT_NAME, Workspace, Workspaces, workspace_at
 from ...core.folders import Folders
 from ...core.store.settings_file import require_settings
 from ...core.text import one_line
 from ...core.times import ago_in_words, iso_utc
-from ..control import ring
+from ..service.client import ring
 from .output import print_json, tell, warn
 from .parser import examples
 
@@ -113,7 +113,7 @@ def _has_pulses(workspace: Workspace) -> bool:
 
 
 def _list(folders: Folders, *, as_json: bool) -> None:
-    from ...core.coherence.watcher import look_at_workspaces  # `pulse` and `log` load this module too
+    from ...core.features.journal.watcher import look_at_workspaces  # `pulse` and `log` load this module too
 
     now = time.time()
     views = look_at_workspaces(folders, now, require_settings(folders.settings_file))

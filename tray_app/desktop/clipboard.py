@@ -4,7 +4,14 @@ import os
 import sys
 
 from ...core.errors import TidelampError
-from .children import finish_child, is_installed, leave_running, python_module, run_child, start_child
+from ...core.programs.children import (
+    finish_child,
+    is_installed,
+    leave_running,
+    python_module,
+    run_child,
+    start_child,
+)
 
 _PATIENCE_SECONDS = 10
 
@@ -54,7 +61,7 @@ def _copy_on_x(text: str) -> bool:
 
     if not os.environ.get("DISPLAY"):
         return False
-    child = start_child(python_module("clipboard_owner"), stderr=DEVNULL, start_new_session=True)
+    child = start_child(python_module(__package__, "clipboard_owner"), stderr=DEVNULL, start_new_session=True)
     assert child.stdin and child.stdout
     try:
         with child.stdout as answer:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from .children import Finished, python_module
+from ...core.programs.children import Finished, python_module
 from .markup import qt_markup
 
 Kind = Literal["text", "folder", "question", "report"]
@@ -65,7 +65,7 @@ def _kdialog_cancel(finished: Finished) -> bool:
 
 
 def tkinter(dialog: Dialog) -> Call:
-    return Call([*python_module("dialog_tk"), *dialog], _our_cancel)
+    return Call([*python_module(__package__, "dialog_tk"), *dialog], _our_cancel)
 
 
 def osascript(dialog: Dialog) -> Call:

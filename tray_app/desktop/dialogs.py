@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import TidelampError
+from ...core.programs.children import finish_child, is_installed, start_child
 from ...core.text import one_line
 from . import dialog_programs as programs
-from .children import finish_child, is_installed, start_child
 from .dialog_programs import Call, Dialog, Kind
 from .markup import plain_lines
 from .session import desktop_names, has_display

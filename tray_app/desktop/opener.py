@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core.errors import TidelampError
-from .children import is_installed, leave_running, start_child
+from ...core.programs.children import is_installed, leave_running, start_child
 from .session import has_display
 
 _WATCH_SECONDS = 1.0  # an opener that fails does so at once; one that works may stay until its editor closes

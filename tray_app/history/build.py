@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from ...core.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
 from ...core.body.memory import ATMOSPHERE_KEY
 from ...core.errors import describe
+from ...core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
+from ...core.features.history.journals import Journals
 from ...core.folders import Folders
-from ...core.history.journals import Journals
 from ...core.store.database import Store, StoreError
 from ...core.store.settings import Settings
 from .data import page_data

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ...core.activity import Kind, Outcome, Work
-from ...core.agents.catalogue import agent_title
-from ...core.battery.reading import State
-from ...core.clock.chain import CYCLE_COUNT
-from ...core.clock.colours import cycle_hex, icon_hex
-from ...core.history.band import stripes
-from ...core.history.battery_days import POINTS_FOR_A_RUNTIME, BatteryUse, by_day, by_month
-from ...core.history.journals import FiledPulse, Journals
-from ...core.history.retention import SNAPSHOT_SECONDS
-from ...core.history.samples import SELECT_ROWS, Row, is_unbroken, thinned
+from ...core.activity.kinds import Kind, Outcome, Work
+from ...core.features.agents.catalogue import agent_title
+from ...core.features.battery.reading import State
+from ...core.features.cycle.chain import CYCLE_COUNT
+from ...core.features.cycle.colours import cycle_hex, icon_hex
+from ...core.features.history.band import stripes
+from ...core.features.history.battery_days import POINTS_FOR_A_RUNTIME, BatteryUse, by_day, by_month
+from ...core.features.history.journals import FiledPulse, Journals
+from ...core.features.history.retention import SNAPSHOT_SECONDS
+from ...core.features.history.samples import SELECT_ROWS, Row, is_unbroken, thinned
 from ...core.store.database import Store
 from ...core.store.settings import Thresholds
 from ...core.times import DAY, MINUTE, local_day

@@ -1,12 +1,12 @@
 """Brings the store and the journals up to date before they are read."""
 
-from ...core.agents.intake import drain
-from ...core.clock.colours import cycle_hex
-from ...core.coherence.pulses import land_waiting_pulses
 from ...core.errors import TidelampError, describe
+from ...core.features.agents.intake import drain
+from ...core.features.cycle.colours import cycle_hex
+from ...core.features.journal.pulses import land_waiting_pulses
 from ...core.folders import Folders
 from ...core.store.database import Store
-from ..control import ask
+from ..service.client import ask
 
 
 def gather(folders: Folders, store: Store, now: float) -> list[str]:

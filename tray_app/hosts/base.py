@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from ...icons.state import IconState
-from ..menu.items import Action, Menu
+from ...core.engine.icon_state import IconState
+from ...core.engine.menu import Action, Menu
 
 TITLE = "Tidelamp"
 LABEL_LIMIT = 120  # characters; a longer row would push the menu off the screen

@@ -9,10 +9,10 @@ import AppKit
 import pystray
 from PyObjCTools import AppHelper
 
+from ...core.engine.icon_state import IconState
 from ...core.errors import TidelampError
+from ...core.programs.children import run_child
 from ...core.text import one_line
-from ...icons.state import IconState
-from ..desktop.children import run_child
 from ..desktop.markup import plain_lines
 from .base import LABEL_LIMIT, TITLE, Listener, View
 from .native import NativeTray, current_label, icon_png, pystray_menu

@@ -18,10 +18,10 @@ from typing import Any
 
 import pystray
 
+from ...core.engine.icon_state import IconState
+from ...core.engine.menu import Action, Item, Menu
 from ...core.text import one_line
 from ...icons.draw import draw_icon
-from ...icons.state import IconState
-from ..menu.items import Action, Item, Menu
 from .base import LABEL_LIMIT, Listener, View
 
 KeyPath = tuple[str, ...]

@@ -7,7 +7,7 @@ keeps its number for as long as its key lasts, and one that goes away is only hi
 from collections import deque
 from typing import NamedTuple
 
-from ..menu.items import Item, Menu
+from ...core.engine.menu import Item, Menu
 
 ROOT_ID = 0
 HIDDEN_ROWS_KEPT = 8  # in each submenu

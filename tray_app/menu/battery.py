@@ -1,12 +1,12 @@
 """The Battery submenu."""
 
-from ...core.battery.reading import Pack, Peripheral, State
-from ...core.battery.steady import rounded_time
 from ...core.body.snapshot import Snapshot
+from ...core.engine.menu import NAME_LENGTH, Action, Item, joined, plain_rows
+from ...core.features.battery.reading import Pack, Peripheral, State
+from ...core.features.battery.steady import rounded_time
 from ...core.text import one_line
 from ...core.times import local_clock
 from .headline import battery_line
-from .items import NAME_LENGTH, Action, Item, joined, plain_rows
 
 
 def battery_rows(snapshot: Snapshot, *, offers_upower: bool) -> list[Item]:

@@ -1,10 +1,10 @@
 """The Agents and Patterns submenus."""
 
 from ...core.body.snapshot import Snapshot
+from ...core.engine.menu import NOTE_LENGTH, Action, Item, joined
 from ...core.text import count_of, one_line
 from ...core.times import ago_in_words
 from .headline import agent_line
-from .items import NOTE_LENGTH, Action, Item, joined
 from .surroundings import Surroundings
 
 

@@ -1,9 +1,9 @@
 """The Settings submenu and the welcome."""
 
-from ...core.agents.catalogue import agent_title
-from ...core.atmospheres import ATMOSPHERES, AUTOMATIC
 from ...core.body.snapshot import Snapshot
-from .items import Action, Item, plain_rows, separator
+from ...core.engine.menu import Action, Item, plain_rows, separator
+from ...core.features.agents.catalogue import agent_title
+from ...core.features.felt.atmospheres import ATMOSPHERES, AUTOMATIC
 
 _CONNECT = Item(
     "connect",

@@ -1,13 +1,13 @@
 """The top of the menu, in words that need no glossary."""
 
-from ...core.agents.runs import Run, RunState
-from ...core.battery.reading import BatteryReading, State
-from ...core.battery.steady import SteadyForecast
 from ...core.body.snapshot import Snapshot
-from ...core.coherence.views import WorkspaceView
+from ...core.engine.menu import NAME_LENGTH, Item, joined
+from ...core.features.agents.runs import Run, RunState
+from ...core.features.battery.reading import BatteryReading, State
+from ...core.features.battery.steady import SteadyForecast
+from ...core.features.journal.views import WorkspaceView
 from ...core.text import count_of, one_line
 from ...core.times import ago_in_words, local_clock, span_in_words
-from .items import NAME_LENGTH, Item, joined
 
 _AGENT_ROWS = 3
 _DOING = {

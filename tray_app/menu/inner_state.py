@@ -1,16 +1,16 @@
 """The submenus one level down: the cycle, beliefs and felt state, each line with what it means."""
 
-from ...core.body.live_clock import MIN_INTERACTIONS
+from ...core.beliefs.belief import Belief
+from ...core.beliefs.evidence import Health, Value
+from ...core.beliefs.quantities import QUANTITIES, Quantity
 from ...core.body.snapshot import Snapshot
-from ...core.clock import drive, trits
-from ...core.clock.cycle import seconds_left
-from ...core.nervous.belief import Belief
-from ...core.nervous.evidence import Health, Value
-from ...core.nervous.mood import MIN_DAYS
-from ...core.nervous.quantities import QUANTITIES, Quantity
+from ...core.engine.menu import Item, joined, plain_rows
+from ...core.features.cycle import drive, trits
+from ...core.features.cycle.cycle import seconds_left
+from ...core.features.cycle.live_clock import MIN_INTERACTIONS
+from ...core.features.felt.mood import MIN_DAYS
 from ...core.text import count_of, one_line
 from ...core.times import ago_in_words, span_in_words
-from .items import Item, joined, plain_rows
 
 _VARIETY = {trits.MINUS: "repetitive", trits.ERGODIC: "focused", trits.PLUS: "varied"}
 _ORDER = {trits.MINUS: "many failed or conflicted", trits.ERGODIC: "stable", trits.PLUS: "rapid and healthy"}

@@ -1,14 +1,14 @@
 """The rows about pulses, workspaces and the coherence reading."""
 
 from ...core.body.snapshot import Snapshot
-from ...core.coherence.entries import Pulse
-from ...core.coherence.journal import RECENT_PULSES
-from ...core.coherence.loss_watcher import Loss
-from ...core.coherence.reading import NEVER_HOURS, RHYTHM_DAYS
+from ...core.engine.menu import NAME_LENGTH, NOTE_LENGTH, Action, Item, joined, separator
+from ...core.features.journal.entries import Pulse
+from ...core.features.journal.journal import RECENT_PULSES
+from ...core.features.journal.loss_watcher import Loss
+from ...core.features.journal.reading import NEVER_HOURS, RHYTHM_DAYS
 from ...core.text import count_of, one_line
 from ...core.times import HOUR, ago_in_words, local_clock
 from .headline import workspace_line
-from .items import NAME_LENGTH, NOTE_LENGTH, Action, Item, joined, separator
 
 
 def recent_pulse_rows(snapshot: Snapshot) -> list[Item]:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...core.coherence.loss_watcher import Loss
-from ...core.patterns.summary import Summary
+from ...core.features.journal.loss_watcher import Loss
+from ...core.features.patterns.summary import Summary
 
 
 class Surroundings(NamedTuple):

@@ -1,18 +1,18 @@
 """A snapshot as the icon, the tooltip and the menu show it."""
 
-from ...core.agents.runs import RunState
-from ...core.battery.reading import State
 from ...core.body.snapshot import Snapshot
-from ...core.clock.chain import CYCLE_COUNT
+from ...core.engine.icon_state import IconState
+from ...core.engine.menu import LOG_PULSE, Action, Item, Menu, plain_rows, separator
+from ...core.features.agents.runs import RunState
+from ...core.features.battery.reading import State
+from ...core.features.cycle.chain import CYCLE_COUNT
 from ...core.text import count_of, one_line
-from ...icons.state import IconState
 from ..hosts.base import View
 from .battery import battery_rows
 from .coding import agent_rows, pattern_rows
 from .controls import settings_rows, welcome_rows
 from .headline import headline
 from .inner_state import belief_rows, cycle_rows, felt_rows
-from .items import LOG_PULSE, Action, Item, Menu, plain_rows, separator
 from .journal import loss_rows, reading_rows, recent_pulse_rows, workspace_rows
 from .surroundings import Surroundings
 

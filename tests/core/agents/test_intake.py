@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 
 from support.needs import posix_only
 from support.waiting import wait_for
-from tidelamp.core.activity import Activity, Kind, Outcome, Work
-from tidelamp.core.agents import spool_files, words
-from tidelamp.core.agents.intake import activities_after, drain, latest_activities
-from tidelamp.core.agents.ledger import append_group, prune_ledger
-from tidelamp.core.agents.runs import Runs
-from tidelamp.core.agents.spool import dropped_payloads, has_waiting, record
-from tidelamp.core.agents.spool_files import SpoolFiles
+from tidelamp.core.activity import spool_files, words
+from tidelamp.core.activity.kinds import Activity, Kind, Outcome, Work
+from tidelamp.core.activity.spool import dropped_payloads, has_waiting, record
+from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.features.agents.intake import activities_after, drain, latest_activities
+from tidelamp.core.features.agents.runs import Runs
+from tidelamp.core.features.cycle.ledger import append_group, prune_ledger
 from tidelamp.core.folders import Folders
 from tidelamp.core.locks import FileLock
 from tidelamp.core.store.database import Store, StoreError
@@ -204,8 +204,8 @@ def test_junk_in_the_spool_is_passed_over(lines, junk):
 
 WRITER = """
 import sys
-from tidelamp.core.activity import Activity, Kind
-from tidelamp.core.agents.spool import record
+from tidelamp.core.activity.kinds import Activity, Kind
+from tidelamp.core.activity.spool import record
 from tidelamp.core.folders import Folders
 import time
 for number in range(150):
@@ -214,7 +214,7 @@ for number in range(150):
 """
 DRAINER = """
 import time
-from tidelamp.core.agents.intake import drain
+from tidelamp.core.features.agents.intake import drain
 from tidelamp.core.folders import Folders
 from tidelamp.core.store.database import Store
 folders = Folders.for_user()

@@ -1,10 +1,10 @@
 import pytest
 
-from tidelamp.core.activity import Kind, Outcome
-from tidelamp.core.agents import words as w
-from tidelamp.core.agents.entries import AgentEvent, Usage
-from tidelamp.core.agents.runs import MAX_RUNS, Runs, load_runs
-from tidelamp.core.agents.tracking import track_event, track_usage
+from tidelamp.core.activity import words as w
+from tidelamp.core.activity.kinds import Kind, Outcome
+from tidelamp.core.features.agents.entries import AgentEvent, Usage
+from tidelamp.core.features.agents.runs import MAX_RUNS, Runs, load_runs
+from tidelamp.core.features.agents.tracking import track_event, track_usage
 from tidelamp.core.times import HOUR, MINUTE
 
 NORMAL, INTERRUPTED, RECOVERY = (1, -1, 0), (-1, 0, 1), (0, 1, -1)

@@ -3,10 +3,10 @@ from itertools import pairwise
 import pytest
 
 from support.supplies import write_supplies
-from tidelamp.core.battery import history
-from tidelamp.core.battery.forecast import Forecaster, Sample
-from tidelamp.core.battery.reading import State
 from tidelamp.core.errors import InputError
+from tidelamp.core.features.battery import history
+from tidelamp.core.features.battery.forecast import Forecaster, Sample
+from tidelamp.core.features.battery.reading import State
 
 
 def discharge(hours, rate=12):

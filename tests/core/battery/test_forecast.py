@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.battery.forecast import Forecast, Forecaster, Sample
-from tidelamp.core.battery.reading import State
+from tidelamp.core.features.battery.forecast import Forecast, Forecaster, Sample
+from tidelamp.core.features.battery.reading import State
 
 
 class Laptop:

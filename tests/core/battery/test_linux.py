@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from support.needs import need_shared, posix_only
 from support.supplies import mismatches, write_supplies
-from tidelamp.core.battery.linux import correct
-from tidelamp.core.battery.reading import BatteryReading, Peripheral, State
+from tidelamp.core.features.battery.linux import correct
+from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
 
 ON, OFF = {"type": "Mains", "online": 1}, {"type": "Mains", "online": 0}
 MOUSE = {"type": "Battery", "status": "Discharging", "capacity": 9}

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.battery import logs
-from tidelamp.core.battery.reading import State
-from tidelamp.core.battery.sample import Sample
 from tidelamp.core.errors import InputError
+from tidelamp.core.features.battery import logs
+from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.battery.sample import Sample
 
 TIME = 1773481267  # 2026-03-14T09:41:07Z
 CLEAN = "time,percent,state,watts,full_wh\n2026-03-14T09:41:07Z,62.5,discharging,7.5,50\n"

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from support.needs import need_shared
 from support.supplies import mismatches
-from tidelamp.core.battery.macos import IOREG, MacBattery, parse_ioreg, parse_pmset
-from tidelamp.core.battery.reading import BatteryReading, Peripheral, State
+from tidelamp.core.features.battery.macos import IOREG, MacBattery, parse_ioreg, parse_pmset
+from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
 
 ON_BATTERY = {
     "ExternalConnected": False,

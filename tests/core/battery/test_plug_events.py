@@ -6,7 +6,7 @@ from support.needs import linux_only, missing, need_programs
 # In a network namespace of its own, the script may broadcast uevents, and nobody else hears them.
 SCRIPT = r"""
 import queue, socket
-from tidelamp.core.battery.plug_events import watch_plug_events
+from tidelamp.core.features.battery.plug_events import watch_plug_events
 
 calls = queue.SimpleQueue()
 assert watch_plug_events(lambda: calls.put(None))

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from tidelamp.core.battery import read
-from tidelamp.core.battery.reading import BatteryReading, State
+from tidelamp.core.features.battery import read
+from tidelamp.core.features.battery.reading import BatteryReading, State
 
 
 def fail(*_):
@@ -38,7 +38,7 @@ def test_the_systems_source_answers_when_psutil_fails(monkeypatch):
 if sys.platform == "win32":
 
     def test_the_win32_calls_agree_with_psutil():
-        from tidelamp.core.battery.windows_calls import correct
+        from tidelamp.core.features.battery.windows_calls import correct
 
         reading, base = correct(BatteryReading()), psutil.sensors_battery()
         assert reading.percent == (base and pytest.approx(base.percent, abs=2))

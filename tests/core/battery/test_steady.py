@@ -1,5 +1,5 @@
-from tidelamp.core.battery.forecast import Forecast
-from tidelamp.core.battery.steady import SteadyForecast
+from tidelamp.core.features.battery.forecast import Forecast
+from tidelamp.core.features.battery.steady import SteadyForecast
 
 
 def shown(*forecasts):

@@ -3,8 +3,8 @@ import struct
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.battery.reading import BatteryReading, State
-from tidelamp.core.battery.windows import DeviceReplies, interpret, interpret_summary
+from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.battery.windows import DeviceReplies, interpret, interpret_summary
 
 SYSTEM, RELATIVE, SHORT_TERM, UNKNOWN = 0x80000000, 0x40000000, 0x20000000, 0xFFFFFFFF
 BASE = BatteryReading(True, 33, State.DISCHARGING, plugged=False)

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.agents import payload
-from tidelamp.core.battery.reading import BatteryReading, State
+from tidelamp.core.beliefs.bus import Bus
+from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.body.body import Body
-from tidelamp.core.nervous.bus import Bus
-from tidelamp.core.nervous.moment import Moment
-from tidelamp.core.sensors.battery import BatterySensor
-from tidelamp.core.situation.schedules import Schedule, ScheduleFolder
+from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.battery.sensor import BatterySensor
+from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
 from tidelamp.core.store.settings import ScheduleSettings
 from tidelamp.core.times import HOUR
 

@@ -7,12 +7,12 @@ import pytest
 
 from support.agents import payload
 from support.simulation import Simulation
-from tidelamp.core.battery.reading import BatteryReading, State
+from tidelamp.core.beliefs.event import Event
 from tidelamp.core.body.records import NOTABLE, read_chronology
-from tidelamp.core.coherence.pulses import log_pulse
-from tidelamp.core.coherence.workspaces import Workspaces
-from tidelamp.core.nervous.event import Event
-from tidelamp.core.sensors.sampler import Sensor
+from tidelamp.core.engine.sampler import Sensor
+from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR
 

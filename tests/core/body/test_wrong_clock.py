@@ -7,17 +7,17 @@ import pytest
 
 from support.made_up_history import live
 from support.simulation import Simulation
-from tidelamp.core.activity import Activity, Kind, Work
-from tidelamp.core.agents import words
-from tidelamp.core.agents.ledger import append_group
-from tidelamp.core.agents.spool import record
-from tidelamp.core.agents.spool_files import SpoolFiles
-from tidelamp.core.battery.reading import BatteryReading, State
-from tidelamp.core.history import retention
-from tidelamp.core.history.journals import Journals
-from tidelamp.core.nervous.notable import NotableEvent
+from tidelamp.core.activity import words
+from tidelamp.core.activity.kinds import Activity, Kind, Work
+from tidelamp.core.activity.spool import record
+from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.beliefs.notable import NotableEvent
+from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.cycle.ledger import append_group
+from tidelamp.core.features.history import retention
+from tidelamp.core.features.history.journals import Journals
+from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
 from tidelamp.core.situation.plans import ATTENTION_REQUESTED
-from tidelamp.core.situation.schedules import Schedule, ScheduleFolder
 from tidelamp.core.store.settings import ScheduleSettings, Thresholds
 from tidelamp.core.times import DAY, HOUR, MINUTE
 from tidelamp.tray_app.history.data import page_data

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.battery.reading import State
-from tidelamp.core.clock.cycle import Cycle, cycles_walked, energy_of_time, spend
-from tidelamp.core.clock.drive import Drive, advance
+from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.cycle.cycle import Cycle, cycles_walked, energy_of_time, spend
+from tidelamp.core.features.cycle.drive import Drive, advance
 
 DOWN, UP, FULL, HOLD = State.DISCHARGING, State.CHARGING, State.FULL, State.HOLDING
 SLEEP = "sleep"

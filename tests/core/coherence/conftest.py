@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 
 
 @pytest.fixture

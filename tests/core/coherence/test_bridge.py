@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.journals import NOW, touch
-from tidelamp.core.coherence.pulses import log_pulse
+from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.store.settings import CoherenceSettings, Settings
 
 BRIDGE_ON = Settings(coherence=CoherenceSettings(bridge=True))

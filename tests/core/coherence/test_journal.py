@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.journals import NOW, READING, entry, write_journal
-from tidelamp.core.coherence.entries import Pulse, clean_note
-from tidelamp.core.coherence.journal import BLOCK, read_pulses, summarise_journal
-from tidelamp.core.coherence.pulses import log_pulse
-from tidelamp.core.coherence.undo import undo_last_pulse
+from tidelamp.core.features.journal.entries import Pulse, clean_note
+from tidelamp.core.features.journal.journal import BLOCK, read_pulses, summarise_journal
+from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.journal.undo import undo_last_pulse
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR
 

@@ -3,14 +3,14 @@ import os
 import pytest
 
 from support.journals import NOW, entry, write_journal
-from tidelamp.core.coherence import landing, loss_watcher, pulses
-from tidelamp.core.coherence.copies import Copy, copies_file, load_copies, save_copies
-from tidelamp.core.coherence.journal import read_pulses
-from tidelamp.core.coherence.journal_lock import locked_journal
-from tidelamp.core.coherence.losses import lost_pulses
-from tidelamp.core.coherence.pulse_queue import PulseQueue
-from tidelamp.core.coherence.undo import redo_pulse, undo_last_pulse
-from tidelamp.core.coherence.watcher import look_at_workspaces
+from tidelamp.core.features.journal import landing, loss_watcher, pulses
+from tidelamp.core.features.journal.copies import Copy, copies_file, load_copies, save_copies
+from tidelamp.core.features.journal.journal import read_pulses
+from tidelamp.core.features.journal.journal_lock import locked_journal
+from tidelamp.core.features.journal.losses import lost_pulses
+from tidelamp.core.features.journal.pulse_queue import PulseQueue
+from tidelamp.core.features.journal.undo import redo_pulse, undo_last_pulse
+from tidelamp.core.features.journal.watcher import look_at_workspaces
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY
 

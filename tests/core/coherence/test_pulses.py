@@ -6,20 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.journals import NOW, entry, touch, write_journal
-from tidelamp.core.coherence import landing, pulses
-from tidelamp.core.coherence.journal import read_pulses
-from tidelamp.core.coherence.last_sample import read_last_sample
-from tidelamp.core.coherence.pulse_queue import PulseQueue
-from tidelamp.core.coherence.pulses import (
+from tidelamp.core.errors import InputError
+from tidelamp.core.features.journal import landing, pulses
+from tidelamp.core.features.journal.journal import read_pulses
+from tidelamp.core.features.journal.last_sample import read_last_sample
+from tidelamp.core.features.journal.pulse_queue import PulseQueue
+from tidelamp.core.features.journal.pulses import (
     land_waiting_pulses,
     log_pulse,
     pulses_of_day_as_text,
 )
-from tidelamp.core.coherence.saved_scans import save_scan
-from tidelamp.core.coherence.scan import Scan
-from tidelamp.core.coherence.undo import undo_last_pulse
-from tidelamp.core.coherence.workspaces import Workspaces
-from tidelamp.core.errors import InputError
+from tidelamp.core.features.journal.undo import undo_last_pulse
+from tidelamp.core.features.workspaces.saved_scans import save_scan
+from tidelamp.core.features.workspaces.scan import Scan
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.locks import FileLock
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR

@@ -1,8 +1,14 @@
 import pytest
 
 from support.journals import NOW
-from tidelamp.core.coherence.entries import format_entry
-from tidelamp.core.coherence.reading import chrono_at, compute_reading, label_of, rhythm_of, strength_of
+from tidelamp.core.features.journal.entries import format_entry
+from tidelamp.core.features.journal.reading import (
+    chrono_at,
+    compute_reading,
+    label_of,
+    rhythm_of,
+    strength_of,
+)
 from tidelamp.core.store.settings import CoherenceSettings, Thresholds, Weights
 from tidelamp.core.times import DAY, HOUR
 

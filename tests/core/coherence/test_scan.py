@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from support.git import Repository
 from support.journals import NOW, touch
 from support.needs import linux_only, posix_only
-from tidelamp.core.coherence import scan as scan_module
-from tidelamp.core.coherence.changes import ChangeCounter
-from tidelamp.core.coherence.saved_scans import load_scan, quick_scan, save_scan
-from tidelamp.core.coherence.scan import Scan, scan_workspace
-from tidelamp.core.coherence.walk import Walk
-from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.features.workspaces import scan as scan_module
+from tidelamp.core.features.workspaces.changes import ChangeCounter
+from tidelamp.core.features.workspaces.saved_scans import load_scan, quick_scan, save_scan
+from tidelamp.core.features.workspaces.scan import Scan, scan_workspace
+from tidelamp.core.features.workspaces.walk import Walk
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.times import DAY, HOUR
 
 

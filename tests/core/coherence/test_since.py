@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.coherence.since import parse_since
 from tidelamp.core.errors import InputError
+from tidelamp.core.features.journal.since import parse_since
 
 TUESDAY = datetime.fromisoformat("2026-03-31T00:30+02:00").timestamp()  # clocks went forward on Sunday
 

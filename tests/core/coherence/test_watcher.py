@@ -3,12 +3,12 @@ import threading
 import pytest
 
 from support.journals import NOW, entry, snapshot, touch, write_journal
-from tidelamp.core.activity import Activity, Kind, Work
-from tidelamp.core.coherence import watcher as watcher_module
-from tidelamp.core.coherence.pacing import ScanAccount, pace_for
-from tidelamp.core.coherence.pulses import log_pulse
-from tidelamp.core.coherence.watcher import WorkspaceWatcher, look_at_workspaces
-from tidelamp.core.coherence.workspaces import Workspaces
+from tidelamp.core.activity.kinds import Activity, Kind, Work
+from tidelamp.core.features.journal import watcher as watcher_module
+from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.journal.watcher import WorkspaceWatcher, look_at_workspaces
+from tidelamp.core.features.workspaces.pacing import ScanAccount, pace_for
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR, MINUTE
 

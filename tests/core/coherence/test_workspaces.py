@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from support.journals import NOW, touch
 from support.needs import posix_only
-from tidelamp.core.coherence.journal import read_pulses
-from tidelamp.core.coherence.pulses import log_pulse
-from tidelamp.core.coherence.workspaces import Workspaces
 from tidelamp.core.errors import InputError, TidelampError
+from tidelamp.core.features.journal.journal import read_pulses
+from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.settings import Settings
 
 

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.nervous.belief import BeliefTrack, Conflict
-from tidelamp.core.nervous.bus import Bus
-from tidelamp.core.nervous.event import INTROSPECTION, Event, absent
-from tidelamp.core.nervous.evidence import as_evidence
-from tidelamp.core.nervous.moment import Clocks, Moment, next_moment
-from tidelamp.core.nervous.notable import at_or_below
-from tidelamp.core.nervous.quantities import QUANTITIES
+from tidelamp.core.beliefs.belief import BeliefTrack, Conflict
+from tidelamp.core.beliefs.bus import Bus
+from tidelamp.core.beliefs.event import INTROSPECTION, Event, absent
+from tidelamp.core.beliefs.evidence import as_evidence
+from tidelamp.core.beliefs.moment import Clocks, Moment, next_moment
+from tidelamp.core.beliefs.notable import at_or_below
+from tidelamp.core.beliefs.quantities import QUANTITIES
 
 START = Moment(1e9, 1e9, 0)
 

@@ -1,12 +1,12 @@
 import pytest
 
-from tidelamp.core.agents.runs import Run, RunState
-from tidelamp.core.body.feeling import Feeling
-from tidelamp.core.nervous.belief import Belief
-from tidelamp.core.nervous.felt import Felt, Pressure, WorkDone, posture_of, tightest_resource
-from tidelamp.core.nervous.moment import Moment
-from tidelamp.core.nervous.mood import PostureDays
-from tidelamp.core.nervous.quantities import QUANTITIES
+from tidelamp.core.beliefs.belief import Belief
+from tidelamp.core.beliefs.moment import Moment
+from tidelamp.core.beliefs.quantities import QUANTITIES
+from tidelamp.core.features.agents.runs import Run, RunState
+from tidelamp.core.features.felt.feeling import Feeling
+from tidelamp.core.features.felt.felt import Felt, Pressure, WorkDone, posture_of, tightest_resource
+from tidelamp.core.features.felt.mood import PostureDays
 from tidelamp.core.times import DAY, HOUR, local_day
 
 NOW = 1_800_000_000

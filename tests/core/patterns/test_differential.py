@@ -9,8 +9,8 @@ import pytest
 
 from support.needs import need_programs
 from support.rewriting import findings_in, rewriter, safely_rewritten, source_of
-from tidelamp.core.patterns.editing import rewritten
-from tidelamp.core.patterns.templates import HOLE
+from tidelamp.core.features.patterns.editing import rewritten
+from tidelamp.core.features.patterns.templates import HOLE
 
 # Few names, so that they collide.
 NAMES = ["a", "b", "c", "x", "y", "z", "out", "rows"]

@@ -3,9 +3,9 @@ import textwrap
 import pytest
 
 from support.rewriting import source_of
-from tidelamp.core.patterns.discovery.describing import describe
-from tidelamp.core.patterns.discovery.repeats import find_repeats
-from tidelamp.core.patterns.discovery.shapes import Shapes
+from tidelamp.core.features.patterns.discovery.describing import describe
+from tidelamp.core.features.patterns.discovery.repeats import find_repeats
+from tidelamp.core.features.patterns.discovery.shapes import Shapes
 
 LOADER = """
 def load_{kind}({path}):

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from support.rewriting import findings_in, rewriter, source_of
 from tidelamp.core.errors import InputError
-from tidelamp.core.patterns.languages import PYTHON
-from tidelamp.core.patterns.library import builtin_patterns, parse_user_patterns
-from tidelamp.core.patterns.rewrites import Rewriter
-from tidelamp.core.patterns.score import judged, s_score
+from tidelamp.core.features.patterns.languages import PYTHON
+from tidelamp.core.features.patterns.library import builtin_patterns, parse_user_patterns
+from tidelamp.core.features.patterns.rewrites import Rewriter
+from tidelamp.core.features.patterns.score import judged, s_score
 
 
 def with_own(before, after, code, language="python", name="app.py"):

@@ -2,8 +2,8 @@ import pytest
 
 from support.rewriting import source_of
 from tidelamp.core.errors import InputError
-from tidelamp.core.patterns.model.passages import block_at, wordy_comments
-from tidelamp.core.patterns.notes import draft_note, undocumented
+from tidelamp.core.features.patterns.model.passages import block_at, wordy_comments
+from tidelamp.core.features.patterns.notes import draft_note, undocumented
 
 
 @pytest.mark.parametrize(

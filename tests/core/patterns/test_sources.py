@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.rewriting import ROWS, ROWS_REWRITTEN, findings_in, rewriter, source_of
-from tidelamp.core.patterns.editing import RefusedError, rewritten
-from tidelamp.core.patterns.examining import Task, examine
-from tidelamp.core.patterns.languages import UnparsableError
-from tidelamp.core.patterns.sources import Source
+from tidelamp.core.features.patterns.editing import RefusedError, rewritten
+from tidelamp.core.features.patterns.examining import Task, examine
+from tidelamp.core.features.patterns.languages import UnparsableError
+from tidelamp.core.features.patterns.sources import Source
 
 SAVED_FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core.errors import TidelampError
-from tidelamp.core.patterns.state import State, StateFile, parse_state
-from tidelamp.core.patterns.summary import load_summary, summary_path
+from tidelamp.core.features.patterns.state import State, StateFile, parse_state
+from tidelamp.core.features.patterns.summary import load_summary, summary_path
 
 JSON = st.recursive(
     st.none() | st.integers() | st.text(max_size=3),

@@ -4,17 +4,17 @@ import psutil
 import pytest
 
 from support.waiting import wait_for
-from tidelamp.core.battery.reading import State
-from tidelamp.core.nervous.bus import Bus
-from tidelamp.core.nervous.event import Event, EventKind
-from tidelamp.core.nervous.moment import Moment
-from tidelamp.core.sensors.charge_movement import ChargeMovement
-from tidelamp.core.sensors.heat import HeatSensor
-from tidelamp.core.sensors.lid import lid_state
-from tidelamp.core.sensors.light import read_light
-from tidelamp.core.sensors.presence import PresenceSensor
-from tidelamp.core.sensors.sampler import Sampler, Sensor
-from tidelamp.core.sensors.system import LoadSensor, read_memory
+from tidelamp.core.beliefs.bus import Bus
+from tidelamp.core.beliefs.event import Event, EventKind
+from tidelamp.core.beliefs.moment import Moment
+from tidelamp.core.engine.sampler import Sampler, Sensor
+from tidelamp.core.features.battery.charge_movement import ChargeMovement
+from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.machine.heat import HeatSensor
+from tidelamp.core.features.machine.lid import lid_state
+from tidelamp.core.features.machine.light import read_light
+from tidelamp.core.features.machine.presence import PresenceSensor
+from tidelamp.core.features.machine.system import LoadSensor, read_memory
 
 NOW = Moment(1e9, 1e9, 0)
 

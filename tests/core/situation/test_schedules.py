@@ -5,8 +5,8 @@ from datetime import datetime
 import pytest
 
 from tidelamp.core.errors import InputError
-from tidelamp.core.situation.scheduler import Scheduler
-from tidelamp.core.situation.schedules import Schedule, ScheduleFolder
+from tidelamp.core.features.reminders.scheduler import Scheduler
+from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
 from tidelamp.core.store.settings import ScheduleSettings
 from tidelamp.core.times import DAY, HOUR, iso_utc
 

@@ -10,11 +10,11 @@ from support.agents import activities, payload, runs
 from support.needs import posix_only
 from support.user import SCRIPTS
 from tidelamp.core.errors import InputError
+from tidelamp.core.features.agents.connect import commands
+from tidelamp.core.features.agents.connect.commands import Commands
+from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect
 from tidelamp.core.folders import Folders
 from tidelamp.core.version import VERSION
-from tidelamp.tray_app.agents import commands
-from tidelamp.tray_app.agents.commands import Commands
-from tidelamp.tray_app.agents.connect import connect, connection_state, disconnect
 
 FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
 OWN_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "prettier --write"}]}

@@ -6,10 +6,10 @@ import pytest
 from support.agents import activities
 from support.git import Repository
 from support.needs import posix_only
-from tidelamp.core.agents.git_watch import GitWatch
-from tidelamp.core.agents.spool import record
-from tidelamp.core.coherence.workspaces import Workspaces
-from tidelamp.tray_app.agents.connect import connect, connection_state, disconnect
+from tidelamp.core.activity.spool import record
+from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect
+from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.git.watch import GitWatch
 
 pytestmark = posix_only
 

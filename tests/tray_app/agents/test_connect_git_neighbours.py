@@ -9,7 +9,7 @@ import pytest
 from support.hooked import HookedRepository, snapshot
 from support.needs import posix_only
 from support.user import SCRIPTS
-from tidelamp.tray_app.agents.connect import connect, connection_state
+from tidelamp.core.features.agents.connect.targets import connect, connection_state
 
 pytestmark = posix_only
 

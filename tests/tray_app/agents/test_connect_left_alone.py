@@ -10,7 +10,7 @@ from support.agents import activities, payload
 from support.hooked import HookedRepository, snapshot
 from support.needs import posix_only
 from support.user import SCRIPTS
-from tidelamp.tray_app.agents.connect import connection_state
+from tidelamp.core.features.agents.connect.targets import connection_state
 
 pytestmark = posix_only
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support.agents import activities, payload, runs
 from support.needs import posix_only
 from support.user import SCRIPTS
-from tidelamp.core.agents.spool import dropped_payloads, has_waiting
-from tidelamp.core.agents.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import dropped_payloads, has_waiting
+from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.tray_app.agents.hook import spool_event
 from tidelamp.tray_app.agents.payload import MAX_PAYLOAD_BYTES, parse_payload
 

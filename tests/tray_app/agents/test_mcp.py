@@ -6,8 +6,8 @@ import sys
 from mcp import Client, StdioServerParameters
 
 from support.user import SCRIPTS
-from tidelamp.core.coherence.workspaces import Workspaces
-from tidelamp.tray_app.live import REQUESTABLE_ACTIONS
+from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.tray_app.service.live import REQUESTABLE_ACTIONS
 
 
 def converse(folder, *calls):

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tidelamp.tray_app.agents.status_formats import FORMATS
-from tidelamp.tray_app.menu.items import Action, Item, separator
+from tidelamp.core.engine.menu import Action, Item, separator
+from tidelamp.tray_app.cli.status_formats import FORMATS
 
 BATTERY = {"present": True, "percent": 62.4, "state": "discharging", "minutes_left": 185}
 NO_BATTERY = {"present": False, "percent": None, "state": "unknown", "minutes_left": None}

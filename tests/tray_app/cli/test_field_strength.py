@@ -4,7 +4,7 @@ import time
 import pytest
 
 from support.journals import entry, touch, write_journal
-from tidelamp.core.coherence.walk import Batch
+from tidelamp.core.features.workspaces.walk import Batch
 from tidelamp.core.times import DAY, HOUR
 from tidelamp.tray_app.cli import field_strength
 

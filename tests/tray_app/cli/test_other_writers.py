@@ -15,9 +15,9 @@ from support.journals import touch, write_journal
 from support.needs import linux_only, missing, need_programs
 from support.user import SCRIPTS, User, move_home
 from support.waiting import wait_for
-from tidelamp.tray_app.control import ring
 from tidelamp.tray_app.errands import Errands
-from tidelamp.tray_app.live import current_report
+from tidelamp.tray_app.service.client import ring
+from tidelamp.tray_app.service.live import current_report
 
 
 class Writer:

@@ -11,9 +11,9 @@ import pytest
 from support.needs import posix_only
 from support.rewriting import ROWS, ROWS_REWRITTEN, rewriter
 from support.user import SCRIPTS
-from tidelamp.core.patterns.project import Project
-from tidelamp.core.patterns.scan import scan
-from tidelamp.core.patterns.summary import load_summary, memory_folder
+from tidelamp.core.features.patterns.project import Project
+from tidelamp.core.features.patterns.scan import scan
+from tidelamp.core.features.patterns.summary import load_summary, memory_folder
 
 TOTAL = "def total(xs):\n    result = 0\n    for x in xs:\n        result += x\n    print(result)\n"
 REPEATED = "".join(

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from support.rewriting import ROWS, ROWS_REWRITTEN, source_of
 from tidelamp.core.errors import TidelampError
-from tidelamp.core.patterns.model.answers import code_in, note_in, verdict_in
-from tidelamp.core.patterns.model.client import ModelServer, WrongAnswerError
-from tidelamp.core.patterns.model.prompts import ABSTRACT
+from tidelamp.core.features.patterns.model.answers import code_in, note_in, verdict_in
+from tidelamp.core.features.patterns.model.client import ModelServer, WrongAnswerError
+from tidelamp.core.features.patterns.model.prompts import ABSTRACT
 from tidelamp.core.store.settings import PatternSettings
 
 SHORTER = ROWS_REWRITTEN.split("\n")[1].strip()

@@ -13,7 +13,7 @@ from support.journals import touch
 from support.stalling_mount import Namespace
 from support.user import SCRIPTS
 from support.waiting import wait_for
-from tidelamp.tray_app.control import ask, ring
+from tidelamp.tray_app.service.client import ask, ring
 
 
 @pytest.fixture

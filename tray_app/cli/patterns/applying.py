@@ -3,11 +3,11 @@
 import argparse
 
 from ....core.errors import InputError
-from ....core.patterns.editing import CHANGED, undo
-from ....core.patterns.last_scan import load_last_scan
-from ....core.patterns.learning import remember_step, remember_verdicts, remember_written
+from ....core.features.patterns.editing import CHANGED, undo
+from ....core.features.patterns.last_scan import load_last_scan
+from ....core.features.patterns.learning import remember_step, remember_verdicts, remember_written
 from ....core.text import count_of, one_line
-from ...control import ring
+from ...service.client import ring
 from ..output import tell
 from .opening import open_project, open_rewriter, scan_with_progress
 from .review import Review

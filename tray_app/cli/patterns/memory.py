@@ -2,10 +2,10 @@
 
 import argparse
 
-from ....core.patterns.learning import forget_rejections, reject_by_id
-from ....core.patterns.library import user_patterns_file
+from ....core.features.patterns.learning import forget_rejections, reject_by_id
+from ....core.features.patterns.library import user_patterns_file
 from ....core.text import count_of, one_line
-from ...control import ring
+from ...service.client import ring
 from ..output import print_json, tell
 from .opening import open_project, open_rewriter
 

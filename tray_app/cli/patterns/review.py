@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from ....core.errors import InputError
-from ....core.patterns.editing import Editor, RefusedError
-from ....core.patterns.findings import Finding
-from ....core.patterns.learning import remember_verdicts, remember_written
-from ....core.patterns.project import Project
-from ....core.patterns.rewrites import Rewriter
+from ....core.features.patterns.editing import Editor, RefusedError
+from ....core.features.patterns.findings import Finding
+from ....core.features.patterns.learning import remember_verdicts, remember_written
+from ....core.features.patterns.project import Project
+from ....core.features.patterns.rewrites import Rewriter
 from ....core.text import count_of
-from ...control import ring
+from ...service.client import ring
 from ..output import print_json, tell
 from .showing import command_for, finding_json, place, show_finding
 

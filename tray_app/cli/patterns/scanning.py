@@ -6,12 +6,12 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 
-from ....core.patterns.findings import Finding
-from ....core.patterns.learning import remember_scan, remember_step
-from ....core.patterns.project import Project
-from ....core.patterns.scan import MAX_DISCOVERIES, Discover, Scan, scan
+from ....core.features.patterns.findings import Finding
+from ....core.features.patterns.learning import remember_scan, remember_step
+from ....core.features.patterns.project import Project
+from ....core.features.patterns.scan import MAX_DISCOVERIES, Discover, Scan, scan
 from ....core.text import count_of
-from ...control import ring
+from ...service.client import ring
 from ..output import print_json, tell
 from .opening import open_project, open_rewriter, scan_with_progress
 from .showing import command_for, discovery_json, finding_json, heading, place, show_discovery, show_finding

@@ -8,11 +8,11 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, TextIO
 
-from ....core.patterns.discovery.describing import Discovery
-from ....core.patterns.findings import Finding
-from ....core.patterns.languages import UnparsableError
-from ....core.patterns.project import Project
-from ....core.patterns.sources import Source
+from ....core.features.patterns.discovery.describing import Discovery
+from ....core.features.patterns.findings import Finding
+from ....core.features.patterns.languages import UnparsableError
+from ....core.features.patterns.project import Project
+from ....core.features.patterns.sources import Source
 from ....core.text import count_of, one_line
 from ..output import wants_colour
 

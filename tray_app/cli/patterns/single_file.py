@@ -7,15 +7,15 @@ from functools import cached_property
 from typing import TypeVar
 
 from ....core.errors import InputError, TidelampError
-from ....core.patterns.findings import Finding
-from ....core.patterns.functions import enclosing_name, functions_in
-from ....core.patterns.languages import Node, UnparsableError, span
-from ....core.patterns.learning import remember_step
-from ....core.patterns.model import steps
-from ....core.patterns.model.client import ModelServer, WrongAnswerError
-from ....core.patterns.model.passages import block_at, wordy_comments
-from ....core.patterns.notes import draft_note, note_finding, undocumented
-from ....core.patterns.sources import Source
+from ....core.features.patterns.findings import Finding
+from ....core.features.patterns.functions import enclosing_name, functions_in
+from ....core.features.patterns.languages import Node, UnparsableError, span
+from ....core.features.patterns.learning import remember_step
+from ....core.features.patterns.model import steps
+from ....core.features.patterns.model.client import ModelServer, WrongAnswerError
+from ....core.features.patterns.model.passages import block_at, wordy_comments
+from ....core.features.patterns.notes import draft_note, note_finding, undocumented
+from ....core.features.patterns.sources import Source
 from ....core.store.settings_file import require_settings
 from ....core.text import count_of, one_line
 from ..output import tell, warn

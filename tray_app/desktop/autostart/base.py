@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from ..launcher import can_start, windowless_command
+from ....core.programs.launcher import can_start, windowless_command
 
 
 class LoginItem(ABC):

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from ....core.errors import TidelampError
 from ....core.files import write_atomically
-from ..children import run_child
+from ....core.programs.children import run_child
 from .base import LoginItem
 
 LABEL = "app.tidelamp.Tidelamp"  # also the identifier of the application bundle

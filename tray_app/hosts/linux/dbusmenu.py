@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from ....core.engine.menu import Action, Item, Menu
 from ....core.text import one_line
 from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties
 from ...desktop.session import desktop_names
-from ...menu.items import Action, Item, Menu
 from ..base import LABEL_LIMIT
 from ..rows import ROOT_ID, Row, Rows
 from .introspection import introspect

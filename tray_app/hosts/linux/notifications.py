@@ -1,9 +1,9 @@
 """Notifications, sent to org.freedesktop.Notifications."""
 
+from ....core.engine.icon_state import IconState
 from ....core.errors import TidelampError, describe
 from ....core.text import one_line
 from ....icons.draw import draw_icon
-from ....icons.state import IconState
 from ...desktop.bus import Address, Bus, RefusedError, Variant
 from ...desktop.markup import escape, plain_lines
 from ..base import LABEL_LIMIT, TITLE

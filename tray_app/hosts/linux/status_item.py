@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from ....core.engine.icon_state import IconState
 from ....icons.draw import as_drawn, draw_icon
-from ....icons.state import IconState
 from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties, refusal
 from ...desktop.markup import escape, plain_lines, qt_markup
 from ...desktop.session import desktop_names

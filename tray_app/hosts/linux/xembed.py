@@ -12,7 +12,7 @@ from typing import Any
 from Xlib import X, error
 from Xlib.display import Display
 
-from ...menu.items import LOG_PULSE, Action
+from ....core.engine.menu import LOG_PULSE, Action
 from ..base import View
 
 

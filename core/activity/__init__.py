@@ -1,0 +1,1 @@
+"""What somebody did, and the spool through which any process reports it."""

@@ -1,0 +1,1 @@
+"""One folder for each feature. This file imports nothing, because every hook passes through it."""

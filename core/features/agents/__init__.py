@@ -1,0 +1,1 @@
+"""Coding agents: their runs, their alerts, and connecting them."""

@@ -1,0 +1,156 @@
+"""Connecting a coding agent that keeps its hooks in a JSON file."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ....errors import InputError, TidelampError
+from ....programs.children import is_installed
+from ..catalogue import agent_title
+from .agent_hooks import Settings, has_hooks, remove_hooks, unwrap_status_line
+from .changes import Changes
+from .commands import MARK, Commands
+from .left_alone import LeftAloneError
+from .settings_file import SettingsFile
+from .version_control import hide, is_among_tracked_files, unhide
+
+SHARED_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "Stop",
+    "SessionEnd",
+)
+
+
+class AgentLink:
+    """What the agents have in common. A subclass says what goes in the settings."""
+
+    agent: str
+    next_step: str
+
+    def __init__(self, path: Path, commands: Commands) -> None:
+        self._file = SettingsFile(path)
+        self._backup = self._file.backup.parent.resolve() / self._file.backup.name
+        self._commands = commands
+        self._title = agent_title(self.agent)
+
+    def connect(self) -> str:
+        file = self._file
+        is_shared, is_read_only = is_among_tracked_files(file.real_path), file.is_read_only()
+        # Read-only settings are mostly built from dot-files, which go to other machines too.
+        is_portable = is_shared or (is_read_only and is_installed("tidelamp"))
+        wanted = self._with(self._commands.portable() if is_portable else self._commands)
+        if wanted == file.parse() or (not is_shared and self._with(self._commands) == file.parse()):
+            message = f"{self._title} is already connected, in {file.path}."
+        elif is_read_only:
+            raise self._left_alone("read-only", wanted)
+        elif is_shared and not self.is_connected():
+            raise self._left_alone("shared through version control", wanted)
+        else:
+            self._write(wanted)
+            kept = f" The file as it was is kept as {file.backup.name}." if file.backup.exists() else ""
+            message = f"Connected {self._title} in {file.path}.{kept} {self.next_step}"
+        return f"{message} But {obstacle}." if (obstacle := self.obstacle()) else message
+
+    def disconnect(self) -> str:
+        file, wanted = self._file, self._changed(_remove)
+        if wanted == file.parse():
+            return f"{self._title} is not connected; nothing was changed."
+        if file.is_read_only():
+            raise TidelampError(f'{file.path} is read-only; take out the commands that end in "{MARK}"')
+        with Changes() as changes:
+            if (original := self._original(wanted)) is not None:
+                changes.write(file.real_path, original)
+                changes.delete(file.backup)
+                unhide([self._backup], changes)
+            elif wanted or file.backup.exists() or file.path.is_symlink():
+                changes.write(file.real_path, file.holding(wanted))
+            else:
+                changes.delete(file.path)
+        return f"Disconnected {self._title}: Tidelamp is no longer in {file.path}."
+
+    def is_connected(self) -> bool:
+        try:
+            return has_hooks(self._file.parse())
+        except ValueError as error:
+            raise self._file.refusal(str(error)) from None
+
+    def is_current(self) -> bool:
+        return self._file.parse() in map(self._with, (self._commands, self._commands.portable()))
+
+    def obstacle(self) -> str | None:
+        """What keeps the hooks from running."""
+        portable_hook = json.dumps(self._commands.portable().hook(self.agent))
+        if portable_hook in json.dumps(self._file.parse()) and not is_installed("tidelamp"):
+            return f"the hooks in {self._file.path} look for tidelamp on PATH; put it there"
+        return self._switched_off()
+
+    def _switched_off(self) -> str | None:
+        """A setting of the user's that turns hooks off."""
+        return None
+
+    def _add(self, settings: Settings, commands: Commands) -> None:
+        raise NotImplementedError
+
+    def _handler(self, commands: Commands, timeout_seconds: int) -> dict[str, Any]:
+        return {"type": "command", "command": commands.hook(self.agent), "timeout": timeout_seconds}
+
+    def _write(self, wanted: Settings) -> None:
+        file = self._file
+        with Changes() as changes:
+            if file.raw is None:
+                changes.delete(file.backup)  # having no backup records that there was no file
+            elif self._changed(_remove) == file.parse():
+                changes.write(file.backup, file.raw)
+            if file.backup.exists():
+                hide(self._backup, changes)
+            changes.write(file.real_path, file.holding(wanted))
+        self._file = SettingsFile(file.path)
+
+    def _left_alone(self, cause: str, wanted: Settings) -> LeftAloneError:
+        present = self._file.parse()
+        # The other keys may hold secrets, which do not belong in a terminal.
+        changed = {key: value for key, value in wanted.items() if present.get(key) != value}
+        return LeftAloneError(
+            f"{self._file.path} is {cause}, so nothing was changed; paste the JSON that "
+            f"`tidelamp connect {self.agent}` prints into it or its source, in place of the same keys",
+            json.dumps(changed, indent=2),
+        )
+
+    def _with(self, commands: Commands) -> Settings:
+        return self._changed(lambda settings: self._add(settings, commands))
+
+    def _changed(self, change: Callable[[Settings], None]) -> Settings:
+        settings = self._file.parse()
+        try:
+            change(settings)
+        except ValueError as error:
+            raise self._file.refusal(str(error)) from None
+        return settings
+
+    def _original(self, wanted: Settings) -> bytes | None:
+        """The backup, if the user has changed nothing since it was made."""
+        with suppress(InputError, ValueError):
+            backup = SettingsFile(self._file.backup)
+            # Going there and back drops the same empty lists and objects that `wanted` has lost.
+            settings = backup.parse()
+            self._add(settings, self._commands)
+            _remove(settings)
+            if settings == wanted:
+                return backup.raw
+        return None
+
+
+def settings_folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def _remove(settings: Settings) -> None:
+    remove_hooks(settings)
+    unwrap_status_line(settings)

@@ -1,0 +1,59 @@
+"""An agent's JSON settings file, changed with care: it is the user's, and often in their dot-files."""
+
+import json
+from pathlib import Path
+from typing import Any, cast
+
+from ....errors import InputError
+from ....json_input import parse_json
+from ....json_splice import splice_json
+from ....text import sniff_encoding
+from .changes import BACKUP_SUFFIX, is_writable
+
+MAX_SETTINGS_BYTES = 16 * 1024 * 1024
+
+
+class SettingsFile:
+    def __init__(self, path: Path) -> None:
+        """Raises `InputError` unless the file is missing, empty or a JSON object."""
+        self.path = path
+        self.real_path = path.resolve()  # written in its place, so that a link stays a link
+        self.backup = path.with_name(path.name + BACKUP_SUFFIX)
+        self.raw = self._read()
+        encoding, mark = sniff_encoding(self.raw or b"")
+        self._text = (self.raw or b"")[len(mark) :].decode(encoding, "replace")
+        self.parse()
+
+    def parse(self) -> dict[str, Any]:
+        """A fresh copy of the settings."""
+        try:
+            value: Any = parse_json(self._text) if self._text.strip() else {}
+        except InputError as error:
+            raise self.refusal(str(error)) from None
+        if not isinstance(value, dict):
+            raise self.refusal("it is not a JSON object")
+        return cast("dict[str, Any]", value)
+
+    def refusal(self, cause: str) -> InputError:
+        return InputError(f"{self.path} is left as it is, because {cause}; correct it and try again")
+
+    def is_read_only(self) -> bool:
+        return not all(map(is_writable, (self.real_path, self.real_path.parent, self.backup.parent)))
+
+    def holding(self, settings: dict[str, Any]) -> bytes:
+        """The file with only the difference spliced in, and in UTF-8, which is all that agents read."""
+        if self.parse():
+            text = splice_json(self._text, settings)
+        else:
+            text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+            text = text.replace("\n", "\r\n") if "\r" in self._text else text
+        return text.encode("utf-8", "backslashreplace")
+
+    def _read(self) -> bytes | None:
+        if not self.path.exists():
+            return None
+        if not self.path.is_file():
+            raise self.refusal("it is not a file")
+        if self.path.stat().st_size > MAX_SETTINGS_BYTES:
+            raise self.refusal(f"it is larger than {MAX_SETTINGS_BYTES >> 20} MB")
+        return self.path.read_bytes()

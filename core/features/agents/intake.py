@@ -1,0 +1,132 @@
+"""Moves the spool into the store, exactly once, and reads the activities back."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...activity.kinds import Activity, Kind, Outcome, Work
+from ...activity.spool_files import SpoolFiles
+from ...folders import Folders
+from ...store.database import Store
+from ...times import MINUTE, local_day
+from ..cycle.ledger import append_group
+from .entries import AgentEvent, Entry, Usage, parse_activity, parse_entry
+from .runs import Runs, load_runs
+from .tracking import Happening, track_event, track_usage, triad_for
+
+REMEMBERED_GIT_IDS = 1000
+
+_FIRST_DATE, _LAST_DATE = 1_735_689_600, 4_102_444_800  # 2025 and 2100; no true clock is outside them
+_DRAINED_KEY = "spool_drained"
+_GIT_IDS_KEY = "git_ids"
+_COLUMNS = ", ".join(Activity._fields)
+_INSERT_ACTIVITY = f"INSERT INTO activity ({_COLUMNS}) VALUES ({', '.join('?' * len(Activity._fields))})"
+_COUNT_WORK = """
+    INSERT INTO work_days (day, generative, consumptive, tool_calls, failures, commits)
+    VALUES (?, ?, ?, ?, ?, ?)
+    ON CONFLICT (day) DO UPDATE SET
+        generative = generative + excluded.generative, consumptive = consumptive + excluded.consumptive,
+        tool_calls = tool_calls + excluded.tool_calls, failures = failures + excluded.failures,
+        commits = commits + excluded.commits"""
+
+
+def drain(folders: Folders, store: Store, now: float, cycle_hex: str) -> None:
+    """Take in all that waits. A store that cannot be written raises `StoreError`, and the spool stays.
+
+    A sealed file's name is saved in the same transaction as its contents. So neither a second
+    drainer nor a crash before the file is removed can take it in twice.
+    """
+    spool = SpoolFiles(str(folders.data))
+    caught_up = not spool.names()
+    while not caught_up:
+        with store.transaction():
+            sealed = spool.sealed_names()
+            drained = [name for name in store.load_state(_DRAINED_KEY) or () if name in sealed]
+            if caught_up := len(drained) == len(sealed):
+                spool.seal()
+                sealed = spool.sealed_names()
+            waiting = [name for name in sealed if name not in drained]
+            for name in waiting if caught_up else waiting[:1]:  # a backlog must not hold the store for long
+                _take_in(store, _entries(store, spool.read(name), now), now, cycle_hex)
+                drained.append(name)
+                store.save_state(_DRAINED_KEY, drained)
+        for name in drained:
+            spool.remove(name)
+
+
+def activities_after(store: Store, row_id: int) -> list[tuple[int, Activity]]:
+    return _activities(
+        store.query(f"SELECT id, {_COLUMNS} FROM activity WHERE id > ? ORDER BY id", (row_id,))
+    )
+
+
+def latest_activities(store: Store, limit: int) -> list[tuple[int, Activity]]:
+    """Oldest first."""
+    rows = store.query(f"SELECT id, {_COLUMNS} FROM activity ORDER BY id DESC LIMIT ?", (limit,))
+    return _activities(rows[::-1])
+
+
+def _activities(rows: list[Any]) -> list[tuple[int, Activity]]:
+    return [(row_id, parse_activity(*columns)) for row_id, *columns in rows]
+
+
+def _entries(store: Store, lines: list[list[str]], now: float) -> Iterator[Entry]:
+    """One from the future is dated `now`, unless it is `now` that is wrong."""
+    entries = list(filter(None, map(parse_entry, lines)))
+    latest = now + MINUTE
+    if any(entry.time > latest for entry in entries) and _clock_is_behind(store, now):
+        latest = _LAST_DATE
+    return (entry._replace(time=now) if entry.time > latest else entry for entry in entries)
+
+
+def _clock_is_behind(store: Store, now: float) -> bool:
+    """Whether most of what is stored has yet to happen."""
+    ahead = "SELECT avg(time > ?) FROM (SELECT time FROM activity UNION ALL SELECT time FROM cycles)"
+    return now < _FIRST_DATE or (store.query(ahead, (now + MINUTE,))[0][0] or 0) > 0.5
+
+
+def _take_in(store: Store, entries: Iterator[Entry], now: float, cycle_hex: str) -> None:
+    runs = load_runs(store)
+    with store.transaction() as connection:
+        for entry in entries:
+            for activity, triad in _happenings(store, runs, entry):
+                connection.execute(_INSERT_ACTIVITY, activity)
+                if any(counts := _work_counts(activity)):
+                    connection.execute(_COUNT_WORK, (local_day(activity.time), *counts))
+                if triad:
+                    append_group(store, activity.time, activity.agent, cycle_hex, triad)
+        runs.save(store, now)
+
+
+def _happenings(store: Store, runs: Runs, entry: Entry) -> list[Happening]:
+    if isinstance(entry, AgentEvent):
+        return track_event(runs, entry)
+    if isinstance(entry, Usage):
+        return track_usage(runs, entry)
+    if entry.kind in (Kind.COMMIT, Kind.CONFLICT) and not _is_first_sighting(store, entry.session):
+        return []
+    return [Happening(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]
+
+
+def _is_first_sighting(store: Store, git_id: str) -> bool:
+    """The git hook and the watch both see a commit, and a restarted watch sees it again."""
+    if not git_id:
+        return True
+    seen: list[str] = store.load_state(_GIT_IDS_KEY) or []
+    if git_id in seen:
+        return False
+    store.save_state(_GIT_IDS_KEY, [*seen, git_id][-REMEMBERED_GIT_IDS:])
+    return True
+
+
+def _work_counts(activity: Activity) -> tuple[bool, ...]:
+    """What it adds to each counter of its day. A call that did not succeed did no work."""
+    done = activity.work if activity.outcome is Outcome.OK else Work.NEITHER
+    is_call = activity.kind is Kind.TOOL
+    failed_call = is_call and activity.outcome is Outcome.FAILED
+    return (
+        done is Work.GENERATIVE,
+        done is Work.CONSUMPTIVE,
+        is_call,
+        failed_call,
+        activity.kind is Kind.COMMIT,
+    )

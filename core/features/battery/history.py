@@ -1,0 +1,118 @@
+"""The battery's past, in the store."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import InputError
+from ...store.database import Store
+from .forecast import Forecaster
+from .reading import State
+from .sample import Sample
+
+UPOWER_FOLDER = Path("/var/lib/upower")
+
+_HEARTBEAT_SECONDS = 270  # so that a longer gap than five minutes always means sleep
+_JUMP_POINTS = 3
+_PRIMING_ROWS = {State.DISCHARGING: 400, State.CHARGING: 40}  # some 25 hours on battery, and a charge
+_LITTLE_HISTORY_ROWS = 100  # about one discharge
+_IMPORT_BATCH_ROWS = 20_000  # the tray must not find the store locked for long
+_FIELDS = "time, percent, state, watts, full_wh"
+
+
+class ImportResult(NamedTuple):
+    added: int
+    known: int  # the store already had a row for that second
+    damaged: int
+
+
+def worth_keeping(last_kept: Sample | None, sample: Sample) -> bool:
+    """Each change of state, each point of movement, and a heartbeat. A flickering gauge adds nothing."""
+    if last_kept is None or sample.state is not last_kept.state:
+        return True
+    change = sample.percent - last_kept.percent
+    progress = {State.CHARGING: change, State.DISCHARGING: -change}.get(sample.state, 0)
+    is_recent = 0 <= sample.time - last_kept.time < _HEARTBEAT_SECONDS
+    return not is_recent or progress >= 1 or abs(change) >= _JUMP_POINTS
+
+
+def record_samples(store: Store, samples: Iterable[Sample]) -> int:
+    """Returns how many were new. Each second keeps its first sample."""
+    rows = (
+        (int(s.time), round(s.percent, 3), s.state.value, s.watts, s.full_wh, s.health_percent)
+        for s in samples
+    )
+    with store.transaction() as connection:
+        insert = (
+            f"INSERT OR IGNORE INTO battery_samples ({_FIELDS}, health_percent) VALUES (?, ?, ?, ?, ?, ?)"
+        )
+        return connection.executemany(insert, rows).rowcount
+
+
+def load_forecaster(store: Store, now: float) -> Forecaster:
+    """A forecaster that has seen the latest stretches on battery, however long ago they were."""
+    select, newest = f"SELECT {_FIELDS} FROM battery_samples WHERE time <= ?", "ORDER BY time DESC LIMIT ?"
+    rows = set(store.query(f"{select} {newest}", (int(now), 1)))
+    for state, limit in _PRIMING_ROWS.items():
+        rows.update(store.query(f"{select} AND state = ? {newest}", (int(now), state.value, limit)))
+    forecaster = Forecaster()
+    states = {state.value: state for state in State}
+    for time, percent, state, watts, full_wh in sorted(rows):
+        forecaster.learn(Sample(time, percent, states.get(state, State.UNKNOWN), watts, full_wh))
+    return forecaster
+
+
+def has_little_history(store: Store) -> bool:
+    """Too little time on battery to know the usual rate well."""
+    enough = "SELECT 1 FROM battery_samples WHERE state = 'discharging' LIMIT 1 OFFSET ?"
+    return not store.query(enough, (_LITTLE_HISTORY_ROWS,))
+
+
+def import_log(store: Store, path: Path, progress: Callable[[int, int], None] | None = None) -> ImportResult:
+    """`progress` is given the bytes read and the bytes in all. An interrupted import can be run again."""
+    from .logs import read_log  # the tray never needs it
+
+    added = sound = damaged = 0
+    batch: list[Sample] = []
+    for row in read_log(path, progress):
+        if row.sample is None:
+            damaged += 1
+            continue
+        sound += 1
+        batch.append(row.sample)
+        if len(batch) == _IMPORT_BATCH_ROWS:
+            added += record_samples(store, batch)
+            batch.clear()
+    if not sound:
+        raise InputError(
+            f"{path} has no usable rows; each needs to be like 2026-03-02T09:41:07Z,62,discharging"
+        )
+    added += record_samples(store, batch)
+    return ImportResult(added, sound - added, damaged)
+
+
+def find_upower_logs(folder: Path = UPOWER_FOLDER, supplies: str | None = None) -> list[Path]:
+    """UPower's readable history of this machine's battery.
+
+    With two packs there is none: UPower logs each alone, and neither log is the machine's charge.
+    """
+    from .linux import SUPPLIES, is_own_battery, list_supplies
+
+    batteries = [supply for supply in list_supplies(supplies or SUPPLIES) if is_own_battery(supply)]
+    if len(batteries) != 1:
+        return []
+    model, serial = (_name_part(batteries[0].text(name)) for name in ("model_name", "serial_number"))
+    own_name = f"{model}\\d*{serial}"  # between them stand the design watt-hours
+    return [
+        path
+        for path in sorted(folder.glob("history-charge-*.dat"))
+        if re.fullmatch(own_name, _name_part(path.stem.removeprefix("history-charge-"), shortest=1))
+        and os.access(path, os.R_OK)
+    ]
+
+
+def _name_part(text: str, shortest: int = 3) -> str:
+    """UPower leaves very short parts out of a file's name, and rewrites the punctuation of the rest."""
+    return re.sub("[^A-Za-z0-9]", "", text) if len(text) >= shortest else ""

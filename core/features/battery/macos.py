@@ -1,0 +1,131 @@
+"""macOS: the registry entry that `ioreg` prints, or failing that what `pmset` says."""
+
+import re
+import time
+from collections.abc import Callable
+
+from ...text import one_line
+from . import plausible
+from .combine import combine
+from .reading import BatteryReading, Pack, Peripheral, State
+
+IOREG = ("/usr/sbin/ioreg", "-rn", "AppleSmartBattery", "-w0")
+PMSET = ("/usr/bin/pmset", "-g", "batt")
+
+_REFRESH_SECONDS = 60  # a child process is costly, and the registry changes about this often
+_NOMINAL_CELL_VOLTS = 3.8
+_PMSET_STATES = {
+    "discharging": State.DISCHARGING,
+    "charging": State.CHARGING,
+    "finishing charge": State.CHARGING,
+    "charged": State.FULL,
+    "ac attached": State.HOLDING,
+}
+
+
+def _output_of(command: tuple[str, ...]) -> str:
+    import subprocess
+
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=3, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return done.stdout.decode("utf-8", "replace")
+
+
+class MacBattery:
+    """psutil keeps the charge and the plug current; the tools run only when their answer may have changed."""
+
+    def __init__(
+        self, output_of: Callable[[tuple[str, ...]], str] = _output_of, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._output_of = output_of
+        self._clock = clock
+        self._details: BatteryReading | None = None
+        self._asked_at: float | None = None
+        self._plugged: bool | None = None
+
+    def correct(self, base: BatteryReading) -> BatteryReading:
+        now = self._clock()
+        plug_moved = self._asked_at is not None and base.plugged != self._plugged
+        if plug_moved or self._asked_at is None or not 0 <= now - self._asked_at < _REFRESH_SECONDS:
+            self._details = parse_ioreg(self._output_of(IOREG)) or parse_pmset(self._output_of(PMSET))
+            self._asked_at = None if plug_moved else now  # charging starts a moment after the plug goes in
+            self._plugged = base.plugged
+        if self._details is None:
+            return base
+        if self._details.present and base.percent is not None:
+            return self._details._replace(percent=base.percent)
+        return self._details
+
+
+def parse_ioreg(text: str) -> BatteryReading | None:
+    """`None` when `text` describes no battery at all."""
+    keys = _numbers(text, r'(?m)^[ \t|]*"(\w+)" = (-?\d{1,20}|Yes|No)\s*$')
+    if "MaxCapacity" not in keys and "BatteryInstalled" not in keys and "CurrentCapacity" not in keys:
+        return None
+    plugged = bool(keys["ExternalConnected"]) if "ExternalConnected" in keys else None
+    if keys.get("BatteryInstalled") == 0:
+        return combine((), plugged, "ioreg")
+    nested = re.search(r'"BatteryData" = (\{.*)', text)
+    keys = _numbers(nested[1] if nested else "", r'"(\w+)"=(-?\d{1,20})\b') | keys
+    # On Apple silicon MaxCapacity is the constant 100; on Intel it is in mAh, like the rest.
+    candidates = (keys.get(name, 0) for name in ("AppleRawMaxCapacity", "FullChargeCapacity", "MaxCapacity"))
+    full_mah = next((value for value in candidates if value > 100), None)
+    milliamps, volts = keys.get("Amperage", keys.get("InstantAmperage")), keys.get("Voltage", 0) / 1000
+    nominal_volts = round(volts / _NOMINAL_CELL_VOLTS) * _NOMINAL_CELL_VOLTS
+    pack = Pack(
+        name="InternalBattery",
+        percent=plausible.percent_of(keys.get("CurrentCapacity"), keys.get("MaxCapacity")),
+        state=_ioreg_state(keys, plugged, milliamps or 0),
+        watts=plausible.watts(milliamps / 1000 * volts) if milliamps is not None and volts else None,
+        full_wh=plausible.watt_hours(full_mah and full_mah / 1000 * nominal_volts),
+        health_percent=plausible.health(full_mah, keys.get("DesignCapacity")),
+        cycle_count=plausible.cycle_count(keys.get("CycleCount")),
+        temperature_celsius=plausible.celsius_from_decikelvin(keys.get("Temperature")),
+    )
+    return combine((pack,), plugged, "ioreg")
+
+
+def _numbers(text: str, pattern: str) -> dict[str, int]:
+    """A negative number is printed as an unsigned one of 64 bits."""
+    found = {
+        key: int(value == "Yes" if value.isalpha() else value) for key, value in re.findall(pattern, text)
+    }
+    return {key: value - 2**64 if value >= 2**63 else value for key, value in found.items()}
+
+
+def _ioreg_state(keys: dict[str, int], plugged: bool | None, milliamps: int) -> State:
+    if plugged is False:
+        return State.DISCHARGING
+    if keys.get("IsCharging"):
+        return State.CHARGING
+    if milliamps < -100:  # a resting pack trickles a little
+        return State.DISCHARGING
+    if keys.get("FullyCharged"):
+        return State.FULL
+    return State.HOLDING if plugged else State.UNKNOWN
+
+
+def parse_pmset(text: str) -> BatteryReading | None:
+    """`None` when `text` is not pmset's."""
+    source = re.search(r"drawing from '([^']*)'", text)
+    if not source:
+        return None
+    packs: list[Pack] = []
+    peripherals: list[Peripheral] = []
+    for line in text.splitlines():
+        if not line.lstrip().startswith("-") or "present: false" in line or "(removed)" in line:
+            continue
+        name = one_line(re.split(r"\(id=|\t|\s\d+%", line.lstrip()[1:])[0], 60)
+        figures = re.search(r"\b(\d{1,3})%;?\s*([^;]*)", line)
+        percent = plausible.percent(float(figures[1])) if figures else None
+        words = figures[2].lower() if figures else ""
+        state = next(
+            (state for start, state in _PMSET_STATES.items() if words.startswith(start)), State.UNKNOWN
+        )
+        if name.startswith("InternalBattery"):
+            packs.append(Pack(name, percent, state))
+        else:
+            peripherals.append(Peripheral(name, percent, None, state))
+    return combine(packs, source[1] != "Battery Power", "pmset", peripherals)

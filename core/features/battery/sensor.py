@@ -1,0 +1,43 @@
+"""The battery as events: the whole reading, then charge, draw and two views of the power source."""
+
+from collections.abc import Callable, Iterator
+
+from ...beliefs.event import INFERRED, Event, EventKind, absent
+from ...beliefs.moment import Moment
+from ...beliefs.quantities import BATTERY, MAINS
+from .charge_movement import ChargeMovement
+from .reading import BatteryReading
+
+SENSOR = "battery"
+READING = "battery_reading"
+ADAPTER = "adapter"
+MOVEMENT = "charge movement"
+
+
+class BatterySensor:
+    def __init__(self, read_battery: Callable[[], BatteryReading]) -> None:
+        self._read_battery = read_battery
+        self._plugged: bool | None = None
+        self._movement = ChargeMovement()
+
+    def read(self, now: Moment) -> Iterator[Event]:
+        reading = self._read_battery()
+        yield Event(READING, SENSOR, reading, now)
+        changed = None not in (reading.plugged, self._plugged) and reading.plugged != self._plugged
+        kind = EventKind.EDGE if changed else EventKind.SAMPLE
+        if changed:
+            self._movement = ChargeMovement()
+        if reading.plugged is not None:
+            self._plugged = reading.plugged
+            yield Event("power_source", ADAPTER, MAINS if reading.plugged else BATTERY, now, kind=kind)
+        elif self._plugged is None:
+            yield absent("power_source", ADAPTER, now)
+
+        if not reading.present:
+            yield from (absent(topic, SENSOR, now) for topic in ("charge", "draw"))
+            yield absent("power_source", MOVEMENT, now)
+        elif reading.percent is not None:  # an unreadable battery says nothing, and so goes silent
+            yield Event("charge", SENSOR, reading.percent, now, kind=kind)
+            yield Event("draw", SENSOR, reading.watts, now, kind=kind)
+            implied = self._movement.implied_source(reading.percent, reading.state, now)
+            yield Event("power_source", MOVEMENT, implied, now, INFERRED)

@@ -1,0 +1,153 @@
+"""The cycle clock joined with how varied and how orderly the recent work has been."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from ...errors import InputError
+from . import trits
+from .chain import CYCLE_COUNT
+from .cycle import Cycle, cycle_after, cycles_walked, spend
+
+RECENT_INTERACTIONS = 100
+_MOST_FINISHED = 1000
+_MOST_CHANGES = 5000
+
+
+class Interaction(NamedTuple):
+    kind: str
+    name: str
+    trit: int
+
+
+class FinishedCycle(NamedTuple):
+    """One group for the ledger: the cycle's three trits and any injection, which sum to 0 modulo 3."""
+
+    cycle: Cycle
+    trits: tuple[int, ...]
+
+
+class Awareness(NamedTuple):
+    """What `UnifiedAwarenessClock.tick` returns."""
+
+    cycle: Cycle
+    interaction_entropy: float | None  # in bits; `None` while there are too few interactions
+    structural_changes: int
+    violations: int
+    trits: tuple[int, int, int]  # the cycle's, entropy's and reconfiguration's
+    finished: tuple[FinishedCycle, ...] = ()  # the cycles that this tick ended, at most the last 1,000
+
+    @property
+    def gf3_balanced(self) -> bool:
+        """Whether the trits sum to 0 modulo 3, before any injection."""
+        return trits.injection(self.trits) is None
+
+    @property
+    def injection(self) -> str | None:
+        """`"MINUS"` or `"PLUS"`, whichever would restore balance; `None` when balanced."""
+        needed = trits.injection(self.trits)
+        return None if needed is None else trits.TRIT_NAMES[needed]
+
+
+class _Change(NamedTuple):
+    cycles_walked: int
+    at: float
+    amount: int
+    violated: bool
+
+
+class UnifiedAwarenessClock:
+    """Walks the 36 cycles as energy is spent, and keeps three trits about the work done meanwhile.
+
+    It starts at cycle `seed` modulo 36. Entropy is reported from `min_interactions` on. A structural
+    change counts until its cycle ends, and for at least `min_window_seconds` by the times passed as `at`.
+    It reads no clock and no file. A wrong argument raises `ValueError` and changes nothing.
+    """
+
+    def __init__(self, seed: int = 0, *, min_interactions: int = 1, min_window_seconds: float = 0) -> None:
+        if type(seed) is not int:
+            raise InputError(f"seed must be a whole number, not {seed!r}")
+        self._cycle = Cycle(seed % CYCLE_COUNT)
+        self._min_interactions = max(1, min_interactions)
+        self._min_window_seconds = min_window_seconds
+        self._interactions: deque[Interaction] = deque(maxlen=RECENT_INTERACTIONS)
+        self._entropy: float | None = None
+        self._changes: deque[_Change] = deque()
+        self._change_count = self._violation_count = 0
+
+    @classmethod
+    def resume(cls, cycle: Cycle, *, min_interactions: int = 1, min_window_seconds: float = 0) -> Self:
+        """A clock that carries on from `cycle`, with no work recorded yet."""
+        clock = cls(min_interactions=min_interactions, min_window_seconds=min_window_seconds)
+        clock._cycle = cycle
+        return clock
+
+    @property
+    def cycle(self) -> Cycle:
+        return self._cycle
+
+    @property
+    def interactions(self) -> tuple[Interaction, ...]:
+        """The last 100, oldest first."""
+        return tuple(self._interactions)
+
+    def record_interaction(self, kind: str, name: str, trit: int = 0) -> None:
+        """Entropy is taken over `name`. `trit` is the caller's own tag: checked, kept, and without effect."""
+        if type(trit) is not int or trit not in trits.TRIT_NAMES:
+            raise InputError(f"trit must be -1, 0 or 1, not {trit!r}")
+        self._interactions.append(Interaction(str(kind), str(name), trit))
+        self._entropy = None
+
+    def record_ontology_change(
+        self,
+        kind: str,
+        affected: Sequence[str] = (),
+        sheaf_violated: bool = False,
+        *,
+        at: float = 0,
+        amount: int = 1,
+    ) -> None:
+        """Count a structural change, or `amount` of them. `kind` and `affected` are not kept."""
+        if amount < 1:
+            raise InputError(f"amount must be 1 or more, not {amount!r}")
+        change = _Change(cycles_walked(self._cycle), at, amount, bool(sheaf_violated))
+        self._count(change, 1)
+        if self._changes and self._changes[-1]._replace(amount=amount) == change:
+            change = change._replace(amount=amount + self._changes.pop().amount)
+        self._changes.append(change)
+        if self._min_window_seconds and len(self._changes) > _MOST_CHANGES:
+            self._count(self._changes.popleft(), -1)
+
+    def tick(self, energy_delta: float = 0, *, at: float = 0) -> Awareness:
+        """Spend `energy_delta` of the cycle's budget of 1. Any remainder carries into the next cycle."""
+        if not 0 <= energy_delta < math.inf:
+            raise InputError(f"energy_delta must be a finite number, 0 or more, not {energy_delta!r}")
+        first, self._cycle = cycles_walked(self._cycle), spend(self._cycle, energy_delta)
+        last = cycles_walked(self._cycle)
+        finished: list[FinishedCycle] = []
+        for walked in range(max(first, last - _MOST_FINISHED), last):
+            ended = self._awareness(cycle_after(walked), at)
+            needed = trits.injection(ended.trits)
+            finished.append(FinishedCycle(ended.cycle, (*ended.trits, needed) if needed else ended.trits))
+        return self._awareness(self._cycle, at)._replace(finished=tuple(finished))
+
+    def _awareness(self, cycle: Cycle, at: float) -> Awareness:
+        while self._changes and self._is_over(self._changes[0], cycle, at):
+            self._count(self._changes.popleft(), -1)
+        if self._entropy is None and len(self._interactions) >= self._min_interactions:
+            self._entropy = trits.shannon_entropy(interaction.name for interaction in self._interactions)
+        three = (
+            cycle.trit,
+            trits.entropy_trit(self._entropy),
+            trits.reconfiguration_trit(self._change_count, self._violation_count),
+        )
+        return Awareness(cycle, self._entropy, self._change_count, self._violation_count, three)
+
+    def _is_over(self, change: _Change, cycle: Cycle, at: float) -> bool:
+        in_window = self._min_window_seconds > 0 and at - change.at < self._min_window_seconds
+        return change.cycles_walked < cycles_walked(cycle) and not in_window
+
+    def _count(self, change: _Change, sign: int) -> None:
+        self._change_count += sign * change.amount
+        self._violation_count += sign * change.amount * change.violated

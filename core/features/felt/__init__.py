@@ -1,0 +1,1 @@
+"""Felt state: pressure, energy balance, posture, atmosphere and mood."""

@@ -1,0 +1,23 @@
+"""The named looks for the icon's rim and the history page."""
+
+from ...errors import InputError
+from ...text import one_line
+
+ATMOSPHERES = {
+    "clear": "plain and neutral",
+    "ember": "warm, for work under way",
+    "dawn": "golden, for waiting",
+    "storm": "violet, for strain",
+    "night": "cool and dim, for when you are away",
+}
+DEFAULT_ATMOSPHERE = "clear"
+AUTOMATIC = "auto"  # the atmosphere follows posture
+
+
+def picked_from(name: str) -> str | None:
+    """The atmosphere that `name` picks; `None` for automatic."""
+    wanted = name.strip().lower()
+    if wanted not in (AUTOMATIC, *ATMOSPHERES):
+        choices = ", ".join((AUTOMATIC, *ATMOSPHERES))
+        raise InputError(f"there is no atmosphere '{one_line(name, 40)}'; pick one of {choices}")
+    return None if wanted == AUTOMATIC else wanted

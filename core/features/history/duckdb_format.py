@@ -1,0 +1,65 @@
+"""Tables as a DuckDB file. This needs the `duckdb` extra."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from ...errors import MissingExtraError, TidelampError, describe
+from .tables import Table
+from .text_formats import json_rows
+
+try:
+    import duckdb
+except ImportError:
+    raise MissingExtraError("duckdb") from None
+
+_TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE", "TEXT": "VARCHAR"}
+_TYPES_BY_NAME = {"time": "TIMESTAMP", "day": "DATE"}
+
+
+def write_duckdb(file: BinaryIO, tables: Sequence[Table]) -> None:
+    with tempfile.TemporaryDirectory(prefix="tidelamp-") as scratch:  # DuckDB writes only a file that it made
+        path = Path(scratch, "export.duckdb")
+        _build(path, tables)
+        with path.open("rb") as built:
+            shutil.copyfileobj(built, file)
+
+
+def _build(path: Path, tables: Sequence[Table]) -> None:
+    """Rows go in through a file, because DuckDB takes them from Python a hundred times more slowly."""
+    try:
+        with _connect(path, read_only=False) as database:
+            for table in tables:
+                lines = path.with_name(f"{table.name}.json")
+                with lines.open("w", encoding="utf-8", errors="replace") as file:
+                    file.writelines(f"{row}\n" for row in json_rows(table))
+                columns = ", ".join(
+                    f'"{name}": {_TYPES_BY_NAME.get(name, _TYPES[kind])!r}'
+                    for name, kind in table.columns.items()
+                )
+                source = f"read_json(?, format = 'newline_delimited', columns = {{{columns}}})"
+                database.execute(f'CREATE TABLE "{table.name}" AS FROM {source}', [str(lines)])
+                lines.unlink()
+            database.execute("CHECKPOINT")  # closing would do it too, but would hide a full disk
+    except duckdb.Error as error:
+        raise TidelampError(f"DuckDB cannot write the export: {describe(error)}") from None
+
+
+def is_earlier_export(path: Path, tables: Sequence[Table]) -> bool:
+    """One to which the user has added a table or a view is theirs now."""
+    with path.open("rb") as file:
+        if file.read(12)[8:] != b"DUCK":
+            return False
+    try:
+        with _connect(path, read_only=True) as database:
+            found = database.execute("SELECT table_name FROM information_schema.tables").fetchall()
+    except duckdb.Error:
+        return False
+    return {name for (name,) in found} == {table.name for table in tables}
+
+
+def _connect(path: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+    # Left to itself, DuckDB fetches a missing extension from the network.
+    return duckdb.connect(str(path), read_only, {"autoinstall_known_extensions": False})

@@ -1,0 +1,101 @@
+"""Deleting what Tidelamp has stored: its own files by name, and then its folders if they are empty."""
+
+import os
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ...errors import describe
+from ...folders import Folders
+from ...own_files import Entry, entries, is_link, own_names
+from ..journal.copies import copies_file
+from ..journal.losses import loss_problem
+from ..journal.pulse_queue import PulseQueue
+from ..reminders.schedules import SUFFIX, is_reminder
+from ..workspaces.workspaces import JOURNAL, Workspaces
+
+
+def own_folders(folders: Folders) -> list[Path]:
+    """Those that exist. On macOS and Windows some are the same, or lie inside another."""
+    named = dict.fromkeys((folders.data, folders.config, folders.logs))
+    return [
+        folder for folder in named if folder.exists() and not any(other in folder.parents for other in named)
+    ]
+
+
+def only_copies_of_pulses(folders: Folders) -> list[Path]:
+    """The journals in the data folder, the pulses that wait to land in one, and those that one has lost."""
+    queue, now = PulseQueue(folders), time.time()
+    lost = [
+        copies_file(queue, each) for each in Workspaces(folders).all() if loss_problem(folders, each, now)
+    ]
+    files = (path for path, kind in _contents(folders) if kind == "file")
+    return [
+        path
+        for path in files
+        if path.name == JOURNAL[-1] or path.parent == queue.waiting_folder or path in lost
+    ]
+
+
+def erase(folders: Folders, kept: Collection[Path]) -> list[str]:
+    """Delete Tidelamp's own files but `kept`, and return what could not be deleted."""
+    failures: list[str] = []
+    spared = {_place(path) for path in kept}
+    links = _links_to_settings(folders)
+    for path, kind in [*_contents(folders, links), *(Entry(link, "file") for link in links)]:
+        try:
+            if kind == "file" and _place(path) not in spared:
+                path.unlink(missing_ok=True)
+            elif kind == "folder":
+                _remove_if_empty(path)
+        except OSError as error:
+            failures.append(describe(error))
+    for folder in (folders.config / "schedules", *own_names(folders)):
+        _remove_if_empty(folder)
+    return failures
+
+
+def behind_links(folders: Folders) -> list[Path]:
+    """What `erase` leaves elsewhere, when it removes a link that stands for one of its own names."""
+    links = _links_to_settings(folders)
+    links += [path for path, kind in _contents(folders, links) if kind == "file" and is_link(path)]
+    return [Path(os.path.realpath(link)) for link in links]
+
+
+def strangers(folders: Folders) -> list[Path]:
+    """What lies in Tidelamp's folders and was not made by it. Of a folder, only the folder is named."""
+    named = own_names(folders)
+    found = [path for path, kind in _contents(folders) if kind == "other" or is_link(path)]
+    return [*filter(is_link, named), *found]
+
+
+def _contents(folders: Folders, not_in: Collection[Path] = ()) -> Iterator[Entry]:
+    named = own_names(folders)
+    found = [entry for folder, names in named.items() for entry in entries(folder, names)]
+    own = {_place(path) for path, kind in found if kind != "other"}  # two folders may be linked to one
+    for path, kind in found:
+        if (kind == "other" and (path in named or _place(path) in own)) or any(
+            map(path.is_relative_to, not_in)
+        ):
+            continue
+        is_stranger = path.parent.name == "schedules" and path.suffix == SUFFIX and not is_reminder(path)
+        yield Entry(path, "other" if is_stranger and not path.name.startswith(".") else kind)
+
+
+def _links_to_settings(folders: Folders) -> list[Path]:
+    """They lead into the user's own dotfiles, so the link goes and the files stay."""
+    if folders.config != folders.data and is_link(folders.config):
+        return [folders.config]
+    return [*filter(is_link, [folders.config / "schedules"])]
+
+
+def _place(path: Path) -> Path:
+    """The same for every way to one name in one folder."""
+    return Path(os.path.realpath(path.parent), path.name)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        if not is_link(folder):
+            folder.rmdir()

@@ -1,0 +1,82 @@
+"""Puts an export where the user asked: whole or not at all, and never over a file that is not an export."""
+
+import io
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, TextIO
+
+from ...errors import InputError, describe
+from ...files import replacing
+from ...folders import make_private_folder
+from .destination import check_destination
+from .tables import Table
+from .text_formats import JSON_START, csv_header, write_csv, write_json
+
+TEXT_WRITERS: dict[str, Callable[[TextIO, Sequence[Table]], None]] = {"csv": write_csv, "json": write_json}
+FORMATS = (*TEXT_WRITERS, "duckdb")
+
+# Without a byte-order mark, Excel reads CSV in the local code page.
+_ENCODINGS = {"csv": "utf-8-sig", "json": "utf-8"}
+
+
+class _File(NamedTuple):
+    path: Path
+    tables: Sequence[Table]
+
+
+def export(tables: Sequence[Table], form: str, out: Path, *, force: bool = False) -> list[Path]:
+    """Write `tables` in one of `FORMATS`, and return the files. CSV goes to a folder, or to one `.csv`."""
+    if not out.parent.is_dir():
+        raise InputError(f"there is no folder {out.parent}; create it, or name another place")
+    if form == "csv" and (out.is_dir() or (out.suffix.lower() != ".csv" and not out.exists())):
+        if not out.is_dir():
+            check_destination(out)
+        files = [_File(out / f"{table.name}.csv", [table]) for table in tables]
+    else:
+        files = [_File(out / f"tidelamp.{form}" if out.is_dir() else out, tables)]
+    are_exports = [_check_may_replace(file, form, force) for file in files]
+    for file, is_export in zip(files, are_exports, strict=True):
+        path = Path(os.path.realpath(file.path))
+        try:
+            make_private_folder(path.parent)
+            with replacing(path, keep_hard_links=False, as_new=not is_export) as draft:
+                _write(draft, file.tables, form)
+        except PermissionError as error:
+            raise InputError(f"you may not write {describe(error)}; name another place") from None
+    return [file.path for file in files]
+
+
+def _check_may_replace(file: _File, form: str, force: bool) -> bool:
+    """Returns whether an earlier export is there, whose permissions then carry over."""
+    path = file.path
+    check_destination(path)
+    if not path.exists():
+        return False
+    if not path.is_file():
+        raise InputError(f"{path} is not an ordinary file; name one, or - for stdout")
+    is_export = os.access(path, os.R_OK) and _is_earlier_export(file, form)
+    if not (force or is_export or path.stat().st_size == 0):
+        raise InputError(f"{path} exists and is not such an export; name another place, or add --force")
+    return is_export
+
+
+def _is_earlier_export(file: _File, form: str) -> bool:
+    if form == "duckdb":
+        from .duckdb_format import is_earlier_export
+
+        return is_earlier_export(*file)
+    start = JSON_START if form == "json" else ",".join(csv_header(file.tables)) + "\n"
+    with file.path.open(encoding="utf-8-sig", errors="replace") as text:
+        return text.read(len(start)) == start
+
+
+def _write(file: BinaryIO, tables: Sequence[Table], form: str) -> None:
+    if form == "duckdb":
+        from .duckdb_format import write_duckdb
+
+        write_duckdb(file, tables)
+    else:
+        text = io.TextIOWrapper(file, _ENCODINGS[form], "replace", newline="")
+        TEXT_WRITERS[form](text, tables)
+        text.detach()  # flushes, and leaves the file open

@@ -1,0 +1,1 @@
+"""Pulses and the journal that holds them, and the coherence reading that they feed."""

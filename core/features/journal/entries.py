@@ -1,0 +1,134 @@
+"""One line of the journal: how Tidelamp writes it, and the ways in which people retype it."""
+
+import re
+import sys
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from ...errors import InputError
+from ...text import one_line, sniff_encoding
+from ...times import iso_utc
+from .reading import Reading
+
+MAX_NOTE_CHARACTERS = 4000
+_LATEST_TIME = 32_503_680_000  # the year 3000; Windows can show nothing much later, nor before 1970
+
+# Patterns stay text until they are used, because most runs need few of them.
+_TIME = (
+    r"(?:(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[Tt_]|,?[ \xa0]+)(\d\d?):(\d\d)(?::(\d\d)([.,]\d+)?)?"
+    r"|(\d{4})(\d\d)(\d\d)[Tt](\d\d)(\d\d)(?:(\d\d)([.,]\d+)?)?)"
+    r"(?:[ \xa0\u202f]?([AaPp])[Mm]\b)?"
+    r"( ?(?:UTC|GMT)?[-+\u2212]\d\d:?\d\d|(?: ?UTC| ?GMT)?[-+\u2212]\d\d?"
+    r"|[Zz]| ?(?:Z|UTC|GMT|utc)\b)?(?!:?\d)"
+)
+_AFTER_TIME = (
+    r"\s*(?:\|\s*(?i:(DORMANT|STIRRING|COHERENT|RESONANT))\b\s*([01]?[.,]\d+|[01]\b)?\s*)?"
+    r"(?:\|(?:\s*\w+\s*=\s*[\d.,]+)+\s*)?(?:[—–|:]|--?(?!\S))?"
+)
+
+
+class Pulse(NamedTuple):
+    time: float
+    label: str | None  # None where an entry has only a time, as one typed by hand may
+    strength: float | None
+    note: str
+
+    def reading_in_words(self) -> str:
+        """Such as "COHERENT 0.54"; empty for an entry with no reading."""
+        strength = "" if self.strength is None else f" {self.strength:.2f}"
+        return f"{self.label}{strength}" if self.label else ""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"time": iso_utc(self.time), "label": self.label, "strength": self.strength, "note": self.note}
+
+
+def clean_note(note: str | None) -> str:
+    """`note` on one line, so that it cannot forge an entry."""
+    if note and len(note) > MAX_NOTE_CHARACTERS:
+        raise InputError(
+            f"a note holds at most {MAX_NOTE_CHARACTERS:,} characters, not {len(note):,}; shorten it"
+        )
+    return _readable(note or "")
+
+
+def format_entry(reading: Reading, note: str) -> str:
+    entry = (
+        f"## {iso_utc(reading.sampled_at)} | {reading.label} {reading.strength:.3f} | "
+        f"recency={reading.recency:.2f} energy={reading.energy_24h:.2f} "
+        f"rhythm={reading.rhythm:.2f} chrono={reading.chrono_utc:.2f}"
+    )
+    return f"{entry} — {note}" if note else entry
+
+
+def parse_pulse(time: float, rest: str) -> Pulse:
+    """The pulse whose line goes on with `rest` after its time."""
+    rest = _readable(rest)
+    parts = re.match(_AFTER_TIME, rest)
+    assert parts is not None  # every part is optional
+    label, strength = parts.groups()
+    return Pulse(
+        time,
+        sys.intern(label.upper()) if label else None,
+        float(strength.replace(",", ".")) if strength else None,
+        rest[parts.end() :].lstrip(),
+    )
+
+
+def parse_line(line: str) -> Pulse:
+    """The pulse in a whole line that begins with `##`; `ValueError` if there is none."""
+    entry = split_time(line.removeprefix("##").lstrip())
+    if entry is None:
+        raise ValueError("it has no time")
+    return parse_pulse(*entry)
+
+
+def split_time(text: str) -> tuple[float, str] | None:
+    """The time that `text` begins with, and the rest. With no zone it is local time.
+
+    None if it begins with no time; `ValueError` if it begins with an impossible one.
+    """
+    match = re.match(_TIME, text, re.ASCII)
+    if match is None:
+        return None
+    *fields, half_day, zone = match.groups("")
+    *numbers, fraction = fields[:7] if fields[0] else fields[7:]
+    year, month, day, hour, minute, second = (int(number or 0) for number in numbers)
+    if half_day and hour <= 12:
+        hour = hour % 12 + (12 if half_day in "Pp" else 0)
+    moment = f"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{fraction[:7]}{_offset(zone)}"
+    try:
+        when = datetime.fromisoformat(moment).timestamp()
+    except (OverflowError, OSError):
+        when = -1
+    if not 0 <= when < _LATEST_TIME:
+        raise ValueError(f"{moment} is out of range")
+    return when, text[match.end() :]
+
+
+def _offset(zone: str) -> str:
+    digits = "".join(filter(str.isdigit, zone))
+    if not digits:
+        return "Z" if zone else ""
+    return ("+" if "+" in zone else "-") + digits.zfill(2)
+
+
+def encoding_of_line(raw: bytes) -> str:
+    """UTF-8 or Windows-1252. A merged journal can hold lines of both."""
+    is_windows = b" \x97 " in raw or sniff_encoding(raw.replace(b"\0", b""))[0] == "cp1252"
+    return "cp1252" if is_windows else "utf-8"
+
+
+def _readable(text: str) -> str:
+    """`text` on one line, with the bytes that were no UTF-8 (now lone surrogates) read as what they were."""
+    if not text.isprintable() and re.search("[\udc80-\udcff]", text):
+        raw = re.sub("[\ud800-\udc7f\udd00-\udfff]", " ", text).encode("utf-8", "surrogateescape")
+        encoding = encoding_of_line(raw)
+        text = raw.decode(encoding, "replace")
+        if encoding == "cp1252":  # what it lacks was written as Markdown's character references
+            text = re.sub(r"&#([0-9]{3,7});", _referenced_character, text)
+    return one_line(text)
+
+
+def _referenced_character(reference: re.Match[str]) -> str:
+    number = int(reference[1])
+    return chr(number) if 0xFF < number <= sys.maxunicode else reference[0]

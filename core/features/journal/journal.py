@@ -1,0 +1,160 @@
+"""Reading `memory/pulse_log.md`, block by block, so that its size never shows in memory."""
+
+import io
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain
+from operator import itemgetter
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ...text import count_of, one_line, sniff_encoding
+from ...times import iso_utc
+from ..workspaces.plain_files import check_size, open_plain
+from ..workspaces.workspaces import Workspace
+from .entries import Pulse, parse_pulse, split_time
+from .reading import CLOCK_SKEW, FULL_RHYTHM_PULSES
+
+MAX_MEGABYTES = 200
+RECENT_PULSES = 10
+BLOCK = 64 * 1024
+
+# Markdown allows three spaces; joined files leave byte-order marks, and crashes leave NUL bytes.
+HEADING_START = r"[\ufeff\0]*+ {0,3}##[ \t\xa0]+(?=[0-9]{4})"
+_USUAL_TIME = r"2...-..-..[T ]..:..:..(?:\.[0-9]++)?(?:Z|[-+]..:..)"  # ten times quicker than `split_time`
+
+Entry = tuple[float, str]  # a pulse's time and the rest of its line, which is parsed only if it is wanted
+
+
+class JournalSummary(NamedTuple):
+    """All that a reading and the menu need, whatever the journal's length."""
+
+    times: tuple[float, ...] = ()  # of the newest pulses, as many as can matter to rhythm
+    recent: tuple[Pulse, ...] = ()  # oldest first
+    problems: tuple[str, ...] = ()
+    good_until: float = float("inf")  # when the first entry that is now in the future begins to count
+
+
+def read_pulses(workspace: Workspace) -> list[Pulse]:
+    """Every pulse in the journal, oldest first."""
+    return sorted(JournalReader(workspace.journal).pulses(), key=itemgetter(0))
+
+
+def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
+    reader = JournalReader(workspace.journal)
+    newest: list[Entry] = []
+    future_count, first_future = 0, float("inf")
+    for entries in reader.entries_by_block():
+        newest += entries
+        newest.sort(key=itemgetter(0))
+        present = bisect_right(newest, now + CLOCK_SKEW, key=itemgetter(0))
+        if present < len(newest):
+            future_count += len(newest) - present
+            first_future = min(first_future, newest[present][0])
+        newest = newest[max(0, present - FULL_RHYTHM_PULSES) : present]
+    problems = reader.problems()
+    if future_count:
+        problems += (future_problem(workspace, future_count, first_future),)
+    recent = tuple(parse_pulse(*entry) for entry in newest[-RECENT_PULSES:])
+    return JournalSummary(tuple(when for when, _ in newest), recent, problems, first_future - CLOCK_SKEW)
+
+
+def future_problem(workspace: Workspace, count: int, first: float) -> str:
+    pulses = count_of(count, "pulse")
+    return f"{pulses} in the future, not counted: see {iso_utc(first)} in {workspace.journal}"
+
+
+class JournalReader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._impossible_count = 0
+        self._first_impossible = ""
+        self._earlier_sides: set[str] | None = None  # of the merge conflict that is being read, if any
+        self._this_side: set[str] = set()
+
+    def pulses(self) -> Iterator[Pulse]:
+        """In the file's order."""
+        return (parse_pulse(*entry) for entry in self.entries())
+
+    def entries(self) -> Iterator[Entry]:
+        return chain.from_iterable(self.entries_by_block())
+
+    def times_in_other_text(self) -> Iterator[tuple[str, str]]:
+        """The first UTC time on each line that is no entry, and the rest of that line."""
+        for block in self._blocks():
+            yield from re.findall(rf"\n(?!{HEADING_START}).*?(2...-..-..T..:..:..Z)(.*)", block)
+
+    def problems(self) -> tuple[str, ...]:
+        """What was wrong with the part read so far."""
+        if not self._impossible_count:
+            return ()
+        headings = count_of(self._impossible_count, "heading")
+        place = f"`{self._first_impossible}` in {self._path}"
+        return (f"{headings} with an impossible time, not counted: see {place}",)
+
+    def entries_by_block(self) -> Iterator[list[Entry]]:
+        for block in self._blocks():
+            if self._earlier_sides is not None or "\n<<<<<<<" in block:
+                block = "\n".join(filter(self._is_not_repeated_by_conflict, block.split("\n")))
+            yield self._entries(block)
+
+    def _blocks(self) -> Iterator[str]:
+        with suppress(FileNotFoundError), open_plain(self._path) as file:
+            check_size(self._path, os.fstat(file.fileno()).st_size, MAX_MEGABYTES)
+            yield from _text_blocks(file)
+
+    def _entries(self, block: str) -> list[Entry]:
+        entries: list[Entry] = []
+        for usual_time, rest in re.findall(rf"\n{HEADING_START}({_USUAL_TIME}|)(.*)", block):
+            try:
+                entries.append((datetime.fromisoformat(usual_time).timestamp(), rest))
+            except ValueError:
+                entries += self._retyped_entry(usual_time + rest)
+        return entries
+
+    def _retyped_entry(self, heading: str) -> list[Entry]:
+        with suppress(ValueError):
+            if entry := split_time(heading):
+                return [entry]
+            if not re.match(r"[0-9-]+T[0-9]", heading):
+                return []  # a heading of the user's own, such as "2026 plans"
+        self._impossible_count += 1
+        self._first_impossible = self._first_impossible or one_line(heading, 24)
+        return []
+
+    def _is_not_repeated_by_conflict(self, line: str) -> bool:
+        """A pulse on both sides of a merge conflict is one pulse. Elsewhere, twin lines are two clicks."""
+        if line.startswith("<<<<<<<"):
+            self._earlier_sides, self._this_side = set(), set()
+        elif self._earlier_sides is None or line.startswith(">>>>>>>"):
+            self._earlier_sides = None
+        elif line.startswith(("=======", "|||||||")):
+            self._earlier_sides |= self._this_side
+            self._this_side = set()
+        elif "##" in line:
+            self._this_side.add(line)
+            return line not in self._earlier_sides
+        return True
+
+
+def _text_blocks(file: BinaryIO) -> Iterator[str]:
+    """Runs of whole lines, with `\\n` before each line. A line longer than a block is cut."""
+    encoding, mark = sniff_wide_encoding(file)
+    file.seek(len(mark))
+    errors = "surrogateescape" if encoding == "utf-8" else "replace"
+    with io.TextIOWrapper(file, encoding, errors) as text:
+        line_start = "\n"
+        while block := text.read(BLOCK) + text.readline(BLOCK):
+            yield line_start + block
+            line_start = "\n" if block.endswith("\n") else ""
+
+
+def sniff_wide_encoding(file: BinaryIO) -> tuple[str, bytes]:
+    """UTF-16 or UTF-32 and the byte-order mark; any other file is UTF-8 until one of its lines is not."""
+    file.seek(0)
+    encoding, mark = sniff_encoding(file.read(2000))
+    return ("utf-8" if encoding == "cp1252" else encoding), mark

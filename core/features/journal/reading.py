@@ -1,0 +1,87 @@
+"""The coherence formula. A reading is a snapshot: it is never smoothed, and it never decides anything."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ...store.settings import CoherenceSettings, Thresholds, Weights
+from ...times import DAY, HOUR, MINUTE, iso_utc
+
+RECENCY_HOURS = 168
+NEVER_HOURS = 9999.0
+RHYTHM_DAYS = 30
+FULL_RHYTHM_PULSES = 9 * RHYTHM_DAYS  # log10(1 + 9) is 1, so further pulses change nothing
+CLOCK_SKEW = 2 * MINUTE  # a time less far ahead than this is another machine's "now", not the future
+
+
+class Reading(NamedTuple):
+    strength: float
+    label: str
+    recency: float
+    energy_24h: float
+    rhythm: float
+    chrono_utc: float
+    hours_since_last_pulse: float
+    sampled_at: float
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "strength": round(self.strength, 3),
+            "label": self.label,
+            "components": {
+                "recency": round(self.recency, 3),
+                "energy_24h": round(self.energy_24h, 3),
+                "rhythm": round(self.rhythm, 3),
+                "chrono_utc": round(self.chrono_utc, 3),
+                "hours_since_last_pulse": round(self.hours_since_last_pulse, 1),
+            },
+            "sampled_at": iso_utc(self.sampled_at),
+        }
+
+
+def compute_reading(
+    now: float,
+    pulse_times: Sequence[float],
+    last_sampled_at: float | None,
+    energy_24h: float,
+    settings: CoherenceSettings,
+) -> Reading:
+    """The reading at `now`. The last deliberate sample counts for recency, but not for rhythm."""
+    pulses = [when for when in pulse_times if not is_future(when, now)]
+    last = max(pulses, default=None)
+    if last_sampled_at is not None and not is_future(last_sampled_at, now):
+        last = last_sampled_at if last is None else max(last, last_sampled_at)
+    hours = NEVER_HOURS if last is None else max(0.0, now - last) / HOUR
+    recent_pulses = sum(now - when <= RHYTHM_DAYS * DAY for when in pulses)
+    components = (recency_after(hours), energy_24h, rhythm_of(recent_pulses), chrono_at(now))
+    strength = strength_of(components, settings.weights)
+    return Reading(strength, label_of(strength, settings.thresholds), *components, hours, now)
+
+
+def is_future(when: float, now: float) -> bool:
+    return when > now + CLOCK_SKEW
+
+
+def recency_after(hours: float) -> float:
+    return max(0.0, 1 - hours / RECENCY_HOURS)
+
+
+def rhythm_of(recent_pulses: int) -> float:
+    return min(1.0, math.log10(1 + recent_pulses / RHYTHM_DAYS))
+
+
+def chrono_at(now: float) -> float:
+    return 1 - abs(now % DAY // HOUR - 12) / 12
+
+
+def strength_of(components: Sequence[float], weights: Weights) -> float:
+    """Rounded as it is shown, so that 0.500 is never labelled as if it were below 0.5."""
+    return min(1.0, round(sum(value * weight for value, weight in zip(components, weights, strict=True)), 3))
+
+
+def label_of(strength: float, thresholds: Thresholds) -> str:
+    if strength < thresholds.stirring:
+        return "DORMANT"
+    if strength < thresholds.coherent:
+        return "STIRRING"
+    return "COHERENT" if strength < thresholds.resonant else "RESONANT"

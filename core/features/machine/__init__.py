@@ -1,0 +1,1 @@
+"""The machine itself, one sensor to a file, and every belief in words."""

@@ -1,0 +1,159 @@
+"""The only code that writes to the user's source files, and the copies that let it be undone."""
+
+import json
+import os
+import shutil
+import stat
+import time
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import TidelampError, describe
+from ...files import write_atomically
+from ...folders import make_private_folder
+from ...json_input import parse_json
+from ...locks import FileLock
+from .findings import Finding
+from .languages import UnparsableError, comments
+from .project import Project
+from .sources import Source, digest_of
+
+UNDO_STEPS = 10
+CHANGED = "it has changed since the scan; scan again"
+
+
+class RefusedError(TidelampError):
+    """The file is left as it is. The message says why, without naming it."""
+
+
+def rewritten(source: Source, findings: Sequence[Finding]) -> bytes:
+    """The file's new bytes, once they are known to parse and to hold what was proposed."""
+    try:
+        raw = source.edited(finding.edit for finding in findings)
+        result = Source(source.path, raw)
+        remarks = _remarks(result)
+    except UnparsableError as error:
+        raise RefusedError(f"the result would be broken: {error}") from None
+    if not all(finding.after in result.text for finding in findings):
+        raise RefusedError("the result would be read in another encoding")
+    if source.language.is_python and (fault := _compile_error(result)) and not _compile_error(source):
+        raise RefusedError(f"the result would be broken: {fault}")
+    if all(finding.safe for finding in findings) and _remarks(source) - remarks:
+        raise RefusedError("a comment would be lost")
+    return raw
+
+
+def _remarks(source: Source) -> Counter[str]:
+    return Counter(comment.text() for comment in comments(source.root))
+
+
+def _compile_error(source: Source) -> str | None:
+    """Some mistakes, such as a `yield` in a comprehension, get past the parser."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(source.text, "", "exec", dont_inherit=True)
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        return error.msg if isinstance(error, SyntaxError) else "it is nested too deeply"
+    return None
+
+
+class Editor:
+    """One command's edits, which `undo` takes back together."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._copies = project.memory / "undo" / f"{time.time_ns():020}"
+        self.written: list[str] = []
+
+    def write(self, path: str, digest: str, findings: Sequence[Finding]) -> None:
+        """Apply `findings`, all in the file at `path`, if that still has the `digest` they were found in."""
+        file = self._project.root / path
+        try:
+            with _edit_lock(self._project):
+                source = Source.read(file)
+                if source.digest != digest:
+                    raise RefusedError(CHANGED)
+                raw = rewritten(source, findings)
+                _check_writable(file)
+                copy = self._keep_copy(path, source.raw, raw)
+                try:
+                    _replace(file, digest, raw)
+                except (RefusedError, OSError):
+                    copy.unlink()
+                    raise
+        except UnparsableError:
+            raise RefusedError(CHANGED) from None
+        except OSError as error:
+            raise RefusedError(describe(error)) from None
+        self.written.append(path)
+
+    def _keep_copy(self, path: str, before: bytes, after: bytes) -> Path:
+        """Written first, so that a crash never leaves an edit that cannot be undone."""
+        if not self._copies.exists():
+            for old in _steps(self._project)[UNDO_STEPS - 1 :]:
+                shutil.rmtree(old)
+        copy = make_private_folder(self._copies) / f"{len(self.written):06}.before"
+        write_atomically(
+            copy.with_suffix(".json"), json.dumps({"path": path, "after": digest_of(after)}).encode()
+        )
+        write_atomically(copy, before)
+        return copy
+
+
+class Undone(NamedTuple):
+    restored: list[str]
+    refused: dict[str, str]  # each with the reason
+
+
+def undo(project: Project) -> Undone:
+    """Take back the latest command's edits. A file that has changed since is left, and so is its copy."""
+    undone = Undone([], {})
+    if not _steps(project):
+        return undone
+    with _edit_lock(project):
+        step = next((step for step in _steps(project) if any(step.glob("*.before"))), None)
+        for copy in sorted(step.glob("*.before"), reverse=True) if step else ():
+            path = copy.name
+            try:
+                entry = parse_json(copy.with_suffix(".json").read_text("utf-8"))
+                path, before = str(entry["path"]), copy.read_bytes()
+                if (project.root / path).read_bytes() != before:
+                    _check_writable(project.root / path)
+                    _replace(
+                        project.root / path, entry["after"], before, "it has changed since it was rewritten"
+                    )
+                undone.restored.append(path)
+                copy.unlink()
+            except (RefusedError, OSError, ValueError, KeyError, TypeError) as error:
+                undone.refused[path] = f"{describe(error)}; its earlier text is in {copy}"
+        if step and not undone.refused:
+            shutil.rmtree(step)
+    return undone
+
+
+def _steps(project: Project) -> list[Path]:
+    """The latest first."""
+    return sorted((project.memory / "undo").glob("[0-9]*"), reverse=True)
+
+
+def _edit_lock(project: Project) -> FileLock:
+    return FileLock(project.memory / "edit.lock")
+
+
+def _check_writable(file: Path) -> None:
+    if Path(os.path.realpath(file)) != file:
+        raise RefusedError("it is now reached through a link; scan again")
+    status = file.stat()
+    if not status.st_mode & stat.S_IWUSR or not os.access(file, os.W_OK):
+        raise RefusedError("it is read-only; make it writable first")
+    if status.st_nlink > 1:
+        raise RefusedError("it has hard links, which would keep the old text; replace it with a copy first")
+
+
+def _replace(file: Path, digest: str, content: bytes, if_changed: str = CHANGED) -> None:
+    if digest_of(file.read_bytes()) != digest:  # as late as can be: an editor may have saved meanwhile
+        raise RefusedError(if_changed)
+    write_atomically(file, content)

@@ -1,0 +1,160 @@
+"""The known patterns: those that ship, and the user's own in `patterns.toml`."""
+
+import re
+import textwrap
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, cast
+
+from ...errors import InputError, describe
+from ...folders import Folders
+from ...text import one_line
+from ...toml_input import parse_toml
+from .languages import JAVASCRIPT, PYTHON, TYPESCRIPT, Language, UnparsableError
+from .templates import HOLE, Template, compile_template, on_one_line, parse_template
+
+MAX_BYTES = 1_000_000
+USER_CAUTION = "it is your own pattern, and no guard checks it"
+_LANGUAGES = {
+    "python": PYTHON,
+    "javascript": JAVASCRIPT,
+    "typescript": TYPESCRIPT,
+    "py": PYTHON,
+    "js": JAVASCRIPT,
+    "ts": TYPESCRIPT,
+}
+_USER_KEYS = ("name", "language", "title", "replaces", "before", "after", "caution")
+_DECLARATION = re.compile(r"(?:const |let )?\$\w+ = ")
+_ASSIGNMENTS = ("assignment", "augmented_assignment")
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    before: str
+    after: str
+    language: Language = PYTHON
+    title: str = ""
+    replaces: str = ""
+    requires: tuple[str, ...] = ()
+    guards: tuple[str, ...] = ()
+    caution: str = ""
+    step: str = ""  # "first" or "last", if it is only ever half of a combination
+    parents: tuple["Pattern", ...] = field(default=(), repr=False)  # of a mutation, with its holes
+
+    @cached_property
+    def templates(self) -> tuple[Template, ...]:
+        """One for each statement of `before`, or one for the expression that it is."""
+        found = tuple(map(compile_template, parse_template(self.before, self.language)))
+        if len(found) == 1 and found[0].kind == "expression_statement" and not self.before.endswith(";"):
+            inner = found[0].children
+            if len(inner) == 1 and inner[0].kind not in _ASSIGNMENTS:
+                return inner
+        return found
+
+    @cached_property
+    def is_expression(self) -> bool:
+        return self.templates[0].kind != parse_template(self.before, self.language)[0].kind()
+
+    @cached_property
+    def declaration(self) -> str:
+        """The `$NAME = ` that both sides start with. The code's own is kept, with its type and keyword."""
+        head = _DECLARATION.match(self.before)
+        return head[0] if head and self.after.startswith(head[0]) else ""
+
+    @property
+    def signature(self) -> str:
+        return HOLE.sub(lambda hole: hole[0].lstrip("$").lower(), on_one_line(self.after))
+
+
+def user_patterns_file(folders: Folders) -> Path:
+    return folders.config / "patterns.toml"
+
+
+def load_library(folders: Folders) -> tuple[Pattern, ...]:
+    path = user_patterns_file(folders)
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        return builtin_patterns()
+    except OSError as error:
+        raise InputError(f"cannot read your patterns: {describe(error)}") from None
+    try:
+        return builtin_patterns() + parse_user_patterns(raw)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+@cache
+def builtin_patterns() -> tuple[Pattern, ...]:
+    tables = tomllib.loads(Path(__file__).with_name("builtin.toml").read_text("utf-8"))["pattern"]
+    for table in tables:
+        table.update({key: tuple(table.get(key, ())) for key in ("requires", "guards")})
+        table["language"] = _LANGUAGES[table.get("language", "python")]
+    return tuple(Pattern(**table) for table in tables)
+
+
+def parse_user_patterns(raw: bytes) -> tuple[Pattern, ...]:
+    if len(raw) > MAX_BYTES:
+        raise InputError("it is over 1 MB, which no list of patterns is; move it away")
+    document = _lower_keys(parse_toml(raw))
+    tables: object = document.pop("pattern", None) or document.pop("patterns", [])
+    listed = cast("list[object]", tables if isinstance(tables, list) else [tables])
+    if document or not all(isinstance(table, dict) for table in listed):
+        raise InputError("each pattern must start with a line [[pattern]]")
+    patterns: dict[str, Pattern] = {}
+    taken = {pattern.name for pattern in builtin_patterns()}
+    for number, table in enumerate(cast("list[dict[str, Any]]", listed), 1):
+        try:
+            pattern = _user_pattern(_lower_keys(table))
+            if pattern.name in taken or pattern.name in patterns:
+                raise InputError(f"the name {pattern.name} is taken; choose another")
+        except InputError as error:
+            raise InputError(f"pattern {number}: {error}") from None
+        patterns[pattern.name] = pattern
+    return tuple(patterns.values())
+
+
+def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in table.items()}
+
+
+def _user_pattern(table: dict[str, Any]) -> Pattern:
+    for key, value in table.items():
+        if key not in _USER_KEYS:
+            raise InputError(f"{one_line(key, 40)} is not a key; there are: {', '.join(_USER_KEYS)}")
+        if not isinstance(value, str):
+            raise InputError(f"{key} must be text in quotes")
+    text = {key: textwrap.dedent(table.get(key, "")).strip() for key in _USER_KEYS}
+    if absent := [key for key in ("name", "before", "after") if not text[key]]:
+        raise InputError(f"it has no {absent[0]}; add one")
+    if (language := _LANGUAGES.get(text["language"].lower() or "python")) is None:
+        raise InputError("language must be python, javascript or typescript")
+    name = one_line(text["name"], 60)
+    pattern = Pattern(
+        name,
+        re.sub(r"[ \t]+$", "", text["before"], flags=re.MULTILINE),
+        re.sub(r"[ \t]+$", "", text["after"], flags=re.MULTILINE),
+        language,
+        title=one_line(text["title"], 80) or name,
+        replaces=one_line(text["replaces"], 80) or one_line(text["before"], 80),
+        caution=one_line(text["caution"], 200) or USER_CAUTION,
+    )
+    _check_sides(pattern)
+    return pattern
+
+
+def _check_sides(pattern: Pattern) -> None:
+    for side, text in (("before", pattern.before), ("after", pattern.after)):
+        try:
+            if not [compile_template(node) for node in parse_template(text, pattern.language)]:
+                raise UnparsableError("it is only a comment")
+        except (UnparsableError, RecursionError) as error:
+            raise InputError(f"its {side} is not {pattern.language.grammar} code ({error})") from None
+    if any(template.is_hole for template in pattern.templates):
+        raise InputError("a bare hole in its before would match anything; put code around it")
+    if unknown := sorted(set(HOLE.findall(pattern.after)) - set(HOLE.findall(pattern.before))):
+        raise InputError(f"its after uses {unknown[0]}, which its before does not have")

@@ -1,0 +1,174 @@
+"""One chat request to the server that the user named. No proxy is used and no redirect is followed."""
+
+import http.client
+import ipaddress
+import json
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from ....errors import InputError, TidelampError, describe
+from ....json_input import parse_json
+from ....store.settings import PatternSettings
+from ....text import one_line
+from .prompts import Prompt
+
+KEY_VARIABLE = "TIDELAMP_MODEL_KEY"
+MAX_REPLY_BYTES = 1_000_000
+MAX_TOKENS = 1024
+LOADING_PATIENCE_SECONDS = 15
+_RETRY_SECONDS = 0.5
+
+
+class WrongAnswerError(TidelampError):
+    """The server works, but what the model said cannot be used."""
+
+
+class ModelServer:
+    def __init__(self, settings: PatternSettings, tell: Callable[[str], None]) -> None:
+        if not settings.model_url or not settings.model:
+            absent = "model" if settings.model_url else "model_url and model"
+            raise InputError(
+                f"the model step is off; to turn it on, set {absent} under [patterns] in settings.toml"
+            )
+        try:
+            self._url = urlsplit(settings.model_url)
+            self._host, self._port = self._url.hostname or "", self._url.port
+            if (
+                not self._host.encode("idna")
+                or not settings.model_url.isprintable()
+                or " " in settings.model_url
+            ):
+                raise ValueError
+        except ValueError:
+            raise InputError(
+                "patterns.model_url is not an address; write one such as http://localhost:11434/v1"
+            ) from None
+        self.model = settings.model
+        self.address = self._url.netloc.rpartition("@")[2]
+        self._timeout = settings.model_timeout_seconds
+        self._tell = tell
+
+    @property
+    def is_on_this_machine(self) -> bool:
+        if self.model.endswith(("-cloud", ":cloud")):  # a local Ollama passes these on
+            return False
+        try:
+            return ipaddress.ip_address(self._host).is_loopback
+        except ValueError:
+            return self._host == "localhost"
+
+    def ask(self, prompt: Prompt, material: str) -> str:
+        """The model's answer, which is asked to be a JSON object with the prompt's fields."""
+        schema = {
+            "type": "object",
+            "properties": prompt.fields,
+            "required": list(prompt.fields),
+            "additionalProperties": False,
+        }
+        request = {
+            "model": self.model,
+            "messages": prompt.messages(material),
+            "temperature": 0,
+            "max_tokens": MAX_TOKENS,
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "strict": True, "schema": schema},
+            },
+        }
+        status, reply = self._post_once_loaded(json.dumps(request).encode())
+        if status != http.client.OK:
+            raise TidelampError(self._explain(status, reply))
+        try:
+            choice = parse_json(reply)["choices"][0]
+            content, finish = choice["message"]["content"], choice.get("finish_reason")
+        except (InputError, LookupError, TypeError):
+            raise TidelampError(
+                f"{self.address} did not answer like an OpenAI-compatible server "
+                f"({_error_in(reply)}); check patterns.model_url"
+            ) from None
+        if finish == "length":
+            raise WrongAnswerError("the model's answer was cut off; try less code or a larger model")
+        if not isinstance(content, str) or not content.strip():
+            raise WrongAnswerError("the model's answer is empty; try a larger model")
+        return content
+
+    def _post_once_loaded(self, body: bytes) -> tuple[int, str]:
+        give_up = time.monotonic() + min(self._timeout, LOADING_PATIENCE_SECONDS)
+        status, reply = self._post(body)
+        if status == http.client.SERVICE_UNAVAILABLE:
+            self._tell(f"{self.address} is still loading the model; waiting")
+        while status == http.client.SERVICE_UNAVAILABLE and time.monotonic() < give_up:
+            time.sleep(_RETRY_SECONDS)
+            status, reply = self._post(body)
+        return status, reply
+
+    def _post(self, body: bytes) -> tuple[int, str]:
+        kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
+        connection = kind(self._host, self._port or kind.default_port, timeout=self._timeout)
+        headers = {"Content-Type": "application/json"}
+        if key := os.environ.get(KEY_VARIABLE, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise InputError(f"{KEY_VARIABLE} holds characters that no key has; set it again")
+            headers["Authorization"] = f"Bearer {key}"
+        deadline = time.monotonic() + self._timeout
+        try:
+            connection.connect()
+            # A socket's time-out starts again with each byte, so a slow trickle would never reach it.
+            watchdog = threading.Timer(self._timeout, _cut, [connection.sock])
+            watchdog.start()
+            try:
+                connection.request("POST", self._path(), body, headers)
+                response = connection.getresponse()
+                raw = response.read(MAX_REPLY_BYTES)
+            finally:
+                watchdog.cancel()
+            if time.monotonic() >= deadline:
+                raise TimeoutError
+            return response.status, raw.decode("utf-8", "replace")
+        except (OSError, http.client.HTTPException, UnicodeError) as error:
+            if isinstance(error, TimeoutError) or time.monotonic() >= deadline:
+                raise TidelampError(
+                    f"{self.address} did not answer within {self._timeout:g} s; "
+                    "raise patterns.model_timeout_seconds, or use a smaller model"
+                ) from None
+            raise TidelampError(
+                f"cannot talk to the model server at {self.address} ({one_line(describe(error), 100)}); "
+                "start it, or correct patterns.model_url"
+            ) from None
+        finally:
+            connection.close()
+
+    def _path(self) -> str:
+        base = self._url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        return f"{base}/chat/completions" + (f"?{self._url.query}" if self._url.query else "")
+
+    def _explain(self, status: int, reply: str) -> str:
+        remedies = {
+            401: f"put its key in {KEY_VARIABLE}",
+            403: f"put its key in {KEY_VARIABLE}",
+            404: f"check that it has the model {self.model}, and that patterns.model_url ends in /v1",
+            429: "try again later",
+            503: "the model is still loading, or the server is busy; try again shortly",
+        }
+        remedy = remedies.get(status, "check patterns.model_url and the server's log")
+        return f"{self.address} answered {status} ({_error_in(reply)}); {remedy}"
+
+
+def _cut(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
+
+
+def _error_in(reply: str) -> str:
+    """Servers send `{"error": {"message": …}}`, `{"error": …}` or plain text."""
+    said: Any = reply
+    with suppress(InputError, LookupError, TypeError):
+        said = parse_json(reply)["error"]
+        said = said["message"]
+    return one_line(str(said), 120) or "no details"

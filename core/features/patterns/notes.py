@@ -1,0 +1,149 @@
+"""a_document: a function's one-line note, `@p parameters -> result ~e effects`, drafted from its code."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...text import one_line
+from .findings import Finding, identify
+from .functions import enclosing_name, functions_in, own_name
+from .languages import Language, Node, span, statements
+from .sources import Source
+
+NOTATION = re.compile(r"^\W*?(?:@p|->|~e) ")
+# Comments that a tool reads, and that must stay as and where they are.
+DIRECTIVE = re.compile(
+    r"^#!|^///|coding[:=]|noqa|type:|pragma|pylint|pyright|mypy|ruff|fmt:|isort"
+    r"|eslint|@ts-|prettier|istanbul|c8 ignore|copyright|licen[cs]e|spdx",
+    re.IGNORECASE,
+)
+_EFFECTS_OF_CALLS = {
+    "prints": r"print|pprint|console\.\w+|(?:sys|process)\.std(?:out|err)\.write",
+    "logs": r"(?:.*\.)?_?(?:log|logger|logging|LOG|LOGGER)\.\w+|warnings\.warn",
+    "uses files": r"open|shutil\.\w+|fs\..*|os\.(?:remove|rename|replace|mkdir|makedirs|listdir|unlink)"
+    r"|.*\.(?:(?:read|write)_(?:text|bytes)|unlink|mkdir|touch)|(?:read|write)File(?:Sync)?",
+    "uses the network": r"(?:requests|httpx|axios|socket)\.\w+|(?:.*\.)?urlopen|fetch",
+    "runs programs": r"subprocess\.\w+|os\.(?:system|popen)|(?:child_process\..*|execSync|spawn)",
+    "waits": r"(?:.*\.)?sleep|setTimeout|input",
+    "exits": r"(?:sys|process)\.exit",
+}
+_MUTATORS = re.compile(
+    r"(.+)\.(?:append|extend|insert|add|update|pop|remove|clear|sort|push|splice|shift|set|delete)"
+)
+_HOLDERS = frozenset(
+    {"decorated_definition", "export_statement", "variable_declarator", "lexical_declaration"}
+)
+_LONGEST_PART = 40
+
+
+class Note(NamedTuple):
+    parameters: str
+    result: str
+    effects: str
+
+    def __str__(self) -> str:
+        return " ".join(f"{mark} {text}" for mark, text in zip(("@p", "->", "~e"), self, strict=True) if text)
+
+
+def undocumented(source: Source) -> Iterator[Node]:
+    """The named functions that have no note yet, and a line above them that can take one."""
+    for function in functions_in(source.root, source.language):
+        start = span(_statement_of(function))[0]
+        lead = source.line_around(start, start)[0]
+        line_start = max(0, start - len(lead) - 1)
+        above = source.line_around(line_start, line_start)[0].strip() if start > len(lead) else ""
+        binds_next_line = not source.language.is_python and above.startswith("/") and DIRECTIVE.search(above)
+        if own_name(function) and not lead.strip() and not NOTATION.match(above) and not binds_next_line:
+            yield function
+
+
+def draft_note(function: Node, language: Language) -> Note:
+    parameters = _parameters(function)
+    body = list(_own_nodes(function.field("body"), language))
+    effects = dict.fromkeys(effect for node in body for effect in _effects(node, parameters))
+    return Note(", ".join(parameters), _result(function, body, language), ", ".join(effects))
+
+
+def note_finding(source: Source, path: str, function: Node, note: Note, doubt: str = "") -> Finding:
+    statement = _statement_of(function)
+    start = span(statement)[0]
+    lead, first_line = source.line_around(start, start)
+    name = enclosing_name(function, source.language)
+    after = f"{source.language.comment_mark} {note}\n{lead}{first_line}"
+    line = statement.range().start.line + 1
+    return Finding(
+        identify(path, name, "note"),
+        path,
+        line,
+        name,
+        "note",
+        "One-line note",
+        first_line,
+        after,
+        0,
+        doubt,
+        start,
+        lead,
+        "",
+    )
+
+
+def _statement_of(function: Node) -> Node:
+    while (parent := function.parent()) and parent.kind() in _HOLDERS:
+        function = parent
+    return function
+
+
+def _own_nodes(node: Node | None, language: Language) -> Iterator[Node]:
+    """Without those of nested functions, which do nothing until they are called."""
+    if node and node.kind() not in language.functions and node.kind() != "lambda":
+        yield node
+        for child in node.named_children():
+            yield from _own_nodes(child, language)
+
+
+def _parameters(function: Node) -> list[str]:
+    listed, single = function.field("parameters"), function.field("parameter")
+    nodes = statements(listed) if listed else [single] if single else []
+    heads = (re.match(r"[*.]*[\w$]+|[{\[]", (node.field("pattern") or node).text()) for node in nodes)
+    names = ({"{": "{...}", "[": "[...]"}.get(head[0], head[0]) for head in heads if head)
+    return [name for name in names if name not in ("self", "cls", "this")]
+
+
+def _result(function: Node, body: list[Node], language: Language) -> str:
+    if declared := function.field("return_type"):
+        return _short(declared.text().lstrip(": "))
+    if yields := [node for node in body if node.is_named() and node.kind() in ("yield", "yield_expression")]:
+        return _short(yields[0].text().replace("yield", "yields", 1))
+    if body and body[0].kind() not in language.blocks:  # an arrow function's expression
+        return _short(body[0].text())
+    values = (value for node in body if node.kind() == "return_statement" for value in statements(node))
+    described = dict.fromkeys(_short(value.text()) for value in values)
+    return " | ".join(list(described)[:3]) + (" | ..." if len(described) > 3 else "") or "nothing"
+
+
+def _effects(node: Node, parameters: list[str]) -> Iterator[str]:
+    kind = node.kind()
+    if kind in ("call", "call_expression") and (callee := node.field("function")):
+        yield from (
+            effect for effect, calls in _EFFECTS_OF_CALLS.items() if re.fullmatch(calls, callee.text())
+        )
+        if mutator := _MUTATORS.fullmatch(callee.text()):
+            yield from _changes(mutator[1], parameters)
+    elif "assignment" in kind and (target := node.field("left")) and re.search(r"[.\[]", target.text()):
+        yield from _changes(target.text(), parameters)
+    elif kind in ("raise_statement", "throw_statement"):
+        error = re.match(r"(?:raise|throw)\s+(?:new\s+)?([A-Z][\w.]*)", node.text())
+        yield f"raises {error[1]}" if error else "raises"
+    elif kind in ("global_statement", "nonlocal_statement"):
+        yield from (f"changes {name.text()}" for name in statements(node))
+
+
+def _changes(target: str, parameters: list[str]) -> Iterator[str]:
+    owner = re.match(r"(?:(?:self|this|cls)\.)?[\w$#]+", target)
+    if owner and ("." in owner[0] or owner[0] in parameters):
+        yield f"changes {owner[0]}"
+
+
+def _short(code: str) -> str:
+    return one_line(" ".join(code.split()), _LONGEST_PART).replace("…", "...")

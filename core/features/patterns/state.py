@@ -1,0 +1,145 @@
+"""`state.json`: what Patterns has learned about one workspace."""
+
+import json
+import time
+from collections.abc import Callable, Generator, Iterable
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, cast
+
+from ...errors import TidelampError
+from ...files import write_atomically
+from ...json_input import parse_json
+from ...locks import FileLock
+from ...text import decode
+
+VERSION = "0.1"
+LOG_MARKS = 50
+FIRST_CONFIDENCE = 0.5
+LEARNING_RATE = 0.2  # the share of the way to 1 or 0 that one verdict moves the confidence
+
+
+@dataclass
+class Known:
+    name: str
+    signature: str
+    replaces: str
+    confidence: float = FIRST_CONFIDENCE
+
+
+@dataclass
+class Focus:
+    target: str | None = None
+    q: str = "Which patterns are here?"
+    score: float | None = None
+
+
+@dataclass
+class State:
+    cycle: int = 0
+    log: list[str] = field(default_factory=lambda: ["0:init"])
+    focus: Focus = field(default_factory=Focus)
+    patterns: dict[str, Known] = field(default_factory=dict[str, Known])
+    rejected: list[str] = field(default_factory=list[str])  # the ids of findings
+
+    def mark(self, step: str, subject: object) -> None:
+        self.log = [*self.log, f"{self.cycle}:{step}({subject})"][-LOG_MARKS:]
+
+    def known(self, name: str) -> Known | None:
+        return next((known for known in self.patterns.values() if known.name == name), None)
+
+    def confidence(self, name: str) -> float:
+        known = self.known(name)
+        return known.confidence if known else FIRST_CONFIDENCE
+
+    def learn(self, name: str, signature: str, replaces: str) -> bool:
+        """Whether the pattern is new here."""
+        if self.known(name):
+            return False
+        self.patterns[f"p_{len(self.patterns) + 1:03}"] = Known(name, signature, replaces)
+        return True
+
+    def accept(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._move(name, towards=1)
+            self.mark("accept", name)
+
+    def reject(self, finding_id: str, name: str) -> None:
+        if finding_id not in self.rejected:
+            self.rejected.append(finding_id)
+            self._move(name, towards=0)
+            self.mark("reject", name)
+
+    def _move(self, name: str, towards: int) -> None:
+        if known := self.known(name):
+            known.confidence = round(known.confidence + LEARNING_RATE * (towards - known.confidence), 3)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"v": VERSION, "hash": _hash({"v": VERSION, **asdict(self)}), **asdict(self)}
+
+
+class StateFile:
+    def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
+        self.path = folder / "state.json"
+        self._warn = warn
+
+    def load(self) -> State:
+        if not self.path.exists():
+            return State()
+        with self._lock():
+            return self._read()
+
+    @contextmanager
+    def changing(self) -> Generator[State]:
+        """Hold it briefly: other commands wait meanwhile."""
+        with self._lock():
+            state = self._read()
+            yield state
+            write_atomically(self.path, json.dumps(state.as_json(), indent=2).encode() + b"\n")
+
+    def _lock(self) -> FileLock:
+        return FileLock(self.path.with_suffix(".lock"))
+
+    def _read(self) -> State:
+        try:
+            return parse_state(self.path.read_bytes())
+        except FileNotFoundError:
+            return State()
+        except ValueError as error:
+            aside = self.path.with_name(f"state.damaged-{time.time_ns()}.json")
+            self.path.replace(aside)
+            self._warn(
+                f"{self.path} is damaged ({error}); it is set aside as {aside.name}, "
+                "and learning starts afresh"
+            )
+            return State()
+
+
+def parse_state(raw: bytes) -> State:
+    """Raises `ValueError` for a damaged state."""
+    saved = parse_json(decode(raw))
+    if not isinstance(saved, dict):
+        raise ValueError("it is not a JSON object")
+    rest = cast("dict[str, Any]", saved)
+    if rest.pop("hash", None) != _hash(rest):
+        raise ValueError("its hash does not match")
+    if (version := rest.get("v")) != VERSION:
+        raise TidelampError(
+            f"the patterns state has version {version}, from a newer Tidelamp; upgrade to use it"
+        )
+    try:
+        patterns = {key: Known(**known) for key, known in rest["patterns"].items()}
+        for known in patterns.values():
+            known.confidence = float(known.confidence)
+        rejected = list(map(str, rest.get("rejected", [])))
+        return State(
+            int(rest["cycle"]), list(map(str, rest["log"])), Focus(**rest["focus"]), patterns, rejected
+        )
+    except (TypeError, KeyError, AttributeError, OverflowError):
+        raise ValueError("a key is missing or has the wrong type") from None
+
+
+def _hash(rest: dict[str, Any]) -> str:
+    return sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Asking for quiet: Pause, and quiet hours."""

@@ -1,0 +1,1 @@
+"""Reminders: cron schedules, one file each."""

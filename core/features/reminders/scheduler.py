@@ -1,0 +1,116 @@
+"""Decides which reminders have come due. However many times one was missed, it fires once."""
+
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ...errors import InputError, describe
+from ...files import change_stamp
+from ...store.database import DAMAGE
+from ...times import DAY
+from .schedules import TRIGGER_PREFIX, Schedule, ScheduleFolder, names_in
+
+# A step back or a leap forward beyond these is a clock that is wrong, or was.
+_LONGEST_STEP_BACK, _LONGEST_ABSENCE = DAY, 300 * DAY
+_LEFT_KEY = ".left"  # no reminder's name begins with a dot
+_LEFT_MARKS = 4
+
+
+class DueReminder(NamedTuple):
+    schedule: Schedule
+    due_at: float | None  # `None`: a trigger file asked for it
+
+
+class _Watched(NamedTuple):
+    stamp: object  # changes when the file or the time zone does
+    schedule: Schedule | None
+    due_at: float | None
+    problem: str | None = None
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._watched: dict[str, _Watched] = {}
+        self._settled: dict[str, float] = {}  # by name: nothing up to this time is still owed
+        self._left: dict[str, list[float]] = {}  # where that stood when the clock leapt; it may come back
+        self._folder_problem: str | None = None
+        self._limit_problem: str | None = None
+
+    @property
+    def next_due(self) -> float | None:
+        return min((each.due_at for each in self._watched.values() if each.due_at is not None), default=None)
+
+    @property
+    def problems(self) -> list[str]:
+        of_files = (each.problem for each in self._watched.values())
+        return [*filter(None, (self._folder_problem, self._limit_problem, *of_files))]
+
+    def take_due(self, folder: ScheduleFolder, now: float) -> list[DueReminder]:
+        try:
+            listing, self._folder_problem = folder.listing(), None
+        except OSError as error:
+            listing, self._folder_problem = [], f"cannot read the reminders in {describe(error)}"
+        self._limit_problem = folder.limit_problem(listing)
+        self._watched = {name: self._refreshed(folder, name, now) for name in names_in(listing)}
+        if self._folder_problem is None:
+            self._settled = {name: at for name, at in self._settled.items() if name in self._watched}
+            self._left = {name: marks for name, marks in self._left.items() if name in self._watched}
+        due: dict[str, DueReminder] = {}
+        for name in (
+            file.removeprefix(TRIGGER_PREFIX) for file in listing if file.startswith(TRIGGER_PREFIX)
+        ):
+            watched = self._watched.get(name)
+            if folder.consume_trigger(name) and watched and watched.schedule:
+                due[name] = DueReminder(watched.schedule, None)
+        for name, watched in self._watched.items():
+            if watched.schedule and watched.due_at is not None and watched.due_at <= now:
+                due[name] = DueReminder(watched.schedule, watched.due_at)
+                self._left.pop(name, None)  # this pays for what came due by the true clock too
+                self._watched[name] = watched._replace(due_at=watched.schedule.next_after(now))
+            if watched.schedule:
+                self._settled[name] = max(self._settled[name], now)
+        return list(due.values())
+
+    def saved(self) -> dict[str, object]:
+        return {**self._settled, _LEFT_KEY: self._left}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        with suppress(*DAMAGE):
+            self._left = {name: [*map(float, marks)] for name, marks in saved[_LEFT_KEY].items()}
+        self._settled = {name: at for name, at in saved.items() if isinstance(at, int | float)}
+
+    def _refreshed(self, folder: ScheduleFolder, name: str, now: float) -> _Watched:
+        file_stamp = change_stamp(folder.file(name))
+        stamp = (folder.path, file_stamp, time.timezone, time.altzone)
+        known = self._watched.get(name)
+        leapt = self._follow_leap(name, now)
+        if known and known.stamp == stamp and not leapt:
+            return known
+        try:
+            schedule = folder.read(name, now)
+        except InputError as error:
+            return _Watched(stamp, None, None, str(error))
+        marks = [self._settled[name]] if name in self._settled else []
+        if known and not leapt:  # an edit or another time zone owes nothing for the past
+            marks.append(now)
+        elif file_stamp and _leads_to(written := file_stamp[0] / 1e9, now):
+            marks.append(min(written, now))
+        since = self._settled[name] = max(marks, default=now)
+        return _Watched(stamp, schedule, schedule.next_after(since))
+
+    def _follow_leap(self, name: str, now: float) -> bool:
+        """A leap to a new date owes nothing. One back to a date that was left owes what came due since."""
+        settled, left = self._settled.get(name, now), self._left.get(name, [])
+        if abs(now - settled) <= _LONGEST_STEP_BACK:
+            return False
+        best = max((mark for mark in (settled, *left) if _leads_to(mark, now)), default=None)
+        if best is None:
+            self._left[name] = [*left, settled][-_LEFT_MARKS:]
+        elif best != settled:
+            del self._left[name]
+        self._settled[name] = now if best is None else best
+        return best != settled
+
+
+def _leads_to(mark: float, now: float) -> bool:
+    return -_LONGEST_STEP_BACK <= now - mark <= _LONGEST_ABSENCE

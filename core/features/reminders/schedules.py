@@ -1,0 +1,165 @@
+"""Reminders: one TOML file each, in one folder. Their text is only ever shown."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import InputError, describe
+from ...files import write_atomically
+from ...folders import Folders, make_private_folder
+from ...store.settings import ScheduleSettings
+from ...text import one_line
+from ...toml_input import parse_toml
+
+MAX_TEXT_LENGTH = 4000
+MAX_SCHEDULES = 1000
+SUFFIX = ".toml"
+TRIGGER_PREFIX = ".trigger-"
+_MAX_FILE_BYTES = 100_000
+_ALIASES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
+
+
+class Schedule(NamedTuple):
+    name: str
+    cron: str
+    text: str
+
+    def next_after(self, when: float) -> float | None:
+        """The first time after `when` that the cron expression names, in local time."""
+        from datetime import datetime
+
+        from cronsim import CronSim, CronSimError
+
+        from .local_zone import LocalZone
+
+        expression = _ALIASES.get(self.cron.strip().lower(), self.cron)
+        try:
+            if len(expression.split()) != 5:
+                raise CronSimError("it needs five fields")
+            times = CronSim(expression, datetime.fromtimestamp(when, LocalZone()))
+        except (CronSimError, ValueError) as error:
+            raise InputError(
+                f"'{one_line(self.cron, 60)}' is no cron expression ({describe(error).lower()}); "
+                "write minute, hour, day, month and weekday, such as '30 9 * * 1-5'"
+            ) from None
+        # In the hour that repeats in autumn, the first match can lie in the past.
+        return next((match.timestamp() for match in times if match.timestamp() > when), None)
+
+
+class ScheduleFolder:
+    def __init__(self, folders: Folders, settings: ScheduleSettings) -> None:
+        self.path = folders.config / os.path.expanduser(settings.folder or "schedules")
+
+    def add(self, schedule: Schedule, now: float) -> None:
+        import tomlkit
+
+        if not re.fullmatch(r"\w([\w .-]{0,62}\w)?", schedule.name):
+            raise InputError(
+                f"'{one_line(schedule.name, 70)}' cannot name a reminder; "
+                "use up to 64 letters, digits, spaces, dots or dashes"
+            )
+        _check(schedule, now)
+        names = self.names()
+        if schedule.name.casefold() in map(str.casefold, names):
+            raise InputError(f"a reminder named '{schedule.name}' exists; remove it, or pick another name")
+        if len(names) >= MAX_SCHEDULES:
+            raise InputError(f"there are already {MAX_SCHEDULES:,} reminders, which is the limit; remove one")
+        content = tomlkit.document().add("cron", schedule.cron).add("text", schedule.text).as_string()
+        make_private_folder(self.path)
+        write_atomically(self.file(schedule.name), content.encode("utf-8", "replace"))
+
+    def remove(self, name: str) -> None:
+        self.file(self._existing(name)).unlink()
+        self.consume_trigger(name)
+
+    def trigger(self, name: str) -> None:
+        listing = self.listing()
+        if self._existing(name) not in names_in(listing) and (problem := self.limit_problem(listing)):
+            raise InputError(problem)
+        write_atomically(self.path / f"{TRIGGER_PREFIX}{name}", b"")
+
+    def consume_trigger(self, name: str) -> bool:
+        with suppress(OSError):
+            (self.path / f"{TRIGGER_PREFIX}{name}").unlink()
+            return True
+        return False
+
+    def listing(self) -> list[str]:
+        try:
+            return sorted(os.listdir(self.path))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def names(self) -> list[str]:
+        """Also those past the limit."""
+        return _all_names_in(self.listing())
+
+    def limit_problem(self, listing: list[str]) -> str | None:
+        """What to tell the user if `listing` holds more reminders than are ever read."""
+        names = _all_names_in(listing) if len(listing) > MAX_SCHEDULES else []
+        if len(names) <= MAX_SCHEDULES:
+            return None
+        return (
+            f"{len(names):,} reminders are over the limit of {MAX_SCHEDULES:,}, so those from "
+            f"'{one_line(names[MAX_SCHEDULES], 70)}' on never fire; remove some from {self.path}"
+        )
+
+    def file(self, name: str) -> Path:
+        return self.path / f"{name}{SUFFIX}"
+
+    def read(self, name: str, now: float) -> Schedule:
+        file = self.file(name)
+        try:
+            if not file.is_file() or file.stat().st_size > _MAX_FILE_BYTES:
+                raise InputError("it must be an ordinary file under 100 kB")
+            table = {key.lower(): value for key, value in parse_toml(file.read_bytes()).items()}
+            cron, text = table.get("cron"), table.get("text")
+            if not isinstance(cron, str) or not isinstance(text, str):
+                raise InputError('it needs the two lines cron = "…" and text = "…"')
+            return _check(Schedule(name, cron, text), now)
+        except (OSError, InputError) as error:
+            raise InputError(f"the reminder {file} is skipped: {describe(error)}") from None
+
+    def _existing(self, name: str) -> str:
+        if name not in self.names():
+            raise InputError(
+                f"there is no reminder named '{one_line(name, 70)}'; see `tidelamp schedule list`"
+            )
+        return name
+
+
+def names_in(listing: list[str]) -> list[str]:
+    """Those within the limit."""
+    return _all_names_in(listing)[:MAX_SCHEDULES]
+
+
+def _all_names_in(listing: list[str]) -> list[str]:
+    return [
+        file.removesuffix(SUFFIX) for file in listing if file.endswith(SUFFIX) and not file.startswith(".")
+    ]
+
+
+def is_reminder(file: Path) -> bool:
+    """As against some other TOML file that lies in the same folder."""
+    with suppress(OSError, InputError):
+        if file.is_file() and file.stat().st_size <= _MAX_FILE_BYTES:
+            return {"cron", "text"} <= {key.lower() for key in parse_toml(file.read_bytes())}
+    return False
+
+
+def _check(schedule: Schedule, now: float) -> Schedule:
+    if not schedule.text.strip() or len(schedule.text) > MAX_TEXT_LENGTH:
+        raise InputError(f"a reminder's text takes 1 to {MAX_TEXT_LENGTH:,} characters")
+    if schedule.next_after(now) is None:
+        raise InputError(f"'{schedule.cron}' never comes round; check its day and month")
+    return schedule

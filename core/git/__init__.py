@@ -1,0 +1,1 @@
+"""Reading git's own files, without running git."""

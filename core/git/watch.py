@@ -1,0 +1,84 @@
+"""Notices commits and merge conflicts in a workspace."""
+
+import os
+from pathlib import Path
+
+from ..activity.kinds import Activity, Kind, Outcome, Work
+from ..files import ChangeStamp, change_stamp
+from ..stalls import answers
+from ..times import MINUTE
+from .files import find_git_folder, read_reflog, read_tail, reflog_path
+from .index import has_unmerged_entries
+
+LOOK_BACK_SECONDS = 30 * MINUTE  # on the first look
+MAX_INDEX_BYTES = 32 * 1024 * 1024
+
+# The index can be large, so it is read only while one of these shows an operation under way.
+_OPERATION_MARKERS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "AUTO_MERGE")
+
+
+class GitWatch:
+    """An activity's `session` identifies its commit or conflict, so that `drain` counts each once."""
+
+    def __init__(self) -> None:
+        self._repositories: dict[str, _Repository] = {}
+
+    def poll(self, path: Path | str, project: str, now: float) -> list[Activity]:
+        """What is new in the repository that holds `path`. With nothing new it reads none of it."""
+        folder = str(path)
+        if folder not in self._repositories:
+            git_folder = find_git_folder(folder)
+            if git_folder is None:
+                return []
+            self._repositories[folder] = _Repository(git_folder)
+        repository = self._repositories[folder]
+        if not answers(repository.git_folder):  # a linked work tree's may be on another mount
+            return []
+        folder_stamp = change_stamp(repository.git_folder)
+        if folder_stamp is None:
+            del self._repositories[folder]
+            return []
+        found = [
+            Activity(time, Kind.COMMIT, "commit", project, session=commit_id, work=Work.GENERATIVE)
+            for time, commit_id in repository.new_commits(now)
+        ]
+        if conflict := repository.new_conflict(folder_stamp):
+            found.append(
+                Activity(now, Kind.CONFLICT, "conflict", project, session=conflict, outcome=Outcome.FAILED)
+            )
+        return found
+
+
+class _Repository:
+    def __init__(self, git_folder: str) -> None:
+        self.git_folder = git_folder
+        self._folder_stamp: ChangeStamp = None
+        self._reflog_stamp: ChangeStamp = None
+        self._known_commits: set[str] | None = None
+        self._operation: str | None = None
+
+    def new_commits(self, now: float) -> list[tuple[float, str]]:
+        stamp, known = change_stamp(reflog_path(self.git_folder)), self._known_commits
+        if stamp == self._reflog_stamp and known is not None:
+            return []
+        commits = [(time, commit_id) for time, commit_id in read_reflog(self.git_folder) if commit_id]
+        self._reflog_stamp, self._known_commits = stamp, {commit_id for _, commit_id in commits}
+        if known is None:
+            return [commit for commit in commits if abs(now - commit[0]) <= LOOK_BACK_SECONDS]
+        return [(min(time, now), commit_id) for time, commit_id in commits if commit_id not in known]
+
+    def new_conflict(self, folder_stamp: ChangeStamp) -> str | None:
+        """An id for the conflict, if one has appeared."""
+        if folder_stamp == self._folder_stamp:
+            return None
+        self._folder_stamp = folder_stamp
+        markers = (change_stamp(os.path.join(self.git_folder, name)) for name in _OPERATION_MARKERS)
+        newest = max(filter(None, markers), default=None)  # git leaves some of them behind
+        operation = f"conflict-{newest[0]}" if newest else None
+        if operation in (None, self._operation):
+            return None
+        index = os.path.join(self.git_folder, "index")
+        if os.path.exists(f"{index}.lock"):  # git is still writing it
+            return None
+        self._operation = operation
+        return operation if has_unmerged_entries(read_tail(index, MAX_INDEX_BYTES)) else None

@@ -1,0 +1,1 @@
+"""Running other programs, and Tidelamp's own commands."""
