@@ -5,10 +5,15 @@ import time
 MINUTE = 60
 HOUR = 3600
 DAY = 86400
+CLOCK_SKEW = 2 * MINUTE  # a time less far ahead than this is another machine's "now", not the future
 
 
 def iso_utc(when: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
+
+
+def iso_or_none(when: float | None) -> str | None:
+    return None if when is None else iso_utc(when)
 
 
 def local_day(when: float) -> str:

@@ -46,7 +46,7 @@ def store(folders):
 def sim(folders):
     simulation = Simulation(folders)
     yield simulation
-    simulation.lamp.close()
+    simulation.close()
 
 
 @pytest.fixture

@@ -3,6 +3,10 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+# Topics on the bus, each for a list of activities.
+FOUND = "activity found"  # by a sensor of this process
+STORED = "activity stored"  # by any process
+
 
 class Kind(StrEnum):
     TOOL = "tool"  # an agent's tool call ended; `name` is the tool
@@ -39,3 +43,13 @@ class Activity(NamedTuple):
     outcome: Outcome = Outcome.OK
     work: Work = Work.NEITHER
     amount: int = 1  # how many files a FILE row stands for
+
+
+class WorkDone(NamedTuple):
+    generative: int = 0
+    consumptive: int = 0
+
+    @property
+    def balance(self) -> float | None:
+        total = self.generative + self.consumptive
+        return self.generative / total if total else None

@@ -4,8 +4,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from .evidence import Evidence, Health, Value
 from .moment import Moment
-from .quantities import Quantity, faded
-from .trend import Course, extend
+from .quantity import Quantity, faded
+from .trend import FALLING, Course, extend
 
 T = TypeVar("T", covariant=True)
 
@@ -75,10 +75,13 @@ class BeliefTrack:
             return Belief(None, 0.0, None, None, None, half_life, health)
         lead, confidence, drawn_at, sources, dissent = self._conclusion
         stale = self._is_stale(lead, now.steady)
+        value = self._value_at(lead, now.steady)
+        # With no regular readings, nothing else would show that it is fading.
+        is_fading = quantity.period_seconds is None and not self._agree(value, lead.value)
         return Belief(
-            self._value_at(lead, now.steady),
+            value,
             confidence * faded(now.steady - drawn_at, half_life),
-            None if stale else self._course.trend,
+            None if stale else FALLING if is_fading else self._course.trend,
             max(0.0, lead.at.steady - self._held[1]) if self._held else 0.0,
             lead.at.wall,
             half_life,

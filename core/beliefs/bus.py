@@ -2,17 +2,21 @@
 
 import threading
 from collections import deque
+from collections.abc import Collection
 
 from .event import Event
 
 
 class Subscription:
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, topics: Collection[str], without: Collection[str]) -> None:
+        self._topics, self._without = topics, without
         self._events: deque[Event] = deque(maxlen=capacity)
         self._lost = 0
         self._lock = threading.Lock()  # held only for an append or a swap, never while a listener works
 
     def offer(self, event: Event) -> None:
+        if event.topic in self._without or (self._topics and event.topic not in self._topics):
+            return
         with self._lock:
             self._lost += len(self._events) == self._events.maxlen
             self._events.append(event)
@@ -29,8 +33,11 @@ class Bus:
     def __init__(self) -> None:
         self._subscriptions: tuple[Subscription, ...] = ()
 
-    def subscribe(self, capacity: int = 256) -> Subscription:
-        subscription = Subscription(capacity)
+    def subscribe(
+        self, capacity: int = 256, *, topics: Collection[str] = (), without: Collection[str] = ()
+    ) -> Subscription:
+        """To `topics`, or else to all but those in `without`."""
+        subscription = Subscription(capacity, topics, without)
         self._subscriptions += (subscription,)
         return subscription
 

@@ -25,9 +25,9 @@ class Evidence(NamedTuple):
     quality: float
     health: Health = Health.LIVE  # when it was given
 
-    def health_at(self, now: Moment, period_seconds: float) -> Health:
+    def health_at(self, now: Moment, period_seconds: float | None) -> Health:
         # Measured in waking time, because sleep is not silence. Half a period is grace for a late tick.
-        missed = now.awake - self.at.awake > (_SILENT_AFTER_PERIODS + 0.5) * period_seconds
+        missed = period_seconds and now.awake - self.at.awake > (_SILENT_AFTER_PERIODS + 0.5) * period_seconds
         return Health.SILENT if missed and self.health is Health.LIVE else self.health
 
 

@@ -11,4 +11,4 @@ class IconState(NamedTuple):
     critical: bool = False
     confirmed: bool = False  # a pulse was just logged
     working: bool = False  # an agent is at work
-    atmosphere: str = "clear"  # a name in `core.atmospheres`; it colours the rim
+    atmosphere: str = "clear"  # its name; it colours the rim

@@ -1,6 +1,17 @@
 """What a menu is made of. Labels are plain one-line text; each backend escapes them for its toolkit."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from .snapshot import Snapshot
+
+NAME_LENGTH = 32  # longer names and notes are cut, so that the menu stays narrow
+NOTE_LENGTH = 60
+
+# The menu's sections, from the top. A row's place is its section plus a small number.
+HEADLINE, NOTICES, ACTIONS, READINGS, CONTROLS = 100, 200, 300, 400, 500
+SETTINGS = "settings"  # the key of the Settings submenu
 
 
 class Action(NamedTuple):
@@ -11,7 +22,7 @@ class Action(NamedTuple):
 
 
 class Item(NamedTuple):
-    """A row. With neither an action nor children it only informs; with no label it is a separator."""
+    """With neither an action nor children it only informs; with no label it is a separator."""
 
     key: str  # unique among its siblings, and the same for as long as the row means the same thing
     label: str
@@ -23,10 +34,16 @@ class Item(NamedTuple):
 
 Menu = tuple[Item, ...]
 
-NAME_LENGTH = 32  # longer names and notes are cut, so that the menu stays narrow
-NOTE_LENGTH = 60
-
 LOG_PULSE = Action("pulse")  # also what a click does in a tray that has no menus
+
+
+class MenuRow(NamedTuple):
+    """An item that a feature puts in the menu."""
+
+    place: int
+    item: Item
+    submenu: "Callable[[Snapshot], Iterable[Item]] | None" = None  # built only when somebody looks
+    under: str = ""  # the key of another feature's submenu, which takes it after its own items
 
 
 def separator(key: str) -> Item:

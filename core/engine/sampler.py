@@ -2,17 +2,18 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from ..beliefs.bus import Bus
 from ..beliefs.event import Event, EventKind
 from ..beliefs.moment import Moment
-from ..beliefs.quantities import SLOW_PERIOD_SECONDS
+from ..beliefs.quantity import SLOW_PERIOD_SECONDS
 from ..errors import describe
 from ..threads import wait_turns
 
+TICK_SECONDS = 15
 _ABSENT_PERIOD_SECONDS = 600  # a device can be plugged in later
 _EARLY_SECONDS = 3  # what is nearly due joins this round, which saves a wake-up
 
@@ -22,6 +23,7 @@ class Sensor(NamedTuple):
     read: Callable[[Moment], Iterable[Event]]
     period_seconds: float = SLOW_PERIOD_SECONDS
     slow_to_load: bool = False  # so a hurried round leaves it for the next
+    follows_files: bool = False  # it is also read whenever files or settings may have changed
 
 
 class _Round:
@@ -38,7 +40,7 @@ class Sampler:
     def __init__(
         self, sensors: Sequence[Sensor], bus: Bus, patience_seconds: float, on_late: Callable[[], None]
     ) -> None:
-        self._sensors = sensors
+        self.sensors = sensors
         self._bus = bus
         self._patience_seconds = patience_seconds
         self._on_late = on_late
@@ -47,13 +49,21 @@ class Sampler:
         self._rounds: SimpleQueue[_Round | None] | None = None
         self.errors: dict[str, str] = {}  # by sensor, for as long as it keeps failing
 
-    def sample(self, now: Moment, also: Collection[str] = (), *, hurried: bool = False) -> None:
-        """Read what is due and what is named, waiting only so long for each slow one."""
-        for name in also:
+    def read_soon(self, names: Iterable[str]) -> None:
+        """In the next round, due or not."""
+        for name in names:
             self._due_at.pop(name, None)
+
+    def read_quick_ones_soon(self) -> None:
+        self.read_soon(sensor.name for sensor in self.sensors if sensor.period_seconds <= TICK_SECONDS)
+
+    def sample(self, now: Moment, *, files_changed: bool = False, hurried: bool = False) -> None:
+        """Read what is due, waiting only so long for each slow one."""
+        if files_changed:
+            self.read_soon(sensor.name for sensor in self.sensors if sensor.follows_files)
         due = [
             sensor
-            for sensor in self._sensors
+            for sensor in self.sensors
             if sensor.name not in self._busy
             and not (hurried and sensor.slow_to_load)
             and self._due_at.get(sensor.name, 0) <= now.steady + _EARLY_SECONDS

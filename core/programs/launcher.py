@@ -4,6 +4,10 @@ import os
 import sys
 from pathlib import Path
 
+from ..errors import TidelampError
+from ..times import HOUR
+from .children import run_child
+
 _CONSOLE, _WINDOWLESS = "tidelamp", "tidelampw"
 # Where pipx, uv, Homebrew and system packages put links that outlast a version's own folder.
 _LINK_FOLDERS = ("~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/bin")
@@ -20,6 +24,13 @@ def windowless_command() -> list[str]:
         return console_command()
     pythonw = Path(sys.executable).with_name("pythonw.exe")
     return _command(_WINDOWLESS, str(pythonw) if pythonw.is_file() else sys.executable)
+
+
+def run_own_command(*arguments: str) -> None:
+    """In a child process, so that what it imports never stays in the tray."""
+    finished = run_child([*console_command(), *arguments], seconds=HOUR)
+    if finished.code:
+        raise TidelampError(finished.complaint.rpartition("\n")[2] or f"`tidelamp {arguments[0]}` failed")
 
 
 def can_start(program: str) -> bool:

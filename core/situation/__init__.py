@@ -1,1 +1,1 @@
-"""What currently holds, the rules that follow from it, and the one authority that acts."""
+"""The CPUX Field: what currently holds, the signals that change it, and its rules."""

@@ -23,6 +23,10 @@ class StoreError(TidelampError):
     """The store cannot be used just now: it is locked, read-only or on a full disk."""
 
 
+class LockedStoreError(StoreError):
+    """Another program holds it, which usually passes."""
+
+
 class NewerStoreError(StoreError):
     """A later Tidelamp wrote the store, so this one must leave it alone."""
 
@@ -158,15 +162,19 @@ class Store:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise  # our own mistake, not the file's
         except sqlite3.Error as error:
-            kind = RuinedStoreError if _means_ruin(error) else StoreError
+            is_locked = _code_of(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+            kind = RuinedStoreError if _means_ruin(error) else LockedStoreError if is_locked else StoreError
             raise kind(f"cannot use {self.path}: {error}") from error
         except OSError as error:
             raise StoreError(f"cannot use the store: {describe(error)}") from error
 
 
 def _means_ruin(error: sqlite3.Error) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return _code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def _code_of(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _is_sound(path: Path) -> bool:

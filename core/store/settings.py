@@ -1,61 +1,71 @@
-"""Every setting and its default. Each section is one table of `settings.toml`."""
+"""What a setting is. Each feature declares its own; the file's template and the menu are made from them."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Generic, NamedTuple, TypeVar, cast
 
+from ..declaration import Declaration
+from ..errors import InputError
+from ..text import one_line
 
-class AlertSettings(NamedTuple):
-    battery: bool = True
-    low_percent: float = 20
-    critical_percent: float = 7
-    critical_minutes: float = 10
-    weak_charger: bool = True
-    high_drain: bool = True
-    charged: bool = False
-    charged_percent: float = 80
-    agent_waiting: bool = False
-    quiet_hours: str = ""  # such as "22:00-07:00"
+T = TypeVar("T", covariant=True)
+V = TypeVar("V")
+
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-class Weights(NamedTuple):
-    recency: float = 0.50
-    energy_24h: float = 0.25
-    rhythm: float = 0.15
-    chrono_utc: float = 0.10
+class TextForm(Declaration):
+    wanted: str  # completes "it must be …"
+    accepts: Callable[[str], object]
 
 
-class Thresholds(NamedTuple):
-    """The strength at which each label begins."""
+class Setting(Declaration, Generic[T]):
+    key: str  # such as "alerts.low_percent": its table in `settings.toml`, then its name
+    default: T  # which also gives its type: a switch, a number or text
+    help: str = ""  # the comment above it in the file
+    label: "str | Callable[[Settings], str]" = ""  # a switch with a label gets a row under Settings
+    submenu: str = ""  # the label of the submenu of Settings that holds that row
+    range: tuple[float, float] = (0, 1)
+    form: TextForm = TextForm("text in quotes", lambda _: True)
 
-    stirring: float = 0.20
-    coherent: float = 0.50
-    resonant: float = 0.80
-
-
-class CoherenceSettings(NamedTuple):
-    bridge: bool = False  # copy each deliberate reading into the workspace's data/state.json
-    weights: Weights = Weights()
-    thresholds: Thresholds = Thresholds()
-
-
-class ScheduleSettings(NamedTuple):
-    enabled: bool = True
-    folder: str = ""  # empty: `schedules` in the config folder
-
-
-class HistorySettings(NamedTuple):
-    detail_days: float = 30  # older samples are thinned; pulses never are
-
-
-class PatternSettings(NamedTuple):
-    scan_when_away: bool = False
-    model_url: str = ""  # an OpenAI-compatible server; empty keeps the model step off
-    model: str = ""
-    model_timeout_seconds: float = 120
+    def checked(self, value: object) -> object:
+        """`value` as the type of the default, or an `InputError` that names the key."""
+        low, high = self.range
+        if isinstance(self.default, bool):
+            checked, wanted = _SWITCHES.get(str(value).strip().lower()), "true or false"
+        elif isinstance(self.default, str):
+            checked, wanted = _as_text(value, self.form), self.form.wanted
+        else:
+            checked, wanted = _as_number(value, low, high), f"a number from {low} to {high}"
+        if checked is None:
+            raise InputError(f"{self.key} must be {wanted}, not {one_line(repr(value), 40)}")
+        return checked
 
 
 class Settings(NamedTuple):
-    alerts: AlertSettings = AlertSettings()
-    coherence: CoherenceSettings = CoherenceSettings()
-    schedules: ScheduleSettings = ScheduleSettings()
-    history: HistorySettings = HistorySettings()
-    patterns: PatternSettings = PatternSettings()
+    """The values that the user has set, by key. `settings.get(SETTING)` falls back to its default."""
+
+    chosen: Mapping[str, object] = {}
+
+    def get(self, setting: Setting[V]) -> V:
+        return cast(V, self.chosen.get(setting.key, setting.default))
+
+
+class Constraint(Declaration):
+    """Settings that must agree. When they do not, all of them fall back to their defaults."""
+
+    settings: tuple[Setting[object], ...]
+    problem: Callable[[Settings], str | None]
+
+
+def _as_number(value: object, low: float, high: float) -> float | None:
+    with suppress(ValueError):
+        number = float(str(value).strip().removesuffix("%"))
+        if low <= number <= high:
+            return number
+    return None
+
+
+def _as_text(value: object, form: TextForm) -> str | None:
+    text = value.strip() if isinstance(value, str) and "\0" not in value else None
+    return text if not text or form.accepts(text) else None

@@ -1,6 +1,8 @@
 """Reading `settings.toml`, and changing one key of it. A file with a mistake is never overwritten."""
 
+import json
 import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -9,10 +11,10 @@ from ..files import change_stamp, write_atomically
 from ..folders import make_private_folder
 from ..text import one_line
 from ..toml_input import parse_toml
-from .settings import Settings
-from .settings_rules import check_section, check_value
+from .settings import Constraint, Setting, Settings
 
 MAX_BYTES = 1_000_000
+_HEADING = "# Tidelamp's settings. To change one, remove the # before it. Changes apply without a restart.\n"
 
 
 class LoadedSettings(NamedTuple):
@@ -25,47 +27,51 @@ class LoadedSettings(NamedTuple):
 class WatchedSettings:
     """Reads the file again only when it has changed."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, parts: Sequence[object]) -> None:
         self._path = path
+        self._parts = parts
         self._stamp: object = None
         self._loaded = LoadedSettings(Settings())
 
     def current(self) -> LoadedSettings:
         stamp = change_stamp(self._path)
         if stamp != self._stamp:
-            self._stamp, self._loaded = stamp, load_settings(self._path)
+            self._stamp, self._loaded = stamp, load_settings(self._path, lambda: self._parts)
         return self._loaded
 
 
-def load_settings(path: Path) -> LoadedSettings:
+def load_settings(path: Path, parts: Callable[[], Sequence[object]]) -> LoadedSettings:
+    """Checked against the settings and constraints among `parts`, which is called only if there is a file."""
     try:
         raw = _read(path)
-        return parse_settings(raw, path) if raw else LoadedSettings(Settings())
+        return parse_settings(raw, path, parts()) if raw else LoadedSettings(Settings())
     except InputError as error:
         return LoadedSettings(Settings(), (str(error),))
 
 
-def require_settings(path: Path) -> Settings:
-    """The settings, or an `InputError` for the first mistake in them."""
-    settings, problems = load_settings(path)
-    if problems:
-        raise InputError(problems[0])
-    return settings
-
-
-def parse_settings(raw: bytes, path: Path) -> LoadedSettings:
+def parse_settings(raw: bytes, path: Path, parts: Sequence[object]) -> LoadedSettings:
     problems: list[str] = []
-    settings = _fill(Settings(), _parse_toml(raw, path), "", problems)
-    return LoadedSettings(settings, tuple(f"{path}: {problem}" for problem in problems))
+    declared = {setting.key: setting for setting in settings_among(parts)}
+    chosen = dict(_sound_values(_parse_toml(raw, path), "", declared, problems))
+    for constraint in parts:
+        if isinstance(constraint, Constraint) and (problem := constraint.problem(Settings(chosen))):
+            problems.append(problem)
+            for setting in constraint.settings:
+                chosen.pop(setting.key, None)
+    return LoadedSettings(Settings(chosen), tuple(f"{path}: {problem}" for problem in problems))
 
 
-def change_setting(path: Path, key: str, value: bool | float | str) -> None:
+def settings_among(parts: Iterable[object]) -> list[Setting[object]]:
+    return [cast(Setting[object], part) for part in parts if isinstance(part, Setting)]
+
+
+def change_setting(path: Path, key: str, value: bool | float | str, parts: Iterable[object]) -> None:
     """Set one dotted key, keeping every byte outside the change."""
     import tomlkit
 
     from ..toml_edit import TomlBytes
 
-    raw = _read(path) or _commented_defaults().encode()
+    raw = _read(path) or _template(parts)
     _parse_toml(raw, path)
     saved = TomlBytes(raw)
     table = document = tomlkit.parse(saved.text)
@@ -85,15 +91,20 @@ def change_setting(path: Path, key: str, value: bool | float | str) -> None:
         raise InputError(f"{path} is read-only; make it writable, or set {key} where it is made") from None
 
 
-def create_settings_file(path: Path) -> None:
+def create_settings_file(path: Path, parts: Iterable[object]) -> None:
     """Write every default as a comment, unless the user already has a file."""
     if not os.path.lexists(path):
         make_private_folder(path.parent)
-        write_atomically(path, _commented_defaults().encode())
+        write_atomically(path, _template(parts))
 
 
-def _commented_defaults() -> str:
-    return Path(__file__).with_name("default_settings.toml").read_text("utf-8")
+def _template(parts: Iterable[object]) -> bytes:
+    tables: dict[str, list[str]] = {}
+    for setting in settings_among(parts):
+        table, _, name = setting.key.rpartition(".")
+        lines = (setting.help, f"{name} = {json.dumps(setting.default)}")
+        tables.setdefault(table, []).extend(f"# {line}\n" for line in lines if line)
+    return (_HEADING + "".join(f"\n[{table}]\n{''.join(lines)}" for table, lines in tables.items())).encode()
 
 
 def _read(path: Path) -> bytes:
@@ -124,22 +135,24 @@ def _as_spelled(table: Any, name: str) -> str:
     return next((key for key in table if _normal_key(key) == name), name)
 
 
-def _fill(defaults: Any, table: dict[str, Any], prefix: str, problems: list[str]) -> Any:
-    """`defaults`, a section, with every sound value of `table` put in."""
-    changes: dict[str, object] = {}
+def _sound_values(
+    table: dict[str, Any], prefix: str, declared: Mapping[str, Setting[object]], problems: list[str]
+) -> Iterator[tuple[str, object]]:
+    known = dict.fromkeys(
+        key.removeprefix(prefix).partition(".")[0] for key in declared if key.startswith(prefix)
+    )
     for spelled, value in table.items():
-        name = _normal_key(spelled)
-        key = prefix + name
-        if name not in defaults._fields:
-            known = ", ".join(defaults._fields)
-            problems.append(f"{one_line(prefix + spelled, 60)} is not a setting; here there are: {known}")
-        elif not isinstance(default := getattr(defaults, name), tuple):
+        key = prefix + (name := _normal_key(spelled))
+        if name not in known:
+            problems.append(
+                f"{one_line(prefix + spelled, 60)} is not a setting; here there are: {', '.join(known)}"
+            )
+        elif key in declared:
             try:
-                changes[name] = check_value(key, value, default)
+                yield key, declared[key].checked(value)
             except InputError as error:
                 problems.append(str(error))
         elif isinstance(value, dict):
-            changes[name] = _fill(default, cast("dict[str, Any]", value), f"{key}.", problems)
+            yield from _sound_values(cast("dict[str, Any]", value), f"{key}.", declared, problems)
         else:
             problems.append(f"{key} must be a table, written [{key}]")
-    return check_section(defaults._replace(**changes), problems)

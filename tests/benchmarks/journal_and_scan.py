@@ -12,11 +12,12 @@ import threading
 import time
 from pathlib import Path
 
-from tidelamp.core.features.journal.watcher import WorkspaceWatcher
+from tidelamp.core.features.journal.settings import CoherenceSettings
+from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.scan import scan_workspace
+from tidelamp.core.features.workspaces.watcher import WorkspaceWatcher
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.folders import Folders
-from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -103,9 +104,11 @@ def bench_scan(scratch):
 
 def watch(folders, seconds, on_battery):
     """The tray's own watcher and real scans, on a clock that skips the waiting."""
+    journals = JournalWatcher(folders)
     watcher, start = WorkspaceWatcher(folders, lambda: None), time.time()
     for elapsed in range(0, seconds, MINUTE):
-        watcher.poll(start + elapsed, Settings(), on_battery)
+        now = start + elapsed
+        journals.poll(watcher.poll(now, on_battery=on_battery), now, CoherenceSettings())
         for thread in threading.enumerate()[1:]:
             thread.join()
 

@@ -23,4 +23,4 @@ soak: $(PLAIN)
 	$(MEASURE) tests/benchmarks/soak.py $(OPTIONS)
 
 test-slow-faults: $(INSTALLED)-test
-	$(BIN)/pytest -m slow tests/tray_app/test_machine_faults.py
+	$(BIN)/pytest -m slow tests/tray_app/service/test_machine_faults.py

@@ -13,14 +13,14 @@ import psutil
 import pytest
 
 from support.agents import payload
-from support.simulation import Simulation
+from support.simulation import Simulation, declared
 from support.user import SCRIPTS, move_home
 from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.folders import Folders
-from tidelamp.core.sensors.machine import machine_sensors
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR
 from tidelamp.tray_app.agents.hook import spool_event
@@ -47,7 +47,7 @@ def live_a_day(sim, folders, workspace, scale, monkeypatch):
             for _ in range(scale):
                 log_pulse(folders, workspace, "What I was doing just then", settings, sim.now.wall)
         sim.tick(STEP_SECONDS)
-    sim.decisions.clear()
+    sim.announcements.clear()
     sim.tick(12 * HOUR, asleep=True)
 
 
@@ -69,7 +69,7 @@ def report(day, sim, folders):
         threading.active_count(),
         process.num_fds(),
         folders.database.stat().st_size / 1e6,
-        median_milliseconds(lambda: (sim.tick(0, rung=True), sim.view()), 21),
+        median_milliseconds(lambda: (sim.tick(0, files_changed=True), sim.view()), 21),
         median_milliseconds(lambda: subprocess.run(status, capture_output=True, check=True), 5),
     )
     print(f"{day:12}" + "".join(f"{figure:12.1f}" for figure in figures), flush=True)
@@ -87,14 +87,14 @@ def main():
         folders, project = Folders.for_user(), Path(home, "orbit")
         project.mkdir()
         workspace = Workspaces(folders).add(project)
-        sim = Simulation(folders, machine_sensors()[1:], start=time.time() - options.days * DAY - HOUR)
+        sim = Simulation(folders, declared(Sensor).values(), start=time.time() - options.days * DAY - HOUR)
         columns = ("day", "RSS MiB", "threads", "descriptors", "store MB", "menu ms", "status ms")
         print("".join(f"{column:>12}" for column in columns))
         for day in range(1, options.days + 1):
             live_a_day(sim, folders, workspace, options.scale, monkeypatch)
             if day in (1, 30, 90, 180, options.days):
                 report(day, sim, folders)
-        sim.lamp.close()
+        sim.close()
 
 
 if __name__ == "__main__":

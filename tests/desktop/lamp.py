@@ -8,8 +8,8 @@ from functools import partial
 
 from tidelamp.core.engine.icon_state import IconState
 from tidelamp.core.engine.menu import Action, Item, separator
+from tidelamp.core.engine.view import View
 from tidelamp.core.errors import TidelampError
-from tidelamp.tray_app.hosts.base import View
 from tidelamp.tray_app.hosts.choose import make_tray
 
 
@@ -61,9 +61,8 @@ def obey(tray):
             if verb == "show":
                 tray.show(view(**options))
             elif verb == "show_later":
-                tray.show_later(
-                    view(**options)._replace(menu=view(**options).menu[:1]), partial(view, **options)
-                )
+                top = tuple(item._replace(children=()) for item in view(**options).menu)
+                tray.show_later(view(**options)._replace(menu=top), partial(view, **options))
             elif verb == "notify":
                 tray.notify(**options)
             report("done", sorted({"Xlib", "pystray"} & set(sys.modules)))

@@ -14,9 +14,8 @@ from support.made_up_history import live
 from support.needs import ROOT
 from support.user import User, move_home
 from support.waiting import wait_for
-from tidelamp.core.beliefs.bus import Bus
-from tidelamp.core.body.body import Body
-from tidelamp.core.body.memory import BODY_KEY
+from tidelamp.core.engine.engine import SAVED_KEY
+from tidelamp.core.features.cycle.live_clock import LiveClock
 from tidelamp.core.store.database import Store
 from tidelamp.core.times import HOUR
 
@@ -31,10 +30,10 @@ with tempfile.TemporaryDirectory() as scratch:
     touch(home / "orbit", "a.py", "b.py", "c.py", at=0.1)
     user.run("workspace", "use", home / "orbit")
     (user.folders.data / "welcomed").touch()
-    saved = Body(Bus()).saved()
+    saved = {"clock": LiveClock().saved()}
     saved["clock"]["cycle"]["cycle_id"] = 23
     with Store(user.folders.database) as store:
-        store.save_state(BODY_KEY, saved)
+        store.save_state(SAVED_KEY, saved)
     with private_desktop("xfce", battery=True) as desktop:
         desktop.battery.set(percent=62, power_now=7_000_000, energy_full_design=54_000_000, cycle_count=212)
         desktop.start("tidelamp")

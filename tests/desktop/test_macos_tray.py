@@ -9,7 +9,7 @@ import pytest
 import tidelamp.icons.draw  # noqa: F401  (Pillow cannot be loaded twice, so it must outlast the stand-ins)
 from tidelamp.core.engine.icon_state import IconState
 from tidelamp.core.engine.menu import Action, Item, separator
-from tidelamp.tray_app.hosts.base import View
+from tidelamp.core.engine.view import View
 
 
 class Cocoa:

@@ -2,7 +2,7 @@
 
 # 20,000 random programs, run before and after.
 test-rewrites: $(INSTALLED)-test
-	$(BIN)/pytest -m slow -s tests/core/patterns/test_differential.py
+	$(BIN)/pytest -m slow -s tests/core/features/patterns/test_differential.py
 
 # Downloads a few projects with pip and runs their own suites three times each.
 test-real-projects: $(INSTALLED)-test

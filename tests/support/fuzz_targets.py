@@ -14,8 +14,10 @@ from tidelamp.core.features.battery import linux, macos
 from tidelamp.core.features.battery.forecast import Forecaster
 from tidelamp.core.features.battery.logs import read_log
 from tidelamp.core.features.battery.reading import BatteryReading
+from tidelamp.core.features.catalogue import all_parts
 from tidelamp.core.features.journal.journal import read_pulses
 from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.journal.settings import coherence_of
 from tidelamp.core.features.reminders.schedules import ScheduleFolder
 from tidelamp.core.features.workspaces.workspaces import workspace_at
 from tidelamp.core.folders import Folders
@@ -23,7 +25,7 @@ from tidelamp.core.git.index import has_unmerged_entries
 from tidelamp.core.situation.field import Situation
 from tidelamp.core.situation.signals import parse_signals
 from tidelamp.core.store.database import Store
-from tidelamp.core.store.settings import ScheduleSettings, Settings
+from tidelamp.core.store.settings import Settings
 from tidelamp.core.store.settings_file import parse_settings
 from tidelamp.tray_app.agents.hook import spool_event
 
@@ -107,14 +109,14 @@ def signals(raw, scratch):
 
 def settings(raw, scratch):
     with suppress(InputError):
-        parsed, problems = parse_settings(raw, scratch)
+        parsed, problems = parse_settings(raw, scratch, all_parts())
         as_output(parsed)
-        assert abs(sum(parsed.coherence.weights) - 1) <= 0.001
+        assert abs(sum(coherence_of(parsed).weights) - 1) <= 0.001
         assert not any("\n" in problem for problem in problems)
 
 
 def reminder(raw, scratch):
-    folder = ScheduleFolder(Folders.under(scratch), ScheduleSettings())
+    folder = ScheduleFolder(Folders.under(scratch), Settings())
     written(folder.file("fuzz"), raw)
     with suppress(InputError):
         assert folder.read("fuzz", NOW).next_after(NOW) > NOW

@@ -1,36 +1,76 @@
-"""The real lamp, store and workspaces, on a battery and a clock that the test turns by hand."""
+"""The real engine, store and workspaces, on a battery and a clock that the test turns by hand."""
 
 import threading
 import time
 
 from tidelamp.core.beliefs.moment import Moment
-from tidelamp.core.body.lamp import Lamp
+from tidelamp.core.engine.engine import Engine
+from tidelamp.core.engine.sampler import Sensor
+from tidelamp.core.engine.view import build_report, build_view
+from tidelamp.core.features.agents.state import AgentsState
+from tidelamp.core.features.battery.alert_low import is_critical
+from tidelamp.core.features.battery.feature import Battery
 from tidelamp.core.features.battery.reading import BatteryReading, State
-from tidelamp.core.features.pause.pause import Pause
-from tidelamp.core.sensors.machine import battery_sensor
-from tidelamp.tray_app.menu.surroundings import Surroundings
-from tidelamp.tray_app.menu.view import build_view
+from tidelamp.core.features.battery.state import BatteryState
+from tidelamp.core.features.catalogue import all_features, all_parts
+from tidelamp.core.features.cycle.state import CycleState
+from tidelamp.core.features.felt.felt import Felt
+from tidelamp.core.features.journal.state import JournalState
+from tidelamp.core.features.machine.feature import Machine
+from tidelamp.core.features.pause.feature import PauseState
+from tidelamp.tray_app.service.controls import Controls
+
+
+def declared(kind):
+    """What the features declare of that kind, by name."""
+    return {part.name: part for part in all_parts() if isinstance(part, kind)}
+
+
+class Seen:
+    """A snapshot, with the features' states one step nearer."""
+
+    def __init__(self, snapshot):
+        self.beliefs, self.warnings, self.holds = snapshot.beliefs, snapshot.warnings, snapshot.holds
+        self.battery, self.forecast = snapshot.of(BatteryState)[:2]
+        self.critical = is_critical(snapshot)
+        self.awareness = snapshot.of(CycleState).awareness
+        self.workspace = snapshot.of(JournalState).active
+        self.runs = snapshot.of(AgentsState).runs
+        self.felt = snapshot.of(Felt)
+        self.paused_until = snapshot.of(PauseState).until
 
 
 class Simulation:
-    def __init__(self, folders, sensors=(), start=None, patience_seconds=10):
+    """`sensors` stand in for the machine's own, and `features` are added to Tidelamp's."""
+
+    def __init__(self, folders, sensors=(), start=None, patience_seconds=10, features=()):
         start = start or time.time()
         self.now = Moment(start, start, 0)
         self.battery = BatteryReading(True, 80, State.DISCHARGING, plugged=False)
-        self.decisions = []
+        self.announcements = []
         self._folders = folders
-        self._sensors = sensors
         self._patience_seconds = patience_seconds
+        machine_parts = [*(part for part in Machine.parts if not isinstance(part, Sensor)), *sensors]
+        stand_ins = {
+            Battery: type("Battery", (Battery,), {"read": lambda _: self.battery}),
+            Machine: type("Machine", (Machine,), {"parts": machine_parts}),
+        }
+        self._features = [*(stand_ins.get(each, each) for each in all_features()), *features, Controls]
         self._open()
 
     def _open(self):
-        sensors = [battery_sensor(lambda: self.battery), *self._sensors]
-        self.lamp = Lamp(self._folders, sensors, wake=lambda _: None, patience_seconds=self._patience_seconds)
+        self.engine = Engine(
+            self._folders, self._features, lambda _: None, patience_seconds=self._patience_seconds
+        )
 
-    def tick(self, seconds=15, *, asleep=False, **options):
+    def tick(self, seconds=15, *, asleep=False, files_changed=False, happenings=(), **options):
+        for event in happenings:
+            self.engine.notice(event)
         self.now = self.now.after(seconds, asleep=asleep)
-        self.snapshot, decisions = self.lamp.tick(self.now, **options)
-        self.decisions += decisions
+        self.engine.files_changed = files_changed
+        snapshot, announcements = self.engine.tick(self.now, **options)
+        self.snapshot = Seen(snapshot)
+        self.announcements += announcements
         return self.snapshot
 
     def run(self, seconds, step=15):
@@ -48,35 +88,49 @@ class Simulation:
 
     def settle(self):
         """Let background scans finish, and take in what they found."""
-        self.tick(0, rung=True)
+        self.tick(0, files_changed=True)
         for thread in threading.enumerate():
             if thread.name == "scan":
                 thread.join()
-        return self.tick(0, rung=True)
+        return self.tick(0, files_changed=True)
 
     def restart(self, *, killed=False, after=5):
         if killed:
-            self.lamp.save = lambda: None
-        self.lamp.close()
+            self.engine.save = lambda: None
+        self.close()
         self.now = Moment(self.now.wall + after, self.now.wall + after, 0)
         self._open()
+
+    def close(self):
+        self.announcements += self.engine.close()
 
     def set_clock(self, by):
         """Step the calendar alone."""
         self.now = self.now._replace(wall=self.now.wall + by)
 
+    def choose(self, name, argument):
+        choices = {name: choose for each in self.engine.features for name, choose in each.choices().items()}
+        choices[name](argument, self.now)
+
     def pause(self, seconds):
-        self.lamp.body.pause = Pause.begun(seconds, self.now)
+        self.choose("pause", str(seconds / 60))
+
+    @property
+    def decisions(self):
+        return [each.decision for each in self.announcements]
 
     def done(self):
-        """The actions that the authority granted, in order."""
-        return [decision.intention.plan.action for decision in self.decisions if decision.granted]
+        """What the authority granted, in order."""
+        return [each.intention.subject.name for each in self.decisions if each.granted and not each.stops]
 
     def withheld(self):
-        return [(each.intention.plan.action, each.reason) for each in self.decisions if not each.granted]
+        return [(each.intention.subject.name, each.reason) for each in self.decisions if not each.granted]
 
     def view(self):
-        return build_view(self.snapshot, Surroundings())
+        return build_view(self.engine.features, self.engine.snapshot)
+
+    def report(self):
+        return build_report(self.engine.features, self.engine.snapshot, running=True)
 
     def labels(self, *keys):
         rows = self.view().menu

@@ -14,11 +14,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from ...core.errors import InputError, TidelampError, describe
+from ...core.features.catalogue import load_settings, require_settings
 from ...core.features.felt.atmospheres import ATMOSPHERES
 from ...core.features.journal.pulses import log_pulse
+from ...core.features.reminders.schedules import Schedule, ScheduleFolder
 from ...core.features.workspaces.workspaces import Workspace, Workspaces
 from ...core.folders import Folders
-from ...core.store.settings_file import load_settings
 from ...core.times import iso_utc
 from ...core.version import VERSION
 from ..service import live
@@ -68,7 +69,9 @@ class _Body:
 
     def add_reminder(self, name: str, cron: str, text: str) -> _Answer:
         """Show `text` to the user on a five-field cron schedule, in local time. It is never run."""
-        live.add_reminder(self._folders, name, cron, text)
+        folder = ScheduleFolder(self._folders, require_settings(self._folders.settings_file))
+        folder.add(Schedule(name, cron, text), time.time())
+        ring(self._folders)
         return {"added": name}
 
     def request_action(self, name: str) -> _Answer:
@@ -95,7 +98,7 @@ def build_server(folders: Folders) -> MCPServer:
         body.log_pulse: {},
         body.pick_atmosphere: ATMOSPHERES,
         body.add_reminder: {},
-        body.request_action: live.REQUESTABLE_ACTIONS,
+        body.request_action: live.offered_actions(),
     }
     for tool, choices in tools.items():
         lines = [" ".join((tool.__doc__ or "").split()), *(f"- {key}: {say}" for key, say in choices.items())]

@@ -12,9 +12,9 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.features.battery.forecast import Forecast, Forecaster
 from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs, has_little_history, import_log
+from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
 from ...core.store.database import Store, StoreError
-from ...core.store.settings_file import require_settings
 from ...core.text import count_of, one_line
 from ...core.times import iso_utc
 from .output import print_json, tell, warn
@@ -65,8 +65,7 @@ def _show(folders: Folders, *, as_json: bool) -> None:
     if as_json:
         print_json(report.data["battery"])
         return
-    rows = [row for item in report.menu if item.key == "battery" for row in item.children]
-    print("\n".join(row.label for row in rows if row.label and not row.action) or "No battery")
+    print("\n".join(report.labels("battery")) or "No battery")
     _offer_upower(folders)
 
 

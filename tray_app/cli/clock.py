@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from ...core.errors import InputError
 from ...core.features.cycle.chain import CYCLE_COUNT
 from ...core.features.cycle.cycle import Cycle
-from ..report import cycle_facts
+from ...core.features.cycle.view import cycle_facts
 from .looking import look
 from .output import print_json
 from .parser import examples

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from ...core.features.agents.connect.left_alone import LeftAloneError
 from ...core.features.agents.connect.targets import TARGETS, connect, disconnect
+from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
-from ...core.store.settings_file import require_settings
 from .output import tell
 from .parser import examples
 

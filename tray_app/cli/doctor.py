@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ...core.engine.checks import Verdict
 from ...core.folders import Folders
 from ...core.text import count_of, one_line
-from ..service.checkup import Verdict, check_everything
+from ..service.checkup import check_everything
 from .output import print_json, wants_colour
 from .parser import examples
 
@@ -18,12 +19,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    findings = check_everything(Folders.for_user())
-    problems = sum(finding.verdict is Verdict.PROBLEM for finding in findings)
+    checks = check_everything(Folders.for_user())
+    problems = sum(check.verdict is Verdict.PROBLEM for check in checks)
     if options.json:
-        print_json([finding._asdict() for finding in findings])
+        print_json([check._asdict() for check in checks])
     else:
-        for subject, verdict, text in findings:
+        for subject, verdict, text in checks:
             mark = f"\x1b[{_ANSI_COLOURS[verdict]}m{verdict:8}\x1b[0m" if wants_colour() else f"{verdict:8}"
             print(f"{mark}{subject}: {one_line(text)}")
         print(f"\n{count_of(problems, 'problem') if problems else 'No problems'} found.")

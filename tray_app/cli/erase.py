@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 from ...core.errors import InputError, TidelampError
+from ...core.features.catalogue import load_settings
 from ...core.features.history.erase import behind_links, erase, only_copies_of_pulses, own_folders, strangers
 from ...core.features.reminders.schedules import ScheduleFolder
 from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
-from ...core.store.settings_file import load_settings
 from ..service.client import instance_lock, stop_tray
 from .output import tell
 from .parser import examples
@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
         public = [each for each in Workspaces(folders).all() if not each.private]
     reached = [each for each in public if each.has_files_in_reach()]
     theirs = [file for each in reached for file in (each.journal, each.last_sample)]
-    reminders = ScheduleFolder(folders, load_settings(folders.settings_file).settings.schedules).path
+    reminders = ScheduleFolder(folders, load_settings(folders.settings_file).settings).path
     elsewhere = [*theirs, *behind_links(folders), reminders]
     ours = [] if options.journals else only_copies_of_pulses(folders)
     failures = erase(folders, kept=[*ours, *theirs])

@@ -6,11 +6,13 @@ import time
 from typing import Any
 
 from ...core.errors import InputError
+from ...core.features.catalogue import load_settings, require_settings
 from ...core.features.journal.entries import clean_note
 from ...core.features.journal.last_sample import save_sample
 from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.pulses import land_waiting_pulses, log_pulse
 from ...core.features.journal.reading import Reading
+from ...core.features.journal.settings import coherence_of
 from ...core.features.journal.views import read_records, unavailable_problem
 from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
@@ -18,7 +20,6 @@ from ...core.features.workspaces.walk import Batch
 from ...core.features.workspaces.workspaces import Workspace
 from ...core.folders import Folders
 from ...core.store.settings import Settings
-from ...core.store.settings_file import load_settings, require_settings
 from ...core.version import VERSION
 from ..service.client import ring
 from .output import print_json, warn
@@ -72,11 +73,11 @@ def _sample(
     scan, now = _fresh_scan(folders, workspace, options), time.time()
     records = read_records(workspace, now)
     waiting = [pulse.as_pulse() for pulse in PulseQueue(folders).waiting(workspace)]
-    reading = records.reading(now, waiting, scan.energy_at(now), settings.coherence)
+    reading = records.reading(now, waiting, scan.energy_at(now), coherence_of(settings))
     if reading is None:
         raise InputError(records.why_unreadable(workspace))
     problems = (*records.problems(workspace, now), *scan.problems(workspace))
-    return reading, [*problems, *save_sample(workspace, reading, settings.coherence)]
+    return reading, [*problems, *save_sample(workspace, reading, coherence_of(settings))]
 
 
 def _sample_and_log(

@@ -4,9 +4,9 @@ import argparse
 import sys
 import time
 
+from ...core.features.catalogue import require_settings
 from ...core.files import PRIVATE, write_atomically
 from ...core.folders import Folders, make_private_folder
-from ...core.store.settings_file import require_settings
 from ..desktop.opener import open_path
 from ..desktop.session import has_display
 from ..history.build import build_page

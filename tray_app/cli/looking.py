@@ -1,8 +1,8 @@
 """How a command reads the body."""
 
+from ...core.engine.report import Report
+from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
-from ...core.store.settings_file import require_settings
-from ..report import Report
 from ..service.live import current_report
 from .output import warn
 

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from ...core.errors import MissingExtraError
+from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
-from ...core.store.settings_file import require_settings
 from .parser import examples
 
 

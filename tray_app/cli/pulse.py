@@ -4,11 +4,11 @@ import argparse
 import time
 
 from ...core.errors import InputError
+from ...core.features.catalogue import load_settings
 from ...core.features.journal.entries import Pulse
 from ...core.features.journal.pulses import log_pulse
 from ...core.features.workspaces.workspaces import Workspace
 from ...core.folders import Folders
-from ...core.store.settings_file import load_settings
 from ...core.times import local_clock
 from ..service.client import ring
 from .output import print_json, tell, warn

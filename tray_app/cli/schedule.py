@@ -4,13 +4,12 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from ...core.errors import InputError
-from ...core.features.reminders.schedules import Schedule, ScheduleFolder, names_in
+from ...core.features.catalogue import require_settings
+from ...core.features.reminders.schedules import ENABLED, Schedule, ScheduleFolder, names_in
 from ...core.folders import Folders
-from ...core.store.settings_file import require_settings
 from ...core.text import one_line
 from ...core.times import iso_utc, local_clock
 from ..service.client import is_running, ring
-from ..service.live import schedule_folder
 from .output import print_json, tell, warn
 from .parser import examples
 
@@ -31,7 +30,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     folders, now = Folders.for_user(), time.time()
-    folder = schedule_folder(folders)
+    settings = require_settings(folders.settings_file)
+    folder = ScheduleFolder(folders, settings)
     if options.action == "list":
         _list(folder, now, as_json=options.json)
     elif options.action == "add":
@@ -45,7 +45,7 @@ def run(options: Namespace) -> None:
         folder.remove(options.name)
         print(f"Removed {one_line(options.name)}.")
     ring(folders)
-    if not require_settings(folders.settings_file).schedules.enabled:
+    if not settings.get(ENABLED):
         warn(f"reminders are off; set schedules.enabled in {folders.settings_file}")
     elif options.action in ("add", "trigger") and not is_running(folders):
         tell("Reminders fire only while the tray runs; start it with `tidelamp`.")

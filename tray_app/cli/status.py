@@ -4,9 +4,10 @@ import select
 import sys
 from argparse import ArgumentParser, Namespace
 
+from ...core.engine.report import Report
+from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
-from ...core.store.settings_file import require_settings
-from ..service.live import Report, current_report, follow_reports
+from ..service.live import current_report, follow_reports
 from .output import warn
 from .parser import examples
 from .status_formats import FORMATS, Format
@@ -32,7 +33,7 @@ def run(options: Namespace) -> None:
     require_settings(folders.settings_file)
     report = current_report(folders)
     _warn_of_new(report, [])
-    print(shape.render(report.data, report.menu))
+    print(shape.render(report))
 
 
 def _follow(folders: Folders, shape: Format) -> None:
@@ -43,7 +44,7 @@ def _follow(folders: Folders, shape: Format) -> None:
         if _reader_has_gone():
             return
         warnings = _warn_of_new(report, warnings)
-        if (text := shape.update(report.data, report.menu)) != shown:
+        if (text := shape.update(report)) != shown:
             print(shown := text, flush=True)
 
 

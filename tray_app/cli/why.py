@@ -3,7 +3,8 @@
 import time
 from argparse import ArgumentParser, Namespace
 
-from ...core.body.records import ACTED, FAILED, NOTABLE, WITHHELD, Entry, read_chronology
+from ...core.beliefs.notable import NOTABLE
+from ...core.engine.chronology import ACTED, FAILED, WITHHELD, ChronologyEntry, read_chronology
 from ...core.errors import InputError
 from ...core.folders import Folders
 from ...core.store.database import Store
@@ -41,16 +42,16 @@ def run(options: Namespace) -> None:
     print("\n\n".join(paragraphs) or "Tidelamp has not yet done or withheld anything.")
 
 
-def _grouped(entries: list[Entry]) -> list[list[Entry]]:
+def _grouped(entries: list[ChronologyEntry]) -> list[list[ChronologyEntry]]:
     """What was withheld again and again for one reason must not crowd out the rest."""
-    groups: dict[object, list[Entry]] = {}
+    groups: dict[object, list[ChronologyEntry]] = {}
     for index, entry in enumerate(entries):
         key = (entry.name, entry.causes[:1]) if entry.kind == WITHHELD else index
         groups.setdefault(key, []).append(entry)
     return list(groups.values())
 
 
-def _paragraph(alike: list[Entry], now: float) -> str:
+def _paragraph(alike: list[ChronologyEntry], now: float) -> str:
     latest = alike[0]
     before = f" (and {count_of(len(alike) - 1, 'time')} before)" if len(alike) > 1 else ""
     causes = "".join(f"\n  {one_line(cause)}" for cause in latest.causes)

@@ -4,11 +4,12 @@ import argparse
 import time
 from typing import Any
 
+from ...core.features.catalogue import require_settings
 from ...core.features.journal.pulse_queue import PulseQueue
+from ...core.features.journal.settings import coherence_of
 from ...core.features.journal.views import WorkspaceView
 from ...core.features.workspaces.workspaces import DEFAULT_NAME, Workspace, Workspaces, workspace_at
 from ...core.folders import Folders
-from ...core.store.settings_file import require_settings
 from ...core.text import one_line
 from ...core.times import ago_in_words, iso_utc
 from ..service.client import ring
@@ -113,11 +114,17 @@ def _has_pulses(workspace: Workspace) -> bool:
 
 
 def _list(folders: Folders, *, as_json: bool) -> None:
-    from ...core.features.journal.watcher import look_at_workspaces  # `pulse` and `log` load this module too
+    # `pulse` and `log` load this module too.
+    from ...core.features.journal.pulses import land_waiting_pulses
+    from ...core.features.journal.watcher import JournalWatcher
+    from ...core.features.workspaces.watcher import look_at_workspaces
 
     now = time.time()
-    views = look_at_workspaces(folders, now, require_settings(folders.settings_file))
-    for problem in dict.fromkeys(problem for view in views for problem in view.problems):
+    settings = coherence_of(require_settings(folders.settings_file))
+    land_waiting_pulses(folders)
+    state = look_at_workspaces(folders, now)
+    views = JournalWatcher(folders).poll(state, now, settings)
+    for problem in filter(None, (state.problem, *(problem for view in views for problem in view.problems))):
         warn(problem)
     if as_json:
         print_json([_as_json(view) for view in views])

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from ...core.body.memory import ATMOSPHERE_KEY
 from ...core.errors import describe
-from ...core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
+from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, ATMOSPHERES, DEFAULT_ATMOSPHERE
 from ...core.features.history.journals import Journals
+from ...core.features.journal.settings import coherence_of
 from ...core.folders import Folders
 from ...core.store.database import Store, StoreError
 from ...core.store.settings import Settings
@@ -30,7 +30,7 @@ def build_page(folders: Folders, settings: Settings, now: int) -> Page:
 
 def _build(folders: Folders, store: Store, settings: Settings, now: int, problems: list[str]) -> Page:
     journals = Journals(folders)
-    data = page_data(store, journals, settings.coherence.thresholds, now)
+    data = page_data(store, journals, coherence_of(settings).thresholds, now)
     picked = str(store.load_state(ATMOSPHERE_KEY))
     atmosphere = picked if picked in ATMOSPHERES else DEFAULT_ATMOSPHERE
     problems = [*problems, *journals.problems]

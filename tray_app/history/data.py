@@ -15,8 +15,8 @@ from ...core.features.history.battery_days import POINTS_FOR_A_RUNTIME, BatteryU
 from ...core.features.history.journals import FiledPulse, Journals
 from ...core.features.history.retention import SNAPSHOT_SECONDS
 from ...core.features.history.samples import SELECT_ROWS, Row, is_unbroken, thinned
+from ...core.features.journal.settings import Thresholds
 from ...core.store.database import Store
-from ...core.store.settings import Thresholds
 from ...core.times import DAY, MINUTE, local_day
 
 # Bounds that keep the page small and quick, whatever the store and the journals hold.

@@ -1,19 +1,13 @@
 """What every tray backend offers, and what it tells the application."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from ...core.engine.icon_state import IconState
-from ...core.engine.menu import Action, Menu
+from ...core.engine.menu import Action
+from ...core.engine.view import View
 
 TITLE = "Tidelamp"
 LABEL_LIMIT = 120  # characters; a longer row would push the menu off the screen
-
-
-class View(NamedTuple):
-    icon: IconState
-    tooltip: str  # plain text, perhaps several lines
-    menu: Menu
 
 
 class Listener(Protocol):
@@ -41,7 +35,7 @@ class Tray(Protocol):
     def show_later(self, glance: View, build: Callable[[], View]) -> None:
         """Like `show(build())`, but the submenus may stay as they are until the menu is opened.
 
-        `glance` has the icon, the tooltip and the menu's first rows, which replace those shown.
+        `glance` has the icon, the tooltip and the same top-level rows as are shown, without submenus.
         `build` may run on any thread, or never, if another view follows it.
         """
 

@@ -10,11 +10,12 @@ import pystray
 from PyObjCTools import AppHelper
 
 from ...core.engine.icon_state import IconState
+from ...core.engine.view import View
 from ...core.errors import TidelampError
 from ...core.programs.children import run_child
 from ...core.text import one_line
 from ..desktop.markup import plain_lines
-from .base import LABEL_LIMIT, TITLE, Listener, View
+from .base import LABEL_LIMIT, TITLE, Listener
 from .native import NativeTray, current_label, icon_png, pystray_menu
 
 _POINTS = 20  # the menu bar is 22 points high or more

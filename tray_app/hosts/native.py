@@ -20,9 +20,10 @@ import pystray
 
 from ...core.engine.icon_state import IconState
 from ...core.engine.menu import Action, Item, Menu
+from ...core.engine.view import View
 from ...core.text import one_line
 from ...icons.draw import draw_icon
-from .base import LABEL_LIMIT, Listener, View
+from .base import LABEL_LIMIT, Listener
 
 KeyPath = tuple[str, ...]
 

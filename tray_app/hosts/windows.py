@@ -12,9 +12,10 @@ import pystray
 from pystray._util import win32
 
 from ...core.engine.icon_state import IconState
+from ...core.engine.view import View
 from ...core.errors import TidelampError
 from ...core.text import one_line
-from .base import TITLE, Listener, View
+from .base import TITLE, Listener
 from .native import NativeTray, current_label, icon_png, pystray_menu
 from .windows_text import BODY_UNITS, TITLE_UNITS, TOOLTIP_UNITS, fit, menu_label
 

@@ -6,16 +6,15 @@ import threading
 from queue import SimpleQueue
 
 from ...core.engine.menu import Action
-from ...core.features.battery.plug_events import watch_plug_events
 from ...core.folders import Folders
 from ...core.version import VERSION
-from ..cli.output import tell
 from ..desktop.session import has_display, session_identity
 from ..hosts.choose import make_tray
-from . import server as control_server
+from . import server
 from .background import log
 from .client import ask, instance_lock, stop_tray
 from .log_file import start_log
+from .terminal import Terminal
 from .worker import Job, Worker
 
 _SHUTDOWN_SECONDS = 10
@@ -25,7 +24,7 @@ class _Relay:
     """Passes what the tray reports on to the worker."""
 
     def __init__(self) -> None:
-        self.inbox: SimpleQueue[Job | control_server.Call | None] = SimpleQueue()
+        self.inbox: SimpleQueue[Job | server.Request | None] = SimpleQueue()
         self._thread: threading.Thread | None = None
 
     def start(self, worker: Worker) -> None:
@@ -33,7 +32,7 @@ class _Relay:
         self._thread.start()
 
     def clicked(self, action: Action) -> None:
-        self.inbox.put(lambda worker: worker.resident.click(action))
+        self.inbox.put(lambda worker: worker.click(action))
 
     def attached(self) -> None:
         self.inbox.put(Worker.attached)
@@ -53,7 +52,7 @@ def run_tray() -> int:
     tray = make_tray(relay)  # before the lock, so that an older tray's trial of this one loads it too
     lock = instance_lock(folders)
     if not (lock.try_acquire() or (_replace_stranded_tray(folders) and lock.try_acquire())):
-        tell("Tidelamp is already running; `tidelamp quit` stops it.")
+        Terminal().say("Tidelamp is already running; `tidelamp quit` stops it.")
         return 0
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
@@ -61,8 +60,7 @@ def run_tray() -> int:
             signal.signal(number, lambda _number, _frame: tray.stop())
     start_log(folders)
     log.info("Tidelamp %s started", VERSION)
-    control_server.serve(folders, relay.inbox.put)
-    watch_plug_events(lambda: relay.inbox.put(Worker.plug_changed))
+    server.serve(folders, relay.inbox.put)
 
     worker = Worker(folders, tray, relay.inbox)
     worker.first_tick()
@@ -72,7 +70,7 @@ def run_tray() -> int:
         tray.run()
     finally:
         worker.upgrade.close()
-        control_server.withdraw(folders)
+        server.withdraw(folders)
         relay.logging_out()
         log.info("Tidelamp stopped")
         lock.release()

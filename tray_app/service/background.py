@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 
 from ...core.errors import TidelampError, describe
 from ...core.text import one_line
@@ -14,34 +14,48 @@ log = logging.getLogger("tidelamp")
 
 
 class Background:
-    def __init__(self) -> None:
+    def __init__(self, post: Callable[[Callable[[], object]], None]) -> None:
+        self._post = post
         self._threads: dict[threading.Thread, str] = {}
 
     def start(
-        self, name: str, work: Callable[[], str | None], done: Callable[[str | None, str | None], None]
+        self,
+        name: str,
+        work: Callable[[], str | None],
+        failed: Callable[[str], None],
+        done: Callable[[str | None], None] | None = None,
+        *,
+        in_turn: bool = False,
     ) -> None:
-        """`done` gets the work's message and its failure, on the work's thread."""
+        """`failed` is posted with the cause, or `done` with the work's message.
+
+        Work that is `in_turn` waits for all that was started under its name before.
+        """
+        earlier = [thread for thread, other in self._threads.copy().items() if in_turn and other == name]
 
         def run() -> None:
             wait_turns(False)  # a dialog or a browser must not inherit that from the worker
-            message = failure = None
+            for other in earlier:
+                other.join()
             try:
                 message = work()
-            except OSError as error:
-                failure = one_line(describe(error))
+                outcome = done and partial(done, message)
             except Exception as error:
-                failure = explain(error)
+                outcome = partial(
+                    failed, one_line(describe(error)) if isinstance(error, OSError) else explain(error)
+                )
             del self._threads[thread]
-            done(message, failure)
+            if outcome:
+                self._post(outcome)
 
         thread = threading.Thread(target=run, name=name, daemon=True)
         self._threads[thread] = name
         thread.start()
 
-    def running(self) -> Counter[str]:
-        return Counter(list(self._threads.values()))
+    def running(self) -> list[str]:
+        return list(self._threads.values())
 
-    def finish(self, names: tuple[str, ...], seconds: float) -> None:
+    def finish(self, names: Collection[str], seconds: float) -> None:
         deadline = time.monotonic() + seconds
         for thread, name in self._threads.copy().items():
             if name in names:

@@ -1,34 +1,32 @@
-"""The one body, for commands and agents: asked of the running tray, or else sampled on the spot."""
+"""The one view, for commands and agents: asked of the running tray, or else sampled on the spot."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...core.activity.spool import has_waiting
 from ...core.beliefs.moment import Timekeeper
-from ...core.beliefs.quantities import BATTERY_PERIOD_SECONDS
-from ...core.body.choices import ATMOSPHERE_KEY
-from ...core.features.felt.atmospheres import picked_from
+from ...core.engine.report import Report
+from ...core.features.catalogue import all_features, all_parts
+from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, picked_from
 from ...core.features.pause.pause import Pause, save_pause
-from ...core.features.reminders.schedules import Schedule, ScheduleFolder
+from ...core.files import change_stamp
 from ...core.folders import Folders
-from ...core.situation.plans import REQUESTABLE
 from ...core.store.database import Store
-from ...core.store.settings_file import require_settings
 from ...core.text import one_line
 from ...core.times import MINUTE
-from ..report import Report
-from .client import ask, is_running, ring
+from .client import ask, is_running
 
 if TYPE_CHECKING:
-    from ..onlooker import Onlooker
+    from ...core.engine.engine import Engine
 
-REQUESTABLE_ACTIONS = {name: description for name, (_, description) in REQUESTABLE.items()}
-_FOLLOW_PATIENCE_SECONDS = 4 * BATTERY_PERIOD_SECONDS
-_GLANCE_SECONDS = 0.5
+_PATIENCE_SECONDS = 3  # a command cannot come back later for what is slow
+_FOLLOW_PATIENCE_SECONDS = 60
+_GLANCE_SECONDS, _GLANCES_BETWEEN_LOOKS = 0.5, 30
 
 
-class Decision(NamedTuple):
+class Answer(NamedTuple):
     granted: bool
     reason: str
 
@@ -36,16 +34,16 @@ class Decision(NamedTuple):
 def current_report(folders: Folders) -> Report:
     if reply := ask(folders, {"do": "status"}):
         return Report.from_reply(reply)
-    with _onlooker(folders) as onlooker:
-        return onlooker.look()
+    with engine_that_looks(folders) as engine:
+        return _look(engine, Timekeeper())
 
 
 def current_situation(folders: Folders) -> dict[str, Any]:
     if reply := ask(folders, {"do": "situation"}):
         return reply
-    with _onlooker(folders) as onlooker:
-        onlooker.look()
-        return onlooker.situation()
+    with engine_that_looks(folders) as engine:
+        engine.tick(Timekeeper().now())
+        return engine.proposer.situation.to_json()
 
 
 def follow_reports(folders: Folders) -> Iterator[Report]:
@@ -55,21 +53,27 @@ def follow_reports(folders: Folders) -> Iterator[Report]:
         while reply := ask(folders, {"do": "follow", "seen": seen}, _FOLLOW_PATIENCE_SECONDS):
             seen = reply["tick"]
             yield Report.from_reply(reply)
-        with _onlooker(folders) as onlooker:
-            yield onlooker.look()
-            while _wait_without_tray(folders):
-                yield onlooker.look()
+        with engine_that_looks(folders) as engine:
+            clock, stamp = Timekeeper(), _stored_stamp(folders)
+            yield _look(engine, clock)
+            while _wait_without_tray(folders, stamp):
+                before, stamp = stamp, _stored_stamp(folders)
+                engine.files_changed = before != stamp or has_waiting(folders)
+                yield _look(engine, clock)
 
 
-def request_action(folders: Folders, name: str, by: str) -> Decision:
-    if name not in REQUESTABLE:
-        return Decision(
-            False, f"there is no action '{one_line(name, 60)}'; ask for {' or '.join(REQUESTABLE)}"
-        )
+def offered_actions() -> dict[str, str]:
+    """What an agent may ask for, and what each does."""
+    from ...core.engine.alerts import Alert
+
+    return {part.name: part.offer for part in all_parts() if isinstance(part, Alert) and part.offer}
+
+
+def request_action(folders: Folders, name: str, by: str) -> Answer:
+    if name not in (offered := offered_actions()):
+        return Answer(False, f"there is no action '{one_line(name, 60)}'; ask for {' or '.join(offered)}")
     reply = ask(folders, {"do": "request", "action": name, "by": one_line(by, 60)})
-    return (
-        Decision(reply["granted"], reply["reason"]) if reply else Decision(False, "the tray is not running")
-    )
+    return Answer(reply["granted"], reply["reason"]) if reply else Answer(False, "the tray is not running")
 
 
 def pick_atmosphere(folders: Folders, name: str) -> None:
@@ -85,27 +89,36 @@ def pause(folders: Folders, minutes: float) -> None:
             save_pause(store, Pause.begun(minutes * MINUTE, Timekeeper().now()))
 
 
-def schedule_folder(folders: Folders) -> ScheduleFolder:
-    return ScheduleFolder(folders, require_settings(folders.settings_file).schedules)
+@contextmanager
+def engine_that_looks(folders: Folders) -> "Generator[Engine]":
+    """It decides nothing, and saves none of what it sees."""
+    from ...core.engine.engine import Engine  # with a tray running, a command need not load it
+    from .controls import Controls
+
+    engine = Engine(folders, [*all_features(), Controls], patience_seconds=_PATIENCE_SECONDS)
+    try:
+        yield engine
+    finally:
+        engine.close()
 
 
-def add_reminder(folders: Folders, name: str, cron: str, text: str) -> None:
-    schedule_folder(folders).add(Schedule(name, cron, text), time.time())
-    ring(folders)
+def _look(engine: "Engine", clock: Timekeeper) -> Report:
+    from ...core.engine.view import build_report
+
+    return build_report(engine.features, engine.tick(clock.now()).snapshot, running=False)
 
 
-def _wait_without_tray(folders: Folders) -> bool:
+def _stored_stamp(folders: Folders) -> object:
+    """Whoever looks first takes the spool into the store, so the others must watch that as well."""
+    return change_stamp(folders.database), change_stamp(folders.settings_file)
+
+
+def _wait_without_tray(folders: Folders, stamp: object) -> bool:
     """Until the next look is due. False as soon as a tray has started."""
-    for _ in range(int(BATTERY_PERIOD_SECONDS / _GLANCE_SECONDS)):
+    for _ in range(_GLANCES_BETWEEN_LOOKS):
         time.sleep(_GLANCE_SECONDS)
         if is_running(folders):
             return False
-        if has_waiting(folders):
+        if has_waiting(folders) or _stored_stamp(folders) != stamp:
             break
     return True
-
-
-def _onlooker(folders: Folders) -> "Onlooker":
-    from ..onlooker import Onlooker  # with a tray running, a command need not load the body
-
-    return Onlooker(folders)

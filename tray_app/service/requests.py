@@ -1,66 +1,67 @@
 """Answers what other processes ask over the control channel."""
 
 import os
+from collections.abc import Callable
 
 from ...core.beliefs.notable import NotableEvent
-from ...core.body.snapshot import Snapshot
+from ...core.engine.alerts import Alert
+from ...core.engine.engine import Engine, Step
+from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
+from ...core.engine.view import build_report
 from ...core.errors import InputError
-from ...core.features.battery import sensor as battery
-from ...core.situation.authority import Decision
-from ...core.situation.plans import REQUESTABLE
 from ...core.version import VERSION
 from ..desktop.session import session_identity
-from ..menu.surroundings import Surroundings
-from ..report import build_report
-from ..resident import Resident
 from .client import Message
-from .server import Call
+from .server import Request
 
 
-class Calls:
-    def __init__(self, resident: Resident) -> None:
-        self._resident = resident
-        self._waiting: list[Call] = []  # answered after the next tick
+class Requests:
+    def __init__(self, engine: Engine, click: Callable[[Action], None]) -> None:
+        self.has_icon: bool | None = None  # `None` until the backend has said
+        self._engine = engine
+        self._click = click
+        self._offered = {
+            each.name: each for each in parts_of(map(type, engine.features), Alert) if each.offer
+        }
+        self._waiting: list[Request] = []  # answered after the next tick
         self._ticks = 0
 
-    def take(self, call: Call) -> bool:
+    def take(self, request: Request) -> bool:
         """Whether a tick must follow now."""
-        resident = self._resident
-        match call.request:
+        match request.message:
             case {"do": "ping"}:
-                call.reply(self._about())
+                request.reply(self._about())
                 return False
             case {"do": "follow", "seen": seen}:
-                self._waiting.append(call)
+                self._waiting.append(request)
                 return seen != self._ticks
             case {"do": "quit"}:
-                call.reply({})
-                resident.click(Action("quit"))
+                request.reply({})
+                self._click(Action("quit"))
                 return False
             case {"do": "look" | "flush"}:
-                resident.wishes.rung = True
+                self._engine.files_changed = True
             case {"do": "status" | "situation"}:
-                resident.wishes.rung = True
-                resident.read([battery.SENSOR])
+                self._engine.files_changed = True
+                self._engine.sampler.read_quick_ones_soon()
             case {"do": "click", "action": [str(name), str(argument)]}:
-                resident.click(Action(name, argument))
-            case {"do": "request", "action": str(name), "by": str(by)} if name in REQUESTABLE:
-                happening = NotableEvent(REQUESTABLE[name][0], f"{by} asked for {name}.", (by,))
-                resident.wishes.happenings.append(happening)
+                self._click(Action(name, argument))
+            case {"do": "request", "action": str(name), "by": str(by)} if name in self._offered:
+                occasion = self._offered[name].occasion or name
+                self._engine.notice(NotableEvent(occasion, f"{by} asked for {name}.", (by,)))
             case _:
                 raise InputError(
                     f"the running tray (version {VERSION}) does not know that request; restart it"
                 )
-        self._waiting.append(call)
+        self._waiting.append(request)
         return True
 
-    def answer(self, snapshot: Snapshot, around: Surroundings, decisions: list[Decision]) -> None:
+    def answer(self, step: Step) -> None:
         self._ticks += 1
-        unclaimed = list(decisions)
         while self._waiting:
-            call = self._waiting[0]
-            call.reply(self._reply_to(call.request, snapshot, around, unclaimed))
+            request = self._waiting[0]
+            request.reply(self._reply_to(request.message, step))
             del self._waiting[0]
 
     def fail(self, reason: str) -> None:
@@ -72,25 +73,24 @@ class Calls:
             "version": VERSION,
             "pid": os.getpid(),
             "session": session_identity(),
-            "has_icon": self._resident.has_icon,
-            "sensor_errors": dict(self._resident.lamp.sampler.errors),
+            "has_icon": self.has_icon,
+            "sensor_errors": dict(self._engine.sampler.errors),
         }
 
-    def _reply_to(
-        self, request: Message, snapshot: Snapshot, around: Surroundings, unclaimed: list[Decision]
-    ) -> Message:
-        match request["do"]:
+    def _reply_to(self, message: Message, step: Step) -> Message:
+        match message["do"]:
             case "status" | "follow":
-                return build_report(snapshot, around, running=True)._asdict() | {"tick": self._ticks}
+                report = build_report(self._engine.features, step.snapshot, running=True)
+                return report._asdict() | {"tick": self._ticks}
             case "situation":
-                return self._resident.lamp.body.will.situation.to_json()
+                return self._engine.proposer.situation.to_json()
             case "flush":
-                self._resident.lamp.save()
+                self._engine.save()
             case "request":
-                occasion = REQUESTABLE[request["action"]][0]
-                decision = next(each for each in unclaimed if each.intention.plan.occasion == occasion)
-                unclaimed.remove(decision)
-                return {"granted": decision.granted, "reason": decision.reason}
+                alert = self._offered[message["action"]]
+                answer = next(each for each in step.announcements if each.decision.intention.subject is alert)
+                step.announcements.remove(answer)  # another request for the same has an answer of its own
+                return {"granted": answer.decision.granted, "reason": answer.decision.reason}
             case _:
                 pass
         return {}

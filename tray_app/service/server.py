@@ -18,21 +18,21 @@ _LONGEST_REQUEST = 65536
 _REQUEST_SECONDS = 1
 
 
-class Call(NamedTuple):
-    """A request, and the way to answer it once. A ring has the request `{"do": "look"}`."""
+class Request(NamedTuple):
+    """A message, and the way to answer it once. A ring has the message `{"do": "look"}`."""
 
-    request: Message
+    message: Message
     reply: Callable[[Message], None]
 
 
-def serve(folders: Folders, on_call: Callable[[Call], None]) -> None:
-    """Hand each call to `on_call`, from a thread of its own. Only the holder of the instance lock may."""
+def serve(folders: Folders, on_request: Callable[[Request], None]) -> None:
+    """Hand on each request, from a thread of its own. Only the holder of the instance lock may."""
     accept = _listen_on_pipe(folders) if sys.platform == "win32" else _listen_on_socket(folders)
 
     def keep_accepting() -> None:
         while True:
             try:
-                on_call(accept())
+                on_request(accept())
             except OSError:
                 time.sleep(0.05)  # out of descriptors, say: do not spin
 
@@ -44,7 +44,7 @@ def withdraw(folders: Folders) -> None:
         (folders.data / SOCKET_NAME).unlink()
 
 
-def _listen_on_socket(folders: Folders) -> Callable[[], Call]:
+def _listen_on_socket(folders: Folders) -> Callable[[], Request]:
     withdraw(folders)  # one left by a tray that was killed
     listener = socket.socket(socket.AF_UNIX)
     with socket_address(folders) as address:
@@ -52,22 +52,24 @@ def _listen_on_socket(folders: Folders) -> Callable[[], Call]:
         os.chmod(address, PRIVATE)
     listener.listen(128)
 
-    def accept() -> Call:
+    def accept() -> Request:
         connection, _ = listener.accept()
         connection.settimeout(_REQUEST_SECONDS)
-        return _call(lambda: read_to_end(connection, _LONGEST_REQUEST), connection.sendall, connection.close)
+        return _request(
+            lambda: read_to_end(connection, _LONGEST_REQUEST), connection.sendall, connection.close
+        )
 
     return accept
 
 
-def _listen_on_pipe(folders: Folders) -> Callable[[], Call]:
+def _listen_on_pipe(folders: Folders) -> Callable[[], Request]:
     from multiprocessing.connection import Listener
 
     listener = Listener(pipe_name(folders), "AF_PIPE")
 
-    def accept() -> Call:
+    def accept() -> Request:
         pipe = listener.accept()
-        return _call(
+        return _request(
             lambda: pipe.recv_bytes(_LONGEST_REQUEST) if pipe.poll(_REQUEST_SECONDS) else b"",
             pipe.send_bytes,
             pipe.close,
@@ -76,7 +78,9 @@ def _listen_on_pipe(folders: Folders) -> Callable[[], Call]:
     return accept
 
 
-def _call(receive: Callable[[], bytes], send: Callable[[bytes], None], close: Callable[[], None]) -> Call:
+def _request(
+    receive: Callable[[], bytes], send: Callable[[bytes], None], close: Callable[[], None]
+) -> Request:
     def reply(message: Message) -> None:
         with suppress(OSError):
             send(json.dumps(message).encode())
@@ -85,9 +89,9 @@ def _call(receive: Callable[[], bytes], send: Callable[[bytes], None], close: Ca
     with suppress(OSError, EOFError, ValueError, RecursionError):
         request = json.loads(receive())
         if isinstance(request, dict):
-            return Call(cast(Message, request), reply)
+            return Request(cast(Message, request), reply)
     close()
-    return Call({"do": "look"}, reply=_no_reply)
+    return Request({"do": "look"}, reply=_no_reply)
 
 
 def _no_reply(_: Message) -> None:

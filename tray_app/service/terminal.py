@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import suppress
 
-from ..cli.output import tell
+from ...core.text import one_line
 
 
 class Terminal:
@@ -44,7 +44,7 @@ class Terminal:
     def say(self, message: str) -> None:
         self.end_line()
         with suppress(OSError):
-            tell(message)
+            print(one_line(message), file=sys.stderr)
 
 
 def _redraws() -> bool:

@@ -5,8 +5,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from importlib import import_module
 
 from ...core import version
 from ...core.errors import TidelampError
@@ -20,13 +18,6 @@ from ...core.times import MINUTE
 _RESTARTING = "Tidelamp's files have changed; it restarts as soon as the new version is ready"
 _MUST_RESTART = "Tidelamp's files were removed or replaced; finish installing it, then restart it"
 
-# What a pulse and the daily thinning import, which must not depend on the files still being there.
-_LOADED_AHEAD = (
-    "..errands",
-    "...core.activity.spool",
-    "...core.features.journal.bridge",
-    "...core.features.history.retention",
-)
 _SETTLE_SECONDS = 2  # an installer may still be writing
 _TRIAL_SECONDS = 30
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 5, 10 * MINUTE
@@ -53,9 +44,6 @@ class Upgrade:
         """Once the icon is up."""
         sys.meta_path.insert(0, self)
         self._command = windowless_command()
-        with suppress(TidelampError):  # they have changed already
-            for name in _LOADED_AHEAD:
-                import_module(name, __package__)
 
     def find_spec(self, name: str, _path: object, _target: object = None, /) -> None:
         """As an import hook, it keeps another version's modules out of this process."""

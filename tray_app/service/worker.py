@@ -1,122 +1,149 @@
-"""The one worker. It sleeps until the next deadline or command, ticks, and hands the tray a new view."""
+"""The one worker. It sleeps until the next deadline or job, ticks the engine, and hands the tray its view."""
 
 import gc
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from itertools import count
 from queue import Empty, SimpleQueue
 
 from ...core.beliefs.moment import Timekeeper
-from ...core.beliefs.quantities import BATTERY_PERIOD_SECONDS
-from ...core.body.snapshot import Snapshot
-from ...core.features.battery import sensor as battery
+from ...core.engine.engine import Engine
+from ...core.engine.icon_state import IconState
+from ...core.engine.menu import LOG_PULSE, Action, Item
+from ...core.engine.sampler import TICK_SECONDS
+from ...core.engine.snapshot import Snapshot
+from ...core.engine.view import View, build_view
+from ...core.errors import TidelampError
+from ...core.features.catalogue import all_features
 from ...core.folders import Folders
 from ...core.threads import wait_turns
 from ..hosts.base import Tray
-from ..menu.surroundings import Surroundings
-from ..menu.view import broken_view, build_view, glance_at, outline_of
-from ..resident import Resident
+from .actions import Actions
 from .background import explain, log
-from .requests import Calls
-from .server import Call
+from .controls import QUIT, Controls
+from .requests import Requests
+from .server import Request
 from .terminal import Terminal
 from .upgrade import Upgrade
 
 Job = Callable[["Worker"], object]
 
+_PATIENCE_SECONDS = 0.25  # what is slower than this wakes the worker when it is done
 _SHORTEST_REST_SECONDS = 0.05  # a flood of hooks is taken in batches
 _LARGEST_BATCH = 1000
 # Python seldom makes a full collection, and only that empties its free lists, which grow by megabytes.
 _TICKS_BETWEEN_COLLECTIONS = 200
-_SETTLE_SECONDS = 2  # a battery changes its state a moment after the adapter does
 
 
 class Worker:
-    """Other threads only put jobs and calls in `inbox`; `None` ends it."""
+    """Other threads only put jobs and requests in `inbox`; `None` ends it."""
 
-    def __init__(self, folders: Folders, tray: Tray, inbox: "SimpleQueue[Job | Call | None]") -> None:
-        self.terminal = Terminal()
-        self.resident = Resident(folders, tray, post=lambda work: inbox.put(lambda _: work()))
-        self.upgrade = Upgrade(wake=lambda: inbox.put(lambda _: None))
-        self._calls = Calls(self.resident)
+    def __init__(self, folders: Folders, tray: Tray, inbox: "SimpleQueue[Job | Request | None]") -> None:
         self._tray = tray
         self._inbox = inbox
         self._time = Timekeeper()
-        self._ticked_at = self._reading_due_at = 0.0
-        self._outline: object = None
-        self._warnings: tuple[str, ...] = ()
+        self._terminal = Terminal()
+        self._engine = Engine(
+            folders, [*all_features(), Controls], self._wake, patience_seconds=_PATIENCE_SECONDS
+        )
+        self._actions = Actions(folders, self._engine, tray, post=lambda job: inbox.put(lambda _: job()))
+        self._requests = Requests(self._engine, self.click)
+        self.upgrade = Upgrade(wake=lambda: self._wake(()))
+        self._ticked_at = self._regular_tick_at = 0.0
+        self._shown = View(IconState(0, None), "", ())  # without submenus
+        self._submenus_are_outdated = True
 
     def first_tick(self) -> None:
         """Just enough for the icon. The rest is read a moment later, while the panel draws it."""
-        self.resident.wishes.hurried = True
-        self.tick()
-        self._inbox.put(lambda worker: worker.upgrade.prepare())
+        self._tick(hurried=True)
+        self._inbox.put(Worker._start)
 
     def run(self) -> None:
         wait_turns()
         ticks = count(1)
         while self._take_jobs():
-            self.tick()
+            self._tick()
             if next(ticks) % _TICKS_BETWEEN_COLLECTIONS == 0:
                 gc.collect()
-        self.terminal.end_line()
-        self.resident.close()
+        self._terminal.end_line()
+        self._actions.close()
 
-    def tick(self) -> None:
-        self._ticked_at = time.monotonic()
-        if not 0 < self._reading_due_at - self._ticked_at <= BATTERY_PERIOD_SECONDS:
-            self._reading_due_at = self._ticked_at + BATTERY_PERIOD_SECONDS
-            self.resident.read([battery.SENSOR])
-        try:
-            if self.upgrade.wants_restart(busy=self.resident.busy):
-                self._tray.stop()
-            snapshot, around, decisions = self.resident.tick(self._time.now())
-            if self.upgrade.warning:
-                snapshot = snapshot._replace(warnings=(self.upgrade.warning, *snapshot.warnings))
-            self._present(snapshot, around)
-            self._calls.answer(snapshot, around, decisions)
-        except Exception as error:  # a lamp that froze would go on showing old readings as true
-            self._outline = None
-            self._calls.fail(failure := explain(error))
-            failure = self.resident.unseen_failure or failure
-            self._tray.show(broken_view(self.resident.lamp.body.clock.cycle.cycle_id, failure))
-            return
-        for warning in snapshot.warnings:
-            if warning not in self._warnings:
-                log.warning("%s", warning)
-                self.terminal.say(f"warning: {warning}")
-        self._warnings = snapshot.warnings
+    def click(self, action: Action) -> None:
+        self._actions.click(action, self._time.now())
 
     def attached(self) -> None:
         log.info("the icon is in a panel")
-        self.terminal.attached()
-        self.resident.has_icon = True
-        self.resident.welcome_once()
+        self._terminal.attached()
+        self._requests.has_icon = True
+        self._actions.controls.welcome_once()
 
     def detached(self, reason: str) -> None:
         log.warning("no tray icon: %s", reason)
-        self.terminal.detached(reason)
-        self.resident.has_icon = False
+        self._terminal.detached(reason)
+        self._requests.has_icon = False
 
-    def plug_changed(self) -> None:
-        self.resident.read([battery.SENSOR])
-        self._reading_due_at = min(self._reading_due_at, time.monotonic() + _SETTLE_SECONDS)
+    def _start(self) -> None:
+        self.upgrade.prepare()
+        # A click must not depend on the files still being there.
+        for start in (
+            partial(import_module, "..desktop.screen", __package__),
+            *(f.start for f in self._engine.features),
+        ):
+            with suppress(TidelampError):  # they have changed already
+                start()
 
-    def _present(self, snapshot: Snapshot, around: Surroundings) -> None:
+    def _wake(self, sensors: Collection[str]) -> None:
+        self._inbox.put(lambda _: self._engine.sampler.read_soon(sensors))
+
+    def _tick(self, *, hurried: bool = False) -> None:
+        self._ticked_at, controls = time.monotonic(), self._actions.controls
+        if not 0 < self._regular_tick_at - self._ticked_at <= TICK_SECONDS:
+            self._regular_tick_at = self._ticked_at + TICK_SECONDS
+            self._engine.sampler.read_quick_ones_soon()
+        running, warned_of = self._actions.background.running(), self._engine.snapshot.warnings
+        try:
+            if self.upgrade.wants_restart(busy=bool(running)):
+                self._tray.stop()
+            controls.upgrade_warning = self.upgrade.warning
+            step = self._engine.tick(self._time.now(), hurried=hurried, running_actions=running)
+            for announcement in step.announcements:
+                self._actions.carry_out(announcement)
+            self._show(step.snapshot)
+            self._requests.answer(step)
+        except Exception as error:  # a lamp that froze would go on showing old readings as true
+            self._requests.fail(failure := explain(error))
+            self._show_failure(controls.unseen_failure or failure)
+            return
+        for warning in step.snapshot.warnings:
+            if warning not in warned_of:
+                log.warning("%s", warning)
+                self._terminal.say(f"warning: {warning}")
+
+    def _show(self, snapshot: Snapshot) -> None:
         """Submenus change on every tick and are seldom open, so they are built when somebody looks."""
-        glance = glance_at(snapshot, around)
-        before, self._outline = self._outline, (len(glance.menu), around, outline_of(snapshot))
-        if before != self._outline:
-            self._tray.show(build_view(snapshot, around))
+        before, self._shown = self._shown, build_view(self._engine.features, snapshot, submenus=False)
+        whole = partial(build_view, self._engine.features, snapshot)
+        if self._submenus_are_outdated or _keys(before) != _keys(self._shown):
+            self._tray.show(whole())
         else:
-            self._tray.show_later(glance, partial(build_view, snapshot, around))
-        self.terminal.show(glance.tooltip)
+            self._tray.show_later(self._shown, whole)
+        self._submenus_are_outdated = False
+        self._terminal.show(self._shown.tooltip)
+
+    def _show_failure(self, failure: str) -> None:
+        """Logging a pulse needs no new snapshot."""
+        menu = (Item("message", failure), Item("pulse", "Log pulse", LOG_PULSE), QUIT)
+        self._shown = View(IconState(self._shown.icon.cycle, None, attention=True), failure, menu)
+        self._tray.show(self._shown)
 
     def _take_jobs(self) -> bool:
         """Wait until there is a reason to tick, doing the jobs that arrive. False when it is time to end."""
-        wanted_at = self._next_deadline()
+        now = self._engine.snapshot.moment
+        waits = filter(None, (feature.seconds_until_due(now) for feature in self._engine.features))
+        wanted_at = min([self._regular_tick_at, *(self._ticked_at + seconds for seconds in waits)])
         with suppress(Empty):
             for _ in range(_LARGEST_BATCH):
                 job = self._inbox.get(timeout=max(0, wanted_at - time.monotonic()))
@@ -126,24 +153,20 @@ class Worker:
                     wanted_at = min(wanted_at, self._ticked_at + _SHORTEST_REST_SECONDS)
         return True
 
-    def _do(self, job: Job | Call) -> bool:
+    def _do(self, job: Job | Request) -> bool:
         """Whether it calls for a tick."""
-        self._outline = None  # a job can change any row
+        self._submenus_are_outdated = True  # a job can change any row
         try:
-            if isinstance(job, Call):
-                return self._calls.take(job)
+            if isinstance(job, Request):
+                return self._requests.take(job)
             job(self)
         except Exception as error:
-            if isinstance(job, Call):
+            if isinstance(job, Request):
                 job.reply({"error": explain(error)})
             else:
-                self.resident.report_failure(explain(error))
+                self._actions.report_failure(explain(error))
         return True
 
-    def _next_deadline(self) -> float:
-        now, deadlines = time.monotonic(), [self._reading_due_at]
-        if self.resident.desk.confirming_until > self._ticked_at:
-            deadlines.append(self.resident.desk.confirming_until)
-        if (reminder := self.resident.lamp.scheduler.next_due) is not None:
-            deadlines.append(now + max(1, reminder - time.time()))
-        return min(deadlines)
+
+def _keys(view: View) -> list[str]:
+    return [item.key for item in view.menu]

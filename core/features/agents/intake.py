@@ -1,6 +1,6 @@
 """Moves the spool into the store, exactly once, and reads the activities back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...activity.kinds import Activity, Kind, Outcome, Work
@@ -46,7 +46,7 @@ def drain(folders: Folders, store: Store, now: float, cycle_hex: str) -> None:
                 sealed = spool.sealed_names()
             waiting = [name for name in sealed if name not in drained]
             for name in waiting if caught_up else waiting[:1]:  # a backlog must not hold the store for long
-                _take_in(store, _entries(store, spool.read(name), now), now, cycle_hex)
+                take_in(store, _entries(store, spool.read(name), now), now, cycle_hex)
                 drained.append(name)
                 store.save_state(_DRAINED_KEY, drained)
         for name in drained:
@@ -84,7 +84,7 @@ def _clock_is_behind(store: Store, now: float) -> bool:
     return now < _FIRST_DATE or (store.query(ahead, (now + MINUTE,))[0][0] or 0) > 0.5
 
 
-def _take_in(store: Store, entries: Iterator[Entry], now: float, cycle_hex: str) -> None:
+def take_in(store: Store, entries: Iterable[Entry], now: float, cycle_hex: str) -> None:
     runs = load_runs(store)
     with store.transaction() as connection:
         for entry in entries:

@@ -1,10 +1,9 @@
 """What the charge's own movement says about the power source, whatever the adapter claims."""
 
 from ...beliefs.moment import Moment
-from ...beliefs.quantities import BATTERY, MAINS
 from ...times import MINUTE
-from ..cycle.drive import JUMP_POINTS
-from .reading import State
+from .reading import JUMP_POINTS, State
+from .state import BATTERY, MAINS
 
 _CLEAR_POINTS = 2.0  # more than a flicker between two whole percents
 _CONFIRMED_POINTS = 1.0  # enough when the battery's state says the same

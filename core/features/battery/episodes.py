@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..cycle.drive import JUMP_POINTS
+from .reading import JUMP_POINTS
 
 _TURN_POINTS = 3  # a loose plug gains less than this
 

@@ -51,7 +51,7 @@ def record_samples(store: Store, samples: Iterable[Sample]) -> int:
         return connection.executemany(insert, rows).rowcount
 
 
-def load_forecaster(store: Store, now: float) -> Forecaster:
+def load_forecaster(store: Store, now: float, unwritten: Iterable[Sample] = ()) -> Forecaster:
     """A forecaster that has seen the latest stretches on battery, however long ago they were."""
     select, newest = f"SELECT {_FIELDS} FROM battery_samples WHERE time <= ?", "ORDER BY time DESC LIMIT ?"
     rows = set(store.query(f"{select} {newest}", (int(now), 1)))
@@ -61,6 +61,10 @@ def load_forecaster(store: Store, now: float) -> Forecaster:
     states = {state.value: state for state in State}
     for time, percent, state, watts, full_wh in sorted(rows):
         forecaster.learn(Sample(time, percent, states.get(state, State.UNKNOWN), watts, full_wh))
+    newest = max((row[0] for row in rows), default=0)
+    for sample in unwritten:
+        if newest + 1 <= sample.time <= now:
+            forecaster.learn(sample)
     return forecaster
 
 

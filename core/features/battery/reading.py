@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+JUMP_POINTS = 10  # more than this between two waking readings is a swap or a recalibration
+
 
 class State(StrEnum):
     CHARGING = "charging"

@@ -4,14 +4,26 @@ from collections.abc import Callable, Iterator
 
 from ...beliefs.event import INFERRED, Event, EventKind, absent
 from ...beliefs.moment import Moment
-from ...beliefs.quantities import BATTERY, MAINS
+from ...beliefs.quantity import Quantity
+from ...beliefs.trend import Pace
+from ...engine.sampler import TICK_SECONDS
+from ...times import MINUTE
 from .charge_movement import ChargeMovement
 from .reading import BatteryReading
+from .state import BATTERY, MAINS
 
 SENSOR = "battery"
 READING = "battery_reading"
 ADAPTER = "adapter"
 MOVEMENT = "charge movement"
+
+QUANTITIES = (
+    Quantity(
+        "charge", "Charge", "{:.0f}%", 300, TICK_SECONDS, 1.5, Pace(2, 1.2, 10 * MINUTE), notable_trend=True
+    ),
+    Quantity("power_source", "Power source", "{}", 60, TICK_SECONDS),
+    Quantity("draw", "Draw", "{:.0f} W", 60, TICK_SECONDS, 2, Pace(24, 3, 5 * MINUTE)),
+)
 
 
 class BatterySensor:

@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 from ...times import MINUTE
-from ..battery.reading import State
+from ..battery.reading import JUMP_POINTS, State
 from .chain import CYCLE_COUNT
 from .cycle import Cycle, energy_of_time
 
 POINTS_PER_CYCLE = 100 / CYCLE_COUNT
-JUMP_POINTS = 10  # more than this between two waking readings is a swap or a recalibration
 _FLICKER_POINTS = 3
 _STALLED_SECONDS = 20 * MINUTE  # some firmware says "charging" for ever at a charge limit
 _DIRECTIONS: dict[State | None, int] = {State.CHARGING: 1, State.DISCHARGING: -1}

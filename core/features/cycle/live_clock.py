@@ -30,6 +30,9 @@ class LiveClock:
     def cycle(self) -> Cycle:
         return self._clock.cycle
 
+    def awareness(self) -> Awareness:
+        return self._clock.tick(0)
+
     def tick(self, now: Moment, battery: BatteryReading | None, *, fresh: bool) -> Awareness:
         """`fresh` says that `battery` was read just now."""
         last, self._last = self._last or now, now

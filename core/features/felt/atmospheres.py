@@ -10,6 +10,7 @@ ATMOSPHERES = {
     "storm": "violet, for strain",
     "night": "cool and dim, for when you are away",
 }
+ATMOSPHERE_KEY = "atmosphere"  # where the store keeps the one that was picked
 DEFAULT_ATMOSPHERE = "clear"
 AUTOMATIC = "auto"  # the atmosphere follows posture
 

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...activity.kinds import WorkDone
 from ...beliefs.moment import Moment
 from ...beliefs.notable import Beliefs, NotableEvent, at_or_above
 from ...beliefs.trend import Course, Pace, extend
 from ...times import MINUTE, local_day
 from ..agents.runs import Run
-from .felt import PRESSURE_MARKS, Felt, Pressure, WorkDone, posture_of, tightest_resource
+from .felt import PRESSURE_MARKS, Felt, Pressure, posture_of, tightest_resource
 from .mood import PostureDays
 
 _BAROMETER_PACE = Pace(per_hour=0.05, noise=0.03, memory_seconds=20 * MINUTE)
@@ -49,8 +50,12 @@ class Feeling:
         )
         if self._marks_passed <= before:
             return []
-        text = f"Pressure passed {PRESSURE_MARKS[self._marks_passed - 1]:.2f}, from {pressure.resource}."
-        return [NotableEvent("pressure", text, causes=("Derived by introspection, so it is no evidence.",))]
+        mark = f"{PRESSURE_MARKS[self._marks_passed - 1]:.2f}"
+        text, cause = (
+            f"Pressure passed {mark}, from {pressure.resource}.",
+            "Derived by introspection, so it is no evidence.",
+        )
+        return [NotableEvent("pressure", text, (mark,), (cause,))]
 
     def saved(self) -> dict[str, object]:
         return {"days": self._days.saved(), "marks": self._marks_passed}

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...beliefs.notable import Beliefs
-from ...beliefs.quantities import BATTERY
 from ..agents.runs import Run
+from ..battery.state import BATTERY
+from ..machine.presence import AWAY_BELOW
 from .atmospheres import DEFAULT_ATMOSPHERE
 
 PRESSURE_MARKS = (0.80, 0.90, 0.95)
-AWAY_BELOW = 0.125  # attendedness after a quarter of an hour without input
 _ACTIVE_ABOVE = 0.5
 _COOL_CELSIUS, _THROTTLING_CELSIUS = 40, 100
 
@@ -25,16 +25,6 @@ _ATMOSPHERE_OF_POSTURE: Mapping[str | None, str] = {
 class Pressure(NamedTuple):
     level: float
     resource: str
-
-
-class WorkDone(NamedTuple):
-    generative: int = 0
-    consumptive: int = 0
-
-    @property
-    def balance(self) -> float | None:
-        total = self.generative + self.consumptive
-        return self.generative / total if total else None
 
 
 class Felt(NamedTuple):

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from ...activity.kinds import WorkDone
 from ...times import DAY, MINUTE, local_day
-from .felt import AWAY, STRAINING, WAITING, WORKING, WorkDone
+from .felt import AWAY, STRAINING, WAITING, WORKING
 
 WINDOW_DAYS = 7
 MIN_DAYS = 3

@@ -11,7 +11,7 @@ from ...folders import Folders
 from ...own_files import entries, is_own_name, own_names
 from ...store.settings_file import load_settings
 from ...text import decode
-from ..reminders.schedules import ScheduleFolder, is_reminder
+from ..reminders.schedules import FOLDER, ScheduleFolder, is_reminder
 from ..workspaces.workspaces import JOURNAL, LAST_SAMPLE, Workspaces
 
 _PULSE_WITHIN_BYTES = 65536
@@ -51,7 +51,7 @@ def _is_in_use(folders: Folders, path: Path) -> bool:
 def _files_in_use(folders: Folders) -> Iterator[Path]:
     for folder, names in own_names(folders).items():
         yield from (path for path, kind in entries(folder, names) if kind == "file")
-    reminders = ScheduleFolder(folders, load_settings(folders.settings_file).settings.schedules)
+    reminders = ScheduleFolder(folders, load_settings(folders.settings_file, lambda: [FOLDER]).settings)
     with suppress(OSError):
         yield from filter(is_reminder, map(reminders.file, reminders.names()))
     for workspace in Workspaces(folders).all():

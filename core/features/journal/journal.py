@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ...text import count_of, one_line, sniff_encoding
-from ...times import iso_utc
+from ...times import CLOCK_SKEW, iso_utc
 from ..workspaces.plain_files import check_size, open_plain
 from ..workspaces.workspaces import Workspace
 from .entries import Pulse, parse_pulse, split_time
-from .reading import CLOCK_SKEW, FULL_RHYTHM_PULSES
+from .reading import FULL_RHYTHM_PULSES
 
 MAX_MEGABYTES = 200
 RECENT_PULSES = 10

@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from ...errors import TidelampError
-from ...store.settings import CoherenceSettings
 from ..workspaces.workspaces import Workspace
 from .copies import load_copies, save_copies
 from .entries import format_entry
@@ -18,6 +17,7 @@ from .journal_edits import (
 from .last_sample import read_last_sample, save_sample
 from .pulse_queue import PulseQueue, QueuedPulse
 from .reading import Reading
+from .settings import CoherenceSettings
 from .shared_marks import add_mark
 from .views import read_records, unavailable_problem
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, cast
 
 from ...errors import InputError, TidelampError, describe
 from ...json_input import parse_json
-from ...store.settings import CoherenceSettings
 from ...text import decode
 from ..workspaces.plain_files import read_plain, replace_plain
 from ..workspaces.workspaces import Workspace
 from .entries import split_time
 from .reading import Reading
+from .settings import CoherenceSettings
 
 
 class LastSample(NamedTuple):

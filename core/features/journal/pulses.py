@@ -10,7 +10,6 @@ from ...activity.kinds import Activity, Kind
 from ...errors import TidelampError, describe
 from ...folders import Folders
 from ...store.settings import Settings
-from ...store.settings_file import load_settings
 from ...times import DAY, local_day
 from ..workspaces.plain_files import check_size
 from ..workspaces.saved_scans import load_scan, quick_scan
@@ -21,6 +20,7 @@ from .journal import MAX_MEGABYTES, JournalReader, future_problem
 from .landing import land, land_waiting, require_reach
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse
 from .reading import Reading, is_future
+from .settings import coherence_of, load_coherence
 from .sorting import oldest_first
 from .views import read_records, unavailable_problem, waiting_problem
 
@@ -76,13 +76,15 @@ def _scan_at_hand(folders: Folders, workspace: Workspace, now: float) -> Scan:
 
 def _log(queue: PulseQueue, pulse: QueuedPulse, settings: Settings) -> Logged:
     workspace = pulse.workspace
-    land_waiting(queue, settings.coherence, workspace, _JOURNAL_SECONDS)
+    land_waiting(queue, coherence_of(settings), workspace, _JOURNAL_SECONDS)
     records = read_records(workspace, pulse.time)
     waiting = [each.as_pulse() for each in queue.waiting(workspace)]
-    pulse = pulse._replace(reading=records.reading(pulse.time, waiting, pulse.energy_24h, settings.coherence))
+    pulse = pulse._replace(
+        reading=records.reading(pulse.time, waiting, pulse.energy_24h, coherence_of(settings))
+    )
     problems = records.problems(workspace, pulse.time) if pulse.reading else ()
     try:
-        warnings = land(queue, pulse, settings.coherence, _JOURNAL_SECONDS, is_new=True)
+        warnings = land(queue, pulse, coherence_of(settings), _JOURNAL_SECONDS, is_new=True)
     except (OSError, TidelampError) as error:
         return _keep(queue, pulse, error, problems)
     return Logged(pulse.as_pulse(), False, (*problems, *warnings), pulse.reading)
@@ -114,7 +116,7 @@ def land_waiting_pulses(folders: Folders, besides: Workspace | None = None) -> i
     for workspace in dict.fromkeys(pulse.workspace for pulse in queue.waiting()):
         if (besides is None or workspace.path != besides.path) and workspace.has_files_in_reach():
             with suppress(OSError, TidelampError), queue.locked(workspace, _IN_PASSING_SECONDS):
-                settings = load_settings(folders.settings_file).settings.coherence
+                settings = load_coherence(folders)
                 landed += land_waiting(queue, settings, workspace, _IN_PASSING_SECONDS)
     return landed
 

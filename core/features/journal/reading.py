@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ...store.settings import CoherenceSettings, Thresholds, Weights
-from ...times import DAY, HOUR, MINUTE, iso_utc
+from ...times import CLOCK_SKEW, DAY, HOUR, iso_utc
+from .settings import CoherenceSettings, Thresholds, Weights
 
 RECENCY_HOURS = 168
 NEVER_HOURS = 9999.0
 RHYTHM_DAYS = 30
 FULL_RHYTHM_PULSES = 9 * RHYTHM_DAYS  # log10(1 + 9) is 1, so further pulses change nothing
-CLOCK_SKEW = 2 * MINUTE  # a time less far ahead than this is another machine's "now", not the future
 
 
 class Reading(NamedTuple):

@@ -7,7 +7,6 @@ from typing import BinaryIO
 
 from ...errors import InputError, TidelampError
 from ...folders import Folders
-from ...store.settings_file import load_settings
 from ...times import iso_utc
 from ..workspaces.plain_files import replace_plain
 from ..workspaces.workspaces import Workspace
@@ -21,12 +20,13 @@ from .last_sample import read_last_sample
 from .line_removal import find_line, remove_line
 from .matching import match_copies
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse, encode_queued
+from .settings import load_coherence
 from .shared_marks import add_mark, mark_of, read_marks, remove_mark
 
 
 def undo_last_pulse(folders: Folders, workspace: Workspace, now: float) -> Pulse:
     """Take it back, and `last_coherence.json` to what it was before. Return that pulse."""
-    queue, settings = PulseQueue(folders), load_settings(folders.settings_file).settings.coherence
+    queue, settings = PulseQueue(folders), load_coherence(folders)
     in_reach = workspace.has_files_in_reach()
     with queue.locked(workspace, LOCK_SECONDS):
         if in_reach:
@@ -131,7 +131,7 @@ def _logged_last(
 
 def redo_pulse(folders: Folders, workspace: Workspace, now: float) -> tuple[Pulse, bool]:
     """Reverse the latest undo. Return the pulse, and whether it is kept until the journal can be written."""
-    queue, settings = PulseQueue(folders), load_settings(folders.settings_file).settings.coherence
+    queue, settings = PulseQueue(folders), load_coherence(folders)
     in_reach = workspace.has_files_in_reach()
     with queue.locked(workspace, LOCK_SECONDS):
         copies = load_copies(queue, workspace)

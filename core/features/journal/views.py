@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from ...errors import TidelampError, describe
 from ...stalls import StalledError, unless_stalled
-from ...store.settings import CoherenceSettings
 from ...text import count_of
 from ...times import iso_utc
-from ..workspaces.scan import Scan
+from ..workspaces.state import WorkspaceStatus
 from ..workspaces.workspaces import Workspace
 from .entries import Pulse
 from .journal import RECENT_PULSES, JournalSummary, summarise_journal
 from .last_sample import LastSample, read_last_sample
 from .reading import Reading, compute_reading, is_future
+from .settings import CoherenceSettings
 
 
 class WorkspaceView(NamedTuple):
@@ -92,17 +92,13 @@ def waiting_problem(workspace: Workspace, count: int) -> str:
 
 
 def build_view(
-    workspace: Workspace,
-    *,
-    active: bool,
-    available: bool,
+    status: WorkspaceStatus,
     records: Records,
     waiting: Sequence[Pulse],
-    scan: Scan | None,
     now: float,
     settings: CoherenceSettings,
 ) -> WorkspaceView:
-    scan = scan if available else None
+    workspace, active, available, scan = status
     recent = tuple(sorted([*records.journal.recent, *waiting], key=attrgetter("time"))[-RECENT_PULSES:])
     problems = () if available else (unavailable_problem(workspace),)
     if waiting:

@@ -7,6 +7,10 @@ from typing import Any
 
 from ...beliefs.event import Event, absent
 from ...beliefs.moment import Moment
+from ...beliefs.quantity import Quantity
+from ...beliefs.trend import Pace
+from ...engine.sampler import Sensor
+from ...times import MINUTE
 
 _SOURCE = "thermometer"
 # The best first. Other chips measure a disk, the radio or the battery.
@@ -46,3 +50,9 @@ def _from_psutil() -> float | None:
         chips: dict[str, list[Any]] = getattr(psutil, "sensors_temperatures", dict[str, Any])()
     names = [name for name in chips if name in _PROCESSOR_CHIPS or "cpu" in name.lower() or "soc" in name]
     return max((entry.current for name in names for entry in chips[name]), default=None)
+
+
+PARTS = (
+    Quantity("heat", "Heat", "{:.0f} °C", 120, tolerance=4, pace=Pace(40, 6, 5 * MINUTE), notable_trend=True),
+    Sensor("heat", HeatSensor().read, slow_to_load=True),
+)

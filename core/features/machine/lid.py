@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ...beliefs.event import Event, absent
 from ...beliefs.moment import Moment
+from ...beliefs.quantity import Quantity
+from ...engine.sampler import Sensor
 
 _SOURCE = "lid switch"
 
@@ -31,3 +33,9 @@ def _ask_ioreg() -> str:
 
     command = ["/usr/sbin/ioreg", "-r", "-k", "AppleClamshellState", "-d", "1"]
     return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=10).stdout
+
+
+PARTS = (
+    Quantity("lid", "Lid", "{}", 180),
+    Sensor("lid", read_lid),
+)

@@ -5,6 +5,10 @@ from pathlib import Path
 
 from ...beliefs.event import Event, absent
 from ...beliefs.moment import Moment
+from ...beliefs.quantity import Quantity
+from ...beliefs.trend import Pace
+from ...engine.sampler import Sensor
+from ...times import MINUTE
 
 _SOURCE = "light sensor"
 
@@ -24,3 +28,11 @@ def read_light(now: Moment, devices: Path = Path("/sys/bus/iio/devices")) -> Ite
 def _calibration(raw: Path, name: str, default: float) -> float:
     file = raw.with_name(raw.name.removesuffix("raw") + name)
     return float(file.read_bytes()) if file.exists() else default
+
+
+PARTS = (
+    Quantity(
+        "ambient_light", "Ambient light", "{:.0f} lux", 180, tolerance=50, pace=Pace(400, 80, 5 * MINUTE)
+    ),
+    Sensor("light", read_light),
+)

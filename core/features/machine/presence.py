@@ -6,8 +6,17 @@ from collections.abc import Callable, Iterator
 
 from ...beliefs.event import INFERRED, Event, absent
 from ...beliefs.moment import Moment
-from ...beliefs.quantities import level_after
+from ...beliefs.notable import at_or_below
+from ...beliefs.quantity import decaying_field
+from ...engine.alerts import Condition
+from ...engine.sampler import Sensor
+from ...times import MINUTE
 
+AWAY = "user away"
+AWAY_BELOW = 0.125  # attendedness after a quarter of an hour without input
+
+_INPUT = decaying_field("input", "Input", 2 * MINUTE)
+_ATTENDEDNESS = decaying_field("attendedness", "Attendedness", 5 * MINUTE)
 _SOURCE = "idle timer"
 
 IdleTimer = Callable[[], float]  # seconds since the last input
@@ -25,8 +34,8 @@ class PresenceSensor:
             return
         idle_seconds = timer()
         self._timer = timer
-        yield Event("input", _SOURCE, level_after("input", idle_seconds), now)
-        yield Event("attendedness", _SOURCE, level_after("attendedness", idle_seconds), now, INFERRED)
+        yield Event("input", _SOURCE, _INPUT.level_after(idle_seconds), now)
+        yield Event("attendedness", _SOURCE, _ATTENDEDNESS.level_after(idle_seconds), now, INFERRED)
 
 
 def find_idle_timer() -> IdleTimer | None:
@@ -62,3 +71,18 @@ def _macos_timer() -> IdleTimer:
     since.argtypes, since.restype = [ctypes.c_int32, ctypes.c_uint32], ctypes.c_double
     hid_system_state, any_input_event = 1, 0xFFFFFFFF
     return lambda: since(hid_system_state, any_input_event)
+
+
+PARTS = (
+    _INPUT,
+    _ATTENDEDNESS,
+    Sensor("idle time", PresenceSensor().read),
+    Condition(
+        AWAY,
+        lambda snapshot, before: at_or_below(
+            snapshot.beliefs["attendedness"].number, AWAY_BELOW, 0.2, before
+        ),
+        lambda _: "There has been no input for a quarter of an hour.",
+        ("attendedness",),
+    ),
+)

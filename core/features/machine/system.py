@@ -4,6 +4,10 @@ from collections.abc import Iterator
 
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
+from ...beliefs.quantity import Quantity
+from ...beliefs.trend import Pace
+from ...engine.sampler import Sensor
+from ...times import MINUTE
 
 
 def read_memory(now: Moment) -> Iterator[Event]:
@@ -28,3 +32,19 @@ class LoadSensor:
             self._cores = self._cores or psutil.cpu_count() or 1
             load = psutil.getloadavg()[0] / self._cores
         yield Event("load", "system", load, now)
+
+
+PARTS = (
+    Quantity("load", "Load", "{:.0%}", 180, tolerance=0.15, pace=Pace(1.2, 0.2, 5 * MINUTE)),
+    Quantity(
+        "memory",
+        "Memory",
+        "{:.0%}",
+        180,
+        tolerance=0.05,
+        pace=Pace(0.15, 0.04, 10 * MINUTE),
+        notable_trend=True,
+    ),
+    Sensor("load", LoadSensor().read, slow_to_load=True),
+    Sensor("memory", read_memory, slow_to_load=True),
+)

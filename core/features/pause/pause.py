@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...beliefs.moment import Moment
-from ...body.choices import PAUSE_KEY
 from ...store.database import DAMAGE, Store
 from ...times import DAY, HOUR
 
+PAUSE_KEY = "paused_until"
 LONGEST_SECONDS = 7 * DAY
 
 _COUNT_KEY = "pause_count"

@@ -9,9 +9,12 @@ from typing import NamedTuple
 from ...errors import InputError, describe
 from ...files import write_atomically
 from ...folders import Folders, make_private_folder
-from ...store.settings import ScheduleSettings
+from ...store.settings import Setting, Settings
 from ...text import one_line
 from ...toml_input import parse_toml
+
+ENABLED = Setting("schedules.enabled", True, label="Reminders", submenu="Alerts")
+FOLDER = Setting("schedules.folder", "", 'Empty means the folder "schedules" beside this file.')
 
 MAX_TEXT_LENGTH = 4000
 MAX_SCHEDULES = 1000
@@ -57,8 +60,8 @@ class Schedule(NamedTuple):
 
 
 class ScheduleFolder:
-    def __init__(self, folders: Folders, settings: ScheduleSettings) -> None:
-        self.path = folders.config / os.path.expanduser(settings.folder or "schedules")
+    def __init__(self, folders: Folders, settings: Settings) -> None:
+        self.path = folders.config / os.path.expanduser(settings.get(FOLDER) or "schedules")
 
     def add(self, schedule: Schedule, now: float) -> None:
         import tomlkit

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from ...folders import Folders
 from ...text import count_of
-from ...times import DAY, MINUTE
-from ..journal.reading import CLOCK_SKEW
+from ...times import CLOCK_SKEW, DAY, MINUTE
 from .walk import Batch, Walk
 from .workspaces import Workspace
 

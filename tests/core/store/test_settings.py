@@ -4,8 +4,9 @@ import tomllib
 import pytest
 
 from tidelamp.core.errors import InputError
+from tidelamp.core.features.catalogue import all_parts, load_settings
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.store.settings_file import change_setting, create_settings_file, load_settings
+from tidelamp.core.store.settings_file import change_setting, create_settings_file, settings_among
 
 
 @pytest.fixture
@@ -13,23 +14,27 @@ def file(tmp_path):
     return tmp_path / "settings.toml"
 
 
-def as_tables(section):
-    return {key: as_tables(v) if isinstance(v, tuple) else v for key, v in section._asdict().items()}
+def flattened(table, prefix=""):
+    for name, value in table.items():
+        yield from (
+            flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, value)]
+        )
 
 
 def test_the_commented_file_lists_every_setting_with_its_true_default(file):
-    create_settings_file(file)
+    create_settings_file(file, all_parts())
     uncommented = re.sub(r"(?m)^# (\w+ = )", r"\1", file.read_text("utf-8"))
-    assert tomllib.loads(uncommented) == as_tables(Settings())
+    defaults = {setting.key: setting.default for setting in settings_among(all_parts())}
+    assert dict(flattened(tomllib.loads(uncommented))) == defaults
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_file_as_people_save_it_reads_and_stays_that_way(file, encoding):
     text = '# café\r\n\r\n[Alerts]\r\nLow-Percent = "25%"\r\nCharged = "no"\r\n'
     file.write_bytes(text.encode(encoding))
-    change_setting(file, "alerts.charged", True)
+    change_setting(file, "alerts.charged", True, all_parts())
     settings, problems = load_settings(file)
-    assert (settings.alerts.low_percent, settings.alerts.charged, problems) == (25, True, ())
+    assert (settings.chosen, problems) == ({"alerts.low_percent": 25, "alerts.charged": True}, ())
     assert file.read_bytes() == text.replace('"no"', "true").encode(encoding)
 
 
@@ -60,8 +65,8 @@ def test_a_wrong_value_is_named_and_falls_back_to_its_default(file, text, named)
 def test_a_file_that_does_not_parse_is_never_overwritten(file):
     file.write_text("[alerts")
     with pytest.raises(InputError, match="not valid TOML"):
-        change_setting(file, "alerts.charged", True)
-    create_settings_file(file)
+        change_setting(file, "alerts.charged", True, all_parts())
+    create_settings_file(file, all_parts())
     assert file.read_text() == "[alerts"
 
 
@@ -80,10 +85,10 @@ def test_a_change_keeps_every_other_byte(file, encoding, comment):
     indent = "\xa0" if encoding.startswith("utf") else " "
     text = f"# {comment}\r\n#\r[alerts]\n{indent}charged = false # {comment}\r\n\n[history]\n# {comment}\n"
     file.write_bytes(text.encode(encoding))
-    change_setting(file, "alerts.charged", True)
+    change_setting(file, "alerts.charged", True, all_parts())
     text = text.replace("false", "true")
     assert file.read_bytes() == text.encode(encoding)
-    change_setting(file, "history.detail_days", 9)
+    change_setting(file, "history.detail_days", 9, all_parts())
     assert file.read_bytes() == f"{text}detail_days = 9\n".encode(encoding)
 
 
@@ -91,5 +96,5 @@ def test_read_only_settings_are_not_replaced(file):
     file.write_text("# mine\n")
     file.chmod(0o444)
     with pytest.raises(InputError, match="read-only"):
-        change_setting(file, "alerts.charged", True)
+        change_setting(file, "alerts.charged", True, all_parts())
     assert file.read_text() == "# mine\n"

@@ -7,7 +7,7 @@ from mcp import Client, StdioServerParameters
 
 from support.user import SCRIPTS
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.tray_app.service.live import REQUESTABLE_ACTIONS
+from tidelamp.tray_app.service.live import offered_actions
 
 
 def converse(folder, *calls):
@@ -42,7 +42,8 @@ def test_an_agent_reads_the_body_and_acts_through_it(user, tmp_path):
         "add_reminder": {"name", "cron", "text"},
         "request_action": {"name"},
     }
-    assert all(action in tools["request_action"].description for action in REQUESTABLE_ACTIONS)
+    assert set(offered_actions()) == {"ask_attention", "scan_patterns"}
+    assert all(action in tools["request_action"].description for action in offered_actions())
     assert [(each["time"], each["note"]) for each in user.json("log")] == [
         (pulse["time"], "the migration is done")
     ]

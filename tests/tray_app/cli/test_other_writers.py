@@ -15,8 +15,7 @@ from support.journals import touch, write_journal
 from support.needs import linux_only, missing, need_programs
 from support.user import SCRIPTS, User, move_home
 from support.waiting import wait_for
-from tidelamp.tray_app.errands import Errands
-from tidelamp.tray_app.service.client import ring
+from tidelamp.tray_app.service.client import ask
 from tidelamp.tray_app.service.live import current_report
 
 
@@ -265,8 +264,7 @@ def test_the_menu_mentions_a_loss_once_and_restores_it_at_a_click(me, user, jour
         wait_for(rows)
         [row] = rows()
         name, argument = next(child.action for child in row.children if child.label == label)
-        getattr(Errands(user.folders, lambda _: None), name)(argument)
-        ring(user.folders)
+        ask(user.folders, {"do": "click", "action": [name, argument]})
         wait_for(lambda: not rows())
 
     def drop(note):

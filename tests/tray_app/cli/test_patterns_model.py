@@ -15,7 +15,7 @@ from tidelamp.core.errors import TidelampError
 from tidelamp.core.features.patterns.model.answers import code_in, note_in, verdict_in
 from tidelamp.core.features.patterns.model.client import ModelServer, WrongAnswerError
 from tidelamp.core.features.patterns.model.prompts import ABSTRACT
-from tidelamp.core.store.settings import PatternSettings
+from tidelamp.core.store.settings import Settings
 
 SHORTER = ROWS_REWRITTEN.split("\n")[1].strip()
 BLOCK = "\n".join(ROWS.split("\n")[1:5]).strip()
@@ -117,7 +117,7 @@ def test_nothing_is_sent_unasked_or_off_the_machine_without_a_yes(user, server, 
     ("host", "here"), [("localhost", True), ("[::1]", True), ("localhost.invalid", False)]
 )
 def test_which_names_mean_this_machine(host, here):
-    settings = PatternSettings(model_url=f"http://{host}/v1", model="small")
+    settings = Settings({"patterns.model_url": f"http://{host}/v1", "patterns.model": "small"})
     assert ModelServer(settings, print).is_on_this_machine == here
 
 
@@ -139,7 +139,9 @@ def test_which_names_mean_this_machine(host, here):
 )
 def test_a_failing_server_gets_a_clear_message(server, reply, message):
     server.replies.append(reply)
-    settings = PatternSettings(model_url=server.url, model="small", model_timeout_seconds=0.4)
+    settings = Settings(
+        {"patterns.model_url": server.url, "patterns.model": "small", "patterns.model_timeout_seconds": 0.4}
+    )
     with pytest.raises(TidelampError, match=message):
         ModelServer(settings, print).ask(ABSTRACT, "code")
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from tqdm import tqdm
 
+from ....core.features.catalogue import require_settings
 from ....core.features.patterns.examining import Examined
 from ....core.features.patterns.library import load_library
 from ....core.features.patterns.project import Project
 from ....core.features.patterns.rewrites import Rewriter
 from ....core.features.patterns.scan import Discover, Scan, scan
 from ....core.folders import Folders
-from ....core.store.settings_file import require_settings
 from ..output import warn
 from .showing import place
 

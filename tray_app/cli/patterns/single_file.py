@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from ....core.errors import InputError, TidelampError
+from ....core.features.catalogue import require_settings
 from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.functions import enclosing_name, functions_in
 from ....core.features.patterns.languages import Node, UnparsableError, span
@@ -16,7 +17,6 @@ from ....core.features.patterns.model.client import ModelServer, WrongAnswerErro
 from ....core.features.patterns.model.passages import block_at, wordy_comments
 from ....core.features.patterns.notes import draft_note, note_finding, undocumented
 from ....core.features.patterns.sources import Source
-from ....core.store.settings_file import require_settings
 from ....core.text import count_of, one_line
 from ..output import tell, warn
 from .opening import open_project, open_rewriter
@@ -54,7 +54,7 @@ class _Visit:
     @cached_property
     def server(self) -> ModelServer:
         """Says where the code is going, and asks first if that is another machine."""
-        server = ModelServer(require_settings(self.project.folders.settings_file).patterns, tell)
+        server = ModelServer(require_settings(self.project.folders.settings_file), tell)
         where = f"code from {place(self.project, self.path)} to {server.model} at {server.address}"
         if server.is_on_this_machine:
             tell(f"Sending {where}, on this machine.")

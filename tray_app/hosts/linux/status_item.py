@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ....core.engine.icon_state import IconState
+from ....core.engine.view import View
 from ....icons.draw import as_drawn, draw_icon
 from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties, refusal
 from ...desktop.markup import escape, plain_lines, qt_markup
 from ...desktop.session import desktop_names
-from ..base import TITLE, View
+from ..base import TITLE
 from . import dbusmenu
 from .introspection import introspect
 

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from ....core.engine.view import View
 from ...desktop.bus import Bus, session_address
-from ..base import Listener, View
+from ..base import Listener
 from .dbusmenu import DbusMenu
 from .notifications import send_notification
 from .remedies import expects_status_notifier, why_no_icon
@@ -88,7 +89,10 @@ class LinuxTray:
             if self._view is None or (self._item and self._item.menu.may_be_open()):
                 self.show(build())
             else:
-                self.show(glance._replace(menu=glance.menu + self._view.menu[len(glance.menu) :]))
+                rows = zip(glance.menu, self._view.menu, strict=True)
+                self.show(
+                    glance._replace(menu=tuple(new._replace(children=old.children) for new, old in rows))
+                )
                 self._postponed = build
 
     def _show_postponed(self) -> None:

@@ -13,7 +13,7 @@ from Xlib import X, error
 from Xlib.display import Display
 
 from ....core.engine.menu import LOG_PULSE, Action
-from ..base import View
+from ....core.engine.view import View
 
 
 @contextmanager

@@ -12,9 +12,10 @@ from PIL import Image
 from Xlib import X
 from Xlib.error import XError
 
+from ....core.engine.view import View
 from ....icons.draw import draw_icon
 from ...desktop.markup import plain_lines
-from ..base import TITLE, View
+from ..base import TITLE
 
 _PystrayIcon: Any = pystray.Icon
 

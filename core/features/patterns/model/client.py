@@ -14,8 +14,9 @@ from urllib.parse import urlsplit
 
 from ....errors import InputError, TidelampError, describe
 from ....json_input import parse_json
-from ....store.settings import PatternSettings
+from ....store.settings import Settings
 from ....text import one_line
+from ..settings import MODEL, MODEL_TIMEOUT, MODEL_URL
 from .prompts import Prompt
 
 KEY_VARIABLE = "TIDELAMP_MODEL_KEY"
@@ -30,28 +31,25 @@ class WrongAnswerError(TidelampError):
 
 
 class ModelServer:
-    def __init__(self, settings: PatternSettings, tell: Callable[[str], None]) -> None:
-        if not settings.model_url or not settings.model:
-            absent = "model" if settings.model_url else "model_url and model"
+    def __init__(self, settings: Settings, tell: Callable[[str], None]) -> None:
+        model_url, model = settings.get(MODEL_URL), settings.get(MODEL)
+        if not model_url or not model:
+            absent = "model" if model_url else "model_url and model"
             raise InputError(
                 f"the model step is off; to turn it on, set {absent} under [patterns] in settings.toml"
             )
         try:
-            self._url = urlsplit(settings.model_url)
+            self._url = urlsplit(model_url)
             self._host, self._port = self._url.hostname or "", self._url.port
-            if (
-                not self._host.encode("idna")
-                or not settings.model_url.isprintable()
-                or " " in settings.model_url
-            ):
+            if not self._host.encode("idna") or not model_url.isprintable() or " " in model_url:
                 raise ValueError
         except ValueError:
             raise InputError(
                 "patterns.model_url is not an address; write one such as http://localhost:11434/v1"
             ) from None
-        self.model = settings.model
+        self.model = model
         self.address = self._url.netloc.rpartition("@")[2]
-        self._timeout = settings.model_timeout_seconds
+        self._timeout = settings.get(MODEL_TIMEOUT)
         self._tell = tell
 
     @property

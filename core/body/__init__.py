@@ -1,1 +1,0 @@
-"""The one body that the menu, the commands and agents all read."""

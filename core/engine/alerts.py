@@ -1,0 +1,104 @@
+"""What a feature declares in order to act unasked: conditions, and the alerts and holds that rest on them."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from ..declaration import Declaration
+from ..situation.signals import Truth
+from ..store.settings import Setting
+from .menu import Action
+from .snapshot import Snapshot
+
+Details = tuple[str, ...]
+
+
+class Condition(Declaration):
+    """A phrase of the situation. It may read any belief and any feature's state; `None` is unknown."""
+
+    phrase: str
+    holds: Callable[[Snapshot, bool | None], bool | None]  # also given whether it held before, for hysteresis
+    says: Callable[[Snapshot], str]  # a sentence for when it holds
+    rests_on: tuple[str, ...] = ()  # the beliefs that `why` traces it back to
+
+    def trace(self, snapshot: Snapshot) -> list[str]:
+        """The beliefs behind it, and the readings behind those, as sentences."""
+        sentences: list[str] = []
+        for name in self.rests_on:
+            belief, quantity = snapshot.beliefs[name], snapshot.quantities[name]
+            if belief.value is None or belief.observed_at is None:
+                continue
+            value = quantity.in_words(belief.value)
+            read_at = time.strftime("%H:%M:%S", time.localtime(belief.observed_at))
+            against = "".join(
+                f", but the {conflict.source} says {quantity.in_words(conflict.value)}"
+                for conflict in belief.conflicts
+            )
+            sentences.append(
+                f"{quantity.title} was believed to be {value}, with confidence {belief.confidence:.2f}: "
+                f"the {belief.sources[0]} read {value} at {read_at}{against}."
+            )
+        return sentences
+
+
+class Notice(NamedTuple):
+    title: str
+    body: str
+
+
+class Episode(Declaration):
+    """A stretch, such as a discharge, that outlasts a flicker of the condition."""
+
+    name: str
+    number: Callable[[Snapshot], int]
+
+
+class Alert(Declaration):
+    """Something done once: a notification, or else an action.
+
+    It is weighed for as long as `when` holds and it has not been done. One with an `occasion` is weighed
+    each time that notable event happens instead.
+    """
+
+    name: str
+    aim: str  # completes "Tidelamp meant to …"
+    when: Mapping[str, Truth] = {}
+    notice: Callable[[Snapshot, Details], Notice] | None = None
+    action: Callable[[Snapshot], Action] | None = None
+    switch: Setting[bool] | None = None  # the setting that must be on
+    obstacle: Callable[[Snapshot], str | None] = lambda _: None  # why it cannot be done now
+    occasion: str | None = None
+    offer: str | None = None  # how it is described to agents, who may then ask for it by name
+    episode: Episode | None = None  # it is done once in each; without one, once each time `when` begins
+    rest_seconds: float = 0  # the least time between two
+    also_covers: str | None = None  # an alert that this one makes pointless
+    urgency: Callable[[Snapshot], float] = lambda _: 0.3  # its impulse, from 0 to 1
+    waits_for_quiet_to_end: bool = True  # else an occasion in a quiet time is dropped
+    vital: bool = False  # nothing that asks for quiet holds it back
+    rule_name: str | None = None  # for a second way to the same action
+
+    @property
+    def rule_id(self) -> str:
+        return f"IC_{self.rule_name or self.name}"
+
+
+class Hold(Declaration):
+    """Something that lasts while `when` holds, and ends when Tidelamp does. Both calls may block."""
+
+    name: str
+    aim: str
+    when: Mapping[str, Truth]
+    start: Callable[[], None]
+    stop: Callable[[], None]
+    switch: Setting[bool] | None = None
+    obstacle: Callable[[Snapshot], str | None] = lambda _: None
+
+    @property
+    def rule_id(self) -> str:
+        return f"IC_{self.name}"
+
+
+class Quiet(Declaration):
+    """Holds notifications back for as long as it gives a reason."""
+
+    reason: Callable[[Snapshot], str | None]

@@ -1,0 +1,169 @@
+"""Step 5: the one place that decides whether anything happens."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from ..beliefs.moment import Moment
+from ..times import local_clock
+from .alerts import Alert, Hold
+from .proposals import Intention, Proposer
+from .snapshot import ActiveHold, Snapshot
+
+_DONE = "done"
+_WAITED = "It had waited for Pause or quiet hours to end."
+
+
+class Decision(NamedTuple):
+    intention: Intention
+    granted: bool
+    reason: str
+    postponed: bool = False  # it is weighed again when the quiet is over
+    stops: bool = False  # it ends a hold
+
+
+class Authority:
+    """Weighs the settings, any obstacle, what it has already done, and the wish for quiet, in that order."""
+
+    def __init__(self, subjects: Sequence[Alert | Hold], proposer: Proposer) -> None:
+        self.holds: dict[str, ActiveHold] = {}
+        self._subjects = {subject.rule_id: subject for subject in subjects}
+        self._proposer = proposer
+        self._done: dict[str, tuple[float, int | None]] = {}  # by name: when, and in which episode
+        self._answers: dict[str, list[object]] = {}  # by rule: the last one, while its condition holds
+        self._postponed: dict[tuple[str, ...], Intention] = {}
+        self._done_before_restore: set[str] = set()
+
+    def weigh(self, intentions: list[Intention], snapshot: Snapshot, quiet: str | None) -> list[Decision]:
+        """Only what is new: an intention that stands from tick to tick gets each answer once."""
+        self._number_episodes(snapshot)
+        if not quiet:
+            waited, self._postponed = self._postponed.values(), {}
+            intentions = [*(each._replace(causes=(_WAITED, *each.causes)) for each in waited), *intentions]
+        proposed = {each.subject.rule_id for each in intentions}
+        self._answers = {rule: answer for rule, answer in self._answers.items() if rule in proposed}
+        ended = [hold for hold in self._active_holds() if hold.rule_id not in proposed]
+        decisions = [self._stop(hold, self._proposer.why_not(hold)) for hold in ended]
+        for intention in sorted(intentions, key=lambda each: -_urgency(each.subject, snapshot)):
+            subject = intention.subject
+            if isinstance(subject, Hold):
+                decision = self._weigh_hold(subject, snapshot)
+            else:
+                decision = self._weigh_alert(subject, intention, snapshot, quiet)
+            if decision:
+                decisions.append(decision if decision.stops else self._explained(decision, snapshot))
+        return decisions
+
+    def stop_all(self) -> list[Decision]:
+        return [self._stop(hold, "Tidelamp is quitting") for hold in self._active_holds()]
+
+    def failed(self, subject: Alert | Hold) -> None:
+        """It may be asked for again at once; what stands is not tried again until its condition returns."""
+        if isinstance(subject, Hold):
+            self.holds.pop(subject.name, None)
+            self._answers[subject.rule_id] = [_DONE, None]
+        elif subject.occasion:
+            self._done.pop(subject.name, None)
+
+    def saved(self) -> object:
+        postponed = [[each.subject.rule_id, each.details, each.causes] for each in self._postponed.values()]
+        answers = {r: answer for r, answer in self._answers.items() if isinstance(self._subjects[r], Alert)}
+        return {"done": self._done, "postponed": postponed, "answers": answers}
+
+    def restore(self, saved: Any) -> None:
+        """What was done while the store could not be read stays done."""
+        self._done_before_restore = set(self._done)
+        done = {name: (float(when), episode) for name, (when, episode) in saved["done"].items()}
+        self._done = done | self._done
+        self._answers = dict(saved.get("answers", {})) | self._answers
+        for rule_id, details, causes in saved["postponed"]:
+            if isinstance(alert := self._subjects.get(rule_id), Alert) and alert.occasion:
+                self._postpone(Intention(alert, tuple(details), tuple(causes)))
+
+    def _weigh_alert(
+        self, alert: Alert, intention: Intention, snapshot: Snapshot, quiet: str | None
+    ) -> Decision | None:
+        episode = alert.episode.number(snapshot) if alert.episode else None
+        if self._answers.get(alert.rule_id) == [_DONE, episode]:
+            return None
+        quiet = quiet if alert.notice else None
+        if refusal := _refusal(alert, snapshot) or self._repetition(alert, snapshot.moment, episode):
+            decision = Decision(intention, False, refusal)
+        elif quiet and not alert.vital:
+            decision = Decision(intention, False, quiet, postponed=alert.waits_for_quiet_to_end)
+            if decision.postponed and alert.occasion:
+                self._postpone(intention)
+        else:
+            for name in filter(None, (alert.name, alert.also_covers)):
+                self._done[name] = (snapshot.moment.steady, episode)
+            first = f", and this is the first time in this {alert.episode.name}" if alert.episode else ""
+            despite = f"; it is too important to hold back, although {quiet}" if quiet else ""
+            decision = Decision(intention, True, _consent(alert) + first + despite)
+        return decision if alert.occasion else self._if_new(decision, episode)
+
+    def _weigh_hold(self, hold: Hold, snapshot: Snapshot) -> Decision | None:
+        refusal = _refusal(hold, snapshot)
+        if hold.name in self.holds:
+            if not refusal:
+                return None
+            self._answers[hold.rule_id] = [refusal, None]
+            return self._stop(hold, refusal)
+        decision = self._if_new(Decision(Intention(hold), not refusal, refusal or _consent(hold)), None)
+        if decision and decision.granted:
+            reason = next(iter(self._proposer.explain(hold, snapshot)), decision.reason)
+            self.holds[hold.name] = ActiveHold(hold.name, reason, snapshot.now)
+        return decision
+
+    def _if_new(self, decision: Decision, episode: int | None) -> Decision | None:
+        rule_id = decision.intention.subject.rule_id
+        before = self._answers.get(rule_id)
+        self._answers[rule_id] = [_DONE if decision.granted else decision.reason, episode]
+        return None if before == self._answers[rule_id] else decision
+
+    def _repetition(self, alert: Alert, now: Moment, episode: int | None) -> str | None:
+        if alert.name not in self._done:
+            return None
+        when, done_in = self._done[alert.name]
+        if alert.episode and episode == done_in:
+            return f"it was already said in this {alert.episode.name}"
+        if abs(seconds := now.steady - when) < alert.rest_seconds:
+            return f"it was last done at {local_clock(now.wall - seconds, now.wall)}"
+        return None
+
+    def _number_episodes(self, snapshot: Snapshot) -> None:
+        """Before the store was read, episodes were counted from zero."""
+        for alert in self._subjects.values() if self._done_before_restore else ():
+            if isinstance(alert, Alert) and alert.episode and alert.name in self._done_before_restore:
+                self._done[alert.name] = (self._done[alert.name][0], alert.episode.number(snapshot))
+        self._done_before_restore = set()
+
+    def _explained(self, decision: Decision, snapshot: Snapshot) -> Decision:
+        subject, _, causes = decision.intention
+        proposed = f"The rule {subject.rule_id} proposed it, with urgency {_urgency(subject, snapshot):.2f}."
+        sentences = dict.fromkeys((proposed, *causes, *self._proposer.explain(subject, snapshot)))
+        return decision._replace(intention=decision.intention._replace(causes=tuple(sentences)))
+
+    def _postpone(self, intention: Intention) -> None:
+        self._postponed[(intention.subject.name, *intention.details[:1])] = intention
+
+    def _active_holds(self) -> Iterable[Hold]:
+        return [
+            each for each in self._subjects.values() if isinstance(each, Hold) and each.name in self.holds
+        ]
+
+    def _stop(self, hold: Hold, reason: str) -> Decision:
+        del self.holds[hold.name]
+        return Decision(Intention(hold), True, reason, stops=True)
+
+
+def _urgency(subject: Alert | Hold, snapshot: Snapshot) -> float:
+    return subject.urgency(snapshot) if isinstance(subject, Alert) else 0.3
+
+
+def _refusal(subject: Alert | Hold, snapshot: Snapshot) -> str | None:
+    if subject.switch and not snapshot.settings.get(subject.switch):
+        return f"{subject.switch.key} is off in the settings"
+    return subject.obstacle(snapshot)
+
+
+def _consent(subject: Alert | Hold) -> str:
+    return f"{subject.switch.key} is on" if subject.switch else "nothing stood against it"

@@ -1,0 +1,202 @@
+"""One tick, in five steps: events, evidence, beliefs, notable events, the authority."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple, cast
+
+from ..beliefs.bus import Bus
+from ..beliefs.event import INTROSPECTION, Event
+from ..beliefs.moment import Moment
+from ..beliefs.notable import NOTABLE, BeliefSet, NotableEvent
+from ..beliefs.quantity import SLOW_PERIOD_SECONDS, Quantity
+from ..folders import Folders
+from ..situation.archive import load_situation, save_signals
+from ..situation.signals import Signal
+from ..store.database import DAMAGE, Store
+from ..store.settings import Settings
+from ..store.settings_file import WatchedSettings
+from .alerts import Alert, Condition, Hold, Quiet
+from .authority import Authority, Decision
+from .chronology import BURST, DECIDED, FAILED, Announcement, Chronology, ChronologyEntry
+from .feature import Context, Feature, Tick, parts_of
+from .proposals import Proposer
+from .sampler import Sampler
+from .snapshot import Snapshot
+from .storage import Storage
+
+SAVED_KEY = "body"
+_STORE_AWAITED = "the store is locked, so what was already said is not known yet"
+
+
+class Step(NamedTuple):
+    snapshot: Snapshot
+    announcements: list[Announcement]  # for the caller to carry out those that are granted
+
+
+class Engine:
+    """With `wake` it is the tray's, which decides and saves. Without, it only looks.
+
+    It belongs to one thread. Others call `wake`, with the sensors to read, when there is news.
+    A slow sensor or a locked store is waited for `patience_seconds`.
+    """
+
+    def __init__(
+        self,
+        folders: Folders,
+        features: Sequence[type[Feature]],
+        wake: Callable[[Collection[str]], None] | None = None,
+        *,
+        patience_seconds: float,
+    ) -> None:
+        self.files_changed = False  # set it when a command, a hook or a click has been at work
+        self._acts = wake is not None
+        self._bus = Bus()
+        self._events = self._bus.subscribe(without=(NOTABLE, DECIDED))
+        self._notable_events = self._bus.subscribe(BURST, topics=(NOTABLE,))
+        self._beliefs = BeliefSet(parts_of(features, Quantity))
+        subjects = [*parts_of(features, Alert), *parts_of(features, Hold)]
+        self.proposer = Proposer(parts_of(features, Condition), subjects)
+        self._authority = Authority(subjects, self.proposer)
+        self._quiet = parts_of(features, Quiet)
+        self._storage = Storage(folders, patience_seconds, saves=self._acts)
+        self._chronology = Chronology(self._bus, self._storage)
+        self._settings = WatchedSettings(folders.settings_file, [p for f in features for p in f.parts])
+        self._signals: list[Signal] = []  # not saved yet
+        self._zone_read_at = 0.0
+
+        context = Context(folders, self._storage, lambda: self.snapshot, self._bus, self.notice, wake)
+        self.features = [feature(context) for feature in features]
+        sensors = [sensor for feature in self.features for sensor in feature.sensors()]
+        self.sampler = Sampler(sensors, self._bus, patience_seconds, lambda: wake(()) if wake else None)
+        start = Moment(time.time(), time.time(), 0)
+        quantities, beliefs = self._beliefs.quantities, self._beliefs.at(start)
+        self.snapshot: Snapshot = Snapshot(start, Settings(), quantities, beliefs, self._states())
+
+    def tick(self, now: Moment, *, hurried: bool = False, running_actions: Iterable[str] = ()) -> Step:
+        """A `hurried` one reads all that the icon's colour and level need, and leaves the rest for later."""
+        settings, settings_problems = self._settings.current()
+        before, running = self.snapshot, frozenset(running_actions)
+        files_changed, self.files_changed = self.files_changed or settings != before.settings, False
+        self.snapshot = before._replace(moment=now, settings=settings, running_actions=running)
+        self._follow_time_zone(now)
+        self._read_store(now, files_changed, clock_was_set=now.clock_was_set_since(before.moment))
+
+        self.sampler.sample(now, files_changed=files_changed, hurried=hurried)
+        self._update_features(files_changed, hurried)
+        for edge in (*self.proposer.edges(self.snapshot), *self._beliefs.edges(self.snapshot.beliefs)):
+            self.notice(edge)
+        announcements = self._decide()
+
+        self._chronology.catch_up()
+        if self._storage.save_is_due:
+            self.save()
+        problems = (*settings_problems, self._storage.problem, self._storage.notice)
+        warnings = (*filter(None, problems), *(each for f in self.features for each in f.warnings))
+        self.snapshot = self.snapshot._replace(holds=tuple(self._authority.holds.values()), warnings=warnings)
+        return Step(self.snapshot, announcements)
+
+    def notice(self, event: NotableEvent) -> None:
+        """The situation takes it in at this tick's end, or in the next."""
+        self._bus.publish(Event(NOTABLE, INTROSPECTION, event, self.snapshot.moment))
+
+    def failed(self, decision: Decision, text: str, cause: str) -> None:
+        """What was granted could not be carried out."""
+        subject = decision.intention.subject
+        if not decision.stops:
+            self._authority.failed(subject)
+        causes = (f"It failed because {cause}.",)
+        self._chronology.add(ChronologyEntry(self.snapshot.now, FAILED, subject.name, text, causes))
+
+    def save(self) -> None:
+        def write(store: Store) -> None:
+            save_signals(store, self.proposer.situation, self._signals)
+            saved = {"will": self._authority.saved(), **self._beliefs.saved()}
+            store.save_state(
+                SAVED_KEY, saved | {k: v for f in self.features for k, v in f.save(store).items()}
+            )
+
+        if self._storage.save(write):
+            self._signals.clear()
+
+    def close(self) -> list[Announcement]:
+        """Save, and return the holds that the caller must stop."""
+        stopped = [self._announce(decision) for decision in self._authority.stop_all()]
+        self._chronology.catch_up()
+        self._storage.problem = None  # this is the last chance, so it is tried again at once
+        self._read_store(self.snapshot.moment, files_changed=False, clock_was_set=False)
+        self.save()
+        self.sampler.close()
+        self._storage.close()
+        return stopped
+
+    def _update_features(self, files_changed: bool, hurried: bool) -> None:
+        """What one feature publishes is evidence, or an event, for those after it."""
+        by_topic: dict[str, list[Event]] = {}
+        now, states = self.snapshot.moment, self._states()
+        tick = Tick(self.snapshot._replace(states=states), by_topic, files_changed, hurried)
+        for number, feature in enumerate(self.features):
+            events, lost = self._events.take()
+            for event in events:
+                by_topic.setdefault(event.topic, []).append(event)
+            if self._beliefs.absorb(events) or lost or number == 0:
+                lost += tick.snapshot.lost_events
+                snapshot = tick.snapshot._replace(beliefs=self._beliefs.at(now), lost_events=lost)
+                tick = tick._replace(snapshot=snapshot)
+            feature.update(tick)
+            states[type(feature.state)] = feature.state
+        self.snapshot = tick.snapshot
+
+    def _decide(self) -> list[Announcement]:
+        notable_events = [cast(NotableEvent, event.value) for event in self._notable_events.take()[0]]
+        intentions, signals = self.proposer.propose(notable_events)
+        snapshot = self.snapshot = self.snapshot._replace(true_phrases=self.proposer.true_phrases())
+        if not self._acts:
+            return []
+        if signals:
+            self._signals = [*self._signals, *signals][-BURST:]
+            self._storage.save_soon()
+        reasons = (quiet.reason(snapshot) for quiet in self._quiet)
+        quiet = _STORE_AWAITED if self._storage.awaited else next(filter(None, reasons), None)
+        return [self._announce(each) for each in self._authority.weigh(intentions, snapshot, quiet)]
+
+    def _announce(self, decision: Decision) -> Announcement:
+        subject, details, _ = decision.intention
+        wording = subject.notice if decision.granted and isinstance(subject, Alert) else None
+        announcement = Announcement(decision, wording(self.snapshot, details) if wording else None)
+        self._bus.publish(Event(DECIDED, INTROSPECTION, announcement, self.snapshot.moment))
+        return announcement
+
+    def _read_store(self, now: Moment, files_changed: bool, *, clock_was_set: bool) -> None:
+        def read(store: Store) -> None:
+            if not self._storage.restored:
+                self._restore(store)
+            if self._storage.others_have_written(store) or clock_was_set:
+                for feature in self.features:
+                    feature.load(store, now.wall)
+
+        self._storage.begin_tick(now)
+        if files_changed or clock_was_set or not (self._acts and self._storage.is_open):
+            self._storage.use(read)
+
+    def _restore(self, store: Store) -> None:
+        """A part that is missing or damaged starts afresh, and leaves the others alone."""
+        saved, self.proposer.situation = store.load_state(SAVED_KEY), load_situation(store)
+        self._signals.clear()
+        with suppress(*DAMAGE):
+            self._authority.restore(saved["will"])
+        with suppress(*DAMAGE):
+            self._beliefs.restore(saved)
+        for feature in self.features:
+            with suppress(*DAMAGE):
+                feature.restore(store, saved)
+        self._storage.restored = True
+        self.sampler.read_soon(sensor.name for sensor in self.sampler.sensors)
+
+    def _states(self) -> dict[type, object]:
+        return {type(feature.state): feature.state for feature in self.features}
+
+    def _follow_time_zone(self, now: Moment) -> None:
+        if now.steady - self._zone_read_at >= SLOW_PERIOD_SECONDS:
+            self._zone_read_at = now.steady
+            getattr(time, "tzset", lambda: None)()  # Windows has none

@@ -1,0 +1,95 @@
+"""From beliefs to intentions: notable events change the situation, and its rules propose what to do."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..beliefs.notable import NotableEvent
+from ..situation.archive import HISTORY_LIMIT
+from ..situation.field import Situation
+from ..situation.rules import Rule, reflect
+from ..situation.signals import Phrase, Signal, Truth
+from .alerts import Alert, Condition, Details, Hold
+from .snapshot import Snapshot
+
+_PROPOSAL = "an action was proposed"
+_TRUTH: dict[bool | None, Truth] = {True: "Y", False: "N", None: "UN"}
+_HOLDS = {truth: holds for holds, truth in _TRUTH.items()}
+
+
+class Intention(NamedTuple):
+    """Proposes one named action. It is no permission."""
+
+    subject: Alert | Hold
+    details: Details = ()
+    causes: tuple[str, ...] = ()
+
+
+class Proposer:
+    def __init__(self, conditions: Iterable[Condition], subjects: Sequence[Alert | Hold]) -> None:
+        self.situation = Situation(history_limit=HISTORY_LIMIT)
+        self._conditions = {condition.phrase: condition for condition in conditions}
+        self._rules = [_rule_of(subject) for subject in subjects]
+        self._subjects = {subject.rule_id: subject for subject in subjects}
+
+    def true_phrases(self) -> frozenset[str]:
+        return frozenset(phrase for phrase in self._conditions if self.situation.truth(phrase) == "Y")
+
+    def edges(self, snapshot: Snapshot) -> Iterable[NotableEvent]:
+        """One for each condition that the situation has wrong."""
+        for phrase, condition in self._conditions.items():
+            before = _HOLDS[self.situation.truth(phrase)]
+            holds = condition.holds(snapshot, before)
+            if holds == before:
+                continue
+            value = snapshot.beliefs[condition.rests_on[0]].current if condition.rests_on else None
+            shown = () if value is None else (value if isinstance(value, str) else f"{round(value, 2):g}",)
+            ended = f"“{phrase}” {'is unknown now' if holds is None else 'no longer holds'}."
+            text = condition.says(snapshot) if holds else ended if before else ""  # all is well: no news
+            yield NotableEvent(phrase, text, shown, tuple(condition.trace(snapshot)), holds, lasting=True)
+
+    def propose(self, events: Sequence[NotableEvent]) -> tuple[list[Intention], list[Signal]]:
+        """What `events` give occasion for, and all whose condition holds after them; and the new signals."""
+        intentions: list[Intention] = []
+        signals: list[Signal] = []
+        # One signal for all that lasts, so that no rule sees half of a change.
+        if lasting := [event for event in events if event.lasting]:
+            signals += self._reflect("IC_beliefs", "I_reflect_beliefs", lasting)
+        for event in events:
+            if not event.lasting:
+                signals += (absorbed := self._reflect("IC_happenings", _intention_of(event.name), [event]))
+                subjects = (self._subjects[proposal.ic_id] for proposal in absorbed[1:])
+                intentions += (Intention(subject, event.details, (event.text,)) for subject in subjects)
+        standing = (rule for rule in self._rules if not rule.intentions and rule.holds(self.situation))
+        return [*intentions, *(Intention(self._subjects[rule.id]) for rule in standing)], signals
+
+    def explain(self, subject: Alert | Hold, snapshot: Snapshot) -> list[str]:
+        """Sentences that lead from its condition back to the readings."""
+        holding = [self._conditions[phrase] for phrase, truth in subject.when.items() if truth == "Y"]
+        said = [condition.says(snapshot) for condition in holding]
+        return [*said, *(sentence for condition in holding for sentence in condition.trace(snapshot))]
+
+    def why_not(self, subject: Alert | Hold) -> str:
+        """Which part of its condition has ended."""
+        for phrase, wanted in subject.when.items():
+            if (truth := self.situation.truth(phrase)) != wanted:
+                return f"“{phrase}” " + {"Y": "holds", "N": "no longer holds", "UN": "is unknown"}[truth]
+        return "its condition ended"
+
+    def _reflect(self, ic_id: str, intention: str, events: Iterable[NotableEvent]) -> list[Signal]:
+        phrases = tuple(Phrase(event.name, _TRUTH[event.holds], event.details) for event in events)
+        signal = Signal(f"S_{self.situation.absorbed + 1}", ic_id, intention, phrases)
+        return reflect(self.situation, self._rules, signal)
+
+
+def _rule_of(subject: Alert | Hold) -> Rule:
+    occasion = subject.occasion if isinstance(subject, Alert) else None
+
+    def propose(situation: Situation) -> list[Phrase]:
+        return [Phrase(_PROPOSAL, "Y", (subject.name, *(situation.response(occasion) if occasion else ())))]
+
+    intentions = (_intention_of(occasion),) if occasion else ()
+    return Rule(subject.rule_id, subject.when, f"I_{subject.name}", propose, intentions)
+
+
+def _intention_of(occasion: str) -> str:
+    return "I_reflect_" + occasion.replace(" ", "_")

@@ -1,0 +1,54 @@
+"""Connecting from the menu, and what `doctor` says of it. The work is in `connect`, which loads on demand."""
+
+from collections.abc import Callable, Iterator
+
+from ...activity.spool import dropped_payloads
+from ...engine.checks import Check, Verdict, ok_unless
+from ...engine.clicks import Click, Handler
+from ...engine.menu import Action, Item
+from ...engine.snapshot import Snapshot
+from ...folders import Folders
+from ...text import count_of
+from .connect.left_alone import LeftAloneError
+from .connect.targets import TARGETS, connect, connection_state, disconnect
+
+
+def rows(_: Snapshot) -> list[Item]:
+    return [Item(target, f"{title}…", Action("connect", target)) for target, title in TARGETS.items()]
+
+
+def checks(folders: Folders) -> Iterator[Check]:
+    for target, title in TARGETS.items():
+        connected, problem = connection_state(target, folders)
+        if connected or problem:
+            yield ok_unless(problem, f"Hooks for {title}", "connected")
+        else:
+            yield Check(
+                f"Hooks for {title}", Verdict.NOTE, f"not connected; `tidelamp connect {target}` adds them"
+            )
+    if dropped := dropped_payloads(folders):
+        cause = (
+            "over 16 MB, not JSON, or pushed out of a full spool; check the hook commands, and run the tray"
+        )
+        yield Check("Hooks", Verdict.PROBLEM, f"{count_of(dropped, 'payload')} dropped: {cause}")
+
+
+def _connect_or_remove(click: Click) -> None:
+    target, folders, desktop, _ = click
+    title, state = TARGETS[target], connection_state(target, folders)
+    if not state.connected or state.problem:
+        question = f"Add Tidelamp's hooks to {title}? They record tool names and times, never your text."
+        if desktop.ask_yes_no(title, question, "Connect", "Cancel"):
+            desktop.show_text(title, _outcome(connect, target, folders))
+    elif desktop.ask_yes_no(title, f"{title} is connected. Remove the hooks?", "Remove", "Keep"):
+        desktop.show_text(title, _outcome(disconnect, target, folders))
+
+
+def _outcome(change: Callable[[str, Folders], str], target: str, folders: Folders) -> str:
+    try:
+        return change(target, folders)
+    except LeftAloneError as error:
+        return f"{error}\n\n{error.to_paste}"
+
+
+PARTS = (Handler("connect", _connect_or_remove),)

@@ -1,0 +1,138 @@
+"""The battery: its reading, the forecast, and the samples that are kept."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from typing import Any, cast
+
+from ...beliefs.evidence import Health
+from ...engine.checks import Check, Verdict, ok_unless
+from ...engine.clicks import Click, Handler
+from ...engine.feature import Context, Feature, Json, Tick, parts_in
+from ...engine.icon_state import IconState
+from ...engine.menu import HEADLINE, READINGS, Item, MenuRow
+from ...engine.sampler import TICK_SECONDS, Sensor
+from ...engine.snapshot import Snapshot
+from ...programs.launcher import run_own_command
+from ...store.database import Store
+from . import view
+from .alert_low import is_critical
+from .alert_weak_charger import WEAK_CHARGER
+from .episodes import Episodes
+from .forecast import Forecast, Forecaster
+from .history import find_upower_logs, has_little_history, load_forecaster, record_samples, worth_keeping
+from .plug_events import watch_plug_events
+from .read import read_battery
+from .reading import BatteryReading, State
+from .sample import Sample
+from .sensor import QUANTITIES, READING, SENSOR, BatterySensor
+from .state import BatteryState
+
+_SETTLE_SECONDS = 2  # a battery changes its state a moment after the adapter does
+_ALERTS = (
+    "alerts",
+    "alert_low",
+    "alert_weak_charger",
+    "alert_high_drain",
+    "alert_charged",
+)
+
+
+def _import_upower(_: Click) -> str:
+    run_own_command("battery", "import", "--upower")
+    return "Imported UPower's history"
+
+
+class Battery(Feature):
+    parts = (*QUANTITIES, *parts_in(__package__, *_ALERTS), Handler("import_upower", _import_upower))
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.state = self._known = BatteryState()
+        self._forecaster = Forecaster()
+        self._kept: deque[Sample] = deque(maxlen=100)  # the latest, which may not be written yet
+        self._little_history = False
+
+    def read(self) -> BatteryReading:
+        return read_battery()
+
+    def start(self) -> None:
+        def plug_changed() -> None:
+            if wake := self.context.wake:
+                wake([SENSOR])
+                settled = threading.Timer(_SETTLE_SECONDS, wake, [[SENSOR]])
+                settled.daemon = True
+                settled.start()
+
+        watch_plug_events(plug_changed)
+
+    def sensors(self) -> Iterable[Sensor]:
+        return [Sensor(SENSOR, BatterySensor(self.read).read, TICK_SECONDS)]
+
+    def update(self, tick: Tick) -> None:
+        for event in tick.events.get(READING, ()):
+            self._take(cast(BatteryReading, event.value), event.at.wall)
+        reading, is_silent = self._known.reading, tick.snapshot.beliefs["charge"].health is Health.SILENT
+        is_outdated = is_silent and reading and reading.percent is not None
+        self.state = BatteryState(episodes=self._known.episodes) if is_outdated else self._known
+
+    def save(self, store: Store) -> Json:
+        return {"episodes": self._known.episodes._asdict()}
+
+    def restore(self, store: Store, saved: Any) -> None:
+        self._known = self._known._replace(episodes=Episodes(**saved["episodes"]))
+
+    def load(self, store: Store, now: float) -> None:
+        """A log may have been imported."""
+        self._forecaster = load_forecaster(store, now, self._kept)
+        self._little_history = has_little_history(store)
+
+    def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
+        battery = view.shown_reading(snapshot) or BatteryReading()
+        return icon._replace(
+            percent=None if battery.percent is None else round(battery.percent),
+            charging=battery.state is State.CHARGING,
+            critical=is_critical(snapshot),
+            attention=icon.attention or WEAK_CHARGER in snapshot.true_phrases,
+        )
+
+    def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
+        yield MenuRow(HEADLINE + 20, Item("charge", view.headline(snapshot)))
+        if (battery := snapshot.of(BatteryState).reading) and (battery.present or battery.peripherals):
+            yield MenuRow(READINGS + 30, Item("battery", "Battery"), view.details)
+
+    def brief(self, snapshot: Snapshot) -> str | None:
+        return view.brief(snapshot)
+
+    def json(self, snapshot: Snapshot) -> Json:
+        return {"battery": view.as_json(snapshot)}
+
+    def checks(self, status: Json) -> Iterator[Check]:
+        battery = status["battery"]
+        if battery["present"] is False:
+            yield Check("Battery", Verdict.NOTE, "none found, so the timer drives the clock")
+        else:
+            unreadable = "its charge cannot be read; check that the system's own indicator shows it"
+            problem = unreadable if battery["percent"] is None else None
+            yield ok_unless(problem, "Battery", f"read from {battery['source']}")
+
+    @cached_property
+    def _upower_has_logs(self) -> bool:
+        return bool(find_upower_logs())
+
+    def _take(self, reading: BatteryReading, now: float) -> None:
+        sample, episodes = Sample.from_reading(reading, now), self._known.episodes
+        forecast = self._forecaster.observe(sample) if sample else Forecast()
+        if sample:
+            episodes = episodes.after(sample.percent, bool(reading.plugged))
+            if worth_keeping(self._kept[-1] if self._kept else None, sample):
+                self._kept.append(sample)
+                self.context.storage.write_later(partial(record_samples, samples=[sample]))
+        offers_upower = reading.present and self._little_history and self._upower_has_logs
+        self._known = BatteryState(
+            reading, forecast, self._known.steady.after(forecast, now), episodes, offers_upower
+        )
+
+
+FEATURE = Battery

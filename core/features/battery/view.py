@@ -1,0 +1,126 @@
+"""The battery in words and in JSON. All of it starts from `shown_reading`, so no two can disagree."""
+
+from ...engine.feature import Json
+from ...engine.menu import NAME_LENGTH, Action, Item, joined, plain_rows
+from ...engine.snapshot import Snapshot
+from ...engine.view import figures
+from ...text import one_line
+from ...times import local_clock
+from .alert_low import is_critical
+from .alert_weak_charger import WEAK_CHARGER
+from .reading import BatteryReading, Pack, Peripheral, State
+from .state import BatteryState
+from .steady import SteadyForecast, rounded_time
+
+_WEAK = "plugged in, but draining"
+
+
+def shown_reading(snapshot: Snapshot) -> BatteryReading | None:
+    """A battery that says "charging" while its charge keeps falling is not believed."""
+    reading = snapshot.of(BatteryState).reading
+    is_weak = reading and reading.present and WEAK_CHARGER in snapshot.true_phrases
+    return reading._replace(state=State.DISCHARGING, plugged=True) if reading and is_weak else reading
+
+
+def headline(snapshot: Snapshot) -> str:
+    battery = shown_reading(snapshot)
+    if battery and not battery.present:
+        return "No battery"
+    if battery is None or battery.percent is None:
+        return "Battery charge unknown"
+    critical = "critical" if is_critical(snapshot) else ""
+    return joined(f"{battery.percent:.0f}%", critical, *_outlook(snapshot, battery))
+
+
+def brief(snapshot: Snapshot) -> str | None:
+    battery, minutes_left = shown_reading(snapshot), snapshot.of(BatteryState).forecast.minutes_left
+    if battery is None or battery.percent is None:
+        return None
+    charge = f"{battery.percent:.0f}%"
+    if is_critical(snapshot):
+        return f"{charge} critical"
+    if battery.state is State.CHARGING:
+        return f"{charge} charging"
+    if battery.plugged and battery.state is State.DISCHARGING:
+        return f"{charge} {_WEAK}"
+    return (
+        charge
+        if minutes_left is None
+        else "{} {}:{:02d} left".format(charge, *divmod(round(minutes_left), 60))
+    )
+
+
+def details(snapshot: Snapshot) -> list[Item]:
+    battery, state = shown_reading(snapshot) or BatteryReading(), snapshot.of(BatteryState)
+    likely, now, forecast = None, snapshot.now, state.forecast
+    earliest, latest = rounded_time(forecast.minutes_low, now), rounded_time(forecast.minutes_high, now)
+    if earliest and latest:
+        likely = f"Likely to run out between {local_clock(earliest, now)} and {local_clock(latest, now)}"
+    limit = battery.charge_limit_percent
+    flow = "Charging at {:.1f} W" if battery.state is State.CHARGING else "Power {:.1f} W"
+    rows = plain_rows(
+        now=headline(snapshot),
+        likely=likely,
+        power=_known(flow, battery.watts),
+        limit=_known("Charge limit {:.0f}%", limit if limit != 100 else None),
+        health=_known("Health {:.0f}% of its design capacity", battery.health_percent),
+        cycles=_known("Charge cycles {:,}", battery.cycle_count),
+    )
+    if len(battery.packs) > 1:
+        rows += [Item(f"pack {pack.name}", _pack_line(pack)) for pack in battery.packs]
+    rows += [Item(f"device {n}", _peripheral_line(device)) for n, device in enumerate(battery.peripherals)]
+    if state.offers_upower:
+        rows.append(Item("upower", "Import UPower's history, for a better forecast", Action("import_upower")))
+    return rows
+
+
+def as_json(snapshot: Snapshot) -> Json:
+    shown = shown_reading(snapshot)
+    battery = shown or BatteryReading(state=State.UNKNOWN)
+    whole = figures(battery._asdict())
+    del whole["packs"]
+    return {
+        **whole,
+        "present": shown and battery.present,
+        **figures(snapshot.of(BatteryState).forecast._asdict()),
+        "batteries": [figures(pack._asdict()) for pack in battery.packs],
+        "peripherals": [figures(device._asdict()) for device in battery.peripherals],
+    }
+
+
+def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
+    steady, now = snapshot.of(BatteryState).steady, snapshot.now
+    lasts = "" if steady.empty_at is None else f"lasts until about {local_clock(steady.empty_at, now)}"
+    if battery.state is State.DISCHARGING and battery.plugged:
+        return [_WEAK, lasts]
+    if battery.state is State.DISCHARGING:
+        return [lasts or "on battery, no forecast yet", _drain_in_words(steady)]
+    if battery.state is State.CHARGING:
+        limit, full_at = battery.charge_limit_percent, steady.full_at
+        goal = "at its limit" if limit and limit < 100 else "full"
+        return ["charging", "" if full_at is None else f"{goal} by {local_clock(full_at, now)}"]
+    if battery.state is State.UNKNOWN:
+        return ["plugged in" if battery.plugged else "state unknown"]
+    return ["full" if battery.state is State.FULL else "plugged in, holding"]
+
+
+def _drain_in_words(steady: SteadyForecast) -> str:
+    drain, usual = steady.drain_percent_per_hour, steady.usual_percent_per_hour
+    if drain is None:
+        return ""
+    return f"{drain:.0f} %/h" + ("" if usual is None else f" (usually {usual:.0f})")
+
+
+def _pack_line(pack: Pack) -> str:
+    health = _known("health {:.0f}%", pack.health_percent)
+    return joined(one_line(pack.name, NAME_LENGTH), _known("{:.0f}%", pack.percent), pack.state, health)
+
+
+def _peripheral_line(device: Peripheral) -> str:
+    charge = _known("{:.0f}%", device.percent) or device.level or "charge unknown"
+    charging = device.state if device.state is State.CHARGING else None
+    return joined(f"Device: {one_line(device.name, NAME_LENGTH)}", charge, charging)
+
+
+def _known(shape: str, value: float | None) -> str | None:
+    return None if value is None else shape.format(value)

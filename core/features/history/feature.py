@@ -1,0 +1,43 @@
+"""History in the tray: the daily thinning, and the row that opens the page."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from ...engine.clicks import Handler
+from ...engine.feature import Context, Feature, Tick
+from ...engine.menu import READINGS, Action, Item, MenuRow
+from ...engine.snapshot import Snapshot
+from ...programs.launcher import run_own_command
+from ...store.settings import Setting
+from ...times import MINUTE
+
+DETAIL_DAYS = Setting[float](
+    "history.detail_days", 30, "Older samples are thinned. Pulses never are.", range=(1, 3650)
+)
+
+_LOOK_SECONDS = 10 * MINUTE
+
+
+class History(Feature):
+    parts = (DETAIL_DAYS, Handler("history", lambda _: run_own_command("history")))
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._looked_at = 0.0
+
+    def start(self) -> None:
+        import_module(".retention", __package__)
+
+    def update(self, tick: Tick) -> None:
+        now, days = tick.snapshot.moment, tick.snapshot.settings.get(DETAIL_DAYS)
+        if self.context.wake and now.awake - self._looked_at >= _LOOK_SECONDS:
+            from .retention import thin_if_due
+
+            self._looked_at = now.awake
+            self.context.storage.use(lambda store: thin_if_due(store, now.wall, days))
+
+    def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
+        yield MenuRow(READINGS + 90, Item("history", "History…", Action("history")))
+
+
+FEATURE = History

@@ -1,0 +1,111 @@
+"""The journal in the tray: each workspace's pulses and reading, and the tick that confirms a new pulse."""
+
+import time
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from typing import cast
+
+from ...beliefs.event import Event
+from ...beliefs.moment import Moment
+from ...engine.checks import Check, Verdict
+from ...engine.feature import Context, Feature, Json, Tick, parts_in
+from ...engine.icon_state import IconState
+from ...engine.menu import MenuRow
+from ...engine.sampler import Sensor
+from ...engine.snapshot import Snapshot
+from ...times import iso_or_none
+from ..battery.state import BatteryState
+from ..workspaces.state import WORKSPACES, WorkspacesState
+from ..workspaces.workspaces import Workspaces
+from . import menu
+from .loss_watcher import LossWatcher
+from .losses import loss_problem
+from .settings import coherence_of
+from .state import JournalState
+from .watcher import JournalWatcher
+
+_SENSOR = "journal"
+_CONFIRM_SECONDS = 3
+_FRESH_PULSE_SECONDS = 10
+
+
+class Journal(Feature):
+    parts = tuple(parts_in(__package__, "settings", "actions"))
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.state = self._known = JournalState()
+        self._inbox = context.bus.subscribe(1, topics=(WORKSPACES,))
+        self._workspaces = WorkspacesState()
+        self._journals = JournalWatcher(context.folders)
+        self._losses = LossWatcher(context.folders, remembers=context.wake is not None)
+        self._confirming_until = 0.0
+
+    def start(self) -> None:
+        for name in (".bridge", ".branches"):
+            import_module(name, __package__)
+
+    def sensors(self) -> Iterable[Sensor]:
+        return [Sensor(_SENSOR, self._read, follows_files=True)]
+
+    def update(self, tick: Tick) -> None:
+        now = tick.snapshot.moment
+        for event in tick.events.get(_SENSOR, ()):
+            before, self._known = self._known, cast(JournalState, event.value)
+            if _has_new_pulse(before, self._known, now.wall):
+                self._confirming_until = now.awake + _CONFIRM_SECONDS
+            self.warnings = [problem for view in self._known.views for problem in view.problems]
+        is_behind = WORKSPACES in tick.events and self._workspaces != tick.snapshot.of(WorkspacesState)
+        if is_behind and self.context.wake:
+            self.context.wake([_SENSOR])  # they were read on their own, or late
+        self.state = self._known._replace(just_pulsed=now.awake < self._confirming_until)
+
+    def seconds_until_due(self, now: Moment) -> float | None:
+        return self._confirming_until - now.awake if now.awake < self._confirming_until else None
+
+    def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
+        state, battery = snapshot.of(JournalState), snapshot.of(BatteryState).reading
+        if battery and not battery.present and state.active and state.active.reading:
+            icon = icon._replace(percent=round(100 * state.active.reading.strength))
+        return icon._replace(confirmed=state.just_pulsed)
+
+    def rows(self, snapshot: Snapshot) -> Iterable[MenuRow]:
+        return menu.rows(snapshot)
+
+    def brief(self, snapshot: Snapshot) -> str | None:
+        view = snapshot.of(JournalState).active
+        return f"{view.reading.label} {view.reading.strength:.2f}" if view and view.reading else None
+
+    def json(self, snapshot: Snapshot) -> Json:
+        if (view := snapshot.of(JournalState).active) is None:
+            return {"workspace": None, "coherence": None}
+        named = {"name": view.workspace.name, "path": str(view.workspace.path)}
+        return {
+            "workspace": named | {"last_pulse_at": iso_or_none(view.last_pulse_at)},
+            "coherence": view.reading and view.reading.to_json(),
+        }
+
+    def checks(self, status: Json) -> Iterator[Check]:
+        if active := status["workspace"]:
+            yield Check("Workspace", Verdict.OK if status["coherence"] else Verdict.NOTE, active["path"])
+        for workspace in Workspaces(self.context.folders).all():
+            if problem := loss_problem(self.context.folders, workspace, time.time()):
+                yield Check("Journal", Verdict.PROBLEM, problem)
+
+    def _read(self, now: Moment) -> Iterator[Event]:
+        """On the sensors' thread, just after the workspaces were read."""
+        for event in self._inbox.take()[0]:
+            self._workspaces = cast(WorkspacesState, event.value)
+        views = self._journals.poll(self._workspaces, now.wall, coherence_of(self.context.latest().settings))
+        yield Event(_SENSOR, _SENSOR, JournalState(views, self._losses.poll(views, now.wall)), now)
+
+
+def _has_new_pulse(before: JournalState, after: JournalState, now: float) -> bool:
+    """Whether it came from a click, a command or an agent."""
+    known = [pulse for view in before.views for pulse in view.recent_pulses]
+    lists = (view.recent_pulses for view in after.views if before.views and view.recent_pulses)
+    fresh = (pulses for pulses in lists if abs(now - pulses[-1].time) < _FRESH_PULSE_SECONDS)
+    return any(pulses.count(pulses[-1]) > known.count(pulses[-1]) for pulses in fresh)
+
+
+FEATURE = Journal

@@ -1,0 +1,109 @@
+"""The rows about pulses and the coherence reading."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...engine.menu import (
+    ACTIONS,
+    HEADLINE,
+    LOG_PULSE,
+    NAME_LENGTH,
+    NOTE_LENGTH,
+    NOTICES,
+    READINGS,
+    Action,
+    Item,
+    MenuRow,
+    joined,
+    separator,
+)
+from ...engine.snapshot import Snapshot
+from ...text import count_of, one_line
+from ...times import HOUR, ago_in_words, local_clock
+from ..workspaces.feature import SUBMENU
+from .entries import Pulse
+from .journal import RECENT_PULSES
+from .loss_watcher import Loss
+from .reading import NEVER_HOURS, RHYTHM_DAYS, Reading
+from .settings import coherence_of
+from .state import JournalState
+from .views import WorkspaceView
+
+
+def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
+    state = snapshot.of(JournalState)
+    if view := state.active:
+        yield MenuRow(HEADLINE + 30, Item("coherence", joined(_line(view), _last_pulse(view, snapshot.now))))
+        if view.recent_pulses:
+            yield MenuRow(ACTIONS + 30, Item("recent", "Recent pulses"), partial(_recent, view))
+        if view.reading:
+            why = partial(_why, view.reading, view.file_count)
+            yield MenuRow(READINGS + 20, Item("reading", "Why this reading"), why)
+    for loss in state.losses:
+        name = one_line(loss.workspace.name, NAME_LENGTH)
+        label = f"{count_of(len(loss.copies), 'pulse')} no longer in the journal of {name}"
+        yield MenuRow(NOTICES + 20, Item(f"lost {loss.workspace.key}", label), partial(_lost, loss))
+    yield MenuRow(ACTIONS + 10, Item("pulse", "Log pulse", LOG_PULSE))
+    yield MenuRow(ACTIONS + 20, Item("note", "Log pulse with note…", Action("pulse_with_note")))
+    yield MenuRow(READINGS + 10, Item(SUBMENU, "Workspace"), _workspaces)
+
+
+def _line(view: WorkspaceView) -> str:
+    name = one_line(view.workspace.name, NAME_LENGTH)
+    if view.stalled:
+        return joined(name, "unknown, its folder does not answer")
+    if view.reading is None:
+        return joined(name, "reading unknown" if view.available else "unknown, its folder is missing")
+    return joined(
+        name, f"{view.reading.label} {view.reading.strength:.2f}{' (partial)' if view.partial else ''}"
+    )
+
+
+def _last_pulse(view: WorkspaceView, now: float) -> str:
+    no_pulse = "never" if view.available or view.workspace.private else "unknown"
+    return f"last pulse {no_pulse if view.last_pulse_at is None else ago_in_words(now - view.last_pulse_at)}"
+
+
+def _pulse_label(pulse: Pulse, now: float) -> str:
+    return joined(local_clock(pulse.time, now), one_line(pulse.note, NOTE_LENGTH) or pulse.reading_in_words())
+
+
+def _recent(view: WorkspaceView, snapshot: Snapshot) -> Iterator[Item]:
+    path = str(view.workspace.path)
+    for n, pulse in enumerate(reversed(view.recent_pulses)):
+        yield Item(f"pulse {n}", _pulse_label(pulse, snapshot.now))
+    yield separator("actions")
+    yield Item("undo", "Undo last", Action("undo_pulse", path))
+    yield Item("copy", "Copy today", Action("copy_today", path))
+    yield Item("open", "Open log", Action("open_log", path))
+
+
+def _lost(loss: Loss, snapshot: Snapshot) -> Iterator[Item]:
+    # A click settles the pulses that the row speaks of, and no others.
+    which = f"{','.join(copy.name for copy in loss.copies)} {loss.workspace.path}"
+    for copy in reversed(loss.copies[-RECENT_PULSES:]):
+        yield Item(copy.name, _pulse_label(copy.pulse, snapshot.now))
+    yield separator("actions")
+    yield Item("restore", "Restore", Action("restore_pulses", which))
+    yield Item("leave", "Leave out", Action("leave_pulses_out", which))
+
+
+def _workspaces(snapshot: Snapshot) -> Iterator[Item]:
+    for view in snapshot.of(JournalState).views:
+        path = str(view.workspace.path)
+        yield Item(path, _line(view), Action("use_workspace", path), checked=view.active, radio=True)
+
+
+def _why(reading: Reading, file_count: int, snapshot: Snapshot) -> Iterator[Item]:
+    weights, hours = coherence_of(snapshot.settings).weights, reading.hours_since_last_pulse
+    last = "no pulse yet" if hours >= NEVER_HOURS else f"last pulse or sample {ago_in_words(hours * HOUR)}"
+    changed = f"share of {count_of(file_count, 'file')} changed in a day; editing raises it"
+    components = (
+        ("Recency", reading.recency, weights.recency, f"{last}; a pulse restores it"),
+        ("Energy", reading.energy_24h, weights.energy_24h, changed if file_count else "no files to watch"),
+        ("Rhythm", reading.rhythm, weights.rhythm, f"pulses in {RHYTHM_DAYS} days; each one raises it"),
+        ("Time of day", reading.chrono_utc, weights.chrono_utc, "highest at noon UTC, lowest at midnight"),
+    )
+    yield Item("about", "How alive the workspace is now, from 0 to 1:")
+    for name, value, weight, why in components:
+        yield Item(name, joined(f"{name} {value:.2f} × {weight:g}", why))

@@ -1,0 +1,74 @@
+"""The settings of the coherence reading."""
+
+from typing import NamedTuple
+
+from ...folders import Folders
+from ...store.settings import Constraint, Setting, Settings
+from ...store.settings_file import load_settings
+
+
+class Weights(NamedTuple):
+    recency: float = 0.50
+    energy_24h: float = 0.25
+    rhythm: float = 0.15
+    chrono_utc: float = 0.10
+
+
+class Thresholds(NamedTuple):
+    """The strength at which each label begins."""
+
+    stirring: float = 0.20
+    coherent: float = 0.50
+    resonant: float = 0.80
+
+
+class CoherenceSettings(NamedTuple):
+    bridge: bool = False
+    weights: Weights = Weights()
+    thresholds: Thresholds = Thresholds()
+
+
+def _table(name: str, defaults: Weights | Thresholds, help_text: str) -> tuple[Setting[float], ...]:
+    return tuple(
+        Setting(f"coherence.{name}.{field}", default, "" if number else help_text)
+        for number, (field, default) in enumerate(defaults._asdict().items())
+    )
+
+
+_BRIDGE = Setting(
+    "coherence.bridge",
+    False,
+    "Copy each deliberate reading into medulla.last_coherence in the workspace's data/state.json.",
+)
+_WEIGHTS = _table("weights", Weights(), "They must add up to 1.")
+_THRESHOLDS = _table("thresholds", Thresholds(), "The strength at which each label begins.")
+
+
+def coherence_of(settings: Settings) -> CoherenceSettings:
+    weights, thresholds = (map(settings.get, table) for table in (_WEIGHTS, _THRESHOLDS))
+    return CoherenceSettings(settings.get(_BRIDGE), Weights(*weights), Thresholds(*thresholds))
+
+
+def load_coherence(folders: Folders) -> CoherenceSettings:
+    return coherence_of(load_settings(folders.settings_file, lambda: PARTS).settings)
+
+
+def _weights_problem(settings: Settings) -> str | None:
+    total = sum(coherence_of(settings).weights)
+    problem = f"coherence.weights ({', '.join(Weights._fields)}) must add up to 1, not {total:g}"
+    return problem if abs(total - 1) > 0.001 else None
+
+
+def _thresholds_problem(settings: Settings) -> str | None:
+    stirring, coherent, resonant = coherence_of(settings).thresholds
+    problem = "coherence.thresholds must rise: stirring, then coherent, then resonant"
+    return None if stirring < coherent < resonant else problem
+
+
+PARTS = (
+    _BRIDGE,
+    *_WEIGHTS,
+    *_THRESHOLDS,
+    Constraint(_WEIGHTS, _weights_problem),
+    Constraint(_THRESHOLDS, _thresholds_problem),
+)

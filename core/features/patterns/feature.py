@@ -1,0 +1,104 @@
+"""Patterns in the tray: the latest scan's summary, and when a scan runs. Scans are child processes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ...engine.alerts import Alert
+from ...engine.clicks import Click, Handler
+from ...engine.feature import Context, Feature, Tick
+from ...engine.menu import NOTE_LENGTH, READINGS, Action, Item, MenuRow, joined
+from ...engine.snapshot import Snapshot
+from ...programs.launcher import run_own_command
+from ...text import count_of, one_line
+from ...times import HOUR, MINUTE, ago_in_words
+from ..battery.alerts import ON_MAINS
+from ..battery.state import draining
+from ..machine.presence import AWAY
+from ..workspaces.state import WorkspacesState
+from . import settings
+from .summary import Summary, load_summary
+
+_SCAN = "scan_patterns"
+
+
+class PatternsState(NamedTuple):
+    project: Path | None = None  # the active workspace, if the user added it
+    in_reach: bool = False
+    summary: Summary | None = None
+
+
+def _scan(click: Click) -> None:
+    run_own_command("patterns", "scan", click.argument, "--background")
+
+
+def _scan_action(snapshot: Snapshot) -> Action:
+    return Action(_SCAN, str(snapshot.of(PatternsState).project))
+
+
+def _obstacle(snapshot: Snapshot) -> str | None:
+    if draining(snapshot):
+        return "the battery is draining"
+    return None if snapshot.of(PatternsState).in_reach else "no workspace is added and in reach"
+
+
+def _details(snapshot: Snapshot) -> Iterator[Item]:
+    if summary := snapshot.of(PatternsState).summary:
+        if summary.question:
+            yield Item("question", one_line(summary.question, 80))
+        for n, finding in enumerate(summary.findings):
+            place = f"{one_line(finding.path, NOTE_LENGTH)}:{finding.line}"
+            kind = "safe" if finding.safe else "suggestion"
+            yield Item(f"finding {n}", joined(place, one_line(finding.title, NOTE_LENGTH), kind))
+        found = (
+            f"{count_of(summary.total, 'finding')}, scanned {ago_in_words(snapshot.now - summary.scanned_at)}"
+        )
+        yield Item("total", joined(found, "see `tidelamp patterns scan`" if summary.total else None))
+    is_scanning = _SCAN in snapshot.running_actions
+    yield Item("scan", "Scanning…") if is_scanning else Item("scan", "Scan now", _scan_action(snapshot))
+
+
+class Patterns(Feature):
+    parts = (
+        *settings.PARTS,
+        Handler(_SCAN, _scan),
+        Alert(
+            _SCAN,
+            "scan the workspace for patterns while you are away",
+            {AWAY: "Y", ON_MAINS: "Y"},
+            action=_scan_action,
+            switch=settings.SCAN_WHEN_AWAY,
+            obstacle=_obstacle,
+            rest_seconds=6 * HOUR,
+        ),
+        Alert(
+            _SCAN,
+            "scan the workspace for patterns, as an agent asked",
+            action=_scan_action,
+            obstacle=_obstacle,
+            occasion="a scan was requested",
+            offer="scan the active workspace for repeated code, unless on battery",
+            rest_seconds=10 * MINUTE,
+            rule_name="scan_patterns_on_request",
+        ),
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.state = self._known = PatternsState()
+
+    def update(self, tick: Tick) -> None:
+        active = tick.snapshot.of(WorkspacesState).active
+        if active is None or active.workspace.is_default:
+            self._known = PatternsState()
+        elif tick.files_changed or (active.workspace.path, active.available) != self._known[:2]:
+            path = active.workspace.path
+            self._known = PatternsState(path, active.available, load_summary(self.context.folders, path))
+        self.state = self._known
+
+    def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
+        if snapshot.of(PatternsState).project:
+            yield MenuRow(READINGS + 80, Item("patterns", "Patterns"), _details)
+
+
+FEATURE = Patterns

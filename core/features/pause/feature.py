@@ -1,0 +1,63 @@
+"""Pause, which holds back every notification but a critical battery's."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from ...beliefs.moment import Moment
+from ...engine.alerts import Quiet
+from ...engine.feature import Context, Feature, Json, Tick
+from ...engine.menu import CONTROLS, HEADLINE, Action, Item, MenuRow
+from ...engine.snapshot import Snapshot
+from ...store.database import Store
+from ...times import MINUTE, iso_or_none, local_clock
+from . import quiet_hours
+from .pause import PAUSE_KEY, Pause, load_pause, save_pause
+
+
+class PauseState(NamedTuple):
+    until: float | None = None
+
+
+def _paused(snapshot: Snapshot) -> str | None:
+    until = snapshot.of(PauseState).until
+    return f"notifications are paused until {local_clock(until, snapshot.now)}" if until else None
+
+
+class Pausing(Feature):
+    parts = (Quiet(_paused), *quiet_hours.PARTS)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.state = PauseState()
+        self._pause = Pause()
+
+    def update(self, tick: Tick) -> None:
+        self._pause = self._pause.at(tick.snapshot.moment)
+        self.state = PauseState(self._pause.ends or None)
+
+    def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
+        return {"pause": self._begin}
+
+    def save(self, store: Store) -> Json:
+        save_pause(store, self._pause)
+        return {}
+
+    def load(self, store: Store, now: float) -> None:
+        if self.context.storage.get(store, PAUSE_KEY) != self._pause.until:
+            self._pause = load_pause(store, now)
+
+    def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
+        if paused := _paused(snapshot):
+            yield MenuRow(HEADLINE + 40, Item("paused", paused[0].upper() + paused[1:]))
+        label, minutes = ("Resume notifications", "0") if paused else ("Pause for an hour", "60")
+        yield MenuRow(CONTROLS + 10, Item("pause", label, Action("pause", minutes)))
+
+    def json(self, snapshot: Snapshot) -> Json:
+        return {"paused_until": iso_or_none(snapshot.of(PauseState).until)}
+
+    def _begin(self, minutes: str, now: Moment) -> None:
+        self._pause = Pause.begun(float(minutes) * MINUTE, now)
+        self.context.storage.put(PAUSE_KEY, self._pause.until)
+
+
+FEATURE = Pausing

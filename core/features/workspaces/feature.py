@@ -1,0 +1,66 @@
+"""The list of workspaces and their scans, kept current; adding, switching and removing from the menu."""
+
+from collections.abc import Iterable, Iterator
+from typing import cast
+
+from ...engine.clicks import Click, Handler
+from ...engine.feature import Context, Feature, Tick
+from ...engine.menu import NAME_LENGTH, READINGS, Action, Item, MenuRow, separator
+from ...engine.sampler import Sensor
+from ...engine.snapshot import Snapshot
+from ...text import one_line
+from .sensor import ACTIVITY, SENSOR, WorkspaceSensor
+from .state import WORKSPACES, WorkspacesState
+from .workspaces import Workspaces
+
+SUBMENU = "workspace"  # the journal fills it with each workspace's reading
+
+
+def _add(click: Click) -> None:
+    if folder := click.desktop.ask_folder("Add a workspace"):
+        Workspaces(click.folders).add(folder)
+
+
+def _use(click: Click) -> None:
+    Workspaces(click.folders).use(click.argument)
+
+
+def _remove(click: Click) -> str:
+    return f"Removed {Workspaces(click.folders).remove(click.argument).name}; its journal stays"
+
+
+def _removable(snapshot: Snapshot) -> Iterator[Item]:
+    for workspace, *_ in snapshot.of(WorkspacesState).listed:
+        if not workspace.is_default:
+            path = str(workspace.path)
+            yield Item(path, one_line(workspace.name, NAME_LENGTH), Action("remove_workspace", path))
+
+
+class WorkspaceList(Feature):
+    parts = (
+        ACTIVITY,
+        Handler("add_workspace", _add),
+        Handler("use_workspace", _use),
+        Handler("remove_workspace", _remove),
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.state = WorkspacesState()
+
+    def sensors(self) -> Iterable[Sensor]:
+        return [Sensor(SENSOR, WorkspaceSensor(self.context).read, follows_files=True)]
+
+    def update(self, tick: Tick) -> None:
+        for event in tick.events.get(WORKSPACES, ()):
+            self.state = state = cast(WorkspacesState, event.value)
+            self.warnings = [state.problem] if state.problem else []
+
+    def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
+        yield MenuRow(READINGS + 11, separator("actions"), under=SUBMENU)
+        yield MenuRow(READINGS + 12, Item("add", "Add workspace…", Action("add_workspace")), under=SUBMENU)
+        if any(not status.workspace.is_default for status in snapshot.of(WorkspacesState).listed):
+            yield MenuRow(READINGS + 13, Item("remove", "Remove (its journal stays)"), _removable, SUBMENU)
+
+
+FEATURE = WorkspaceList

@@ -1,0 +1,134 @@
+"""Keeping the list of workspaces and their scans current in the tray, for a few `stat` calls a minute."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from ...activity.kinds import Activity, Kind, Work
+from ...folders import Folders
+from ...stalls import StalledError, unless_stalled
+from .changes import ChangeCounter, Listing
+from .pacing import Pace, ScanAccount, pace_for
+from .plain_files import fingerprint
+from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, is_worth_saving, load_scan, quick_scan, save_scan
+from .scan import Scan, scan_workspace
+from .state import WorkspacesState, WorkspaceStatus
+from .workspace import Workspace
+from .workspaces import Workspaces
+
+_MAX_UNTAKEN_CHANGES = 1000
+
+
+class _Watched:
+    """What is remembered of one workspace from poll to poll."""
+
+    def __init__(self, folders: Folders, workspace: Workspace, now: float) -> None:
+        self.workspace = workspace
+        self.saved_scan = saved = load_scan(folders, workspace)
+        self.scan = saved if saved and 0 <= now - saved.scanned_at < FRESH_SECONDS else None
+        if workspace.is_default:
+            self.scan = Scan(now)  # it holds none of the user's files
+        self.listing: Listing | None = None
+        self.account = ScanAccount()
+        self.wants_early_scan = False
+        self._last_sample: object = ()
+
+    def is_available(self) -> bool:
+        """A pulse, which rewrites the last sample, or the folder's return asks for an early scan."""
+        workspace, before, self._last_sample = self.workspace, self._last_sample, ()
+        with suppress(StalledError):
+            if workspace.is_available():
+                self._last_sample = unless_stalled(workspace.path, lambda: fingerprint(workspace.last_sample))
+                self.wants_early_scan |= self._last_sample != before
+                return True
+        return False
+
+
+class WorkspaceWatcher:
+    """`poll` belongs to one thread. Scans run on a thread that lives only as long as they do."""
+
+    def __init__(self, folders: Folders, on_scanned: Callable[[], None]) -> None:
+        self._folders = folders
+        self._on_scanned = on_scanned
+        self._workspaces = Workspaces(folders)
+        self._list_fingerprints: object = None
+        self._active = self._workspaces.default
+        self._watched: dict[Path, _Watched] = {}
+        self._changes: deque[Activity] = deque(maxlen=_MAX_UNTAKEN_CHANGES)
+        self._scanning: set[_Watched] = set()
+
+    def poll(self, now: float, *, on_battery: bool) -> WorkspacesState:
+        self._follow_the_list(now)
+        listed: list[WorkspaceStatus] = []
+        for watched in self._watched.values():
+            workspace = watched.workspace
+            active, available = workspace.path == self._active.path, watched.is_available()
+            listed.append(WorkspaceStatus(workspace, active, available, watched.scan if available else None))
+            if available and not workspace.is_default:
+                pace = pace_for(on_battery=on_battery, active=active, inactive_count=len(self._watched) - 1)
+                self._scan_if_due(watched, now, pace)
+        return WorkspacesState(tuple(listed), self._workspaces.problem)
+
+    def take_changes(self) -> list[Activity]:
+        return [self._changes.popleft() for _ in range(len(self._changes))]
+
+    def _follow_the_list(self, now: float) -> None:
+        default = self._workspaces.default
+        fingerprints = fingerprint(self._workspaces.file), fingerprint(default.journal)
+        if fingerprints == self._list_fingerprints and not self._workspaces.problem:
+            return
+        listed, active = self._workspaces.all(), self._workspaces.active()
+        watched = {
+            each.path: self._watched.get(each.path) or _Watched(self._folders, each, now) for each in listed
+        }
+        for workspace in listed:
+            watched[workspace.path].workspace = workspace
+            watched[workspace.path].wants_early_scan |= workspace.path == active.path != self._active.path
+        self._list_fingerprints, self._watched, self._active = fingerprints, watched, active
+
+    def _scan_if_due(self, watched: _Watched, now: float, pace: Pace) -> None:
+        if watched in self._scanning:
+            return
+        watched.account = watched.account.settled(now, pace)
+        if watched.account.is_due(now, pace, wanted_early=watched.wants_early_scan):
+            watched.wants_early_scan = False
+            self._scanning.add(watched)
+            # One thread each, so that a stalled network folder holds up no other workspace.
+            threading.Thread(target=self._scan, args=(watched, now), name="scan", daemon=True).start()
+
+    def _scan(self, watched: _Watched, now: float) -> None:
+        workspace, counter = watched.workspace, ChangeCounter(watched.listing)
+        watched.listing = None
+        started = time.thread_time()
+        try:
+            scan = scan_workspace(self._folders, workspace, now, on_batch=counter.see)
+            if workspace.is_available():  # else it went away meanwhile, and its files only seem removed
+                watched.scan, watched.listing = scan, counter.listing
+                for name, amount in counter.counts().items():
+                    self._changes.append(
+                        Activity(now, Kind.FILE, name, workspace.name, work=Work.GENERATIVE, amount=amount)
+                    )
+                if is_worth_saving(scan, watched.saved_scan):
+                    save_scan(self._folders, workspace, scan)
+                    watched.saved_scan = scan
+        finally:
+            watched.account = watched.account.charged(now, time.thread_time() - started)
+            self._scanning.discard(watched)
+        self._on_scanned()
+
+
+def look_at_workspaces(folders: Folders, now: float) -> WorkspacesState:
+    """For a command that runs with no tray: after about a second of scanning at most."""
+    workspaces = Workspaces(folders)
+    listed, active = workspaces.all(), workspaces.active()
+    deadline = time.monotonic() + QUICK_SCAN_SECONDS  # any wait for a stalled mount comes out of it
+    in_reach = [workspace for workspace in listed if workspace.is_available()]
+    scans: dict[Workspace, Scan] = {}
+    for workspace in sorted(in_reach, key=lambda each: each != active):
+        left = max(0.02, deadline - time.monotonic())
+        scans[workspace] = quick_scan(folders, workspace, now, patience=left / 2, max_seconds=left)
+    statuses = (WorkspaceStatus(each, each == active, each in scans, scans.get(each)) for each in listed)
+    return WorkspacesState(tuple(statuses), workspaces.problem)

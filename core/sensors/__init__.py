@@ -1,1 +1,0 @@
-"""The sources of events, one file each. A sensor reports; it never decides."""

@@ -1,0 +1,112 @@
+import os
+
+import pytest
+
+from support.journals import NOW, entry, look_at_journals, write_journal
+from tidelamp.core.features.journal import landing, loss_watcher, pulses
+from tidelamp.core.features.journal.copies import Copy, copies_file, load_copies, save_copies
+from tidelamp.core.features.journal.journal import read_pulses
+from tidelamp.core.features.journal.journal_lock import locked_journal
+from tidelamp.core.features.journal.losses import lost_pulses
+from tidelamp.core.features.journal.pulse_queue import PulseQueue
+from tidelamp.core.features.journal.undo import redo_pulse, undo_last_pulse
+from tidelamp.core.store.settings import Settings
+from tidelamp.core.times import DAY
+
+
+@pytest.fixture
+def log(folders, workspace):
+    return lambda note="", at=NOW: pulses.log_pulse(folders, workspace, note, Settings(), at)
+
+
+@pytest.fixture
+def lost(folders, workspace):
+    return lambda: [copy.pulse.note for copy in lost_pulses(folders, workspace, NOW)]
+
+
+def notes(workspace):
+    return [pulse.note for pulse in read_pulses(workspace)]
+
+
+@pytest.mark.parametrize(("saves", "is_kept"), [(1, False), (3, True)])
+@pytest.mark.parametrize(
+    "by_rename",
+    [
+        pytest.param(True, marks=pytest.mark.skipif(os.name == "nt", reason="Windows renames no open file")),
+        False,
+    ],
+)
+def test_a_save_during_the_append_does_not_cost_the_pulse(
+    monkeypatch, folders, workspace, log, saves, is_kept, by_rename
+):
+    write, left = landing.write_append, [b"saved\n"] * saves
+
+    def write_then_save(*arguments):
+        write(*arguments)
+        if left:
+            if by_rename:
+                workspace.journal.unlink()
+            workspace.journal.write_bytes(left.pop())
+
+    monkeypatch.setattr(landing, "write_append", write_then_save)
+    assert (log("raced").waiting, notes(workspace)) == (is_kept, [] if is_kept else ["raced"])
+    pulses.land_waiting_pulses(folders)
+    assert notes(workspace) == ["raced"]
+
+
+def test_a_pulse_is_kept_while_someone_else_holds_the_journal(monkeypatch, workspace, log):
+    monkeypatch.setattr(pulses, "_JOURNAL_SECONDS", 0)
+    log("one")
+    with locked_journal(workspace.journal, os.O_RDWR, 0):
+        assert log("two").waiting
+    log("three")
+    assert notes(workspace) == ["one", "two", "three"]
+
+
+def test_a_kept_pulse_can_be_undone_and_redone(folders, workspace, log):
+    workspace.path.rmdir()
+    log("kept")
+    undo_last_pulse(folders, workspace, NOW)
+    assert redo_pulse(folders, workspace, NOW)[1]
+    workspace.path.mkdir()
+    pulses.land_waiting_pulses(folders)
+    assert notes(workspace) == ["kept"]
+
+
+def test_a_pulse_of_the_same_second_hides_no_loss(workspace, log, lost):
+    log("one")
+    first = workspace.journal.read_bytes()
+    log("two")
+    write_journal(workspace.path, first + entry(NOW, "someone else's").encode())
+    assert lost() == ["two"]
+
+
+def test_a_landed_file_with_no_copy_serves_as_one(folders, workspace, log, lost):
+    log("from an earlier release")
+    copies_file(PulseQueue(folders), workspace).write_bytes(b'junk\n[]\n{"name": 1}\n\xff')
+    workspace.journal.unlink()
+    assert lost() == ["from an earlier release"]
+
+
+@pytest.mark.parametrize(
+    ("days", "kept"),
+    [(range(100), 31), ([0, 3000] * 50, 100), ([0] * 50 + [200] * 50, 100), ([-3000] * 50 + [0] * 50, 100)],
+)
+def test_copies_expire_with_days_of_use_and_not_with_leaps_of_the_clock(folders, workspace, days, kept):
+    queue = PulseQueue(folders)
+    copies = [Copy(str(index), NOW + day * DAY, entry(NOW).strip()) for index, day in enumerate(days)]
+    save_copies(queue, workspace, copies)
+    assert load_copies(queue, workspace) == copies[-kept:]
+
+
+def test_the_tray_looks_for_losses_only_after_a_change(monkeypatch, folders, workspace, log):
+    log("one")
+    views, watcher = (
+        look_at_journals(folders, NOW),
+        loss_watcher.LossWatcher(folders, remembers=True),
+    )
+    assert watcher.poll(views, NOW) == ()
+    workspace.journal.unlink()
+    [loss] = watcher.poll(views, NOW)
+    monkeypatch.delattr(loss_watcher, "lost_pulses")
+    assert watcher.poll(views, NOW + 60) == (loss,)

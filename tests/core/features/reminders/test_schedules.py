@@ -1,0 +1,109 @@
+import os
+import time
+from datetime import datetime
+
+import pytest
+
+from tidelamp.core.errors import InputError
+from tidelamp.core.features.reminders.scheduler import Scheduler
+from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
+from tidelamp.core.store.settings import Settings
+from tidelamp.core.times import DAY, HOUR, iso_utc
+
+NEW_YORK = "EST5EDT,M3.2.0,M11.1.0"
+
+
+def at(text):
+    return datetime.fromisoformat(text).timestamp()
+
+
+@pytest.fixture
+def folder(folders):
+    return ScheduleFolder(folders, Settings())
+
+
+def add(folder, cron, now):
+    folder.add(Schedule("tea", cron, "Drink"), now)
+    os.utime(folder.file("tea"), (now, now))
+
+
+def fired(scheduler, folder, times):
+    return [iso_utc(now)[5:16] for now in times if scheduler.take_due(folder, now)]
+
+
+@pytest.mark.parametrize(
+    ("cron", "start", "hours", "expected"),
+    [
+        ("0 9 * * *", "2026-03-07T00:00Z", 48, ["03-07T14:00", "03-08T13:00"]),
+        ("30 2 * * *", "2026-03-08T00:00Z", 48, ["03-08T07:00", "03-09T06:30"]),  # 02:30 does not exist
+        ("30 1 * * *", "2026-11-01T00:00Z", 48, ["11-01T05:30", "11-02T06:30"]),  # 01:30 comes twice
+        ("30 1 * * *", "2026-11-01T06:10Z", 25, ["11-02T06:30"]),
+        ("@hourly", "2026-11-01T04:10Z", 3, ["11-01T05:00", "11-01T06:00", "11-01T07:00"]),
+    ],
+)
+def test_local_time_across_daylight_saving(folder, time_zone, cron, start, hours, expected):
+    time_zone(NEW_YORK)
+    add(folder, cron, at(start))
+    assert fired(Scheduler(), folder, range(int(at(start)), int(at(start)) + hours * HOUR, 600)) == expected
+
+
+def test_a_change_of_time_zone_moves_the_next_one(folder, time_zone):
+    time_zone("UTC0")
+    scheduler, start = Scheduler(), at("2026-06-01T00:00Z")
+    add(folder, "0 9 * * *", start)
+    scheduler.take_due(folder, start)
+    time_zone(NEW_YORK)
+    assert fired(scheduler, folder, range(int(start), int(start) + DAY, HOUR)) == ["06-01T13:00"]
+
+
+def test_those_missed_in_sleep_or_while_off_fire_once_and_a_step_back_repeats_none(folder):
+    scheduler, start = Scheduler(), at("2026-06-01T00:00:10Z")
+    add(folder, "* * * * *", start)
+    woke = start + 9 * HOUR
+    assert len(fired(scheduler, folder, [start, woke, woke + 1, woke - HOUR, woke])) == 1
+    restarted = Scheduler()
+    restarted.restore(scheduler.saved())
+    assert len(fired(restarted, folder, [woke + 5, woke + DAY, woke + DAY + 1])) == 1
+
+
+def test_a_trigger_fires_once_and_is_consumed(folder):
+    now = time.time()
+    add(folder, "0 0 29 2 *", now)
+    folder.trigger("tea")
+    (folder.path / ".trigger-nobody").touch()
+    assert len(fired(Scheduler(), folder, [now, now])) == 1
+    assert folder.listing() == ["tea.toml"]
+
+
+def test_a_damaged_file_is_named_and_the_others_still_fire(folder):
+    scheduler, now = Scheduler(), time.time()
+    add(folder, "* * * * *", now)
+    folder.file("torn").write_text('cron = "* * *')
+    assert len(fired(scheduler, folder, [now, now + 60])) == 1
+    assert "torn.toml" in scheduler.problems[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_as_people_save_it(folder, encoding):
+    folder.path.mkdir(parents=True)
+    folder.file("tea").write_bytes('Cron\xa0=\xa0"0 9 * * mon"\r\n\r\nTEXT = "Café"'.encode(encoding))
+    assert folder.read("tea", time.time()) == Schedule("tea", "0 9 * * mon", "Café")
+
+
+@pytest.mark.parametrize(
+    ("schedule", "complaint"),
+    [
+        (Schedule("../up", "* * * * *", "x"), "cannot name"),
+        (Schedule("x", "61 * * * *", "x"), "bad minute"),
+        (Schedule("x", "* * * * * *", "x"), "five fields"),
+        (Schedule("x", "0 0 31 2 *", "x"), "day"),
+        (Schedule("x", "* * * * *", "x" * 4001), "4,000"),
+        (Schedule("TEA", "* * * * *", "x"), "exists"),
+    ],
+    ids=range(6),
+)
+def test_what_cannot_be_a_reminder_is_refused(folder, schedule, complaint):
+    add(folder, "* * * * *", time.time())
+    with pytest.raises(InputError, match=complaint):
+        folder.add(schedule, time.time())
+    assert folder.listing() == ["tea.toml"]

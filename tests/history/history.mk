@@ -1,9 +1,0 @@
-.PHONY: bench-history pictures
-
-bench-history: $(INSTALLED)-test
-	PYTHONPATH=tests $(BIN)/python tests/benchmarks/history.py
-
-# Redraws the icon sheet, the history page and the menu in docs/images.
-pictures: $(INSTALLED)-test
-	PYTHONPATH=tests $(BIN)/python tests/history/pictures.py
-	PYTHONPATH=tests $(BIN)/python tests/desktop/picture.py

@@ -1,0 +1,80 @@
+"""Adds to a copy of the source as the architecture page says, and looks for the result as a user would."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from support.installation import Installation
+from support.needs import ROOT, posix_only
+from support.waiting import wait_for
+from tidelamp.tray_app.service.client import ask
+from tidelamp.tray_app.service.live import current_report
+
+pytestmark = posix_only
+
+
+class Extended(Installation):
+    def add(self, file, text):
+        path = self.package / "core/features" / file
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, "utf-8")
+
+    def list_it(self, file, after, line):
+        path = self.package / "core/features" / file
+        self.add(file, path.read_text("utf-8").replace(f"{after}\n", f"{after}\n{line}\n", 1))
+
+    def run(self, *arguments):
+        return subprocess.run([self.program, *arguments], capture_output=True, text=True, check=True).stdout
+
+
+@pytest.fixture
+def copy(home):
+    return Extended(home)
+
+
+def labels(rows):
+    return [label for row in rows for label in (row.label, *labels(row.children))]
+
+
+def test_the_example_feature_takes_one_folder_and_one_line(copy, user):
+    example = re.search("```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.S)[1]
+    copy.add("disk/__init__.py", "")
+    copy.add("disk/feature.py", example)
+    copy.list_it("catalogue.py", '"history",', '"disk",')
+    with copy.running(user):
+        ask(user.folders, {"do": "click", "action": ["switch_on", "alerts.disk"]})
+        wait_for(user.folders.settings_file.exists)
+        assert (
+            "# The disk is nearly full.\n# disk = true\n# disk_gb = 5\n"
+            in user.folders.settings_file.read_text()
+        )
+
+        user.write_settings("[alerts]\ndisk_gb = 1000000")
+        assert json.loads(copy.run("status", "--json"))["disk_full"] is True
+        shown = labels(current_report(user.folders).menu)
+        assert {"The disk is nearly full", "Disk nearly full"} <= set(shown)
+        assert any(re.match(r"Free space: \d+ GB", label) for label in shown)
+        assert "problem Disk: free space is watched" in copy.run("doctor")
+        assert "Decided to warn of a full disk" in copy.run("why")
+
+
+def test_a_sensor_an_alert_and_an_agent_each_take_one_file_and_one_line(copy, user):
+    def like(file):
+        return (ROOT / "core/features" / file).read_text("utf-8")
+
+    copy.add(
+        "machine/hinge.py", like("machine/lid.py").replace('"lid"', '"hinge"').replace('"Lid"', '"Hinge"')
+    )
+    copy.list_it("machine/feature.py", '"lid",', '"hinge",')
+    copy.add("battery/alert_topped.py", like("battery/alert_charged.py").replace("charged", "topped"))
+    copy.list_it("battery/feature.py", '"alert_charged",', '"alert_topped",')
+    copy.add("agents/connect/pilot_link.py", like("agents/connect/codex_link.py").replace("codex", "pilot"))
+    copy.list_it("agents/catalogue.py", '"codex": "Codex",', '"pilot": "Pilot",')
+
+    user.write_settings("[alerts]\ntopped = true")
+    assert "hinge" in json.loads(copy.run("beliefs", "--json"))
+    copy.run("connect", "pilot")
+    assert "--agent pilot" in (user.home / ".pilot/hooks.json").read_text()
+    assert "Hooks for Pilot: connected" in copy.run("doctor")

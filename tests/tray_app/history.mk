@@ -1,0 +1,9 @@
+.PHONY: bench-history pictures
+
+bench-history: $(INSTALLED)-test
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/history.py
+
+# Redraws the icon sheet, the history page and the menu in docs/images.
+pictures: $(INSTALLED)-test
+	PYTHONPATH=tests $(BIN)/python tests/tray_app/history/pictures.py
+	PYTHONPATH=tests $(BIN)/python tests/desktop/picture.py

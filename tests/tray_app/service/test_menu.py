@@ -1,0 +1,97 @@
+from itertools import pairwise
+
+import pytest
+
+from support.agents import payload
+from support.simulation import Simulation
+from tidelamp.core.engine.clicks import Handler
+from tidelamp.core.engine.feature import parts_of
+from tidelamp.core.engine.icon_state import IconState
+from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
+from tidelamp.core.features.workspaces.workspaces import Workspaces
+
+
+def every_row(rows):
+    for row in rows:
+        yield row
+        yield from every_row(row.children)
+
+
+@pytest.mark.parametrize(
+    ("battery", "line"),
+    [
+        (BatteryReading(), "No battery"),
+        (BatteryReading(True, None, State.UNKNOWN), "Battery charge unknown"),
+        (BatteryReading(True, 62, State.DISCHARGING, False), "62% · on battery, no forecast yet"),
+        (BatteryReading(True, 62, State.DISCHARGING, False, 7, full_wh=50), "62% · lasts until about "),
+        (BatteryReading(True, 62, State.CHARGING, True, 20, full_wh=50), "62% · charging · full by "),
+        (BatteryReading(True, 62, State.DISCHARGING, True), "62% · plugged in, but draining"),
+        (BatteryReading(True, 80, State.HOLDING, True), "80% · plugged in, holding"),
+        (BatteryReading(True, 100, State.FULL, True), "100% · full"),
+        (BatteryReading(True, 5, State.DISCHARGING, False), "5% · critical"),
+    ],
+)
+def test_the_first_row_says_whether_it_will_last(sim, battery, line):
+    sim.battery = battery
+    sim.tick()
+    assert sim.labels()[0].startswith(line)
+
+
+def test_the_level_is_the_charge_or_else_coherence_and_unknown_is_hollow(sim):
+    sim.read(62, state=State.CHARGING)
+    assert sim.view().icon == IconState(0, 62, charging=True)
+    sim.battery = BatteryReading(peripherals=(Peripheral("Mouse", 96),))
+    sim.tick()
+    strength = sim.settle().workspace.reading.strength
+    assert sim.view().icon.percent == round(100 * strength)
+    assert sim.labels("battery") == ["No battery", "Device: Mouse · 96%"]
+    sim.battery = BatteryReading(True, None, State.UNKNOWN)
+    sim.tick()
+    assert sim.view().icon.percent is None
+
+
+def test_a_battery_whose_sensor_has_gone_silent_is_drawn_hollow(sim):
+    sim.read(62)
+    del sim.battery  # reading it now raises
+    sim.run(60)
+    assert (sim.view().icon.percent, sim.labels()[0]) == (None, "Battery charge unknown")
+    assert "Charge: 62% · confidence 0.78" in sim.labels("beliefs")[0]
+
+
+def test_a_waiting_agent_comes_first_and_badges_the_icon_until_it_expires(sim, user):
+    user.run("hook", input=payload("PermissionRequest"))
+    sim.tick(270)
+    assert sim.labels()[0] == "Claude Code is waiting for you in orbit (4 min)"
+    assert sim.view().icon.attention
+    sim.tick(3 * 3600)
+    assert not sim.view().icon.attention
+
+
+def test_rows_with_nothing_to_say_are_left_out(sim):
+    sim.battery = BatteryReading()
+    sim.settle()
+    assert not {"Battery", "Agents", "Recent pulses", "Patterns"} & set(sim.labels())
+
+
+def test_every_row_is_one_line_and_every_action_exists(sim, user, tmp_path):
+    Workspaces(user.folders).add(tmp_path)
+    user.run("pulse", "two\nlines \x1b[31m" + "long " * 500)
+    user.run("hook", input=payload("UserPromptSubmit", cwd="/a/b\nc"))
+    sim.settle()
+    rows = list(every_row(sim.view().menu))
+    assert all(row.label.isprintable() and len(row.label) < 130 for row in rows)
+    actions = {row.action.name for row in rows if row.action}
+    handled = {handler.name for handler in parts_of(map(type, sim.engine.features), Handler)}
+    assert actions - handled == {"quit", "pause", "atmosphere"}
+
+
+@pytest.mark.parametrize("offset", range(0, 300, 75))
+def test_under_a_steady_load_the_headline_holds_still(folders, offset):
+    sim, lines = Simulation(folders, start=1_700_000_000 + offset), []
+    for second in range(0, 1200, 15):
+        percent = 80 - second // 10 * 10 / 180  # the gauge refreshes out of step with the readings
+        sim.battery = BatteryReading(True, percent, State.DISCHARGING, False, 10, full_wh=50)
+        sim.tick()
+        lines.append(sim.labels()[0].partition("·")[2])
+    sim.close()
+    assert sum(before != after for before, after in pairwise(lines)) <= 1

@@ -1,1 +1,0 @@
-"""The menu, as data built from a snapshot."""

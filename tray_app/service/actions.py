@@ -1,0 +1,125 @@
+"""Carries out clicks, and what the authority has granted. Whatever may block gets a thread."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from ...core.beliefs.moment import Moment
+from ...core.engine.alerts import Hold, Notice
+from ...core.engine.authority import Decision
+from ...core.engine.chronology import Announcement
+from ...core.engine.clicks import Click, Handler
+from ...core.engine.engine import Engine
+from ...core.engine.feature import parts_of
+from ...core.engine.menu import Action
+from ...core.errors import InputError, TidelampError
+from ...core.folders import Folders
+from ...core.text import one_line
+from ..hosts.base import Tray
+from .background import Background, log
+from .controls import Controls
+
+_NOTIFY_PAUSES = (3, 20)  # at login the notification service can come up after us
+_HOLDS, _NOTIFY = "holds", "notify"
+
+
+class Actions:
+    """It belongs to the worker's thread; `post` hands that thread a job."""
+
+    def __init__(
+        self, folders: Folders, engine: Engine, tray: Tray, post: Callable[[Callable[[], object]], None]
+    ) -> None:
+        self.background = Background(post)
+        self.controls = next(feature for feature in engine.features if isinstance(feature, Controls))
+        self._folders = folders
+        self._engine = engine
+        self._tray = tray
+        self._one_notification_at_a_time = threading.Lock()
+        self._choices = {name: choose for each in engine.features for name, choose in each.choices().items()}
+        self._handlers = {each.name: each for each in parts_of(map(type, engine.features), Handler)}
+
+    def click(self, action: Action, now: Moment) -> None:
+        self.controls.unseen_failure = None
+        if action.name == "quit":
+            self._tray.stop()
+        elif action.name not in self._choices.keys() | self._handlers.keys():
+            raise InputError(f"this tray knows no action '{one_line(action.name, 40)}'; restart it")
+        if choose := self._choices.get(action.name):
+            choose(action.argument, now)
+        if action.name in self._handlers:
+            self._handle(action, self.report_failure)
+
+    def carry_out(self, announcement: Announcement) -> None:
+        decision, notice = announcement
+        subject = decision.intention.subject
+        if not decision.granted:
+            return
+        log.info("%s: %s", subject.name, decision.reason)
+        failed = partial(self._note_failure, decision, f"Could not {subject.aim}.")
+        if isinstance(subject, Hold):
+            self.background.start(
+                _HOLDS, subject.stop if decision.stops else subject.start, failed, in_turn=True
+            )
+        elif notice:
+            failed = partial(self._note_failure, decision, f"Could not show “{notice.title}”.")
+            self._notify(notice, failed, urgent=subject.vital)
+        elif subject.action:
+            self._handle(subject.action(self._engine.snapshot), failed)
+
+    def report_failure(self, failure: str) -> None:
+        """The menu has closed, so it would go unseen there."""
+
+        def seen(_: str | None) -> None:
+            if self.controls.unseen_failure == failure:
+                self.controls.unseen_failure = None
+
+        self.controls.unseen_failure = failure
+        self.controls.say(failure)
+        self._notify(Notice("Tidelamp could not do that", failure), log.warning, seen)
+
+    def close(self) -> None:
+        for announcement in self._engine.close():
+            self.carry_out(announcement)
+        if self.background.running():
+            from ..desktop.dialogs import close_dialogs
+
+            close_dialogs()
+            waited_for = [_HOLDS, *(name for name, each in self._handlers.items() if each.must_finish)]
+            self.background.finish(waited_for, seconds=5)
+
+    def _handle(self, action: Action, failed: Callable[[str], None]) -> None:
+        from ..desktop import screen
+
+        def done(message: str | None) -> None:
+            self._engine.files_changed = True
+            self.controls.say(message)
+
+        handler = self._handlers[action.name]
+        if action.name in self.background.running() and not handler.repeatable:
+            failed("the last click of that kind is still under way; let it finish first")
+        else:
+            click = Click(action.argument, self._folders, screen, self._engine.snapshot)
+            self.background.start(action.name, partial(handler.run, click), failed, done)
+
+    def _notify(
+        self,
+        notice: Notice,
+        failed: Callable[[str], None],
+        done: Callable[[str | None], None] | None = None,
+        *,
+        urgent: bool = False,
+    ) -> None:
+        def keep_trying() -> None:
+            for pause in _NOTIFY_PAUSES:
+                with suppress(TidelampError), self._one_notification_at_a_time:
+                    return self._tray.notify(*notice, urgent=urgent)
+                time.sleep(pause)
+            return self._tray.notify(*notice, urgent=urgent)
+
+        self.background.start(_NOTIFY, keep_trying, failed, done)
+
+    def _note_failure(self, decision: Decision, text: str, cause: str) -> None:
+        log.warning("%s failed: %s", decision.intention.subject.name, cause)
+        self._engine.failed(decision, text, cause)

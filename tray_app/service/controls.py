@@ -1,0 +1,130 @@
+"""The tray's own rows, as a feature like any other: warnings, the welcome, Settings and Quit."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...core.beliefs.moment import Moment
+from ...core.beliefs.notable import NotableEvent
+from ...core.engine.alerts import Alert, Notice
+from ...core.engine.clicks import Handler
+from ...core.engine.feature import Context, Feature, Tick
+from ...core.engine.icon_state import IconState
+from ...core.engine.menu import CONTROLS, NOTICES, SETTINGS, Action, Item, MenuRow, plain_rows, separator
+from ...core.engine.snapshot import Snapshot
+from ...core.errors import TidelampError
+from ...core.files import write_atomically
+from ...core.text import count_of, one_line
+from ..desktop.autostart.choose import login_item
+from . import settings_menu
+
+QUIT = Item("quit", "Quit", Action("quit"))
+
+_FIRST_RUN = "the icon first appeared"
+_MESSAGE_SECONDS = 45
+_WARNING_ROWS = 8
+_WARNING_LENGTH = 200
+_WELCOME = Notice(
+    "Welcome to Tidelamp",
+    "The lamp's level is your charge, and its colour steps through 36 as that moves. "
+    "Open its menu to log a pulse, or to have it start at login.",
+)
+
+
+class ControlsState(NamedTuple):
+    starts_at_login: bool = False
+    welcoming: bool = False
+    message: str | None = None  # the answer to the latest click
+    has_unseen_failure: bool = False
+
+
+class Controls(Feature):
+    parts = (
+        Alert("welcome", "welcome you", notice=lambda _snapshot, _details: _WELCOME, occasion=_FIRST_RUN),
+        Handler("end_welcome", lambda click: settings_menu.set_login(click) if click.argument else None),
+        *settings_menu.PARTS,
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.state = ControlsState()
+        self.unseen_failure: str | None = None  # of a click: until a notification shows it, or the next click
+        self.upgrade_warning: str | None = None
+        self._login = login_item() if context.wake else None
+        self._welcoming = False
+        self._message: tuple[str | None, float] = (None, 0)
+
+    def start(self) -> None:
+        with suppress(TidelampError, OSError):  # `doctor` says what is wrong with it
+            login_item().repair()
+
+    def say(self, message: str | None) -> None:
+        self._message = (message and one_line(message, 120), self.context.latest().moment.awake)
+
+    def welcome_once(self) -> None:
+        marker = self.context.folders.data / "welcomed"
+        with suppress(OSError):
+            if not marker.exists():
+                write_atomically(marker, b"")
+                self._welcoming = True
+                self.context.notice(NotableEvent(_FIRST_RUN, "The icon appeared for the first time."))
+
+    def update(self, tick: Tick) -> None:
+        message, said_at = self._message
+        self.state = ControlsState(
+            bool(self._login and self._login.is_on()),
+            self._welcoming,
+            message if tick.snapshot.moment.awake - said_at < _MESSAGE_SECONDS else None,
+            bool(self.unseen_failure),
+        )
+        self.warnings = tuple(filter(None, (self.upgrade_warning, self.unseen_failure)))
+
+    def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
+        return {"end_welcome": self._end_welcome}
+
+    def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
+        return icon._replace(attention=icon.attention or snapshot.of(ControlsState).has_unseen_failure)
+
+    def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
+        state = snapshot.of(ControlsState)
+        if state.message:
+            yield MenuRow(NOTICES + 10, Item("message", state.message))
+        if snapshot.warnings:
+            yield MenuRow(
+                NOTICES + 30, Item("warnings", count_of(len(snapshot.warnings), "warning")), _warnings
+            )
+        if state.welcoming:
+            yield MenuRow(NOTICES + 40, Item("welcome", _WELCOME.title), _welcome_rows)
+        yield MenuRow(CONTROLS + 20, Item(SETTINGS, "Settings"), _settings_rows)
+        yield from settings_menu.LAST_ROWS
+        yield MenuRow(CONTROLS + 90, QUIT)
+
+    def _end_welcome(self, _answer: str, _now: Moment) -> None:
+        self._welcoming = False
+
+
+def _settings_rows(snapshot: Snapshot) -> list[Item]:
+    on = snapshot.of(ControlsState).starts_at_login
+    login = Item("login", "Start at login", Action("login", "off" if on else "on"), checked=on)
+    return [login, *settings_menu.switches(snapshot.settings)]
+
+
+def _warnings(snapshot: Snapshot) -> list[Item]:
+    shown = snapshot.warnings[:_WARNING_ROWS]
+    rest = len(snapshot.warnings) - len(shown)
+    more = plain_rows(more=f"and {rest} more; see Settings > Diagnose" if rest else None)
+    return [*(Item(str(n), one_line(warning, _WARNING_LENGTH)) for n, warning in enumerate(shown)), *more]
+
+
+def _welcome_rows(_: Snapshot) -> list[Item]:
+    return [
+        *plain_rows(
+            colour="The colour steps through 36 as the charge moves",
+            level="The level is the charge; with no battery, how alive your workspace is",
+            marks="A bolt is charging, a corner badge needs you, hollow is unknown",
+            pulse="A pulse is a line in your journal: what you were doing, and when",
+        ),
+        separator("offer"),
+        Item("yes", "Yes, start Tidelamp when I log in", Action("end_welcome", "on")),
+        Item("no", "Not now", Action("end_welcome")),
+    ]

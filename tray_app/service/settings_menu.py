@@ -1,0 +1,63 @@
+"""The Settings submenu, made from the features' settings, and what its rows do."""
+
+from collections.abc import Iterator
+
+from ...core.engine.clicks import Click, Handler
+from ...core.engine.menu import CONTROLS, SETTINGS, Action, Item, MenuRow
+from ...core.features.catalogue import all_parts
+from ...core.programs.children import run_child
+from ...core.programs.launcher import console_command
+from ...core.store.settings import Settings
+from ...core.store.settings_file import change_setting, create_settings_file, settings_among
+from ..desktop.autostart.choose import login_item
+
+LAST_ROWS = (
+    MenuRow(CONTROLS + 80, Item("file", "Open settings file", Action("open_settings")), under=SETTINGS),
+    MenuRow(CONTROLS + 81, Item("diagnose", "Diagnose…", Action("diagnose")), under=SETTINGS),
+)
+
+
+def switches(settings: Settings) -> Iterator[Item]:
+    by_submenu: dict[str, list[Item]] = {}
+    for setting in settings_among(all_parts()):
+        if setting.label:
+            label = setting.label if isinstance(setting.label, str) else setting.label(settings)
+            on = bool(settings.get(setting))
+            row = Item(
+                setting.key, label, Action("switch_off" if on else "switch_on", setting.key), checked=on
+            )
+            by_submenu.setdefault(setting.submenu, []).append(row)
+    for submenu, rows in by_submenu.items():
+        yield from [Item(submenu.lower(), submenu, children=tuple(rows))] if submenu else rows
+
+
+def set_login(click: Click) -> None:
+    item = login_item()
+    if click.argument == "off":
+        item.turn_off()
+        return
+    item.turn_on()
+    if advice := item.advice():
+        click.desktop.show_text("Start at login", advice)
+
+
+def _switch(click: Click, *, on: bool) -> None:
+    change_setting(click.folders.settings_file, click.argument, on, all_parts())
+
+
+def _open_file(click: Click) -> None:
+    create_settings_file(click.folders.settings_file, all_parts())
+    click.desktop.open_path(click.folders.settings_file)
+
+
+def _diagnose(click: Click) -> None:
+    click.desktop.show_text("Diagnose", run_child([*console_command(), "doctor"], seconds=120).output)
+
+
+PARTS = (
+    Handler("login", set_login),
+    Handler("switch_on", lambda click: _switch(click, on=True)),
+    Handler("switch_off", lambda click: _switch(click, on=False)),
+    Handler("open_settings", _open_file),
+    Handler("diagnose", _diagnose),
+)
