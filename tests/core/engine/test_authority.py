@@ -157,7 +157,7 @@ def test_a_scan_request_with_no_workspace_is_refused_and_blocks_no_retry(sim, fo
 
 @pytest.mark.parametrize("said_before", [False, True])
 def test_with_a_store_locked_at_start_up_the_low_warning_comes_once(hasty, folders, said_before):
-    hasty.read(15, 22, state=State.CHARGING, **SLOWLY)  # so that this is not the first discharge
+    hasty.read(16, 24, state=State.CHARGING, **SLOWLY)  # so that this is not the first discharge
     hasty.read(21, *[20] * said_before, **SLOWLY)
     hasty.restart()
     with locked(folders):
@@ -167,7 +167,7 @@ def test_with_a_store_locked_at_start_up_the_low_warning_comes_once(hasty, folde
 
 
 def test_a_lock_that_lasts_holds_no_warning_back_for_good_and_repeats_none(hasty, folders):
-    hasty.read(15, 22, state=State.CHARGING, **SLOWLY)
+    hasty.read(16, 24, state=State.CHARGING, **SLOWLY)
     hasty.read(21, **SLOWLY)
     hasty.restart()
     with locked(folders):
