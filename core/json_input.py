@@ -11,7 +11,7 @@ MAX_DEPTH = 100
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str | bytes) -> Any:
     """The value in `text`; anything malformed, endless or too deep raises `InputError`."""
     try:
         value = json.loads(text, parse_constant=_finite, parse_float=_finite)
@@ -22,8 +22,7 @@ def parse_json(text: str) -> Any:
         raise InputError(f"it is not JSON ({error.msg} at {place})") from None
     except ValueError as error:
         raise InputError(f"it is not JSON ({error})") from None
-    if text.count("[") + text.count("{") > MAX_DEPTH:
-        _check_depth(value)
+    _check_depth(value)
     return value
 
 
