@@ -43,13 +43,13 @@ def _copy_on_wayland(text: str) -> bool:
 
 
 def _copy_to_klipper(text: str) -> bool:
-    from .bus import Address, Bus, RefusedError
+    from ...core.dbus import Address, DbusConnection, DbusError
 
     klipper = Address("org.kde.klipper", "/klipper", "org.kde.klipper.klipper")
     try:
-        with Bus() as bus:
+        with DbusConnection() as bus:
             bus.call(klipper, "setClipboardContents", "s", text)
-    except (OSError, RefusedError):
+    except (OSError, DbusError):
         return False
     return True
 

@@ -7,15 +7,15 @@ import sys
 def tray_host_problem() -> str | None:
     if sys.platform in ("win32", "darwin"):
         return None  # the taskbar and the menu bar are part of the system
-    from ..desktop.bus import Bus, RefusedError
+    from ...core.dbus import DbusConnection, DbusError
     from .linux.remedies import why_no_icon
     from .linux.watcher import HOST_QUESTION, says_hosted
 
     bus_error = None
     try:
-        with Bus() as bus:
+        with DbusConnection() as bus:
             hosted = says_hosted(bus.call(*HOST_QUESTION))
-    except RefusedError as error:
+    except DbusError as error:
         hosted = says_hosted(error)
     except OSError as error:
         hosted, bus_error = False, error

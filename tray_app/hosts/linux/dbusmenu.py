@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from ....core.dbus import Body, DbusConnection, Reply, Variant, answer_properties
 from ....core.engine.menu import Action, Item, Menu
 from ....core.text import one_line
-from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties
 from ...desktop.session import desktop_names
 from ..base import LABEL_LIMIT
 from ..rows import ROOT_ID, Row, Rows
@@ -41,7 +41,9 @@ _MENU_PROPERTIES: dict[str, Callable[[], Variant]] = {
 
 
 class DbusMenu:
-    def __init__(self, bus: Bus, clicked: Callable[[Action], None], before_use: Callable[[], None]) -> None:
+    def __init__(
+        self, bus: DbusConnection, clicked: Callable[[Action], None], before_use: Callable[[], None]
+    ) -> None:
         self._bus = bus
         self._clicked = clicked
         self._before_use = before_use

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from ...desktop.bus import Reply, Variant
+from ....core.dbus import Reply, Variant
 
 
 def introspect(

@@ -1,10 +1,10 @@
 """Notifications, sent to org.freedesktop.Notifications."""
 
+from ....core.dbus import Address, DbusConnection, DbusError, Variant
 from ....core.engine.icon_state import IconState
 from ....core.errors import TidelampError, describe
 from ....core.text import one_line
 from ....icons.draw import draw_icon
-from ...desktop.bus import Address, Bus, RefusedError, Variant
 from ...desktop.markup import escape, plain_lines
 from ..base import LABEL_LIMIT, TITLE
 
@@ -25,24 +25,24 @@ def send_notification(title: str, body: str, urgent: bool, icon: IconState | Non
         pixels = draw_icon(icon, _ICON_SIZE).tobytes()
         hints["image-data"] = ("(iiibiiay)", (_ICON_SIZE, _ICON_SIZE, _ICON_SIZE * 4, True, 8, 4, pixels))
     try:
-        with Bus() as bus:
+        with DbusConnection() as bus:
             text = escape(plain_lines(body)) if _reads_markup(bus) else plain_lines(body)
             summary = one_line(title, LABEL_LIMIT) or TITLE
             bus.call(_SERVER, "Notify", "susssasa{sv}i", TITLE, 0, "", summary, text, [], hints, -1)
-    except (OSError, RefusedError) as error:
+    except (OSError, DbusError) as error:
         raise TidelampError(_explain(error)) from error
 
 
 def server_problem() -> str | None:
     try:
-        with Bus() as bus:
+        with DbusConnection() as bus:
             _reads_markup(bus)
-    except (OSError, RefusedError) as error:
+    except (OSError, DbusError) as error:
         return _explain(error)
     return None
 
 
-def _reads_markup(bus: Bus) -> bool:
+def _reads_markup(bus: DbusConnection) -> bool:
     return "body-markup" in bus.call(_SERVER, "GetCapabilities", may_start=True)[0]
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from ....core.dbus import Body, DbusConnection, Reply, Variant, answer_properties, refusal
 from ....core.engine.icon_state import IconState
 from ....core.engine.view import View
 from ....icons.draw import as_drawn, draw_icon
-from ...desktop.bus import Body, Bus, Reply, Variant, answer_properties, refusal
 from ...desktop.markup import escape, plain_lines, qt_markup
 from ...desktop.session import desktop_names
 from ..base import TITLE
@@ -23,7 +23,7 @@ Pixmap = tuple[int, int, bytes]
 
 
 class StatusItem:
-    def __init__(self, bus: Bus, view: View, menu: dbusmenu.DbusMenu) -> None:
+    def __init__(self, bus: DbusConnection, view: View, menu: dbusmenu.DbusMenu) -> None:
         self._bus = bus
         self._view = view
         self.menu = menu

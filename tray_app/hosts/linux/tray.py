@@ -10,8 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from ....core.dbus import DbusConnection, session_address
 from ....core.engine.view import View
-from ...desktop.bus import Bus, session_address
 from ..base import Listener
 from .dbusmenu import DbusMenu
 from .notifications import send_notification
@@ -36,7 +36,7 @@ class LinuxTray:
         self._stopping = False
         self._view: View | None = None
         self._postponed: Callable[[], View] | None = None
-        self._bus: Bus | None = None
+        self._bus: DbusConnection | None = None
         self._bus_error: OSError | None = None
         self._item: StatusItem | None = None
         self._registration: Registration | None = None
@@ -54,7 +54,7 @@ class LinuxTray:
             while not self._stopping:
                 with self._lock:
                     timeout = self._find_panel() if self._view else None
-                sources: list[socket.socket | Bus | int] = [self._woken]
+                sources: list[socket.socket | DbusConnection | int] = [self._woken]
                 sources += [self._bus] if self._bus else []
                 sources += self._xembed.sources() if self._xembed else []
                 ready = select.select(sources, [], [], timeout)[0]
@@ -138,7 +138,7 @@ class LinuxTray:
             if self._registration:
                 self._registration.retry()
             elif self._view:
-                self._bus = Bus()
+                self._bus = DbusConnection()
                 self._bus_error = None
                 menu = DbusMenu(self._bus, self._listener.clicked, before_use=self._show_postponed)
                 self._item = StatusItem(self._bus, self._view, menu)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from ...desktop.bus import DAEMON, PROPERTIES, Address, Body, Bus, RefusedError
+from ....core.dbus import DAEMON, PROPERTIES, Address, Body, DbusConnection, DbusError
 
 WATCHER = Address("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher", "org.kde.StatusNotifierWatcher")
 HOST_QUESTION = (
@@ -25,7 +25,7 @@ _DO_NOT_QUEUE = 4
 class Registration:
     """Tells `hosted` whether a panel shows the icon. It never waits: a panel may call before it answers."""
 
-    def __init__(self, bus: Bus, hosted: Callable[[bool], None]) -> None:
+    def __init__(self, bus: DbusConnection, hosted: Callable[[bool], None]) -> None:
         self._bus = bus
         self._hosted = hosted
         self._registered = False
@@ -66,8 +66,8 @@ class Registration:
         name = self._bus.unique_name
         self._bus.send_call(WATCHER, "RegisterStatusNotifierItem", "s", name, then=self._on_registered)
 
-    def _on_registered(self, answer: Body | RefusedError) -> None:
-        self._registered = not isinstance(answer, RefusedError)
+    def _on_registered(self, answer: Body | DbusError) -> None:
+        self._registered = not isinstance(answer, DbusError)
         if self._registered:
             self._ask_for_host()
         else:
@@ -77,8 +77,8 @@ class Registration:
         self._bus.send_call(*HOST_QUESTION, then=lambda answer: self._hosted(says_hosted(answer)))
 
 
-def says_hosted(answer: Body | RefusedError) -> bool:
+def says_hosted(answer: Body | DbusError) -> bool:
     """Read the answer to `HOST_QUESTION`. A watcher that lacks the property is part of its panel."""
-    if isinstance(answer, RefusedError):
+    if isinstance(answer, DbusError):
         return answer.name.endswith(("UnknownProperty", "InvalidArgs"))
     return answer != (("b", False),)

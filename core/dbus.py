@@ -1,4 +1,4 @@
-"""A connection to the session bus. jeepney speaks the protocol; this adds types and time limits."""
+"""A connection to D-Bus. jeepney speaks the protocol; this adds types and time limits."""
 
 # pyright: basic
 # (jeepney has few annotations)
@@ -13,10 +13,12 @@ from typing import Any, NamedTuple, Self
 import jeepney
 from jeepney import HeaderFields, MessageFlag, MessageType
 from jeepney.bus import get_bus
+from jeepney.fds import FileDescriptor, fds_buf_size
 from jeepney.io.blocking import prep_socket
 
 PATIENCE_SECONDS = 3.0
 PROPERTIES = "org.freedesktop.DBus.Properties"
+_CLOSE_ON_EXEC = getattr(socket, "MSG_CMSG_CLOEXEC", 0)
 
 Body = tuple[Any, ...]
 Variant = tuple[str, Any]  # a signature and a value
@@ -36,7 +38,7 @@ class Reply(NamedTuple):
     body: Body = ()
 
 
-class RefusedError(Exception):
+class DbusError(Exception):
     """An error reply, received or to be sent."""
 
     def __init__(self, name: str, text: str) -> None:
@@ -44,8 +46,8 @@ class RefusedError(Exception):
         self.name = name
 
 
-def refusal(kind: str, text: str) -> RefusedError:
-    return RefusedError(f"org.freedesktop.DBus.Error.{kind}", text)
+def refusal(kind: str, text: str) -> DbusError:
+    return DbusError(f"org.freedesktop.DBus.Error.{kind}", text)
 
 
 def session_address() -> str | None:
@@ -54,27 +56,30 @@ def session_address() -> str | None:
     return os.environ.get("DBUS_SESSION_BUS_ADDRESS") or (f"unix:path={runtime}/bus" if runtime else None)
 
 
-class Bus:
-    """Every failure of the connection itself is an `OSError`. One thread at a time may use it."""
+class DbusConnection:
+    """Every failure of the connection itself is an `OSError`. One thread at a time may use it.
 
-    def __init__(self) -> None:
-        address = session_address()
+    On the `system` bus a reply may hold jeepney's `FileDescriptor`, which the caller must close.
+    """
+
+    def __init__(self, *, system: bool = False) -> None:
+        address = "SYSTEM" if system else session_address()
         if address is None:
             raise ConnectionError("DBUS_SESSION_BUS_ADDRESS is not set")
         try:
-            self._socket: socket.socket = prep_socket(get_bus(address), timeout=PATIENCE_SECONDS)
+            self._socket: socket.socket = prep_socket(get_bus(address), system, PATIENCE_SECONDS)
         except (RuntimeError, ValueError) as error:
             raise ConnectionError(f"cannot use the bus address {address}") from error
         self._socket.settimeout(PATIENCE_SECONDS)
         self._parser = jeepney.Parser()
         self._serial = 0
-        self._awaited: dict[int, Callable[[Body | RefusedError], None]] = {}
+        self._awaited: dict[int, Callable[[Body | DbusError], None]] = {}
         self._batch: list[Any] | None = None
         self.objects: dict[str, Callable[[str, Body], Reply]] = {}  # by path; given the method's name
         self.on_signal: Callable[[str, Body], None] = lambda member, body: None
         try:
             self.unique_name: str = self.call(DAEMON, "Hello")[0]
-        except (OSError, RefusedError) as error:
+        except (OSError, DbusError) as error:
             self.close()
             raise ConnectionError(f"the bus did not let us in: {error}") from error
 
@@ -96,7 +101,7 @@ class Bus:
         member: str,
         signature: str | None = None,
         *body: Any,
-        then: Callable[[Body | RefusedError], None] | None = None,
+        then: Callable[[Body | DbusError], None] | None = None,
         may_start: bool = False,
     ) -> None:
         """Call without waiting; `serve` hands the answer to `then`."""
@@ -111,15 +116,15 @@ class Bus:
     def call(
         self, to: Address, member: str, signature: str | None = None, *body: Any, may_start: bool = False
     ) -> Body:
-        """Call and wait for the answer, or raise `RefusedError`."""
-        answers: list[Body | RefusedError] = []
+        """Call and wait for the answer, or raise `DbusError`."""
+        answers: list[Body | DbusError] = []
         self.send_call(to, member, signature, *body, then=answers.append, may_start=may_start)
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not answers:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{to.name} does not answer")
             self.serve()
-        if isinstance(answers[0], RefusedError):
+        if isinstance(answers[0], DbusError):
             raise answers[0]
         return answers[0]
 
@@ -144,10 +149,12 @@ class Bus:
 
     def serve(self) -> None:
         """Read once, and act on each message that has arrived whole."""
-        received = self._socket.recv(16384)
+        # A descriptor may stand for a lock, which must not live on in a program that we start.
+        received, attached, *_ = self._socket.recvmsg(16384, fds_buf_size(), _CLOSE_ON_EXEC)
         if not received:
-            raise ConnectionResetError("the session bus closed")
-        for message in self._parser.feed(received):
+            raise ConnectionResetError("the bus closed")
+        self._parser.add_data(received, FileDescriptor.from_ancdata(attached))
+        for message in iter(self._parser.get_next_message, None):
             kind, fields = message.header.message_type, message.header.fields
             if kind is MessageType.method_call:
                 self._answer(message)
@@ -155,14 +162,14 @@ class Bus:
                 self.on_signal(fields[HeaderFields.member], message.body)
             elif then := self._awaited.pop(fields[HeaderFields.reply_serial], None):
                 name = fields.get(HeaderFields.error_name)
-                then(RefusedError(name, str((*message.body, name)[0])) if name else message.body)
+                then(DbusError(name, str((*message.body, name)[0])) if name else message.body)
 
     def _answer(self, call: Any) -> None:
         path, member = call.header.fields[HeaderFields.path], call.header.fields[HeaderFields.member]
         with self.batch() as messages:
             try:
                 reply = jeepney.new_method_return(call, *self._run_method(path, member, call.body))
-            except RefusedError as error:
+            except DbusError as error:
                 reply = jeepney.new_error(call, error.name, "s", (str(error),))
             if not call.header.flags & MessageFlag.no_reply_expected:
                 messages.insert(0, reply)  # ahead of any signal that the call caused
