@@ -1,6 +1,8 @@
 """A lock between processes that dies with its holder.
 
 The `filelock` package would do, but it imports asyncio, which costs the tray several megabytes.
+`fasteners` takes `fcntl` locks, which exclude neither another thread nor, on Linux,
+a released tray's `flock`.
 """
 
 import os

@@ -90,13 +90,9 @@ def remote_mounts() -> dict[str, bytes]:
             rows = [line.partition(b" - ") for line in table]
     except OSError:
         return {}
+    # A space in a mount point is written \040.
     remote = [mount.split(b" ") for mount, _, source in rows if source.startswith(_REMOTE_TYPES)]
-    return {_unescaped(fields[4]): fields[0] for fields in remote}
-
-
-def _unescaped(field: bytes) -> str:
-    first, *rest = field.split(b"\\")
-    return os.fsdecode(first + b"".join(bytes([int(part[:3], 8)]) + part[3:] for part in rest))
+    return {os.fsdecode(each[4].decode("unicode_escape").encode("latin-1")): each[0] for each in remote}
 
 
 def _remote_place(path: str) -> tuple[str, tuple[bytes, ...]] | None:

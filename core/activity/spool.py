@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ..folders import Folders
-from . import words
+from . import line_names
 from .kinds import Activity
 from .spool_files import SpoolFiles
 
@@ -11,7 +11,7 @@ from .spool_files import SpoolFiles
 def record(folders: Folders, activity: Activity) -> None:
     """Queue `activity` for the next drain. It never raises; the caller rings the tray."""
     with suppress(OSError):
-        SpoolFiles(str(folders.data)).append(words.ACTIVITY, *activity)
+        SpoolFiles(str(folders.data)).append(line_names.ACTIVITY, *activity)
 
 
 def has_waiting(folders: Folders) -> bool:

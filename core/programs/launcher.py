@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import TidelampError
 from ..times import HOUR
-from .children import run_child
+from .children import is_installed, run_child
 
 _CONSOLE, _WINDOWLESS = "tidelamp", "tidelampw"
 # Where pipx, uv, Homebrew and system packages put links that outlast a version's own folder.
@@ -36,9 +36,7 @@ def run_own_command(*arguments: str) -> None:
 def can_start(program: str) -> bool:
     """Whether `program` is there, and so is the interpreter that its first line names."""
     if not os.path.isabs(program):
-        from shutil import which
-
-        return which(program) is not None
+        return is_installed(program)
     try:
         with open(program, "rb") as file:
             first_line = file.readline(4096)

@@ -10,7 +10,7 @@ import os
 import sys
 import time
 
-from ...core.activity import words
+from ...core.activity import line_names
 from ...core.activity.spool_files import SpoolFiles
 from ...core.git.files import find_git_folder, read_reflog
 from ...core.json_fields import field, text_field
@@ -23,21 +23,21 @@ if TYPE_CHECKING:
 DEFAULT_AGENT = "claude-code"
 
 _EVENTS = {
-    "SessionStart": words.SESSION_BEGAN,
-    "SessionEnd": words.SESSION_ENDED,
-    "UserPromptSubmit": words.PROMPTED,
-    "PreToolUse": words.CALL_BEGAN,
-    "PostToolUse": words.CALL_SUCCEEDED,
-    "PostToolUseFailure": words.CALL_FAILED,
-    "PermissionRequest": words.ASKED,
-    "Stop": words.TURN_ENDED,
-    "StopFailure": words.TURN_ENDED,
-    "Interrupt": words.TURN_INTERRUPTED,
+    "SessionStart": line_names.SESSION_BEGAN,
+    "SessionEnd": line_names.SESSION_ENDED,
+    "UserPromptSubmit": line_names.PROMPTED,
+    "PreToolUse": line_names.CALL_BEGAN,
+    "PostToolUse": line_names.CALL_SUCCEEDED,
+    "PostToolUseFailure": line_names.CALL_FAILED,
+    "PermissionRequest": line_names.ASKED,
+    "Stop": line_names.TURN_ENDED,
+    "StopFailure": line_names.TURN_ENDED,
+    "Interrupt": line_names.TURN_INTERRUPTED,
 }
 _NOTIFICATIONS = {
-    "permission_prompt": words.STILL_ASKING,
-    "elicitation_dialog": words.STILL_ASKING,
-    "idle_prompt": words.AT_PROMPT,
+    "permission_prompt": line_names.STILL_ASKING,
+    "elicitation_dialog": line_names.STILL_ASKING,
+    "idle_prompt": line_names.AT_PROMPT,
 }
 
 
@@ -61,7 +61,7 @@ def spool_event(spool: SpoolFiles, agent: str, raw: bytes) -> bool:
         project = project_name(text_field(payload, "cwd"))
         session = text_field(payload, "session_id") or project
         call = (text_field(payload, key) for key in ("tool_name", "tool_use_id", "agent_id"))
-        spool.append(words.EVENT, time.time(), agent, session, project, what, *call)
+        spool.append(line_names.EVENT, time.time(), agent, session, project, what, *call)
     return bool(what)
 
 
@@ -85,13 +85,13 @@ def _meaning(payload: dict[str, Any]) -> str | None:
     what = _EVENTS.get(text_field(payload, "hook_event_name"))
     if payload.get("hook_event_name") == "Notification":
         return _NOTIFICATIONS.get(text_field(payload, "notification_type"))
-    if what == words.SESSION_BEGAN and payload.get("source") == "compact":
+    if what == line_names.SESSION_BEGAN and payload.get("source") == "compact":
         return None  # the same turn goes on
-    if what in (words.CALL_SUCCEEDED, words.CALL_FAILED):
+    if what in (line_names.CALL_SUCCEEDED, line_names.CALL_FAILED):
         if True in (payload.get("is_interrupt"), field(payload, "tool_response", "interrupted")):
-            return words.CALL_INTERRUPTED
+            return line_names.CALL_INTERRUPTED
         if field(payload, "tool_response", "isError") or field(payload, "tool_response", "success") is False:
-            return words.CALL_FAILED
+            return line_names.CALL_FAILED
     return what
 
 
@@ -106,7 +106,7 @@ def _spool_commit(spool: SpoolFiles) -> bool:
         return False
     project = project_name(folder)
     spool.append(
-        words.ACTIVITY, time.time(), "commit", "commit", project, "", commit_id, "ok", "generative", 1
+        line_names.ACTIVITY, time.time(), "commit", "commit", project, "", commit_id, "ok", "generative", 1
     )
     return True
 

@@ -45,10 +45,12 @@ def parse_payload(raw: bytes) -> dict[str, Any]:
         raise ValueError("the payload is too large")
     value = _parse_ordinary(raw)
     if value is None:
-        from ...core.json_input import parse_json
-        from ...core.text import decode
+        from json import detect_encoding
 
-        value = parse_json(decode(raw))
+        from ...core.json_input import parse_json
+
+        # A stray byte in a tool's output must not cost the event.
+        value = parse_json(raw.decode(detect_encoding(raw), "replace"))
     if type(value) is not dict:
         raise ValueError("the payload is no object")
     return value  # pyright: ignore[reportUnknownVariableType]

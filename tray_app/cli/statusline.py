@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...core.activity import words
+from ...core.activity import line_names
 from ...core.activity.spool_files import SpoolFiles
 from ...core.errors import InputError
 from ...core.features.agents.entries import Usage
@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
     with suppress(OSError):
         spool = SpoolFiles(str(folders.data))
         if (payload := accept_payload(raw, spool)) and (usage := read_usage(payload, time.time())):
-            spool.append(words.USAGE, *usage)
+            spool.append(line_names.USAGE, *usage)
             ring(folders)
     command: list[str] = options.own[1:] if options.own[:1] == ["--"] else options.own
     if not command:

@@ -11,18 +11,18 @@ from typing import Literal, NamedTuple
 from ...core.programs.children import Finished, python_module
 from .markup import qt_markup
 
-Kind = Literal["text", "folder", "question", "report"]
+DialogKind = Literal["text", "folder", "question", "report"]
 
 
 class Dialog(NamedTuple):
-    kind: Kind
+    kind: DialogKind
     title: str
     text: str
     yes: str
     no: str
 
 
-class Call(NamedTuple):
+class DialogCommand(NamedTuple):
     command: list[str]
     was_cancelled: Callable[[Finished], bool]
     stdin: str = ""
@@ -32,7 +32,7 @@ class Call(NamedTuple):
 OUR_CANCEL_CODE = 3  # in our own scripts; their interpreters exit with 1 on an error
 
 
-def zenity(dialog: Dialog) -> Call:
+def zenity(dialog: Dialog) -> DialogCommand:
     prompt = dialog.text.replace("\\", "\\\\").replace("_", "__")  # it reads escapes and mnemonics here
     buttons = [f"--ok-label={dialog.yes}", f"--cancel-label={dialog.no}"]
     options = {
@@ -42,14 +42,14 @@ def zenity(dialog: Dialog) -> Call:
         "report": ["--text-info", "--width=760", "--height=520", "--font=monospace 10"],
     }[dialog.kind]
     stdin = dialog.text if dialog.kind == "report" else ""
-    return Call(["zenity", f"--title={dialog.title}", *options], _zenity_cancel, stdin)
+    return DialogCommand(["zenity", f"--title={dialog.title}", *options], _zenity_cancel, stdin)
 
 
 def _zenity_cancel(finished: Finished) -> bool:
     return finished.code == 1 and "open display" not in finished.complaint
 
 
-def kdialog(dialog: Dialog) -> Call:
+def kdialog(dialog: Dialog) -> DialogCommand:
     text = qt_markup(dialog.text).replace("\\", "&#92;")  # it reads backslash escapes
     options = {
         "text": ["--inputbox", text.replace("&amp;", "&amp;&amp;")],  # here `&` marks a shortcut
@@ -57,35 +57,35 @@ def kdialog(dialog: Dialog) -> Call:
         "question": ["--yesno", text, f"--yes-label={dialog.yes}", f"--no-label={dialog.no}"],
         "report": ["--msgbox", text.replace("  ", "&nbsp; ")],
     }[dialog.kind]
-    return Call(["kdialog", f"--title={dialog.title}", *options], _kdialog_cancel)
+    return DialogCommand(["kdialog", f"--title={dialog.title}", *options], _kdialog_cancel)
 
 
 def _kdialog_cancel(finished: Finished) -> bool:
     return finished.code in (1, 2)
 
 
-def tkinter(dialog: Dialog) -> Call:
-    return Call([*python_module(__package__, "dialog_tk"), *dialog], _our_cancel)
+def tkinter(dialog: Dialog) -> DialogCommand:
+    return DialogCommand([*python_module(__package__, "dialog_tk"), *dialog], _our_cancel)
 
 
-def osascript(dialog: Dialog) -> Call:
+def osascript(dialog: Dialog) -> DialogCommand:
     # The kind comes first and ends the options, so no later argument is read as one.
     command = ["/usr/bin/osascript", "-e", _script("dialog.applescript"), *dialog]
-    return Call(command, _osascript_cancel)
+    return DialogCommand(command, _osascript_cancel)
 
 
 def _osascript_cancel(finished: Finished) -> bool:
     return finished.complaint.endswith("(-128)")
 
 
-def powershell(dialog: Dialog) -> Call:
+def powershell(dialog: Dialog) -> DialogCommand:
     program = os.path.join(
         os.environ.get("SYSTEMROOT", r"C:\Windows"), r"System32\WindowsPowerShell\v1.0\powershell.exe"
     )
     variables = {f"TIDELAMP_{name.upper()}": value for name, value in dialog._asdict().items()}
     # As a command, because the default execution policy refuses script files.
     command = [program, "-NoProfile", "-NonInteractive", "-STA", "-Command", _script("dialog.ps1")]
-    return Call(command, _our_cancel, env=variables)
+    return DialogCommand(command, _our_cancel, env=variables)
 
 
 def _our_cancel(finished: Finished) -> bool:

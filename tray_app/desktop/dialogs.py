@@ -10,7 +10,7 @@ from ...core.errors import TidelampError
 from ...core.programs.children import finish_child, is_installed, start_child
 from ...core.text import one_line
 from . import dialog_programs as programs
-from .dialog_programs import Call, Dialog, Kind
+from .dialog_programs import Dialog, DialogCommand, DialogKind
 from .markup import plain_lines
 from .session import desktop_names, has_display
 
@@ -48,7 +48,7 @@ def close_dialogs() -> None:
             _showing.pop().kill()
 
 
-def _show(kind: Kind, title: str, text: str, yes: str = "OK", no: str = "Cancel") -> str | None:
+def _show(kind: DialogKind, title: str, text: str, yes: str = "OK", no: str = "Cancel") -> str | None:
     call = _choose(Dialog(kind, one_line(title, 200), plain_lines(text, _TEXT_LIMIT), yes, no))
     with _lock:
         child = start_child(call.command, call.env)
@@ -67,7 +67,7 @@ def _show(kind: Kind, title: str, text: str, yes: str = "OK", no: str = "Cancel"
     raise TidelampError(f"{os.path.basename(call.command[0])} could not show a dialog: {cause}")
 
 
-def _choose(dialog: Dialog) -> Call:
+def _choose(dialog: Dialog) -> DialogCommand:
     if sys.platform == "darwin":
         return programs.osascript(dialog)
     if sys.platform == "win32":

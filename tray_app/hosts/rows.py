@@ -16,38 +16,40 @@ _RESTING_IDS = 256  # a freed number waits behind this many others, so a late cl
 _Identity = tuple[str, bool, bool, bool, bool]
 
 
-class Row:
+class NumberedRow:
     __slots__ = ("children", "id", "item", "laid_out", "visible")
 
     def __init__(self, row_id: int, item: Item) -> None:
         self.id = row_id
         self.item = item
         self.visible = True
-        self.children: list[Row] = []
+        self.children: list[NumberedRow] = []
         self.laid_out: Menu | None = None  # what the children show, unless their shape was being kept
 
     def appearance(self) -> tuple[object, ...]:
         return self.item.label, self.item.checked, self.item.action, self.visible
 
 
-class Changes(NamedTuple):
-    edited: list[tuple[Row, Item, bool]]  # with the item and the visibility that each had before
-    rearranged: list[Row]  # rows whose children were added to, dropped or reordered
+class RowChanges(NamedTuple):
+    edited: list[tuple[NumberedRow, Item, bool]]  # with the item and the visibility that each had before
+    rearranged: list[NumberedRow]  # rows whose children were added to, dropped or reordered
 
 
 class Rows:
     def __init__(self) -> None:
-        self.root = Row(ROOT_ID, Item("", ""))
+        self.root = NumberedRow(ROOT_ID, Item("", ""))
         self.by_id = {ROOT_ID: self.root}
         self._freed: deque[int] = deque()
 
-    def update(self, menu: Menu, *, keep_shape: bool = False) -> Changes:
+    def update(self, menu: Menu, *, keep_shape: bool = False) -> RowChanges:
         """Follow `menu`. With `keep_shape`, rows change their text but none comes, goes or moves."""
-        changes = Changes([], [])
+        changes = RowChanges([], [])
         self._update_children(self.root, menu, keep_shape, changes)
         return changes
 
-    def _update_children(self, parent: Row, menu: Menu, keep_shape: bool, changes: Changes) -> None:
+    def _update_children(
+        self, parent: NumberedRow, menu: Menu, keep_shape: bool, changes: RowChanges
+    ) -> None:
         if menu == parent.laid_out:
             return
         parent.laid_out = None if keep_shape else menu
@@ -66,7 +68,7 @@ class Rows:
             parent.children = self._with_hidden_rows(shown, parent.children)
             changes.rearranged.append(parent)
 
-    def _with_hidden_rows(self, shown: list[Row], before: list[Row]) -> list[Row]:
+    def _with_hidden_rows(self, shown: list[NumberedRow], before: list[NumberedRow]) -> list[NumberedRow]:
         """Put each hidden row back behind the row that it used to follow."""
         position, room = 0, HIDDEN_ROWS_KEPT
         for row in before:
@@ -79,14 +81,14 @@ class Rows:
                 self._drop(row)
         return shown
 
-    def _add(self, item: Item) -> Row:
+    def _add(self, item: Item) -> NumberedRow:
         reuse = len(self._freed) > _RESTING_IDS
-        row = Row(self._freed.popleft() if reuse else len(self.by_id) + len(self._freed), item)
+        row = NumberedRow(self._freed.popleft() if reuse else len(self.by_id) + len(self._freed), item)
         self.by_id[row.id] = row
         row.children = [self._add(child) for child in item.children]
         return row
 
-    def _drop(self, row: Row) -> None:
+    def _drop(self, row: NumberedRow) -> None:
         for child in row.children:
             self._drop(child)
         del self.by_id[row.id]

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ...activity import words
+from ...activity import line_names
 from ...activity.kinds import Activity, Kind, Outcome, Work
 
 _MAX_AMOUNT = 2**31
@@ -14,7 +14,7 @@ class AgentEvent(NamedTuple):
     agent: str
     session: str
     project: str
-    what: str  # one of `words`
+    what: str  # one of `line_names`
     tool: str = ""
     call: str = ""  # the agent's id for a tool call, if it gives one
     subagent: str = ""
@@ -32,19 +32,19 @@ class Usage(NamedTuple):
     rate_limit_resets: float | None = None
 
 
-Entry = Activity | AgentEvent | Usage
+SpoolEntry = Activity | AgentEvent | Usage
 
 
-def parse_entry(fields: list[str]) -> Entry | None:
+def parse_entry(fields: list[str]) -> SpoolEntry | None:
     """`None` for a line that is damaged, or that a later Tidelamp wrote."""
     try:
         match fields:
-            case [words.EVENT, time, agent, session, project, what, tool, call, subagent]:
+            case [line_names.EVENT, time, agent, session, project, what, tool, call, subagent]:
                 return AgentEvent(_number(time), agent, session, project, what, tool, call, subagent)
-            case [words.USAGE, time, agent, session, project, context, rate_limit, resets]:
+            case [line_names.USAGE, time, agent, session, project, context, rate_limit, resets]:
                 figures = (_number(text) if text else None for text in (context, rate_limit, resets))
                 return Usage(_number(time), agent, session, project, *figures)
-            case [words.ACTIVITY, *columns]:
+            case [line_names.ACTIVITY, *columns]:
                 return parse_activity(*columns) if len(columns) == len(Activity._fields) else None
             case _:
                 return None

@@ -9,9 +9,9 @@ from ...folders import Folders
 from ...store.database import Store
 from ...times import MINUTE, local_day
 from ..cycle.ledger import append_group
-from .entries import AgentEvent, Entry, Usage, parse_activity, parse_entry
+from .entries import AgentEvent, SpoolEntry, Usage, parse_activity, parse_entry
 from .runs import Runs, load_runs
-from .tracking import Happening, track_event, track_usage, triad_for
+from .tracking import TrackedActivity, track_event, track_usage, triad_for
 
 REMEMBERED_GIT_IDS = 1000
 
@@ -69,7 +69,7 @@ def _activities(rows: list[Any]) -> list[tuple[int, Activity]]:
     return [(row_id, parse_activity(*columns)) for row_id, *columns in rows]
 
 
-def _entries(store: Store, lines: list[list[str]], now: float) -> Iterator[Entry]:
+def _entries(store: Store, lines: list[list[str]], now: float) -> Iterator[SpoolEntry]:
     """One from the future is dated `now`, unless it is `now` that is wrong."""
     entries = list(filter(None, map(parse_entry, lines)))
     latest = now + MINUTE
@@ -84,11 +84,11 @@ def _clock_is_behind(store: Store, now: float) -> bool:
     return now < _FIRST_DATE or (store.query(ahead, (now + MINUTE,))[0][0] or 0) > 0.5
 
 
-def take_in(store: Store, entries: Iterable[Entry], now: float, cycle_hex: str) -> None:
+def take_in(store: Store, entries: Iterable[SpoolEntry], now: float, cycle_hex: str) -> None:
     runs = load_runs(store)
     with store.transaction() as connection:
         for entry in entries:
-            for activity, triad in _happenings(store, runs, entry):
+            for activity, triad in _track(store, runs, entry):
                 connection.execute(_INSERT_ACTIVITY, activity)
                 if any(counts := _work_counts(activity)):
                     connection.execute(_COUNT_WORK, (local_day(activity.time), *counts))
@@ -97,14 +97,14 @@ def take_in(store: Store, entries: Iterable[Entry], now: float, cycle_hex: str) 
         runs.save(store, now)
 
 
-def _happenings(store: Store, runs: Runs, entry: Entry) -> list[Happening]:
+def _track(store: Store, runs: Runs, entry: SpoolEntry) -> list[TrackedActivity]:
     if isinstance(entry, AgentEvent):
         return track_event(runs, entry)
     if isinstance(entry, Usage):
         return track_usage(runs, entry)
     if entry.kind in (Kind.COMMIT, Kind.CONFLICT) and not _is_first_sighting(store, entry.session):
         return []
-    return [Happening(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]
+    return [TrackedActivity(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]
 
 
 def _is_first_sighting(store: Store, git_id: str) -> bool:

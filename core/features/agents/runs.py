@@ -48,7 +48,7 @@ class Run(NamedTuple):
     stuck: str | None = None  # such as "Bash failed 6 times in the last 8 calls"
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     """A tool call that has begun and not ended."""
 
     id: str
@@ -65,10 +65,10 @@ class Session(NamedTuple):
     since: float
     last_event: float
     last_heard: float  # the status line counts here, but not as an event
-    open_calls: tuple[Call, ...] = ()
+    open_calls: tuple[ToolCall, ...] = ()
     given_up: tuple[str, ...] = ()  # ids of calls whose end was inferred
     recent_calls: tuple[tuple[str, bool], ...] = ()  # the tool, and whether it failed
-    question: Call | None = None  # what waits for approval
+    question: ToolCall | None = None  # what waits for approval
     last_asked: float = 0
     recovering: bool = False  # no call has succeeded since an interrupt
     context_used: float | None = None
@@ -156,8 +156,8 @@ def _revived(saved: dict[str, Any]) -> Session:
     session = Session(**saved)
     return session._replace(
         state=RunState(session.state),
-        open_calls=tuple(Call(*call) for call in session.open_calls),
+        open_calls=tuple(ToolCall(*call) for call in session.open_calls),
         given_up=tuple(session.given_up),
         recent_calls=tuple((tool, failed) for tool, failed in session.recent_calls),
-        question=Call(*session.question) if session.question else None,
+        question=ToolCall(*session.question) if session.question else None,
     )

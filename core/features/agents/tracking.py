@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...activity import words
+from ...activity import line_names
 from ...activity.kinds import Activity, Kind, Outcome, Work
 from ..cycle.trits import INTERRUPTED_TRIAD, NORMAL_TRIAD, RECOVERY_TRIAD
 from .catalogue import work_of
 from .entries import AgentEvent, Usage
-from .runs import STUCK_WINDOW, Call, Runs, RunState, Session, state_at
+from .runs import STUCK_WINDOW, Runs, RunState, Session, ToolCall, state_at
 
 MAX_OPEN_CALLS = 32
 EDIT_SECONDS = 3  # an edit that is still open this long before the next call has failed
@@ -16,13 +16,15 @@ LATE_NOTICE_SECONDS = 15
 STATUS_LINE_LAG_SECONDS = 3
 
 _ENDINGS = {
-    words.CALL_SUCCEEDED: Outcome.OK,
-    words.CALL_FAILED: Outcome.FAILED,
-    words.CALL_INTERRUPTED: Outcome.INTERRUPTED,
+    line_names.CALL_SUCCEEDED: Outcome.OK,
+    line_names.CALL_FAILED: Outcome.FAILED,
+    line_names.CALL_INTERRUPTED: Outcome.INTERRUPTED,
 }
 
 
-class Happening(NamedTuple):
+class TrackedActivity(NamedTuple):
+    """An activity to store, with the triad that it adds to the ledger."""
+
     activity: Activity
     triad: Sequence[int] = ()
 
@@ -33,7 +35,7 @@ def triad_for(outcome: Outcome, *, recovering: bool = False) -> Sequence[int]:
     return RECOVERY_TRIAD if recovering and outcome is Outcome.OK else NORMAL_TRIAD
 
 
-def track_usage(runs: Runs, usage: Usage) -> list[Happening]:
+def track_usage(runs: Runs, usage: Usage) -> list[TrackedActivity]:
     session = runs.sessions[usage.agent, usage.session] = _session_of(runs, usage)._replace(
         context_used=usage.context_used,
         rate_limit_used=usage.rate_limit_used,
@@ -43,17 +45,17 @@ def track_usage(runs: Runs, usage: Usage) -> list[Happening]:
     question = session.question
     asked_about = question and any(call.tool == question.tool for call in session.open_calls)
     if asked_about and usage.time - session.last_asked > STATUS_LINE_LAG_SECONDS:
-        return track_event(runs, AgentEvent(*usage[:4], words.ANSWERED))
+        return track_event(runs, AgentEvent(*usage[:4], line_names.ANSWERED))
     return []
 
 
-def track_event(runs: Runs, event: AgentEvent) -> list[Happening]:
+def track_event(runs: Runs, event: AgentEvent) -> list[TrackedActivity]:
     step = _Step(_session_of(runs, event), event)
     step.take()
     runs.sessions[event.agent, event.session] = step.session._replace(last_event=event.time)
-    if event.what == words.SESSION_ENDED:
+    if event.what == line_names.SESSION_ENDED:
         del runs.sessions[event.agent, event.session]
-    return step.happenings
+    return step.tracked
 
 
 def _session_of(runs: Runs, entry: AgentEvent | Usage) -> Session:
@@ -69,33 +71,33 @@ class _Step:
 
     def __init__(self, session: Session, event: AgentEvent) -> None:
         self.session = session
-        self.happenings: list[Happening] = []
+        self.tracked: list[TrackedActivity] = []
         self._event = event
-        self._call = Call(event.call, event.tool, event.subagent, event.time)
+        self._call = ToolCall(event.call, event.tool, event.subagent, event.time)
 
     def take(self) -> None:
         match self._event.what:
-            case words.CALL_BEGAN:
+            case line_names.CALL_BEGAN:
                 self._begin_call()
-            case words.CALL_SUCCEEDED | words.CALL_FAILED | words.CALL_INTERRUPTED:
+            case line_names.CALL_SUCCEEDED | line_names.CALL_FAILED | line_names.CALL_INTERRUPTED:
                 self._end_call(_ENDINGS[self._event.what])
-            case words.ASKED | words.STILL_ASKING:
+            case line_names.ASKED | line_names.STILL_ASKING:
                 self._ask()
-            case words.ANSWERED:
+            case line_names.ANSWERED:
                 self._enter(RunState.WORKING)
-            case words.PROMPTED:
+            case line_names.PROMPTED:
                 # A turn that ends well says so first.
                 self._give_up(Outcome.INTERRUPTED, self._is_own)
                 self.session = self.session._replace(recent_calls=())
                 self._enter(RunState.WORKING)
-            case words.TURN_ENDED:
+            case line_names.TURN_ENDED:
                 self._give_up(Outcome.FAILED, self._is_own)
                 self._enter(RunState.WAITING)
-            case words.TURN_INTERRUPTED:
+            case line_names.TURN_INTERRUPTED:
                 self._interrupt_turn()
-            case words.AT_PROMPT:
+            case line_names.AT_PROMPT:
                 self._rest_at_prompt()
-            case words.SESSION_BEGAN | words.SESSION_ENDED:
+            case line_names.SESSION_BEGAN | line_names.SESSION_ENDED:
                 self._give_up(Outcome.INTERRUPTED, lambda _: True)
                 self._enter(RunState.IDLE)
             case _:
@@ -120,7 +122,7 @@ class _Step:
             self._carry_on()
 
     def _ask(self) -> None:
-        if self._event.what == words.ASKED:
+        if self._event.what == line_names.ASKED:
             self.session = self.session._replace(last_asked=self._event.time)
         elif 0 <= self._event.time - self.session.last_asked < LATE_NOTICE_SECONDS:
             return  # about a question that is known already, and may have been answered
@@ -144,14 +146,16 @@ class _Step:
         question = self.session.question
         if question:
             asked_about = [call for call in self.session.open_calls if call.tool == question.tool]
-            beside = self._event.what != words.CALL_BEGAN and asked_about and self._call.tool != question.tool
+            beside = (
+                self._event.what != line_names.CALL_BEGAN and asked_about and self._call.tool != question.tool
+            )
             if beside or (question.tool and not self._is_own(question)):
                 return
         elif self._event.subagent and self.session.state is RunState.WAITING:
             return
         self._enter(RunState.WORKING)
 
-    def _is_own(self, call: Call) -> bool:
+    def _is_own(self, call: ToolCall) -> bool:
         return call.subagent == self._event.subagent
 
     def _give_up_edits(self, begun_before: float) -> None:
@@ -163,27 +167,27 @@ class _Step:
             ),
         )
 
-    def _give_up(self, outcome: Outcome, applies: Callable[[Call], bool]) -> None:
+    def _give_up(self, outcome: Outcome, applies: Callable[[ToolCall], bool]) -> None:
         for call in filter(applies, self.session.open_calls):
             self._close(call, outcome)
             if call.id:
                 given_up = (*self.session.given_up, call.id)
                 self.session = self.session._replace(given_up=given_up[-MAX_OPEN_CALLS:])
 
-    def _close(self, call: Call, outcome: Outcome) -> None:
+    def _close(self, call: ToolCall, outcome: Outcome) -> None:
         session = self.session
         activity = self._activity(Kind.TOOL, call.tool)._replace(outcome=outcome, work=work_of(call.tool))
-        self.happenings.append(Happening(activity, triad_for(outcome, recovering=session.recovering)))
+        self.tracked.append(TrackedActivity(activity, triad_for(outcome, recovering=session.recovering)))
         self.session = session._replace(
             open_calls=tuple(other for other in session.open_calls if other is not call),
             recent_calls=(*session.recent_calls, (call.tool, outcome is Outcome.FAILED))[-STUCK_WINDOW:],
             recovering=session.recovering if outcome is Outcome.FAILED else outcome is Outcome.INTERRUPTED,
         )
 
-    def _enter(self, state: RunState, question: Call | None = None, triad: Sequence[int] = ()) -> None:
+    def _enter(self, state: RunState, question: ToolCall | None = None, triad: Sequence[int] = ()) -> None:
         if state is not state_at(self.session, self._event.time)[0]:
             self.session = self.session._replace(since=self._event.time)
-            self.happenings.append(Happening(self._activity(Kind.STATE, state.value), triad))
+            self.tracked.append(TrackedActivity(self._activity(Kind.STATE, state.value), triad))
         self.session = self.session._replace(state=state, question=question)
 
     def _activity(self, kind: Kind, name: str) -> Activity:

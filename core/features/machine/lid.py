@@ -9,12 +9,14 @@ from ...beliefs.event import Event, absent
 from ...beliefs.moment import Moment
 from ...beliefs.quantity import Quantity
 from ...engine.sampler import Sensor
+from ...programs.children import run_child
 
 _SOURCE = "lid switch"
+_IOREG = ["/usr/sbin/ioreg", "-r", "-k", "AppleClamshellState", "-d", "1"]
 
 
 def read_lid(now: Moment, buttons: Path = Path("/proc/acpi/button/lid")) -> Iterator[Event]:
-    report = _ask_ioreg() if sys.platform == "darwin" else _read_button(buttons)
+    report = run_child(_IOREG, seconds=10).output if sys.platform == "darwin" else _read_button(buttons)
     state = lid_state(report)
     yield Event("lid", _SOURCE, state, now) if state else absent("lid", _SOURCE, now)
 
@@ -26,13 +28,6 @@ def lid_state(report: str) -> str | None:
 
 def _read_button(buttons: Path) -> str:
     return next((file.read_text("ascii", "replace") for file in buttons.glob("*/state")), "")
-
-
-def _ask_ioreg() -> str:
-    import subprocess
-
-    command = ["/usr/sbin/ioreg", "-r", "-k", "AppleClamshellState", "-d", "1"]
-    return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=10).stdout
 
 
 PARTS = (

@@ -7,7 +7,7 @@ import pytest
 
 from support.made_up_history import live
 from support.simulation import Simulation
-from tidelamp.core.activity import words
+from tidelamp.core.activity import line_names
 from tidelamp.core.activity.kinds import Activity, Kind, Work
 from tidelamp.core.activity.spool import record
 from tidelamp.core.activity.spool_files import SpoolFiles
@@ -207,7 +207,7 @@ def test_a_rest_is_neither_cut_short_nor_prolonged(sim, user, wrong):
 def test_an_agents_question_outlives_a_glimpse_and_is_said_once(sim, folders, user, leap, wrong):
     user.write_settings("[alerts]\nagent_waiting = true")
     SpoolFiles(str(folders.data)).append(
-        words.EVENT, NOON, "codex", "1", "orbit", words.ASKED, "Bash", "", ""
+        line_names.EVENT, NOON, "codex", "1", "orbit", line_names.ASKED, "Bash", "", ""
     )
     sim.tick()
     leap(wrong)

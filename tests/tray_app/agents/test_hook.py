@@ -106,6 +106,11 @@ def test_powershells_encodings_are_read(user, encoding):
     assert len(activities(user.folders, "tool")) == 1
 
 
+def test_a_stray_byte_in_a_tools_output_does_not_cost_the_event(user):
+    hook(user, input=payload(tool_response="STRAY").encode().replace(b"STRAY", b"\xe9"), encoding=None)
+    assert len(activities(user.folders, "tool")) == 1
+
+
 def test_the_size_limit(user):
     room = MAX_PAYLOAD_BYTES - len(payload(tool_response=""))
     for length in (room, room + 1, 2 * room):

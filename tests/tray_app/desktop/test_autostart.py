@@ -119,7 +119,8 @@ def test_the_desktops_own_switch_is_believed_and_undone(install, monkeypatch, sw
     assert (entry.is_on(), entry.repair()) == (False, False)
     entry.turn_on()
     assert entry.is_on()
-    assert "X-GNOME-Autostart-Delay=5\n" in file.read_text()
+    if encoding != "utf-16":  # which no desktop reads, so the entry is written afresh
+        assert "X-GNOME-Autostart-Delay=5\n" in file.read_text()
 
 
 @given(st.lists(st.text(min_size=1), min_size=1, max_size=4))

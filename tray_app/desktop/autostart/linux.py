@@ -7,7 +7,6 @@ from ....core.errors import TidelampError
 from ....core.files import write_atomically
 from ....core.folders import make_private_folder
 from ....core.programs.launcher import windowless_command
-from ....core.text import decode
 from ..session import desktop_names
 from .base import LoginItem
 from .desktop_entry import format_entry, format_exec, parse_entry, parse_exec
@@ -81,6 +80,6 @@ class AutostartEntry(LoginItem):
 
     def _read(self) -> dict[str, str] | None:
         try:
-            return parse_entry(decode(self._path.read_bytes()))
-        except OSError:
+            return parse_entry(self._path.read_text("utf-8-sig"))
+        except (OSError, UnicodeDecodeError):  # the specification allows only UTF-8
             return None

@@ -13,7 +13,7 @@ from ....core.engine.menu import Action, Item, Menu
 from ....core.text import one_line
 from ...desktop.session import desktop_names
 from ..base import LABEL_LIMIT
-from ..rows import ROOT_ID, Row, Rows
+from ..rows import ROOT_ID, NumberedRow, Rows
 from .introspection import introspect
 
 PATH = "/MenuBar"
@@ -82,7 +82,7 @@ class DbusMenu:
             self._revision += 1
             self._announce_layout(parent)
 
-    def _announce_layout(self, parent: Row) -> None:
+    def _announce_layout(self, parent: NumberedRow) -> None:
         self._bus.emit(PATH, INTERFACE, "LayoutUpdated", "ui", self._revision, parent.id)
 
     def _answer(self, member: str, body: Body) -> Reply:
@@ -115,7 +115,7 @@ class DbusMenu:
             case _:
                 return answer_properties(member, body, _MENU_PROPERTIES)
 
-    def _get_layout(self, parent: Row, depth: int, names: list[str]) -> Reply:
+    def _get_layout(self, parent: NumberedRow, depth: int, names: list[str]) -> Reply:
         if depth == 1:
             # Plasma fetches one level at a time, and opens a submenu off-screen while it is still empty.
             for row in parent.children:
@@ -146,12 +146,12 @@ class DbusMenu:
         self.release()
 
 
-def _layout(row: Row, depth: int, names: list[str]) -> tuple[int, dict[str, Variant], list[Any]]:
+def _layout(row: NumberedRow, depth: int, names: list[str]) -> tuple[int, dict[str, Variant], list[Any]]:
     children = [(_LAYOUT, _layout(child, depth - 1, names)) for child in row.children] if depth else []
     return row.id, _describe(row, names), children
 
 
-def _describe(row: Row, names: list[str]) -> dict[str, Variant]:
+def _describe(row: NumberedRow, names: list[str]) -> dict[str, Variant]:
     if row.id == ROOT_ID:
         return {"children-display": ("s", "submenu")}
     return {

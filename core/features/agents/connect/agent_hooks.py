@@ -11,12 +11,12 @@ from typing import Any
 from ....json_fields import field, text_field
 from .commands import Commands, is_ours, runs_tidelamp, wrapped_status_line
 
-Settings = dict[str, Any]
+AgentSettings = dict[str, Any]
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest")
 
 
-def add_hooks(settings: Settings, events: Iterable[str], handler: dict[str, Any]) -> None:
+def add_hooks(settings: AgentSettings, events: Iterable[str], handler: dict[str, Any]) -> None:
     """Ours is renewed where it stands, because Codex ties its trust in a hook to its position."""
     hooks = settings["hooks"] = _shaped(settings.get("hooks"), dict, '"hooks"')
     for event in events:
@@ -29,7 +29,7 @@ def add_hooks(settings: Settings, events: Iterable[str], handler: dict[str, Any]
             groups.append(({"matcher": "*"} if event in _TOOL_EVENTS else {}) | {"hooks": [dict(handler)]})
 
 
-def remove_hooks(settings: Settings) -> None:
+def remove_hooks(settings: AgentSettings) -> None:
     """A group, an event or "hooks" itself goes too if ours was all that it held."""
     hooks = _shaped(settings.get("hooks"), dict, '"hooks"')
     for event, groups in list(hooks.items()):
@@ -47,12 +47,12 @@ def remove_hooks(settings: Settings) -> None:
                 del settings["hooks"]
 
 
-def has_hooks(settings: Settings) -> bool:
+def has_hooks(settings: AgentSettings) -> bool:
     hooks = _shaped(settings.get("hooks"), dict, '"hooks"')
     return any(is_ours(field(each, "command")) for groups in hooks.values() for each in _handlers(groups))
 
 
-def wrap_status_line(settings: Settings, commands: Commands) -> None:
+def wrap_status_line(settings: AgentSettings, commands: Commands) -> None:
     slot = settings["statusLine"] = _shaped(settings.get("statusLine"), dict, '"statusLine"')
     command = text_field(slot, "command")
     if slot.setdefault("type", "command") != "command":
@@ -63,7 +63,7 @@ def wrap_status_line(settings: Settings, commands: Commands) -> None:
         slot["command"] = commands.status_line(command or None)
 
 
-def unwrap_status_line(settings: Settings) -> None:
+def unwrap_status_line(settings: AgentSettings) -> None:
     command = text_field(settings, "statusLine", "command")
     if not is_ours(command):
         return

@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ....errors import InputError, TidelampError
+from ....errors import TidelampError
 from ....programs.children import is_installed
 from ..catalogue import agent_title
-from .agent_hooks import Settings, has_hooks, remove_hooks, unwrap_status_line
-from .changes import Changes
+from .agent_hooks import AgentSettings, has_hooks, remove_hooks, unwrap_status_line
 from .commands import MARK, Commands
+from .file_transaction import FileTransaction
 from .left_alone import LeftAloneError
 from .settings_file import SettingsFile
 from .version_control import hide, is_among_tracked_files, unhide
@@ -64,7 +64,7 @@ class AgentLink:
             return f"{self._title} is not connected; nothing was changed."
         if file.is_read_only():
             raise TidelampError(f'{file.path} is read-only; take out the commands that end in "{MARK}"')
-        with Changes() as changes:
+        with FileTransaction() as changes:
             if (original := self._original(wanted)) is not None:
                 changes.write(file.real_path, original)
                 changes.delete(file.backup)
@@ -95,15 +95,15 @@ class AgentLink:
         """A setting of the user's that turns hooks off."""
         return None
 
-    def _add(self, settings: Settings, commands: Commands) -> None:
+    def _add(self, settings: AgentSettings, commands: Commands) -> None:
         raise NotImplementedError
 
     def _handler(self, commands: Commands, timeout_seconds: int) -> dict[str, Any]:
         return {"type": "command", "command": commands.hook(self.agent), "timeout": timeout_seconds}
 
-    def _write(self, wanted: Settings) -> None:
+    def _write(self, wanted: AgentSettings) -> None:
         file = self._file
-        with Changes() as changes:
+        with FileTransaction() as changes:
             if file.raw is None:
                 changes.delete(file.backup)  # having no backup records that there was no file
             elif self._changed(_remove) == file.parse():
@@ -113,7 +113,7 @@ class AgentLink:
             changes.write(file.real_path, file.holding(wanted))
         self._file = SettingsFile(file.path)
 
-    def _left_alone(self, cause: str, wanted: Settings) -> LeftAloneError:
+    def _left_alone(self, cause: str, wanted: AgentSettings) -> LeftAloneError:
         present = self._file.parse()
         # The other keys may hold secrets, which do not belong in a terminal.
         changed = {key: value for key, value in wanted.items() if present.get(key) != value}
@@ -123,10 +123,10 @@ class AgentLink:
             json.dumps(changed, indent=2),
         )
 
-    def _with(self, commands: Commands) -> Settings:
+    def _with(self, commands: Commands) -> AgentSettings:
         return self._changed(lambda settings: self._add(settings, commands))
 
-    def _changed(self, change: Callable[[Settings], None]) -> Settings:
+    def _changed(self, change: Callable[[AgentSettings], None]) -> AgentSettings:
         settings = self._file.parse()
         try:
             change(settings)
@@ -134,9 +134,9 @@ class AgentLink:
             raise self._file.refusal(str(error)) from None
         return settings
 
-    def _original(self, wanted: Settings) -> bytes | None:
+    def _original(self, wanted: AgentSettings) -> bytes | None:
         """The backup, if the user has changed nothing since it was made."""
-        with suppress(InputError, ValueError):
+        with suppress(ValueError):
             backup = SettingsFile(self._file.backup)
             # Going there and back drops the same empty lists and objects that `wanted` has lost.
             settings = backup.parse()
@@ -151,6 +151,6 @@ def settings_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
-def _remove(settings: Settings) -> None:
+def _remove(settings: AgentSettings) -> None:
     remove_hooks(settings)
     unwrap_status_line(settings)

@@ -1,18 +1,18 @@
 """Connecting Claude Code."""
 
 import os
-import shutil
 import sys
 
 from ....folders import Folders
-from .agent_hooks import Settings, add_hooks, wrap_status_line
+from ....programs.children import is_installed
+from .agent_hooks import AgentSettings, add_hooks, wrap_status_line
 from .agent_link import SHARED_EVENTS, AgentLink, settings_folder
 from .commands import Commands
 
 
 def link(folders: Folders) -> AgentLink:
     # On Windows it runs commands in Git Bash where there is one.
-    has_bash = sys.platform != "win32" or os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git")
+    has_bash = sys.platform != "win32" or os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or is_installed("git")
     path = settings_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"
     return ClaudeCodeLink(path, Commands.for_user(folders, powershell=not has_bash))
 
@@ -25,7 +25,7 @@ class ClaudeCodeLink(AgentLink):
         switched_off = self._file.parse().get("disableAllHooks") is True
         return f'"disableAllHooks" in {self._file.path} turns all hooks off' if switched_off else None
 
-    def _add(self, settings: Settings, commands: Commands) -> None:
+    def _add(self, settings: AgentSettings, commands: Commands) -> None:
         # No newer event is named: a version that does not know one ignores the whole settings file.
         events = (*SHARED_EVENTS, "PostToolUseFailure", "Notification")
         handler = self._handler(commands, timeout_seconds=10)

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from ....folders import Folders
 from ....json_fields import field
-from ....text import decode
-from .agent_hooks import Settings, add_hooks
+from .agent_hooks import AgentSettings, add_hooks
 from .agent_link import SHARED_EVENTS, AgentLink, settings_folder
 from .commands import Commands
 
@@ -24,10 +23,10 @@ class CodexLink(AgentLink):
     def _switched_off(self) -> str | None:
         config = self._file.path.with_name("config.toml")
         with suppress(OSError, tomllib.TOMLDecodeError):
-            if field(tomllib.loads(decode(config.read_bytes())), "features", "hooks") is False:
+            if field(tomllib.loads(config.read_text("utf-8-sig", "replace")), "features", "hooks") is False:
                 return f"`hooks = false` in {config} turns all hooks off"
         return None
 
-    def _add(self, settings: Settings, commands: Commands) -> None:
+    def _add(self, settings: AgentSettings, commands: Commands) -> None:
         # Codex warns of a longer limit on Interrupt and SessionEnd.
         add_hooks(settings, (*SHARED_EVENTS, "Interrupt"), self._handler(commands, timeout_seconds=3))

@@ -9,8 +9,8 @@ from ....folders import Folders
 from ....git.files import find_work_tree
 from ...workspaces.workspaces import Workspaces
 from . import git_scripts as scripts
-from .changes import Changes, is_writable
 from .commands import Commands, runs_tidelamp
+from .file_transaction import FileTransaction, is_writable
 from .git_scripts import HOOKS, read_script
 from .left_alone import LeftAloneError
 from .version_control import git_path, hide, is_hidden, is_seen_by_git, unhide
@@ -41,7 +41,7 @@ class GitLink:
                 f"git's hooks are turned off here (core.hooksPath is {self._folder}); unset that"
             )
         had_our_line = bool(self._our_files())
-        with Changes() as changes:
+        with FileTransaction() as changes:
             self._remove(changes)
             hooks = [self._place(name) for name in HOOKS if not self._is_pasted(name)]
             refused = {hook: cause for hook in hooks if (cause := self._why_not(hook))}
@@ -58,7 +58,7 @@ class GitLink:
 
     def disconnect(self) -> str:
         had_our_line = bool(self._our_files())
-        with Changes() as changes:
+        with FileTransaction() as changes:
             self._remove(changes)
         self._tidy()
         if pasted := next(filter(self._is_pasted, HOOKS), None):
@@ -112,7 +112,7 @@ class GitLink:
             return "also serves as another hook"
         return None
 
-    def _add(self, hook: Path, changes: Changes) -> None:
+    def _add(self, hook: Path, changes: FileTransaction) -> None:
         if scripts.must_move(hook):
             hide(scripts.moved_folder(hook.parent), changes)
         hide(hook, changes)
@@ -120,7 +120,7 @@ class GitLink:
             raise self._left_alone(hook, "would be shared through version control", had_our_line=False)
         scripts.add_line(hook, self._line, changes)
 
-    def _remove(self, changes: Changes) -> None:
+    def _remove(self, changes: FileTransaction) -> None:
         for folder in self._folders():
             for file in dict.fromkeys(scripts.files_with_our_line(folder)):
                 scripts.remove_line(file, folder, changes)

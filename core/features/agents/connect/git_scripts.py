@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ....errors import TidelampError
-from .changes import BACKUP_SUFFIX, Changes, is_writable
 from .commands import MARK, is_ours
+from .file_transaction import BACKUP_SUFFIX, FileTransaction, is_writable
 
 HOOKS = ("post-commit", "post-merge")
 
@@ -73,7 +73,7 @@ def moved_folder(hooks: Path) -> Path:
     return hooks.with_name(hooks.name + BACKUP_SUFFIX)
 
 
-def add_line(hook: Path, line: bytes, changes: Changes) -> None:
+def add_line(hook: Path, line: bytes, changes: FileTransaction) -> None:
     script = read_script(hook) or _FIRST_LINE + _MADE_BY_US
     if must_move(hook):
         moved = moved_folder(hook.parent) / hook.name
@@ -86,7 +86,7 @@ def add_line(hook: Path, line: bytes, changes: Changes) -> None:
     changes.write(hook, first_line + b"\n" + line + rest, 0o755)
 
 
-def remove_line(file: Path, hooks: Path, changes: Changes) -> None:
+def remove_line(file: Path, hooks: Path, changes: FileTransaction) -> None:
     """A hook that we moved goes to where our script is, as a manager would have put it."""
     script = without_our_lines(read_script(file))
     name = found[1].decode() if (found := _MOVED_NAME.search(script)) else None
@@ -105,7 +105,7 @@ def remove_line(file: Path, hooks: Path, changes: Changes) -> None:
         changes.delete(file)
 
 
-def remove_spare_copies(hooks: Path, changes: Changes) -> None:
+def remove_spare_copies(hooks: Path, changes: FileTransaction) -> None:
     """Release 0.1.0 copied a shell hook before it added the line. A copy that differs is left."""
     for name in HOOKS:
         copy = _backup(hooks / name)

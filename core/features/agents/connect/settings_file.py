@@ -7,8 +7,7 @@ from typing import Any, cast
 from ....errors import InputError
 from ....json_input import parse_json
 from ....json_splice import splice_json
-from ....text import sniff_encoding
-from .changes import BACKUP_SUFFIX, is_writable
+from .file_transaction import BACKUP_SUFFIX, is_writable
 
 MAX_SETTINGS_BYTES = 16 * 1024 * 1024
 
@@ -20,8 +19,11 @@ class SettingsFile:
         self.real_path = path.resolve()  # written in its place, so that a link stays a link
         self.backup = path.with_name(path.name + BACKUP_SUFFIX)
         self.raw = self._read()
-        encoding, mark = sniff_encoding(self.raw or b"")
-        self._text = (self.raw or b"")[len(mark) :].decode(encoding, "replace")
+        raw = self.raw or b""
+        try:
+            self._text = raw.decode(json.detect_encoding(raw))
+        except UnicodeDecodeError:
+            raise self.refusal("it is not saved as UTF-8") from None
         self.parse()
 
     def parse(self) -> dict[str, Any]:

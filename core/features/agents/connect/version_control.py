@@ -8,8 +8,8 @@ from pathlib import Path
 from ....errors import InputError, TidelampError
 from ....programs.children import Finished, is_installed, run_child
 from ....text import one_line
-from .changes import Changes, nearest_existing
 from .commands import MARK
+from .file_transaction import FileTransaction, nearest_existing
 
 
 def git_path(folder: Path, *question: str) -> Path:
@@ -33,7 +33,7 @@ def is_among_tracked_files(path: Path) -> bool:
     return is_seen_by_git(path) and bool(_git(path.parent, "ls-files", ":(glob)*").raw_output)
 
 
-def hide(path: Path, changes: Changes) -> None:
+def hide(path: Path, changes: FileTransaction) -> None:
     """Have this clone alone ignore `path`."""
     if not _is_in_work_tree(path):
         return
@@ -50,7 +50,7 @@ def is_hidden(path: Path) -> bool:
     return _is_in_work_tree(path) and _label(path) in _exclusions(path)[1]
 
 
-def unhide(paths: list[Path], changes: Changes) -> None:
+def unhide(paths: list[Path], changes: FileTransaction) -> None:
     """The `paths` lie in one repository."""
     if not _is_in_work_tree(paths[0]):
         return

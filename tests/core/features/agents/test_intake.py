@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from support.needs import posix_only
 from support.waiting import wait_for
-from tidelamp.core.activity import spool_files, words
+from tidelamp.core.activity import line_names, spool_files
 from tidelamp.core.activity.kinds import Activity, Kind, Outcome, Work
 from tidelamp.core.activity.spool import dropped_payloads, has_waiting, record
 from tidelamp.core.activity.spool_files import SpoolFiles
@@ -40,7 +40,9 @@ def stored(store):
 
 
 def report(folders, what, tool="Bash", when=NOW, session="s1"):
-    SpoolFiles(str(folders.data)).append(words.EVENT, when, "codex", session, "orbit", what, tool, "", "")
+    SpoolFiles(str(folders.data)).append(
+        line_names.EVENT, when, "codex", session, "orbit", what, tool, "", ""
+    )
 
 
 def test_what_is_recorded_is_stored_once(folders, store):
@@ -61,8 +63,8 @@ def test_work_is_counted_by_local_day(folders, store):
     record(folders, Activity(NOW - DAY, Kind.FILE, "added", work=Work.GENERATIVE, amount=40))
     record(folders, Activity(NOW, Kind.COMMIT, "commit", work=Work.GENERATIVE))
     for tool in ("apply_patch", "Grep", "mcp__files__read_file", "Bash"):
-        report(folders, words.CALL_SUCCEEDED, tool)
-    report(folders, words.CALL_FAILED, "Edit")
+        report(folders, line_names.CALL_SUCCEEDED, tool)
+    report(folders, line_names.CALL_FAILED, "Edit")
     drain(folders, store, NOW, HEX)
     assert store.query("SELECT * FROM work_days ORDER BY day") == [
         (local_day(NOW - DAY), 1, 0, 0, 0, 0),
@@ -151,8 +153,15 @@ class Killed(BaseException):
     pass
 
 
-ENDINGS = (words.CALL_SUCCEEDED, words.CALL_FAILED, words.CALL_INTERRUPTED)
-EVENTS = (*ENDINGS, words.CALL_BEGAN, words.PROMPTED, words.TURN_ENDED, words.TURN_INTERRUPTED, words.ASKED)
+ENDINGS = (line_names.CALL_SUCCEEDED, line_names.CALL_FAILED, line_names.CALL_INTERRUPTED)
+EVENTS = (
+    *ENDINGS,
+    line_names.CALL_BEGAN,
+    line_names.PROMPTED,
+    line_names.TURN_ENDED,
+    line_names.TURN_INTERRUPTED,
+    line_names.ASKED,
+)
 KILL_POINTS = {"before commit": (Runs, "save"), "after commit": (SpoolFiles, "remove")}
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tidelamp.core.activity import words as w
+from tidelamp.core.activity import line_names as w
 from tidelamp.core.activity.kinds import Kind, Outcome
 from tidelamp.core.features.agents.entries import AgentEvent, Usage
 from tidelamp.core.features.agents.runs import MAX_RUNS, Runs, load_runs

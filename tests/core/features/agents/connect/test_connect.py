@@ -81,7 +81,8 @@ def test_changes_made_while_connected_are_kept(home, folders):
 
 
 @pytest.mark.parametrize(
-    "content", [b'{"a": 1,}', b"[]", b'{"hooks": []}', b'{"hooks": {"Stop": {}}}', b"\xff"]
+    "content",
+    [b'{"a": 1,}', b"[]", b'{"hooks": []}', b'{"hooks": {"Stop": {}}}', b"\xff", b'{"model": "gr\xf6\xdfe"}'],
 )
 def test_a_file_that_cannot_be_parsed_is_refused_and_untouched(user, content):
     path = save(user.home, content)
@@ -90,7 +91,7 @@ def test_a_file_that_cannot_be_parsed_is_refused_and_untouched(user, content):
     assert {file: file.read_bytes() for file in path.parent.iterdir()} == {path: content}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_from_windows_keeps_its_words_and_layout(home, folders, encoding):
     before = json.dumps(OWN, indent="\t", ensure_ascii=False).replace("\n", "\r\n").encode(encoding)
     path = save(home, before)

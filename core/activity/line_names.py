@@ -1,4 +1,7 @@
-"""The words of a spool line. They are plain strings because the hook cannot afford to import `enum`."""
+"""The names that a spool line may hold.
+
+They are plain strings because the hook cannot afford to import `enum`.
+"""
 
 # A line's first field says which of the types in `entries` the rest are.
 ACTIVITY = "activity"

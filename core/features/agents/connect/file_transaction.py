@@ -12,7 +12,7 @@ from ....files import PRIVATE, write_atomically
 BACKUP_SUFFIX = ".before-tidelamp"
 
 
-class Changes:
+class FileTransaction:
     """An exception that leaves the `with` block takes back all that was done in it."""
 
     def __init__(self) -> None:
