@@ -17,7 +17,7 @@ from ...core.features.journal.views import read_records, unavailable_problem
 from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
 from ...core.features.workspaces.walk import Batch
-from ...core.features.workspaces.workspaces import Workspace
+from ...core.features.workspaces.workspace import Workspace
 from ...core.folders import Folders
 from ...core.store.settings import Settings
 from ...core.version import VERSION

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from ...core.features.journal.entries import Pulse
 from ...core.features.journal.losses import loss_problem, lost_pulses
 from ...core.features.journal.pulses import find_pulses
-from ...core.features.journal.since import parse_since
-from ...core.features.workspaces.workspaces import DEFAULT_NAME, Workspace, Workspaces
+from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace
+from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
 from .output import tell, warn
 from .parser import examples
@@ -39,7 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     folders, now = Folders.for_user(), time.time()
-    since = 0 if options.since is None else parse_since(options.since, now)
+    since = 0
+    if options.since is not None:
+        from ...core.features.journal.since import parse_since  # it loads dateutil
+
+        since = parse_since(options.since, now)
     sought = _folded(options.grep)
     workspace = chosen_workspace(folders, options.workspace)
 

@@ -7,7 +7,7 @@ from ...core.errors import InputError
 from ...core.features.catalogue import load_settings
 from ...core.features.journal.entries import Pulse
 from ...core.features.journal.pulses import log_pulse
-from ...core.features.workspaces.workspaces import Workspace
+from ...core.features.workspaces.workspace import Workspace
 from ...core.folders import Folders
 from ...core.times import local_clock
 from ..service.client import ring

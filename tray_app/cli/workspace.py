@@ -8,7 +8,8 @@ from ...core.features.catalogue import require_settings
 from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.settings import coherence_of
 from ...core.features.journal.views import WorkspaceView
-from ...core.features.workspaces.workspaces import DEFAULT_NAME, Workspace, Workspaces, workspace_at
+from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace, workspace_at
+from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
 from ...core.text import one_line
 from ...core.times import ago_in_words, iso_utc

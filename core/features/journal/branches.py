@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from ..workspaces.workspaces import JOURNAL, Workspace
+from ..workspaces.workspace import JOURNAL, Workspace
 from .journal import MAX_MEGABYTES
 
 _NEWEST_BRANCHES = 100

@@ -13,7 +13,7 @@ from ...files import write_atomically
 from ...folders import make_private_folder
 from ...json_input import parse_json
 from ...times import DAY
-from ..workspaces.workspaces import Workspace
+from ..workspaces.workspace import Workspace
 from .entries import Pulse, format_entry, parse_line
 from .pulse_queue import LANDED_RECORDS, PulseQueue
 
@@ -21,7 +21,7 @@ KEPT_SECONDS = 30 * DAY
 _WRONG_CLOCK_SECONDS = 300 * DAY  # a longer leap says more about the clock than about a copy's age
 
 
-class Copy(NamedTuple):
+class PulseCopy(NamedTuple):
     name: str
     made_at: float
     line: str
@@ -42,22 +42,22 @@ def copies_file(queue: PulseQueue, workspace: Workspace) -> Path:
     return queue.copies_folder / f"{workspace.key}{'-private' if workspace.private else ''}.jsonl"
 
 
-def load_copies(queue: PulseQueue, workspace: Workspace) -> list[Copy]:
+def load_copies(queue: PulseQueue, workspace: Workspace) -> list[PulseCopy]:
     """With the landed pulses that have none yet: after a crash, a full disk, or an earlier release."""
-    copies: list[Copy] = []
+    copies: list[PulseCopy] = []
     with suppress(FileNotFoundError, NotADirectoryError), copies_file(queue, workspace).open("rb") as file:
         for row in file:
             with suppress(ValueError, LookupError, TypeError):  # a damaged row costs no other
                 copies.append(_decode(row))
     for landed in queue.landed(workspace, except_names={copy.name for copy in copies}):
         if landed.reading and landed.workspace.private == workspace.private:
-            copies.append(Copy(landed.name, landed.time, format_entry(landed.reading, landed.note)))
+            copies.append(PulseCopy(landed.name, landed.time, format_entry(landed.reading, landed.note)))
     return copies
 
 
-def _decode(row: bytes) -> Copy:
-    saved = parse_json(row.decode("ascii"))
-    copy = Copy(
+def _decode(row: bytes) -> PulseCopy:
+    saved = parse_json(row)
+    copy = PulseCopy(
         str(saved["name"]),
         float(saved["made_at"]),
         str(saved["line"]),
@@ -70,14 +70,14 @@ def _decode(row: bytes) -> Copy:
     return copy
 
 
-def save_copies(queue: PulseQueue, workspace: Workspace, copies: list[Copy]) -> None:
+def save_copies(queue: PulseQueue, workspace: Workspace, copies: list[PulseCopy]) -> None:
     """Hold the workspace's lock from loading them until this."""
     make_private_folder(queue.copies_folder)
     rows = (json.dumps(copy._asdict()) + "\n" for copy in copies[_expired_count(copies) :])
     write_atomically(copies_file(queue, workspace), "".join(rows).encode())
 
 
-def _expired_count(copies: list[Copy]) -> int:
+def _expired_count(copies: list[PulseCopy]) -> int:
     """Age is the sum of the steps from each copy to the next, none of which counts for more than a day."""
     age = 0.0
     for newer_count, (later, copy) in enumerate(pairwise(reversed(copies)), start=1):

@@ -15,7 +15,7 @@ from typing import BinaryIO, NamedTuple
 from ...text import count_of, one_line, sniff_encoding
 from ...times import CLOCK_SKEW, iso_utc
 from ..workspaces.plain_files import check_size, open_plain
-from ..workspaces.workspaces import Workspace
+from ..workspaces.workspace import Workspace
 from .entries import Pulse, parse_pulse, split_time
 from .reading import FULL_RHYTHM_PULSES
 
@@ -27,7 +27,7 @@ BLOCK = 64 * 1024
 HEADING_START = r"[\ufeff\0]*+ {0,3}##[ \t\xa0]+(?=[0-9]{4})"
 _USUAL_TIME = r"2...-..-..[T ]..:..:..(?:\.[0-9]++)?(?:Z|[-+]..:..)"  # ten times quicker than `split_time`
 
-Entry = tuple[float, str]  # a pulse's time and the rest of its line, which is parsed only if it is wanted
+UnparsedPulse = tuple[float, str]  # its time and the rest of its line, which is parsed only if it is wanted
 
 
 class JournalSummary(NamedTuple):
@@ -46,7 +46,7 @@ def read_pulses(workspace: Workspace) -> list[Pulse]:
 
 def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
     reader = JournalReader(workspace.journal)
-    newest: list[Entry] = []
+    newest: list[UnparsedPulse] = []
     future_count, first_future = 0, float("inf")
     for entries in reader.entries_by_block():
         newest += entries
@@ -80,7 +80,7 @@ class JournalReader:
         """In the file's order."""
         return (parse_pulse(*entry) for entry in self.entries())
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[UnparsedPulse]:
         return chain.from_iterable(self.entries_by_block())
 
     def times_in_other_text(self) -> Iterator[tuple[str, str]]:
@@ -96,7 +96,7 @@ class JournalReader:
         place = f"`{self._first_impossible}` in {self._path}"
         return (f"{headings} with an impossible time, not counted: see {place}",)
 
-    def entries_by_block(self) -> Iterator[list[Entry]]:
+    def entries_by_block(self) -> Iterator[list[UnparsedPulse]]:
         for block in self._blocks():
             if self._earlier_sides is not None or "\n<<<<<<<" in block:
                 block = "\n".join(filter(self._is_not_repeated_by_conflict, block.split("\n")))
@@ -107,8 +107,8 @@ class JournalReader:
             check_size(self._path, os.fstat(file.fileno()).st_size, MAX_MEGABYTES)
             yield from _text_blocks(file)
 
-    def _entries(self, block: str) -> list[Entry]:
-        entries: list[Entry] = []
+    def _entries(self, block: str) -> list[UnparsedPulse]:
+        entries: list[UnparsedPulse] = []
         for usual_time, rest in re.findall(rf"\n{HEADING_START}({_USUAL_TIME}|)(.*)", block):
             try:
                 entries.append((datetime.fromisoformat(usual_time).timestamp(), rest))
@@ -116,7 +116,7 @@ class JournalReader:
                 entries += self._retyped_entry(usual_time + rest)
         return entries
 
-    def _retyped_entry(self, heading: str) -> list[Entry]:
+    def _retyped_entry(self, heading: str) -> list[UnparsedPulse]:
         with suppress(ValueError):
             if entry := split_time(heading):
                 return [entry]

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 from ...errors import TidelampError
 from ..workspaces.plain_files import check_size, make_folder_for, sync_folder
-from ..workspaces.workspaces import Workspace
+from ..workspaces.workspace import Workspace
 from .entries import encoding_of_line
 from .journal import BLOCK, MAX_MEGABYTES, sniff_wide_encoding
 from .journal_lock import is_still_named, locked_journal

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ...errors import TidelampError
-from ..workspaces.workspaces import Workspace
+from ..workspaces.workspace import Workspace
 from .copies import load_copies, save_copies
 from .entries import format_entry
 from .journal_edits import (

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple, cast
 
 from ...errors import InputError, TidelampError, describe
 from ...json_input import parse_json
-from ...text import decode
 from ..workspaces.plain_files import read_plain, replace_plain
-from ..workspaces.workspaces import Workspace
+from ..workspaces.workspace import Workspace
 from .entries import split_time
 from .reading import Reading
 from .settings import CoherenceSettings
@@ -27,7 +26,7 @@ def read_last_sample(workspace: Workspace) -> LastSample:
     if content is None:
         return LastSample()
     try:
-        return LastSample(_sampled_at(parse_json(decode(content))), content)
+        return LastSample(_sampled_at(parse_json(content)), content)
     except ValueError as error:
         problem = (
             f"{workspace.last_sample} is damaged and ignored: {describe(error)}; the next pulse replaces it"

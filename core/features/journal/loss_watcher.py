@@ -11,8 +11,8 @@ from ...folders import Folders, make_private_folder
 from ...git.files import find_git_folder
 from ...stalls import answers
 from ..workspaces.plain_files import fingerprint
-from ..workspaces.workspaces import Workspace
-from .copies import Copy, copies_file
+from ..workspaces.workspace import Workspace
+from .copies import PulseCopy, copies_file
 from .losses import lost_pulses
 from .pulse_queue import PulseQueue
 from .views import WorkspaceView
@@ -20,12 +20,12 @@ from .views import WorkspaceView
 
 class Loss(NamedTuple):
     workspace: Workspace
-    copies: tuple[Copy, ...]
+    copies: tuple[PulseCopy, ...]
 
 
 class _Look(NamedTuple):
     fingerprints: object = None
-    shown: tuple[Copy, ...] = ()
+    shown: tuple[PulseCopy, ...] = ()
     git_head: Path | None = None  # watched too while a loss shows, for git moves it after the journal
 
 
@@ -43,7 +43,7 @@ class LossWatcher:
         losses = (Loss(workspace, self._shown(workspace, now)) for workspace in in_reach)
         return tuple(loss for loss in losses if loss.copies)
 
-    def _shown(self, workspace: Workspace, now: float) -> tuple[Copy, ...]:
+    def _shown(self, workspace: Workspace, now: float) -> tuple[PulseCopy, ...]:
         if not answers(workspace.journal):  # the view may be older than the stall
             return ()
         look = self._looks.get(workspace, _Look())
@@ -59,7 +59,9 @@ class LossWatcher:
             self._looks[workspace] = look
         return tuple(copy for copy in look.shown if copy.is_recent(now))
 
-    def _to_mention(self, workspace: Workspace, shown: tuple[Copy, ...], now: float) -> tuple[Copy, ...]:
+    def _to_mention(
+        self, workspace: Workspace, shown: tuple[PulseCopy, ...], now: float
+    ) -> tuple[PulseCopy, ...]:
         lost = [copy for copy in lost_pulses(self._folders, workspace, now) if not copy.left_out]
         file = copies_file(self._queue, workspace).with_suffix(".mentioned")
         mentioned: list[str] = []

@@ -10,8 +10,8 @@ from ...folders import Folders
 from ...git.files import find_git_folder
 from ...stalls import unless_stalled
 from ...text import count_of
-from ..workspaces.workspaces import Workspace
-from .copies import Copy, load_copies, save_copies
+from ..workspaces.workspace import Workspace
+from .copies import PulseCopy, load_copies, save_copies
 from .journal import JournalReader
 from .journal_edits import append_lines, open_for_append
 from .landing import require_reach
@@ -20,14 +20,14 @@ from .pulse_queue import LOCK_SECONDS, PulseQueue
 from .shared_marks import mark_of, read_marks
 
 
-def lost_pulses(folders: Folders, workspace: Workspace, now: float) -> list[Copy]:
+def lost_pulses(folders: Folders, workspace: Workspace, now: float) -> list[PulseCopy]:
     """In the order of logging. A journal that cannot be read just now raises, for that is no loss."""
     require_reach(workspace)
     copies = load_copies(PulseQueue(folders), workspace)
     return unless_stalled(workspace.journal, lambda: _lost_among(copies, workspace, now))
 
 
-def _lost_among(copies: list[Copy], workspace: Workspace, now: float) -> list[Copy]:
+def _lost_among(copies: list[PulseCopy], workspace: Workspace, now: float) -> list[PulseCopy]:
     logged = [copy for copy in copies if not copy.undone]
     if not logged:
         return []
@@ -40,15 +40,17 @@ def _lost_among(copies: list[Copy], workspace: Workspace, now: float) -> list[Co
     return missing
 
 
-def _absent(copies: list[Copy], journal: Path, marks: set[bytes]) -> list[Copy]:
+def _absent(copies: list[PulseCopy], journal: Path, marks: set[bytes]) -> list[PulseCopy]:
     present = match_copies(copies, JournalReader(journal).entries(), marks)
     return [copy for copy in copies if copy.name not in present]
 
 
-def _not_undone_elsewhere(workspace: Workspace, missing: list[Copy], copies: list[Copy]) -> list[Copy]:
+def _not_undone_elsewhere(
+    workspace: Workspace, missing: list[PulseCopy], copies: list[PulseCopy]
+) -> list[PulseCopy]:
     undone = Counter(read_marks(workspace, "undone"))
     undone.subtract(mark_of(copy.pulse) for copy in copies if copy.undone)
-    remaining: list[Copy] = []
+    remaining: list[PulseCopy] = []
     for copy in missing:
         undone[mark := mark_of(copy.pulse)] -= 1
         if undone[mark] < 0:
@@ -56,11 +58,11 @@ def _not_undone_elsewhere(workspace: Workspace, missing: list[Copy], copies: lis
     return remaining
 
 
-def _not_reformatted(workspace: Workspace, missing: list[Copy]) -> list[Copy]:
+def _not_reformatted(workspace: Workspace, missing: list[PulseCopy]) -> list[PulseCopy]:
     """A pulse that the user made a list item or a table's row is still there."""
     if not missing:
         return []
-    by_stamp: dict[str, list[Copy]] = {}
+    by_stamp: dict[str, list[PulseCopy]] = {}
     for copy in missing:
         by_stamp.setdefault(copy.line.split()[1], []).append(copy)
     found = {
@@ -73,8 +75,8 @@ def _not_reformatted(workspace: Workspace, missing: list[Copy]) -> list[Copy]:
 
 
 def _on_no_other_branch(
-    workspace: Workspace, missing: list[Copy], logged: list[Copy], marks: set[bytes]
-) -> list[Copy]:
+    workspace: Workspace, missing: list[PulseCopy], logged: list[PulseCopy], marks: set[bytes]
+) -> list[PulseCopy]:
     from .branches import committed_journals
 
     lost, undecided = set(missing), set(missing)
@@ -106,7 +108,7 @@ def loss_problem(folders: Folders, workspace: Workspace, now: float) -> str | No
 
 def restore_pulses(
     folders: Folders, workspace: Workspace, now: float, names: Collection[str] | None = None
-) -> list[Copy]:
+) -> list[PulseCopy]:
     """Append the lost pulses, or those of them that are named, and return them."""
     require_reach(workspace)
     queue = PulseQueue(folders)

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from .copies import Copy
+from .copies import PulseCopy
 from .entries import Pulse, parse_pulse
-from .journal import Entry
+from .journal import UnparsedPulse
 from .shared_marks import mark_of
 
 
 def match_copies(
-    copies: Sequence[Copy], entries: Iterable[Entry], logged_marks: Collection[bytes]
+    copies: Sequence[PulseCopy], entries: Iterable[UnparsedPulse], logged_marks: Collection[bytes]
 ) -> dict[str, Pulse]:
     """What the journal has for each copy, by name. A line stands for one copy, the likest first."""
     wanted = {copy.name: copy.pulse for copy in copies}

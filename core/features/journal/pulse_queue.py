@@ -20,7 +20,8 @@ from ...folders import Folders, make_private_folder
 from ...json_input import parse_json
 from ...locks import FileLock
 from ..workspaces.plain_files import sync_folder
-from ..workspaces.workspaces import Workspace, Workspaces, workspace_fields, workspace_from_fields
+from ..workspaces.workspace import Workspace, workspace_fields, workspace_from_fields
+from ..workspaces.workspaces import Workspaces
 from .entries import Pulse
 from .journal import RECENT_PULSES
 from .journal_edits import Append

@@ -14,7 +14,7 @@ from ...times import DAY, local_day
 from ..workspaces.plain_files import check_size
 from ..workspaces.saved_scans import load_scan, quick_scan
 from ..workspaces.scan import Scan
-from ..workspaces.workspaces import Workspace
+from ..workspaces.workspace import Workspace
 from .entries import Pulse, clean_note
 from .journal import MAX_MEGABYTES, JournalReader, future_problem
 from .landing import land, land_waiting, require_reach

@@ -10,7 +10,7 @@ from binascii import crc32
 from contextlib import suppress
 from typing import Literal
 
-from ..workspaces.workspaces import Workspace
+from ..workspaces.workspace import Workspace
 from .entries import Pulse
 
 _KEPT = 150  # two such lists fit in the one block that ext4 allows

@@ -1,18 +1,17 @@
 """The ways in which people name a moment in the past, read in local time."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from dateutil.parser import parse, parserinfo
 
 from ...errors import InputError
 from ...text import one_line
 from ...times import DAY, HOUR, MINUTE
 from .entries import split_time
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
 _UNITS = {
     **dict.fromkeys(("s", "sec", "second"), 1),
     **dict.fromkeys(("m", "min", "minute"), MINUTE),
@@ -24,6 +23,21 @@ _UNITS = {
 }
 _SPAN = r"(\d+(?:\.\d+)?|an? |last |past ) ?([a-z]+?)s?\b"
 _CLOCK = r"(?:^| )(?:at )?(\d\d?)(?=:| ?[ap]m)(?::(\d\d))?(?::(\d\d))? ?([ap]m)?$"
+# dateutil makes a date of nearly anything, so it is given only these shapes.
+_NUMBERED = r"\d{8}|\d{4}(-\d\d?){1,2}|(?P<year_last>(\d\d?-){2}\d{4})"
+_DAY = r"([0-2]?\d|3[01])"
+_SPELLED = rf"({_DAY} [a-z]+|[a-z]+( {_DAY})?)( \d{{4}})?"
+_NO_YEAR = datetime(4, 1, 1)  # a leap year that nobody means
+
+
+def _beginnings(table: Sequence[Sequence[str]]) -> Any:
+    """A name may be cut anywhere after its third letter."""
+    return [tuple(names[-1][:end] for end in range(3, 10)) for names in table]
+
+
+class _DateWords(parserinfo):
+    WEEKDAYS = _beginnings(parserinfo.WEEKDAYS)
+    MONTHS = _beginnings(parserinfo.MONTHS)
 
 
 def parse_since(text: str, now: float) -> float:
@@ -65,7 +79,7 @@ def _day_and_clock(words: str, today: date) -> float:
 
 
 def _day(words: str, today: date) -> date:
-    weekday = _index_in(_WEEKDAYS, words.removeprefix("last "))
+    weekday = _DateWords().weekday(words.removeprefix("last "))
     if weekday is not None:
         days_back = (today.weekday() - weekday) % 7
         return today - timedelta(days_back or (7 if words.startswith("last ") else 0))
@@ -76,30 +90,21 @@ def _day(words: str, today: date) -> date:
         "this month": today.replace(day=1),
         "this year": today.replace(month=1, day=1),
     }
-    return named.get(words) or _numbered_date(words) or _spelled_date(words, today)
+    return named.get(words) or _date(words, today)
 
 
-def _numbered_date(words: str) -> date | None:
-    if match := re.fullmatch(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?", words):
-        return date(*map(int, match.groups("1")))
-    if match := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", words):
-        first, second, year = map(int, match.groups())
-        if first != second and max(first, second) <= 12:
-            one, other = date(year, second, first), date(year, first, second)
-            raise InputError(f"{words} could be {one} or {other}; write the one you mean")
-        return date(year, min(first, second), max(first, second))
-    return date.fromisoformat(words) if re.fullmatch(r"\d{8}", words) else None
-
-
-def _spelled_date(words: str, today: date) -> date:
-    """ "2 March", "mar 2 2026" or "march". With no year, the latest one that is past."""
-    match = re.fullmatch(r"(?:(\d\d?)\w{0,2} )?([a-z]+)(?: (\d\d?)(?:st|nd|rd|th)?)?(?: (\d{4}))?", words)
-    month = _index_in(_MONTHS, match[2]) if match else None
-    if match is None or month is None:
+def _date(words: str, today: date) -> date:
+    """With no year, the latest one that is past."""
+    bare = re.sub(r"(?<=\d)[a-z]{1,2}\b", "", re.sub("[/.]", "-", words))  # "2nd" is 2
+    shape = re.fullmatch(f"{_NUMBERED}|{_SPELLED}", bare)
+    if not (shape and all(map(_DateWords().month, re.findall("[a-z]+", bare)))):
         raise ValueError(words)
-    month_and_day = (month + 1, int(match[1] or match[3] or 1))
-    return date(int(match[4] or today.year - (month_and_day > (today.month, today.day))), *month_and_day)
-
-
-def _index_in(names: tuple[str, ...], word: str) -> int | None:
-    return next((index for index, name in enumerate(names) if len(word) >= 3 and name.startswith(word)), None)
+    one, other = (
+        parse(bare, _DateWords(dayfirst), default=_NO_YEAR).date()
+        for dayfirst in (bool(shape["year_last"]), False)
+    )
+    if one != other:
+        raise InputError(f"{words} could be {one} or {other}; write the one you mean")
+    if one.year != _NO_YEAR.year:
+        return one
+    return one.replace(year=today.year - ((one.month, one.day) > (today.month, today.day)))

@@ -9,10 +9,10 @@ from ...errors import InputError, TidelampError
 from ...folders import Folders
 from ...times import iso_utc
 from ..workspaces.plain_files import replace_plain
-from ..workspaces.workspaces import Workspace
-from .copies import Copy, load_copies, save_copies
+from ..workspaces.workspace import Workspace
+from .copies import PulseCopy, load_copies, save_copies
 from .entries import Pulse, format_entry, parse_pulse
-from .journal import Entry, JournalReader
+from .journal import JournalReader, UnparsedPulse
 from .journal_edits import JournalReplacedError, append_lines, holds_at_offset, open_for_append
 from .journal_lock import is_still_named, locked_journal
 from .landing import land_waiting, require_reach
@@ -46,7 +46,7 @@ def _nothing_to_undo(workspace: Workspace) -> InputError:
 
 def _undo_waiting(queue: PulseQueue, pulse: QueuedPulse, now: float) -> Pulse:
     line = f"## {iso_utc(pulse.time)} — {pulse.note}"
-    undone = Copy(pulse.name, now, line, undone=True, queued=encode_queued(pulse))
+    undone = PulseCopy(pulse.name, now, line, undone=True, queued=encode_queued(pulse))
     with suppress(OSError):  # a full data folder costs the redo, not the undo
         save_copies(queue, pulse.workspace, [*load_copies(queue, pulse.workspace), undone])
     queue.forget(pulse)
@@ -65,7 +65,7 @@ def _undo_landed(queue: PulseQueue, workspace: Workspace, journal: BinaryIO, now
     is_unedited = record and record.reading and format_entry(record.reading, record.note) == line.text()
     queued = encode_queued(record) if record and is_unedited else None
     twins = _count_lines(workspace, pulse) - 1
-    undone = Copy(name or queue.new_name(), now, line.text(), undone=True, queued=queued, twins=twins)
+    undone = PulseCopy(name or queue.new_name(), now, line.text(), undone=True, queued=queued, twins=twins)
     with suppress(OSError):  # noted first, so that a kill cannot make it look lost
         save_copies(queue, workspace, [*(copy for copy in copies if copy.name != name), undone])
     try:
@@ -91,11 +91,11 @@ class _Ends:
     """The first and last of the entries that pass through."""
 
     def __init__(self) -> None:
-        self.first: Entry | None = None
-        self.last: Entry | None = None
+        self.first: UnparsedPulse | None = None
+        self.last: UnparsedPulse | None = None
         self.is_newest_first = True
 
-    def watch(self, entries: Iterator[Entry]) -> Iterator[Entry]:
+    def watch(self, entries: Iterator[UnparsedPulse]) -> Iterator[UnparsedPulse]:
         for entry in entries:
             if self.last and entry[0] >= self.last[0]:
                 self.is_newest_first = False
@@ -104,7 +104,7 @@ class _Ends:
 
 
 def _logged_last(
-    workspace: Workspace, journal: BinaryIO, copies: list[Copy], records: dict[str, QueuedPulse]
+    workspace: Workspace, journal: BinaryIO, copies: list[PulseCopy], records: dict[str, QueuedPulse]
 ) -> tuple[Pulse, str | None]:
     """The pulse, and its copy's name if it has one. It is the last in the file, unless that was reordered."""
     logged, marks, ends = (
@@ -151,13 +151,13 @@ def redo_pulse(folders: Folders, workspace: Workspace, now: float) -> tuple[Puls
             if not is_back:
                 with open_for_append(workspace, LOCK_SECONDS) as journal:
                     append_lines(workspace, journal, [undone.line])
-            save_copies(queue, workspace, [*others, Copy(undone.name, now, undone.line)])
+            save_copies(queue, workspace, [*others, PulseCopy(undone.name, now, undone.line)])
         if in_reach:
             remove_mark(workspace, "undone", undone.pulse)
         return undone.pulse, any(each.name == undone.name for each in queue.waiting(workspace))
 
 
-def _is_back(workspace: Workspace, undone: Copy) -> bool:
+def _is_back(workspace: Workspace, undone: PulseCopy) -> bool:
     """Git or an editor may have brought the line back."""
     with suppress(OSError, TidelampError):
         return _count_lines(workspace, undone.pulse) > undone.twins

@@ -10,7 +10,7 @@ from ...stalls import StalledError, unless_stalled
 from ...text import count_of
 from ...times import iso_utc
 from ..workspaces.state import WorkspaceStatus
-from ..workspaces.workspaces import Workspace
+from ..workspaces.workspace import Workspace
 from .entries import Pulse
 from .journal import RECENT_PULSES, JournalSummary, summarise_journal
 from .last_sample import LastSample, read_last_sample
@@ -32,7 +32,7 @@ class WorkspaceView(NamedTuple):
     stalled: bool = False  # why it is not available
 
 
-class Records(NamedTuple):
+class JournalAndSample(NamedTuple):
     """What a workspace's two files say."""
 
     journal: JournalSummary
@@ -59,10 +59,10 @@ class Records(NamedTuple):
         return found
 
 
-OUT_OF_REACH = Records(JournalSummary(), LastSample(), journal_is_readable=False)
+OUT_OF_REACH = JournalAndSample(JournalSummary(), LastSample(), journal_is_readable=False)
 
 
-def read_records(workspace: Workspace, now: float) -> Records:
+def read_records(workspace: Workspace, now: float) -> JournalAndSample:
     """It never raises: a journal out of reach is one of the problems."""
     if workspace.private:
         return _read_records(workspace, now)
@@ -72,13 +72,13 @@ def read_records(workspace: Workspace, now: float) -> Records:
     return OUT_OF_REACH
 
 
-def _read_records(workspace: Workspace, now: float) -> Records:
+def _read_records(workspace: Workspace, now: float) -> JournalAndSample:
     last_sample = read_last_sample(workspace)
     try:
-        return Records(summarise_journal(workspace, now), last_sample)
+        return JournalAndSample(summarise_journal(workspace, now), last_sample)
     except (OSError, TidelampError) as error:
         unread = JournalSummary(problems=(f"cannot read the journal: {describe(error)}",))
-        return Records(unread, last_sample, journal_is_readable=False)
+        return JournalAndSample(unread, last_sample, journal_is_readable=False)
 
 
 def unavailable_problem(workspace: Workspace) -> str:
@@ -93,7 +93,7 @@ def waiting_problem(workspace: Workspace, count: int) -> str:
 
 def build_view(
     status: WorkspaceStatus,
-    records: Records,
+    records: JournalAndSample,
     waiting: Sequence[Pulse],
     now: float,
     settings: CoherenceSettings,

@@ -12,11 +12,11 @@ from .entries import Pulse
 from .pulse_queue import PulseQueue
 from .pulses import land_waiting_pulses
 from .settings import CoherenceSettings
-from .views import OUT_OF_REACH, Records, WorkspaceView, build_view, read_records
+from .views import OUT_OF_REACH, JournalAndSample, WorkspaceView, build_view, read_records
 
 
 class _Read(NamedTuple):
-    records: Records
+    records: JournalAndSample
     fingerprints: object
     at: float
 

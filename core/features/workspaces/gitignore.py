@@ -1,70 +1,124 @@
-"""What `.gitignore` files exclude. Git itself is never run, so neither is anything in its configuration."""
+"""What `.gitignore` files exclude. Git itself is never run, so neither is anything in its configuration.
+
+Folders are named from the scan's top, like "/" or "/src/app/".
+"""
 
 import os
+import re
 import time
+import warnings
+from codecs import BOM_UTF8
 from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from ...errors import TidelampError
-from ...text import decode
-from .ignore_rule import Rule, parse_rules
 from .plain_files import read_plain
 
 IGNORE_FILE = ".gitignore"
 _MAX_MEGABYTES = 1
 _MAX_RULES = 10_000
+_LINE = r"(?m)^(?!#)(?: *+(?:\\.?|[^\\ \n]))++"  # without its trailing spaces, unless they are escaped
+_MAX_LENGTH = 1000
+_MAX_DOUBLE_STARS = 4  # each further one multiplies the cost of a rule that nobody would write
+_WILDCARD = r"\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]?|[*?]|\\.?"
+_CHARACTER_CLASSES = {  # pathspec does not know these
+    "[:alnum:]": "0-9A-Za-z",
+    "[:alpha:]": "A-Za-z",
+    "[:digit:]": "0-9",
+    "[:lower:]": "a-z",
+    "[:upper:]": "A-Z",
+    "[:xdigit:]": "0-9A-Fa-f",
+}
 
 
-class RulesInForce:
-    """The rules of one folder and of those above it, outermost first."""
+class IgnoreRule:
+    def __init__(self, line: str, home: str) -> None:
+        self.keeps = line.startswith("!")
+        self.folders_only = line.endswith("/")
+        glob = re.sub(r"\*{3,}", "**", line.removeprefix("!").removesuffix("/"))
+        self._home = home
+        self._glob = glob.removeprefix("/") if "/" in glob else f"**/{glob}"
+        parent, _, name = self._glob.rpartition("/")
+        self.needle = _longest_plain_run(f"/{name}/")  # "/NAME/" holds it for every name that matches
+        self.folder_needle = _longest_plain_run(f"/{parent}/") if parent else "/"
+        self._in_any_folder = parent == "**"
 
-    def __init__(self, rules: tuple[Rule, ...] = ()) -> None:
-        self.rules = rules
-        self._by_name: dict[str, list[int]] = {}
-        self._needles: list[tuple[int, str]] = []
-        for index, rule in enumerate(rules):
-            if rule.exact_name is None:
-                self._needles.append((index, rule.needle))
-            else:
-                self._by_name.setdefault(rule.exact_name, []).append(index)
+    def matches(self, folder: str, names: Collection[str]) -> list[str]:
+        start = "top/" if self._in_any_folder else "top/" + folder[len(self._home) :]
+        likely = [name for name in names if self.needle in f"/{name}/"]
+        return [name for name in likely if self._expression and self._expression.fullmatch(start + name)]
 
-    def with_those_of(self, path: Path, folder: str) -> "RulesInForce":
-        try:
-            text = decode(read_plain(path / IGNORE_FILE, _MAX_MEGABYTES) or b"")
-        except (OSError, TidelampError):
-            return self  # git, too, passes over one that is a link or cannot be read
-        text = os.fsdecode(text.encode())  # as this locale spells the names in a listing
-        return RulesInForce((*self.rules, *islice(parse_rules(text, folder), _MAX_RULES - len(self.rules))))
+    @cached_property
+    def _expression(self) -> re.Pattern[str] | None:
+        """pathspec costs the tray 2 MB, so it is loaded only once a rule may match."""
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-    def ignored(
-        self, folder: str, names: list[str], subfolders: Collection[str], deadline: float = float("inf")
-    ) -> set[str]:
-        """Which of the `names` in `folder` are excluded. The last rule that matches decides.
+        glob = self._glob + "/*" if self._glob.rpartition("/")[2] == "**" else self._glob
+        for name, characters in _CHARACTER_CLASSES.items():
+            glob = glob.replace(name, characters)
+        # "top/" keeps pathspec from its short cuts, whose expressions match only part of a path.
+        with suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
+            translated = GitIgnoreSpecPattern.pattern_to_regex(f"top/{glob}")[0]
+            if isinstance(translated, str) and glob.count("**/") <= _MAX_DOUBLE_STARS:
+                return re.compile(_without_backtracking(translated), re.DOTALL)
+        return None  # to git, too, a malformed rule matches nothing
 
-        One look at the whole listing rules out most rules; trying each on each file would dwarf the scan.
-        """
-        listing = "/" + "/".join(names) + "/"
-        candidates = [index for index, needle in self._needles if needle in listing]
-        for name in self._by_name.keys() & names:
-            candidates += self._by_name[name]
-        excluded: set[str] = set()
-        for index in sorted(candidates):
+
+IgnoreRules = tuple[IgnoreRule, ...]  # of one folder and of those above it, outermost first
+
+
+def with_rules_of(path: Path, folder: str, above: IgnoreRules) -> IgnoreRules:
+    try:
+        raw = read_plain(path / IGNORE_FILE, _MAX_MEGABYTES) or b""
+        text = os.fsdecode(raw.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n"))  # git, too, compares bytes
+    except (OSError, TidelampError, UnicodeError):
+        return above  # git, too, passes over one that is a link or cannot be read
+    lines = (line for line in re.findall(_LINE, text) if line.strip("!/") and len(line) <= _MAX_LENGTH)
+    return (*above, *(IgnoreRule(line, folder) for line in islice(lines, _MAX_RULES - len(above))))
+
+
+def ignored(
+    rules: IgnoreRules,
+    folder: str,
+    names: list[str],
+    subfolders: Collection[str],
+    deadline: float = float("inf"),
+) -> set[str]:
+    """Which of the `names` in `folder` are excluded. The last rule that matches decides.
+
+    One look at the whole listing rules out most rules; trying each on each file would dwarf the scan.
+    """
+    listings = ["/" + "/".join(each) + "/" for each in (names, subfolders)]
+    excluded: set[str] = set()
+    for rule in rules:
+        if rule.folder_needle in folder and rule.needle in listings[rule.folders_only]:
             if time.monotonic() > deadline:
                 return set(names)  # rather uncounted than counted wrongly
-            rule = self.rules[index]
             matched = rule.matches(folder, subfolders if rule.folders_only else names)
             (excluded.difference_update if rule.keeps else excluded.update)(matched)
-        return excluded
+    return excluded
 
 
-def inherited_rules(root: Path) -> tuple[RulesInForce, str]:
+def inherited_rules(root: Path) -> tuple[IgnoreRules, str]:
     """The rules from above `root` when it is part of a repository, and its name from that one's top."""
     top = next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), root)
-    rules, folder = RulesInForce(), "/"
+    rules, folder = IgnoreRules(), "/"
     for name in root.relative_to(top).parts:
-        rules = rules.with_those_of(top / folder[1:], folder)
-        if rules.ignored(folder, [name], [name]):
-            return RulesInForce(), "/"  # such as a home folder under git that ignores all but its dotfiles
+        rules = with_rules_of(top / folder[1:], folder, rules)
+        if ignored(rules, folder, [name], [name]):
+            return (), "/"  # such as a home folder under git that ignores all but its dotfiles
         folder += f"{name}/"
     return rules, folder
+
+
+def _longest_plain_run(glob: str) -> str:
+    return max(re.split(_WILDCARD, glob), key=lambda run: len(run.strip("/")))
+
+
+def _without_backtracking(expression: str) -> str:
+    """Between two stars the first match is as good as any. Else `*a*a*a*a*a*a*b` would take hours."""
+    star, between = r"\[\^/\]\*", r"(?:\[\^/\](?!\*)|[^/])*?"
+    return re.sub(f"{star}({between})(?={star})", r"(?>[^/]*?\1)", expression)

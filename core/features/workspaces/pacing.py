@@ -5,22 +5,22 @@ from typing import NamedTuple
 from ...times import MINUTE
 
 
-class Pace(NamedTuple):
+class ScanPace(NamedTuple):
     seconds_between: float
     share_of_core: float
 
 
-_ON_MAINS = Pace(5 * MINUTE, 0.003)
-_ON_BATTERY = Pace(30 * MINUTE, 0.0003)
+_ON_MAINS = ScanPace(5 * MINUTE, 0.003)
+_ON_BATTERY = ScanPace(30 * MINUTE, 0.0003)
 _INACTIVE_SLOWDOWN = 4
 
 
-def pace_for(*, on_battery: bool, active: bool, inactive_count: int) -> Pace:
+def pace_for(*, on_battery: bool, active: bool, inactive_count: int) -> ScanPace:
     """All the inactive workspaces together get a quarter of the active one's share."""
     seconds, share = _ON_BATTERY if on_battery else _ON_MAINS
     if active:
-        return Pace(seconds, share)
-    return Pace(seconds * _INACTIVE_SLOWDOWN, share / _INACTIVE_SLOWDOWN / inactive_count)
+        return ScanPace(seconds, share)
+    return ScanPace(seconds * _INACTIVE_SLOWDOWN, share / _INACTIVE_SLOWDOWN / inactive_count)
 
 
 class ScanAccount(NamedTuple):
@@ -30,14 +30,14 @@ class ScanAccount(NamedTuple):
     settled_at: float = 0
     owed_seconds: float = 0
 
-    def settled(self, now: float, pace: Pace) -> "ScanAccount":
+    def settled(self, now: float, pace: ScanPace) -> "ScanAccount":
         repaid = max(0.0, now - self.settled_at) * pace.share_of_core
         return ScanAccount(self.scanned_at, now, max(0.0, self.owed_seconds - repaid))
 
     def charged(self, now: float, cpu_seconds: float) -> "ScanAccount":
         return ScanAccount(now, now, self.owed_seconds + cpu_seconds)
 
-    def is_due(self, now: float, pace: Pace, *, wanted_early: bool) -> bool:
+    def is_due(self, now: float, pace: ScanPace, *, wanted_early: bool) -> bool:
         """After a pulse a scan may come early, on credit: the next regular one then comes later."""
         if self.scanned_at is None:
             return True

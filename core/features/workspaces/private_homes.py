@@ -75,7 +75,7 @@ def move_home(folders: Folders, old: Path, new: Path) -> None:
             file.replace(file.with_name(file.name.replace(key_of(old), key_of(new), 1)))
         for file in list(queue.glob("*/*.json")):
             with suppress(ValueError, LookupError, TypeError):  # the queue reports a damaged one
-                saved = parse_json(file.read_text("utf-8"))
+                saved = parse_json(file.read_bytes())
                 if path_from_fields(saved["workspace"], lambda path: path == old) == old:
                     private = saved["workspace"]["private"] or file.parent.name == "waiting"
                     saved["workspace"] = {**path_fields(new), "private": private, "is_mount": False}

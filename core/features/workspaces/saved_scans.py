@@ -11,7 +11,7 @@ from ...stalls import StalledError, unless_stalled
 from ...times import DAY, HOUR
 from .plain_files import read_plain, replace_plain
 from .scan import Scan, scan_workspace
-from .workspaces import Workspace
+from .workspace import Workspace
 
 FRESH_SECONDS = HOUR
 QUICK_SCAN_SECONDS = 1.0
@@ -25,7 +25,7 @@ def save_scan(folders: Folders, workspace: Workspace, scan: Scan) -> None:
 
 def load_scan(folders: Folders, workspace: Workspace) -> Scan | None:
     try:
-        saved = Scan(**parse_json((read_plain(_file(folders, workspace), 1) or b"").decode()))
+        saved = Scan(**parse_json(read_plain(_file(folders, workspace), 1) or b""))
         return Scan(
             float(saved.scanned_at),
             int(saved.file_count),

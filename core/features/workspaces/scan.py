@@ -1,7 +1,6 @@
 """One pass over a workspace's files, boiled down to what lets its energy age until the next pass."""
 
 import time
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,10 +9,9 @@ from ...folders import Folders
 from ...text import count_of
 from ...times import CLOCK_SKEW, DAY, MINUTE
 from .walk import Batch, Walk
-from .workspaces import Workspace
+from .workspace import Workspace
 
 MAX_FILES = 2_000_000
-_COUNT_AT_ONCE = 8192
 
 
 class Scan(NamedTuple):
@@ -61,58 +59,28 @@ def scan_workspace(
 ) -> Scan:
     started = time.monotonic()
     walk = Walk(workspace.path, left_out=folders, deadline=started + max_seconds)
-    tally, hurried = _Tally(now), False
+    file_count, newest, hurried = 0, 0.0, False
+    day_start, by_minute = now - DAY, Counter[float]()
     for batch in walk:
         if on_batch:
             on_batch(batch)
         elapsed = time.monotonic() - started
-        tally.add(batch.mtimes, latest=now + elapsed + CLOCK_SKEW)
+        # A date in the future, as archives and wrong clocks leave, would stay new for ever.
+        latest = now + elapsed + CLOCK_SKEW
+        past = [mtime for mtime in batch.mtimes if mtime <= latest]
+        by_minute.update([mtime // MINUTE for mtime in past if mtime > day_start])
+        newest = max([newest, *past])
+        file_count += len(batch.mtimes)
         hurried = elapsed > max_seconds
-        if hurried or tally.file_count > MAX_FILES:
+        if hurried or file_count > MAX_FILES:
             break
     return Scan(
         now,
-        tally.file_count,
-        tally.by_minute(),
-        tally.newest or None,
+        file_count,
+        tuple((int(minute), files) for minute, files in sorted(by_minute.items())),
+        newest or None,
         walk.unreadable_folders,
-        over_limit=tally.file_count > MAX_FILES,
+        over_limit=file_count > MAX_FILES,
         hurried=hurried,
         seconds=time.monotonic() - started,
     )
-
-
-class _Tally:
-    def __init__(self, now: float) -> None:
-        self.file_count = 0
-        self.newest = 0.0
-        self._day_start = now - DAY
-        self._uncounted: list[float] = []
-        self._by_minute: Counter[int] = Counter()
-
-    def add(self, mtimes: list[float], latest: float) -> None:
-        self.file_count += len(mtimes)
-        newest = max(mtimes) if mtimes else 0.0
-        if (
-            newest > latest
-        ):  # a date in the future, as archives and wrong clocks leave, would stay new for ever
-            mtimes = [mtime for mtime in mtimes if mtime <= latest]
-            newest = max(mtimes, default=0.0)
-        self.newest = max(self.newest, newest)
-        if newest > (day_start := self._day_start):
-            self._uncounted += [mtime for mtime in mtimes if mtime > day_start]
-            if len(self._uncounted) > _COUNT_AT_ONCE:
-                self._count()
-
-    def by_minute(self) -> tuple[tuple[int, int], ...]:
-        self._count()
-        return tuple(sorted(self._by_minute.items()))
-
-    def _count(self) -> None:
-        times, self._uncounted = sorted(self._uncounted), []
-        start = 0
-        while start < len(times):
-            minute = int(times[start] // MINUTE)
-            end = bisect_left(times, (minute + 1) * MINUTE, start)
-            self._by_minute[minute] += end - start
-            start = end

@@ -3,15 +3,14 @@
 import os
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ...stalls import answers, remote_mounts
-from .gitignore import IGNORE_FILE, RulesInForce, inherited_rules
+from .gitignore import IGNORE_FILE, IgnoreRules, ignored, inherited_rules, with_rules_of
 from .plain_files import is_junction
-from .workspaces import BRIDGED_STATE, JOURNAL, LAST_SAMPLE
+from .workspace import BRIDGED_STATE, JOURNAL, LAST_SAMPLE
 
 MAX_DEPTH = 100
 _BATCH = 2048  # entries in memory at a time, however large a folder is
@@ -27,9 +26,8 @@ _LEFT_OUT_FOLDERS = frozenset({
 })
 # fmt: on
 _CACHE_MARKS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"})  # whatever their folder is called
-_LEFT_OUT_FILES = frozenset(
-    {".git", ".DS_Store"}
-)  # a worktree's .git is a file; Finder writes on a mere look
+# A worktree's .git is a file; Finder writes on a mere look.
+_LEFT_OUT_FILES = frozenset({".git", ".DS_Store"})
 _DRAFT_PREFIX = ".tidelamp-"
 _OWN_FILES = (JOURNAL, LAST_SAMPLE, BRIDGED_STATE)
 _OWN_FOLDERS = tuple(f"/{folder}/" for folder, _ in _OWN_FILES)
@@ -47,7 +45,7 @@ class Batch(NamedTuple):
 class _Folder(NamedTuple):
     path: str
     name: str  # as the ignore rules know it
-    rules: RulesInForce
+    rules: IgnoreRules
     depth: int
 
 
@@ -81,7 +79,9 @@ class Walk:
                 if folder.depth and not _CACHE_MARKS.isdisjoint(names):
                     return
                 if len(names) == _BATCH or IGNORE_FILE in names:
-                    folder = folder._replace(rules=folder.rules.with_those_of(Path(folder.path), folder.name))
+                    folder = folder._replace(
+                        rules=with_rules_of(Path(folder.path), folder.name, folder.rules)
+                    )
                 yield self._sort_out(folder, entries, names)
                 while len(entries) == _BATCH:
                     entries = list(islice(listing, _BATCH))
@@ -91,7 +91,7 @@ class Walk:
                 os.close(handle)
 
     def _sort_out(self, folder: _Folder, entries: list[os.DirEntry[str]], names: list[str]) -> Batch:
-        """Queue the subfolders and look at the files. This runs for every file, hence the comprehensions."""
+        """Queue the subfolders and look at the files. This runs for every file, so it calls little."""
         excluded = set(_LEFT_OUT_FILES.intersection(names))
         subfolders: set[str] = set()
         for entry in [entry for entry in entries if not entry.is_file(follow_symlinks=False)]:
@@ -99,20 +99,23 @@ class Walk:
             (subfolders if is_wanted else excluded).add(entry.name)
         if folder.name.endswith(_OWN_FOLDERS):
             excluded.update(name for name in names if _is_own_file(folder.name, name))
-        if folder.rules.rules:
-            excluded |= folder.rules.ignored(folder.name, names, subfolders, self._deadline)
+        if folder.rules:
+            excluded |= ignored(folder.rules, folder.name, names, subfolders, self._deadline)
         for name in subfolders - excluded:
             self._queue(folder, name)
         excluded |= subfolders
-        if excluded:
-            entries = [entry for entry in entries if entry.name not in excluded]
-            names = [entry.name for entry in entries]
-        try:
-            return Batch(folder.name, names, [entry.stat().st_mtime for entry in entries])  # none is a link
-        except PermissionError:
-            raise
-        except OSError:  # a file went away since it was listed
-            return _surviving(folder.name, entries)
+        mtimes: list[float] = []
+        names = []
+        for entry in entries:
+            if entry.name not in excluded:
+                try:
+                    mtimes.append(entry.stat().st_mtime)  # none is a link
+                    names.append(entry.name)
+                except PermissionError:
+                    raise
+                except OSError:
+                    pass  # it went away since it was listed
+        return Batch(folder.name, names, mtimes)
 
     def _queue(self, parent: _Folder, name: str) -> None:
         path = parent.path.removesuffix(os.sep) + os.sep + name
@@ -130,12 +133,3 @@ def _is_real_folder(entry: os.DirEntry[str]) -> bool:
 
 def _is_own_file(folder: str, name: str) -> bool:
     return name.startswith(_DRAFT_PREFIX) or (folder.split("/")[-2], name) in _OWN_FILES
-
-
-def _surviving(folder: str, entries: list[os.DirEntry[str]]) -> Batch:
-    batch = Batch(folder, [], [])
-    for entry in entries:
-        with suppress(OSError):
-            batch.mtimes.append(entry.stat().st_mtime)
-            batch.names.append(entry.name)
-    return batch

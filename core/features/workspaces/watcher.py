@@ -11,7 +11,7 @@ from ...activity.kinds import Activity, Kind, Work
 from ...folders import Folders
 from ...stalls import StalledError, unless_stalled
 from .changes import ChangeCounter, Listing
-from .pacing import Pace, ScanAccount, pace_for
+from .pacing import ScanAccount, ScanPace, pace_for
 from .plain_files import fingerprint
 from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, is_worth_saving, load_scan, quick_scan, save_scan
 from .scan import Scan, scan_workspace
@@ -22,7 +22,7 @@ from .workspaces import Workspaces
 _MAX_UNTAKEN_CHANGES = 1000
 
 
-class _Watched:
+class _WatchedWorkspace:
     """What is remembered of one workspace from poll to poll."""
 
     def __init__(self, folders: Folders, workspace: Workspace, now: float) -> None:
@@ -56,9 +56,9 @@ class WorkspaceWatcher:
         self._workspaces = Workspaces(folders)
         self._list_fingerprints: object = None
         self._active = self._workspaces.default
-        self._watched: dict[Path, _Watched] = {}
+        self._watched: dict[Path, _WatchedWorkspace] = {}
         self._changes: deque[Activity] = deque(maxlen=_MAX_UNTAKEN_CHANGES)
-        self._scanning: set[_Watched] = set()
+        self._scanning: set[_WatchedWorkspace] = set()
 
     def poll(self, now: float, *, on_battery: bool) -> WorkspacesState:
         self._follow_the_list(now)
@@ -82,14 +82,15 @@ class WorkspaceWatcher:
             return
         listed, active = self._workspaces.all(), self._workspaces.active()
         watched = {
-            each.path: self._watched.get(each.path) or _Watched(self._folders, each, now) for each in listed
+            each.path: self._watched.get(each.path) or _WatchedWorkspace(self._folders, each, now)
+            for each in listed
         }
         for workspace in listed:
             watched[workspace.path].workspace = workspace
             watched[workspace.path].wants_early_scan |= workspace.path == active.path != self._active.path
         self._list_fingerprints, self._watched, self._active = fingerprints, watched, active
 
-    def _scan_if_due(self, watched: _Watched, now: float, pace: Pace) -> None:
+    def _scan_if_due(self, watched: _WatchedWorkspace, now: float, pace: ScanPace) -> None:
         if watched in self._scanning:
             return
         watched.account = watched.account.settled(now, pace)
@@ -99,7 +100,7 @@ class WorkspaceWatcher:
             # One thread each, so that a stalled network folder holds up no other workspace.
             threading.Thread(target=self._scan, args=(watched, now), name="scan", daemon=True).start()
 
-    def _scan(self, watched: _Watched, now: float) -> None:
+    def _scan(self, watched: _WatchedWorkspace, now: float) -> None:
         workspace, counter = watched.workspace, ChangeCounter(watched.listing)
         watched.listing = None
         started = time.thread_time()

@@ -13,34 +13,20 @@ from ...folders import Folders, make_private_folder
 from ...json_input import parse_json
 from ...locks import FileLock
 from ...stalls import answers, ask_together, real_path
-from ...text import decode, one_line
+from ...text import one_line
 from .folder_identity import identify
 from .private_homes import PrivateFolder, move_home, private_home
 from .stored_paths import is_folder, path_from_fields, readable
 from .workspace import (
-    BRIDGED_STATE,
     DEFAULT_NAME,
     JOURNAL,
-    LAST_SAMPLE,
     Workspace,
     default_path,
     workspace_at,
     workspace_fields,
     workspace_from_fields,
 )
-
-__all__ = [
-    "BRIDGED_STATE",
-    "DEFAULT_NAME",
-    "FORMAT_VERSION",
-    "JOURNAL",
-    "LAST_SAMPLE",
-    "Workspace",
-    "Workspaces",
-    "workspace_at",
-    "workspace_fields",
-    "workspace_from_fields",
-]
+from .workspace import LAST_SAMPLE as LAST_SAMPLE
 
 FORMAT_VERSION = 1
 
@@ -210,7 +196,7 @@ class Workspaces:
         self._added, self._active_path, self.problem, self._is_damaged = [], None, None, False
         self._rows, self._private = {}, {}
         try:
-            self._take(parse_json(decode(self.file.read_bytes())))
+            self._take(parse_json(self.file.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:

@@ -40,6 +40,12 @@ def test_every_other_byte_stays(folders, workspace, before, after, encoding):
     assert state == after.replace("@", json.dumps(logged.reading.to_json())).encode(encoding)
 
 
+def test_a_big_endian_file_keeps_its_byte_order(folders, workspace):
+    state, logged = bridged(folders, workspace, '\ufeff{"medulla": null}'.encode("utf-16-be"))
+    after = json.dumps({"medulla": {"last_coherence": logged.reading.to_json()}})
+    assert state == f"\ufeff{after}".encode("utf-16-be")
+
+
 @given(
     junk=st.binary().map(lambda raw: b"{x" + raw) | st.sampled_from([b"[1]", b'{"medulla": 7}', b"[" * 5000])
 )

@@ -4,7 +4,7 @@ import pytest
 
 from support.journals import NOW, entry, look_at_journals, write_journal
 from tidelamp.core.features.journal import landing, loss_watcher, pulses
-from tidelamp.core.features.journal.copies import Copy, copies_file, load_copies, save_copies
+from tidelamp.core.features.journal.copies import PulseCopy, copies_file, load_copies, save_copies
 from tidelamp.core.features.journal.journal import read_pulses
 from tidelamp.core.features.journal.journal_lock import locked_journal
 from tidelamp.core.features.journal.losses import lost_pulses
@@ -94,7 +94,7 @@ def test_a_landed_file_with_no_copy_serves_as_one(folders, workspace, log, lost)
 )
 def test_copies_expire_with_days_of_use_and_not_with_leaps_of_the_clock(folders, workspace, days, kept):
     queue = PulseQueue(folders)
-    copies = [Copy(str(index), NOW + day * DAY, entry(NOW).strip()) for index, day in enumerate(days)]
+    copies = [PulseCopy(str(index), NOW + day * DAY, entry(NOW).strip()) for index, day in enumerate(days)]
     save_copies(queue, workspace, copies)
     assert load_copies(queue, workspace) == copies[-kept:]
 

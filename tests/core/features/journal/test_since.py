@@ -25,6 +25,8 @@ TUESDAY = datetime.fromisoformat("2026-03-31T00:30+02:00").timestamp()  # clocks
         (["3d", "3 days ago"], "2026-03-28T00:30+02:00"),
         (["a week ago", "last week", "1w"], "2026-03-24T00:30+02:00"),
         (["this month", "march", "2026-03"], "2026-03-01T00:00+01:00"),
+        (["2 sept", "Septem 2nd", "2nd sep 2025"], "2025-09-02T00:00+02:00"),
+        (["2026.2.1", "2026-02-01", "20260201", "2026.2"], "2026-02-01T00:00+01:00"),
         (["december"], "2025-12-01T00:00+01:00"),
     ],
 )
@@ -33,7 +35,23 @@ def test_spellings_in_local_time(berlin, spellings, meant):
     assert read == dict.fromkeys(spellings, datetime.fromisoformat(meant).timestamp())
 
 
-@pytest.mark.parametrize("text", ["", "soon", "3", "-3d", "3 fortnights", "2026-02-30", "25:00", "3d x"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "soon",
+        "3",
+        "-3d",
+        "3 fortnights",
+        "2026-02-30",
+        "25:00",
+        "3d x",
+        "junk",
+        "3 monday",
+        "march 40",
+        "1/2/26",
+    ],
+)
 def test_nonsense_is_refused_with_examples(text):
     with pytest.raises(InputError, match="try today, yesterday"):
         parse_since(text, TUESDAY)
