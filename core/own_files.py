@@ -41,7 +41,7 @@ _CONFIG: Names = {r"(settings|patterns)\.toml": None, "schedules": {r"[^.].*\.to
 _LOGS: Names = {r"tidelamp\.log(\.1)?": None}
 
 
-class Entry(NamedTuple):
+class FolderEntry(NamedTuple):
     path: Path
     kind: Literal["file", "folder", "other"]  # "other": not Tidelamp's
 
@@ -54,26 +54,26 @@ def own_names(folders: Folders) -> dict[Path, Names]:
     return names
 
 
-def entries(folder: Path, names: Names) -> Iterator[Entry]:
+def entries(folder: Path, names: Names) -> Iterator[FolderEntry]:
     """What `folder` holds, each folder after its content. A link that stands for a folder is followed."""
     try:
         paths = sorted(folder.iterdir())
     except (FileNotFoundError, NotADirectoryError):
         return
     except OSError:
-        yield Entry(folder, "other")
+        yield FolderEntry(folder, "other")
         return
     for path in paths:
         is_own, held = _look_up(names, path.name)
         if not is_own or (held is not None) != os.path.isdir(path):
-            yield Entry(path, "other")
+            yield FolderEntry(path, "other")
         elif held is None:
-            yield Entry(path, "file")
+            yield FolderEntry(path, "file")
         elif names is _WORKSPACE and is_link(path):  # no pulse is ever written through one
-            yield Entry(path, "other")
+            yield FolderEntry(path, "other")
         else:
             yield from entries(path, held)
-            yield Entry(path, "folder")
+            yield FolderEntry(path, "folder")
 
 
 def is_own_name(folders: Folders, path: Path) -> bool:

@@ -2,11 +2,12 @@
 
 import io
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TextIO
+
+from charset_normalizer import from_bytes
 
 from .errors import InputError
 
@@ -23,7 +24,7 @@ def open_within(path: Path, max_bytes: int) -> Generator[BinaryIO]:
             yield file
             return
         with tempfile.TemporaryFile() as copy:
-            while block := file.read(_BLOCK_BYTES):
+            for block in _blocks(file):
                 copy.write(block)
                 _check_size(path, copy.tell(), max_bytes)
             copy.seek(0)
@@ -31,26 +32,18 @@ def open_within(path: Path, max_bytes: int) -> Generator[BinaryIO]:
 
 
 def as_text(file: BinaryIO) -> TextIO:
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(
-        _sample(file), cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
+    # The library wants all of its input in memory, so it gets the start and the first block beyond ASCII.
+    sample = file.read(_BLOCK_BYTES)
+    sample += next((block for block in _blocks(file) if not block.isascii()), b"")
+    sample += file.readline(_BLOCK_BYTES * 64)  # so that no character is cut in two
+    sample += file.read(-len(sample) % 4)
+    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
     file.seek(0)
     return io.TextIOWrapper(file, best.encoding if best else "utf-8", "replace")
 
 
-def _sample(file: BinaryIO) -> bytes:
-    """The first block that is more than ASCII, since the library wants all of its input in memory."""
-    sample = b""
-    while sample.isascii() and b"\0" not in sample and (block := file.read(_BLOCK_BYTES)):
-        sample = block
-    rest = bytearray()
-    for unit in islice(iter(lambda: file.read(4), b""), 1_000_000):  # so that no character is cut in two
-        rest += unit
-        if unit.isascii():
-            break
-    return sample + rest
+def _blocks(file: BinaryIO) -> Iterator[bytes]:
+    return iter(lambda: file.read(_BLOCK_BYTES), b"")
 
 
 def _check_size(path: Path, size: int, max_bytes: int) -> None:

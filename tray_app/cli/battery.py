@@ -129,7 +129,7 @@ def _json_line(when: float | None, forecast: Forecast, in_full: bool) -> str:
 
 
 @contextmanager
-def _progress_bar(path: Path, *, wanted: bool = True) -> Generator[Callable[[int, int], None] | None]:
+def _progress_bar(path: Path, *, wanted: bool = True) -> Generator[Callable[[int, int], object] | None]:
     size = path.stat().st_size if os.path.isfile(path) else 0
     if not wanted or size < _LONG_FILE_BYTES or not sys.stderr.isatty():
         yield None
@@ -137,8 +137,4 @@ def _progress_bar(path: Path, *, wanted: bool = True) -> Generator[Callable[[int
     from tqdm import tqdm
 
     with tqdm(desc=one_line(path.name, 30), total=size, unit="B", unit_scale=True, leave=False) as bar:
-
-        def advance(done: int, _total: int) -> None:
-            bar.update(done - bar.n)
-
-        yield advance
+        yield lambda done, _total: bar.update(done - bar.n)

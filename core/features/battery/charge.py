@@ -3,7 +3,7 @@
 import math
 
 from .meter import Meter
-from .rates import FadingRate, Step
+from .rates import ChargeStep, FadingRate
 from .reading import State
 from .sample import Sample
 
@@ -50,8 +50,8 @@ def _speed(percent: float) -> float:
     return 1 - _SLOPE * max(0.0, percent - _KNEE_PERCENT)
 
 
-def _untapered(step: Step, percent: float) -> Step:
-    return Step(step.points / _speed(percent), step.minutes)
+def _untapered(step: ChargeStep, percent: float) -> ChargeStep:
+    return ChargeStep(step.points / _speed(percent), step.minutes)
 
 
 def _effort(percent: float) -> float:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from .meter import Meter
-from .rates import FadingRate, Step
+from .rates import ChargeStep, FadingRate
 from .reading import State
 from .sample import Sample
 
@@ -86,7 +86,7 @@ class DrainModel:
             self.unusually_high = min(sustained, present) > _HIGH_ON * usual
 
 
-def _settled_rate(sitting: Step, usual: float) -> float:
+def _settled_rate(sitting: ChargeStep, usual: float) -> float:
     """Most sittings drift back to the usual rate. One that stays far from it, for long, is believed."""
     if sitting.points <= 0:
         return usual

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,26 +75,23 @@ def has_little_history(store: Store) -> bool:
     return not store.query(enough, (_LITTLE_HISTORY_ROWS,))
 
 
-def import_log(store: Store, path: Path, progress: Callable[[int, int], None] | None = None) -> ImportResult:
+def import_log(
+    store: Store, path: Path, progress: Callable[[int, int], object] | None = None
+) -> ImportResult:
     """`progress` is given the bytes read and the bytes in all. An interrupted import can be run again."""
     from .logs import read_log  # the tray never needs it
 
     added = sound = damaged = 0
-    batch: list[Sample] = []
-    for row in read_log(path, progress):
-        if row.sample is None:
-            damaged += 1
-            continue
-        sound += 1
-        batch.append(row.sample)
-        if len(batch) == _IMPORT_BATCH_ROWS:
-            added += record_samples(store, batch)
-            batch.clear()
+    rows = read_log(path, progress)
+    while batch := list(islice(rows, _IMPORT_BATCH_ROWS)):
+        samples = [row.sample for row in batch if row.sample]
+        added += record_samples(store, samples)
+        sound += len(samples)
+        damaged += len(batch) - len(samples)
     if not sound:
         raise InputError(
             f"{path} has no usable rows; each needs to be like 2026-03-02T09:41:07Z,62,discharging"
         )
-    added += record_samples(store, batch)
     return ImportResult(added, sound - added, damaged)
 
 

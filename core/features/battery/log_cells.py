@@ -4,11 +4,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
+
+from dateutil import parser
 
 from .reading import State
 
 _LAST_TIME = 2**33  # the year 2242; a larger number counts milliseconds
+_LONGEST_TIME = 80  # characters
 _STATES = {state.value: state for state in State} | {
     "fully charged": State.FULL,
     "charged": State.FULL,
@@ -17,13 +20,9 @@ _STATES = {state.value: state for state in State} | {
     "pending discharge": State.HOLDING,
     "empty": State.DISCHARGING,
 }
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NUMBER_WITH_UNIT = re.compile(r"([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?) ?(?:%|percent|pct|wh?|watts?)?")
-_SPELLED_TIME = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    r"(\w{1,9})([-/. ]) ?(\w{1,9}),?[-/. ] ?(\d{1,4}),?[ t](?:at )?"
-    r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt)?([-+]\d\d(?::?\d\d)?)?"
-)
+_DATE_THEN_TIME = re.compile(r"\w\W+\w+\W+\d+\D+\d\d?:\d\d")  # dateutil would make up a missing part
+_DAY_AND_MONTH = re.compile(r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(\d\d?)([-/. ]) ?(\d\d?)\b")
 
 
 def plain(cell: str) -> str:
@@ -66,35 +65,28 @@ def _ungrouped(cell: str) -> str:
 
 def shows_day_first(cell: str) -> bool | None:
     """Whether this date can only be read day first, or only month first."""
-    found = _SPELLED_TIME.fullmatch(plain(cell))
-    if not found or not (found[1] + found[3]).isdecimal() or len(found[1]) > 2:
+    found = _DAY_AND_MONTH.match(plain(cell))
+    if not found or not _DATE_THEN_TIME.search(found.string):
         return None
     first, second = int(found[1]), int(found[3])
     return first > 12 if (first > 12) != (second > 12) else None
 
 
 def _spelled_time(cell: str, is_day_first: Callable[[str], bool]) -> datetime | None:
-    found = _SPELLED_TIME.fullmatch(plain(cell))
-    if not found:
+    text = re.sub(r"(utc|gmt|z)(?=[-+])", "", plain(cell))  # dateutil reads GMT+2 as two hours behind
+    if len(text) > _LONGEST_TIME or not _DATE_THEN_TIME.search(text):
         return None
-    first, mark, second, third, hour, minute, seconds, half, offset = found.groups()
-    if len(first) == 4 and first.isdecimal():
-        year, month, day = first, second, third
-    elif first.isalpha() or (
-        second.isdecimal() and mark != "." and first != second and not is_day_first(cell)
-    ):
-        month, day, year = first, second, third
-    else:
-        day, month, year = first, second, third
+    found = _DAY_AND_MONTH.match(text)
+    day_first = bool(found) and (found[2] == "." or found[1] == found[3] or is_day_first(cell))
     try:
-        return datetime(
-            int(year) + (2000 if len(year) <= 2 else 0),
-            int(month) if month.isdecimal() else _MONTHS.index(month[:3]) + 1,
-            int(day),
-            int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour),
-            int(minute),
-            int(seconds or 0),
-            tzinfo=datetime.fromisoformat(f"2000-01-01T00:00{offset}").tzinfo if offset else None,
-        )
-    except ValueError:
+        moment = parser.parse(text.upper(), default=datetime.min, dayfirst=day_first, tzinfos=_zone)
+    except (ValueError, ArithmeticError):
         return None
+    # Where the file's order gives no date, dateutil tries another.
+    return None if found and moment.day != int(found[1 if day_first else 3]) else moment
+
+
+def _zone(name: str | None, offset: int | None) -> timezone:
+    if name and offset is None:
+        raise ValueError("a name such as CST stands for several zones")
+    return timezone(timedelta(seconds=offset or 0))

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ...errors import InputError, describe
-from ...text import one_line, sniff_encoding
-from ...text_input import open_within
+from ...text import one_line
+from ...text_input import as_text, open_within
 from . import plausible
 from .log_cells import parse_number, parse_state, parse_time, plain, shows_day_first
 from .reading import State
 from .sample import Sample
 
 MAX_BYTES = 200_000_000
-Progress = Callable[[int, int], None]  # bytes read, bytes in all
+Progress = Callable[[int, int], object]  # bytes read, bytes in all
 
 _COLUMNS = ("time", "percent", "state", "watts", "full_wh", "health_percent")
 _REQUIRED = _COLUMNS[:3]
@@ -38,7 +38,7 @@ _PROGRESS_EVERY_LINES = 2000
 _FORMATS = "it needs the header time,percent,state,watts,full_wh, or to be UPower's history-charge-*.dat"
 
 
-class Row(NamedTuple):
+class LogRow(NamedTuple):
     line: int
     time: float | None
     sample: Sample | None  # None if the row is damaged
@@ -51,7 +51,7 @@ class _Layout(NamedTuple):
     header: list[str] | None = None
 
 
-def read_log(path: Path, progress: Progress | None = None) -> Iterator[Row]:
+def read_log(path: Path, progress: Progress | None = None) -> Iterator[LogRow]:
     """Each row, in the file's order. Blank lines, comments and headers are not rows."""
     if re.match(r"history-(rate|time-full|time-empty|voltage)-.*\.dat$", path.name):
         raise InputError(f"{path} holds no charge levels; use the history-charge-*.dat file beside it")
@@ -69,25 +69,25 @@ class _Log:
         if not self._size:
             raise InputError(f"{path} is empty; {_FORMATS}")
         file.seek(0)
-        self._text = io.TextIOWrapper(file, sniff_encoding(file.read(4096))[0], "replace")
+        self._text = as_text(file)
         self._complaint = "is not a battery log"
         self._layout = self._find_layout()
         self._day_first: bool | None = None
 
-    def rows(self, progress: Progress | None) -> Iterator[Row]:
+    def rows(self, progress: Progress | None) -> Iterator[LogRow]:
         for line, (time_cell, percent_cell, state_cell, watts, full_wh, health) in self._table():
             time = parse_time(time_cell, self._is_day_first)
             percent, state = _percent(percent_cell), parse_state(state_cell)
             # "0.0 unknown" is what a logger writes when it has no reading.
             if time is None or percent is None or state is None or (state is State.UNKNOWN and not percent):
-                yield Row(line, time, None)
+                yield LogRow(line, time, None)
             else:
                 details = (
                     plausible.watts(parse_number(watts)),
                     plausible.watt_hours(parse_number(full_wh)),
                     plausible.health(parse_number(health), 100),
                 )
-                yield Row(line, time, Sample(time, percent, state, *details))
+                yield LogRow(line, time, Sample(time, percent, state, *details))
             if progress and line % _PROGRESS_EVERY_LINES == 0:
                 progress(self._file.tell(), self._size)
         if progress:

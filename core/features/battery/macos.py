@@ -4,6 +4,8 @@ import re
 import time
 from collections.abc import Callable
 
+from ...errors import TidelampError
+from ...programs.children import run_child
 from ...text import one_line
 from . import plausible
 from .combine import combine
@@ -24,13 +26,11 @@ _PMSET_STATES = {
 
 
 def _output_of(command: tuple[str, ...]) -> str:
-    import subprocess
-
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=3, check=True)
-    except (OSError, subprocess.SubprocessError):
+        done = run_child(list(command), seconds=3)
+    except TidelampError:
         return ""
-    return done.stdout.decode("utf-8", "replace")
+    return "" if done.code else done.raw_output.decode(errors="replace")
 
 
 class MacBattery:

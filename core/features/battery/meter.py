@@ -5,7 +5,7 @@ Rates are in points of charge per minute.
 """
 
 from ...times import HOUR, MINUTE
-from .rates import NO_STEP, Step
+from .rates import NO_STEP, ChargeStep
 from .reading import State
 from .sample import Sample
 
@@ -42,7 +42,7 @@ class Meter:
         """The battery is doing something else."""
         self._interrupted = True
 
-    def advance(self, sample: Sample, expected_rate: float | None) -> Step | None:
+    def advance(self, sample: Sample, expected_rate: float | None) -> ChargeStep | None:
         """Take in the next sample. Returns the step that it completes, if any."""
         last, self._last = self._last, sample
         minutes = (sample.time - last.time) / MINUTE if last else 0.0
@@ -56,7 +56,9 @@ class Meter:
         self._spacing += (minutes - self._spacing) / 4
         self._minutes += minutes
         if power_rate := _power_rate(sample):
-            self._powered = Step(self._powered.points + power_rate * minutes, self._powered.minutes + minutes)
+            self._powered = ChargeStep(
+                self._powered.points + power_rate * minutes, self._powered.minutes + minutes
+            )
         if moved > 0:
             is_sudden = moved - 1 > _FASTEST_RATE * minutes
             self._points += moved
@@ -69,18 +71,18 @@ class Meter:
             self._start_step(sample.percent, on_edge=False)
         return None
 
-    def unfinished_step(self, expected_rate: float | None) -> Step:
+    def unfinished_step(self, expected_rate: float | None) -> ChargeStep:
         """What can be said of the time since the gauge last moved."""
         if self._last and (self._power_agrees or expected_rate is None):
             if self._powered.minutes:
                 return self._powered
             knows_better = self._on_edge and expected_rate is not None
             if not knows_better and (power_rate := _power_rate(self._last)):
-                return Step(power_rate, 1.0)  # a lone power figure counts as one minute
+                return ChargeStep(power_rate, 1.0)  # a lone power figure counts as one minute
         if expected_rate is None:
             return self._rough_step
         if expected_rate * self._minutes > 1 and self.percent < 100:
-            return Step(1.0, self._minutes)  # overdue: it has moved one point at most
+            return ChargeStep(1.0, self._minutes)  # overdue: it has moved one point at most
         return NO_STEP
 
     def unshown_points(self, rate: float) -> float:
@@ -107,12 +109,14 @@ class Meter:
         awake_rate = _AWAKE_SHARE * (expected_rate or _TYPICAL_RATE / 2)
         return not 0 < minutes <= _LONGEST_AWAKE_GAP or moved < awake_rate * minutes
 
-    def _finish_step(self, sample: Sample, expected_rate: float | None, *, is_sudden: bool) -> Step | None:
+    def _finish_step(
+        self, sample: Sample, expected_rate: float | None, *, is_sudden: bool
+    ) -> ChargeStep | None:
         points, minutes, powered = self._points, self._minutes, self._powered
         on_edge, is_first, from_full = self._on_edge, self._is_first, self._from_full
         self._start_step(sample.percent, on_edge=True)
         if minutes >= 1 and points <= 1:
-            self._rough_step = Step(points, 2 * minutes if sample.percent % 1 == 0 else minutes)
+            self._rough_step = ChargeStep(points, 2 * minutes if sample.percent % 1 == 0 else minutes)
         if not minutes or from_full:
             return None
         power_rate = powered.points / powered.minutes if powered.minutes else None
@@ -120,13 +124,13 @@ class Meter:
         likely_rate = trusted_rate or expected_rate or _TYPICAL_RATE
         if not on_edge and points <= 1 and points / minutes > likely_rate:
             # We joined this step midway, so it only seems quick.
-            return Step(trusted_rate * minutes, minutes) if trusted_rate else None
+            return ChargeStep(trusted_rate * minutes, minutes) if trusted_rate else None
         fastest = _TOLERANCE * likely_rate if trusted_rate or is_sudden else _FASTEST_RATE
         if self._is_jump(points, minutes, min(fastest, _FASTEST_RATE)):
             return None
         if power_rate:
             self._power_agrees = 1 / _TOLERANCE < points / minutes / power_rate < _TOLERANCE
-        return powered if is_first and trusted_rate and self._power_agrees else Step(points, minutes)
+        return powered if is_first and trusted_rate and self._power_agrees else ChargeStep(points, minutes)
 
     def _is_jump(self, points: float, minutes: float, fastest: float) -> bool:
         """Too quick to be drain, unless it keeps happening."""

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 
-class Step(NamedTuple):
+class ChargeStep(NamedTuple):
     points: float
     minutes: float
 
@@ -13,7 +13,7 @@ class Step(NamedTuple):
         return (self.points + rate * minutes) / (self.minutes + minutes)
 
 
-NO_STEP = Step(0.0, 0.0)
+NO_STEP = ChargeStep(0.0, 0.0)
 
 
 class FadingRate:
@@ -23,20 +23,17 @@ class FadingRate:
         self._mean_life = half_life / math.log(2)
         self.points = self.minutes = 0.0
 
-    def add(self, step: Step) -> None:
-        self.points, self.minutes = self._totals(step)
+    def add(self, step: ChargeStep) -> None:
+        self.points, self.minutes = self.including(step)
 
-    def including(self, step: Step) -> Step:
+    def including(self, step: ChargeStep) -> ChargeStep:
         """The totals as they would be after `step`."""
-        return Step(*self._totals(step))
-
-    def _totals(self, step: Step) -> tuple[float, float]:
         points, minutes = step
         if not minutes:
-            return self.points, self.minutes
+            return ChargeStep(self.points, self.minutes)
         kept = math.exp(-minutes / self._mean_life)
         fresh = (1 - kept) * self._mean_life  # the step's own start has faded too
-        return self.points * kept + points / minutes * fresh, self.minutes * kept + fresh
+        return ChargeStep(self.points * kept + points / minutes * fresh, self.minutes * kept + fresh)
 
     def fade(self, share: float) -> None:
         self.points *= share

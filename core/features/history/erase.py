@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import describe
 from ...folders import Folders
-from ...own_files import Entry, entries, is_link, own_names
+from ...own_files import FolderEntry, entries, is_link, own_names
 from ..journal.copies import copies_file
 from ..journal.losses import loss_problem
 from ..journal.pulse_queue import PulseQueue
@@ -43,7 +43,7 @@ def erase(folders: Folders, kept: Collection[Path]) -> list[str]:
     failures: list[str] = []
     spared = {_place(path) for path in kept}
     links = _links_to_settings(folders)
-    for path, kind in [*_contents(folders, links), *(Entry(link, "file") for link in links)]:
+    for path, kind in [*_contents(folders, links), *(FolderEntry(link, "file") for link in links)]:
         try:
             if kind == "file" and _place(path) not in spared:
                 path.unlink(missing_ok=True)
@@ -70,7 +70,7 @@ def strangers(folders: Folders) -> list[Path]:
     return [*filter(is_link, named), *found]
 
 
-def _contents(folders: Folders, not_in: Collection[Path] = ()) -> Iterator[Entry]:
+def _contents(folders: Folders, not_in: Collection[Path] = ()) -> Iterator[FolderEntry]:
     named = own_names(folders)
     found = [entry for folder, names in named.items() for entry in entries(folder, names)]
     own = {_place(path) for path, kind in found if kind != "other"}  # two folders may be linked to one
@@ -80,7 +80,7 @@ def _contents(folders: Folders, not_in: Collection[Path] = ()) -> Iterator[Entry
         ):
             continue
         is_stranger = path.parent.name == "schedules" and path.suffix == SUFFIX and not is_reminder(path)
-        yield Entry(path, "other" if is_stranger and not path.name.startswith(".") else kind)
+        yield FolderEntry(path, "other" if is_stranger and not path.name.startswith(".") else kind)
 
 
 def _links_to_settings(folders: Folders) -> list[Path]:

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TextIO
+from typing import BinaryIO, TextIO
 
 from ...errors import InputError, describe
 from ...files import replacing
@@ -20,11 +20,6 @@ FORMATS = (*TEXT_WRITERS, "duckdb")
 _ENCODINGS = {"csv": "utf-8-sig", "json": "utf-8"}
 
 
-class _File(NamedTuple):
-    path: Path
-    tables: Sequence[Table]
-
-
 def export(tables: Sequence[Table], form: str, out: Path, *, force: bool = False) -> list[Path]:
     """Write `tables` in one of `FORMATS`, and return the files. CSV goes to a folder, or to one `.csv`."""
     if not out.parent.is_dir():
@@ -32,42 +27,41 @@ def export(tables: Sequence[Table], form: str, out: Path, *, force: bool = False
     if form == "csv" and (out.is_dir() or (out.suffix.lower() != ".csv" and not out.exists())):
         if not out.is_dir():
             check_destination(out)
-        files = [_File(out / f"{table.name}.csv", [table]) for table in tables]
+        files = {out / f"{table.name}.csv": [table] for table in tables}
     else:
-        files = [_File(out / f"tidelamp.{form}" if out.is_dir() else out, tables)]
-    are_exports = [_check_may_replace(file, form, force) for file in files]
-    for file, is_export in zip(files, are_exports, strict=True):
-        path = Path(os.path.realpath(file.path))
+        files = {out / f"tidelamp.{form}" if out.is_dir() else out: tables}
+    earlier = [path for path, held in files.items() if _check_may_replace(path, held, form, force)]
+    for named, held in files.items():
+        path = Path(os.path.realpath(named))
         try:
             make_private_folder(path.parent)
-            with replacing(path, keep_hard_links=False, as_new=not is_export) as draft:
-                _write(draft, file.tables, form)
+            with replacing(path, keep_hard_links=False, as_new=named not in earlier) as draft:
+                _write(draft, held, form)
         except PermissionError as error:
             raise InputError(f"you may not write {describe(error)}; name another place") from None
-    return [file.path for file in files]
+    return list(files)
 
 
-def _check_may_replace(file: _File, form: str, force: bool) -> bool:
+def _check_may_replace(path: Path, tables: Sequence[Table], form: str, force: bool) -> bool:
     """Returns whether an earlier export is there, whose permissions then carry over."""
-    path = file.path
     check_destination(path)
     if not path.exists():
         return False
     if not path.is_file():
         raise InputError(f"{path} is not an ordinary file; name one, or - for stdout")
-    is_export = os.access(path, os.R_OK) and _is_earlier_export(file, form)
+    is_export = os.access(path, os.R_OK) and _is_earlier_export(path, tables, form)
     if not (force or is_export or path.stat().st_size == 0):
         raise InputError(f"{path} exists and is not such an export; name another place, or add --force")
     return is_export
 
 
-def _is_earlier_export(file: _File, form: str) -> bool:
+def _is_earlier_export(path: Path, tables: Sequence[Table], form: str) -> bool:
     if form == "duckdb":
         from .duckdb_format import is_earlier_export
 
-        return is_earlier_export(*file)
-    start = JSON_START if form == "json" else ",".join(csv_header(file.tables)) + "\n"
-    with file.path.open(encoding="utf-8-sig", errors="replace") as text:
+        return is_earlier_export(path, tables)
+    start = JSON_START if form == "json" else ",".join(csv_header(tables)) + "\n"
+    with path.open(encoding="utf-8-sig", errors="replace") as text:
         return text.read(len(start)) == start
 
 

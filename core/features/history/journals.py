@@ -19,12 +19,6 @@ class FiledPulse(NamedTuple):
     pulse: Pulse
 
 
-def journals_in_data_folder(folders: Folders) -> list[Path]:
-    """Those of the default workspace and of private ones, even ones that are no longer listed."""
-    journal = "/".join(JOURNAL)
-    return sorted([*folders.data.glob(f"*/{journal}"), *folders.data.glob(f"*/*/{journal}")])
-
-
 class Journals:
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
@@ -41,7 +35,9 @@ class Journals:
             else:
                 self.problems.append(f"{unavailable_problem(workspace)}, so its pulses are left out")
         listed = {real_path(journal) for journal in owners}
-        for journal in journals_in_data_folder(self._folders):
+        # Those of the default workspace and of private ones, even ones that are no longer listed.
+        data, name = self._folders.data, "/".join(JOURNAL)
+        for journal in sorted([*data.glob(f"*/{name}"), *data.glob(f"*/*/{name}")]):
             if real_path(journal) not in listed:
                 owners[journal] = journal.parents[len(JOURNAL) - 1]
         for journal, owner in owners.items():

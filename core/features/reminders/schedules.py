@@ -105,11 +105,11 @@ class ScheduleFolder:
 
     def names(self) -> list[str]:
         """Also those past the limit."""
-        return _all_names_in(self.listing())
+        return names_in(self.listing(), limit=None)
 
     def limit_problem(self, listing: list[str]) -> str | None:
         """What to tell the user if `listing` holds more reminders than are ever read."""
-        names = _all_names_in(listing) if len(listing) > MAX_SCHEDULES else []
+        names = names_in(listing, limit=None)
         if len(names) <= MAX_SCHEDULES:
             return None
         return (
@@ -123,9 +123,7 @@ class ScheduleFolder:
     def read(self, name: str, now: float) -> Schedule:
         file = self.file(name)
         try:
-            if not file.is_file() or file.stat().st_size > _MAX_FILE_BYTES:
-                raise InputError("it must be an ordinary file under 100 kB")
-            table = {key.lower(): value for key, value in parse_toml(file.read_bytes()).items()}
+            table = _read_table(file)
             cron, text = table.get("cron"), table.get("text")
             if not isinstance(cron, str) or not isinstance(text, str):
                 raise InputError('it needs the two lines cron = "…" and text = "…"')
@@ -141,23 +139,22 @@ class ScheduleFolder:
         return name
 
 
-def names_in(listing: list[str]) -> list[str]:
-    """Those within the limit."""
-    return _all_names_in(listing)[:MAX_SCHEDULES]
-
-
-def _all_names_in(listing: list[str]) -> list[str]:
-    return [
-        file.removesuffix(SUFFIX) for file in listing if file.endswith(SUFFIX) and not file.startswith(".")
-    ]
+def names_in(listing: list[str], limit: int | None = MAX_SCHEDULES) -> list[str]:
+    files = (file for file in listing if file.endswith(SUFFIX) and not file.startswith("."))
+    return [file.removesuffix(SUFFIX) for file in files][:limit]
 
 
 def is_reminder(file: Path) -> bool:
     """As against some other TOML file that lies in the same folder."""
     with suppress(OSError, InputError):
-        if file.is_file() and file.stat().st_size <= _MAX_FILE_BYTES:
-            return {"cron", "text"} <= {key.lower() for key in parse_toml(file.read_bytes())}
+        return {"cron", "text"} <= _read_table(file).keys()
     return False
+
+
+def _read_table(file: Path) -> dict[str, object]:
+    if not file.is_file() or file.stat().st_size > _MAX_FILE_BYTES:
+        raise InputError("it must be an ordinary file under 100 kB")
+    return {key.lower(): value for key, value in parse_toml(file.read_bytes()).items()}
 
 
 def _check(schedule: Schedule, now: float) -> Schedule:

@@ -51,6 +51,9 @@ def test_a_file_as_people_save_it(tmp_path, content):
         "14/03/2026 04:41:07 -0500",
         "Sat, 14 Mar 2026 09:41:07 GMT",
         "March 14, 2026 9:41:07",
+        "2026/03/14 11:41:07 GMT+02",
+        "14-Mar-26 09:41:07",
+        "Sat Mar 14 09:41:07 UTC 2026",
         "1,773,481,267",
     ],
 )
@@ -64,6 +67,31 @@ def test_a_later_date_settles_day_and_month(tmp_path):
         samples(tmp_path, text)
     settled = samples(tmp_path, text + "14/03/2026 09:41:07,50,full\n")
     assert [sample.time for sample in settled] == [TIME - 10 * 86400, TIME]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "09:41:07",
+        "March 2026 09:41",
+        "Sat Mar 14 09:41",
+        "03.14.2026 09:41",
+        "32.03.26 09:41",
+        "14.03.2026 09:41 CST",
+        "14.03.2026 09:41 +9900",
+    ],
+)
+def test_a_time_is_never_guessed(tmp_path, spelling):
+    assert samples(tmp_path, CLEAN.replace("2026-03-14T09:41:07Z", spelling)) == [None]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("oddity", ["# café\n", "\0" * 4096, "\0" * 4097], ids=["accent", "even", "odd"])
+@pytest.mark.parametrize("rows", [1, 4000])
+def test_an_accent_or_a_run_of_zeros_loses_no_row(tmp_path, encoding, oddity, rows):
+    header, row = CLEAN.splitlines(keepends=True)
+    content = header + row * rows + oddity + row * rows
+    assert [*filter(None, samples(tmp_path, content.encode(encoding)))] == [SAMPLE] * 2 * rows
 
 
 def test_upower_history(tmp_path):
