@@ -18,8 +18,6 @@ def main() -> int:
         gc.disable()  # imports leave little garbage, so looking for it only delays the icon
         from .service.app import run_tray
 
-        gc.freeze()
-        gc.enable()
         return guarded("tidelamp", run_tray)
 
     from .cli.main import run_command

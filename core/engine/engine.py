@@ -73,8 +73,7 @@ class Engine:
         quantities, beliefs = self._beliefs.quantities, self._beliefs.at(start)
         self.snapshot: Snapshot = Snapshot(start, Settings(), quantities, beliefs, self._states())
 
-    def tick(self, now: Moment, *, hurried: bool = False, running_actions: Iterable[str] = ()) -> Step:
-        """A `hurried` one reads all that the icon's colour and level need, and leaves the rest for later."""
+    def tick(self, now: Moment, *, running_actions: Iterable[str] = ()) -> Step:
         settings, settings_problems = self._settings.current()
         before, running = self.snapshot, frozenset(running_actions)
         files_changed, self.files_changed = self.files_changed or settings != before.settings, False
@@ -82,8 +81,8 @@ class Engine:
         self._follow_time_zone(now)
         self._read_store(now, files_changed, clock_was_set=now.clock_was_set_since(before.moment))
 
-        self.sampler.sample(now, files_changed=files_changed, hurried=hurried)
-        self._update_features(files_changed, hurried)
+        self.sampler.sample(now, files_changed=files_changed)
+        self._update_features(files_changed)
         for edge in (*self.proposer.edges(self.snapshot), *self._beliefs.edges(self.snapshot.beliefs)):
             self.notice(edge)
         announcements = self._decide()
@@ -130,11 +129,11 @@ class Engine:
         self._storage.close()
         return stopped
 
-    def _update_features(self, files_changed: bool, hurried: bool) -> None:
+    def _update_features(self, files_changed: bool) -> None:
         """What one feature publishes is evidence, or an event, for those after it."""
         by_topic: dict[str, list[Event]] = {}
         now, states = self.snapshot.moment, self._states()
-        tick = Tick(self.snapshot._replace(states=states), by_topic, files_changed, hurried)
+        tick = Tick(self.snapshot._replace(states=states), by_topic, files_changed)
         for number, feature in enumerate(self.features):
             events, lost = self._events.take()
             for event in events:

@@ -42,7 +42,6 @@ class Tick(NamedTuple):
     snapshot: Snapshot  # with the new state of the features listed earlier, and the old of the others
     events: Mapping[str, Sequence[Event]]  # by topic: this tick's so far, oldest first
     files_changed: bool  # a command, a hook or a click has just been at work
-    hurried: bool  # the sensors that are slow to load have not been read yet
 
 
 class Feature:

@@ -22,7 +22,6 @@ class Sensor(NamedTuple):
     name: str
     read: Callable[[Moment], Iterable[Event]]
     period_seconds: float = SLOW_PERIOD_SECONDS
-    slow_to_load: bool = False  # so a hurried round leaves it for the next
     follows_files: bool = False  # it is also read whenever files or settings may have changed
 
 
@@ -57,7 +56,7 @@ class Sampler:
     def read_quick_ones_soon(self) -> None:
         self.read_soon(sensor.name for sensor in self.sensors if sensor.period_seconds <= TICK_SECONDS)
 
-    def sample(self, now: Moment, *, files_changed: bool = False, hurried: bool = False) -> None:
+    def sample(self, now: Moment, *, files_changed: bool = False) -> None:
         """Read what is due, waiting only so long for each slow one."""
         if files_changed:
             self.read_soon(sensor.name for sensor in self.sensors if sensor.follows_files)
@@ -65,7 +64,6 @@ class Sampler:
             sensor
             for sensor in self.sensors
             if sensor.name not in self._busy
-            and not (hurried and sensor.slow_to_load)
             and self._due_at.get(sensor.name, 0) <= now.steady + _EARLY_SECONDS
         ]
         while due:

@@ -2,42 +2,73 @@
 
 import gc
 import signal
+import sys
 import threading
 from queue import SimpleQueue
+from typing import TYPE_CHECKING
 
+from ...core.beliefs.moment import Timekeeper
+from ...core.engine.engine import Engine
 from ...core.engine.menu import Action
+from ...core.engine.view import View, build_view
+from ...core.features.catalogue import FIRST_SHOWN, all_features
 from ...core.folders import Folders
-from ...core.version import VERSION
 from ..desktop.session import has_display, session_identity
+from ..hosts.base import Tray
 from ..hosts.choose import make_tray
 from . import server
-from .background import log
 from .client import ask, instance_lock, stop_tray
-from .log_file import start_log
-from .terminal import Terminal
-from .worker import Job, Worker
 
+if TYPE_CHECKING:
+    from .worker import Job, Worker
+
+_HEAD_START_SECONDS = 0.3  # for the panel to take the icon, before the rest is loaded
+_START_SECONDS = 5
 _SHUTDOWN_SECONDS = 10
 
 
 class _Relay:
-    """Passes what the tray reports on to the worker."""
+    """Starts the worker once the icon is up, and passes on to it what the tray reports."""
 
     def __init__(self) -> None:
         self.inbox: SimpleQueue[Job | server.Request | None] = SimpleQueue()
+        self.worker: Worker | None = None
         self._thread: threading.Thread | None = None
+        self._may_load, self._has_ticked = threading.Event(), threading.Event()
 
-    def start(self, worker: Worker) -> None:
-        self._thread = threading.Thread(target=worker.run, name="worker", daemon=True)
-        self._thread.start()
+    def start(self, folders: Folders, tray: Tray) -> None:
+        def run() -> None:
+            self._may_load.wait(_HEAD_START_SECONDS)
+            try:
+                self.worker = _worker_class()(folders, tray, self.inbox)
+                self.worker.run(self._has_ticked.set)
+            finally:
+                tray.stop()
+
+        def start_once() -> None:
+            if self._thread is None:
+                self._thread = threading.Thread(target=run, name="worker", daemon=True)
+                self._thread.start()
+
+        def whole_view() -> View:
+            """Whoever asks for the menu waits, and never sees half of it."""
+            start_once()
+            self._may_load.set()
+            return self.worker.view() if self._has_ticked.wait(_START_SECONDS) and self.worker else first
+
+        tray.show(first := _first_view(folders))
+        tray.show_later(first, whole_view)  # some backends build it at once
+        start_once()
 
     def clicked(self, action: Action) -> None:
         self.inbox.put(lambda worker: worker.click(action))
 
     def attached(self) -> None:
-        self.inbox.put(Worker.attached)
+        self._may_load.set()
+        self.inbox.put(lambda worker: worker.attached())
 
     def detached(self, reason: str) -> None:
+        self._may_load.set()
         self.inbox.put(lambda worker: worker.detached(reason))
 
     def logging_out(self) -> None:
@@ -47,35 +78,49 @@ class _Relay:
 
 
 def run_tray() -> int:
-    folders = Folders.for_user()
-    relay = _Relay()
-    tray = make_tray(relay)  # before the lock, so that an older tray's trial of this one loads it too
-    lock = instance_lock(folders)
+    folders, relay = Folders.for_user(), _Relay()
+    tray, lock = make_tray(relay), instance_lock(folders)
     if not (lock.try_acquire() or (_replace_stranded_tray(folders) and lock.try_acquire())):
-        Terminal().say("Tidelamp is already running; `tidelamp quit` stops it.")
+        _worker_class()  # an older tray runs this to try an upgrade, so all of it must load
+        print("Tidelamp is already running; `tidelamp quit` stops it.", file=sys.stderr)
         return 0
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # as under nohup
             signal.signal(number, lambda _number, _frame: tray.stop())
-    start_log(folders)
-    log.info("Tidelamp %s started", VERSION)
     server.serve(folders, relay.inbox.put)
-
-    worker = Worker(folders, tray, relay.inbox)
-    worker.first_tick()
-    gc.freeze()  # what was imported lives for ever, so collections need not walk it
-    relay.start(worker)
+    relay.start(folders, tray)
     try:
         tray.run()
     finally:
-        worker.upgrade.close()
         server.withdraw(folders)
         relay.logging_out()
-        log.info("Tidelamp stopped")
+        if relay.worker:
+            relay.worker.upgrade.close()
         lock.release()
-    worker.upgrade.hand_over()
+    if relay.worker is None:
+        return 1
+    relay.worker.upgrade.hand_over()
     return 0
+
+
+def _first_view(folders: Folders) -> View:
+    """The icon's colour and level, from the few features that they need."""
+    engine = Engine(folders, all_features(FIRST_SHOWN), patience_seconds=0.25)
+    try:
+        snapshot = engine.tick(Timekeeper().now()).snapshot
+        return build_view(engine.features, snapshot, submenus=False)._replace(menu=())
+    finally:
+        engine.close()
+
+
+def _worker_class() -> "type[Worker]":
+    from .worker import Worker
+
+    all_features()
+    gc.freeze()  # what was imported lives for ever, so collections need not walk it
+    gc.enable()
+    return Worker
 
 
 def _replace_stranded_tray(folders: Folders) -> bool:

@@ -20,10 +20,12 @@ from ...core.errors import TidelampError
 from ...core.features.catalogue import all_features
 from ...core.folders import Folders
 from ...core.threads import wait_turns
+from ...core.version import VERSION
 from ..hosts.base import Tray
 from .actions import Actions
 from .background import explain, log
 from .controls import QUIT, Controls
+from .log_file import start_log
 from .requests import Requests
 from .server import Request
 from .terminal import Terminal
@@ -42,6 +44,7 @@ class Worker:
     """Other threads only put jobs and requests in `inbox`; `None` ends it."""
 
     def __init__(self, folders: Folders, tray: Tray, inbox: "SimpleQueue[Job | Request | None]") -> None:
+        start_log(folders)
         self._tray = tray
         self._inbox = inbox
         self._time = Timekeeper()
@@ -56,13 +59,11 @@ class Worker:
         self._shown = View(IconState(0, None), "", ())  # without submenus
         self._submenus_are_outdated = True
 
-    def first_tick(self) -> None:
-        """Just enough for the icon. The rest is read a moment later, while the panel draws it."""
-        self._tick(hurried=True)
-        self._inbox.put(Worker._start)
-
-    def run(self) -> None:
+    def run(self, on_first_snapshot: Callable[[], None]) -> None:
         wait_turns()
+        log.info("Tidelamp %s started", VERSION)
+        self._tick(on_first_snapshot)
+        self._start()
         ticks = count(1)
         while self._take_jobs():
             self._tick()
@@ -70,6 +71,11 @@ class Worker:
                 gc.collect()
         self._terminal.end_line()
         self._actions.close()
+        log.info("Tidelamp stopped")
+
+    def view(self) -> View:
+        """From any thread."""
+        return build_view(self._engine.features, self._engine.snapshot)
 
     def click(self, action: Action) -> None:
         self._actions.click(action, self._time.now())
@@ -98,7 +104,7 @@ class Worker:
     def _wake(self, sensors: Collection[str]) -> None:
         self._inbox.put(lambda _: self._engine.sampler.read_soon(sensors))
 
-    def _tick(self, *, hurried: bool = False) -> None:
+    def _tick(self, on_snapshot: Callable[[], None] = lambda: None) -> None:
         self._ticked_at, controls = time.monotonic(), self._actions.controls
         if not 0 < self._regular_tick_at - self._ticked_at <= TICK_SECONDS:
             self._regular_tick_at = self._ticked_at + TICK_SECONDS
@@ -108,7 +114,8 @@ class Worker:
             if self.upgrade.wants_restart(busy=bool(running)):
                 self._tray.stop()
             controls.upgrade_warning = self.upgrade.warning
-            step = self._engine.tick(self._time.now(), hurried=hurried, running_actions=running)
+            step = self._engine.tick(self._time.now(), running_actions=running)
+            on_snapshot()
             for announcement in step.announcements:
                 self._actions.carry_out(announcement)
             self._show(step.snapshot)

@@ -26,8 +26,6 @@ class FeltState(Feature):
     def update(self, tick: Tick) -> None:
         now, agents = tick.snapshot.moment, tick.snapshot.of(AgentsState)
         felt = self._feeling.feel(now, tick.snapshot.beliefs, agents.runs, agents.work)
-        if tick.hurried:  # the tightest resource may be one that was not read
-            felt = felt._replace(pressure=None, barometer=None)
         if felt.pressure:
             self._feeling.follow_pressure(felt.pressure.level, now)
         for mark in self._feeling.notice_marks(felt.pressure):

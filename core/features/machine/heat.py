@@ -54,5 +54,5 @@ def _from_psutil() -> float | None:
 
 PARTS = (
     Quantity("heat", "Heat", "{:.0f} °C", 120, tolerance=4, pace=Pace(40, 6, 5 * MINUTE), notable_trend=True),
-    Sensor("heat", HeatSensor().read, slow_to_load=True),
+    Sensor("heat", HeatSensor().read),
 )

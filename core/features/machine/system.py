@@ -45,6 +45,6 @@ PARTS = (
         pace=Pace(0.15, 0.04, 10 * MINUTE),
         notable_trend=True,
     ),
-    Sensor("load", LoadSensor().read, slow_to_load=True),
-    Sensor("memory", read_memory, slow_to_load=True),
+    Sensor("load", LoadSensor().read),
+    Sensor("memory", read_memory),
 )

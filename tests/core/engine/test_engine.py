@@ -10,8 +10,11 @@ from support.simulation import Simulation
 from tidelamp.core.beliefs.event import Event
 from tidelamp.core.beliefs.notable import NOTABLE
 from tidelamp.core.engine.chronology import read_chronology
+from tidelamp.core.engine.engine import Engine
 from tidelamp.core.engine.sampler import Sensor
+from tidelamp.core.engine.view import build_view
 from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.catalogue import FIRST_SHOWN, all_features
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.settings import Settings
@@ -111,13 +114,11 @@ def test_a_source_that_fails_goes_silent_once_and_comes_back(folders, store):
     assert said == ["The source of heat came back.", "The source of heat went silent."]
 
 
-def test_a_hurried_start_leaves_slow_sensors_for_the_next_tick_and_repeats_no_edge(folders, store):
-    memory = Sensor("memory", lambda now: [Event("memory", "system", 0.92, now)], slow_to_load=True)
+def test_a_restart_repeats_no_pressure_mark(folders, store):
+    memory = Sensor("memory", lambda now: [Event("memory", "system", 0.92, now)])
     sim = Simulation(folders, [memory])
     sim.tick()
     sim.restart()
-    first = sim.tick(0, hurried=True)
-    assert (first.battery.percent, first.beliefs["memory"].value, first.felt.pressure) == (80, None, None)
     assert sim.tick(0).felt.pressure == (0.92, "memory")
     sim.close()
     assert [entry.name for entry in read_chronology(store, (NOTABLE,), 99)].count("pressure") == 1
@@ -154,3 +155,13 @@ def test_damaged_saved_state_starts_afresh(sim, store, damage):
         for key in ("body", "situation", "scheduler", "paused_until", "atmosphere"):
             connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, damage))
     assert sim.read(80, 70).awareness.cycle.cycle_id == 3
+
+
+def test_the_first_icon_has_the_stored_colour_and_the_level_and_needs_no_other_feature(sim, folders):
+    sim.read(80, 75, 70)
+    sim.close()
+    features = all_features(FIRST_SHOWN)
+    features[0] = type("Battery", (features[0],), {"read": lambda _: sim.battery})
+    engine = Engine(folders, features, patience_seconds=10)
+    assert build_view(engine.features, engine.tick(sim.now).snapshot).icon == sim.view().icon
+    engine.close()
