@@ -1,4 +1,4 @@
-"""The only code that writes to the user's source files, and the copies that let it be undone."""
+"""The only code that writes to the user's source files, and the copies that let it be"""
 
 import json
 import os
@@ -9,7 +9,6 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from ...errors import TidelampError, describe
 from ...files import write_atomically
@@ -25,7 +24,7 @@ UNDO_STEPS = 10
 CHANGED = "it has changed since the scan; scan again"
 
 
-class RefusedError(TidelampError):
+class EditRefusedError(TidelampError):
     """The file is left as it is. The message says why, without naming it."""
 
 
@@ -36,13 +35,13 @@ def rewritten(source: Source, findings: Sequence[Finding]) -> bytes:
         result = Source(source.path, raw)
         remarks = _remarks(result)
     except UnparsableError as error:
-        raise RefusedError(f"the result would be broken: {error}") from None
+        raise EditRefusedError(f"the result would be broken: {error}") from None
     if not all(finding.after in result.text for finding in findings):
-        raise RefusedError("the result would be read in another encoding")
+        raise EditRefusedError("the result would be read in another encoding")
     if source.language.is_python and (fault := _compile_error(result)) and not _compile_error(source):
-        raise RefusedError(f"the result would be broken: {fault}")
+        raise EditRefusedError(f"the result would be broken: {fault}")
     if all(finding.safe for finding in findings) and _remarks(source) - remarks:
-        raise RefusedError("a comment would be lost")
+        raise EditRefusedError("a comment would be lost")
     return raw
 
 
@@ -75,23 +74,23 @@ class Editor:
             with _edit_lock(self._project):
                 source = Source.read(file)
                 if source.digest != digest:
-                    raise RefusedError(CHANGED)
+                    raise EditRefusedError(CHANGED)
                 raw = rewritten(source, findings)
                 _check_writable(file)
                 copy = self._keep_copy(path, source.raw, raw)
                 try:
                     _replace(file, digest, raw)
-                except (RefusedError, OSError):
+                except (EditRefusedError, OSError):
                     copy.unlink()
                     raise
         except UnparsableError:
-            raise RefusedError(CHANGED) from None
+            raise EditRefusedError(CHANGED) from None
         except OSError as error:
-            raise RefusedError(describe(error)) from None
+            raise EditRefusedError(describe(error)) from None
         self.written.append(path)
 
     def _keep_copy(self, path: str, before: bytes, after: bytes) -> Path:
-        """Written first, so that a crash never leaves an edit that cannot be undone."""
+        """Written first, so that a crash never leaves an edit that cannot be"""
         if not self._copies.exists():
             for old in _steps(self._project)[UNDO_STEPS - 1 :]:
                 shutil.rmtree(old)
@@ -103,35 +102,31 @@ class Editor:
         return copy
 
 
-class Undone(NamedTuple):
-    restored: list[str]
-    refused: dict[str, str]  # each with the reason
-
-
-def undo(project: Project) -> Undone:
-    """Take back the latest command's edits. A file that has changed since is left, and so is its copy."""
-    undone = Undone([], {})
+def undo(project: Project) -> tuple[list[str], dict[str, str]]:
+    """Take back the latest command's edits: the files restored, and those left with the reason."""
+    restored: list[str] = []
+    refused: dict[str, str] = {}
     if not _steps(project):
-        return undone
+        return restored, refused
     with _edit_lock(project):
         step = next((step for step in _steps(project) if any(step.glob("*.before"))), None)
         for copy in sorted(step.glob("*.before"), reverse=True) if step else ():
             path = copy.name
             try:
-                entry = parse_json(copy.with_suffix(".json").read_text("utf-8"))
+                entry = parse_json(copy.with_suffix(".json").read_bytes())
                 path, before = str(entry["path"]), copy.read_bytes()
                 if (project.root / path).read_bytes() != before:
                     _check_writable(project.root / path)
                     _replace(
                         project.root / path, entry["after"], before, "it has changed since it was rewritten"
                     )
-                undone.restored.append(path)
+                restored.append(path)
                 copy.unlink()
-            except (RefusedError, OSError, ValueError, KeyError, TypeError) as error:
-                undone.refused[path] = f"{describe(error)}; its earlier text is in {copy}"
-        if step and not undone.refused:
+            except (EditRefusedError, OSError, ValueError, KeyError, TypeError) as error:
+                refused[path] = f"{describe(error)}; its earlier text is in {copy}"
+        if step and not refused:
             shutil.rmtree(step)
-    return undone
+    return restored, refused
 
 
 def _steps(project: Project) -> list[Path]:
@@ -145,15 +140,17 @@ def _edit_lock(project: Project) -> FileLock:
 
 def _check_writable(file: Path) -> None:
     if Path(os.path.realpath(file)) != file:
-        raise RefusedError("it is now reached through a link; scan again")
+        raise EditRefusedError("it is now reached through a link; scan again")
     status = file.stat()
     if not status.st_mode & stat.S_IWUSR or not os.access(file, os.W_OK):
-        raise RefusedError("it is read-only; make it writable first")
+        raise EditRefusedError("it is read-only; make it writable first")
     if status.st_nlink > 1:
-        raise RefusedError("it has hard links, which would keep the old text; replace it with a copy first")
+        raise EditRefusedError(
+            "it has hard links, which would keep the old text; replace it with a copy first"
+        )
 
 
 def _replace(file: Path, digest: str, content: bytes, if_changed: str = CHANGED) -> None:
     if digest_of(file.read_bytes()) != digest:  # as late as can be: an editor may have saved meanwhile
-        raise RefusedError(if_changed)
+        raise EditRefusedError(if_changed)
     write_atomically(file, content)

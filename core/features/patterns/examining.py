@@ -24,6 +24,7 @@ from .sources import Source
 WORKERS = 2  # each further one would take some 60 MiB
 _BYTES_WORTH_WORKERS = 1_000_000
 _FILES_PER_HAND_OUT = 4
+_OBJECTS_PER_COLLECTION = 100_000  # at Python's usual pace, collecting garbage takes a third of a scan
 
 
 class Task(NamedTuple):
@@ -62,7 +63,7 @@ def examine(task: Task, rewriter: Rewriter) -> Examined:
 
 
 def examine_all(tasks: Sequence[Task], rewriter: Rewriter, *, one_core: bool) -> Iterator[Examined]:
-    _collect_garbage_seldom()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     if one_core or not _workers_pay(tasks):
         yield from (examine(task, rewriter) for task in tasks)
         return
@@ -76,11 +77,6 @@ def examine_all(tasks: Sequence[Task], rewriter: Rewriter, *, one_core: bool) ->
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _collect_garbage_seldom() -> None:
-    """Trees are millions of small objects; at Python's usual pace, collecting takes a third of a scan."""
-    gc.set_threshold(100_000)
 
 
 def _workers_pay(tasks: Sequence[Task]) -> bool:
@@ -101,7 +97,7 @@ def _start_worker(library: Sequence[Pattern]) -> None:
     global _worker_rewriter
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _collect_garbage_seldom()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     _worker_rewriter = Rewriter(library)
 
 

@@ -1,27 +1,37 @@
 """A proposed change to one place in one file."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from .sources import Edit
+from .functions import enclosing_name
+from .languages import Node, line_of, span
+from .sources import Edit, Source
 
 MODEL_DOUBT = "a model wrote it, and nothing shows that it is right"
 
 
 class Finding(NamedTuple):
-    id: str  # stays the same when the code around it moves
     path: str  # relative to the workspace, with forward slashes
     line: int
     function: str  # empty outside any
-    pattern: str
-    title: str
-    before: str
-    after: str
-    score: float
-    doubt: str  # why it is only a suggestion; empty if it is safe
     start: int  # of `before`, in the file's text
+    before: str
     lead: str  # what stands before it on its first line, and after it on its last
     trail: str
+    id: str = ""  # stays the same when the code around it moves
+    pattern: str = ""
+    title: str = ""
+    after: str = ""
+    score: float = 0
+    doubt: str = ""  # why it is only a suggestion; empty if it is safe
+
+    @classmethod
+    def at(cls, source: Source, path: str, nodes: Sequence[Node]) -> "Finding":
+        """Only the place: what is proposed for it is filled in afterwards."""
+        start, end = span(nodes[0])[0], span(nodes[-1])[1]
+        function, around = enclosing_name(nodes[0], source.language), source.line_around(start, end)
+        return cls(path, line_of(nodes[0]), function, start, source.text[start:end], *around)
 
     @property
     def safe(self) -> bool:

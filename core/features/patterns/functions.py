@@ -17,7 +17,3 @@ def enclosing_name(node: Node, language: Language) -> str:
     """Such as `Reader.load_rows`, for a function or anything in it; empty at the top of a file."""
     scopes = [scope for scope in (node, *node.ancestors()) if scope.kind() in language.functions | _CLASSES]
     return ".".join(filter(None, map(own_name, reversed(scopes))))
-
-
-def functions_in(root: Node, language: Language) -> list[Node]:
-    return root.find_all(any=[{"kind": kind} for kind in sorted(language.functions)])

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from ...errors import MissingExtraError
@@ -77,7 +77,7 @@ def parse(text: str, language: Language) -> Node:
     if text.strip() and (
         fault := root.find(any=[{"kind": "ERROR"}, {"regex": "^$", "not": {"kind": "string_fragment"}}])
     ):
-        raise UnparsableError(f"ast-grep finds a syntax error at line {fault.range().start.line + 1}")
+        raise UnparsableError(f"ast-grep finds a syntax error at line {line_of(fault)}")
     return root
 
 
@@ -118,6 +118,14 @@ def without_brackets(node: Node) -> Node:
 
 def comments(node: Node) -> list[Node]:
     return node.find_all(kind=COMMENT)
+
+
+def of_kinds(root: Node, kinds: Iterable[str]) -> list[Node]:
+    return root.find_all(any=[{"kind": kind} for kind in kinds])
+
+
+def line_of(node: Node) -> int:
+    return node.range().start.line + 1
 
 
 def span(node: Node) -> tuple[int, int]:

@@ -18,7 +18,7 @@ from .summary import SHOWN_FINDINGS, Headline, Summary, save_summary
 _SHOWN_DISCOVERIES = 2
 
 
-class Row(NamedTuple):
+class Shown(NamedTuple):
     id: str
     path: str
     line: int
@@ -29,21 +29,13 @@ class Row(NamedTuple):
     question: str
 
     @classmethod
-    def of_finding(cls, finding: Finding) -> "Row":
+    def of_finding(cls, finding: Finding) -> "Shown":
         question = f"Can {finding.function or finding.path} be shorter?"
-        return cls(
-            finding.id,
-            finding.path,
-            finding.line,
-            finding.title,
-            finding.score,
-            finding.safe,
-            finding.pattern,
-            question,
-        )
+        place = finding.id, finding.path, finding.line
+        return cls(*place, finding.title, finding.score, finding.safe, finding.pattern, question)
 
     @classmethod
-    def of_discovery(cls, found: Discovery) -> "Row":
+    def of_discovery(cls, found: Discovery) -> "Shown":
         first, places = found.places[0], len(found.places)
         title = f"{found.name} repeats in {places} places"
         question = f"Can {found.name}() serve {places} places?"
@@ -54,7 +46,7 @@ class Row(NamedTuple):
 class LastScan:
     scanned_at: float | None = None
     digests: dict[str, str] = field(default_factory=dict[str, str])
-    rows: list[Row] = field(default_factory=list[Row])  # rewrites and discoveries, each the best first
+    rows: list[Shown] = field(default_factory=list[Shown])  # rewrites and discoveries, each the best first
 
     @property
     def focus(self) -> Focus:
@@ -73,9 +65,9 @@ class LastScan:
 def load_last_scan(project: Project) -> LastScan:
     """An unreadable record counts as none: the next scan writes it again."""
     try:
-        saved = parse_json((project.memory / "last_scan.json").read_text("utf-8"))
+        saved = parse_json((project.memory / "last_scan.json").read_bytes())
         return LastScan(
-            float(saved["scanned_at"]), dict(saved["digests"]), [Row(*row) for row in saved["rows"]]
+            float(saved["scanned_at"]), dict(saved["digests"]), [Shown(*row) for row in saved["rows"]]
         )
     except (FileNotFoundError, ValueError, TypeError, KeyError):
         return LastScan()

@@ -77,13 +77,11 @@ def load_library(folders: Folders) -> tuple[Pattern, ...]:
     path = user_patterns_file(folders)
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            return builtin_patterns() + parse_user_patterns(file.read(MAX_BYTES + 1))
     except FileNotFoundError:
         return builtin_patterns()
     except OSError as error:
         raise InputError(f"cannot read your patterns: {describe(error)}") from None
-    try:
-        return builtin_patterns() + parse_user_patterns(raw)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -105,17 +103,16 @@ def parse_user_patterns(raw: bytes) -> tuple[Pattern, ...]:
     listed = cast("list[object]", tables if isinstance(tables, list) else [tables])
     if document or not all(isinstance(table, dict) for table in listed):
         raise InputError("each pattern must start with a line [[pattern]]")
-    patterns: dict[str, Pattern] = {}
-    taken = {pattern.name for pattern in builtin_patterns()}
+    patterns: list[Pattern] = []
     for number, table in enumerate(cast("list[dict[str, Any]]", listed), 1):
         try:
             pattern = _user_pattern(_lower_keys(table))
-            if pattern.name in taken or pattern.name in patterns:
+            if any(pattern.name == other.name for other in (*builtin_patterns(), *patterns)):
                 raise InputError(f"the name {pattern.name} is taken; choose another")
         except InputError as error:
             raise InputError(f"pattern {number}: {error}") from None
-        patterns[pattern.name] = pattern
-    return tuple(patterns.values())
+        patterns.append(pattern)
+    return tuple(patterns)
 
 
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:

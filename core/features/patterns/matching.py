@@ -12,6 +12,8 @@ from .library import Pattern
 from .sources import Source
 from .templates import Bindings, Template, match, match_all
 
+_Listed = dict[tuple[int, int], list[Node]]
+
 
 class Match(NamedTuple):
     pattern: Pattern
@@ -43,19 +45,27 @@ class Matcher:
                 form.patterns.append((pattern, pattern.templates.index(anchor)))
 
     def matches(self, source: Source) -> Iterator[Match]:
-        blocks = _Blocks(self._language)
+        listed: _Listed = {}  # each block once, however many matches it holds
         for node in self._anchors(source):
             text = node.text()
             for anchor, form in self._by_kind[node.kind()].items():
                 if all(map(text.__contains__, form.words)) and match(anchor, node, {}):
                     for pattern, position in form.patterns:
                         nodes = (
-                            [node]
-                            if pattern.is_expression
-                            else blocks.run(node, position, len(pattern.templates))
+                            [node] if pattern.is_expression else self._run(node, position, pattern, listed)
                         )
                         if nodes and (found := _match_run(pattern, nodes, node, source)):
                             yield found
+
+    def _run(self, anchor: Node, position: int, pattern: Pattern, listed: _Listed) -> list[Node]:
+        """As many statements as the pattern has, with `anchor` at that position among them, or fewer."""
+        block = anchor.parent()
+        if block is None or block.kind() not in self._language.blocks:
+            return []
+        if (key := span(block)) not in listed:
+            listed[key] = statements(block)
+        first = bisect_left(listed[key], span(anchor), key=span) - position
+        return listed[key][first : first + len(pattern.templates)] if first >= 0 else []
 
     def _anchors(self, source: Source) -> Iterator[Node]:
         for kind in self._by_kind:
@@ -63,24 +73,6 @@ class Matcher:
                 yield from source.root.find_all(kind=kind)
             except RuntimeError:  # a TypeScript pattern's kind, which JavaScript's grammar lacks
                 continue
-
-
-class _Blocks:
-    """Each block's statements, listed once however many matches it holds."""
-
-    def __init__(self, language: Language) -> None:
-        self._language = language
-        self._listed: dict[tuple[int, int], list[Node]] = {}
-
-    def run(self, statement: Node, position: int, length: int) -> list[Node]:
-        """The `length` statements among which `statement` has that position, or fewer."""
-        block = statement.parent()
-        if block is None or block.kind() not in self._language.blocks:
-            return []
-        if (key := span(block)) not in self._listed:
-            self._listed[key] = statements(block)
-        first = bisect_left(self._listed[key], span(statement), key=span) - position
-        return self._listed[key][first : first + length] if first >= 0 else []
 
 
 def _numbered(template: Template, numbers: Iterator[int]) -> Template:
@@ -95,22 +87,16 @@ def _leaves(template: Template) -> list[str]:
 
 def _match_run(pattern: Pattern, nodes: Sequence[Node], anchor: Node, source: Source) -> Match | None:
     bindings: Bindings = {}
-    if not pattern.declaration:
-        return (
-            Match(pattern, nodes, anchor, bindings, "")
-            if match_all(pattern.templates, nodes, bindings)
-            else None
-        )
-    declared = _declared(nodes[0])
-    if declared is None:
-        return None
-    name, value = declared
-    expected = pattern.templates[0].children[-1].children  # name, `=`, value
-    if not match_all(
-        [expected[0], expected[-1], *pattern.templates[1:]], [name, value, *nodes[1:]], bindings
-    ):
-        return None
-    return Match(pattern, nodes, anchor, bindings, source.text[span(nodes[0])[0] : span(value)[0]])
+    templates, code, declaration = pattern.templates, nodes, ""
+    if pattern.declaration:
+        if (declared := _declared(nodes[0])) is None:
+            return None
+        name, *_, value = templates[0].children[-1].children
+        templates, code = [name, value, *templates[1:]], [*declared, *nodes[1:]]
+        declaration = source.text[span(nodes[0])[0] : span(declared[1])[0]]
+    return (
+        Match(pattern, nodes, anchor, bindings, declaration) if match_all(templates, code, bindings) else None
+    )
 
 
 def _declared(statement: Node) -> tuple[Node, Node] | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from .languages import Node, meaning, span, statements
+from .languages import Node, meaning, of_kinds, span, statements
 from .library import Pattern
 from .sources import indent_of
 from .templates import (
@@ -52,7 +52,7 @@ def _statements_after(pattern: Pattern) -> list[Node]:
 def _places(pattern: Pattern) -> list[tuple[Node, Template]]:
     """Every statement of `before`, at any depth."""
     root = parse_template(pattern.before, pattern.language)[0].get_root().root()
-    blocks = root.find_all(any=[{"kind": kind} for kind in pattern.language.blocks])
+    blocks = of_kinds(root, pattern.language.blocks)
     return [(place, compile_template(place)) for block in blocks for place in statements(block)]
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ...text import one_line
 from .findings import Finding, identify
-from .functions import enclosing_name, functions_in, own_name
-from .languages import Language, Node, span, statements
+from .functions import enclosing_name, own_name
+from .languages import Language, Node, of_kinds, span, statements
 from .sources import Source
 
 NOTATION = re.compile(r"^\W*?(?:@p|->|~e) ")
@@ -47,7 +47,7 @@ class Note(NamedTuple):
 
 def undocumented(source: Source) -> Iterator[Node]:
     """The named functions that have no note yet, and a line above them that can take one."""
-    for function in functions_in(source.root, source.language):
+    for function in of_kinds(source.root, source.language.functions):
         start = span(_statement_of(function))[0]
         lead = source.line_around(start, start)[0]
         line_start = max(0, start - len(lead) - 1)
@@ -65,26 +65,20 @@ def draft_note(function: Node, language: Language) -> Note:
 
 
 def note_finding(source: Source, path: str, function: Node, note: Note, doubt: str = "") -> Finding:
-    statement = _statement_of(function)
-    start = span(statement)[0]
-    lead, first_line = source.line_around(start, start)
-    name = enclosing_name(function, source.language)
-    after = f"{source.language.comment_mark} {note}\n{lead}{first_line}"
-    line = statement.range().start.line + 1
-    return Finding(
-        identify(path, name, "note"),
-        path,
-        line,
-        name,
-        "note",
-        "One-line note",
-        first_line,
-        after,
-        0,
-        doubt,
-        start,
-        lead,
-        "",
+    place, name = (
+        Finding.at(source, path, [_statement_of(function)]),
+        enclosing_name(function, source.language),
+    )
+    first_line = source.line_around(place.start, place.start)[1]
+    return place._replace(
+        id=identify(path, name, "note"),
+        function=name,
+        pattern="note",
+        title="One-line note",
+        before=first_line,
+        trail="",
+        after=f"{source.language.comment_mark} {note}\n{place.lead}{first_line}",
+        doubt=doubt,
     )
 
 

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from ...errors import InputError
@@ -11,6 +12,8 @@ from ...text import count_of
 from ..workspaces.walk import Walk
 from ..workspaces.workspaces import Workspaces
 from .languages import BY_SUFFIX
+from .library import load_library
+from .rewrites import Rewriter
 from .state import StateFile
 from .summary import memory_folder
 
@@ -29,6 +32,10 @@ class Project:
         self.root = _workspace_of(folders, self.target if self.target.is_dir() else self.target.parent)
         self.memory = memory_folder(folders, self.root)
         self.state = StateFile(self.memory, warn)
+
+    @cached_property
+    def rewriter(self) -> Rewriter:
+        return Rewriter(load_library(self.folders))
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator, Mapping
 
+from .findings import Finding
 from .languages import COMMENT, Node, comments, meaning, span
 from .matching import Match
 from .sources import Source, indent_of
@@ -16,37 +17,33 @@ _LOOSE_IN_JAVASCRIPT = re.compile(r"assignment|arrow|yield|sequence|ternary|as_e
 
 
 class Renderer:
-    def __init__(self, found: Match, source: Source) -> None:
+    def __init__(self, found: Match, source: Source, place: Finding) -> None:
         self._found = found
         self._source = source
-        self._holes = list(found.bindings)
-        self.start = span(found.nodes[0])[0]
-        self.end = span(found.nodes[-1])[1]
-        self.before = source.text[self.start : self.end]
-        self._lead, self._trail = source.line_around(self.start, self.end)
-        self.indent = indent_of(self._lead)
+        self._place = place
+        self.indent = indent_of(place.lead)
         deeper = (
-            indent_of(line).removeprefix(self.indent) for line in self.before.split("\n")[1:] if line.strip()
+            indent_of(line).removeprefix(self.indent) for line in place.before.split("\n")[1:] if line.strip()
         )
         self._step = next(filter(None, deeper), _TEMPLATE_INDENT)
-        self.fills = {hole: self._code_in(hole) for hole in self._holes}
+        self.fills = {hole: self._code_in(hole) for hole in self._found.bindings}
 
     @property
     def has_comments(self) -> bool:
         """Within the match, or at the end of its last line, where one may be meant for a linter."""
-        return bool(self._comments()) or not (self._found.pattern.is_expression or not self._trail.strip())
+        return bool(self._comments()) or not (
+            self._found.pattern.is_expression or not self._place.trail.strip()
+        )
 
     def after(self) -> str | None:
         """The replacement, or None if the code does not mean what it seemed to, or would not fit."""
         pattern = self._found.pattern
         mark = self._source.language.comment_mark
-        trail = self._trail.strip()
-        if not pattern.is_expression and (
-            self._lead.strip() or not trail.startswith(("", mark)[bool(trail)])
-        ):
-            return None  # it shares a line with other code
-        bracketed = {hole: self._bracketed(hole) for hole in self._holes}
-        original = self._meaning(self.before)
+        shares_line = self._place.lead.strip() or self._place.trail.partition(mark)[0].strip()
+        if shares_line and not pattern.is_expression:
+            return None
+        bracketed = {hole: self._bracketed(hole) for hole in self._found.bindings}
+        original = self._meaning(self._place.before)
         if original is None or original != self._meaning(self.fill(pattern.before, bracketed, exact=True)):
             return None
         wanted = self._meaning(self.fill(pattern.after, bracketed, exact=True))
@@ -92,7 +89,7 @@ class Renderer:
     def _tidy(self, bracketed: dict[str, str], wanted: Hashable) -> dict[str, str]:
         """Each hole's code on one line and without brackets, as far as that keeps the meaning."""
         template = self._found.pattern.after
-        choices = {hole: list(self._spellings(hole, bracketed[hole])) for hole in self._holes}
+        choices = {hole: list(self._spellings(hole, bracketed[hole])) for hole in self._found.bindings}
         fills = {hole: spellings[0] for hole, spellings in choices.items()}
         if self._meaning(self.fill(template, fills, exact=True)) == wanted:
             return fills
@@ -138,7 +135,9 @@ class Renderer:
         return next((text for text in spellings if self._meaning(text) == wanted), None)
 
     def _fits(self, text: str) -> bool:
-        return all(len(line.expandtabs(4)) <= self._source.width for line in (self._lead + text).split("\n"))
+        return all(
+            len(line.expandtabs(4)) <= self._source.width for line in (self._place.lead + text).split("\n")
+        )
 
     def _comments(self) -> list[Node]:
         found = [comment for node in self._found.nodes for comment in comments(node)]
@@ -151,7 +150,7 @@ class Renderer:
         """Follow the code's habit with semicolons, and put above it the comments that lost their place."""
         if self._found.pattern.is_expression:
             return f"({text})" if self._needs_brackets(text) else text
-        if ";" not in self.before and not self._next_line_would_join():
+        if ";" not in self._place.before and not self._next_line_would_join():
             text = text.removesuffix(";")
         kept = [(span(nodes[0])[0], span(nodes[-1])[1]) for nodes in self._found.bindings.values() if nodes]
         adrift = [
@@ -166,7 +165,10 @@ class Renderer:
         if parent is None or not _OPERATORS.search(parent.kind()):
             return False
         start, end = span(parent)
-        head, tail = self._source.text[start : self.start], self._source.text[self.end : end]
+        head, tail = (
+            self._source.text[start : self._place.start],
+            self._source.text[self._place.edit.end : end],
+        )
         return self._meaning(head + expression + tail) != self._meaning(f"{head}({expression}){tail}")
 
     def _next_line_would_join(self) -> bool:

@@ -2,11 +2,10 @@
 
 from bisect import bisect
 from collections.abc import Sequence
+from functools import cache, partial
 
 from .findings import Finding, identify
-from .functions import enclosing_name
 from .guards.checks import Checker
-from .languages import Language
 from .library import Pattern
 from .matching import Match, Matcher
 from .mutation import mutations
@@ -23,16 +22,14 @@ class Rewriter:
         self.library = library
         tried = [pattern for pattern in library if not pattern.step] + list(mutations(tuple(library)))
         self.patterns = {pattern.name: pattern for pattern in tried}
-        self._matchers: dict[Language, Matcher] = {}
+        self._matcher = cache(partial(Matcher, tried))
 
     def findings(self, source: Source, path: str) -> list[Finding]:
         """In order of position. Where rewrites overlap: a safe one, else the widest, else the shortest."""
-        if source.language not in self._matchers:
-            self._matchers[source.language] = Matcher(list(self.patterns.values()), source.language)
         checker = Checker(source)
         proposals = (
             self._propose(found, source, path, checker)
-            for found in self._matchers[source.language].matches(source)
+            for found in self._matcher(source.language).matches(source)
         )
         chosen: list[Finding] = []
         for finding in sorted(filter(None, proposals), key=_preference):
@@ -44,28 +41,22 @@ class Rewriter:
 
     def _propose(self, found: Match, source: Source, path: str, checker: Checker) -> Finding | None:
         pattern = found.pattern
-        renderer = Renderer(found, source)
+        finding = Finding.at(source, path, found.nodes)
+        renderer = Renderer(found, source, finding)
         after = renderer.after()
         if after is None or checker.first_doubt(pattern.requires, found):
             return None
-        score = s_score(renderer.before, after, source.language, renderer.indent, source.width)
+        score = s_score(finding.before, after, source.language, renderer.indent, source.width)
         if score == 0 or (pattern.parents and not _beats_parents(pattern, renderer)):
             return None
         doubt = pattern.caution or checker.first_doubt(pattern.guards, found)
-        function = enclosing_name(found.anchor, source.language)
-        return Finding(
-            identify(path, function, found.anchor.text()),
-            path,
-            found.nodes[0].range().start.line + 1,
-            function,
-            pattern.name,
-            pattern.title,
-            renderer.before,
-            after,
-            score,
-            doubt or (COMMENT_DOUBT if renderer.has_comments else ""),
-            renderer.start,
-            *source.line_around(renderer.start, renderer.end),
+        return finding._replace(
+            id=identify(path, finding.function, found.anchor.text()),
+            pattern=pattern.name,
+            title=pattern.title,
+            after=after,
+            score=score,
+            doubt=doubt or (COMMENT_DOUBT if renderer.has_comments else ""),
         )
 
 

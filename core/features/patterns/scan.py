@@ -1,19 +1,19 @@
 """One pass over a project's files. It changes nothing, not even the state."""
 
 import re
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+from tqdm import tqdm
+
 from .discovery.describing import Discovery, describe
 from .discovery.repeats import find_repeats
 from .discovery.shapes import Shapes
-from .examining import Examined, Task, examine_all
+from .examining import Task, examine_all
 from .findings import Finding
 from .project import Project
-from .rewrites import Rewriter
 
 MAX_DISCOVERIES = 100
 _TEST_FILE = re.compile(
@@ -21,11 +21,10 @@ _TEST_FILE = re.compile(
 )
 
 Discover = Literal["nowhere", "outside tests", "everywhere"]
-Progress = Callable[[Iterable[Examined], int], Iterable[Examined]]
 
 
 @dataclass
-class Scan:
+class ScanResult:
     findings: list[Finding] = field(default_factory=list[Finding])  # the most promising first
     discoveries: list[Discovery] = field(default_factory=list[Discovery])
     digests: dict[str, str] = field(default_factory=dict[str, str])  # of every file that was examined
@@ -34,19 +33,14 @@ class Scan:
     lines: int = 0
 
 
-def scan(
-    project: Project,
-    rewriter: Rewriter,
-    discover: Discover = "nowhere",
-    *,
-    one_core: bool = False,
-    progress: Progress = lambda files, _total: files,
-) -> Scan:
+def scan(project: Project, discover: Discover = "nowhere", *, background: bool = False) -> ScanResult:
     state = project.state.load()
     tasks = [_task(project, path, discover) for path in project.source_files()]
-    result = Scan()
+    result = ScanResult()
     shapes: list[Shapes] = []
-    for file in progress(examine_all(tasks, rewriter, one_core=one_core), len(tasks)):
+    files = examine_all(tasks, project.rewriter, one_core=background)
+    # With `disable=None`, the bar shows only on a terminal.
+    for file in tqdm(files, "Scanning", len(tasks), leave=False, unit=" files", disable=background or None):
         if file.problem:
             result.skipped[file.name] = file.problem
         elif file.digest:
@@ -56,7 +50,7 @@ def scan(
         result.findings += file.findings
         shapes += [file.shapes] if file.shapes else []
     rejected = set(state.rejected)
-    confidence = {name: state.confidence(name) for name in rewriter.patterns}
+    confidence = {name: state.confidence(name) for name in project.rewriter.patterns}
     wanted = (finding for finding in result.findings if finding.id not in rejected)
     result.findings = sorted(wanted, key=lambda finding: -finding.score * confidence[finding.pattern])
     discoveries = (found for found in map(describe, find_repeats(shapes)) if found.id not in rejected)

@@ -1,6 +1,7 @@
 """s_score: how much shorter a rewrite is, less what it costs in clarity."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .languages import COMMENT, STRINGS, Language, Node, parse_leniently
@@ -72,23 +73,15 @@ def _clamp(score: float) -> float:
 
 
 def _traits(text: str, language: Language, width: int) -> _Traits:
-    given: set[str] = set()
-    names: set[str] = set()
-    remarks: Counter[str] = Counter()
-    deepest = 0
-    pending: list[tuple[Node, int]] = [(parse_leniently(text, language), 0)]
-    while pending:
-        node, depth = pending.pop()
-        kind = node.kind()
-        deepest = max(deepest, depth)
-        if kind == COMMENT:
-            remarks[node.text().strip()] += 1
-        elif kind == "identifier":
-            names.add(node.text())
-        elif kind not in STRINGS:
-            children = node.named_children()
-            if kind in _NAMING and children[0].kind() == "identifier":
-                given.add(children[0].text())
-            pending += [(child, depth + (kind in _NESTING)) for child in children]
+    nodes = list(_with_nesting(parse_leniently(text, language), 0))
+    names = {node.text() for node, _ in nodes if node.kind() == "identifier"}
+    given = names & {node.named_children()[0].text() for node, _ in nodes if node.kind() in _NAMING}
+    remarks = Counter(node.text().strip() for node, _ in nodes if node.kind() == COMMENT)
     overrun = sum(max(0, len(line.expandtabs(4)) - width) for line in text.split("\n"))
-    return _Traits(deepest, overrun, given, names, remarks)
+    return _Traits(max(depth for _, depth in nodes), overrun, given, names, remarks)
+
+
+def _with_nesting(node: Node, depth: int) -> Iterator[tuple[Node, int]]:
+    yield node, depth
+    for child in () if node.kind() in STRINGS else node.named_children():
+        yield from _with_nesting(child, depth + (node.kind() in _NESTING))

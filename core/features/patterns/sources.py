@@ -1,7 +1,6 @@
 """A source file as text with `\\n` line ends, and the way back to exactly the bytes that it was saved as."""
 
 import ast
-import codecs
 import hashlib
 import io
 import re
@@ -11,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ...text import sniff_encoding
+from ...text_input import as_text
 from .languages import BY_SUFFIX, PYTHON, Node, UnparsableError, parse, parse_leniently, parse_python
 
 MAX_BYTES = 2_000_000
@@ -26,6 +25,7 @@ _GENERATED = re.compile(
     re.IGNORECASE,
 )
 _COMMENT_RUN = re.compile(r"^[ \t]*+#.*\n(?:[ \t]*+(?:#.*)?\n)++", re.MULTILINE)
+_MARK = "\ufeff"  # of the byte order
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -47,14 +47,15 @@ class Source:
         self.raw = raw
         self.language = BY_SUFFIX[path.suffix.lower()]
         try:
-            self._encoding, self._mark = (
-                _python_encoding(raw) if self.language.is_python else sniff_encoding(raw)
-            )
-            self._saved_text = raw[len(self._mark) :].decode(self._encoding)
+            if self.language.is_python:
+                self._encoding, _ = tokenize.detect_encoding(iter(raw.splitlines(keepends=True)).__next__)
+            else:
+                self._encoding = as_text(io.BytesIO(raw)).encoding
+            self._saved_text = raw.decode(self._encoding)
             self._saved_text.encode()  # a lone surrogate would crash the parser
         except (SyntaxError, UnicodeError, LookupError):
             raise UnparsableError("it is not in the encoding that it declares, or in UTF-8") from None
-        self.text = self._saved_text.replace("\r\n", "\n").replace("\r", "\n")
+        self.text = _LINE_END.sub("\n", self._saved_text.removeprefix(_MARK))
 
     @classmethod
     def read(cls, path: Path) -> "Source":
@@ -98,10 +99,10 @@ class Source:
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file's bytes after `edits`, which must not overlap. Every other byte stays as it is."""
-        if self._mark + self._saved_text.encode(self._encoding) != self.raw:
+        if self._saved_text.encode(self._encoding) != self.raw:
             raise UnparsableError(f"its encoding, {self._encoding}, cannot be written back unchanged")
         line_ends: list[str] = _LINE_END.findall(self._saved_text) or ["\n"]
-        pieces: list[str] = []
+        pieces = [_MARK] if self._saved_text.startswith(_MARK) else []
         position = line = 0
         for start, end, text in [*sorted(edits), Edit(len(self.text), len(self.text), "")]:
             if start < position:
@@ -113,17 +114,10 @@ class Source:
             line += self.text.count("\n", start, end)
             position = end
         try:
-            return self._mark + "".join(pieces).encode(self._encoding)
+            return "".join(pieces).encode(self._encoding)
         except UnicodeEncodeError:
             raise UnparsableError(f"the new text cannot be written in {self._encoding}") from None
 
 
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _python_encoding(raw: bytes) -> tuple[str, bytes]:
-    encoding, _ = tokenize.detect_encoding(
-        io.BytesIO(raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")).readline
-    )
-    return ("utf-8", codecs.BOM_UTF8) if encoding == "utf-8-sig" else (encoding, b"")

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
@@ -13,7 +13,6 @@ from ...errors import TidelampError
 from ...files import write_atomically
 from ...json_input import parse_json
 from ...locks import FileLock
-from ...text import decode
 
 VERSION = "0.1"
 LOG_MARKS = 50
@@ -37,7 +36,7 @@ class Focus:
 
 
 @dataclass
-class State:
+class Learned:
     cycle: int = 0
     log: list[str] = field(default_factory=lambda: ["0:init"])
     focus: Focus = field(default_factory=Focus)
@@ -51,8 +50,7 @@ class State:
         return next((known for known in self.patterns.values() if known.name == name), None)
 
     def confidence(self, name: str) -> float:
-        known = self.known(name)
-        return known.confidence if known else FIRST_CONFIDENCE
+        return known.confidence if (known := self.known(name)) else FIRST_CONFIDENCE
 
     def learn(self, name: str, signature: str, replaces: str) -> bool:
         """Whether the pattern is new here."""
@@ -61,10 +59,9 @@ class State:
         self.patterns[f"p_{len(self.patterns) + 1:03}"] = Known(name, signature, replaces)
         return True
 
-    def accept(self, names: Iterable[str]) -> None:
-        for name in names:
-            self._move(name, towards=1)
-            self.mark("accept", name)
+    def accept(self, name: str) -> None:
+        self._move(name, towards=1)
+        self.mark("accept", name)
 
     def reject(self, finding_id: str, name: str) -> None:
         if finding_id not in self.rejected:
@@ -85,14 +82,14 @@ class StateFile:
         self.path = folder / "state.json"
         self._warn = warn
 
-    def load(self) -> State:
+    def load(self) -> Learned:
         if not self.path.exists():
-            return State()
+            return Learned()
         with self._lock():
             return self._read()
 
     @contextmanager
-    def changing(self) -> Generator[State]:
+    def changing(self) -> Generator[Learned]:
         """Hold it briefly: other commands wait meanwhile."""
         with self._lock():
             state = self._read()
@@ -102,11 +99,11 @@ class StateFile:
     def _lock(self) -> FileLock:
         return FileLock(self.path.with_suffix(".lock"))
 
-    def _read(self) -> State:
+    def _read(self) -> Learned:
         try:
             return parse_state(self.path.read_bytes())
         except FileNotFoundError:
-            return State()
+            return Learned()
         except ValueError as error:
             aside = self.path.with_name(f"state.damaged-{time.time_ns()}.json")
             self.path.replace(aside)
@@ -114,12 +111,12 @@ class StateFile:
                 f"{self.path} is damaged ({error}); it is set aside as {aside.name}, "
                 "and learning starts afresh"
             )
-            return State()
+            return Learned()
 
 
-def parse_state(raw: bytes) -> State:
+def parse_state(raw: bytes) -> Learned:
     """Raises `ValueError` for a damaged state."""
-    saved = parse_json(decode(raw))
+    saved = parse_json(raw)
     if not isinstance(saved, dict):
         raise ValueError("it is not a JSON object")
     rest = cast("dict[str, Any]", saved)
@@ -134,7 +131,7 @@ def parse_state(raw: bytes) -> State:
         for known in patterns.values():
             known.confidence = float(known.confidence)
         rejected = list(map(str, rest.get("rejected", [])))
-        return State(
+        return Learned(
             int(rest["cycle"]), list(map(str, rest["log"])), Focus(**rest["focus"]), patterns, rejected
         )
     except (TypeError, KeyError, AttributeError, OverflowError):

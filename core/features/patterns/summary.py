@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...files import write_atomically
-from ...folders import Folders, make_private_folder
+from ...folders import Folders
 from ...json_input import parse_json
 from ...stalls import real_path
 from ...text import one_line
@@ -44,7 +44,7 @@ def summary_path(folders: Folders, workspace_path: Path | str) -> Path:
 def load_summary(folders: Folders, workspace_path: Path | str) -> Summary | None:
     """None if the workspace was never scanned, or its summary cannot be read."""
     try:
-        saved = parse_json(summary_path(folders, workspace_path).read_text("utf-8"))
+        saved = parse_json(summary_path(folders, workspace_path).read_bytes())
         findings = tuple(
             Headline(one_line(str(path)), int(line), one_line(str(title)), float(score), safe is True)
             for path, line, title, score, safe in saved["findings"]
@@ -56,6 +56,4 @@ def load_summary(folders: Folders, workspace_path: Path | str) -> Summary | None
 
 
 def save_summary(folders: Folders, workspace_path: Path | str, summary: Summary) -> None:
-    path = summary_path(folders, workspace_path)
-    make_private_folder(path.parent)
-    write_atomically(path, json.dumps(summary._asdict()).encode())
+    write_atomically(summary_path(folders, workspace_path), json.dumps(summary._asdict()).encode())

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from support.needs import posix_only
-from support.rewriting import ROWS, ROWS_REWRITTEN, rewriter
+from support.rewriting import ROWS, ROWS_REWRITTEN
 from support.user import SCRIPTS
 from tidelamp.core.features.patterns.project import Project
 from tidelamp.core.features.patterns.scan import scan
@@ -202,7 +202,7 @@ def test_a_large_scan_gives_the_same_on_two_cores_as_on_one(user, project):
     )
     result = user.json("patterns", "scan", project)
     assert [len(each["places"]) for each in result["discoveries"]] == [18, 7]
-    on_one = scan(Project(user.folders, project, print), rewriter(), "everywhere", one_core=True)
+    on_one = scan(Project(user.folders, project, print), "everywhere", background=True)
     for kind in ("findings", "discoveries"):
         assert [each["id"] for each in result[kind]] == [each.id for each in getattr(on_one, kind)]
 

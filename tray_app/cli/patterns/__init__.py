@@ -6,6 +6,20 @@ from importlib import import_module
 
 from ..parser import examples
 
+_FLAGS = {
+    "json": ("--json", "print JSON"),
+    "yes": ("--yes", "-y", "write every safe rewrite without asking"),
+    "yes to drafts": (
+        "--yes",
+        "-y",
+        "write the drafts without asking; a model's notes are always asked about",
+    ),
+    "condense": ("--model", "have the model condense wordy comments"),
+    "word": ("--model", "have the model word the notes"),
+    "judge": ("--judge", "have the model judge each rewrite's readability"),
+    "send": ("--send", "do not ask before code leaves this machine"),
+}
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = examples(
@@ -17,7 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
 
-    def action(name: str, module: str, summary: str, target: str | None = "PATH") -> argparse.ArgumentParser:
+    def action(
+        name: str, module: str, summary: str, *flags: str, target: str | None = "PATH"
+    ) -> argparse.ArgumentParser:
         added = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         added.set_defaults(module=module, yes=False, json=False, model=False, judge=False)
         if target == "PATH":
@@ -26,10 +42,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
             )
         elif target:
             added.add_argument("path", metavar=target, help="a Python, JavaScript or TypeScript file")
+        for flag in flags:
+            added.add_argument(*_FLAGS[flag][:-1], action="store_true", help=_FLAGS[flag][-1])
         return added
 
-    scan = action("scan", "scanning", "show rewrites and repeated code; change nothing")
-    _add_json(scan)
+    scan = action("scan", "scanning", "show rewrites and repeated code; change nothing", "json")
     scan.add_argument(
         "--top", type=_count, default=10, metavar="N", help="show N of each kind (default: 10; 0: all)"
     )
@@ -38,9 +55,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--background", action="store_true", help="at low priority on one core, printing nothing"
     )
 
-    apply = action("apply", "applying", "ask about each rewrite, and write those that you accept")
-    _add_json(apply)
-    _add_yes(apply, "write every safe rewrite without asking")
+    apply = action(
+        "apply", "applying", "ask about each rewrite, and write those that you accept", "json", "yes"
+    )
     apply.add_argument(
         "--only", action="append", metavar="WHICH", help="only this id or pattern; may be repeated"
     )
@@ -54,56 +71,61 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
     action("restore", "memory", "let rejected findings come back")
-    _add_json(action("state", "memory", "print the workspace's state.json"))
-    _add_json(action("list", "memory", "list the known patterns, with their confidence"))
-    _add_json(action("mutate", "scanning", "show which combinations of patterns beat both parents here"))
+    action("state", "memory", "print the workspace's state.json", "json")
+    action("list", "memory", "list the known patterns, with their confidence", "json")
+    action("mutate", "scanning", "show which combinations of patterns beat both parents here", "json")
 
-    refactor = action("refactor", "single_file", "try the known patterns on one function", "FILE")
-    refactor.add_argument("function", metavar="FUNCTION", help="such as load_rows or Reader.load_rows")
-    _add_yes(refactor, "write every safe rewrite without asking")
-    _add_model_flags(refactor)
-
-    lint = action(
-        "lint", "single_file", "try every known pattern on a file, and find its wordy comments", "FILE"
+    refactor = action(
+        "refactor",
+        "single_file",
+        "try the known patterns on one function",
+        "yes",
+        "judge",
+        "send",
+        target="FILE",
     )
-    _add_yes(lint, "write every safe rewrite without asking")
-    _add_model_flags(lint, model="have the model condense wordy comments")
+    refactor.add_argument("function", metavar="FUNCTION", help="such as load_rows or Reader.load_rows")
 
-    document = action("document", "single_file", "give functions a one-line note: @p, -> and ~e", "FILE")
+    action(
+        "lint",
+        "single_file",
+        "try every known pattern on a file, and find its wordy comments",
+        "yes",
+        "condense",
+        "judge",
+        "send",
+        target="FILE",
+    )
+
+    document = action(
+        "document",
+        "single_file",
+        "give functions a one-line note: @p, -> and ~e",
+        "yes to drafts",
+        "word",
+        "send",
+        target="FILE",
+    )
     document.add_argument(
         "function", nargs="?", metavar="FUNCTION", help="default: every one that has no note"
     )
-    _add_yes(document, "write the drafts without asking; a model's notes are always asked about")
-    _add_model_flags(document, model="have the model word the notes", judge=False)
 
-    abstract = action("abstract", "single_file", "have the model rewrite a block as one expression", "FILE")
+    abstract = action(
+        "abstract",
+        "single_file",
+        "have the model rewrite a block as one expression",
+        "judge",
+        "send",
+        target="FILE",
+    )
     abstract.add_argument(
         "lines", type=_lines, metavar="LINES", help="such as 40-52, or 40 for one statement"
     )
-    _add_model_flags(abstract)
 
 
 def run(options: argparse.Namespace) -> int | None:
     module = import_module(f"{__name__}.{options.module}")
     return getattr(module, f"run_{options.action}")(options)
-
-
-def _add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
-
-
-def _add_yes(parser: argparse.ArgumentParser, summary: str) -> None:
-    parser.add_argument("--yes", "-y", action="store_true", help=summary)
-
-
-def _add_model_flags(parser: argparse.ArgumentParser, model: str = "", judge: bool = True) -> None:
-    if model:
-        parser.add_argument("--model", action="store_true", help=model)
-    if judge:
-        parser.add_argument(
-            "--judge", action="store_true", help="have the model judge each rewrite's readability"
-        )
-    parser.add_argument("--send", action="store_true", help="do not ask before code leaves this machine")
 
 
 def _count(text: str) -> int:

@@ -5,24 +5,23 @@ import argparse
 from ....core.errors import InputError
 from ....core.features.patterns.editing import CHANGED, undo
 from ....core.features.patterns.last_scan import load_last_scan
-from ....core.features.patterns.learning import remember_step, remember_verdicts, remember_written
+from ....core.features.patterns.learning import remember_step, remember_verdicts
 from ....core.text import count_of, one_line
 from ...service.client import ring
 from ..output import tell
-from .opening import open_project, open_rewriter, scan_with_progress
+from .opening import open_project, scan_and_warn
 from .review import Review
 from .showing import place
 
 
 def run_apply(options: argparse.Namespace) -> int:
     project = open_project(options)
-    rewriter = open_rewriter(project)
     last = load_last_scan(project)
-    result = scan_with_progress(project, rewriter)
+    result = scan_and_warn(project)
     findings = result.findings
     if options.only:
         known = {
-            *rewriter.patterns,
+            *project.rewriter.patterns,
             *(each.id for each in findings),
             *(row.id for row in last.rows if row.pattern),
         }
@@ -32,8 +31,8 @@ def run_apply(options: argparse.Namespace) -> int:
                 "see `tidelamp patterns scan`"
             )
         findings = [each for each in findings if each.id in options.only or each.pattern in options.only]
-    remember_step(project, rewriter, "a_lint", project.relative(project.target), findings)
-    review = Review(project, rewriter, yes=options.yes, as_json=options.json)
+    remember_step(project, "a_lint", project.relative(project.target), findings)
+    review = Review(project, yes=options.yes, as_json=options.json)
     # What is there now is not what the user was shown.
     proposed = {each.path for each in findings} | {
         row.path for row in last.rows if row.pattern and not options.only
@@ -46,11 +45,9 @@ def run_apply(options: argparse.Namespace) -> int:
 
 def run_undo(options: argparse.Namespace) -> int:
     project = open_project(options)
-    rewriter = open_rewriter(project)
     restored, refused = undo(project)
     if restored:
-        remember_written(project, rewriter, set(restored))
-        remember_verdicts(project, accepted=[], rejected=[])
+        remember_verdicts(project, set(restored))
         ring(project.folders)
     for path, reason in refused.items():
         tell(f"left {place(project, path)} as it is: {reason}")

@@ -7,7 +7,7 @@ from ....core.features.patterns.library import user_patterns_file
 from ....core.text import count_of, one_line
 from ...service.client import ring
 from ..output import print_json, tell
-from .opening import open_project, open_rewriter
+from .opening import open_project
 
 
 def run_state(options: argparse.Namespace) -> None:
@@ -18,9 +18,7 @@ def run_list(options: argparse.Namespace) -> None:
     project = open_project(options)
     state = project.state.load()
     patterns = [
-        each
-        for each in open_rewriter(project).patterns.values()
-        if not each.parents or state.known(each.name)
+        each for each in project.rewriter.patterns.values() if not each.parents or state.known(each.name)
     ]
     if options.json:
         print_json(

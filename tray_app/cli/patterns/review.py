@@ -1,15 +1,14 @@
 """Going through findings with the user, and writing those that get a yes."""
 
 import sys
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from ....core.errors import InputError
-from ....core.features.patterns.editing import Editor, RefusedError
+from ....core.features.patterns.editing import Editor, EditRefusedError
 from ....core.features.patterns.findings import Finding
-from ....core.features.patterns.learning import remember_verdicts, remember_written
+from ....core.features.patterns.learning import remember_verdicts
 from ....core.features.patterns.project import Project
-from ....core.features.patterns.rewrites import Rewriter
 from ....core.text import count_of
 from ...service.client import ring
 from ..output import print_json, tell
@@ -32,9 +31,8 @@ def ask(question: str) -> str | None:
 
 
 class Review:
-    def __init__(self, project: Project, rewriter: Rewriter, *, yes: bool, as_json: bool = False) -> None:
+    def __init__(self, project: Project, *, yes: bool, as_json: bool = False) -> None:
         self._project = project
-        self._rewriter = rewriter
         self._yes = yes  # to every safe finding
         self._as_json = as_json
         self._editor = Editor(project)
@@ -50,11 +48,9 @@ class Review:
 
     def run(self, findings: Sequence[Finding], digests: Mapping[str, str]) -> int:
         """The exit code: 1 if a file was refused."""
-        by_path: dict[str, list[Finding]] = defaultdict(list)
-        for finding in sorted(findings, key=lambda finding: (finding.path, finding.start)):
-            by_path[finding.path].append(finding)
+        in_order = sorted(findings, key=lambda finding: (finding.path, finding.start))
         try:
-            for path, in_file in by_path.items():
+            for path, in_file in groupby(in_order, key=lambda finding: finding.path):
                 if accepted := [finding for finding in in_file if self._accepts(finding)]:
                     self._write(path, digests[path], accepted)
         finally:
@@ -86,16 +82,16 @@ class Review:
         try:
             self._editor.write(path, digest, accepted)
             self._applied += accepted
-        except RefusedError as error:
+        except EditRefusedError as error:
             self.refuse(path, str(error))
 
     def _remember(self) -> None:
         if not self._applied and not self._rejected:
             return
         names = [finding.pattern for finding in self._applied]
-        remember_written(self._project, self._rewriter, set(self._editor.written))
         # One --yes is one verdict on each pattern, however many places it changes.
-        remember_verdicts(self._project, list(dict.fromkeys(names)) if self._yes else names, self._rejected)
+        accepted = list(dict.fromkeys(names)) if self._yes else names
+        remember_verdicts(self._project, set(self._editor.written), accepted, self._rejected)
         ring(self._project.folders)
 
     def _report(self, findings: Sequence[Finding]) -> None:

@@ -9,11 +9,11 @@ from contextlib import suppress
 from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.learning import remember_scan, remember_step
 from ....core.features.patterns.project import Project
-from ....core.features.patterns.scan import MAX_DISCOVERIES, Discover, Scan, scan
+from ....core.features.patterns.scan import MAX_DISCOVERIES, Discover, ScanResult, scan
 from ....core.text import count_of
 from ...service.client import ring
 from ..output import print_json, tell
-from .opening import open_project, open_rewriter, scan_with_progress
+from .opening import open_project, scan_and_warn
 from .showing import command_for, discovery_json, finding_json, heading, place, show_discovery, show_finding
 
 _NICENESS = 10  # at 19, a scan beside a long build would take an hour
@@ -23,13 +23,11 @@ def run_scan(options: argparse.Namespace) -> None:
     if options.background:
         _lower_priority()
     project = open_project(options)
-    rewriter = open_rewriter(project)
     discover: Discover = "everywhere" if options.tests else "outside tests"
-    if options.background:
-        result = scan(project, rewriter, discover, one_core=True)
-    else:
-        result = scan_with_progress(project, rewriter, discover)
-    remember_scan(project, rewriter, result, time.time())
+    result = (
+        scan(project, discover, background=True) if options.background else scan_and_warn(project, discover)
+    )
+    remember_scan(project, result, time.time())
     ring(project.folders)
     if options.background:
         return
@@ -47,7 +45,7 @@ def _lower_priority() -> None:
         psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _NICENESS)
 
 
-def _as_json(project: Project, result: Scan) -> dict[str, object]:
+def _as_json(project: Project, result: ScanResult) -> dict[str, object]:
     return {
         "root": str(project.root),
         "files": len(result.digests),
@@ -59,7 +57,7 @@ def _as_json(project: Project, result: Scan) -> dict[str, object]:
     }
 
 
-def _show(project: Project, result: Scan, top: int | None) -> None:
+def _show(project: Project, result: ScanResult, top: int | None) -> None:
     if result.findings:
         print(heading("Rewrites"), end="\n\n")
     for finding in result.findings[:top]:
@@ -70,7 +68,7 @@ def _show(project: Project, result: Scan, top: int | None) -> None:
         show_discovery(project, found)
 
 
-def _sum_up(project: Project, result: Scan, options: argparse.Namespace) -> None:
+def _sum_up(project: Project, result: ScanResult, options: argparse.Namespace) -> None:
     safe = sum(finding.safe for finding in result.findings)
     counts = (
         count_of(safe, "safe rewrite"),
@@ -92,23 +90,19 @@ def _sum_up(project: Project, result: Scan, options: argparse.Namespace) -> None
 
 def run_mutate(options: argparse.Namespace) -> None:
     project = open_project(options)
-    rewriter = open_rewriter(project)
-    combined = [
-        each
-        for each in scan_with_progress(project, rewriter).findings
-        if rewriter.patterns[each.pattern].parents
-    ]
-    remember_step(project, rewriter, "q_mutate", project.relative(project.target), combined)
+    patterns = project.rewriter.patterns
+    combined = [each for each in scan_and_warn(project).findings if patterns[each.pattern].parents]
+    remember_step(project, "q_mutate", project.relative(project.target), combined)
     kept: dict[str, list[Finding]] = defaultdict(list)
     for finding in combined:
         kept[finding.pattern].append(finding)
-    tried = sum(bool(pattern.parents) for pattern in rewriter.patterns.values())
+    tried = sum(bool(pattern.parents) for pattern in patterns.values())
     if options.json:
         rows = [
             {
                 "name": name,
-                "parents": [parent.name for parent in rewriter.patterns[name].parents],
-                "signature": rewriter.patterns[name].signature,
+                "parents": [parent.name for parent in patterns[name].parents],
+                "signature": patterns[name].signature,
                 "findings": list(map(finding_json, findings)),
             }
             for name, findings in kept.items()
@@ -116,7 +110,7 @@ def run_mutate(options: argparse.Namespace) -> None:
         print_json({"tried": tried, "kept": rows})
         return
     for name, findings in kept.items():
-        print(f"{heading(name)}  {rewriter.patterns[name].signature}")
+        print(f"{heading(name)}  {patterns[name].signature}")
         for finding in findings:
             print(f"  {place(project, finding.path, finding.line)}  score {finding.score:.2f}")
     print(f"Kept {len(kept)} of {tried} combinations: those that match here and score above both parents.")

@@ -70,19 +70,20 @@ def show_discovery(project: Project, found: Discovery) -> None:
     print(heading(one_line(found.signature)))
     facts = f"{len(found.places)} places of {found.lines} lines · id {found.id}"
     print(_paint(f"saves {count_of(found.lines_saved, 'line')}", _GREEN) + _paint(f" · {facts}", _DIM))
-    sample = sample_of(project, found).split("\n")
-    for line in sample[:_SAMPLE_LINES] + ["…"] * (len(sample) > _SAMPLE_LINES):
+    for line in _cut(sample_of(project, found).split("\n"), _SAMPLE_LINES):
         print(f"  {_paint('|', _DIM)} {_visible(line)}")
     for hole, fillings in found.holes.items():
         distinct = [one_line(" ".join(text.split()), 30) for text in dict.fromkeys(fillings)]
-        print(
-            f"  {hole} is {', '.join(distinct[:_SHOWN_FILLINGS] + ['…'] * (len(distinct) > _SHOWN_FILLINGS))}"
-        )
+        print(f"  {hole} is {', '.join(_cut(distinct, _SHOWN_FILLINGS))}")
     for each in found.places[:_SHOWN_PLACES]:
         print(f"  {place(project, each.path, each.line)}  {_paint(one_line(each.function, 60), _DIM)}")
     if len(found.places) > _SHOWN_PLACES:
         print(f"  and {len(found.places) - _SHOWN_PLACES} more")
     print()
+
+
+def _cut(items: list[str], limit: int) -> list[str]:
+    return items[:limit] + ["…"] * (len(items) > limit)
 
 
 def sample_of(project: Project, found: Discovery) -> str:

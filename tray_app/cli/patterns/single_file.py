@@ -1,16 +1,15 @@
 """The actions on one file: `refactor`, `lint`, `document` and `abstract`. All model use starts here."""
 
 import argparse
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TypeVar
 
 from ....core.errors import InputError, TidelampError
 from ....core.features.catalogue import require_settings
 from ....core.features.patterns.findings import Finding
-from ....core.features.patterns.functions import enclosing_name, functions_in
-from ....core.features.patterns.languages import Node, UnparsableError, span
+from ....core.features.patterns.functions import enclosing_name
+from ....core.features.patterns.languages import Node, UnparsableError, line_of, of_kinds, span
 from ....core.features.patterns.learning import remember_step
 from ....core.features.patterns.model import steps
 from ....core.features.patterns.model.client import ModelServer, WrongAnswerError
@@ -19,11 +18,9 @@ from ....core.features.patterns.notes import draft_note, note_finding, undocumen
 from ....core.features.patterns.sources import Source
 from ....core.text import count_of, one_line
 from ..output import tell, warn
-from .opening import open_project, open_rewriter
+from .opening import open_project
 from .review import Review, ask
 from .showing import place
-
-T = TypeVar("T")
 
 
 class _Visit:
@@ -34,13 +31,12 @@ class _Visit:
         self.project = open_project(options)
         if self.project.target.is_dir():
             raise InputError(f"{options.path} is a folder; name one file in it")
-        self.rewriter = open_rewriter(self.project)
         self.path = self.project.relative(self.project.target)
         self.source = Source.read(self.project.target)
         self._wrong_answers = 0
 
     def functions_named(self, name: str | None) -> list[Node]:
-        functions = functions_in(self.source.root, self.source.language)
+        functions = of_kinds(self.source.root, self.source.language.functions)
         if name is None:
             return functions
         if named := [
@@ -64,30 +60,24 @@ class _Visit:
                 raise TidelampError("nothing was sent; answer y, or add --send")
         return server
 
-    def ask_model(
-        self, step: Callable[[ModelServer, Source, str, T], Finding], parts: Iterable[tuple[int, T]]
-    ) -> list[Finding]:
+    def ask_model(self, line: int, step: Callable[..., Finding], *subject: object) -> list[Finding]:
         """One wrong answer does not stop the others."""
-        findings: list[Finding] = []
-        for line, part in parts:
-            try:
-                findings.append(step(self.server, self.source, self.path, part))
-            except WrongAnswerError as error:
-                self._wrong_answers += 1
-                tell(f"{place(self.project, self.path, line)}: {error}")
-        return findings
+        try:
+            return [step(self.server, self.source, *subject)]
+        except WrongAnswerError as error:
+            self._wrong_answers += 1
+            tell(f"{place(self.project, self.path, line)}: {error}")
+            return []
 
     def review(self, step: str, subject: str, findings: list[Finding]) -> int:
         rejected = self.project.state.load().rejected
         findings = [self._judged(finding) for finding in findings if finding.id not in rejected]
-        remember_step(self.project, self.rewriter, step, subject, findings)
+        remember_step(self.project, step, subject, findings)
         if self._wrong_answers and not findings:
             return 1
         if not findings:
             tell("There is nothing to propose.")
-        return Review(self.project, self.rewriter, yes=self._options.yes).run(
-            findings, {self.path: self.source.digest}
-        )
+        return Review(self.project, yes=self._options.yes).run(findings, {self.path: self.source.digest})
 
     def _judged(self, finding: Finding) -> Finding:
         if not self._options.judge:
@@ -112,21 +102,23 @@ def _visiting(options: argparse.Namespace) -> Generator[_Visit]:
 def run_refactor(options: argparse.Namespace) -> int:
     with _visiting(options) as visit:
         spans = list(map(span, visit.functions_named(options.function)))
-        findings = visit.rewriter.findings(visit.source, visit.path)
+        findings = visit.project.rewriter.findings(visit.source, visit.path)
         inside = [each for each in findings if any(start <= each.start < end for start, end in spans)]
         return visit.review("q_refactor", options.function, inside)
 
 
 def run_lint(options: argparse.Namespace) -> int:
     with _visiting(options) as visit:
-        findings = visit.rewriter.findings(visit.source, visit.path)
+        findings = visit.project.rewriter.findings(visit.source, visit.path)
         wordy = [
             comment
-            for comment in wordy_comments(visit.source)
+            for comment in wordy_comments(visit.source, visit.path)
             if not any(each.start <= comment.start < each.edit.end for each in findings)
         ]
         if options.model:
-            findings += visit.ask_model(steps.condense, ((comment.line, comment) for comment in wordy))
+            findings += [
+                each for comment in wordy for each in visit.ask_model(comment.line, steps.condense, comment)
+            ]
         elif wordy:
             lines = ", ".join(str(comment.line) for comment in wordy)
             tell(
@@ -139,21 +131,17 @@ def run_lint(options: argparse.Namespace) -> int:
 def run_document(options: argparse.Namespace) -> int:
     with _visiting(options) as visit:
         source, wanted = visit.source, set(map(span, visit.functions_named(options.function)))
-        functions = [function for function in undocumented(source) if span(function) in wanted]
-        if options.model:
-            findings = visit.ask_model(
-                steps.document, ((each.range().start.line + 1, each) for each in functions)
-            )
-        else:
-            findings = [
-                note_finding(source, visit.path, each, draft_note(each, source.language))
-                for each in functions
-            ]
+        findings: list[Finding] = []
+        for each in (function for function in undocumented(source) if span(function) in wanted):
+            if options.model:
+                findings += visit.ask_model(line_of(each), steps.document, visit.path, each)
+            else:
+                findings.append(note_finding(source, visit.path, each, draft_note(each, source.language)))
         return visit.review("a_document", options.function or visit.path, findings)
 
 
 def run_abstract(options: argparse.Namespace) -> int:
     with _visiting(options) as visit:
-        block = block_at(visit.source, *options.lines)
-        findings = visit.ask_model(steps.abstract, [(block.line, block)])
+        block = block_at(visit.source, visit.path, *options.lines)
+        findings = visit.ask_model(block.line, steps.abstract, block)
         return visit.review("a_abstract", f"{visit.path}:{block.line}", findings)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import pairwise
+from keyword import iskeyword
 from typing import NamedTuple
 
 from ..findings import identify
@@ -30,28 +31,16 @@ _EVERYDAY = frozenset(
         "getattr",
         "hasattr",
         "super",
-        "if",
-        "for",
-        "while",
-        "in",
-        "not",
-        "and",
-        "or",
-        "return",
-        "is",
-        "elif",
         "switch",
         "catch",
         "function",
-        "with",
-        "except",
         "print",
         "log",
     ]
 )
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     path: str
     line: int
     end_line: int
@@ -65,7 +54,7 @@ class Discovery(NamedTuple):
     lines: int
     lines_saved: int
     score: float  # the share of the places' lines that would go
-    places: list[Place]
+    places: list[Occurrence]
     holes: dict[str, list[str]]  # what each place puts there
 
 
@@ -91,7 +80,7 @@ def describe(repeat: Repeat) -> Discovery:
         repeat.lines,
         repeat.lines_saved,
         round(repeat.lines_saved / (repeat.lines * len(windows)), 3),
-        [Place(w.run.file.path, w.first.line, w.last.last_line, w.run.function.name) for w in windows],
+        [Occurrence(w.run.file.path, w.first.line, w.last.last_line, w.run.function.name) for w in windows],
         holes,
     )
 
@@ -103,9 +92,7 @@ def _helper_name(windows: list[Window]) -> str:
     counts = Counter(word for words in names for word in set(words))
     shared = [word for word in names[0] if counts[word] > len(names) / 2]
     whole = sum(window.is_whole_function for window in windows) > len(windows) / 2
-    namesakes = len({window.run.function.name for window in windows}) > 1 and names.count(names[0]) == len(
-        names
-    )
+    namesakes = len({window.run.function.name for window in windows}) > 1 and names == names[:1] * len(names)
     if shared and (whole or namesakes) and shared != ["init"]:
         words = shared if namesakes or len(shared) > 1 else [*shared, "any"]
     else:
@@ -119,7 +106,11 @@ def _helper_name(windows: list[Window]) -> str:
 def _purpose(window: Window) -> list[str]:
     fillings = iter(window.fillings)
     code = [next(fillings) if token == GAP else token for token in window.tokens]
-    calls = [word for word, following in pairwise(code) if following == "(" and word.isidentifier()]
+    calls = [
+        word
+        for word, following in pairwise(code)
+        if following == "(" and word.isidentifier() and not iskeyword(word)
+    ]
     telling = [word for word in calls if word not in _EVERYDAY and not word.endswith(("Error", "Exception"))]
     if outputs := window.outputs():
         return ["get", *words_of(outputs[-1])]

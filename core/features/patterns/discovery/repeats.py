@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-from .shapes import Run, Shapes
+from .shapes import Block, Shapes
 from .windows import Window
 
 MIN_LINES = 4
@@ -45,17 +45,14 @@ class Repeat(NamedTuple):
 class _Alike(NamedTuple):
     """Windows of one shape, whose names and literals have not been compared yet."""
 
-    starts: list[tuple[Run, int]]
+    starts: list[tuple[Block, int]]
     length: int
 
     def windows(self) -> Iterator[Window]:
         return (Window(run, start, start + self.length) for run, start in self.starts)
 
     def most_saved(self) -> int:
-        longest = max(
-            run.file.code_lines(run.statements[start], run.statements[start + self.length - 1])
-            for run, start in self.starts
-        )
+        longest = max(window.lines for window in self.windows())
         return _saving(len(self.starts), longest) if longest >= MIN_LINES else 0
 
 
@@ -112,7 +109,7 @@ def _shapes_that_recur(files: Iterable[Shapes]) -> Iterator[_Alike]:
     ]
     while pending:
         starts, length = pending.pop()
-        by_shape: dict[bytes, list[tuple[Run, int]]] = defaultdict(list)
+        by_shape: dict[bytes, list[tuple[Block, int]]] = defaultdict(list)
         for place in starts:
             run, start = place
             if start + length < len(run.statements):

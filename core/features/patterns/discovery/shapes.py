@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..functions import enclosing_name
-from ..languages import COMMENT, STRINGS, Node, statements
+from ..languages import COMMENT, STRINGS, Node, of_kinds, statements
 from ..sources import Source
 
 GAP = "·"  # in a shape, where a name or a literal was
@@ -62,7 +62,7 @@ class Function:
         self.local_names: frozenset[str] | None = None  # worked out only where something repeats
 
 
-class Run(NamedTuple):
+class Block(NamedTuple):
     """The statements of one block."""
 
     file: "Shapes"
@@ -78,7 +78,7 @@ class Shapes:
         self.tokens: list[str] = []
         self.fillings: list[str] = []  # one for each gap
         self.roles = bytearray()
-        self.runs: list[Run] = []
+        self.runs: list[Block] = []
         marks = (self.language.comment_mark, *(() if self.language.is_python else ("/*", "* ", "*/")))
         is_code = (
             any(map(str.isalnum, line)) and not line.lstrip().startswith(marks)
@@ -109,7 +109,7 @@ class Shapes:
 
     def _find_functions(self, root: Node) -> None:
         done_until = -1
-        for node in root.find_all(any=[{"kind": kind} for kind in self.language.functions]):
+        for node in of_kinds(root, self.language.functions):
             extent = node.range()
             if extent.start.index >= done_until:
                 self._visit_function(node)
@@ -127,7 +127,7 @@ class Shapes:
         self._function = function.outer
 
     def _visit_block(self, block: Node, function: Function, *, is_body: bool) -> None:
-        tokens, run = self.tokens, Run(self, function, is_body, [])
+        tokens, run = self.tokens, Block(self, function, is_body, [])
         tokens.append("{")
         for node in statements(block):
             token_start, gap_start, count = len(tokens), len(self.fillings), self._statement_count

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .shapes import BOUND, GAP, LITERAL, Run, Statement
+from .shapes import BOUND, GAP, LITERAL, Block, Statement
 
 MAX_LITERAL_SHARE = 0.5
 _CONTROL = frozenset({"if", "for", "while", "try", "with", "switch"})
@@ -12,7 +12,7 @@ _EXITS = frozenset({"return", "raise", "throw"})
 
 
 class Window(NamedTuple):
-    run: Run
+    run: Block
     start: int
     end: int
 
@@ -87,12 +87,11 @@ class Window(NamedTuple):
     def is_table(self) -> bool:
         """Data in the guise of code: mostly literals, one line over and over, or bare assignments."""
         statements, tokens, roles = self.run.statements[self.start : self.end], self.tokens, self.roles
-        if sum(statement.size for statement in statements) < 2:
-            return True
-        if _CONTROL.isdisjoint(tokens):
-            repetitive = len({statement.shape for statement in statements}) <= len(statements) / 2
-            return repetitive or "(" not in tokens or roles.count(LITERAL) > MAX_LITERAL_SHARE * len(roles)
-        return False
+        repetitive = len({statement.shape for statement in statements}) <= len(statements) / 2
+        is_data = repetitive or "(" not in tokens or roles.count(LITERAL) > MAX_LITERAL_SHARE * len(roles)
+        return sum(statement.size for statement in statements) < 2 or (
+            is_data and _CONTROL.isdisjoint(tokens)
+        )
 
     def jumps_out(self) -> bool:
         """Whether it steers the function around it in a way that a call could not."""

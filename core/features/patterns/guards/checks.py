@@ -1,43 +1,13 @@
 """Runs the checks that a pattern names, such as `unseen_until_full $RESULT`, on one match."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
+from ..languages import line_of
 from ..matching import Match
 from ..sources import Source
 from . import python, syntax
 from .module import Module
-
-Check = Callable[..., str | None]
-
-
-def _by_name(*checks: Check) -> dict[str, Check]:
-    return {check.__name__: check for check in checks}
-
-
-_ON_NODES = _by_name(
-    syntax.single_name,
-    syntax.plain_choice,
-    syntax.always_boolean,
-    syntax.plain_variable,
-    syntax.names_no_function,
-    syntax.fits_a_callback,
-    syntax.may_be_array,
-    syntax.unmentioned,
-)
-_ON_SITES = _by_name(
-    python.comprehensible,
-    python.loop_can_move,
-    python.unseen_until_full,
-    python.starts_as_list,
-    python.unshared_list,
-    python.unused_afterwards,
-    python.no_stop_iteration,
-    python.builtin,
-    python.length_is_harmless,
-    python.order_is_free,
-    python.decided_at_run_time,
-)
 
 
 class Checker:
@@ -48,11 +18,11 @@ class Checker:
         for check in checks:
             name, *words = check.split()
             arguments = [found.filling(word) if word.startswith("$") else word for word in words]
-            if name in _ON_NODES:
-                doubt = _ON_NODES[name](*arguments)
+            if hasattr(syntax, name):
+                doubt = getattr(syntax, name)(*arguments)
             elif site := self._site(found):
                 texts = (each if isinstance(each, str) else each.text() for each in arguments)
-                doubt = _ON_SITES[name](site, *texts)
+                doubt = getattr(python, name)(site, *texts)
             else:
                 doubt = "Python and ast-grep read this code differently"
             if doubt:
@@ -65,12 +35,11 @@ class Checker:
 
     def _site(self, found: Match) -> python.Site | None:
         """The same statements in Python's own tree, if they are neighbours there too and end in time."""
-        first = self._module.starting_at.get(found.nodes[0].range().start.line + 1)
+        first = self._module.starting_at.get(line_of(found.nodes[0]))
         if first is None:
             return None
         statements = first.block[first.position : first.position + len(found.nodes)]
-        if [s.lineno for s in statements] != [node.range().start.line + 1 for node in found.nodes]:
-            return None
-        if (statements[-1].end_lineno or 0) > found.nodes[-1].range().end.line + 1:
+        same_lines = [each.lineno for each in statements] == list(map(line_of, found.nodes))
+        if not same_lines or (statements[-1].end_lineno or 0) > found.nodes[-1].range().end.line + 1:
             return None
         return python.Site(self._module, [self._module.places[statement] for statement in statements])

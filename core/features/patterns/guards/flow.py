@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from .scopes import MAX_MENTIONS, Loop, Mention, Place, Scope, target_names
+from .scopes import MAX_MENTIONS, Loop, Mention, Position, Scope, target_names
 
 # Calls that look at a list without keeping it.
 _GLANCES = frozenset(
@@ -11,7 +11,7 @@ _GLANCES = frozenset(
 )
 
 
-def within(place: Place, statements: Sequence[ast.stmt]) -> bool:
+def within(place: Position, statements: Sequence[ast.stmt]) -> bool:
     return any(outer.statement in statements for outer in place.outwards())
 
 
@@ -30,7 +30,7 @@ def _unconditional_names(target: ast.expr) -> set[str]:
     return {target.id} if isinstance(target, ast.Name) else set()
 
 
-def last_assignment(name: str, place: Place, scope: Scope) -> Place | None:
+def last_assignment(name: str, place: Position, scope: Scope) -> Position | None:
     """The nearest statement that binds `name` on every way to `place`: an assignment, or a loop around it."""
     if len(scope.mentions[name]) > MAX_MENTIONS:
         return None
@@ -53,12 +53,12 @@ def last_assignment(name: str, place: Place, scope: Scope) -> Place | None:
     return None
 
 
-def outlives(name: str, loop: Place, scope: Scope) -> bool:
+def outlives(name: str, loop: Position, scope: Scope) -> bool:
     """Whether a value that the loop gives to `name` may be read other than later in the same round."""
     return any(mention.reads and _may_see(name, mention, loop, scope) for mention in scope.mentions[name])
 
 
-def _may_see(name: str, read: Mention, loop: Place, scope: Scope) -> bool:
+def _may_see(name: str, read: Mention, loop: Position, scope: Scope) -> bool:
     source = last_assignment(name, read.place, scope)
     inside = within(read.place, [loop.statement])
     if inside and read.place is not loop:
@@ -80,7 +80,7 @@ def _may_see(name: str, read: Mention, loop: Place, scope: Scope) -> bool:
     )
 
 
-def seen_after_failure(name: str, start: Place, scope: Scope) -> bool:
+def seen_after_failure(name: str, start: Position, scope: Scope) -> bool:
     """Whether an exception after `start` can be survived by code that then reads `name`."""
     return any(
         mention.reads and last_assignment(name, mention.place, scope) is not start
@@ -88,16 +88,16 @@ def seen_after_failure(name: str, start: Place, scope: Scope) -> bool:
     ) and any(map(_catches, start.outwards()))
 
 
-def catcher_between(start: Place, loop: Place) -> bool:
+def catcher_between(start: Position, loop: Position) -> bool:
     """Whether a `try` or `with` lies around `loop` but not around `start`."""
     return any(_catches(step) and not within(start, [step.statement]) for step in loop.outwards())
 
 
-def _catches(place: Place) -> bool:
+def _catches(place: Position) -> bool:
     return isinstance(place.statement, ast.Try | ast.TryStar | ast.With | ast.AsyncWith)
 
 
-def mentions_between(name: str, start: Place, loop: Place, scope: Scope) -> list[Mention]:
+def mentions_between(name: str, start: Position, loop: Position, scope: Scope) -> list[Mention]:
     """The mentions that may run after `start` and before `loop`, also by way of an outer loop."""
     repeats = [
         step.statement

@@ -2,13 +2,14 @@
 
 import ast
 import re
-from typing import NamedTuple
+import unicodedata
+from typing import NamedTuple, cast
 
-from ..languages import UnparsableError, parse_python
+from ..languages import parse_python
 from . import flow
 from .effects import FRAME_WORDS, READS_FRAMES, STOPS
 from .module import Module
-from .scopes import Place, Scope, target_names, words_in
+from .scopes import Position, Scope, target_names, words_in
 
 _PUBLIC = "outside a function, every variable stays visible to other code"
 _SUSPENDING = ast.Yield | ast.YieldFrom | ast.Await | ast.NamedExpr
@@ -23,19 +24,19 @@ class Site(NamedTuple):
     """The statements that a pattern matched."""
 
     module: Module
-    places: list[Place]
+    places: list[Position]
 
     @property
     def scope(self) -> Scope | None:
         return self.module.scope_of(self.places[0])
 
     @property
-    def loop_place(self) -> Place:
+    def loop_place(self) -> Position:
         return next(place for place in self.places if isinstance(place.statement, ast.For))
 
     @property
     def loop(self) -> ast.For:
-        return next(place.statement for place in self.places if isinstance(place.statement, ast.For))
+        return cast("ast.For", self.loop_place.statement)
 
     @property
     def body(self) -> ast.Module:
@@ -52,12 +53,9 @@ def comprehensible(site: Site, result: str = "") -> str | None:
     for target in (node.target for node in nodes if isinstance(node, ast.For)):
         if any(isinstance(part, ast.Attribute | ast.Subscript) for part in ast.walk(target)):
             return "the loop assigns to an attribute or an item"
-    if result:
-        name = _name(result)
-        mentions = sum(isinstance(node, ast.Name) and node.id == name for node in nodes)
-        if mentions != sum(_receiver(node) == name for node in nodes):
-            return f"the loop reads {result}"
-    return None
+    name = _name(result)
+    mentions = sum(isinstance(node, ast.Name) and node.id == name for node in nodes)
+    return f"the loop reads {result}" if mentions != sum(_receiver(node) == name for node in nodes) else None
 
 
 def _receiver(node: ast.AST) -> str | None:
@@ -80,7 +78,7 @@ def loop_can_move(site: Site, result: str = "") -> str | None:
         return _PUBLIC
     if doubt := _looks_at_frames(site, scope):
         return doubt
-    for name in sorted(_names_bound_by(site.loop) - {result and _name(result)}):
+    for name in sorted(_names_bound_by(site.loop) - {_name(result)}):
         if doubt := scope.hard_to_follow(name):
             return doubt
         if flow.outlives(name, site.loop_place, scope):
@@ -129,12 +127,15 @@ def _looks_at_frames(site: Site, scope: Scope) -> str | None:
 
 def unseen_until_full(site: Site, result: str) -> str | None:
     """Nothing can look at the new container while the loop fills it, or after the loop has failed."""
-    scope, name = site.scope, _name(result)
-    if scope is None:
+    return _unseen(site, result, site.places[0])
+
+
+def _unseen(site: Site, result: str, start: Position | None) -> str | None:
+    if site.scope is None or start is None:
         return _PUBLIC
-    if doubt := scope.hard_to_follow(name):
+    if doubt := site.scope.hard_to_follow(name := _name(result)):
         return doubt
-    if flow.seen_after_failure(name, site.places[0], scope):
+    if flow.catcher_between(start, site.loop_place) or flow.seen_after_failure(name, start, site.scope):
         return f"after an exception, {result} may be read half filled"
     return None
 
@@ -142,8 +143,8 @@ def unseen_until_full(site: Site, result: str) -> str | None:
 def starts_as_list(site: Site, result: str) -> str | None:
     start = site.scope and flow.last_assignment(_name(result), site.loop_place, site.scope)
     match start and start.statement:
-        case ast.Assign(value=ast.List(elts=[])) | ast.AnnAssign(value=ast.List(elts=[])) if _just_before(
-            start, site.loop_place
+        case ast.Assign(value=ast.List(elts=[])) | ast.AnnAssign(value=ast.List(elts=[])) if (
+            start and start.block is site.loop_place.block and start.position == site.loop_place.position - 1
         ):
             return "the list is new, which is another pattern's case"
         case ast.Assign(targets=[ast.Name()], value=value) | ast.AnnAssign(value=value):
@@ -157,24 +158,17 @@ def starts_as_list(site: Site, result: str) -> str | None:
     return f"{result} is not known to be a list"
 
 
-def _just_before(one: Place | None, other: Place) -> bool:
-    return one is not None and one.block is other.block and one.position == other.position - 1
-
-
 def unshared_list(site: Site, result: str) -> str | None:
     """The list has no other name, so nothing can watch it grow."""
     scope, name, loop = site.scope, _name(result), site.loop_place
     start = scope and flow.last_assignment(name, loop, scope)
-    if scope is None or start is None:
-        return _PUBLIC
-    if doubt := scope.hard_to_follow(name):
-        return doubt
-    meanwhile = flow.mentions_between(name, start, loop, scope)
-    if not all(flow.keeps_list_private(each, lambda callee: not builtin(site, callee)) for each in meanwhile):
-        return f"{result} may have another name or value by now"
-    if flow.catcher_between(start, loop) or flow.seen_after_failure(name, start, scope):
-        return f"after an exception, {result} may be read half filled"
-    return None
+    meanwhile = flow.mentions_between(name, start, loop, scope) if scope and start else []
+    private = all(
+        flow.keeps_list_private(each, lambda callee: not builtin(site, callee)) for each in meanwhile
+    )
+    return _unseen(site, result, start) or (
+        None if private else f"{result} may have another name or value by now"
+    )
 
 
 def unused_afterwards(site: Site, result: str) -> str | None:
@@ -246,7 +240,4 @@ def decided_at_run_time(_site: Site, test: str) -> str | None:
 
 def _name(spelled: str) -> str:
     """As Python knows it: names are compared after Unicode normalisation."""
-    try:
-        return ast.unparse(parse_python(spelled))
-    except UnparsableError:
-        return spelled
+    return unicodedata.normalize("NFKC", spelled)

@@ -13,15 +13,15 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Loop = ast.For | ast.AsyncFor | ast.While
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """Where a statement stands."""
 
     statement: ast.stmt
     block: list[ast.stmt]
     position: int
-    outer: "Place | None"  # of the statement that holds the block
+    outer: "Position | None"  # of the statement that holds the block
 
-    def outwards(self) -> Iterator["Place"]:
+    def outwards(self) -> Iterator["Position"]:
         """This place and those around it, within one function or class."""
         place = self
         while True:
@@ -31,7 +31,7 @@ class Place(NamedTuple):
             place = place.outer
 
     @property
-    def owner(self) -> "Place | None":
+    def owner(self) -> "Position | None":
         """The function or class that the statement runs in."""
         return [*self.outwards()][-1].outer
 
@@ -39,7 +39,7 @@ class Place(NamedTuple):
 class Mention(NamedTuple):
     node: ast.AST
     parent: ast.AST
-    place: Place
+    place: Position
     reads: bool  # `del x` and `x += 1` need a value too
     binds: bool
     deferred: bool  # in a nested function, class or generator, which may run at any time
@@ -81,7 +81,7 @@ def target_names(target: ast.AST) -> set[str]:
 class Scope:
     """One function's names, with every mention of them in it and in what it nests."""
 
-    def __init__(self, function: Function, places: dict[ast.stmt, Place]) -> None:
+    def __init__(self, function: Function, places: dict[ast.stmt, Position]) -> None:
         self.function = function
         self.parameters = parameters(function.args)
         self.shared: set[str] = set()  # declared global or nonlocal, here or further in
@@ -107,7 +107,7 @@ class Scope:
         return words_in(self.function)
 
     def _visit(
-        self, node: ast.AST, parent: ast.AST, place: Place, hidden: frozenset[str], deferred: bool
+        self, node: ast.AST, parent: ast.AST, place: Position, hidden: frozenset[str], deferred: bool
     ) -> None:
         if isinstance(node, ast.stmt) and not deferred:
             place = self._places[node]
@@ -128,7 +128,7 @@ class Scope:
             self._visit(child, node, place, own if in_body else hidden, deferred or nests)
 
     def _visit_comprehension(
-        self, node: Comprehension, place: Place, hidden: frozenset[str], deferred: bool
+        self, node: Comprehension, place: Position, hidden: frozenset[str], deferred: bool
     ) -> None:
         first = node.generators[0]
         self._visit(first.iter, first, place, hidden, deferred)  # the one part that runs outside

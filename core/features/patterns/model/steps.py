@@ -1,6 +1,8 @@
 """What a model is asked. Every answer becomes a suggestion, which is never safe."""
 
-from ..editing import RefusedError, rewritten
+from textwrap import dedent
+
+from ..editing import EditRefusedError, rewritten
 from ..findings import MODEL_DOUBT, Finding, identify
 from ..languages import Node
 from ..notes import Note, draft_note, note_finding
@@ -9,19 +11,15 @@ from ..sources import Source
 from . import prompts
 from .answers import code_in, note_in, verdict_in
 from .client import ModelServer, WrongAnswerError
-from .passages import MAX_LINES, Passage
+from .passages import MAX_LINES
 
 
-def abstract(server: ModelServer, source: Source, path: str, block: Passage) -> Finding:
+def abstract(server: ModelServer, source: Source, block: Finding) -> Finding:
     """a_abstract: the block as one named expression."""
-    code = code_in(server.ask(prompts.ABSTRACT, block.unindented), source)
-    after = "\n".join(block.indent + line if line else "" for line in code.split("\n")).lstrip()
-    score = s_score(block.text, after, source.language, block.indent, source.width)
-    if score == 0:
-        raise WrongAnswerError("the model's code is no shorter, or loses more in clarity than it saves")
-    return _checked(
-        source, _finding(source, path, block, "model_abstract", "Block to one expression", after, score)
-    )
+    code = code_in(server.ask(prompts.ABSTRACT, dedent(block.lead + block.before)), source)
+    after = "\n".join(block.lead + line if line else "" for line in code.split("\n")).lstrip()
+    draft = block._replace(pattern="model_abstract", title="Block to one expression", after=after)
+    return _scored(source, draft, "the model's code is no shorter, or loses more in clarity than it saves")
 
 
 def document(server: ModelServer, source: Source, path: str, function: Node) -> Finding:
@@ -33,18 +31,12 @@ def document(server: ModelServer, source: Source, path: str, function: Node) -> 
     return _checked(source, note_finding(source, path, function, note, MODEL_DOUBT))
 
 
-def condense(server: ModelServer, source: Source, path: str, comment: Passage) -> Finding:
+def condense(server: ModelServer, source: Source, comment: Finding) -> Finding:
     """a_lint's terse form for a wordy comment."""
-    note = note_in(server.ask(prompts.CONDENSE, comment.unindented))
+    note = note_in(server.ask(prompts.CONDENSE, dedent(comment.lead + comment.before)))
     after = f"{source.language.comment_mark} {note}"
-    score = s_score(
-        comment.text, after, source.language, comment.indent, source.width, comments_may_change=True
-    )
-    if score == 0:
-        raise WrongAnswerError("the model's note is no shorter than the comment")
-    return _checked(
-        source, _finding(source, path, comment, "model_comment", "Wordy comment to a note", after, score)
-    )
+    draft = comment._replace(pattern="model_comment", title="Wordy comment to a note", after=after)
+    return _scored(source, draft, "the model's note is no shorter than the comment", is_comment=True)
 
 
 def judge(server: ModelServer, finding: Finding) -> tuple[Finding, str]:
@@ -55,28 +47,18 @@ def judge(server: ModelServer, finding: Finding) -> tuple[Finding, str]:
     return finding._replace(score=judged(finding.score, readability)), verdict
 
 
-def _finding(
-    source: Source, path: str, passage: Passage, pattern: str, title: str, after: str, score: float
-) -> Finding:
-    return Finding(
-        identify(path, passage.function, passage.text, after),
-        path,
-        passage.line,
-        passage.function,
-        pattern,
-        title,
-        passage.text,
-        after,
-        score,
-        MODEL_DOUBT,
-        passage.start,
-        *source.line_around(passage.start, passage.start + len(passage.text)),
-    )
+def _scored(source: Source, draft: Finding, if_no_gain: str, *, is_comment: bool = False) -> Finding:
+    before, after = draft.before, draft.after
+    score = s_score(before, after, source.language, draft.lead, source.width, comments_may_change=is_comment)
+    if score == 0:
+        raise WrongAnswerError(if_no_gain)
+    name = identify(draft.path, draft.function, before, after)
+    return _checked(source, draft._replace(id=name, score=score, doubt=MODEL_DOUBT))
 
 
 def _checked(source: Source, finding: Finding) -> Finding:
     try:
         rewritten(source, [finding])
-    except RefusedError as error:
+    except EditRefusedError as error:
         raise WrongAnswerError(f"the model's answer does not fit the file: {error}") from None
     return finding

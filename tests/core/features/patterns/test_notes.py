@@ -38,13 +38,13 @@ def test_licences_directives_and_short_comments_are_not_wordy():
     words = "word " * 12
     code = f"# Copyright {words}\n# {words}\n\n# {words}\n# {words}\n"
     code += f"x = 1  # {words * 2}\n# short\n\n# noqa {words * 2}\n"
-    assert [comment.line for comment in wordy_comments(source_of(code))] == [4]
+    assert [comment.line for comment in wordy_comments(source_of(code), "a.py")] == [4]
 
 
 def test_a_block_is_whole_statements():
     source = source_of("def f():\n    a = 1\n    if a:\n        b = 2\n    c = 3\n")
-    assert block_at(source, 2, 4).unindented == "a = 1\nif a:\n    b = 2"
-    assert block_at(source, 3, None).unindented == "if a:\n    b = 2"
+    assert block_at(source, "a.py", 2, 4).before == "a = 1\n    if a:\n        b = 2"
+    assert block_at(source, "a.py", 3, None).before == "if a:\n        b = 2"
     for lines in ((2, 3), (4, 5), (9, None)):
         with pytest.raises(InputError, match="whole statements"):
-            block_at(source, *lines)
+            block_at(source, "a.py", *lines)

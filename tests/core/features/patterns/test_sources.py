@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.rewriting import ROWS, ROWS_REWRITTEN, findings_in, rewriter, source_of
-from tidelamp.core.features.patterns.editing import RefusedError, rewritten
+from tidelamp.core.features.patterns.editing import EditRefusedError, rewritten
 from tidelamp.core.features.patterns.examining import Task, examine
 from tidelamp.core.features.patterns.languages import UnparsableError
 from tidelamp.core.features.patterns.sources import Source
@@ -45,9 +45,9 @@ def test_javascript_keeps_its_encoding(encoding):
 
 def test_overlapping_or_breaking_edits_are_refused():
     (finding,) = findings_in(ROWS)
-    with pytest.raises(RefusedError, match="overlap"):
+    with pytest.raises(EditRefusedError, match="overlap"):
         rewritten(source_of(ROWS), [finding, finding])
-    with pytest.raises(RefusedError, match="'yield' inside"):
+    with pytest.raises(EditRefusedError, match="'yield' inside"):
         rewritten(source_of(ROWS), [finding._replace(after="rows = [(yield) for line in lines]")])
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core.errors import TidelampError
-from tidelamp.core.features.patterns.state import State, StateFile, parse_state
+from tidelamp.core.features.patterns.state import Learned, StateFile, parse_state
 from tidelamp.core.features.patterns.summary import load_summary, summary_path
 
 JSON = st.recursive(
@@ -27,7 +27,7 @@ def unsealed(state):
 
 
 def test_the_hash_covers_the_rest_and_the_log_keeps_50_marks():
-    state = State()
+    state = Learned()
     for number in range(60):
         state.mark("q_scan", number)
     assert json.loads(sealed(unsealed(state))) == state.as_json()
@@ -44,7 +44,7 @@ def test_a_damaged_state_is_set_aside_with_a_message(tmp_path, damage):
         state.cycle = 3
     damaged = damage(file.path.read_bytes())
     file.path.write_bytes(damaged)
-    assert file.load() == State()
+    assert file.load() == Learned()
     (aside,) = tmp_path.glob("state.damaged-*.json")
     assert aside.read_bytes() == damaged and aside.name in messages[0]
 
@@ -60,7 +60,7 @@ def test_a_newer_state_is_left_untouched(tmp_path):
 @given(st.sampled_from(["cycle", "log", "focus", "patterns", "rejected"]), JSON)
 def test_junk_under_a_right_hash_is_damage_or_usable(key, junk):
     with suppress(ValueError):
-        state = parse_state(sealed(unsealed(State()) | {key: junk}))
+        state = parse_state(sealed(unsealed(Learned()) | {key: junk}))
         state.reject("id", "map")
         assert parse_state(json.dumps(state.as_json()).encode()) == state
 
