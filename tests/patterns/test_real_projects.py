@@ -11,7 +11,7 @@ import pytest
 
 from support.needs import linux_only
 from support.rewriting import rewriter
-from tidelamp.core.features.patterns.editing import RefusedError, rewritten
+from tidelamp.core.features.patterns.editing import EditRefusedError, rewritten
 from tidelamp.core.features.patterns.languages import UnparsableError
 from tidelamp.core.features.patterns.sources import Source
 
@@ -82,7 +82,7 @@ def test_a_suite_fails_without_the_guards(scratch, tmp_path):
     for project in PROJECTS:
         folder = fresh_copy(scratch, project, tmp_path)
         for path in folder.rglob("*.py"):
-            with suppress(UnparsableError, RefusedError):
+            with suppress(UnparsableError, EditRefusedError):
                 source = Source.read(path)
                 findings = rewriter(guarded=False).findings(source, path.name)
                 path.write_bytes(rewritten(source, [finding for finding in findings if finding.safe]))
