@@ -3,7 +3,6 @@
 import argparse
 import sys
 import time
-from typing import Any
 
 from ...core.errors import InputError
 from ...core.features.catalogue import load_settings, require_settings
@@ -16,7 +15,6 @@ from ...core.features.journal.settings import coherence_of
 from ...core.features.journal.views import read_records, unavailable_problem
 from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
-from ...core.features.workspaces.walk import Batch
 from ...core.features.workspaces.workspace import Workspace
 from ...core.folders import Folders
 from ...core.store.settings import Settings
@@ -91,35 +89,15 @@ def _sample_and_log(
 
 
 def _fresh_scan(folders: Folders, workspace: Workspace, options: argparse.Namespace) -> Scan:
-    progress = _Progress()
-    try:
-        shown = sys.stderr.isatty() and not options.quiet
-        scan = scan_workspace(folders, workspace, time.time(), on_batch=progress.see if shown else None)
-    finally:
-        progress.close()
+    if options.quiet or not sys.stderr.isatty():
+        scan = scan_workspace(folders, workspace, time.time())
+    else:
+        from tqdm import tqdm
+
+        delay = _SECONDS_BEFORE_PROGRESS
+        with tqdm(desc="Scanning", unit=" files", unit_scale=True, delay=delay, leave=False) as bar:
+            scan = scan_workspace(
+                folders, workspace, time.time(), on_batch=lambda b: bar.update(len(b.names))
+            )
     save_scan(folders, workspace, scan)
     return scan
-
-
-class _Progress:
-    """A count of files on the terminal, once the scan has taken long enough to be worth loading tqdm."""
-
-    def __init__(self) -> None:
-        self._show_at = time.monotonic() + _SECONDS_BEFORE_PROGRESS
-        self._files = 0
-        self._bar: Any = None
-
-    def see(self, batch: Batch) -> None:
-        self._files += len(batch.names)
-        if self._bar is not None:
-            self._bar.update(len(batch.names))
-        elif time.monotonic() > self._show_at:
-            from tqdm import tqdm
-
-            self._bar = tqdm(
-                desc="Scanning", unit=" files", unit_scale=True, initial=self._files, leave=False
-            )
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()

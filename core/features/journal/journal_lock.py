@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import TidelampError
-from ..workspaces.plain_files import open_plain
+from ..workspaces.plain_files import attempts, open_plain
 
 _BYTE_PAST_ANY_JOURNAL = 2**31 - 2  # on Windows, nobody else can read a locked byte
 _LEASE_SECONDS = 0.5
@@ -19,16 +19,13 @@ _QUIET_SECONDS = 0.05
 @contextmanager
 def locked_journal(path: Path, flags: int, seconds: float) -> Generator[BinaryIO]:
     """The file that has this name. The lock is on the file itself, so every home folder shares it."""
-    deadline = time.monotonic() + seconds
-    while True:
+    for _ in attempts(seconds, 0.01):
         # Opened for each try, because the name may move on, and an open file stands in the way of a lease.
         with open_plain(path, flags) as journal:
             if _try_lock(journal) and is_still_named(journal, path):
                 yield journal
                 return
-        if time.monotonic() > deadline:
-            raise TidelampError(f"another program still holds {path}; try again")
-        time.sleep(0.01)
+    raise TidelampError(f"another program still holds {path}; try again")
 
 
 def is_still_named(journal: BinaryIO, path: Path) -> bool:
@@ -82,13 +79,11 @@ def _take_lease(journal: BinaryIO) -> bool:
         import fcntl
         import signal
 
-        deadline = time.monotonic() + _LEASE_SECONDS
         with suppress(OSError):
-            while time.monotonic() < deadline:
+            for _ in attempts(_LEASE_SECONDS, 0.001):
                 with suppress(BlockingIOError):
                     # The holder is signalled when someone waits. SIGIO would kill it; this one is ignored.
                     fcntl.fcntl(journal, fcntl.F_SETSIG, signal.SIGURG)
                     fcntl.fcntl(journal, fcntl.F_SETLEASE, fcntl.F_WRLCK)
                     return True
-                time.sleep(0.001)
     return False

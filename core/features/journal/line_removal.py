@@ -2,11 +2,12 @@
 
 import os
 import re
+from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
-from .entries import Pulse, encoding_of_line, parse_pulse, split_time
+from .entries import Pulse, encoding_of_line, parse_line
 from .journal import BLOCK, HEADING_START, sniff_wide_encoding
-from .journal_edits import Append
+from .journal_edits import Append, holds_at_offset
 from .journal_lock import undisturbed
 
 
@@ -41,32 +42,29 @@ def find_line(journal: BinaryIO, pulse: Pulse) -> Line | None:
 
 
 def _holds(heading: str, pulse: Pulse) -> bool:
-    try:
-        entry = split_time(heading)
-    except ValueError:
-        return False
-    return entry is not None and parse_pulse(*entry) == pulse
+    with suppress(ValueError):
+        return parse_line(heading) == pulse
+    return False
 
 
 def remove_line(journal: BinaryIO, line: Line, append: Append | None) -> bool:
     """False if it has moved. The `append` that wrote it goes whole, if that is still the journal's end."""
     with undisturbed(journal) as may_shorten:
-        journal.seek(line.offset)
-        if journal.read(len(line.content)) != line.content:
+        if not holds_at_offset(journal, Append(line.offset, line.content)):
             return False
         if not may_shorten:
             _write_at(journal, line.offset, _blank(line))
-        elif append and append.offset <= line.offset and _is_the_end(journal, append):
+        elif (
+            append
+            and append.offset <= line.offset
+            and holds_at_offset(journal, append)
+            and not journal.read(1)
+        ):
             journal.truncate(append.offset)
         else:
             _close_gap(journal, line)
     os.fsync(journal.fileno())
     return True
-
-
-def _is_the_end(journal: BinaryIO, append: Append) -> bool:
-    journal.seek(append.offset)
-    return journal.read(len(append.content) + 1) == append.content
 
 
 def _close_gap(journal: BinaryIO, line: Line) -> None:

@@ -12,14 +12,14 @@ import time
 from collections.abc import Collection, Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...errors import TidelampError
 from ...files import PRIVATE, write_atomically
 from ...folders import Folders, make_private_folder
 from ...json_input import parse_json
 from ...locks import FileLock
-from ..workspaces.plain_files import sync_folder
+from ..workspaces.plain_files import attempts, sync_folder
 from ..workspaces.workspace import Workspace, workspace_fields, workspace_from_fields
 from ..workspaces.workspaces import Workspaces
 from .entries import Pulse
@@ -67,41 +67,40 @@ class PulseQueue:
 
     @contextmanager
     def locked(self, workspace: Workspace, seconds: float) -> Generator[None]:
-        """Each workspace has its own lock, so that a slow one holds up no other."""
-        with FileLock(self.copies_folder / f"{workspace.key}.lock", seconds), self._whole_queue(seconds):
+        """Each workspace has its own lock, so that a slow one holds up no other.
+
+        A tray of the first release lands any pulse under `lock_file`. Sharing that keeps such a tray out.
+        """
+        with (
+            FileLock(self.copies_folder / f"{workspace.key}.lock", seconds),
+            _shared_lock(self.lock_file, seconds),
+        ):
             yield
 
-    @contextmanager
-    def _whole_queue(self, seconds: float) -> Generator[None]:
-        """A tray of the first release lands any pulse under this one lock. Sharing it keeps that tray out."""
-        if sys.platform == "win32":  # which has no shared locks
-            with FileLock(self.lock_file, seconds):
-                yield
-        else:
-            import fcntl
-
-            deadline = time.monotonic() + seconds
-            with open(os.open(self.lock_file, os.O_RDWR | os.O_CREAT, PRIVATE), "rb") as lock:
-                while True:
-                    with suppress(BlockingIOError):
-                        fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-                        break
-                    if time.monotonic() > deadline:
-                        raise TidelampError(
-                            f"another Tidelamp process still holds {self.lock_file}; try again"
-                        )
-                    time.sleep(0.005)
-                yield
-
-    def decode(self, name: str, text: str) -> QueuedPulse:
-        return _decode(self._folders, name, parse_json(text))
+    def decode(self, name: str, text: str | bytes) -> QueuedPulse:
+        saved = parse_json(text)
+        if saved["version"] != FORMAT_VERSION:
+            raise ValueError("it is from another version")
+        place, reading, append, earlier = (
+            saved[key] for key in ("workspace", "reading", "append", "earlier_sample")
+        )
+        return QueuedPulse(
+            workspace_from_fields(self._folders, place),
+            float(saved["time"]),
+            str(saved["note"]),
+            float(saved["energy_24h"]),
+            Reading(**reading) if reading else None,
+            Append(int(append["offset"]), bytes.fromhex(append["content"])) if append else None,
+            None if earlier is None else bytes.fromhex(earlier),
+            name,
+        )
 
     def waiting(self, workspace: Workspace | None = None) -> list[QueuedPulse]:
         pulses = self._list(self.waiting_folder)
-        return _of(workspace, self._readdressed(pulses)) if pulses else []
+        return of_workspace(workspace, self._readdressed(pulses)) if pulses else []
 
     def landed(self, workspace: Workspace, except_names: Collection[str] = ()) -> list[QueuedPulse]:
-        return _of(workspace, self._list(self._landed, except_names))
+        return of_workspace(workspace, self._list(self._landed, except_names))
 
     def save(self, pulse: QueuedPulse) -> None:
         write_atomically(make_private_folder(self.waiting_folder) / pulse.name, encode_queued(pulse).encode())
@@ -156,7 +155,7 @@ class PulseQueue:
         pulses: list[QueuedPulse] = []
         for name in names:
             try:
-                pulses.append(self.decode(name, (folder / name).read_text("ascii")))
+                pulses.append(self.decode(name, (folder / name).read_bytes()))
             except FileNotFoundError:
                 pass  # another process has just landed it
             except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -171,7 +170,7 @@ def _names(folder: Path) -> list[str]:
         return []
 
 
-def _of(workspace: Workspace | None, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
+def of_workspace(workspace: Workspace | None, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
     return [pulse for pulse in pulses if workspace is None or pulse.workspace.path == workspace.path]
 
 
@@ -190,19 +189,19 @@ def encode_queued(pulse: QueuedPulse) -> str:
     return json.dumps(saved)
 
 
-def _decode(folders: Folders, name: str, saved: Any) -> QueuedPulse:
-    if saved["version"] != FORMAT_VERSION:
-        raise ValueError("it is from another version")
-    place, reading, append, earlier = (
-        saved[key] for key in ("workspace", "reading", "append", "earlier_sample")
-    )
-    return QueuedPulse(
-        workspace_from_fields(folders, place),
-        float(saved["time"]),
-        str(saved["note"]),
-        float(saved["energy_24h"]),
-        Reading(**reading) if reading else None,
-        Append(int(append["offset"]), bytes.fromhex(append["content"])) if append else None,
-        None if earlier is None else bytes.fromhex(earlier),
-        name,
-    )
+@contextmanager
+def _shared_lock(path: Path, seconds: float) -> Generator[None]:
+    if sys.platform == "win32":  # which has no shared locks
+        with FileLock(path, seconds):
+            yield
+    else:
+        import fcntl
+
+        with open(os.open(path, os.O_RDWR | os.O_CREAT, PRIVATE), "rb") as lock:
+            for _ in attempts(seconds):
+                with suppress(BlockingIOError):
+                    fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    break
+            else:
+                raise TidelampError(f"another Tidelamp process still holds {path}; try again")
+            yield

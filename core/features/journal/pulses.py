@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ...activity.kinds import Activity, Kind
+from ...activity.spool import record
 from ...errors import TidelampError, describe
 from ...folders import Folders
 from ...store.settings import Settings
@@ -64,7 +65,7 @@ def log_pulse(
         else:
             logged = _log(queue, pulse._replace(name=queue.new_name()), settings)
     land_waiting_pulses(folders, besides=workspace)
-    _record_activity(folders, Activity(now, Kind.PULSE, "pulse", project=workspace.name))
+    record(folders, Activity(now, Kind.PULSE, "pulse", project=workspace.name))
     return logged._replace(warnings=logged.warnings + scan.problems(workspace))
 
 
@@ -102,12 +103,6 @@ def _keep(queue: PulseQueue, pulse: QueuedPulse, cause: Exception, problems: tup
             ) from None
     kept = f"the pulse is kept, and lands when the journal can be written ({describe(cause)})"
     return Logged(pulse.as_pulse(), True, (kept, *problems), pulse.reading)
-
-
-def _record_activity(folders: Folders, activity: Activity) -> None:
-    from ...activity.spool import record
-
-    record(folders, activity)
 
 
 def land_waiting_pulses(folders: Folders, besides: Workspace | None = None) -> int:

@@ -8,8 +8,7 @@ from ...folders import Folders
 from ...stalls import StalledError, unless_stalled
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.state import WorkspacesState, WorkspaceStatus
-from .entries import Pulse
-from .pulse_queue import PulseQueue
+from .pulse_queue import PulseQueue, of_workspace
 from .pulses import land_waiting_pulses
 from .settings import CoherenceSettings
 from .views import OUT_OF_REACH, JournalAndSample, WorkspaceView, build_view, read_records
@@ -30,11 +29,19 @@ class JournalWatcher:
     def poll(
         self, state: WorkspacesState, now: float, settings: CoherenceSettings
     ) -> tuple[WorkspaceView, ...]:
-        waiting = self._still_waiting()
+        if waiting := self._queue.waiting():
+            land_waiting_pulses(self._folders)
+            waiting = self._queue.waiting()
         self._read = {status.workspace.path: self._current(status, now) for status in state.listed}
         return tuple(
-            build_view(status, self._read[path].records, waiting.get(path, ()), now, settings)
-            for status, path in zip(state.listed, self._read, strict=True)
+            build_view(
+                status,
+                read.records,
+                [each.as_pulse() for each in of_workspace(status.workspace, waiting)],
+                now,
+                settings,
+            )
+            for status, read in zip(state.listed, self._read.values(), strict=True)
         )
 
     def _current(self, status: WorkspaceStatus, now: float) -> _Read:
@@ -47,15 +54,6 @@ class JournalWatcher:
         if known and is_sound and files == known.fingerprints:
             return known
         return _Read(read_records(status.workspace, now), files, now)
-
-    def _still_waiting(self) -> dict[Path, list[Pulse]]:
-        """The pulses that cannot land yet, by workspace, after those that can have landed."""
-        by_workspace: dict[Path, list[Pulse]] = {}
-        if self._queue.waiting():
-            land_waiting_pulses(self._folders)
-            for pulse in self._queue.waiting():
-                by_workspace.setdefault(pulse.workspace.path, []).append(pulse.as_pulse())
-        return by_workspace
 
 
 def _fingerprints(status: WorkspaceStatus) -> object:

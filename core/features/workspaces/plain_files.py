@@ -1,9 +1,11 @@
 """Opening files inside a workspace, where a clone may have planted links, pipes or devices."""
 
+import errno
 import os
 import stat
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -27,16 +29,20 @@ class NotPlainError(TidelampError):
 def open_plain(path: Path, flags: int = os.O_RDONLY) -> BinaryIO:
     """`path`, unbuffered, provided that it and its folder are what they seem."""
     check_plain(path)
-    deadline = time.monotonic() + _LEASE_WAIT_SECONDS
-    while True:
-        try:
-            descriptor = os.open(path, flags | BINARY | NO_FOLLOW | _NEVER_BLOCK, PRIVATE)
-        except BlockingIOError:  # an undo or a file server has a lease on it
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(0.005)
-        else:
-            return open(descriptor, "r+b" if flags & os.O_RDWR else "rb", buffering=0)
+    flags |= BINARY | NO_FOLLOW | _NEVER_BLOCK
+    for _ in attempts(_LEASE_WAIT_SECONDS):
+        with suppress(BlockingIOError):  # an undo or a file server has a lease on it
+            return open(os.open(path, flags, PRIVATE), "r+b" if flags & os.O_RDWR else "rb", buffering=0)
+    raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN), str(path))
+
+
+def attempts(seconds: float, pause_seconds: float = 0.005) -> Iterator[None]:
+    """Once, and then again after each pause until the time is up."""
+    deadline = time.monotonic() + seconds
+    yield
+    while time.monotonic() <= deadline:
+        time.sleep(pause_seconds)
+        yield
 
 
 def read_plain(path: Path, max_megabytes: int) -> bytes | None:
