@@ -92,6 +92,11 @@ class DbusConnection:
     def close(self) -> None:
         self._socket.close()
 
+    def hang_up(self) -> None:
+        """Unlike `close`, it wakes a thread that waits on this connection."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
     def fileno(self) -> int:
         return self._socket.fileno()
 
@@ -192,9 +197,8 @@ class DbusConnection:
         try:
             self._socket.sendall(b"".join(parts))
         except OSError:
-            # Half a message may have gone. Hanging up also tells the thread that waits on this socket.
-            with suppress(OSError):
-                self._socket.shutdown(socket.SHUT_RDWR)
+            # Half a message may have gone.
+            self.hang_up()
             raise
 
 

@@ -44,6 +44,8 @@ class Condition(Declaration):
 class Notice(NamedTuple):
     title: str
     body: str
+    action: Action | None = None  # the next step, which a click takes where the desktop allows
+    action_label: str = ""
 
 
 class Episode(Declaration):
@@ -56,8 +58,8 @@ class Episode(Declaration):
 class Alert(Declaration):
     """Something done once: a notification, or else an action.
 
-    It is weighed for as long as `when` holds and it has not been done. One with an `occasion` is weighed
-    each time that notable event happens instead.
+    It is weighed for as long as `when` holds and it has not been done, and its notification is withdrawn
+    when that ends. One with an `occasion` is weighed each time that notable event happens instead.
     """
 
     name: str
@@ -75,7 +77,14 @@ class Alert(Declaration):
     urgency: Callable[[Snapshot], float] = lambda _: 0.3  # its impulse, from 0 to 1
     waits_for_quiet_to_end: bool = True  # else an occasion in a quiet time is dropped
     vital: bool = False  # nothing that asks for quiet holds it back
+    # Whether an occasion's notification is still true; it is withdrawn when not. Without this it stays.
+    stands: Callable[[Snapshot, Details], bool] | None = None
     rule_name: str | None = None  # for a second way to the same action
+
+    @property
+    def can_be_withdrawn(self) -> bool:
+        """Then a new notification also replaces its last."""
+        return bool(self.notice and (self.stands or not self.occasion))
 
     @property
     def rule_id(self) -> str:

@@ -1,6 +1,6 @@
 """Step 5: the one place that decides whether anything happens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..beliefs.moment import Moment
@@ -10,6 +10,7 @@ from .proposals import Intention, Proposer
 from .snapshot import ActiveHold, Snapshot
 
 _DONE = "done"
+_QUITTING = "Tidelamp is quitting"
 _WAITED = "It had waited for Pause or quiet hours to end."
 
 
@@ -18,7 +19,7 @@ class Decision(NamedTuple):
     granted: bool
     reason: str
     postponed: bool = False  # it is weighed again when the quiet is over
-    stops: bool = False  # it ends a hold
+    stops: bool = False  # it ends a hold, or withdraws a notification
 
 
 class Authority:
@@ -31,18 +32,24 @@ class Authority:
         self._done: dict[str, tuple[float, int | None]] = {}  # by name: when, and in which episode
         self._answers: dict[str, list[object]] = {}  # by rule: the last one, while its condition holds
         self._postponed: dict[tuple[str, ...], Intention] = {}
+        self._shown: dict[str, Intention] = {}  # notifications that can be withdrawn, by name
         self._done_before_restore: set[str] = set()
 
     def weigh(self, intentions: list[Intention], snapshot: Snapshot, quiet: str | None) -> list[Decision]:
         """Only what is new: an intention that stands from tick to tick gets each answer once."""
-        self._number_episodes(snapshot)
+        if self._done_before_restore:  # until the store was read, episodes were counted from zero
+            self._note_done(self._done_before_restore, snapshot)
+            self._done_before_restore = set()
         if not quiet:
-            waited, self._postponed = self._postponed.values(), {}
+            waited = [each for each in self._postponed.values() if _stands(each, snapshot, ())]
+            self._postponed = {}
             intentions = [*(each._replace(causes=(_WAITED, *each.causes)) for each in waited), *intentions]
         proposed = {each.subject.rule_id for each in intentions}
         self._answers = {rule: answer for rule, answer in self._answers.items() if rule in proposed}
         ended = [hold for hold in self._active_holds() if hold.rule_id not in proposed]
         decisions = [self._stop(hold, self._proposer.why_not(hold)) for hold in ended]
+        outdated = [name for name, each in self._shown.items() if not _stands(each, snapshot, proposed)]
+        decisions += (self._withdraw(name, "it is no longer true") for name in outdated)
         for intention in sorted(intentions, key=lambda each: -_urgency(each.subject, snapshot)):
             subject = intention.subject
             if isinstance(subject, Hold):
@@ -54,7 +61,8 @@ class Authority:
         return decisions
 
     def stop_all(self) -> list[Decision]:
-        return [self._stop(hold, "Tidelamp is quitting") for hold in self._active_holds()]
+        stopped = [self._stop(hold, _QUITTING) for hold in self._active_holds()]
+        return [*stopped, *(self._withdraw(name, _QUITTING) for name in list(self._shown))]
 
     def failed(self, subject: Alert | Hold) -> None:
         """It may be asked for again at once; what stands is not tried again until its condition returns."""
@@ -93,8 +101,9 @@ class Authority:
             if decision.postponed and alert.occasion:
                 self._postpone(intention)
         else:
-            for name in filter(None, (alert.name, alert.also_covers)):
-                self._done[name] = (snapshot.moment.steady, episode)
+            self._note_done({alert.name, alert.also_covers}, snapshot)
+            if alert.can_be_withdrawn:
+                self._shown[alert.name] = intention
             first = f", and this is the first time in this {alert.episode.name}" if alert.episode else ""
             despite = f"; it is too important to hold back, although {quiet}" if quiet else ""
             decision = Decision(intention, True, _consent(alert) + first + despite)
@@ -129,12 +138,11 @@ class Authority:
             return f"it was last done at {local_clock(now.wall - seconds, now.wall)}"
         return None
 
-    def _number_episodes(self, snapshot: Snapshot) -> None:
-        """Before the store was read, episodes were counted from zero."""
-        for alert in self._subjects.values() if self._done_before_restore else ():
-            if isinstance(alert, Alert) and alert.episode and alert.name in self._done_before_restore:
-                self._done[alert.name] = (self._done[alert.name][0], alert.episode.number(snapshot))
-        self._done_before_restore = set()
+    def _note_done(self, names: Collection[str | None], snapshot: Snapshot) -> None:
+        for alert in self._subjects.values():
+            if isinstance(alert, Alert) and alert.name in names:
+                episode = alert.episode.number(snapshot) if alert.episode else None
+                self._done[alert.name] = (snapshot.moment.steady, episode)
 
     def _explained(self, decision: Decision, snapshot: Snapshot) -> Decision:
         subject, _, causes = decision.intention
@@ -150,9 +158,19 @@ class Authority:
             each for each in self._subjects.values() if isinstance(each, Hold) and each.name in self.holds
         ]
 
+    def _withdraw(self, name: str, reason: str) -> Decision:
+        return Decision(self._shown.pop(name), True, reason, stops=True)
+
     def _stop(self, hold: Hold, reason: str) -> Decision:
         del self.holds[hold.name]
         return Decision(Intention(hold), True, reason, stops=True)
+
+
+def _stands(intention: Intention, snapshot: Snapshot, proposed: Collection[str]) -> bool:
+    alert = intention.subject
+    if isinstance(alert, Alert) and alert.occasion:
+        return alert.stands is None or alert.stands(snapshot, intention.details)
+    return alert.rule_id in proposed
 
 
 def _urgency(subject: Alert | Hold, snapshot: Snapshot) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..beliefs.bus import Bus
 from ..beliefs.notable import NOTABLE, NotableEvent
 from ..store.database import Store
-from .alerts import Notice
+from .alerts import Alert, Notice
 from .authority import Decision
 from .storage import Storage
 
@@ -70,7 +70,9 @@ def _insert(entry: ChronologyEntry, store: Store) -> None:
 def _entry_for(announced: Announcement, now: float) -> ChronologyEntry:
     decision, notice = announced
     subject, _, causes = decision.intention
-    if decision.stops:
+    if decision.stops and isinstance(subject, Alert):
+        kind, text, verdict = NOTABLE, f"Withdrew the notification that was to {subject.aim}.", "went"
+    elif decision.stops:
         kind, text, verdict = ACTED, f"Ceased to {subject.aim}.", "ended"
     elif decision.granted:
         shown = f": “{notice.title}”" if notice else ""

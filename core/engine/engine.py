@@ -119,7 +119,7 @@ class Engine:
             self._signals.clear()
 
     def close(self) -> list[Announcement]:
-        """Save, and return the holds that the caller must stop."""
+        """Save, and return the holds and notifications that the caller must end."""
         stopped = [self._announce(decision) for decision in self._authority.stop_all()]
         self._chronology.catch_up()
         self._storage.problem = None  # this is the last chance, so it is tried again at once
@@ -161,7 +161,9 @@ class Engine:
 
     def _announce(self, decision: Decision) -> Announcement:
         subject, details, _ = decision.intention
-        wording = subject.notice if decision.granted and isinstance(subject, Alert) else None
+        wording = (
+            subject.notice if decision.granted and not decision.stops and isinstance(subject, Alert) else None
+        )
         announcement = Announcement(decision, wording(self.snapshot, details) if wording else None)
         self._bus.publish(Event(DECIDED, INTROSPECTION, announcement, self.snapshot.moment))
         return announcement

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from ..store.settings import Setting, Settings
     from .snapshot import Snapshot
 
 NAME_LENGTH = 32  # longer names and notes are cut, so that the menu stays narrow
@@ -58,3 +59,16 @@ def joined(*parts: str | None) -> str:
 def plain_rows(**labels: str | None) -> list[Item]:
     """A row for each label that has something to say."""
     return [Item(key, label) for key, label in labels.items() if label]
+
+
+def setting_row(setting: "Setting[object]", settings: "Settings") -> Item:
+    """A check box for a switch, or a submenu of radio rows for a choice. A click changes the file."""
+    key, value = setting.key, settings.get(setting)
+    label = setting.label if isinstance(setting.label, str) else setting.label(settings)
+    if not setting.choices:
+        return Item(key, label, Action("switch_off" if value else "switch_on", key), checked=bool(value))
+    rows = (
+        Item(word, text, Action("choose", f"{key}={word}"), checked=word == value, radio=True)
+        for word, text in setting.choices.items()
+    )
+    return Item(key, label, children=tuple(rows))

@@ -23,16 +23,21 @@ class Setting(Declaration, Generic[T]):
     key: str  # such as "alerts.low_percent": its table in `settings.toml`, then its name
     default: T  # which also gives its type: a switch, a number or text
     help: str = ""  # the comment above it in the file
-    label: "str | Callable[[Settings], str]" = ""  # a switch with a label gets a row under Settings
+    label: "str | Callable[[Settings], str]" = ""  # with one, a switch or a choice gets rows under Settings
     submenu: str = ""  # the label of the submenu of Settings that holds that row
     range: tuple[float, float] = (0, 1)
     form: TextForm = TextForm("text in quotes", lambda _: True)
+
+    choices: Mapping[str, str] = {}  # for text that is one of a few words: each with its row's label
 
     def checked(self, value: object) -> object:
         """`value` as the type of the default, or an `InputError` that names the key."""
         low, high = self.range
         if isinstance(self.default, bool):
             checked, wanted = _SWITCHES.get(str(value).strip().lower()), "true or false"
+        elif self.choices:
+            word = "off" if value is False else str(value).strip().lower()
+            checked, wanted = word if word in self.choices else None, f"one of {', '.join(self.choices)}"
         elif isinstance(self.default, str):
             checked, wanted = _as_text(value, self.form), self.form.wanted
         else:

@@ -6,10 +6,12 @@ import sys
 import threading
 from functools import partial
 
+from tidelamp.core.engine.alerts import Notice
 from tidelamp.core.engine.icon_state import IconState
 from tidelamp.core.engine.menu import Action, Item, separator
 from tidelamp.core.engine.view import View
 from tidelamp.core.errors import TidelampError
+from tidelamp.tray_app.hosts.base import Notification
 from tidelamp.tray_app.hosts.choose import make_tray
 
 
@@ -64,7 +66,7 @@ def obey(tray):
                 top = tuple(item._replace(children=()) for item in view(**options).menu)
                 tray.show_later(view(**options)._replace(menu=top), partial(view, **options))
             elif verb == "notify":
-                tray.notify(**options)
+                tray.notify(Notification(Notice(options.pop("title"), options.pop("body")), **options))
             report("done", sorted({"Xlib", "pystray"} & set(sys.modules)))
         except TidelampError as error:
             report("done", str(error))

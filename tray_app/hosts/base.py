@@ -1,13 +1,22 @@
 """What every tray backend offers, and what it tells the application."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from ...core.engine.alerts import Notice
+from ...core.engine.icon_state import IconState
 from ...core.engine.menu import Action
 from ...core.engine.view import View
 
 TITLE = "Tidelamp"
 LABEL_LIMIT = 120  # characters; a longer row would push the menu off the screen
+
+
+class Notification(NamedTuple):
+    notice: Notice
+    urgent: bool = False
+    icon: IconState | None = None  # of the state that it announces
+    key: str = ""  # with one it replaces the last of that key, and can be withdrawn
 
 
 class Listener(Protocol):
@@ -39,11 +48,14 @@ class Tray(Protocol):
         `build` may run on any thread, or never, if another view follows it.
         """
 
-    def notify(self, title: str, body: str, *, urgent: bool = False) -> None:
+    def notify(self, notification: Notification) -> None:
         """Show plain text as a desktop notification, or raise `TidelampError`.
 
         From any thread but the tray's; it may block for a few seconds.
         """
+
+    def withdraw(self, key: str) -> None:
+        """Take away the notification with that key, where the desktop allows. Like `notify`, it may block."""
 
     def stop(self) -> None:
         """From any thread, or from a signal handler."""

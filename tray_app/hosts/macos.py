@@ -15,7 +15,7 @@ from ...core.errors import TidelampError
 from ...core.programs.children import run_child
 from ...core.text import one_line
 from ..desktop.markup import plain_lines
-from .base import LABEL_LIMIT, TITLE, Listener
+from .base import LABEL_LIMIT, TITLE, Listener, Notification
 from .native import NativeTray, current_label, icon_png, pystray_menu
 
 _POINTS = 20  # the menu bar is 22 points high or more
@@ -32,12 +32,16 @@ class MacTray(NativeTray):
         self._menu: Any = None
         self.menu_is_open = False
 
-    def notify(self, title: str, body: str, *, urgent: bool = False) -> None:
+    def notify(self, notification: Notification) -> None:
         """Through osascript, because only a signed bundle may use the notification centre itself."""
+        title, body, *_ = notification.notice
         words = ["end-of-options", one_line(title, LABEL_LIMIT) or TITLE, plain_lines(body)]
         finished = run_child(["/usr/bin/osascript", "-e", _NOTIFY, *words], seconds=_NOTIFY_SECONDS)
         if finished.code:
             raise TidelampError(f"macOS refused a notification: {one_line(finished.complaint)}")
+
+    def withdraw(self, key: str) -> None:
+        """osascript cannot."""
 
     def fill_menu(self) -> None:
         if self.view is None:

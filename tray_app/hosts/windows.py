@@ -15,7 +15,7 @@ from ...core.engine.icon_state import IconState
 from ...core.engine.view import View
 from ...core.errors import TidelampError
 from ...core.text import one_line
-from .base import TITLE, Listener
+from .base import TITLE, Listener, Notification
 from .native import NativeTray, current_label, icon_png, pystray_menu
 from .windows_text import BODY_UNITS, TITLE_UNITS, TOOLTIP_UNITS, fit, menu_label
 
@@ -23,6 +23,7 @@ assert sys.platform == "win32"
 
 _WM_CLOSE, _WM_QUERYENDSESSION, _WM_ENDSESSION = 0x10, 0x11, 0x16
 _WM_CATCH_UP = win32.WM_USER + 100
+_NIN_BALLOONUSERCLICK = win32.WM_USER + 5
 _SM_CXSMICON = 49
 _NIIF_NONE, _NIIF_WARNING = 0, 2
 _ICON_FORMAT_VERSION = 0x30000
@@ -38,18 +39,25 @@ class WindowsTray(NativeTray):
     def __init__(self, listener: Listener) -> None:
         super().__init__(listener)
         _user32.SetProcessDPIAware()  # or Windows stretches the icon and the menu on a dense screen
+        self.notified: Notification | None = None
         self._icon = _Icon(self)
 
-    def notify(self, title: str, body: str, *, urgent: bool = False) -> None:
+    def notify(self, notification: Notification) -> None:
+        title, body, *_ = notification.notice
+        self.notified = notification
         shown = self._icon.send(
             win32.NIM_MODIFY,
             win32.NIF_INFO,
             szInfoTitle=fit(one_line(title) or TITLE, TITLE_UNITS),
             szInfo=fit(body, BODY_UNITS) or " ",  # an empty text would take a notification away
-            dwInfoFlags=_NIIF_WARNING if urgent else _NIIF_NONE,
+            dwInfoFlags=_NIIF_WARNING if notification.urgent else _NIIF_NONE,
         )
         if not shown:
             raise TidelampError("Windows shows notifications only while the icon is in the taskbar")
+
+    def withdraw(self, key: str) -> None:
+        if self.notified and key == self.notified.key:  # Windows shows one at a time
+            self._icon.send(win32.NIM_MODIFY, win32.NIF_INFO, szInfo="")
 
     def _serve(self) -> None:
         self._icon._run()  # `run` would add a set-up thread, which touches the icon and is no daemon
@@ -138,7 +146,9 @@ class _Icon(_PystrayIcon):
 
     def _on_notify(self, wparam: int, lparam: int) -> None:
         """Either button opens the menu."""
-        view = self._tray.view
+        view, notified = self._tray.view, self._tray.notified
+        if lparam == _NIN_BALLOONUSERCLICK and notified and notified.notice.action:
+            self._tray.listener.clicked(notified.notice.action)
         if lparam not in (win32.WM_LBUTTONUP, win32.WM_RBUTTONUP) or self._menu_handle or not view:
             return
         rows: list[Any] = []

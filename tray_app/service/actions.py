@@ -14,15 +14,16 @@ from ...core.engine.clicks import Click, Handler
 from ...core.engine.engine import Engine
 from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
+from ...core.engine.view import build_view
 from ...core.errors import InputError, TidelampError
 from ...core.folders import Folders
 from ...core.text import one_line
-from ..hosts.base import Tray
+from ..hosts.base import Notification, Tray
 from .background import Background, log
 from .controls import Controls
 
 _NOTIFY_PAUSES = (3, 20)  # at login the notification service can come up after us
-_HOLDS, _NOTIFY = "holds", "notify"
+_HOLDS, _NOTIFY = "holds", "notify "
 
 
 class Actions:
@@ -62,9 +63,14 @@ class Actions:
             self.background.start(
                 _HOLDS, subject.stop if decision.stops else subject.start, failed, in_turn=True
             )
+        elif decision.stops:
+            withdraw = partial(self._tray.withdraw, subject.name)
+            self.background.start(_NOTIFY + subject.name, withdraw, failed, in_turn=True)
         elif notice:
             failed = partial(self._note_failure, decision, f"Could not show “{notice.title}”.")
-            self._notify(notice, failed, urgent=subject.vital)
+            icon = build_view(self._engine.features, self._engine.snapshot, submenus=False).icon
+            key = subject.name if subject.can_be_withdrawn else ""
+            self._notify(Notification(notice, subject.vital, icon, key), failed)
         elif subject.action:
             self._handle(subject.action(self._engine.snapshot), failed)
 
@@ -77,11 +83,14 @@ class Actions:
 
         self.controls.unseen_failure = failure
         self.controls.say(failure)
-        self._notify(Notice("Tidelamp could not do that", failure), log.warning, seen)
+        self._notify(Notification(Notice("Tidelamp could not do that", failure)), log.warning, seen)
 
     def close(self) -> None:
-        for announcement in self._engine.close():
+        for announcement in (ended := self._engine.close()):
             self.carry_out(announcement)
+        self.background.finish(
+            [_NOTIFY + each.decision.intention.subject.name for each in ended], seconds=0.5
+        )
         if self.background.running():
             from ..desktop.dialogs import close_dialogs
 
@@ -105,20 +114,19 @@ class Actions:
 
     def _notify(
         self,
-        notice: Notice,
+        notification: Notification,
         failed: Callable[[str], None],
         done: Callable[[str | None], None] | None = None,
-        *,
-        urgent: bool = False,
     ) -> None:
         def keep_trying() -> None:
             for pause in _NOTIFY_PAUSES:
                 with suppress(TidelampError), self._one_notification_at_a_time:
-                    return self._tray.notify(*notice, urgent=urgent)
+                    return self._tray.notify(notification)
                 time.sleep(pause)
-            return self._tray.notify(*notice, urgent=urgent)
+            return self._tray.notify(notification)
 
-        self.background.start(_NOTIFY, keep_trying, failed, done)
+        key = notification.key
+        self.background.start(_NOTIFY + key, keep_trying, failed, done, in_turn=bool(key))
 
     def _note_failure(self, decision: Decision, text: str, cause: str) -> None:
         log.warning("%s failed: %s", decision.intention.subject.name, cause)

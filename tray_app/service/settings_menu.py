@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...core.engine.clicks import Click, Handler
-from ...core.engine.menu import CONTROLS, SETTINGS, Action, Item, MenuRow
+from ...core.engine.menu import CONTROLS, SETTINGS, Action, Item, MenuRow, setting_row
 from ...core.features.catalogue import all_parts
 from ...core.programs.children import run_child
 from ...core.programs.launcher import console_command
@@ -21,12 +21,7 @@ def switches(settings: Settings) -> Iterator[Item]:
     by_submenu: dict[str, list[Item]] = {}
     for setting in settings_among(all_parts()):
         if setting.label:
-            label = setting.label if isinstance(setting.label, str) else setting.label(settings)
-            on = bool(settings.get(setting))
-            row = Item(
-                setting.key, label, Action("switch_off" if on else "switch_on", setting.key), checked=on
-            )
-            by_submenu.setdefault(setting.submenu, []).append(row)
+            by_submenu.setdefault(setting.submenu, []).append(setting_row(setting, settings))
     for submenu, rows in by_submenu.items():
         yield from [Item(submenu.lower(), submenu, children=tuple(rows))] if submenu else rows
 
@@ -45,6 +40,11 @@ def _switch(click: Click, *, on: bool) -> None:
     change_setting(click.folders.settings_file, click.argument, on, all_parts())
 
 
+def _choose(click: Click) -> None:
+    key, _, word = click.argument.partition("=")
+    change_setting(click.folders.settings_file, key, word, all_parts())
+
+
 def _open_file(click: Click) -> None:
     create_settings_file(click.folders.settings_file, all_parts())
     click.desktop.open_path(click.folders.settings_file)
@@ -58,6 +58,7 @@ PARTS = (
     Handler("login", set_login),
     Handler("switch_on", lambda click: _switch(click, on=True)),
     Handler("switch_off", lambda click: _switch(click, on=False)),
+    Handler("choose", _choose),
     Handler("open_settings", _open_file),
     Handler("diagnose", _diagnose),
 )

@@ -1,7 +1,7 @@
 """Low and critical charge."""
 
 from ...beliefs.notable import at_or_below
-from ...engine.alerts import Alert, Condition
+from ...engine.alerts import Alert, Condition, Episode
 from ...engine.snapshot import Snapshot
 from ...store.settings import Constraint, Setting, Settings
 from .alerts import DISCHARGE, DRAINING, MARGIN_POINTS, battery_notice, emptiness
@@ -34,6 +34,13 @@ def _say_critical(snapshot: Snapshot) -> str:
     return f"The battery reached its critical mark ({mark}){left}."
 
 
+def _critical_episode(snapshot: Snapshot) -> int:
+    """A warning that the forecast brought early counts apart, so that one near empty still follows."""
+    episodes = snapshot.of(BatteryState).episodes
+    is_early = round(episodes.lowest) > snapshot.settings.get(CRITICAL_PERCENT)
+    return -1 - episodes.discharge if is_early else episodes.discharge
+
+
 def _marks_in_wrong_order(settings: Settings) -> str | None:
     low, critical = settings.get(LOW_PERCENT), settings.get(CRITICAL_PERCENT)
     problem = f"{CRITICAL_PERCENT.key} ({critical:g}) must not be above {LOW_PERCENT.key} ({low:g})"
@@ -59,7 +66,7 @@ PARTS = (
         {CRITICAL: "Y", DRAINING: "Y"},
         battery_notice("Battery critical", "Plug in now."),
         switch=SWITCH,
-        episode=DISCHARGE,
+        episode=Episode(DISCHARGE.name, _critical_episode),
         also_covers="warn_low",
         urgency=lambda snapshot: max(emptiness(snapshot), 0.9),
         vital=True,

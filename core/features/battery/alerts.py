@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from ...engine.alerts import Condition, Details, Episode, Notice
+from ...engine.menu import Action
 from ...engine.snapshot import Snapshot
 from ...times import MINUTE, local_clock
 from .state import BatteryState, charge, draining, on_mains
 
 ON_MAINS, DRAINING = "on mains", "draining"
 MARGIN_POINTS = 3
+SHOW_DETAILS = "battery_details"
 
 DISCHARGE = Episode("discharge", lambda snapshot: snapshot.of(BatteryState).episodes.discharge)
 CHARGE = Episode("charge", lambda snapshot: snapshot.of(BatteryState).episodes.charge)
@@ -30,7 +32,8 @@ def battery_notice(title: str, advice: str = "") -> Callable[[Snapshot, Details]
         lasts = f"Lasts until about {local_clock(now + minutes * MINUTE, now)}. " if minutes else ""
         is_weak = on_mains(snapshot) and draining(snapshot)
         said = "The charger or its cable may be too weak." if is_weak else advice
-        return Notice(title if percent is None else f"{title}: {percent:.0f}%", lasts + said)
+        step = (Action(SHOW_DETAILS), "Details") if draining(snapshot) else (None, "")
+        return Notice(title if percent is None else f"{title}: {percent:.0f}%", lasts + said, *step)
 
     return notice
 

@@ -19,6 +19,7 @@ from ...store.database import Store
 from . import view
 from .alert_low import is_critical
 from .alert_weak_charger import WEAK_CHARGER
+from .alerts import SHOW_DETAILS
 from .episodes import Episodes
 from .forecast import Forecast, Forecaster
 from .history import find_upower_logs, has_little_history, load_forecaster, record_samples, worth_keeping
@@ -44,8 +45,19 @@ def _import_upower(_: Click) -> str:
     return "Imported UPower's history"
 
 
+def _show_details(click: Click) -> None:
+    click.desktop.show_text(
+        "Battery", "\n".join(row.label for row in view.details(click.snapshot) if not row.action)
+    )
+
+
 class Battery(Feature):
-    parts = (*QUANTITIES, *parts_in(__package__, *_ALERTS), Handler("import_upower", _import_upower))
+    parts = (
+        *QUANTITIES,
+        *parts_in(__package__, *_ALERTS),
+        Handler("import_upower", _import_upower),
+        Handler(SHOW_DETAILS, _show_details),
+    )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -5,8 +5,13 @@ import pytest
 
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.catalogue import all_parts, load_settings
-from tidelamp.core.store.settings import Settings
-from tidelamp.core.store.settings_file import change_setting, create_settings_file, settings_among
+from tidelamp.core.store.settings import Setting, Settings
+from tidelamp.core.store.settings_file import (
+    change_setting,
+    create_settings_file,
+    parse_settings,
+    settings_among,
+)
 
 
 @pytest.fixture
@@ -60,6 +65,14 @@ def test_a_wrong_value_is_named_and_falls_back_to_its_default(file, text, named)
     assert named in problem
     assert str(file) in problem
     assert settings == Settings()
+
+
+@pytest.mark.parametrize(("typed", "chosen"), [('" Time"', "time"), ("false", "off"), ('"soon"', None)])
+def test_a_choice_is_one_of_its_words_in_any_case(file, typed, chosen):
+    label = Setting("icon.label", "off", choices={"off": "None", "time": "Time left"})
+    settings, problems = parse_settings(f"icon.label = {typed}".encode(), file, [label])
+    assert settings.chosen.get(label.key) == chosen
+    assert problems == (() if chosen else (f"{file}: icon.label must be one of off, time, not 'soon'",))
 
 
 def test_a_file_that_does_not_parse_is_never_overwritten(file):

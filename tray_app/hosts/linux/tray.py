@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 from ....core.dbus import DbusConnection, session_address
 from ....core.engine.view import View
-from ..base import Listener
+from ..base import Listener, Notification
 from .dbusmenu import DbusMenu
-from .notifications import send_notification
+from .notifications import Notifications
 from .remedies import expects_status_notifier, why_no_icon
 from .status_item import StatusItem
 from .watcher import Registration
@@ -30,6 +30,7 @@ _LATE_PANEL_SECONDS = 20.0
 class LinuxTray:
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
+        self._notifications = Notifications(listener.clicked)
         self._lock = threading.RLock()  # `show` writes to the bus itself, which saves waking this thread
         self._woken, self._waker = socket.socketpair()
         self._waker.setblocking(False)
@@ -99,8 +100,11 @@ class LinuxTray:
         if self._postponed:
             self.show(self._postponed())
 
-    def notify(self, title: str, body: str, *, urgent: bool = False) -> None:
-        send_notification(title, body, urgent, self._view.icon if self._view else None)
+    def notify(self, notification: Notification) -> None:
+        self._notifications.show(notification)
+
+    def withdraw(self, key: str) -> None:
+        self._notifications.withdraw(key)
 
     def stop(self) -> None:
         self._stopping = True

@@ -1,0 +1,37 @@
+"""The tray's notifications in a real dunst: their icon, their click, and their end."""
+
+import pytest
+
+from support.desktop import private_desktop
+from support.needs import linux_only
+from support.waiting import wait_for
+
+pytestmark = [pytest.mark.desktop, linux_only]
+
+
+def test_a_warning_takes_a_click_and_is_withdrawn_when_it_is_no_longer_true(user):
+    def displayed():
+        return int(desktop.run("dunstctl", "count", "displayed").stdout)
+
+    def read(percent, **state):
+        desktop.battery.set(percent=percent, **state)
+        user.run("status")  # makes the tray read it now
+
+    user.folders.data.mkdir(parents=True)
+    (user.folders.data / "welcomed").touch()
+    with private_desktop("xfce", battery=True) as desktop:
+        desktop.start("tidelamp")
+        desktop.wait_for_icon()
+        read(6, plugged=True)
+        read(6, plugged=False)
+        wait_for(lambda: displayed() == 1)
+        desktop.screenshot("critical-notification")
+        read(6, plugged=True)
+        wait_for(lambda: displayed() == 0)
+
+        read(19, plugged=True)
+        read(19, plugged=False, power_now=2_000_000)
+        wait_for(lambda: displayed() == 1)
+        desktop.run("dunstctl", "action")
+        wait_for(lambda: desktop.run("xdotool", "search", "--name", "Battery", check=False).stdout)
+        wait_for(lambda: displayed() == 0)
