@@ -1,6 +1,7 @@
 """Three ways to say "now", because laptops sleep and their clocks get set."""
 
 import sys
+import threading
 import time
 from contextlib import suppress
 from typing import NamedTuple
@@ -69,11 +70,13 @@ class Timekeeper:
         self._clocks = Clocks.read()
         self._moment = Moment(self._clocks.wall, self._clocks.wall, 0)
         self._boot = _boot_name()
+        self._lock = threading.Lock()
 
     def now(self) -> Moment:
-        before, self._clocks = self._clocks, Clocks.read()
-        self._moment = next_moment(self._moment, before, self._clocks)
-        return self._moment._replace(boot=self._boot, uptime=self._clocks.boot or 0)
+        with self._lock:
+            before, self._clocks = self._clocks, Clocks.read()
+            self._moment = next_moment(self._moment, before, self._clocks)
+            return self._moment._replace(boot=self._boot, uptime=self._clocks.boot or 0)
 
 
 def _boot_name() -> str:

@@ -21,7 +21,7 @@ from .authority import Authority, Decision
 from .chronology import BURST, DECIDED, FAILED, Announcement, Chronology, ChronologyEntry
 from .feature import Context, Feature, Tick, parts_of
 from .proposals import Proposer
-from .sampler import Sampler
+from .sampler import Sampler, file_watch
 from .snapshot import Snapshot
 from .storage import Storage
 
@@ -68,6 +68,7 @@ class Engine:
         context = Context(folders, self._storage, lambda: self.snapshot, self._bus, self.notice, wake)
         self.features = [feature(context) for feature in features]
         sensors = [sensor for feature in self.features for sensor in feature.sensors()]
+        sensors.append(file_watch("settings", lambda: folders.settings_file))
         self.sampler = Sampler(sensors, self._bus, patience_seconds, lambda: wake(()) if wake else None)
         start = Moment(time.time(), time.time(), 0)
         quantities, beliefs = self._beliefs.quantities, self._beliefs.at(start)
@@ -152,9 +153,7 @@ class Engine:
         snapshot = self.snapshot = self.snapshot._replace(true_phrases=self.proposer.true_phrases())
         if not self._acts:
             return []
-        if signals:
-            self._signals = [*self._signals, *signals][-BURST:]
-            self._storage.save_soon()
+        self._signals = [*self._signals, *signals][-BURST:]
         reasons = (quiet.reason(snapshot) for quiet in self._quiet)
         quiet = _STORE_AWAITED if self._storage.awaited else next(filter(None, reasons), None)
         return [self._announce(each) for each in self._authority.weigh(intentions, snapshot, quiet)]

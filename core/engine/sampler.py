@@ -3,26 +3,36 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import NamedTuple
 
 from ..beliefs.bus import Bus
 from ..beliefs.event import Event, EventKind
 from ..beliefs.moment import Moment
 from ..beliefs.quantity import SLOW_PERIOD_SECONDS
+from ..declaration import Declaration
 from ..errors import describe
+from ..files import change_stamp
 from ..threads import wait_turns
 
-TICK_SECONDS = 15
+LOOK_SECONDS = 15
 _ABSENT_PERIOD_SECONDS = 600  # a device can be plugged in later
 _EARLY_SECONDS = 3  # what is nearly due joins this round, which saves a wake-up
 
 
-class Sensor(NamedTuple):
+class Sensor(Declaration):
     name: str
     read: Callable[[Moment], Iterable[Event]]
     period_seconds: float = SLOW_PERIOD_SECONDS
     follows_files: bool = False  # it is also read whenever files or settings may have changed
+    # With one, it is also read between ticks, and brings a tick when the gist of its events changes.
+    gist: Callable[[Sequence[Event]], object] | None = None
+
+
+def file_watch(name: str, path: Callable[[], Path]) -> Sensor:
+    """Brings a tick when that file or folder changes."""
+    return Sensor(name, lambda _: (), LOOK_SECONDS, gist=lambda _: change_stamp(path()))
 
 
 class _Round:
@@ -37,15 +47,17 @@ class Sampler:
     """Sensors are read on a thread kept for that. When it gets stuck, another takes over the rest."""
 
     def __init__(
-        self, sensors: Sequence[Sensor], bus: Bus, patience_seconds: float, on_late: Callable[[], None]
+        self, sensors: Sequence[Sensor], bus: Bus, patience_seconds: float, on_news: Callable[[], None]
     ) -> None:
         self.sensors = sensors
         self._bus = bus
         self._patience_seconds = patience_seconds
-        self._on_late = on_late
+        self._on_news = on_news
         self._due_at: dict[str, float] = {}
         self._busy: set[str] = set()
         self._rounds: SimpleQueue[_Round | None] | None = None
+        self._gists: dict[str, object] = {}
+        self.clock: Callable[[], Moment] | None = None  # with one, it looks between ticks
         self.errors: dict[str, str] = {}  # by sensor, for as long as it keeps failing
 
     def read_soon(self, names: Iterable[str]) -> None:
@@ -54,7 +66,7 @@ class Sampler:
             self._due_at.pop(name, None)
 
     def read_quick_ones_soon(self) -> None:
-        self.read_soon(sensor.name for sensor in self.sensors if sensor.period_seconds <= TICK_SECONDS)
+        self.read_soon(sensor.name for sensor in self.sensors if sensor.gist)
 
     def sample(self, now: Moment, *, files_changed: bool = False) -> None:
         """Read what is due, waiting only so long for each slow one."""
@@ -77,10 +89,19 @@ class Sampler:
                 self.close()
                 due = list(_popped(current.sensors))
 
+    def seconds_until_due(self, now: Moment) -> float:
+        """For the slow ones. It is a little late, so that a tick which a look brings comes first."""
+        slow = [each for each in self.sensors if not each.gist and each.name not in self._busy]
+        return max(1, self._seconds_until_due(slow, now) + _EARLY_SECONDS - 1)
+
     def close(self) -> None:
         if self._rounds is not None:
             self._rounds.put(None)
             self._rounds = None
+
+    def _seconds_until_due(self, sensors: Iterable[Sensor], now: Moment) -> float:
+        waits = (self._due_at.get(sensor.name, 0) - now.steady for sensor in sensors)
+        return min(waits, default=SLOW_PERIOD_SECONDS)
 
     def _lane(self) -> "SimpleQueue[_Round | None]":
         if self._rounds is None:
@@ -90,12 +111,31 @@ class Sampler:
 
     def _serve(self, rounds: "SimpleQueue[_Round | None]") -> None:
         wait_turns()
-        while (current := rounds.get()) is not None:
+        while (current := self._next_round(rounds)) is not None:
             for sensor in _popped(current.sensors):
                 self._read(sensor, current.now)
             current.finished.put(None)
             if current.overdue:
-                self._on_late()
+                self._on_news()
+
+    def _next_round(self, rounds: "SimpleQueue[_Round | None]") -> _Round | None:
+        """Looking on this thread, while the worker sleeps, is what keeps a quiet minute cheap."""
+        while clock := self.clock:
+            quick = [each for each in self.sensors if each.gist and each.name not in self._busy]
+            with suppress(Empty):
+                return rounds.get(timeout=min(max(1, self._seconds_until_due(quick, clock())), LOOK_SECONDS))
+            before, now = self._gists.copy(), clock()
+            for sensor in quick:
+                self._read(sensor, now)
+            if before != self._gists:
+                # The slow ones join this tick, which saves them one of their own.
+                self.read_soon(
+                    name
+                    for name, at in self._due_at.copy().items()
+                    if at - now.steady < SLOW_PERIOD_SECONDS - LOOK_SECONDS and name not in self._gists
+                )
+                self._on_news()
+        return rounds.get()
 
     def _read(self, sensor: Sensor, now: Moment) -> None:
         self._busy.add(sensor.name)
@@ -106,6 +146,8 @@ class Sampler:
             self.errors[sensor.name] = describe(error)
         else:
             self.errors.pop(sensor.name, None)
+            if sensor.gist:
+                self._gists[sensor.name] = sensor.gist(events)
             if events and all(event.kind is EventKind.ABSENT for event in events):
                 self._due_at[sensor.name] = now.steady + _ABSENT_PERIOD_SECONDS
             for event in events:

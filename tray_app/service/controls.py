@@ -11,12 +11,14 @@ from ...core.engine.clicks import Handler
 from ...core.engine.feature import Context, Feature, Tick
 from ...core.engine.icon_state import IconState
 from ...core.engine.menu import CONTROLS, NOTICES, SETTINGS, Action, Item, MenuRow, plain_rows, separator
+from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
 from ...core.errors import TidelampError
 from ...core.files import write_atomically
 from ...core.text import count_of, one_line
 from ..desktop.autostart.choose import login_item
 from . import settings_menu
+from .upgrade import WITNESS
 
 QUIT = Item("quit", "Quit", Action("quit"))
 
@@ -42,6 +44,7 @@ class Controls(Feature):
     parts = (
         Alert("welcome", "welcome you", notice=lambda _snapshot, _details: _WELCOME, occasion=_FIRST_RUN),
         Handler("end_welcome", lambda click: settings_menu.set_login(click) if click.argument else None),
+        file_watch("installation", lambda: WITNESS),
         *settings_menu.PARTS,
     )
 
@@ -78,6 +81,9 @@ class Controls(Feature):
             bool(self.unseen_failure),
         )
         self.warnings = tuple(filter(None, (self.upgrade_warning, self.unseen_failure)))
+
+    def seconds_until_due(self, now: Moment) -> float | None:
+        return LOOK_SECONDS if self.warnings or self.context.latest().of(ControlsState).message else None
 
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
         return {"end_welcome": self._end_welcome}

@@ -27,6 +27,10 @@ class Requests:
         self._waiting: list[Request] = []  # answered after the next tick
         self._ticks = 0
 
+    @property
+    def is_followed(self) -> bool:
+        return bool(self._waiting)
+
     def take(self, request: Request) -> bool:
         """Whether a tick must follow now."""
         match request.message:

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from ...core import version
 from ...core.errors import TidelampError
@@ -14,6 +15,8 @@ from ...core.programs.launcher import can_start, windowless_command
 from ...core.text import one_line
 from ...core.threads import wait_turns
 from ...core.times import MINUTE
+
+WITNESS = Path(sys.executable if getattr(sys, "frozen", False) else version.__file__)  # an upgrade changes it
 
 _RESTARTING = "Tidelamp's files have changed; it restarts as soon as the new version is ready"
 _MUST_RESTART = "Tidelamp's files were removed or replaced; finish installing it, then restart it"
@@ -31,8 +34,7 @@ class Upgrade:
     def __init__(self, wake: Callable[[], None]) -> None:
         self.warning: str | None = None
         self._wake = wake
-        self._witness = sys.executable if getattr(sys, "frozen", False) else version.__file__
-        self._own = self._seen = change_stamp(self._witness)
+        self._own = self._seen = change_stamp(WITNESS)
         self._command: list[str] = []
         self._proven: tuple[object, list[str]] | None = None  # the files' stamp, and what started them
         self._trying = self._closed = False
@@ -47,12 +49,12 @@ class Upgrade:
 
     def find_spec(self, name: str, _path: object, _target: object = None, /) -> None:
         """As an import hook, it keeps another version's modules out of this process."""
-        if name.startswith(_PACKAGE) and change_stamp(self._witness) != self._own:
+        if name.startswith(_PACKAGE) and change_stamp(WITNESS) != self._own:
             raise TidelampError(_MUST_RESTART)
 
     def wants_restart(self, *, busy: bool) -> bool:
         """Call it on each tick; it costs one stat. After True, stop the tray and call `hand_over`."""
-        before, self._seen = self._seen, change_stamp(self._witness)
+        before, self._seen = self._seen, change_stamp(WITNESS)
         if self._seen == self._own:
             self.warning = None
             return False

@@ -13,7 +13,7 @@ from ...core.beliefs.moment import Timekeeper
 from ...core.engine.engine import Engine
 from ...core.engine.icon_state import IconState
 from ...core.engine.menu import LOG_PULSE, Action, Item
-from ...core.engine.sampler import TICK_SECONDS
+from ...core.engine.sampler import LOOK_SECONDS
 from ...core.engine.snapshot import Snapshot
 from ...core.engine.view import View, build_view
 from ...core.errors import TidelampError
@@ -40,6 +40,10 @@ _LARGEST_BATCH = 1000
 _TICKS_BETWEEN_COLLECTIONS = 200
 
 
+def _news(_: "Worker") -> None:
+    """A job that only brings a tick."""
+
+
 class Worker:
     """Other threads only put jobs and requests in `inbox`; `None` ends it."""
 
@@ -52,10 +56,11 @@ class Worker:
         self._engine = Engine(
             folders, [*all_features(), Controls], self._wake, patience_seconds=_PATIENCE_SECONDS
         )
+        self._engine.sampler.clock = self._time.now
         self._actions = Actions(folders, self._engine, tray, post=lambda job: inbox.put(lambda _: job()))
         self._requests = Requests(self._engine, self.click)
         self.upgrade = Upgrade(wake=lambda: self._wake(()))
-        self._ticked_at = self._regular_tick_at = 0.0
+        self._ticked_at = 0.0
         self._shown = View(IconState(0, None), "", ())  # without submenus
         self._submenus_are_outdated = True
 
@@ -102,13 +107,10 @@ class Worker:
                 start()
 
     def _wake(self, sensors: Collection[str]) -> None:
-        self._inbox.put(lambda _: self._engine.sampler.read_soon(sensors))
+        self._inbox.put((lambda _: self._engine.sampler.read_soon(sensors)) if sensors else _news)
 
     def _tick(self, on_snapshot: Callable[[], None] = lambda: None) -> None:
         self._ticked_at, controls = time.monotonic(), self._actions.controls
-        if not 0 < self._regular_tick_at - self._ticked_at <= TICK_SECONDS:
-            self._regular_tick_at = self._ticked_at + TICK_SECONDS
-            self._engine.sampler.read_quick_ones_soon()
         running, warned_of = self._actions.background.running(), self._engine.snapshot.warnings
         try:
             if self.upgrade.wants_restart(busy=bool(running)):
@@ -150,19 +152,23 @@ class Worker:
         """Wait until there is a reason to tick, doing the jobs that arrive. False when it is time to end."""
         now = self._engine.snapshot.moment
         waits = filter(None, (feature.seconds_until_due(now) for feature in self._engine.features))
-        wanted_at = min([self._regular_tick_at, *(self._ticked_at + seconds for seconds in waits)])
+        wanted_at = self._ticked_at + min([self._longest_rest(), *waits])
         with suppress(Empty):
             for _ in range(_LARGEST_BATCH):
                 job = self._inbox.get(timeout=max(0, wanted_at - time.monotonic()))
                 if job is None:
                     return False
-                if self._do(job):
-                    wanted_at = min(wanted_at, self._ticked_at + _SHORTEST_REST_SECONDS)
+                rest = _SHORTEST_REST_SECONDS if self._do(job) else self._longest_rest()
+                wanted_at = min(wanted_at, self._ticked_at + rest)
         return True
+
+    def _longest_rest(self) -> float:
+        rest = self._engine.sampler.seconds_until_due(self._engine.snapshot.moment)
+        return min(rest, LOOK_SECONDS) if self._requests.is_followed else rest
 
     def _do(self, job: Job | Request) -> bool:
         """Whether it calls for a tick."""
-        self._submenus_are_outdated = True  # a job can change any row
+        self._submenus_are_outdated |= job is not _news  # any other job can change any row
         try:
             if isinstance(job, Request):
                 return self._requests.take(job)

@@ -7,12 +7,13 @@ from functools import cached_property, partial
 from typing import Any, cast
 
 from ...beliefs.evidence import Health
+from ...beliefs.moment import Moment
 from ...engine.checks import Check, Verdict, ok_unless
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
 from ...engine.menu import HEADLINE, READINGS, Item, MenuRow
-from ...engine.sampler import TICK_SECONDS, Sensor
+from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...store.database import Store
@@ -27,9 +28,10 @@ from .plug_events import watch_plug_events
 from .read import read_battery
 from .reading import BatteryReading, State
 from .sample import Sample
-from .sensor import QUANTITIES, READING, SENSOR, BatterySensor
+from .sensor import QUANTITIES, READING, SENSOR, BatterySensor, gist
 from .state import BatteryState
 
+_SHORT_MINUTES = 30
 _SETTLE_SECONDS = 2  # a battery changes its state a moment after the adapter does
 _ALERTS = (
     "alerts",
@@ -80,7 +82,7 @@ class Battery(Feature):
         watch_plug_events(plug_changed)
 
     def sensors(self) -> Iterable[Sensor]:
-        return [Sensor(SENSOR, BatterySensor(self.read).read, TICK_SECONDS)]
+        return [Sensor(SENSOR, BatterySensor(self.read).read, LOOK_SECONDS, gist=gist)]
 
     def update(self, tick: Tick) -> None:
         for event in tick.events.get(READING, ()):
@@ -88,6 +90,15 @@ class Battery(Feature):
         reading, is_silent = self._known.reading, tick.snapshot.beliefs["charge"].health is Health.SILENT
         is_outdated = is_silent and reading and reading.percent is not None
         self.state = BatteryState(episodes=self._known.episodes) if is_outdated else self._known
+
+    def seconds_until_due(self, now: Moment) -> float | None:
+        """The forecast is followed closely while it is awaited, or short."""
+        is_draining = self._known.reading and self._known.reading.state is State.DISCHARGING
+        return (
+            LOOK_SECONDS
+            if is_draining and (self._known.forecast.minutes_left or 0) < _SHORT_MINUTES
+            else None
+        )
 
     def save(self, store: Store) -> Json:
         return {"episodes": self._known.episodes._asdict()}

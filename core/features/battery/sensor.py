@@ -1,12 +1,13 @@
 """The battery as events: the whole reading, then charge, draw and two views of the power source."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 from ...beliefs.event import INFERRED, Event, EventKind, absent
 from ...beliefs.moment import Moment
 from ...beliefs.quantity import Quantity
 from ...beliefs.trend import Pace
-from ...engine.sampler import TICK_SECONDS
+from ...engine.sampler import LOOK_SECONDS
 from ...times import MINUTE
 from .charge_movement import ChargeMovement
 from .reading import BatteryReading
@@ -19,10 +20,10 @@ MOVEMENT = "charge movement"
 
 QUANTITIES = (
     Quantity(
-        "charge", "Charge", "{:.0f}%", 300, TICK_SECONDS, 1.5, Pace(2, 1.2, 10 * MINUTE), notable_trend=True
+        "charge", "Charge", "{:.0f}%", 300, LOOK_SECONDS, 1.5, Pace(2, 1.2, 10 * MINUTE), notable_trend=True
     ),
-    Quantity("power_source", "Power source", "{}", 60, TICK_SECONDS),
-    Quantity("draw", "Draw", "{:.0f} W", 60, TICK_SECONDS, 2, Pace(24, 3, 5 * MINUTE)),
+    Quantity("power_source", "Power source", "{}", 60, LOOK_SECONDS),
+    Quantity("draw", "Draw", "{:.0f} W", 60, LOOK_SECONDS, 2, Pace(24, 3, 5 * MINUTE)),
 )
 
 
@@ -53,3 +54,9 @@ class BatterySensor:
             yield Event("draw", SENSOR, reading.watts, now, kind=kind)
             implied = self._movement.implied_source(reading.percent, reading.state, now)
             yield Event("power_source", MOVEMENT, implied, now, INFERRED)
+
+
+def gist(events: Sequence[Event]) -> object:
+    """What the icon and the alerts turn on. The draw and the forecast can wait for the minute's tick."""
+    reading = cast(BatteryReading, events[0].value)
+    return reading.percent and round(reading.percent), reading.state, reading.plugged

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, cast
 
 from ...activity.kinds import STORED, Activity
+from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
 from ...engine.menu import READINGS, Item, MenuRow
@@ -15,6 +16,7 @@ from ..battery.state import BatteryState
 from . import view
 from .awareness import Awareness
 from .chain import CYCLE_COUNT
+from .cycle import seconds_left
 from .drive import TIMER
 from .ledger import append_group
 from .live_clock import LiveClock
@@ -42,6 +44,9 @@ class CycleClock(Feature):
             storage.write_later(partial(_record, now.wall, awareness, self._clock.driver))
             if self._clock.driver == TIMER:  # after a crash, those that the battery drove are counted again
                 storage.save_soon()
+
+    def seconds_until_due(self, now: Moment) -> float | None:
+        return seconds_left(self._clock.cycle) + 0.1 if self._clock.driver == TIMER else None
 
     def save(self, store: Store) -> Json:
         return {"clock": self._clock.saved()}

@@ -35,6 +35,9 @@ class Pausing(Feature):
         self._pause = self._pause.at(tick.snapshot.moment)
         self.state = PauseState(self._pause.ends or None)
 
+    def seconds_until_due(self, now: Moment) -> float | None:
+        return self._pause.left + 0.1 if self._pause.ends else None
+
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
         return {"pause": self._begin}
 

@@ -1,11 +1,13 @@
 """Fires the reminders that have come due."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from ...beliefs.moment import Moment
 from ...beliefs.notable import NotableEvent
 from ...engine.alerts import Alert, Details, Notice
 from ...engine.feature import Context, Feature, Json, Tick
+from ...engine.sampler import Sensor, file_watch
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...text import one_line
@@ -33,11 +35,14 @@ class Reminders(Feature):
         super().__init__(context)
         self._scheduler = Scheduler()
 
+    def sensors(self) -> Iterable[Sensor]:
+        return [file_watch("reminders", lambda: self._folder().path)]
+
     def update(self, tick: Tick) -> None:
         if not self.context.wake or self.context.storage.awaited:  # which have fired is in the store
             return
-        now, folder = tick.snapshot.now, ScheduleFolder(self.context.folders, tick.snapshot.settings)
-        for (name, cron, text), due_at in self._scheduler.take_due(folder, now):
+        now = tick.snapshot.now
+        for (name, cron, text), due_at in self._scheduler.take_due(self._folder(), now):
             if due_at is None:
                 cause = f"A trigger file asked for the reminder “{name}”."
             else:
@@ -55,6 +60,9 @@ class Reminders(Feature):
 
     def restore(self, store: Store, saved: Any) -> None:
         self._scheduler.restore(store.load_state(_SCHEDULER_KEY))
+
+    def _folder(self) -> ScheduleFolder:
+        return ScheduleFolder(self.context.folders, self.context.latest().settings)
 
 
 FEATURE = Reminders

@@ -38,7 +38,7 @@ def test_a_sensor_that_hangs_or_throws_holds_up_no_other():
     release, late, bus = threading.Event(), threading.Event(), Bus()
     inbox = bus.subscribe()
     sensors = [reporting("hung", release.wait), reporting("broken", lambda: 1 / 0), reporting("sound")]
-    sampler = Sampler(sensors, bus, patience_seconds=0.3, on_late=late.set)
+    sampler = Sampler(sensors, bus, patience_seconds=0.3, on_news=late.set)
     threads_before = threading.active_count()
     for minute in range(20):
         sampler.sample(NOW.after(60 * minute))

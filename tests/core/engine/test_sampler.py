@@ -1,0 +1,25 @@
+"""Between ticks the sensors' thread looks on its own, and wakes the worker only for news."""
+
+from queue import SimpleQueue
+
+from tidelamp.core.beliefs.bus import Bus
+from tidelamp.core.beliefs.event import Event
+from tidelamp.core.beliefs.moment import Timekeeper
+from tidelamp.core.engine import sampler as sampler_module
+from tidelamp.core.engine.sampler import Sampler, Sensor
+
+
+def test_every_look_is_published_but_only_a_new_gist_brings_a_tick(monkeypatch):
+    monkeypatch.setattr(sampler_module, "LOOK_SECONDS", 0.01)
+    readings, bus, news, clock = iter([61.4, 61.2, 60.9, 60.4]), Bus(), SimpleQueue(), Timekeeper()
+    inbox = bus.subscribe()
+    sensor = Sensor(
+        "gauge",
+        lambda now: [Event("charge", "gauge", next(readings), now)],
+        gist=lambda events: round(events[0].value),
+    )
+    sampler = Sampler([sensor], bus, 10, lambda: news.put([event.value for event in inbox.take()[0]]))
+    sampler.clock = clock.now
+    sampler.sample(clock.now())
+    assert news.get(timeout=20) == [61.4, 61.2, 60.9, 60.4]
+    sampler.close()
