@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from .errors import InputError
-from .text import sniff_encoding
+from .released_text import sniff_encoding
 from .toml_input import with_plain_spaces
 
 

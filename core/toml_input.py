@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from .errors import InputError, describe
-from .text import decode, one_line
+from .released_text import decode
+from .text import one_line
 
 
 def toml_text(raw: bytes) -> str:

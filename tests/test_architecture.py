@@ -1,9 +1,10 @@
 """The shape of the source: which way imports run, and what the tray loads."""
 
 import ast
+import re
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
@@ -112,6 +113,20 @@ def test_the_check_sees_a_circle_between_two_folders_deep_in_the_tree():
         ("core", "features", "b", "two"): "from ..a import two",
     }
     assert list(circles(modules)) == ["core/features: a → b → a"]
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        name for text in sources().values() for name in re.findall(r"(?m)^class ([A-Z]\w*)", text)
+    )
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_engine_names_no_feature():
+    modules = sources()
+    code = (ast.parse(text) for module, text in modules.items() if module[:2] == ("core", "engine"))
+    words = {node.value for tree in code for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    assert words & set(FEATURES) == set()
 
 
 def test_every_folder_of_features_is_listed():

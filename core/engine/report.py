@@ -18,8 +18,7 @@ class Report(NamedTuple):
     def from_reply(cls, reply: Json) -> "Report":
         """An older tray may still be running, which sends only the first two."""
         data = reply["data"]
-        level = reply.get("level", data["battery"]["percent"] if "battery" in data else None)
-        return cls(data, _revived(reply["menu"]), reply.get("brief", data["summary"]), level and round(level))
+        return cls(data, _revived(reply["menu"]), reply.get("brief", data["summary"]), reply.get("level"))
 
     def labels(self, submenu: str) -> list[str]:
         rows = (row for item in self.menu if item.key == submenu for row in item.children)

@@ -59,7 +59,7 @@ def as_waybar(report: Report) -> str:
         "text": f"{lamp} {escape(_line(report), quote=False)}",
         "tooltip": escape("\n".join(map(one_line, data["summary"])), quote=False),
         "class": _classes(data),
-        "percentage": report.level or 0,
+        "percentage": report.level or round(data["battery"]["percent"] or 0),
     }
     return json.dumps(block)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from ...errors import InputError
 from ...folders import Folders
 from ...own_files import entries, is_own_name, own_names
+from ...released_text import decode
 from ...store.settings_file import load_settings
-from ...text import decode
 from ..reminders.schedules import FOLDER, ScheduleFolder, is_reminder
 from ..workspaces.workspaces import JOURNAL, LAST_SAMPLE, Workspaces
 

@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from ...text import one_line, sniff_encoding
+from ...released_text import sniff_encoding
+from ...text import one_line
 from ...times import iso_utc
 from .reading import Reading
 

@@ -12,7 +12,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ...text import count_of, one_line, sniff_encoding
+from ...released_text import sniff_encoding
+from ...text import count_of, one_line
 from ...times import CLOCK_SKEW, iso_utc
 from ..workspaces.plain_files import check_size, open_plain
 from ..workspaces.workspace import Workspace
