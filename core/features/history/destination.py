@@ -12,7 +12,8 @@ from ...own_files import entries, is_own_name, own_names
 from ...released_text import decode
 from ...store.settings_file import load_settings
 from ..reminders.schedules import FOLDER, ScheduleFolder, is_reminder
-from ..workspaces.workspaces import JOURNAL, LAST_SAMPLE, Workspaces
+from ..workspaces.workspace import LAST_SAMPLE
+from ..workspaces.workspaces import JOURNAL, Workspaces
 
 _PULSE_WITHIN_BYTES = 65536
 

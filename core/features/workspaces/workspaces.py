@@ -26,7 +26,6 @@ from .workspace import (
     workspace_fields,
     workspace_from_fields,
 )
-from .workspace import LAST_SAMPLE as LAST_SAMPLE
 
 FORMAT_VERSION = 1
 
