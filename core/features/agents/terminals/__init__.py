@@ -1,0 +1,1 @@
+"""Where an agent's terminal is, and going there."""
