@@ -4,38 +4,60 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from PIL import Image
 
-Point = tuple[float, float]
+Point = tuple[float, float]  # in pixels
 Polygon = Sequence[Point]
 
-GRID = 16  # shapes are laid out on a square of this many units
+
+class Box(NamedTuple):
+    """On pixel boundaries, where a straight edge is crisp."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    def inset(self, by: int) -> "Box":
+        return Box(self.left + by, self.top + by, self.right - by, self.bottom - by)
+
+    def polygon(self, top_radius: float = 0, bottom_radius: float = 0) -> list[Point]:
+        left, top, right, bottom = self
+        upper, lower = max(0, top_radius), max(0, bottom_radius)
+        return [
+            *arc((right - upper, top + upper), upper, 270, 360),
+            *arc((right - lower, bottom - lower), lower, 0, 90),
+            *arc((left + lower, bottom - lower), lower, 90, 180),
+            *arc((left + upper, top + upper), upper, 180, 270),
+        ]
 
 
 class Stencil:
-    """Cuts masks for an icon of one size."""
+    """Cuts square masks of one size."""
 
     def __init__(self, size: int) -> None:
-        self.size = size
-        self.pixel = GRID / size
         self._samples = 4 if size <= 256 else 2
         self._side = size * self._samples
-
-    def snap(self, units: float) -> float:
-        """The nearest pixel boundary, where a straight edge is crisp."""
-        return math.floor(units / self.pixel + 0.5) * self.pixel
 
     def cut(self, shapes: Sequence[Polygon], holes: Sequence[Polygon] = ()) -> Image.Image:
         """The union of `shapes`, less `holes`."""
         return self._sampled(shapes, holes).reduce(self._samples)
 
-    def outlined(self, shapes: Sequence[Polygon], width: float) -> Image.Image:
-        """The union of `shapes`, with a border of `width` all round it."""
-        mask = self._sampled(shapes, ())
+    def outlined(self, shape: Polygon, width: float) -> Image.Image:
+        """`shape`, with a border of `width` all round it."""
+        mask = self._sampled([shape], ())
         grown = mask.copy()
-        radius = width * self._side / GRID
-        for x, y in arc((0, 0), radius, steps=4 * max(2, round(math.sqrt(radius))))[1:]:
+        for x, y in arc((0, 0), width * self._samples)[1:]:
             grown.paste(255, (round(x), round(y)), mask)
         return grown.reduce(self._samples)
 
@@ -54,7 +76,7 @@ class Stencil:
     def _crossings(self, polygon: Polygon) -> dict[int, list[int]]:
         """For each row of samples, the columns where the polygon's edges cross it."""
         side = self._side
-        points = [(x * side / GRID, y * side / GRID) for x, y in polygon]
+        points = [(x * self._samples, y * self._samples) for x, y in polygon]
         rows: defaultdict[int, list[int]] = defaultdict(list)
         for (x0, y0), (x1, y1) in pairwise([*points, points[0]]):
             for row in range(max(0, round(min(y0, y1))), min(side, round(max(y0, y1)))):
@@ -63,16 +85,8 @@ class Stencil:
         return rows
 
 
-def arc(centre: Point, radius: float, start: float = 0, end: float = 360, *, steps: int) -> list[Point]:
+def arc(centre: Point, radius: float, start: float = 0, end: float = 360) -> list[Point]:
     """Points along a circle, clockwise from three o'clock, in degrees."""
+    steps = max(1, round(1.5 * math.sqrt(radius))) * round((end - start) / 90)
     angles = (math.radians(start + (end - start) * step / steps) for step in range(steps + 1))
     return [(centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)) for angle in angles]
-
-
-def box(left: float, top: float, right: float, bottom: float) -> list[Point]:
-    return [(left, top), (right, top), (right, bottom), (left, bottom)]
-
-
-def mirrored(right_half: Polygon, axis: float = GRID / 2) -> list[Point]:
-    """A symmetric shape, from the points of its right half measured from `axis`."""
-    return [(axis + x, y) for x, y in right_half] + [(axis - x, y) for x, y in reversed(right_half)]

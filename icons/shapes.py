@@ -1,94 +1,84 @@
-"""The lamp and its marks as polygons: a bulb that holds a tide, with a mark for each corner."""
+"""Where each part of the lamp lies. It is designed at 22 px, and every measure is rounded to whole pixels."""
 
-import math
+from functools import cached_property
 
-from .masks import GRID, Point, Polygon, Stencil, arc, box, mirrored
+from PIL import Image
 
-_CENTRE = GRID / 2
-_SWELL = 0.45  # how far the wave rises above the level
-_WAVE_LENGTH = 8.4
-_GAP = 0.65  # between the tide and the bulb, at most
+from ..core.engine.icon_state import NUMBER
+from .digits import Face
+from .masks import Box, Stencil
+
+_DESIGN_SIZE = 22
 
 
 class Lamp:
-    """The shapes for one size. Straight edges lie on pixel boundaries, and no line is under a pixel wide."""
+    """The measures and masks of one size and style. Masks that few states need are cut when first used."""
 
-    def __init__(self, stencil: Stencil) -> None:
-        self._snap = snap = stencil.snap
-        self._pixel = stencil.pixel
-        self.line = max(stencil.pixel, snap(0.6))
-        self._stroke = max(stencil.pixel, snap(1.15))
-        self._floor = GRID - self.line
-        self._radius = _CENTRE - snap(1.75)
-        self._middle = self.line + self._radius
-        self._neck = self._floor - max(stencil.pixel, snap(1.45)) - self.line
-        self._basin_radius = self._radius - snap(1.3 + self.line)
-        self.tide_rows = round(2 * self._basin_radius / stencil.pixel)
+    def __init__(self, size: int, style: str) -> None:
+        self._stencil = stencil = Stencil(size)
+        self._unit = unit = size / _DESIGN_SIZE
+        pixels, is_number = self._pixels, style == NUMBER
+        self.line = line = pixels(1)  # the outline
+        self.stroke = stroke = pixels(1.1)  # of fine detail, which at 32 px needs more than the outline
+        wall, neck = pixels(2), size - line - pixels(2)
+        rim = Box(pixels(7), neck, size - pixels(7), size - line)
 
-    def bulb(self) -> Polygon:
-        throat = self._snap(2.9)
-        dome = arc((0, self._middle), self._radius, -90, 42, steps=24)
-        return mirrored([*dome, (throat + 0.5, self._neck - 1.1), (throat, self._neck)])
+        # A stroke with as many pixels on either hand, so that the warning's "!" is crisp.
+        side = stroke + 2 * round(((7 if is_number else 8.6) * unit - stroke) / 2)
+        self.mark = Box(size - side - line, size - side - line, size - line, size - line)
 
-    def rim(self) -> Polygon:
-        half = self._snap(2.6)
-        return mirrored(
-            [(half, self._neck + self.line), (half, self._floor - 0.6), (half - 0.8, self._floor)]
-        )
+        if is_number:  # the digits end above the mark, and the colour fills the space below them
+            top, bottom = 4 * unit, 6 * unit
+            bulb = Box(line, line, size - line, neck)
+            glass = Box(line + wall, line + stroke, size - line - wall, self.mark.top)
+            corners = (top - wall, top - wall)
+            self.basin = glass.inset(stroke)
+            self.face = Face.fitting(self.basin.width, self.basin.height, wall)
+            self.digits_top = self.basin.top
+        else:
+            top, bottom = (7 * unit, 5.5 * unit) if wall > 1 else (4, 3)  # a thin wall blurs on a wide curve
+            bulb = Box(2 * line, line, size - 2 * line, neck)
+            glass = Box(2 * line + wall, line + wall, size - 2 * line - wall, neck - stroke)
+            corners = (top - wall, bottom - wall)
+            self.basin = glass.inset(line)
+            self.face = Face.fitting(self.basin.width - stroke, pixels(7), stroke)
+            self.digits_top = self.basin.top + wall // 2
+        self._bulb, self._glass = bulb, glass
+        self._window = glass.polygon(*corners)
+        # Squarer than the glass, so that the first and last rows of the level are as plain as the rest.
+        self._basin = self.basin.polygon(*(radius - line - min(unit, 1) for radius in corners))
 
-    def window(self) -> Polygon:
-        return self._disc(self._basin_radius + min(self.line, _GAP))
+        outline = bulb.inset(-line).polygon(top + line, bottom + line)
+        self.silhouette = stencil.cut([outline, rim.inset(-line).polygon(0, unit + line / 2)])
+        self.wall = stencil.cut([bulb.polygon(top, bottom)], holes=[self._window])
+        self.rim = stencil.cut([rim.polygon(0, unit)])
 
-    def basin(self) -> Polygon:
-        """Where the tide may stand."""
-        return self._disc(self._basin_radius)
+    def rows(self, percent: int) -> int:
+        """How high the level stands. Only 0 is drawn empty."""
+        return max(int(percent > 0), round(min(percent, 100) * self.basin.height / 100))
 
-    def tide(self, rows: int) -> Polygon:
-        """Everything under a wave that stands `rows` pixels above the bottom of the basin."""
-        level = self._middle + self._basin_radius - rows * self._pixel
-        swell = min(_SWELL, min(rows - 1, self.tide_rows - rows) * self._pixel / 2)
-        if self._pixel > 2 * _SWELL:  # a wave lower than a pixel would only blur the level
-            swell = 0
-        across = (step / 4 for step in range(-20, 21))
-        wave = [(_CENTRE + x, level + swell * math.sin(x * math.tau / _WAVE_LENGTH)) for x in across]
-        return [*wave, (wave[-1][0], self._neck), (wave[0][0], self._neck)]
+    def level(self, percent: int) -> Image.Image:
+        mask = self.full.copy()
+        mask.paste(0, (0, 0, mask.width, self.basin.bottom - self.rows(percent)))
+        return mask
 
-    def slits(self) -> list[Polygon]:
-        """Breaks in the bulb. On a dark bar they are what tells a hollow lamp from an empty one."""
-        centre = (_CENTRE, self._middle)
-        return [
-            [centre, *arc(centre, 8, angle - 8, angle + 8, steps=1)] for angle in (165, 215, 270, 325, 15)
-        ]
+    @cached_property
+    def window(self) -> Image.Image:
+        return self._stencil.cut([self._window])
 
-    def bolt(self) -> Polygon:
-        top, shoulder, hip, edge = self._snap(6), self._snap(9.3), self._snap(11.3), self._floor
-        right: list[Point] = [(-0.6, top), (-2.1, shoulder), (0.2, shoulder), (-4.7, self._floor + 0.3)]
-        left: list[Point] = [(-3.7, hip), (-5.9, hip), (-4.1, top)]
-        return [(edge + x, y) for x, y in right + left]
+    @cached_property
+    def full(self) -> Image.Image:
+        return self._stencil.cut([self._basin])
 
-    def tick(self) -> Polygon:
-        points = [(-3.6, 0.4), (-2.2, -1), (-0.9, 0.3), (2.2, -2.8), (3.6, -1.4), (-0.9, 3.1)]
-        return [(_CENTRE + x, self._middle + y) for x, y in points]
+    @cached_property
+    def breaks(self) -> Image.Image:
+        """Gaps in the wall. On a dark bar they are what tells a hollow lamp from an empty one."""
+        bulb, glass, gap = self._bulb, self._glass, self._pixels(2.1)
+        heights = (glass.top + glass.height // 5, glass.bottom - glass.height // 5 - gap)
+        middle = (bulb.left + bulb.right - gap) // 2
+        gaps = [Box(bulb.left, y, bulb.right, y + gap) for y in heights]
+        gaps.append(Box(middle, bulb.top, bulb.left + bulb.right - middle, glass.top))
+        return self._stencil.cut([gap.polygon() for gap in gaps])
 
-    def badge(self) -> Polygon:
-        radius = self._snap(4.6) / 2
-        return arc((self._floor - radius, self.line + radius), radius, steps=24)
-
-    def spark(self) -> Polygon:
-        centre = self.line + self._snap(2.2) + self._pixel / 2
-        tips = arc((centre, centre), centre - self.line + self._pixel / 4, steps=4)
-        dips = arc((centre, centre), 1.1, 45, 405, steps=4)
-        return [point for pair in zip(tips, dips, strict=True) for point in pair]
-
-    def warning(self) -> Polygon:
-        axis, floor = self._snap(4.4) + self._stroke / 2, self._floor
-        right: list[Point] = [(0.4, 7), (4.4, floor - 0.6), (4.1, floor)]
-        return mirrored(right, axis)
-
-    def exclamation(self) -> list[Polygon]:
-        left = self._snap(4.4)
-        right, dot = left + self._stroke, self._floor - self.line - self._stroke
-        return [box(left, self._snap(9.4), right, dot - self.line), box(left, dot, right, dot + self._stroke)]
-
-    def _disc(self, radius: float) -> Polygon:
-        return arc((_CENTRE, self._middle), radius, steps=48)
+    def _pixels(self, at_design_size: float) -> int:
+        return max(1, int(at_design_size * self._unit + 0.5))

@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ..core.engine.icon_state import IconState
+from ..core.engine.icon_state import NUMBER, IconState
 from ..core.features.cycle.chain import CYCLE_COUNT
 from ..core.features.cycle.colours import cycle_hex
 from ..core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
@@ -13,17 +13,19 @@ STATES = {
     "100%": IconState(3, 100),
     "70%": IconState(23, 70),
     "35%": IconState(29, 35),
-    "5%": IconState(21, 5),
+    "low": IconState(21, 15, low=True),
     "unknown": IconState(2, None),
     "charging": IconState(18, 55, charging=True),
     "needs you": IconState(20, 55, attention=True),
-    "critical": IconState(19, 5, critical=True),
+    "critical": IconState(19, 5, critical=True, low=True),
     "pulse logged": IconState(27, 55, confirmed=True),
     "agent works": IconState(34, 55, working=True),
+    "number": IconState(3, 62, style=NUMBER),
+    "number, low": IconState(21, 15, charging=True, low=True, style=NUMBER),
     **{name: IconState(35, 55, atmosphere=name) for name in ATMOSPHERES if name != DEFAULT_ATMOSPHERE},
 }
 
-_WIDTH = 1080
+_WIDTH = 1176
 _MARGIN = 12
 _LIGHT, _DARK = "#F2F2F2", "#222222"
 

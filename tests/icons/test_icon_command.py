@@ -15,7 +15,13 @@ SOUND = ["icon", "--cycle", "23", "--percent", "62", "--out", "lamp.png"]
     [
         ("", IconState(23, 62), 64),
         ("--percent unknown --size 22 --atmosphere Storm", IconState(23, None, atmosphere="storm"), 22),
-        ("--percent 4.6% --charging --critical", IconState(23, 5, charging=True, critical=True), 64),
+        (
+            "--percent 4.6% --charging --critical",
+            IconState(23, 5, charging=True, critical=True, low=True),
+            64,
+        ),
+        ("--percent 20 --style Number", IconState(23, 20, low=True, style="number"), 64),
+        ("--percent 21 --style lamp", IconState(23, 21), 64),
         ("--attention --confirmed --working", IconState(23, 62, False, True, False, True, True), 64),
     ],
 )
@@ -33,6 +39,7 @@ def test_it_draws_what_the_tray_would(user, flags, state, size):
         "--percent 101",
         "--percent nan",
         "--size 99999",
+        "--style round",
         "--out no/lamp.png",
         "--out .",
     ],

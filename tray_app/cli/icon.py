@@ -3,7 +3,8 @@
 import argparse
 from collections.abc import Callable
 
-from ...core.engine.icon_state import IconState
+from ...core.engine.icon_state import LAMP, MARKS, STYLES, IconState
+from ...core.features.battery.alert_low import LOW_PERCENT
 from ...core.features.cycle.chain import CYCLE_COUNT
 from ...core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
 from ...core.text import one_line
@@ -12,11 +13,11 @@ from .out_file import write_png
 from .parser import examples
 
 _SMALLEST, _LARGEST = 8, 2048
-_MARKS = {
-    "charging": "the bolt",
-    "attention": "the badge: something needs you",
-    "critical": "the warning mark: the battery is critical",
+_MEANINGS = {
+    "critical": "the warning: the battery is critical",
     "confirmed": "the tick: a pulse was just logged",
+    "attention": "the dot: something needs you",
+    "charging": "the bolt",
     "working": "the spark: an agent is at work",
 }
 
@@ -27,18 +28,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--percent", type=_level, required=True, metavar="P", help="the level, 0 to 100, or `unknown`")
     add("--size", type=_whole(_SMALLEST, _LARGEST), default=64, metavar="PX", help="default: %(default)s")
     add("--out", required=True, metavar="FILE", help="the PNG file to write, or - for stdout")
-    for name, meaning in _MARKS.items():
-        add(f"--{name}", action="store_true", help=f"add {meaning}")
+    add("--style", type=str.lower, choices=STYLES, default=LAMP, help="a level, or digits")
+    marks = parser.add_argument_group("marks", "Of those given, the first in this list is drawn.")
+    for name in MARKS:
+        marks.add_argument(f"--{name}", action="store_true", help=_MEANINGS[name])
     add("--atmosphere", type=str.lower, choices=ATMOSPHERES, default=DEFAULT_ATMOSPHERE, help="the rim")
     parser.epilog = examples(
         "tidelamp icon --cycle 23 --percent 62 --out lamp.png",
         "tidelamp icon --cycle 3 --percent 5 --critical --size 22 --out low.png",
+        "tidelamp icon --cycle 7 --percent 62 --style number --out digits.png",
         "tidelamp icon --cycle 2 --percent unknown --out hollow.png",
     )
 
 
 def run(options: argparse.Namespace) -> None:
-    state = IconState(*(getattr(options, field) for field in IconState._fields))
+    given = {name: getattr(options, name) for name in ("cycle", "percent", "atmosphere", "style", *MARKS)}
+    state = IconState(**given, low=options.percent is not None and options.percent <= LOW_PERCENT.default)
     write_png(options.out, draw_icon(state, options.size))
 
 
