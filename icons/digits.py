@@ -33,8 +33,8 @@ class Face(NamedTuple):
     @staticmethod
     def fitting(room: int, height: int, stroke: int) -> "Face":
         """For two digits in a width of `room`."""
-        stroke = max(1, min(stroke, room // 7))
-        width = max(3 * stroke, min((room - stroke) // 2, round(height * 0.66)))
+        stroke = max(1, min(stroke, room // 6))
+        width = max(3, min((room - stroke) // 2, round(height * 0.66)))
         return Face(width, max(5, height), stroke, max(1, min(room - 2 * width, round(width / 2.6))))
 
 

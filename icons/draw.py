@@ -42,7 +42,7 @@ def draw_icon(state: IconState, size: int) -> Image.Image:
         alpha.paste(255, lamp.mark.inset(-lamp.line), mask)
     if state.percent is not None and _has_digits(state):
         digits = number_mask(state.percent, lamp.face)
-        corner = ((size - digits.width) // 2, lamp.digits_top)
+        corner = ((size - digits.width) // (2 * lamp.line) * lamp.line, lamp.digits_top)
         picture.paste(inks.OUTLINE if is_inverted else inks.MARK, corner, digits)
     picture.putalpha(alpha)
     return picture

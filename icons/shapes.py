@@ -36,12 +36,15 @@ class Lamp:
             self.face = Face.fitting(self.basin.width, self.basin.height, wall)
             self.digits_top = self.basin.top
         else:
-            top, bottom = (7 * unit, 5.5 * unit) if wall > 1 else (4, 3)  # a thin wall blurs on a wide curve
-            bulb = Box(2 * line, line, size - 2 * line, neck)
+            top, bottom = 7 * unit, 5.5 * unit
+            edge = (
+                2 * line if wall > 1 else line
+            )  # a wall of one pixel is too little colour, so its sides swell
+            bulb = Box(edge, line, size - edge, neck)
             glass = Box(2 * line + wall, line + wall, size - 2 * line - wall, neck - stroke)
-            corners = (top - wall, bottom - wall)
+            corners = (top - 2 * unit, bottom - 2 * unit) if wall > 1 else (2.5, 2)
             self.basin = glass.inset(line)
-            self.face = Face.fitting(self.basin.width - stroke, pixels(7), stroke)
+            self.face = Face.fitting(self.basin.width, pixels(8) if wall > 1 else 5, wall)
             self.digits_top = self.basin.top + wall // 2
         self._bulb, self._glass = bulb, glass
         self._window = glass.polygon(*corners)

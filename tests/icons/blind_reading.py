@@ -1,0 +1,59 @@
+"""Can the icon be read at true size? `deal FOLDER` draws 30 shuffled icons, and `score FOLDER` marks them.
+
+Look at FOLDER/icons.png, and leave key.json closed. In readings.txt write one line for each icon, in order:
+its percent or `unknown`, then `low` if it is, then its mark if it has one, such as `15 low charging`.
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+from tidelamp.core.engine.icon_state import MARKS, IconState
+from tidelamp.core.features.battery.alert_low import LOW_PERCENT
+from tidelamp.core.features.felt.atmospheres import ATMOSPHERES
+from tidelamp.icons.draw import draw_icon
+
+COUNT, COLUMNS, CELL = 30, 10, 44
+
+
+def deal(folder, size="22"):
+    sheet, key = Image.new("RGB", (COLUMNS * CELL, COUNT // COLUMNS * CELL)), []
+    pen = ImageDraw.Draw(sheet)
+    for index, cycle in enumerate(random.sample(range(36), COUNT)):
+        percent = None if random.random() < 0.07 else random.randint(0, 100)
+        mark = random.choice([None, None, *MARKS])
+        low = percent is not None and percent <= LOW_PERCENT.default
+        flags = ["low"] * low + [mark] * bool(mark)
+        atmosphere = random.choice(list(ATMOSPHERES))
+        icon = draw_icon(
+            IconState(cycle, percent, atmosphere=atmosphere, **dict.fromkeys(flags, True)), int(size)
+        )
+        x, y = index % COLUMNS * CELL, index // COLUMNS * CELL
+        sheet.paste(random.choice(["#F2F2F2", "#222222"]), (x, y, x + CELL, y + CELL))
+        sheet.paste(icon, (x + (CELL - icon.width) // 2, y + 16), icon)
+        pen.text((x + 2, y), str(index + 1), "#888888")
+        key.append([percent, flags])
+    folder.mkdir(parents=True, exist_ok=True)
+    sheet.save(folder / "icons.png")
+    (folder / "key.json").write_text(json.dumps(key))
+
+
+def score(folder):
+    readings = [line.split() for line in (folder / "readings.txt").read_text().splitlines()]
+    key, right = json.loads((folder / "key.json").read_text()), 0
+    for number, ((percent, flags), (level, *seen)) in enumerate(zip(key, readings, strict=True), 1):
+        is_near = (
+            level == "unknown" if percent is None else level.isdigit() and abs(int(level) - percent) <= 10
+        )
+        if is_near and seen == flags:
+            right += 1
+        else:
+            print(f"{number}: read {level} {seen}, but it is {percent} {flags}")
+    print(f"{right} of {COUNT} within ten points and in the right state")
+
+
+if __name__ == "__main__":
+    {"deal": deal, "score": score}[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])
