@@ -13,6 +13,7 @@ from .marks import draw_mark
 from .shapes import Lamp
 
 _APP_STATE = IconState(cycle=3, percent=62)
+_SURFACE_WHITE = 0.8  # a pale top row makes the level as plain in a dark colour as in a bright one
 
 _lamp = lru_cache(maxsize=12)(Lamp)
 
@@ -26,7 +27,9 @@ def draw_icon(state: IconState, size: int) -> Image.Image:
     alpha = lamp.silhouette.copy()
     picture.paste(inks.RIMS.get(state.atmosphere, inks.RIMS[DEFAULT_ATMOSPHERE]), None, lamp.rim)
     if state.percent is not None and state.style == LAMP:
-        picture.paste(colour, None, lamp.level(state.percent))
+        rows = lamp.rows(state.percent)
+        picture.paste(inks.mix(colour, inks.MARK, _SURFACE_WHITE), None, lamp.level(rows))
+        picture.paste(colour, None, lamp.level(rows - lamp.stroke))
         if state.low:  # a high threshold would put the level behind the digits
             picture.paste(inks.OUTLINE, (0, 0, size, lamp.digits_top + lamp.face.height + lamp.line))
     picture.paste(colour, None, lamp.wall)

@@ -25,3 +25,9 @@ def from_hex(colour: str) -> Rgb:
 
 def to_hex(colour: Rgb) -> str:
     return "#" + bytes(colour).hex().upper()
+
+
+def mix(base: Rgb, other: Rgb, share: float) -> Rgb:
+    """`base` with `share` of `other` stirred in."""
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(base, other, strict=True))
+    return red, green, blue

@@ -60,9 +60,9 @@ class Lamp:
         """How high the level stands. Only 0 is drawn empty."""
         return max(int(percent > 0), round(min(percent, 100) * self.basin.height / 100))
 
-    def level(self, percent: int) -> Image.Image:
+    def level(self, rows: int) -> Image.Image:
         mask = self.full.copy()
-        mask.paste(0, (0, 0, mask.width, self.basin.bottom - self.rows(percent)))
+        mask.paste(0, (0, 0, mask.width, self.basin.bottom - rows))
         return mask
 
     @cached_property

@@ -16,7 +16,7 @@ from tidelamp.core.features.battery.alert_low import LOW_PERCENT
 from tidelamp.core.features.felt.atmospheres import ATMOSPHERES
 from tidelamp.icons.draw import draw_icon
 
-COUNT, COLUMNS, CELL = 30, 10, 44
+COUNT, COLUMNS, CELL = 30, 10, 84
 
 
 def deal(folder, size="22"):
@@ -32,8 +32,8 @@ def deal(folder, size="22"):
             IconState(cycle, percent, atmosphere=atmosphere, **dict.fromkeys(flags, True)), int(size)
         )
         x, y = index % COLUMNS * CELL, index // COLUMNS * CELL
-        sheet.paste(random.choice(["#F2F2F2", "#222222"]), (x, y, x + CELL, y + CELL))
-        sheet.paste(icon, (x + (CELL - icon.width) // 2, y + 16), icon)
+        sheet.paste("#222222" if index % COLUMNS >= COLUMNS // 2 else "#F2F2F2", (x, y, x + CELL, y + CELL))
+        sheet.paste(icon, (x + (CELL - icon.width) // 2, y + (CELL - icon.height) // 2), icon)
         pen.text((x + 2, y), str(index + 1), "#888888")
         key.append([percent, flags])
     folder.mkdir(parents=True, exist_ok=True)

@@ -95,9 +95,14 @@ def test_the_level_takes_most_of_the_height_on_whole_pixels(size, mark):
         icon = draw_icon(marked(IconState(DARKEST, percent), mark), size)
         return [icon.getpixel((size * 2 // 5, y)) for y in range(size)]
 
+    surface = next(
+        y for y, (half, empty) in enumerate(zip(column(50), column(0), strict=True)) if half != empty
+    )
+    assert contrast(column(50)[surface], OUTLINE) > 10
+
     def height(percent):
         changed = [pixel for pixel, empty in zip(column(percent), column(0), strict=True) if pixel != empty]
-        assert set(changed) <= {colour}
+        assert set(changed) <= {colour, column(50)[surface]}
         return len(changed)
 
     full = height(100)
