@@ -24,8 +24,9 @@ FEATURES = (
     "reminders",
     "patterns",
     "history",
+    "icon",
 )
-FIRST_SHOWN = ("battery", "cycle")  # the tray shows their icon, and then loads the others
+FIRST_SHOWN = ("battery", "cycle", "icon")  # the tray shows their icon, and then loads the others
 
 
 def all_features(names: tuple[str, ...] = FEATURES) -> "list[type[Feature]]":

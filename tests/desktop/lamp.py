@@ -21,7 +21,7 @@ def view(status="62% · lasts until 15:40", detail="Power 9 W", percent=62, tool
 
     details = (Item("detail", detail), button("First inside"), button("Second inside"))
     return View(
-        IconState(cycle=24, percent=percent),
+        IconState(cycle=24, percent=percent, label=more.get("label", "")),
         tooltip,
         (
             *(button(label) for label in more.get("extra", ())),

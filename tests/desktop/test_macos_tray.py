@@ -100,3 +100,20 @@ def test_an_open_menu_is_relabelled_on_the_main_thread_and_keeps_its_actions(mac
     listener.attached.assert_called_once()
     listener.clicked.assert_called_once_with(Action("use", "b"))
     app.stop_.assert_called_once()
+
+
+def test_the_label_is_the_buttons_title_and_changes_without_a_new_image(mac):
+    module, appkit, queued = mac
+    tray, shown = module.MacTray(MagicMock()), view(power=1)
+    tray.show(shown)
+    button = appkit.NSStatusBar.systemStatusBar().statusItemWithLength_().button()
+
+    def event_loop():
+        queued.pop()()
+        tray.show(shown._replace(icon=shown.icon._replace(label="50%")))
+        queued.pop()()
+
+    appkit.NSApplication.sharedApplication().run = event_loop
+    tray.run()
+    assert [call.args for call in button.setTitle_.call_args_list] == [("",), ("50%",)]
+    button.setImage_.assert_called_once()

@@ -14,6 +14,7 @@ from ...core.engine.view import View
 from ...core.errors import TidelampError
 from ...core.programs.children import run_child
 from ...core.text import one_line
+from ...icons.draw import as_drawn
 from ..desktop.markup import plain_lines
 from .base import LABEL_LIMIT, TITLE, Listener, Notification
 from .native import NativeTray, current_label, icon_png, pystray_menu
@@ -82,8 +83,11 @@ class MacTray(NativeTray):
 
     def _draw(self, view: View, before: View | None) -> None:
         button = self._icon._status_item.button()
-        if before is None or view.icon != before.icon:
+        if before is None or as_drawn(view.icon, 2 * _POINTS) != as_drawn(before.icon, 2 * _POINTS):
             button.setImage_(_image(view.icon))
+        if before is None or view.icon.label != before.icon.label:
+            button.setTitle_(view.icon.label)
+            button.setImagePosition_(AppKit.NSImageLeft if view.icon.label else AppKit.NSImageOnly)
         if before is None or view.tooltip != before.tooltip:
             button.setToolTip_(plain_lines(view.tooltip))
         if before is None:

@@ -18,7 +18,7 @@ from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...store.database import Store
 from . import view
-from .alert_low import is_critical
+from .alert_low import LOW_PERCENT, is_critical
 from .alert_weak_charger import WEAK_CHARGER
 from .alerts import SHOW_DETAILS
 from .episodes import Episodes
@@ -113,8 +113,10 @@ class Battery(Feature):
 
     def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
         battery = view.shown_reading(snapshot) or BatteryReading()
+        percent = None if battery.percent is None else round(battery.percent)
         return icon._replace(
-            percent=None if battery.percent is None else round(battery.percent),
+            percent=percent,
+            low=percent is not None and percent <= snapshot.settings.get(LOW_PERCENT),
             charging=battery.state is State.CHARGING,
             critical=is_critical(snapshot),
             attention=icon.attention or WEAK_CHARGER in snapshot.true_phrases,

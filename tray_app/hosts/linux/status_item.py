@@ -1,4 +1,4 @@
-"""The icon and its tooltip, served as org.kde.StatusNotifierItem."""
+"""The icon, its label and its tooltip, served as org.kde.StatusNotifierItem."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -15,9 +15,10 @@ from .introspection import introspect
 
 PATH = "/StatusNotifierItem"
 INTERFACE = "org.kde.StatusNotifierItem"
-_SIZES = (22, 32, 48, 64)
+# Xfce and Waybar scale the largest down, to 22 px by default, and halving keeps it crisp.
+_SIZES = (16, 22, 24, 32, 44)
 _METHODS = {"Activate": "i i", "SecondaryActivate": "i i", "ContextMenu": "i i", "Scroll": "i s"}
-_SIGNALS = {"NewIcon": "", "NewToolTip": ""}
+_SIGNALS = {"NewIcon": "", "NewToolTip": "", "XAyatanaNewLabel": "s s"}
 
 Pixmap = tuple[int, int, bytes]
 
@@ -34,8 +35,10 @@ class StatusItem:
             "Title": lambda: ("s", TITLE),
             "Status": lambda: ("s", "Active"),
             "IconName": lambda: ("s", ""),
-            "IconPixmap": lambda: ("a(iiay)", _pixmaps(self._view.icon)),
+            "IconPixmap": lambda: ("a(iiay)", _pixmaps(_shown(self._view.icon))),
             "ToolTip": self._tooltip,
+            "XAyatanaLabel": lambda: ("s", self._view.icon.label),
+            "XAyatanaLabelGuide": lambda: ("s", ""),
             "ItemIsMenu": lambda: ("b", True),
             "Menu": lambda: ("o", dbusmenu.PATH),
         }
@@ -45,8 +48,10 @@ class StatusItem:
         before, self._view = self._view, view
         with self._bus.batch():
             self.menu.show(view.menu)
-            if view.icon != before.icon and _pixmaps(view.icon) != _pixmaps(before.icon):
+            if view.icon != before.icon and _shown(view.icon) != _shown(before.icon):
                 self._bus.emit(PATH, INTERFACE, "NewIcon")
+            if view.icon.label != before.icon.label:
+                self._bus.emit(PATH, INTERFACE, "XAyatanaNewLabel", "ss", view.icon.label, "")
             if view.tooltip != before.tooltip:
                 self._bus.emit(PATH, INTERFACE, "NewToolTip")
 
@@ -65,13 +70,14 @@ class StatusItem:
         return answer_properties(member, body, self._getters)
 
 
-def _pixmaps(state: IconState) -> list[Pixmap]:
-    return [_pixmap(as_drawn(state, size), size) for size in _SIZES]
+def _shown(state: IconState) -> tuple[IconState, ...]:
+    """For each size. The larger move in the steps of 22 px, so that a halved level is on whole pixels."""
+    return tuple(as_drawn(state, min(size, 22)) for size in _SIZES)
 
 
-@lru_cache(maxsize=2 * len(_SIZES))  # an agent's mark comes and goes between two states
-def _pixmap(state: IconState, size: int) -> Pixmap:
-    return size, size, _to_argb(draw_icon(state, size).tobytes())
+@lru_cache(maxsize=2)  # an agent's mark comes and goes between two states
+def _pixmaps(states: tuple[IconState, ...]) -> list[Pixmap]:
+    return [(*icon.size, _to_argb(icon.tobytes())) for icon in map(draw_icon, states, _SIZES)]
 
 
 def _to_argb(rgba: bytes) -> bytes:

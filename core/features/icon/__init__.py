@@ -1,0 +1,1 @@
+"""How the icon looks: its style, and the label beside it."""

@@ -1,0 +1,53 @@
+"""The icon's style, and the label beside it."""
+
+from collections.abc import Iterator
+
+from ...engine.feature import Feature
+from ...engine.icon_state import LAMP, NUMBER, IconState
+from ...engine.menu import CONTROLS, SETTINGS, Item, MenuRow, separator, setting_row
+from ...engine.snapshot import Snapshot
+from ...store.settings import Setting
+from ...times import MINUTE
+from ..battery.state import BatteryState
+
+STYLE = Setting(
+    "icon.style",
+    LAMP,
+    "How the icon shows the charge.",
+    choices={LAMP: "Charge as a level", NUMBER: "Charge as a number"},
+)
+LABEL = Setting(
+    "icon.label",
+    "off",
+    "Text beside the icon, in GNOME and macOS.",
+    choices={"off": "No text beside the icon", "percent": "Percent beside it", "time": "Time left beside it"},
+)
+
+
+class Icon(Feature):
+    parts = (STYLE, LABEL)
+
+    def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
+        return icon._replace(style=snapshot.settings.get(STYLE), label=_label(snapshot))
+
+    def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
+        yield MenuRow(CONTROLS + 29, Item("icon", "Icon"), _choices, under=SETTINGS)
+
+
+def _choices(snapshot: Snapshot) -> list[Item]:
+    styles, labels = (setting_row(setting, snapshot.settings).children for setting in (STYLE, LABEL))
+    return [*styles, separator("label"), *labels]
+
+
+def _label(snapshot: Snapshot) -> str:
+    """With no forecast of running out, as on mains, `time` shows the percent."""
+    kind, battery = snapshot.settings.get(LABEL), snapshot.of(BatteryState)
+    if kind == "off" or battery.reading is None or battery.reading.percent is None:
+        return ""
+    if kind == "time" and battery.steady.empty_at is not None:
+        hours, minutes = divmod(max(0, round((battery.steady.empty_at - snapshot.now) / MINUTE)), 60)
+        return f"{hours}h {minutes:02d}m" if hours else f"{minutes}m"  # "2:35" would pass for a clock
+    return f"{battery.reading.percent:.0f}%"
+
+
+FEATURE = Icon
