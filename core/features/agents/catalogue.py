@@ -6,6 +6,8 @@ from ...activity.kinds import Work
 TITLES = {
     "claude-code": "Claude Code",
     "codex": "Codex",
+    "copilot": "Copilot CLI",
+    "opencode": "OpenCode",
 }
 _EDITS = ("edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "edit_file")
 _READS = ("read", "notebookread", "ls", "webfetch", "read_file", "list_dir", "view_image")

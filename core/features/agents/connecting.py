@@ -10,7 +10,7 @@ from ...engine.snapshot import Snapshot
 from ...folders import Folders
 from ...text import count_of
 from .connect.left_alone import LeftAloneError
-from .connect.targets import TARGETS, connect, connection_state, disconnect
+from .connect.targets import TARGETS, connect, connection_state, disconnect, unseen
 
 
 def rows(_: Snapshot) -> list[Item]:
@@ -20,12 +20,13 @@ def rows(_: Snapshot) -> list[Item]:
 def checks(folders: Folders) -> Iterator[Check]:
     for target, title in TARGETS.items():
         connected, problem = connection_state(target, folders)
-        if connected or problem:
-            yield ok_unless(problem, f"Hooks for {title}", "connected")
+        subject, command = f"Hooks for {title}", f"`tidelamp connect {target}`"
+        if not connected and not problem:
+            yield Check(subject, Verdict.NOTE, f"not connected; {command} adds them")
+        elif not problem and (gains := ", and ".join(unseen(target, folders))):
+            yield Check(subject, Verdict.NOTE, f"connected; run {command} again to see {gains}")
         else:
-            yield Check(
-                f"Hooks for {title}", Verdict.NOTE, f"not connected; `tidelamp connect {target}` adds them"
-            )
+            yield ok_unless(problem, subject, "connected")
     if dropped := dropped_payloads(folders):
         cause = (
             "over 16 MB, not JSON, or pushed out of a full spool; check the hook commands, and run the tray"
@@ -36,7 +37,7 @@ def checks(folders: Folders) -> Iterator[Check]:
 def _connect_or_remove(click: Click) -> None:
     target, folders, desktop, _ = click
     title, state = TARGETS[target], connection_state(target, folders)
-    if not state.connected or state.problem:
+    if not state.connected or state.problem or unseen(target, folders):
         question = f"Add Tidelamp's hooks to {title}? They record tool names and times, never your text."
         if desktop.ask_yes_no(title, question, "Connect", "Cancel"):
             desktop.show_text(title, _outcome(connect, target, folders))

@@ -52,6 +52,11 @@ def has_hooks(settings: AgentSettings) -> bool:
     return any(is_ours(field(each, "command")) for groups in hooks.values() for each in _handlers(groups))
 
 
+def is_hooked(settings: AgentSettings, event: str) -> bool:
+    handlers = _handlers(field(settings, "hooks", event))
+    return any(runs_tidelamp(text_field(each, "command")) for each in handlers)
+
+
 def wrap_status_line(settings: AgentSettings, commands: Commands) -> None:
     slot = settings["statusLine"] = _shaped(settings.get("statusLine"), dict, '"statusLine"')
     command = text_field(slot, "command")

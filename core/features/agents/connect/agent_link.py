@@ -2,15 +2,16 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ....errors import TidelampError
 from ....programs.children import is_installed
 from ..catalogue import agent_title
-from .agent_hooks import AgentSettings, has_hooks, remove_hooks, unwrap_status_line
+from .agent_hooks import AgentSettings, has_hooks, is_hooked, remove_hooks, unwrap_status_line
 from .commands import MARK, Commands
 from .file_transaction import FileTransaction
 from .left_alone import LeftAloneError
@@ -26,6 +27,9 @@ SHARED_EVENTS = (
     "Stop",
     "SessionEnd",
 )
+SUBAGENT_EVENTS: dict[str, str] = dict.fromkeys(
+    ("SubagentStart", "SubagentStop"), "when subagents start and finish"
+)
 
 
 class AgentLink:
@@ -33,6 +37,8 @@ class AgentLink:
 
     agent: str
     next_step: str
+    # Hooks that lack these still work. Each comes with what it shows.
+    optional_events: Mapping[str, str]
 
     def __init__(self, path: Path, commands: Commands) -> None:
         self._file = SettingsFile(path)
@@ -45,8 +51,9 @@ class AgentLink:
         is_shared, is_read_only = is_among_tracked_files(file.real_path), file.is_read_only()
         # Read-only settings are mostly built from dot-files, which go to other machines too.
         is_portable = is_shared or (is_read_only and is_installed("tidelamp"))
-        wanted = self._with(self._commands.portable() if is_portable else self._commands)
-        if wanted == file.parse() or (not is_shared and self._with(self._commands) == file.parse()):
+        own = self._with(self._commands, self._usable_events)
+        wanted = self._with(self._commands.portable(), self._usable_events) if is_portable else own
+        if wanted == file.parse() or (not is_shared and own == file.parse()):
             message = f"{self._title} is already connected, in {file.path}."
         elif is_read_only:
             raise self._left_alone("read-only", wanted)
@@ -82,7 +89,12 @@ class AgentLink:
             raise self._file.refusal(str(error)) from None
 
     def is_current(self) -> bool:
-        return self._file.parse() in map(self._with, (self._commands, self._commands.portable()))
+        either = (self._commands, self._commands.portable())
+        return any(self._with(each, self._hooked_events()) == self._file.parse() for each in either)
+
+    def unseen(self) -> list[str]:
+        lacking = (event for event in self._usable_events if event not in self._hooked_events())
+        return list(dict.fromkeys(self.optional_events[event] for event in lacking))
 
     def obstacle(self) -> str | None:
         """What keeps the hooks from running."""
@@ -95,8 +107,21 @@ class AgentLink:
         """A setting of the user's that turns hooks off."""
         return None
 
-    def _add(self, settings: AgentSettings, commands: Commands) -> None:
+    def _add(self, settings: AgentSettings, commands: Commands, optional_events: Iterable[str]) -> None:
         raise NotImplementedError
+
+    def _knows(self, event: str) -> bool:
+        """Whether an optional event is safe to name to the installed version."""
+        return True
+
+    def _hooked_events(self) -> list[str]:
+        settings = self._file.parse()
+        return [event for event in self.optional_events if is_hooked(settings, event)]
+
+    @cached_property
+    def _usable_events(self) -> list[str]:
+        hooked = self._hooked_events()
+        return [event for event in self.optional_events if event in hooked or self._knows(event)]
 
     def _handler(self, commands: Commands, timeout_seconds: int) -> dict[str, Any]:
         return {"type": "command", "command": commands.hook(self.agent), "timeout": timeout_seconds}
@@ -123,8 +148,8 @@ class AgentLink:
             json.dumps(changed, indent=2),
         )
 
-    def _with(self, commands: Commands) -> AgentSettings:
-        return self._changed(lambda settings: self._add(settings, commands))
+    def _with(self, commands: Commands, optional_events: Iterable[str]) -> AgentSettings:
+        return self._changed(lambda settings: self._add(settings, commands, optional_events))
 
     def _changed(self, change: Callable[[AgentSettings], None]) -> AgentSettings:
         settings = self._file.parse()
@@ -140,7 +165,7 @@ class AgentLink:
             backup = SettingsFile(self._file.backup)
             # Going there and back drops the same empty lists and objects that `wanted` has lost.
             settings = backup.parse()
-            self._add(settings, self._commands)
+            self._add(settings, self._commands, self._hooked_events())
             _remove(settings)
             if settings == wanted:
                 return backup.raw

@@ -1,13 +1,21 @@
 """Connecting Claude Code."""
 
 import os
+import re
+import shutil
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
+from ....errors import TidelampError
 from ....folders import Folders
-from ....programs.children import is_installed
+from ....programs.children import is_installed, run_child
 from .agent_hooks import AgentSettings, add_hooks, wrap_status_line
-from .agent_link import SHARED_EVENTS, AgentLink, settings_folder
+from .agent_link import SHARED_EVENTS, SUBAGENT_EVENTS, AgentLink, settings_folder
 from .commands import Commands
+
+_FIRST_WITH_STOP_FAILURE = (2, 1, 78)
 
 
 def link(folders: Folders) -> AgentLink:
@@ -20,17 +28,31 @@ def link(folders: Folders) -> AgentLink:
 class ClaudeCodeLink(AgentLink):
     agent = "claude-code"
     next_step = "New sessions will report to the lamp."
+    optional_events = {"StopFailure": "when a turn fails"} | SUBAGENT_EVENTS
 
     def _switched_off(self) -> str | None:
         switched_off = self._file.parse().get("disableAllHooks") is True
         return f'"disableAllHooks" in {self._file.path} turns all hooks off' if switched_off else None
 
-    def _add(self, settings: AgentSettings, commands: Commands) -> None:
-        # No newer event is named: a version that does not know one ignores the whole settings file.
-        events = (*SHARED_EVENTS, "PostToolUseFailure", "Notification")
+    def _knows(self, event: str) -> bool:
+        # Before 2.1.101, one unknown event makes it ignore the whole settings file.
+        return event != "StopFailure" or _installed_version() >= _FIRST_WITH_STOP_FAILURE
+
+    def _add(self, settings: AgentSettings, commands: Commands, optional_events: Iterable[str]) -> None:
+        events = (*SHARED_EVENTS, "PostToolUseFailure", "Notification", *optional_events)
         handler = self._handler(commands, timeout_seconds=10)
         if commands.powershell:
             add_hooks(settings, events, handler | {"shell": "powershell"})
         else:
             add_hooks(settings, events, handler)
             wrap_status_line(settings, commands)
+
+
+def _installed_version() -> tuple[int, ...]:
+    """Empty when it is not known. A tray's PATH often lacks the folder that the installer uses."""
+    program = shutil.which("claude") or shutil.which("claude", path=Path.home() / ".local/bin")
+    with suppress(TidelampError):
+        said = run_child([program, "--version"], seconds=10).output if program else ""
+        if found := re.search(r"(\d+)\.(\d+)\.(\d+)", said):
+            return tuple(map(int, found.groups()))
+    return ()

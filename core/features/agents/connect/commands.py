@@ -36,8 +36,15 @@ class Commands(NamedTuple):
         """With no path of this machine, for a file that is shared. They find Tidelamp on PATH."""
         return Commands(["tidelamp"], ["tidelamp"], None, self.powershell)
 
-    def hook(self, agent: str) -> str:
-        call = self._call(*self.hook_program, "hook", "--agent", agent)
+    def hook_words(self, agent: str) -> list[str]:
+        """For an agent that needs no shell."""
+        return self._words(*self.hook_program, "hook", "--agent", agent)
+
+    def hook(self, agent: str, translator: str | None = None) -> str:
+        """`translator` is a command that the payload goes through first."""
+        call = self._quoted(self.hook_words(agent))
+        if translator:
+            call = f"{translator} | {call}"
         silenced = (
             "try {{ {} *> $null }} catch {{ }}; exit 0" if self.powershell else "{} >/dev/null 2>&1 || true"
         )
@@ -45,15 +52,17 @@ class Commands(NamedTuple):
 
     def status_line(self, own: str | None) -> str:
         """The user's `own` command keeps its shell and its input, with or without Tidelamp."""
-        call = self._call(*self.program, "statusline")
+        call = self._quoted(self._words(*self.program, "statusline"))
         if own is None:
             return f"{call} 2>/dev/null || true # {MARK}"
         return f"{{ {call} -- cat 2>/dev/null{_BEFORE_OWN_STATUS_LINE}{shlex.quote(own)} # {MARK}"
 
-    def _call(self, program: str, *arguments: str) -> str:
+    def _words(self, program: str, *arguments: str) -> list[str]:
         # Git Bash and PowerShell both take forward slashes.
         data = ("--data", self.data_folder) if self.data_folder else ()
-        words = (Path(program).as_posix(), *arguments, *data)
+        return [Path(program).as_posix(), *arguments, *data]
+
+    def _quoted(self, words: list[str]) -> str:
         return "& " + " ".join(map(_powershell_quote, words)) if self.powershell else shlex.join(words)
 
 

@@ -80,6 +80,9 @@ class GitLink:
             for hook in hooks
         )
 
+    def unseen(self) -> list[str]:
+        return []
+
     def obstacle(self) -> str | None:
         for hook in self._our_files():
             if not os.access(hook, os.X_OK):

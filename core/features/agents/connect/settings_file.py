@@ -18,7 +18,7 @@ class SettingsFile:
         self.path = path
         self.real_path = path.resolve()  # written in its place, so that a link stays a link
         self.backup = path.with_name(path.name + BACKUP_SUFFIX)
-        self.raw = self._read()
+        self.raw = read_settings(path)
         raw = self.raw or b""
         try:
             self._text = raw.decode(json.detect_encoding(raw))
@@ -37,7 +37,7 @@ class SettingsFile:
         return cast("dict[str, Any]", value)
 
     def refusal(self, cause: str) -> InputError:
-        return InputError(f"{self.path} is left as it is, because {cause}; correct it and try again")
+        return _refusal(self.path, cause)
 
     def is_read_only(self) -> bool:
         return not all(map(is_writable, (self.real_path, self.real_path.parent, self.backup.parent)))
@@ -51,11 +51,16 @@ class SettingsFile:
             text = text.replace("\n", "\r\n") if "\r" in self._text else text
         return text.encode("utf-8", "backslashreplace")
 
-    def _read(self) -> bytes | None:
-        if not self.path.exists():
-            return None
-        if not self.path.is_file():
-            raise self.refusal("it is not a file")
-        if self.path.stat().st_size > MAX_SETTINGS_BYTES:
-            raise self.refusal(f"it is larger than {MAX_SETTINGS_BYTES >> 20} MB")
-        return self.path.read_bytes()
+
+def read_settings(path: Path) -> bytes | None:
+    if not path.exists():
+        return None
+    if not path.is_file():
+        raise _refusal(path, "it is not a file")
+    if path.stat().st_size > MAX_SETTINGS_BYTES:
+        raise _refusal(path, f"it is larger than {MAX_SETTINGS_BYTES >> 20} MB")
+    return path.read_bytes()
+
+
+def _refusal(path: Path, cause: str) -> InputError:
+    return InputError(f"{path} is left as it is, because {cause}; correct it and try again")

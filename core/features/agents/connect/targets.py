@@ -1,10 +1,12 @@
 """Installing and removing the hooks. Each function returns what to tell the user."""
 
+import os
 from importlib import import_module
 from typing import NamedTuple, Protocol
 
 from ....errors import InputError, TidelampError, describe
 from ....folders import Folders
+from ....programs.children import is_installed
 from ..catalogue import TITLES
 
 # Each has a module NAME_link beside this one, whose `link(folders)` gives a `_Link`.
@@ -22,6 +24,12 @@ class _Link(Protocol):
     def is_connected(self) -> bool: ...
     def is_current(self) -> bool: ...
     def obstacle(self) -> str | None: ...
+    def unseen(self) -> list[str]: ...
+
+
+def installed_agents() -> list[str]:
+    """Those of `TITLES` whose program is on PATH or whose settings folder exists. It loads no link."""
+    return [agent for agent in TITLES if _is_here(agent.partition("-")[0])]
 
 
 def connect(target: str, folders: Folders) -> str:
@@ -44,6 +52,22 @@ def connection_state(target: str, folders: Folders) -> Connection:
         return Connection(True, link.obstacle())
     except (TidelampError, OSError) as error:
         return Connection(False, describe(error))
+
+
+def unseen(target: str, folders: Folders) -> list[str]:
+    """What connecting again would show, for a target that is connected without a problem."""
+    return _required_link(target, folders).unseen()
+
+
+def _is_here(program: str) -> bool:
+    settings_folders = (
+        os.environ.get(f"{program.upper()}_HOME"),
+        os.environ.get(f"{program.upper()}_CONFIG_DIR"),
+        f"~/.{program}",
+        os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", program),
+    )
+    has_settings = any(os.path.isdir(os.path.expanduser(each)) for each in settings_folders if each)
+    return has_settings or is_installed(program)
 
 
 def _required_link(target: str, folders: Folders) -> _Link:
