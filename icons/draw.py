@@ -28,10 +28,12 @@ def draw_icon(state: IconState, size: int) -> Image.Image:
     picture.paste(inks.RIMS.get(state.atmosphere, inks.RIMS[DEFAULT_ATMOSPHERE]), None, lamp.rim)
     if state.percent is not None and state.style == LAMP:
         rows = lamp.rows(state.percent)
-        picture.paste(inks.mix(colour, inks.MARK, _SURFACE_WHITE), None, lamp.level(rows))
-        picture.paste(colour, None, lamp.level(rows - lamp.stroke))
-        if state.low:  # a high threshold would put the level behind the digits
-            picture.paste(inks.OUTLINE, (0, 0, size, lamp.digits_top + lamp.face.height + lamp.line))
+        if state.low:  # the level stays under the digits, however high the low mark is set
+            room = lamp.basin.bottom - lamp.digits_top - lamp.face.height - lamp.line
+            picture.paste(colour, None, lamp.level(min(rows, room)))
+        else:
+            picture.paste(inks.mix(colour, inks.MARK, _SURFACE_WHITE), None, lamp.level(rows))
+            picture.paste(colour, None, lamp.level(rows - lamp.stroke))
     picture.paste(colour, None, lamp.wall)
     is_inverted = state.style == NUMBER and state.low
     if state.percent is None:
@@ -45,7 +47,8 @@ def draw_icon(state: IconState, size: int) -> Image.Image:
         alpha.paste(255, lamp.mark.inset(-lamp.line), mask)
     if state.percent is not None and _has_digits(state):
         digits = number_mask(state.percent, lamp.face)
-        corner = ((size - digits.width) // (2 * lamp.line) * lamp.line, lamp.digits_top)
+        left = (size - digits.width) // 2
+        corner = (left - left % 2 if lamp.line == 2 else left, lamp.digits_top)  # a panel may halve 44 px
         picture.paste(inks.OUTLINE if is_inverted else inks.MARK, corner, digits)
     picture.putalpha(alpha)
     return picture

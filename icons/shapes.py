@@ -37,9 +37,7 @@ class Lamp:
             self.digits_top = self.basin.top
         else:
             top, bottom = 7 * unit, 5.5 * unit
-            edge = (
-                2 * line if wall > 1 else line
-            )  # a wall of one pixel is too little colour, so its sides swell
+            edge = 2 * line if wall > 1 else line  # a wall of one pixel is too little colour at the sides
             bulb = Box(edge, line, size - edge, neck)
             glass = Box(2 * line + wall, line + wall, size - 2 * line - wall, neck - stroke)
             corners = (top - 2 * unit, bottom - 2 * unit) if wall > 1 else (2.5, 2)

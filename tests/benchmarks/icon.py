@@ -21,14 +21,15 @@ def load(_):
     from tidelamp.icons.draw import IconState, draw_icon
 
 def draw(turn, **marks):
-    for size in (22, 32, 48, 64):
+    for size in (16, 22, 24, 32, 44):
         draw_icon(IconState(turn % 36, 100 - turn % 100, **marks), size)
 
 print(json.dumps({
     "import the drawing code": cost(load),
-    "first icon, four sizes": cost(draw),
-    "each later percent, four sizes": cost(draw, 100),
-    "first bolt, four sizes": cost(lambda turn: draw(turn, charging=True)),
+    "first icon, five sizes": cost(draw),
+    "each later percent, five sizes": cost(draw, 100),
+    "each number, five sizes": cost(lambda turn: draw(turn, style="number"), 100),
+    "first bolt, five sizes": cost(lambda turn: draw(turn, charging=True)),
     "for comparison: import PIL.ImageDraw": cost(lambda _: __import__("PIL.ImageDraw")),
 }))
 """

@@ -20,7 +20,11 @@ LABEL = Setting(
     "icon.label",
     "off",
     "Text beside the icon, in GNOME and macOS.",
-    choices={"off": "No text beside the icon", "percent": "Percent beside it", "time": "Time left beside it"},
+    choices={
+        "off": "No text beside the icon",
+        "percent": "Percent beside it (GNOME, macOS)",
+        "time": "Time left beside it (GNOME, macOS)",
+    },
 )
 
 
