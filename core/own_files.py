@@ -33,6 +33,7 @@ _DATA: Names = {
     "patterns": {
         r"[A-Za-z0-9]{0,40}-[0-9a-f]{16}": {
             r"(last_scan|summary|state(\.damaged-\d+)?)\.json|(last_scan|state|edit)\.lock": None,
+            r"repeats\.(db(-journal)?|json|lock)": None,
             "undo": {r"\d{20}": {r"\d{6,}\.(before|json)": None}},
         }
     },

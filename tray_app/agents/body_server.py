@@ -24,6 +24,7 @@ from ...core.times import iso_utc
 from ...core.version import VERSION
 from ..service import live
 from ..service.client import ring
+from .repeats_tool import repeats_tool
 
 _Answer = dict[str, Any]
 _Arguments = ParamSpec("_Arguments")
@@ -50,7 +51,7 @@ class _Body:
     def log_pulse(self, note: str = "", workspace: str = "") -> _Answer:
         """Add a pulse, with an optional one-line note, to the user's journal. `workspace` is one of the
         names that `body` lists; by default, the one you are working in, else the active one."""
-        chosen = self._workspace(workspace)
+        chosen = self.workspace_named(workspace)
         settings, mistakes = load_settings(self._folders.settings_file)
         logged = log_pulse(self._folders, chosen, note, settings, time.time())
         ring(self._folders)
@@ -79,7 +80,7 @@ class _Body:
         decision = live.request_action(self._folders, name, "an agent")
         return {"granted": decision.granted, "reason": decision.reason}
 
-    def _workspace(self, wanted: str) -> Workspace:
+    def workspace_named(self, wanted: str) -> Workspace:
         workspaces = Workspaces(self._folders)
         if not wanted:
             return workspaces.current()
@@ -93,17 +94,19 @@ class _Body:
 def build_server(folders: Folders) -> MCPServer:
     server = MCPServer("tidelamp", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
     body = _Body(folders)
+    check_repeats = repeats_tool(folders, body.workspace_named)
     tools: dict[Callable[..., _Answer], dict[str, str]] = {
         body.body: {},
         body.log_pulse: {},
         body.pick_atmosphere: ATMOSPHERES,
         body.add_reminder: {},
         body.request_action: live.offered_actions(),
+        check_repeats: {},
     }
     for tool, choices in tools.items():
         lines = [" ".join((tool.__doc__ or "").split()), *(f"- {key}: {say}" for key, say in choices.items())]
         hints = ToolAnnotations(
-            read_only_hint=tool == body.body, destructive_hint=False, open_world_hint=False
+            read_only_hint=tool in (body.body, check_repeats), destructive_hint=False, open_world_hint=False
         )
         server.add_tool(_explained(tool), description="\n".join(lines), annotations=hints)
     return server

@@ -17,19 +17,23 @@ from ..battery.state import draining
 from ..machine.presence import AWAY
 from ..workspaces.state import WorkspacesState
 from . import settings
+from .repeats.latest import LatestCheck, load_latest
 from .summary import Summary, load_summary
 
 _SCAN = "scan_patterns"
+_SHOWN_REPEATS = 5
 
 
 class PatternsState(NamedTuple):
     project: Path | None = None  # the active workspace, if the user added it
     in_reach: bool = False
     summary: Summary | None = None
+    check: LatestCheck | None = None
 
 
 def _scan(click: Click) -> None:
     run_own_command("patterns", "scan", click.argument, "--background")
+    run_own_command("patterns", "check", click.argument, "--background")
 
 
 def _scan_action(snapshot: Snapshot) -> Action:
@@ -42,7 +46,17 @@ def _obstacle(snapshot: Snapshot) -> str | None:
     return None if snapshot.of(PatternsState).in_reach else "no workspace is added and in reach"
 
 
+def _repeats(check: LatestCheck, now: float) -> Iterator[Item]:
+    for n, (path, line, advice) in enumerate(check.repeats[:_SHOWN_REPEATS]):
+        yield Item(f"repeat {n}", joined(f"{one_line(path, NOTE_LENGTH)}:{line}", one_line(advice, 80)))
+    found = count_of(len(check.repeats), "new repeat") if check.repeats else "No new repeats"
+    more = "see `tidelamp patterns check`" if check.repeats else None
+    yield Item("repeats", joined(f"{found}, checked {ago_in_words(now - check.checked_at)}", more))
+
+
 def _details(snapshot: Snapshot) -> Iterator[Item]:
+    if check := snapshot.of(PatternsState).check:
+        yield from _repeats(check, snapshot.now)
     if summary := snapshot.of(PatternsState).summary:
         if summary.question:
             yield Item("question", one_line(summary.question, 80))
@@ -92,13 +106,18 @@ class Patterns(Feature):
         if active is None or active.workspace.is_default:
             self._known = PatternsState()
         elif tick.files_changed or (active.workspace.path, active.available) != self._known[:2]:
-            path = active.workspace.path
-            self._known = PatternsState(path, active.available, load_summary(self.context.folders, path))
+            folders, path = self.context.folders, active.workspace.path
+            self._known = PatternsState(
+                path, active.available, load_summary(folders, path), load_latest(folders, path)
+            )
         self.state = self._known
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        if snapshot.of(PatternsState).project:
-            yield MenuRow(READINGS + 80, Item("patterns", "Patterns"), _details)
+        state = snapshot.of(PatternsState)
+        if state.project:
+            repeats = len(state.check.repeats) if state.check else 0
+            label = joined("Patterns", count_of(repeats, "new repeat") if repeats else None)
+            yield MenuRow(READINGS + 80, Item("patterns", label), _details)
 
 
 FEATURE = Patterns

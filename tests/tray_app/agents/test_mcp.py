@@ -41,6 +41,7 @@ def test_an_agent_reads_the_body_and_acts_through_it(user, tmp_path):
         "pick_atmosphere": {"name"},
         "add_reminder": {"name", "cron", "text"},
         "request_action": {"name"},
+        "check_repeats": {"since", "workspace"},
     }
     assert set(offered_actions()) == {"ask_attention", "scan_patterns"}
     assert all(action in tools["request_action"].description for action in offered_actions())

@@ -23,6 +23,7 @@ _FLAGS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = examples(
+        "tidelamp patterns check --since main",
         "tidelamp patterns scan src",
         "tidelamp patterns apply src --yes",
         "tidelamp patterns undo src",
@@ -46,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             added.add_argument(*_FLAGS[flag][:-1], action="store_true", help=_FLAGS[flag][-1])
         return added
 
-    scan = action("scan", "scanning", "show rewrites and repeated code; change nothing", "json")
+    scan = action("scan", "check", "show rewrites and repeated code; change nothing", "json")
     scan.add_argument(
         "--top", type=_count, default=10, metavar="N", help="show N of each kind (default: 10; 0: all)"
     )
@@ -54,6 +55,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     scan.add_argument(
         "--background", action="store_true", help="at low priority on one core, printing nothing"
     )
+
+    check = action(
+        "check", "check", "show new code that repeats what the repository has; exit 1 if any", "json"
+    )
+    check.add_argument(
+        "--since", metavar="REF", help="all since this branch left REF (default: what is uncommitted)"
+    )
+    check.add_argument("--tracked", action="store_true", help="leave untracked files out, as a commit does")
+    check.add_argument("--background", action="store_true", help="only update the tray's menu")
 
     apply = action(
         "apply", "applying", "ask about each rewrite, and write those that you accept", "json", "yes"

@@ -1,0 +1,1 @@
+"""New code that repeats what the repository already has."""

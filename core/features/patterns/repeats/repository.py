@@ -1,0 +1,98 @@
+"""What git knows: the files, and their earlier text.
+
+Only commands that read objects and list names are run. `diff` and `status` would run the filters,
+converters and file monitor that a repository's configuration names.
+"""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from ....errors import InputError, TidelampError
+from ....programs.children import Finished
+from ....text import one_line
+
+_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_BLOBS_AT_ONCE = 100
+_FILE_MODES = ("100644", "100755")
+# A partial clone would fetch a missing object with the programs that its remote names.
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+
+
+def find_root(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        program = shutil.which("git")
+        if not program or not os.path.isabs(program):  # Windows also looks in the current folder
+            raise TidelampError("git is not installed; install it and try again")
+        self._program = program
+        found = self._run("rev-parse", "--git-dir")
+        if found.code:
+            raise InputError(f"git cannot open the repository in {root}: {_reason(found)}")
+
+    def starting_point(self, ref: str | None) -> str | None:
+        """The commit at which this branch left `ref`; HEAD by default, and None before the first commit."""
+        if ref is None:
+            return self._commit("HEAD")
+        if not (commit := self._commit(ref)):
+            raise InputError(
+                f"git knows no commit '{one_line(ref)}' here; name a branch, tag or commit, or fetch it first"
+            )
+        return self._run("merge-base", commit, "HEAD").output.strip() or commit
+
+    def files(self, *, untracked: bool) -> tuple[list[str], set[str]]:
+        """Those of the work tree that are not ignored, and those that a sparse checkout leaves out."""
+        others = ("--others", "--exclude-standard") if untracked else ()
+        rows = self._read("ls-files", "-z", "-t", "--cached", *others).split("\0")[:-1]
+        return sorted({row[2:] for row in rows}), {row[2:] for row in rows if row[0] == "S"}
+
+    def blob_ids(self, commit: str) -> dict[str, str]:
+        rows = (row.partition("\t") for row in self._read("ls-tree", "-r", "-z", commit).split("\0"))
+        return {path: facts.rpartition(" ")[2] for facts, _, path in rows if facts.startswith(_FILE_MODES)}
+
+    def blobs(self, ids: Sequence[str]) -> Iterator[bytes]:
+        waiting = iter(ids)
+        while batch := list(islice(waiting, _BLOBS_AT_ONCE)):
+            output, at = self._run("cat-file", "--batch", text="\n".join(batch) + "\n").raw_output, 0
+            for _ in batch:
+                start = output.find(b"\n", at) + 1
+                size = output[at:start].rpartition(b" ")[2].strip()
+                if not size.isdigit():
+                    raise TidelampError("this clone lacks the earlier text of a file; clone without --filter")
+                yield output[start : start + int(size)]
+                at = start + int(size) + 1
+
+    def _commit(self, ref: str) -> str | None:
+        if not ref or ref.startswith(("-", "^")) or "\0" in ref:
+            return None
+        found = self._run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+        return None if found.code else found.output.strip()
+
+    def _read(self, *arguments: str) -> str:
+        finished = self._run(*arguments)
+        if finished.code:
+            raise TidelampError(f"git {arguments[0]} failed: {_reason(finished)}")
+        return finished.output
+
+    def _run(self, *arguments: str, text: str = "") -> Finished:
+        # Inside a git hook, the inherited variables point at that hook's repository.
+        inherited = {name: value for name, value in os.environ.items() if name not in _PLACES}
+        finished = subprocess.run(
+            [self._program, "--no-pager", "-C", self.root, "-c", "core.fsmonitor=", *arguments],
+            input=text.encode(),
+            capture_output=True,
+            env=inherited | _OFFLINE,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        return Finished(finished.returncode, finished.stdout, finished.stderr.decode(errors="replace"))
+
+
+def _reason(finished: Finished) -> str:
+    return one_line(finished.complaint.partition("\n")[0].removeprefix("fatal: "))

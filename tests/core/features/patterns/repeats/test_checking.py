@@ -1,0 +1,259 @@
+"""What counts as a new repeat, in real repositories."""
+
+import os
+import textwrap
+
+import pytest
+
+from support.git import Repository
+from support.needs import posix_only
+from support.repeats import SLUG, SLUG_COPY
+from tidelamp.core.errors import TidelampError
+from tidelamp.core.features.patterns.repeats import index
+from tidelamp.core.features.patterns.repeats.checking import check_changes
+from tidelamp.core.features.patterns.summary import memory_folder
+
+RETRY = """\
+export async function retry(task, attempts) {
+  let lastError;
+  for (let n = 0; n < attempts; n++) {
+    try {
+      return await task(n);
+    } catch (error) {
+      lastError = error;
+      await sleep(Math.min(2 ** n * 100, 5000));
+    }
+  }
+  throw new Error(`gave up: ${lastError.message}`);
+}
+"""
+RETRY_COPY = """\
+export const again = async <T>(job: (n: number) => Promise<T>, times: number): Promise<T> => {
+  let failure: unknown
+  for (let i = 0; i < times; i++) {
+    try { return await job(i) }
+    catch (e) {
+      console.warn('retrying', i)
+      failure = e as Error
+      await sleep(Math.min(2 ** i * 250, 5000))
+    }
+  }
+  throw new Error(`gave up: ${failure!.message}`)
+}
+"""
+SLUG_LINES = SLUG_COPY.split("\n")[1:-2]
+OTHER_WORK = "    page = store.fetch(title)\n    while page.is_locked():\n        page.wait(3)\n"
+
+
+@pytest.fixture
+def work(user, tmp_path):
+    return Work(user, tmp_path.resolve() / "my projéct")
+
+
+class Work(Repository):
+    def __init__(self, user, path, *options):
+        super().__init__(path, *options)
+        self.folders = user.folders
+        self.write({"util.py": SLUG, "net.js": RETRY}, commit=True)
+
+    def write(self, files, commit=False):
+        for name, text in files.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        if commit:
+            self.git("add", "--all")
+            self.git("commit", "-m", "Change")
+
+    def advice(self, files=(), **options):
+        self.write(dict(files))
+        return [each.advice for each in check_changes(self.folders, self.path, **options).repeats]
+
+
+FOUND = ["`make_slug` repeats `util.slugify`; call that"]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        SLUG_COPY,
+        SLUG_COPY.replace("    return", "    log.debug('made %s', title)\n    return"),
+        SLUG_COPY.replace(SLUG_LINES[1] + "\n", ""),
+        SLUG_COPY.replace(SLUG_LINES[1], "    title = unidecode(title)").replace("80", "64"),
+        SLUG_COPY.replace("(title):", '(title: str) -> str:\n    """A slug."""\n    # why'),
+        b"\xef\xbb\xbf" + SLUG_COPY.replace("\n", "\r\n").encode(),
+        SLUG_COPY + "\n\ndef half_written(:\n",
+    ],
+    ids=["renamed", "added", "dropped", "changed", "typed", "windows", "broken"],
+)
+def test_a_disguised_copy_is_found(work, copy):
+    assert work.advice({"new.py": copy}) == FOUND
+
+
+def test_typescript_repeats_javascript(work):
+    assert work.advice({"again.ts": RETRY_COPY}) == ["`again` repeats `net.retry`; call that"]
+
+
+def test_a_copy_above_its_original_is_the_one_named(work):
+    assert work.advice({"util.py": f"{SLUG_COPY}\n{SLUG}"}) == FOUND
+
+
+def test_statements_pasted_into_an_old_function_are_found(work):
+    work.write({"pages.py": f"def publish(store, title):\n{OTHER_WORK * 3}"}, commit=True)
+    work.write({"pages.py": f"def publish(store, title):\n{OTHER_WORK * 3}" + "\n".join(SLUG_LINES) + "\n"})
+    (repeat,) = check_changes(work.folders, work.path).repeats
+    assert repeat.copy == ("pages.py", 11, 14, "publish", False)
+    assert repeat.advice == "part of `publish` repeats `util.slugify`; call that"
+
+
+def test_statements_repeated_within_one_function_are_found(work):
+    body = "\n".join(SLUG_LINES) + "\n"
+    work.write({"util.py": f"def publish(store, title):\n{body}{OTHER_WORK}"}, commit=True)
+    advice = work.advice({"util.py": f"def publish(store, title):\n{body}{OTHER_WORK}{body}"})
+    assert advice == ["part of `publish` repeats part of `util.publish`; share one helper"]
+
+
+def test_an_inner_function_is_named_once_and_never_repeats_its_outer_one(work):
+    outer = "def outer():\n" + textwrap.indent(SLUG_COPY, "    ") + "    return make_slug\n"
+    assert len(work.advice({"new.py": outer})) == 1
+    assert work.advice({"util.py": ""}) == []
+
+
+def test_two_new_copies_are_one_complaint_even_before_the_first_commit(user, tmp_path):
+    folder = Repository(tmp_path.resolve() / "fresh").path
+    for name in ("a.py", "b.py"):
+        (folder / name).write_text(SLUG)
+    (repeat,) = check_changes(user.folders, folder).repeats
+    assert (repeat.copy.path, repeat.of.path) == ("b.py", "a.py")
+
+
+EDITED = SLUG_COPY.replace("80", "64").replace("    return", "    title = title.lstrip('-')\n    return")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"old.py": f"import os\n\n{SLUG_COPY}"},
+        {"old.py": EDITED},
+        {"old.py": SLUG_COPY.replace("make_slug", "renamed")},
+        {"old.py": "", "moved.py": SLUG_COPY},
+        {"old.py": "", "moved.py": EDITED.replace("make_slug", "renamed")},
+        {"old.py": "class Page:\n" + textwrap.indent(SLUG_COPY, "    ")},
+        {"old.py": "def make_slug(title):\n    return _slug(title)\n" + SLUG_COPY.replace("make", "")},
+    ],
+    ids=["shifted", "edited", "renamed", "moved", "moved and edited", "made a method", "extracted"],
+)
+def test_an_old_repeat_stays_silent(work, change):
+    work.write({"old.py": SLUG_COPY}, commit=True)
+    assert work.advice(change) == []
+
+
+def test_of_code_that_is_moved_and_copied_one_is_new(work):
+    (work.path / "util.py").rename(work.path / "text.py")
+    assert work.advice() == []
+    assert work.advice({"a.py": SLUG_COPY}) == ["`make_slug` repeats `text.slugify`; call that"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "    self.field{0} = value{0}\n",
+        "    parser.add_argument('--flag{0}', action='store_true', help='text {0}')\n",
+        "    if kind == {0}:\n        return 'name{0}'\n",
+        "    table['key{0}'] = ({0}, 'text', None)\n",
+    ],
+)
+def test_tables_are_silent(work, rows):
+    table = "".join(map(rows.format, range(20)))
+    work.write({"a.py": f"def first(self):\n{table}"}, commit=True)
+    assert work.advice({"b.py": f"def second(self):\n{table}"}) == []
+
+
+def test_siblings_that_call_different_things_and_async_twins_are_silent(work):
+    sibling = (
+        "def {0}(self, key):\n    try:\n        self.store.{0}(key)\n    except OSError:\n"
+        "        self.warn('{0}')\n        return False\n    return True\n"
+    )
+    work.write({"a.py": sibling.format("add")}, commit=True)
+    blocking = RETRY.replace("await ", "").replace("async ", "")
+    assert work.advice({"b.py": sibling.format("remove"), "blocking.js": blocking}) == []
+
+
+def test_tests_and_what_is_ignored_or_generated_are_silent(work):
+    names = ["tests/helpers.py", "test_a.py", "out/a.py", "node_modules/a/a.py", ".venv/a.py"]
+    files = dict.fromkeys(names, SLUG_COPY) | {".gitignore": "out/\n", "net.test.ts": RETRY_COPY}
+    assert work.advice(files | {"made.py": f"# @generated\n{SLUG_COPY}"}) == []
+
+
+@pytest.mark.parametrize(
+    "accepted",
+    [
+        f"# tidelamp: accept-repeat (it must run alone)\n@cache\n{SLUG_COPY}",
+        SLUG_COPY.replace("(title):", "(title):  # tidelamp: accept-repeat"),
+    ],
+)
+def test_a_comment_accepts_one_repeat_and_no_other(work, accepted):
+    assert work.advice({"new.py": accepted}) == []
+    assert len(work.advice({"new.py": f"{accepted}\n\n{SLUG_COPY.replace('make_slug', 'third')}"})) == 1
+
+
+def test_since_starts_where_the_branch_left(work):
+    work.write({"old.py": SLUG_COPY}, commit=True)
+    work.git("branch", "side")
+    work.write({"old.py": ""}, commit=True)
+    work.git("checkout", "side")
+    work.write({"again.ts": RETRY_COPY}, commit=True)
+    assert work.advice() == []
+    assert work.advice(since="main") == ["`again` repeats `net.retry`; call that"]
+
+
+def test_a_checkout_with_other_line_ends_or_longer_ids_has_no_changes(user, tmp_path):
+    work = Work(user, tmp_path.resolve() / "long", "--object-format=sha256")
+    work.write({"util.py": SLUG.replace("\n", "\r\n")})
+    assert check_changes(user.folders, work.path).changed_files == 0
+
+
+def test_a_warm_index_reads_only_what_changed_and_forgets_what_went(work, monkeypatch):
+    work.advice()
+    read, original = [], index.read_units
+    monkeypatch.setattr(index, "read_units", lambda path, raw: read.append(path) or original(path, raw))
+    assert work.advice({"new.py": SLUG_COPY}) == FOUND
+    assert read == ["new.py"]
+    (work.path / "util.py").unlink()
+    assert work.advice() == []
+
+
+def test_a_damaged_index_is_built_again(work):
+    work.advice()
+    (memory_folder(work.folders, work.path) / "repeats.db").write_bytes(b"not a database" * 100)
+    assert work.advice({"new.py": SLUG_COPY}) == FOUND
+
+
+@posix_only
+def test_links_and_pipes_are_not_read_and_odd_names_are(work):
+    (work.path / "link.py").symlink_to("util.py")
+    os.mkfifo(work.path / "pipe.py")
+    assert work.advice({"two\nlines.py": SLUG_COPY}) == FOUND
+
+
+@posix_only
+def test_no_program_that_the_configuration_names_is_run(work, tmp_path):
+    program, trace = tmp_path / "program", tmp_path / "trace"
+    program.write_text(f"#!/bin/sh\necho ran >> '{trace}'\nexit 1\n")
+    program.chmod(0o755)
+    work.write({".gitattributes": "* filter=x diff=x\n"}, commit=True)
+    work.git("config", "uploadpack.allowFilter", "true")
+    partial = tmp_path.resolve() / "partial"
+    work.write({"util.py": f"{SLUG}# more\n"}, commit=True)
+    work.git("clone", "--filter=blob:none", work.path.as_uri(), partial)
+    Repository(partial).git("config", "remote.origin.uploadpack", program)
+    for key in ("core.fsmonitor", "core.pager", "diff.external", "diff.x.textconv", "filter.x.clean"):
+        work.git("config", key, program)
+    (work.path / ".git/hooks").mkdir(exist_ok=True)
+    (work.path / ".git/hooks/post-index-change").symlink_to(program)
+
+    assert work.advice({"util.py": SLUG + SLUG_COPY}, since="HEAD~") == FOUND
+    with pytest.raises(TidelampError, match="--filter"):
+        check_changes(work.folders, partial, "HEAD~")
+    assert not trace.exists()
+    work.git("status", check=False)
+    assert trace.exists()

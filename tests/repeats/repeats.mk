@@ -1,0 +1,13 @@
+.PHONY: bench-repeats bench-repeats-cost repeats-history
+
+# Needs npm. Keeps the projects and jscpd in .cache/repeats.
+bench-repeats: $(INSTALLED)
+	$(BIN)/python tests/repeats/planted.py
+
+bench-repeats-cost: $(INSTALLED)
+	$(BIN)/python tests/repeats/cost.py
+
+# Prints each complaint with its code. `make repeats-history HISTORY=.` reads a git repository instead.
+HISTORY ?= pypi:pydantic-ai-slim@1.60.0 pydantic_ai
+repeats-history: $(INSTALLED)
+	$(BIN)/python tests/repeats/history.py $(HISTORY)
