@@ -3,12 +3,15 @@
 import os
 import sys
 import threading
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import TidelampError, describe
 
 if TYPE_CHECKING:
     from subprocess import Popen
+
+Variables = Mapping[str, str | None]
 
 
 class Finished(NamedTuple):
@@ -27,15 +30,16 @@ def is_installed(program: str) -> bool:
     return which(program) is not None
 
 
-def start_child(command: list[str], env: dict[str, str] | None = None, **options: Any) -> "Popen[bytes]":
-    """With a pipe on every stream that `options` does not name. `env` adds variables."""
+def start_child(command: list[str], env: Variables | None = None, **options: Any) -> "Popen[bytes]":
+    """With a pipe on every stream that `options` does not name. `env` sets variables; `None` drops one."""
     import subprocess
 
+    variables = {name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None}
     options = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
     if sys.platform == "win32":
         options["creationflags"] = subprocess.CREATE_NO_WINDOW
     try:
-        return subprocess.Popen[bytes](command, env={**os.environ, **(env or {})}, **options)
+        return subprocess.Popen[bytes](command, env=variables, **options)
     except OSError as error:
         raise TidelampError(f"cannot run {describe(error)}") from error
 
@@ -53,7 +57,7 @@ def finish_child(child: "Popen[bytes]", text: str = "", seconds: float | None = 
 
 
 def run_child(
-    command: list[str], *, seconds: float, text: str = "", env: dict[str, str] | None = None
+    command: list[str], *, seconds: float, text: str = "", env: Variables | None = None
 ) -> Finished:
     return finish_child(start_child(command, env), text, seconds)
 

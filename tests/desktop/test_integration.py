@@ -66,6 +66,13 @@ def test_typed_text_comes_back_unchanged(desktop, ask):
     assert answer.result(20) == "-x 'a' \\n & <b>"
 
 
+@pytest.mark.parametrize(("key", "chosen"), [("Return", HOSTILE), ("Escape", None)])
+def test_a_choice_comes_back_unchanged(desktop, ask, key, chosen):
+    answer = ask(dialogs.ask_choice, HOSTILE, [HOSTILE, "second"])
+    desktop.xdotool("key", *["Tab", "Tab"] * dialogs.is_installed("zenity"), key)  # its list keeps Return
+    assert answer.result(20) == chosen
+
+
 @pytest.mark.parametrize(("key", "agreed"), [("Return", True), ("Escape", False)])
 def test_a_question_is_answered(desktop, ask, key, agreed):
     answer = ask(dialogs.ask_yes_no, f"{HOSTILE}\n\nSecond paragraph", "Start at login", "Not now")

@@ -60,6 +60,7 @@ class _Body:
             "workspace": chosen.name,
             "label": logged.pulse.label,
             "strength": logged.pulse.strength,
+            "coherence_now": logged.reading_now and logged.reading_now.to_json(),
             "warnings": [*mistakes, *logged.warnings],
         }
 

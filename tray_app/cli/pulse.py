@@ -3,11 +3,13 @@
 import argparse
 import time
 
+from ...core.engine.menu import joined
 from ...core.errors import InputError
 from ...core.features.catalogue import load_settings
 from ...core.features.journal.entries import Pulse
 from ...core.features.journal.pulses import log_pulse
 from ...core.features.workspaces.workspace import Workspace
+from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
 from ...core.times import local_clock
 from ..service.client import ring
@@ -22,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_workspace_option(parser)
     instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--ask", action="store_true", help="ask for the note in a dialog; good as a hot key")
     instead.add_argument("--undo", action="store_true", help="take back the pulse that was logged last")
     instead.add_argument("--redo", action="store_true", help="reverse the latest undo")
     instead.add_argument("--restore", action="store_true", help="put back the pulses that `log --lost` lists")
@@ -30,37 +33,61 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "tidelamp pulse",
         'tidelamp pulse "found the leak" --workspace ~/orbit',
         'tidelamp pulse -- "--force was the culprit"',
+        "tidelamp pulse --ask",
         "tidelamp pulse --undo",
     )
 
 
-def run(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> int | None:
     if options.undo and options.note:
         raise InputError("--undo takes no note; undo first, then log the pulse again")
     if (options.redo or options.restore) and options.note:
         raise InputError("--redo and --restore take no note; a pulse comes back with the one it had")
-    folders, now = Folders.for_user(), time.time()
-    workspace = chosen_workspace(folders, options.workspace)
-    if options.restore:
-        _restore(folders, workspace, now, as_json=options.json)
-        return
-    if options.redo:
-        from ...core.features.journal.undo import redo_pulse
+    if options.ask and options.note:
+        raise InputError("--ask takes no note, since it asks for one; give either")
+    folders = Folders.for_user()
+    workspace, note = chosen_workspace(folders, options.workspace), " ".join(options.note)
+    if options.ask:
+        from ...core.features.journal.asking import ask_for_note
+        from ..desktop import screen
 
+        if (answer := ask_for_note(screen, Workspaces(folders), workspace)) is None:
+            tell("Nothing was logged.")
+            return 1
+        workspace, note = answer
+    if options.restore:
+        _restore(folders, workspace, time.time(), as_json=options.json)
+    elif options.undo or options.redo:
+        _undo_or_redo(folders, workspace, options)
+    else:
+        _log(folders, workspace, note, as_json=options.json)
+    return None
+
+
+def _log(folders: Folders, workspace: Workspace, note: str, *, as_json: bool) -> None:
+    now, (settings, problems) = time.time(), load_settings(folders.settings_file)
+    logged = log_pulse(folders, workspace, note, settings, now)
+    for warning in (*problems, *logged.warnings):
+        warn(warning)
+    ring(folders)
+    if as_json:
+        print_json(logged.pulse.to_json())
+    else:
+        words = joined(local_clock(now, now), logged.reading_now_in_words(), logged.pulse.note)
+        tell(f"{'Kept for' if logged.waiting else 'Logged in'} {workspace.name}: {words}")
+
+
+def _undo_or_redo(folders: Folders, workspace: Workspace, options: argparse.Namespace) -> None:
+    from ...core.features.journal.undo import redo_pulse, undo_last_pulse
+
+    now = time.time()
+    if options.undo:
+        pulse, done = undo_last_pulse(folders, workspace, now), "Took back from"
+    else:
         pulse, is_waiting = redo_pulse(folders, workspace, now)
         done = "Kept for" if is_waiting else "Put back in"
         if is_waiting:
             warn("the pulse is kept, and lands when the journal can be written")
-    elif options.undo:
-        from ...core.features.journal.undo import undo_last_pulse
-
-        pulse, done = undo_last_pulse(folders, workspace, now), "Took back from"
-    else:
-        settings, problems = load_settings(folders.settings_file)
-        logged = log_pulse(folders, workspace, " ".join(options.note), settings, now)
-        pulse, done = logged.pulse, "Kept for" if logged.waiting else "Logged in"
-        for warning in (*problems, *logged.warnings):
-            warn(warning)
     ring(folders)
     if options.json:
         print_json(pulse.to_json())
@@ -83,4 +110,4 @@ def _restore(folders: Folders, workspace: Workspace, now: float, *, as_json: boo
 
 
 def _in_words(pulse: Pulse, now: float) -> str:
-    return " · ".join(filter(None, (local_clock(pulse.time, now), pulse.reading_in_words(), pulse.note)))
+    return joined(local_clock(pulse.time, now), pulse.reading_in_words(), pulse.note)

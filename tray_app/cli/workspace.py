@@ -9,7 +9,7 @@ from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.settings import coherence_of
 from ...core.features.journal.views import WorkspaceView
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace, workspace_at
-from ...core.features.workspaces.workspaces import Workspaces
+from ...core.features.workspaces.workspaces import Workspaces, existing_folder
 from ...core.folders import Folders
 from ...core.text import one_line
 from ...core.times import ago_in_words, iso_utc
@@ -39,7 +39,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
     add = actions.add_parser("add", help="add a folder and make it the active workspace")
     add.add_argument("folder", metavar="DIR")
-    add.add_argument("--private", action="store_true", help="keep its two files in Tidelamp's data folder")
+    keeping = add.add_mutually_exclusive_group()
+    keeping.add_argument(
+        "--keep-out-of-git", action="store_true", help="list its two files in the repository's info/exclude"
+    )
+    keeping.add_argument(
+        "--private", action="store_true", help="keep its two files in Tidelamp's data folder"
+    )
     listing = actions.add_parser("list", help="show each workspace with its reading")
     listing.add_argument("--json", action="store_true", help="print JSON")
     for name, summary in (
@@ -50,7 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             "folder", metavar="DIR", help="its path or its name"
         )
     parser.epilog = examples(
-        "tidelamp workspace add .",
+        "tidelamp workspace add --keep-out-of-git .",
         "tidelamp workspace add --private ~/client-site",
         "tidelamp workspace use orbit",
         "tidelamp workspace list",
@@ -61,7 +67,7 @@ def run(options: argparse.Namespace) -> None:
     folders = Folders.for_user()
     workspaces = Workspaces(folders)
     if options.action == "add":
-        _add(folders, workspaces, options.folder, options.private)
+        _add_minding_git(folders, workspaces, options)
     elif options.action == "use":
         tell(f"The active workspace is now {workspaces.use(options.folder).name}.")
     elif options.action == "remove":
@@ -72,7 +78,22 @@ def run(options: argparse.Namespace) -> None:
     ring(folders)
 
 
-def _add(folders: Folders, workspaces: Workspaces, folder: str, private: bool) -> None:
+def _add_minding_git(folders: Folders, workspaces: Workspaces, options: argparse.Namespace) -> None:
+    from ...core.features.workspaces.git_sharing import NAMED, keep_out_of_git, tracked_files, would_be_added
+
+    # First, so that a folder which is in no repository is not added after all.
+    listed_in = keep_out_of_git(existing_folder(options.folder)) if options.keep_out_of_git else None
+    added = _add(folders, workspaces, options.folder, options.private)
+    if listed_in:
+        tell(f"{NAMED} are kept out of git, by {listed_in}")
+        for name in tracked_files(added.path):
+            warn(f"git already tracks {name}, and goes on until you run: git rm --cached {name}")
+    elif not added.private and would_be_added(added.path):
+        tell(f"This is a git repository, so `git add -A` would commit {NAMED}.")
+        tell("Unless you mean to share them, add it again with --keep-out-of-git or --private.")
+
+
+def _add(folders: Folders, workspaces: Workspaces, folder: str, private: bool) -> Workspace:
     was_default = workspaces.active().is_default
     added = workspaces.add(folder, private)
     tell(f"The active workspace is now {added.name}. Its pulses go to {added.journal}")
@@ -85,6 +106,7 @@ def _add(folders: Folders, workspaces: Workspaces, folder: str, private: bool) -
         tell(f"Its earlier pulses stay in {other_way.journal}; copy their lines over to have them count.")
     if was_default and _has_pulses(workspaces.default):
         tell(f"For the pulses logged until now: tidelamp log --workspace {DEFAULT_NAME}")
+    return added
 
 
 def _point_to_strays(workspaces: Workspaces, added: Workspace) -> None:

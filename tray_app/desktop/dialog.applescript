@@ -1,7 +1,16 @@
 on run argv
-	set {dialogKind, heading, wording, yesLabel, noLabel} to argv
+	set {dialogKind, heading, wording, yesLabel, noLabel, otherText} to argv
 	activate
-	if dialogKind is "text" then
+	if dialogKind is "text" and otherText is not "" then
+		set reply to display dialog wording with title heading default answer "" buttons {otherText, noLabel, yesLabel} default button 3 cancel button 2
+		if button returned of reply is otherText then return linefeed & text returned of reply
+		return text returned of reply
+	else if dialogKind is "choice" then
+		set offered to paragraphs of otherText
+		set picked to choose from list offered with title heading with prompt wording default items {item 1 of offered}
+		if picked is false then error number -128
+		return item 1 of picked
+	else if dialogKind is "text" then
 		return text returned of (display dialog wording with title heading default answer "")
 	else if dialogKind is "folder" then
 		return POSIX path of (choose folder with prompt heading)

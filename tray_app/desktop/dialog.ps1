@@ -18,7 +18,7 @@ function Add-Control($parent, $type, $properties) {
 }
 
 function Write-Answer($result, [string]$answer) {
-    if ($result -ne 'OK') { exit 3 }
+    if ($result -eq 'Retry') { $answer = [string][char]10 + $answer } elseif ($result -ne 'OK') { exit 3 }
     $bytes = [Text.Encoding]::UTF8.GetBytes($answer + [char]10)
     [Console]::OpenStandardOutput().Write($bytes, 0, $bytes.Length)
     exit 0
@@ -43,7 +43,15 @@ if ($kind -eq 'report') {
     }
 }
 $entry = if ($kind -eq 'text') { Add-Control $page TextBox @{ Width = 440 } }
+if ($kind -eq 'choice') {
+    $entry = Add-Control $page ListBox @{ Width = 440 }
+    $entry.Items.AddRange([object[]]($env:TIDELAMP_OTHER -split '\n'))
+    $entry.SelectedIndex = 0
+}
 $buttons = Add-Control $page FlowLayoutPanel @{ AutoSize = $true; Anchor = 'Right' }
+if ($kind -eq 'text' -and $env:TIDELAMP_OTHER) {
+    $null = Add-Control $buttons Button @{ AutoSize = $true; DialogResult = 'Retry'; Text = $env:TIDELAMP_OTHER }
+}
 $form.AcceptButton = Add-Control $buttons Button @{ AutoSize = $true; DialogResult = 'OK'; Text = $env:TIDELAMP_YES }
 if ($kind -ne 'report') {
     $form.CancelButton = Add-Control $buttons Button @{ AutoSize = $true; DialogResult = 'Cancel'; Text = $env:TIDELAMP_NO }

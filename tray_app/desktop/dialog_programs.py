@@ -1,6 +1,7 @@
 """How to ask each dialog program. Text goes in arguments, variables or stdin, never into a script.
 
 Each prints the answer and exits with 0, but has its own way to say that the user cancelled.
+Our own scripts print an empty line before the text if the further button was pressed.
 """
 
 import os
@@ -8,10 +9,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ...core.declaration import Declaration
 from ...core.programs.children import Finished, python_module
-from .markup import qt_markup
+from .markup import escape, qt_markup
 
-DialogKind = Literal["text", "folder", "question", "report"]
+DialogKind = Literal["text", "folder", "question", "choice", "report"]
 
 
 class Dialog(NamedTuple):
@@ -20,29 +22,39 @@ class Dialog(NamedTuple):
     text: str
     yes: str
     no: str
+    other: str = ""  # for text, the label of a further button; for a choice, the choices, one a line
 
 
-class DialogCommand(NamedTuple):
+class DialogCommand(Declaration):
     command: list[str]
     was_cancelled: Callable[[Finished], bool]
     stdin: str = ""
     env: dict[str, str] | None = None
+    pressed_other: Callable[[Finished], bool] = lambda _: False
 
 
+_CHOICE_LAYOUT = ("--column=", "--column=", "--width=560", "--height=260")
 OUR_CANCEL_CODE = 3  # in our own scripts; their interpreters exit with 1 on an error
 
 
 def zenity(dialog: Dialog) -> DialogCommand:
     prompt = dialog.text.replace("\\", "\\\\").replace("_", "__")  # it reads escapes and mnemonics here
+    markup = escape(dialog.text).replace("\\", "\\\\")
+    further = [f"--extra-button={dialog.other}"] if dialog.other else []
     buttons = [f"--ok-label={dialog.yes}", f"--cancel-label={dialog.no}"]
     options = {
-        "text": ["--entry", "--width=460", f"--text={prompt}"],
+        "text": ["--entry", "--width=460", f"--text={prompt}", *further],
+        "choice": ["--list", "--radiolist", "--hide-header", *_CHOICE_LAYOUT, f"--text={markup}"],
         "folder": ["--file-selection", "--directory"],
         "question": ["--question", "--no-markup", "--width=460", f"--text={dialog.text}", *buttons],
         "report": ["--text-info", "--width=760", "--height=520", "--font=monospace 10"],
     }[dialog.kind]
-    stdin = dialog.text if dialog.kind == "report" else ""
-    return DialogCommand(["zenity", f"--title={dialog.title}", *options], _zenity_cancel, stdin)
+    rows = "TRUE\n" + dialog.other.replace("\n", "\nFALSE\n") + "\n"
+    stdin = {"report": dialog.text, "choice": rows}.get(dialog.kind, "")
+    command = ["zenity", f"--title={dialog.title}", *options]
+    return DialogCommand(
+        command, _zenity_cancel, stdin, None, lambda done: done.code == 1 and bool(done.output)
+    )
 
 
 def _zenity_cancel(finished: Finished) -> bool:
@@ -50,14 +62,21 @@ def _zenity_cancel(finished: Finished) -> bool:
 
 
 def kdialog(dialog: Dialog) -> DialogCommand:
-    text = qt_markup(dialog.text).replace("\\", "&#92;")  # it reads backslash escapes
+    has_other = dialog.kind == "text" and bool(dialog.other)  # it has no further button, so a word stands in
+    hint = f"\n(For “{dialog.other}”, type ? alone.)" if has_other else ""
+    choices = [word for choice in dialog.other.split("\n") for word in (choice, choice)]  # a tag and a label
+    text = qt_markup(dialog.text + hint).replace("\\", "&#92;")  # it reads backslash escapes
     options = {
         "text": ["--inputbox", text.replace("&amp;", "&amp;&amp;")],  # here `&` marks a shortcut
         "folder": ["--getexistingdirectory", os.path.expanduser("~")],
         "question": ["--yesno", text, f"--yes-label={dialog.yes}", f"--no-label={dialog.no}"],
+        "choice": ["--menu", text, "--", *choices],
         "report": ["--msgbox", text.replace("  ", "&nbsp; ")],
     }[dialog.kind]
-    return DialogCommand(["kdialog", f"--title={dialog.title}", *options], _kdialog_cancel)
+    command = ["kdialog", f"--title={dialog.title}", *options]
+    return DialogCommand(
+        command, _kdialog_cancel, pressed_other=lambda done: has_other and done.output == "?\n"
+    )
 
 
 def _kdialog_cancel(finished: Finished) -> bool:

@@ -7,7 +7,7 @@ from tkinter import filedialog, scrolledtext, ttk
 from .dialog_programs import OUR_CANCEL_CODE
 
 
-def ask(kind: str, title: str, text: str, yes: str, no: str) -> str | None:
+def ask(kind: str, title: str, text: str, yes: str, no: str, other: str) -> str | None:
     window = tk.Tk(className="Tidelamp")
     window.title(title)
     if kind == "folder":
@@ -26,12 +26,18 @@ def ask(kind: str, title: str, text: str, yes: str, no: str) -> str | None:
     if kind == "text":
         entry.pack(fill="x", pady=(0, 8))
         entry.focus_set()
+    choices = other.split("\n")
+    chosen = tk.StringVar(window, choices[0])
+    for choice in choices if kind == "choice" else ():
+        ttk.Radiobutton(page, text=choice, value=choice, variable=chosen).pack(anchor="w", pady=2)
     answers: list[str] = []
 
-    def accept(_event: object = None) -> None:
-        answers.append(entry.get())
+    def accept(_event: object = None, *, prefix: str = "") -> None:
+        answers.append(prefix + (chosen.get() if kind == "choice" else entry.get()))
         window.destroy()
 
+    if kind == "text" and other:
+        ttk.Button(page, text=other, command=lambda: accept(prefix="\n")).pack(side="left")
     ttk.Button(page, text=yes, command=accept, default="active").pack(side="right")
     if kind != "report":
         ttk.Button(page, text=no, command=window.destroy).pack(side="right", padx=8)

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,19 @@ def ask_text(title: str, prompt: str) -> str | None:
     return _show("text", title, prompt)
 
 
+def ask_text_or(title: str, prompt: str, other: str) -> tuple[str, bool] | None:
+    """With a further button, and whether that was pressed. zenity then drops what was typed."""
+    answer = _show("text", title, prompt, other=other)
+    return None if answer is None else (answer.rpartition("\n")[2], "\n" in answer)
+
+
+def ask_choice(title: str, text: str, choices: Sequence[str]) -> str | None:
+    """The first is the default."""
+    by_label = {one_line(choice, 200): choice for choice in choices}
+    answer = _show("choice", title, text, other="\n".join(by_label))
+    return None if answer is None else by_label.get(answer, choices[0])
+
+
 def ask_folder(title: str) -> Path | None:
     answer = _show("folder", title, "")
     return Path(answer) if answer else None
@@ -48,8 +62,10 @@ def close_dialogs() -> None:
             _showing.pop().kill()
 
 
-def _show(kind: DialogKind, title: str, text: str, yes: str = "OK", no: str = "Cancel") -> str | None:
-    call = _choose(Dialog(kind, one_line(title, 200), plain_lines(text, _TEXT_LIMIT), yes, no))
+def _show(
+    kind: DialogKind, title: str, text: str, yes: str = "OK", no: str = "Cancel", other: str = ""
+) -> str | None:
+    call = _choose(Dialog(kind, one_line(title, 200), plain_lines(text, _TEXT_LIMIT), yes, no, other))
     with _lock:
         child = start_child(call.command, call.env)
         _showing.add(child)
@@ -59,6 +75,8 @@ def _show(kind: DialogKind, title: str, text: str, yes: str = "OK", no: str = "C
         with _lock:
             closed_by_us = child not in _showing
             _showing.discard(child)
+    if not closed_by_us and call.pressed_other(finished):
+        return "\n"
     if closed_by_us or call.was_cancelled(finished):
         return None
     if finished.code == 0:

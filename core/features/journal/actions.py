@@ -5,35 +5,35 @@ from pathlib import Path
 
 from ...engine.clicks import Click, Handler
 from ...engine.menu import LOG_PULSE, joined
-from ...errors import InputError
 from ...text import count_of
 from ...times import local_clock
 from ..workspaces.state import WorkspacesState
 from ..workspaces.workspace import Workspace
 from ..workspaces.workspaces import Workspaces
+from .asking import ask_for_note
 from .losses import leave_out, restore_pulses
 from .pulses import log_pulse, pulses_of_day_as_text
 from .undo import undo_last_pulse
 
 
 def _pulse(click: Click) -> str:
-    workspace, now = Workspaces(click.folders).active(), time.time()
-    scan = click.snapshot.of(WorkspacesState).scan_of(workspace)
-    logged = log_pulse(click.folders, workspace, click.argument, click.settings, now, scan)
-    if logged.waiting:
-        return f"Pulse of {local_clock(now, now)} kept until the journal can be written"
-    return joined(f"Pulse logged at {local_clock(now, now)}", *logged.warnings[:1])
+    return _log(click, Workspaces(click.folders).active(), click.argument)
 
 
 def _pulse_with_note(click: Click) -> str | None:
-    note = click.desktop.ask_text("Log pulse", "What are you doing?")
-    if note is None:
-        return None
-    try:
-        return _pulse(click._replace(argument=note))
-    except InputError as error:
-        click.desktop.show_text("The pulse was not logged", f"{error}\n\n{note}")  # so the note is not lost
-        return None
+    workspaces = Workspaces(click.folders)
+    answer = ask_for_note(click.desktop, workspaces, workspaces.active())
+    return _log(click, *answer) if answer else None
+
+
+def _log(click: Click, workspace: Workspace, note: str) -> str:
+    now, scan = time.time(), click.snapshot.of(WorkspacesState).scan_of(workspace)
+    logged = log_pulse(click.folders, workspace, note, click.settings, now, scan)
+    if logged.waiting:
+        return f"Pulse of {local_clock(now, now)} kept until the journal can be written"
+    return joined(
+        f"Pulse logged at {local_clock(now, now)}", logged.reading_now_in_words(), *logged.warnings[:1]
+    )
 
 
 def _undo(click: Click) -> str:

@@ -34,7 +34,11 @@ class Logged(NamedTuple):
     pulse: Pulse
     waiting: bool  # kept in the data folder until the journal can be written
     warnings: tuple[str, ...]
-    reading: Reading | None = None
+    reading: Reading | None = None  # just before the pulse, as its line records
+    reading_now: Reading | None = None  # with the pulse counted, as the menu shows
+
+    def reading_now_in_words(self) -> str:
+        return f"now {self.reading_now.label} {self.reading_now.strength:.2f}" if self.reading_now else ""
 
 
 def log_pulse(
@@ -88,7 +92,10 @@ def _log(queue: PulseQueue, pulse: QueuedPulse, settings: Settings) -> Logged:
         warnings = land(queue, pulse, coherence_of(settings), _JOURNAL_SECONDS, is_new=True)
     except (OSError, TidelampError) as error:
         return _keep(queue, pulse, error, problems)
-    return Logged(pulse.as_pulse(), False, (*problems, *warnings), pulse.reading)
+    after = records.reading(
+        pulse.time, [*waiting, pulse.as_pulse()], pulse.energy_24h, coherence_of(settings)
+    )
+    return Logged(pulse.as_pulse(), False, (*problems, *warnings), pulse.reading, after)
 
 
 def _keep(queue: PulseQueue, pulse: QueuedPulse, cause: Exception, problems: tuple[str, ...]) -> Logged:

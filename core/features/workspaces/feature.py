@@ -1,32 +1,18 @@
-"""The list of workspaces and their scans, kept current; adding, switching and removing from the menu."""
+"""The list of workspaces and their scans, kept current."""
 
 from collections.abc import Iterable, Iterator
 from typing import cast
 
-from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Tick
 from ...engine.menu import NAME_LENGTH, READINGS, Action, Item, MenuRow, separator
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
 from ...text import one_line
+from . import actions
 from .sensor import ACTIVITY, SENSOR, WorkspaceSensor
 from .state import WORKSPACES, WorkspacesState
-from .workspaces import Workspaces
 
 SUBMENU = "workspace"  # the journal fills it with each workspace's reading
-
-
-def _add(click: Click) -> None:
-    if folder := click.desktop.ask_folder("Add a workspace"):
-        Workspaces(click.folders).add(folder)
-
-
-def _use(click: Click) -> None:
-    Workspaces(click.folders).use(click.argument)
-
-
-def _remove(click: Click) -> str:
-    return f"Removed {Workspaces(click.folders).remove(click.argument).name}; its journal stays"
 
 
 def _removable(snapshot: Snapshot) -> Iterator[Item]:
@@ -37,12 +23,7 @@ def _removable(snapshot: Snapshot) -> Iterator[Item]:
 
 
 class WorkspaceList(Feature):
-    parts = (
-        ACTIVITY,
-        Handler("add_workspace", _add),
-        Handler("use_workspace", _use),
-        Handler("remove_workspace", _remove),
-    )
+    parts = (ACTIVITY, *actions.PARTS)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

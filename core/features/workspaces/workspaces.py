@@ -78,7 +78,7 @@ class Workspaces:
         path = _resolve(folder)
         if not answers(path):  # a pulse for it must be kept all the same
             return self.holding(path) or workspace_at(self._folders, path)
-        path = _existing_folder(folder)
+        path = existing_folder(folder)
         was_private = self._follow_rename(path)
         holder = self.holding(path)
         if holder and holder.path == path:
@@ -87,7 +87,7 @@ class Workspaces:
 
     def add(self, folder: Path | str, private: bool = False) -> Workspace:
         """Add it and make it active. Adding it again, under any name, never makes a private one public."""
-        path = _existing_folder(folder)
+        path = existing_folder(folder)
         with self._changing():
             earlier = self._earlier_self(path)
             self.moved_from = earlier.path if earlier and self._move(earlier, path) else None
@@ -276,7 +276,7 @@ def _same_folder(one: Path, other: Path) -> bool:
         return False
 
 
-def _existing_folder(folder: Path | str) -> Path:
+def existing_folder(folder: Path | str) -> Path:
     path = _resolve(folder)
     if not answers(path):
         raise InputError(f"{folder} does not answer (its mount has stalled); bring it back, and try again")

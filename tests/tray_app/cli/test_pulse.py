@@ -119,3 +119,17 @@ def test_what_it_keeps_is_the_users_alone(user, orbit):
 def test_bad_input_gets_one_line(user, arguments, cause):
     [line] = user.run(*arguments, expect=2).stderr.splitlines()
     assert cause in line
+
+
+def test_a_pulse_reports_the_reading_that_the_menu_then_shows(user, tmp_path):
+    user.run("workspace", "add", tmp_path)
+    said = user.run("pulse", "back again").stderr
+    shown = user.json("status")["coherence"]
+    assert f"now {shown['label']} {shown['strength']:.2f} · back again" in said
+    assert user.json("log")[0]["label"] == "DORMANT" != shown["label"]
+
+
+def test_asking_needs_a_display_and_takes_no_note(user):
+    assert "no display" in user.run("pulse", "--ask", expect=1).stderr
+    assert "takes no note" in user.run("pulse", "--ask", "hello", expect=2).stderr
+    assert user.json("log") == []
