@@ -67,7 +67,7 @@ def test_adding_a_repository_from_the_menu_asks_about_git(xfce, user, tmp_path, 
     chooser.chmod(0o755)
     with running_tray(user, env=xfce.env | {"PATH": f"{tmp_path}:{xfce.env['PATH']}"}):
         ask(user.folders, {"do": "click", "action": ["add_workspace", ""]})
-        answer(xfce, "Add a workspace", "git-question", "Home", *["Down"] * downs, "space", *OK)
+        answer(xfce, "Add a workspace", "git-question", "Down", "Home", *["Down"] * downs, *OK)
         [added] = wait_for(
             lambda: [each for each in user.json("workspace", "list") if each["name"] == "orbit"]
         )

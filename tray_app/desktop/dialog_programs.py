@@ -33,7 +33,7 @@ class DialogCommand(Declaration):
     pressed_other: Callable[[Finished], bool] = lambda _: False
 
 
-_CHOICE_LAYOUT = ("--column=", "--column=", "--width=560", "--height=260")
+_CHOICE_LAYOUT = ("--column=", "--width=560", "--height=260")
 OUR_CANCEL_CODE = 3  # in our own scripts; their interpreters exit with 1 on an error
 
 
@@ -44,13 +44,13 @@ def zenity(dialog: Dialog) -> DialogCommand:
     buttons = [f"--ok-label={dialog.yes}", f"--cancel-label={dialog.no}"]
     options = {
         "text": ["--entry", "--width=460", f"--text={prompt}", *further],
-        "choice": ["--list", "--radiolist", "--hide-header", *_CHOICE_LAYOUT, f"--text={markup}"],
+        # No radio list: there a click on a label highlights the row but does not choose it.
+        "choice": ["--list", "--hide-header", *_CHOICE_LAYOUT, f"--text={markup}"],
         "folder": ["--file-selection", "--directory"],
         "question": ["--question", "--no-markup", "--width=460", f"--text={dialog.text}", *buttons],
         "report": ["--text-info", "--width=760", "--height=520", "--font=monospace 10"],
     }[dialog.kind]
-    rows = "TRUE\n" + dialog.other.replace("\n", "\nFALSE\n") + "\n"
-    stdin = {"report": dialog.text, "choice": rows}.get(dialog.kind, "")
+    stdin = {"report": dialog.text, "choice": f"{dialog.other}\n"}.get(dialog.kind, "")
     command = ["zenity", f"--title={dialog.title}", *options]
     return DialogCommand(
         command, _zenity_cancel, stdin, None, lambda done: done.code == 1 and bool(done.output)
