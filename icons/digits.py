@@ -71,18 +71,25 @@ def _digit(digit: str, face: Face, *, narrow: bool) -> Image.Image:
     mask, rows = Image.new("L", (width, height)), _DIGITS[digit].split()
     for y, row in enumerate(rows):
         for x, cell in enumerate(row):
+            place = (xs[x], ys[y])
             if cell == "o" and width > 3:  # in three pixels a round corner would break the stroke
-                is_upper = y < 4 and rows[y + 1][x] != "."
-                corner = (0 if x == 0 else stroke, 0 if is_upper else stroke)
                 mask.paste(
-                    _disc(stroke).crop((*corner, corner[0] + stroke, corner[1] + stroke)), (xs[x], ys[y])
+                    255, place, _corner(stroke, is_left=x == 0, is_upper=y < 4 and rows[y + 1][x] != ".")
                 )
+            elif cell == "x" and stroke > 4:
+                for is_upper in (True, False):
+                    mask.paste(255, place, _corner(stroke, is_left=x == 0, is_upper=is_upper))
             elif cell == "x" and width > 3:
-                notch = (stroke + 1) // 2 if stroke < 3 else stroke // 3
+                notch = max(1, stroke // 2)
                 mask.paste(255, (notch, ys[y], width - notch, ys[y + 1]))
             elif cell != ".":
                 mask.paste(255, (xs[x], ys[y], xs[x + 1], ys[y + 1]))
     return mask
+
+
+def _corner(radius: int, *, is_left: bool, is_upper: bool) -> Image.Image:
+    left, top = 0 if is_left else radius, 0 if is_upper else radius
+    return _disc(radius).crop((left, top, left + radius, top + radius))
 
 
 @lru_cache(maxsize=8)

@@ -21,6 +21,7 @@ class Lamp:
         self.line = line = pixels(1)  # the outline
         self.stroke = stroke = pixels(1.1)  # of fine detail, which at 32 px needs more than the outline
         wall, neck = pixels(2), size - line - pixels(2)
+        weight = wall if size <= 2 * _DESIGN_SIZE else pixels(1.55)  # of digits, which are bolder in a bar
         rim = Box(pixels(7), neck, size - pixels(7), size - line)
 
         # A stroke with as many pixels on either hand, so that the warning's "!" is crisp.
@@ -33,7 +34,7 @@ class Lamp:
             glass = Box(line + wall, line + stroke, size - line - wall, self.mark.top)
             corners = (top - wall, top - wall)
             self.basin = glass.inset(stroke)
-            self.face = Face.fitting(self.basin.width, self.basin.height, wall)
+            self.face = Face.fitting(self.basin.width, self.basin.height, weight)
             self.digits_top = self.basin.top
         else:
             top, bottom = 7 * unit, 5.5 * unit
@@ -42,7 +43,7 @@ class Lamp:
             glass = Box(2 * line + wall, line + wall, size - 2 * line - wall, neck - stroke)
             corners = (top - 2 * unit, bottom - 2 * unit) if wall > 1 else (2.5, 2)
             self.basin = glass.inset(line)
-            self.face = Face.fitting(self.basin.width, pixels(8) if wall > 1 else 5, wall)
+            self.face = Face.fitting(self.basin.width, pixels(8) if wall > 1 else 5, weight)
             self.digits_top = self.basin.top + wall // 2
         self._bulb, self._glass = bulb, glass
         self._window = glass.polygon(*corners)
