@@ -1,0 +1,79 @@
+"""Raising a terminal's window on the desktop that this process is on."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+
+from ....errors import TidelampError
+from ....programs.children import run_child
+from .processes import AgentTerminal
+from .windows import DesktopWindow, WindowManager, may_be_in_a_tab, the_window, windows_of
+
+_PATIENCE_SECONDS = 2
+
+
+def way_to_raise(terminal: AgentTerminal) -> Callable[[], None]:
+    """Finds the window, and changes nothing until the result is called."""
+    if sys.platform == "darwin":
+        return partial(_open_application, _application_of(terminal))
+    with closing(_window_manager()) as manager:
+        return partial(_activate, the_window(terminal, windows_of(terminal, manager.windows())))
+
+
+def window_has_focus(terminal: AgentTerminal) -> bool | None:
+    with closing(_window_manager()) as manager:
+        own = windows_of(terminal, manager.windows())
+    if not any(window.focused for window in own) or not the_window(terminal, own).focused:
+        return False
+    return None if may_be_in_a_tab(terminal, own) else True
+
+
+def has_display() -> bool:
+    return sys.platform == "darwin" or bool(os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY"))
+
+
+def _window_manager() -> WindowManager:
+    if not os.environ.get("WAYLAND_DISPLAY"):
+        from ....x11 import open_display
+        from .x11_windows import X11Windows
+
+        if display := open_display():
+            return X11Windows(display)
+        raise TidelampError("there is no local display here")
+    if "KDE" in os.environ.get("XDG_CURRENT_DESKTOP", "").split(":"):
+        from .kwin_windows import KwinWindows
+
+        return KwinWindows()
+    from .sway_windows import connect_to_sway
+
+    if sway := connect_to_sway():
+        return sway
+    raise TidelampError("on Wayland, a window can be raised only under sway and KWin")
+
+
+def _activate(window: DesktopWindow) -> None:
+    with closing(_window_manager()) as manager:
+        manager.activate(window)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while window._replace(focused=True) not in manager.windows():
+            if time.monotonic() > deadline:
+                raise TidelampError("the desktop did not give its window the focus")
+            time.sleep(0.03)
+
+
+def _application_of(terminal: AgentTerminal) -> str:
+    # iTerm2 keeps its terminals in a helper that lies outside its bundle.
+    for process in (terminal.program, *terminal.program.parents()[:1]):
+        bundle, found, _ = process.exe().partition(".app/")
+        if found:
+            return f"{bundle}.app"
+    raise TidelampError(f"{terminal.program.name()} is not an application")
+
+
+def _open_application(bundle: str) -> None:
+    finished = run_child(["open", "-a", bundle], seconds=10)
+    if finished.code:
+        raise TidelampError(finished.complaint)

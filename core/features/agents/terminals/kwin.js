@@ -1,0 +1,12 @@
+// Run by KWin 5 or 6. It activates the window `wanted`, if any, and sends the list of windows to `caller`.
+function report(caller, wanted) {
+  const isSix = workspace.windowList !== undefined;
+  const listed = [];
+  for (const each of isSix ? workspace.windowList() : workspace.clientList()) {
+    if (!each.normalWindow || each.transient) continue;
+    const handle = String(each.internalId);
+    if (handle === wanted) workspace[isSix ? "activeWindow" : "activeClient"] = each;
+    listed.push([handle, each.pid, each.active, each.windowId || null]);
+  }
+  callDBus(caller, "/windows", "org.tidelamp.Windows", "Report", JSON.stringify(listed));
+}

@@ -1,0 +1,98 @@
+"""Stand-ins for agents in real terminals and a real tmux, and where the keyboard's keys arrive."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+import psutil
+
+from support.needs import need_programs
+from support.waiting import wait_for
+from tidelamp.core.features.agents.terminals.whereabouts import Whereabouts
+
+_STAND_IN = """\
+import os, pathlib, sys
+note = pathlib.Path(sys.argv[1])
+print(f"agent {note.name}")
+note.with_suffix(".new").write_text(str(os.getpid()))
+note.with_suffix(".new").replace(note)
+for line in sys.stdin:
+    note.with_suffix(".keys").write_text(line)
+"""
+
+
+@contextmanager
+def terminals_on(desktop):
+    need_programs("tmux")
+    with tempfile.TemporaryDirectory(prefix="go") as folder:  # short enough for a socket's name
+        terminals = Terminals(desktop, Path(folder))
+        try:
+            yield terminals
+        finally:
+            for socket in terminals.folder.glob("*.sock"):
+                terminals.tmux("kill-server", server=socket.stem, check=False)
+            desktop.end_programs()
+
+
+class Terminals:
+    def __init__(self, desktop, folder):
+        self.desktop, self.folder = desktop, folder
+        self._words = count()
+        (folder / "codex").write_text(_STAND_IN)
+
+    def agent(self, name):
+        """The command of a stand-in, which is named as Codex's script is."""
+        return [sys.executable, self.folder / "codex", self.folder / name]
+
+    def whereabouts(self, name):
+        wait_for((self.folder / name).exists, 60, f"agent {name} to start")
+        process = psutil.Process(int((self.folder / name).read_text()))
+        return Whereabouts("claude-code", process.pid, process.create_time(), process.cwd())
+
+    def open(self, terminal, name, **options):
+        """Start an agent in a new window, which takes the keyboard."""
+        self.desktop.start(*terminal, *self.agent(name), stderr=subprocess.DEVNULL, **options)
+        whereabouts = self.whereabouts(name)
+        self.await_keyboard(name)
+        return whereabouts
+
+    def tmux_command(self, *arguments, server="first"):
+        return ["tmux", "-f", os.devnull, "-S", self.folder / f"{server}.sock", *arguments]
+
+    def tmux(self, *arguments, server="first", **options):
+        return self.desktop.run(*self.tmux_command(*arguments, server=server), **options).stdout.strip()
+
+    def in_tmux(self, name, *how, **options):
+        self.tmux(*how, *self.agent(name), **options)
+        return self.whereabouts(name)
+
+    def attach(self, terminal, session, showing, server="first"):
+        command = self.tmux_command("attach", "-t", session, server=server)
+        program = self.desktop.start(*terminal, *command, stderr=subprocess.DEVNULL)
+        self.await_keyboard(showing)
+        return program
+
+    def keyboard_is_in(self, seconds=10):
+        """The name of the agent that receives a line typed now."""
+        word = str(next(self._words))
+        self.desktop.xdotool("key", "ctrl+u", *word, "Return")
+
+        def receivers():
+            return [file.stem for file in self.folder.glob("*.keys") if file.read_text() == f"{word}\n"]
+
+        with suppress(AssertionError):
+            return wait_for(receivers, seconds)[0]
+        return None
+
+    def await_keyboard(self, name):
+        wait_for(lambda: self.keyboard_is_in(0.3) == name, 60, f"the keyboard in {name}")
+
+    def hook(self, whereabouts, event, session, agent="claude-code", **fields):
+        payload = {"hook_event_name": event, "session_id": session, "cwd": whereabouts.folder} | fields
+        env = {"CLAUDE_PID": str(whereabouts.pid)} if agent == "claude-code" else {}
+        self.desktop.run("tidelamp", "hook", "--agent", agent, input=json.dumps(payload), env=env)
