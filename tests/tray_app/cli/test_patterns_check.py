@@ -64,12 +64,14 @@ def test_scanning_one_file_compares_it_with_the_rest(user, repository, tmp_path)
     repository.git("add", "--all")
     repository.git("commit", "-m", "An old repeat")
     assert ADVICE in user.run("patterns", "scan", repository.path / "app/new.py").stdout
-    loose = tmp_path / "loose"
-    loose.mkdir()
+    loose = tmp_path.resolve() / "no git/loose"
+    loose.mkdir(parents=True)
+    Workspaces(user.folders).add(loose.parent)
     (loose / "util.py").write_text(SLUG)
     (loose / "new.py").write_text(SLUG_COPY)
     scanned = user.json("patterns", "scan", loose / "new.py")
     assert ([each["message"] for each in scanned["repeats"]], scanned["files"]) == ([ADVICE], 1)
+    assert (scanned["root"], scanned["repeats"][0]["of"]["path"]) == (str(loose.parent), "loose/util.py")
 
 
 @posix_only

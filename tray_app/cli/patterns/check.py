@@ -10,7 +10,6 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from ....core.errors import InputError, TidelampError, describe
-from ....core.features.patterns.languages import BY_SUFFIX
 from ....core.features.patterns.repeats.checking import RepeatCheck, check_changes, check_file
 from ....core.features.patterns.repeats.search import Place
 from ....core.features.patterns.repeats.steps import ACCEPTED
@@ -20,11 +19,14 @@ from ...service.client import ring
 from ..output import print_json, tell, warn
 
 _FILES_WORTH_A_BAR = 100
+_NICENESS = 10
 
 
 def run_check(options: argparse.Namespace) -> int:
     folders, target = Folders.for_user(), _existing(options.path)
     if options.background:
+        if sys.platform != "win32":
+            os.nice(_NICENESS)
         with suppress(InputError):  # a workspace need not be a repository
             check_changes(folders, target)
         ring(folders)
@@ -47,10 +49,12 @@ def run_check(options: argparse.Namespace) -> int:
 
 
 def run_scan(options: argparse.Namespace) -> None:
-    from . import scanning  # a check runs before every commit, and needs none of the rewrites
+    from . import opening, scanning  # a check runs before every commit, and needs none of the rewrites
 
-    target = _existing(options.path)
-    check = None if options.background else _against_the_rest(target)
+    check = None
+    if not options.background and _existing(options.path).is_file():
+        project = opening.open_project(options)
+        check = _against_the_rest(project.root, project.target)
     if not check:
         scanning.run_scan(options)
     elif options.json:
@@ -64,11 +68,9 @@ def run_scan(options: argparse.Namespace) -> None:
             _show_repeats(check)
 
 
-def _against_the_rest(target: Path) -> RepeatCheck | None:
-    if not target.is_file() or target.suffix.lower() not in BY_SUFFIX:
-        return None
+def _against_the_rest(workspace: Path, file: Path) -> RepeatCheck | None:
     try:
-        return check_file(Folders.for_user(), target, _progress_bar)
+        return check_file(Folders.for_user(), workspace, file, _progress_bar)
     except (TidelampError, OSError) as error:  # the rest of the scan needs no git
         warn(f"not compared with other files: {describe(error)}")
         return None
@@ -100,6 +102,7 @@ def _lines(check: RepeatCheck, place: Place) -> str:
 
 
 def _from_here(file: Path) -> str:
+    file = Path(os.path.normpath(file))
     with suppress(ValueError, OSError):
         file = file.relative_to(os.path.realpath("."))
     return one_line(str(file))

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 from ....errors import InputError
 from ....folders import Folders
+from ....git.files import find_work_tree
 from ..languages import UnparsableError
 from ..summary import memory_folder
 from .index import DamagedIndexError, Index, Progress, open_index, read_units
 from .latest import LatestCheck, save_latest
 from .novelty import Draft, new_code
-from .repository import Repository, find_root
-from .search import NewRepeat, find_repeats
+from .repository import Repository
+from .search import NewRepeat, Place, find_repeats
 from .selection import compared
 from .steps import Unit
 
@@ -48,8 +49,9 @@ def check_changes(
     progress: Progress = iter,
 ) -> RepeatCheck:
     """What is new in `target`, a real path, against the whole repository."""
-    if not (root := find_root(target)):
+    if not (work_tree := find_work_tree(str(target))):
         raise InputError(f"{target} is not in a git repository; name a folder in one, or run `git init`")
+    root = Path(work_tree)
     repository = Repository(root)
     commit = repository.starting_point(since)
     present, absent = repository.files(untracked=untracked)
@@ -85,17 +87,29 @@ def check_changes(
     return result
 
 
-def check_file(folders: Folders, file: Path, progress: Progress = iter) -> RepeatCheck:
+def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress = iter) -> RepeatCheck:
     """All of `file` against the other files of its repository, or else of its folder."""
-    root = find_root(file)
-    paths = Repository(root).files(untracked=True)[0] if root else os.listdir(file.parent)
-    root = root or file.parent
+    if work_tree := find_work_tree(str(file)):
+        root = Path(work_tree)
+        paths = Repository(root).files(untracked=True)[0]
+    else:
+        root = workspace
+        paths = [each.relative_to(root).as_posix() for each in file.parent.iterdir()]
     path = file.relative_to(root).as_posix()
+
+    def from_workspace(place: Place) -> Place:
+        return place._replace(path=Path(os.path.relpath(root / place.path, workspace)).as_posix())
 
     def check(index: Index) -> RepeatCheck:
         index.refresh({*compared(paths), path}, progress)
-        repeats = find_repeats(index, list(map(Draft, index.units_in(path))), lambda _: True)
-        return RepeatCheck(root, [repeat for repeat in repeats if repeat.of.path != path], 1, {})
+        repeats = [
+            NewRepeat(from_workspace(copy), from_workspace(of), similarity)
+            for copy, of, similarity in find_repeats(
+                index, list(map(Draft, index.units_in(path))), lambda _: True
+            )
+            if of.path != path
+        ]
+        return RepeatCheck(workspace, repeats, 1, {})
 
     return _with_index(folders, root, check)
 

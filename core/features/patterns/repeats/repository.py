@@ -22,10 +22,6 @@ _FILE_MODES = ("100644", "100755")
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
 
 
-def find_root(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
-
-
 class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root

@@ -41,9 +41,14 @@ class NewRepeat(NamedTuple):
         file = PurePosixPath(of.path)
         module = file.parent.name if file.stem in ("__init__", "index") and file.parent.name else file.stem
         theirs = f"`{module}.{of.function}`" if of.function else f"code in {file.name}"
-        if of.function and of.whole:
+        # Another class's method, or another function's inner one, is out of the copy's reach.
+        scope = (of.function or "").rpartition(".")[0]
+        is_in_reach = not scope or (of.path == copy.path and (copy.function or "").startswith(f"{scope}."))
+        if of.function and of.whole and is_in_reach:
             return f"{ours} repeats {theirs}; call that"
-        return f"{ours} repeats {'part of ' if of.function else ''}{theirs}; share one helper"
+        return (
+            f"{ours} repeats {'part of ' if of.function and not of.whole else ''}{theirs}; share one helper"
+        )
 
 
 def find_repeats(index: Index, drafts: Sequence[Draft], is_wanted: Callable[[str], bool]) -> list[NewRepeat]:

@@ -93,6 +93,11 @@ def test_typescript_repeats_javascript(work):
     assert work.advice({"again.ts": RETRY_COPY}) == ["`again` repeats `net.retry`; call that"]
 
 
+def test_nobody_is_told_to_call_another_classs_method(work):
+    work.write({"util.py": "class Page:\n" + textwrap.indent(SLUG, "    ")}, commit=True)
+    assert work.advice({"new.py": SLUG_COPY}) == ["`make_slug` repeats `util.Page.slugify`; share one helper"]
+
+
 def test_a_copy_above_its_original_is_the_one_named(work):
     assert work.advice({"util.py": f"{SLUG_COPY}\n{SLUG}"}) == FOUND
 
