@@ -17,6 +17,7 @@ from ...core.errors import InputError, TidelampError, describe
 from ...core.features.catalogue import load_settings, require_settings
 from ...core.features.felt.atmospheres import ATMOSPHERES
 from ...core.features.journal.pulses import log_pulse
+from ...core.features.reminders.cron import surprises
 from ...core.features.reminders.schedules import Schedule, ScheduleFolder
 from ...core.features.workspaces.workspaces import Workspace, Workspaces
 from ...core.folders import Folders
@@ -74,7 +75,7 @@ class _Body:
         folder = ScheduleFolder(self._folders, require_settings(self._folders.settings_file))
         folder.add(Schedule(name, cron, text), time.time())
         ring(self._folders)
-        return {"added": name}
+        return {"added": name, "warnings": surprises(cron)}
 
     def request_action(self, name: str) -> _Answer:
         """Ask for a named action. Tidelamp decides, and may refuse; the answer says why."""

@@ -23,6 +23,7 @@ COMMANDS = {
     "situation": "show what currently holds, or replay signals",
     "why": "trace the latest actions back to their readings",
     "pause": "silence notifications for a while",
+    "remind": "set a reminder that fires once",
     "schedule": "add, list, remove or trigger reminders",
     "atmosphere": "show or pick the look",
     "connect": "install the hooks for Claude Code, Codex or git",

@@ -5,10 +5,12 @@ from argparse import ArgumentParser, Namespace
 
 from ...core.errors import InputError
 from ...core.features.catalogue import require_settings
+from ...core.features.reminders.cron import surprises
 from ...core.features.reminders.schedules import ENABLED, Schedule, ScheduleFolder, names_in
 from ...core.folders import Folders
+from ...core.store.settings import Settings
 from ...core.text import one_line
-from ...core.times import iso_utc, local_clock
+from ...core.times import iso_or_none, iso_utc, local_clock
 from ..service.client import is_running, ring
 from .output import print_json, tell, warn
 from .parser import examples
@@ -38,16 +40,21 @@ def run(options: Namespace) -> None:
         schedule = Schedule(options.name, options.cron, options.text)
         folder.add(schedule, now)
         print(f"Added {schedule.name}; it is next due at {_next_in_words(schedule, now)}.")
+        _warn_of_surprises(schedule)
     elif options.action == "trigger":
         folder.trigger(options.name)
         print(f"Triggered {one_line(options.name)}.")
     else:
         folder.remove(options.name)
         print(f"Removed {one_line(options.name)}.")
+    tell_tray(folders, settings, needs_it=options.action in ("add", "trigger"))
+
+
+def tell_tray(folders: Folders, settings: Settings, *, needs_it: bool) -> None:
     ring(folders)
     if not settings.get(ENABLED):
         warn(f"reminders are off; set schedules.enabled in {folders.settings_file}")
-    elif options.action in ("add", "trigger") and not is_running(folders):
+    elif needs_it and not is_running(folders):
         tell("Reminders fire only while the tray runs; start it with `tidelamp`.")
 
 
@@ -59,16 +66,33 @@ def _list(folder: ScheduleFolder, now: float, *, as_json: bool) -> None:
     for name in names_in(listing):
         try:
             schedules.append(folder.read(name, now))
+            _warn_of_surprises(schedules[-1])
         except InputError as error:
             warn(str(error))
     if as_json:
-        print_json([each._asdict() | {"next": iso_utc(each.next_after(now) or now)} for each in schedules])
+        print_json(
+            [
+                each._asdict() | {"at": iso_or_none(each.at), "next": iso_utc(_next(each, now))}
+                for each in schedules
+            ]
+        )
         return
     for each in schedules:
-        print(one_line(f"{each.name}  [{each.cron}]  next {_next_in_words(each, now)}  {each.text}"))
+        print(
+            one_line(f"{each.name}  [{each.cron or 'once'}]  next {_next_in_words(each, now)}  {each.text}")
+        )
     if not schedules:
         tell("No reminders; add one with `tidelamp schedule add`.")
 
 
 def _next_in_words(schedule: Schedule, now: float) -> str:
-    return local_clock(schedule.next_after(now) or now, now)
+    return local_clock(_next(schedule, now), now)
+
+
+def _next(schedule: Schedule, now: float) -> float:
+    return schedule.at or schedule.next_after(now) or now
+
+
+def _warn_of_surprises(schedule: Schedule) -> None:
+    for surprise in surprises(schedule.cron) if schedule.cron else ():
+        warn(f"{schedule.name} ({schedule.cron}): {surprise}")

@@ -9,19 +9,9 @@ from dateutil.parser import parse, parserinfo
 
 from ...errors import InputError
 from ...text import one_line
-from ...times import DAY, HOUR, MINUTE
+from ...typed_times import span_seconds
 from .entries import split_time
 
-_UNITS = {
-    **dict.fromkeys(("s", "sec", "second"), 1),
-    **dict.fromkeys(("m", "min", "minute"), MINUTE),
-    **dict.fromkeys(("h", "hr", "hour"), HOUR),
-    **dict.fromkeys(("d", "day"), DAY),
-    **dict.fromkeys(("w", "wk", "week"), 7 * DAY),
-    **dict.fromkeys(("mo", "month"), 30 * DAY),
-    **dict.fromkeys(("y", "yr", "year"), 365 * DAY),
-}
-_SPAN = r"(\d+(?:\.\d+)?|an? |last |past ) ?([a-z]+?)s?\b"
 _CLOCK = r"(?:^| )(?:at )?(\d\d?)(?=:| ?[ap]m)(?::(\d\d))?(?::(\d\d))? ?([ap]m)?$"
 # dateutil makes a date of nearly anything, so it is given only these shapes.
 _NUMBERED = r"\d{8}|\d{4}(-\d\d?){1,2}|(?P<year_last>(\d\d?-){2}\d{4})"
@@ -46,7 +36,7 @@ def parse_since(text: str, now: float) -> float:
         exact = split_time(text.strip())
         if exact and not exact[1]:
             return exact[0]
-        span = _span(words)
+        span = span_seconds(words.removesuffix(" ago"))
         return now - span if span is not None else _day_and_clock(words, date.fromtimestamp(now))
     except InputError:
         raise
@@ -55,15 +45,6 @@ def parse_since(text: str, now: float) -> float:
             f"cannot tell when '{one_line(text, 40)}' is; try today, yesterday, monday, "
             "'2 hours ago', 3d, 2026-03-02 or 2026-03-02T09:41"
         ) from None
-
-
-def _span(words: str) -> float | None:
-    """The seconds in "2 hours ago", "3d" or "1h30m"."""
-    spaced = re.sub(r"(?<=[a-z])(?=\d)", " ", words.removesuffix(" ago"))
-    parts = re.findall(_SPAN, spaced)
-    if not parts or re.sub(_SPAN, "", spaced).strip() or any(unit not in _UNITS for _, unit in parts):
-        return None
-    return sum((float(number) if number[0].isdigit() else 1) * _UNITS[unit] for number, unit in parts)
 
 
 def _day_and_clock(words: str, today: date) -> float:

@@ -21,7 +21,7 @@ _SCHEDULER_KEY = "scheduler"
 
 def _notice(_: Snapshot, details: Details) -> Notice:
     name, text = map(one_line, details)
-    return Notice(f"Reminder: {name}", text)
+    return Notice("Reminder" if name.startswith("once-") else f"Reminder: {name}", text)
 
 
 class Reminders(Feature):
@@ -42,11 +42,11 @@ class Reminders(Feature):
         if not self.context.wake or self.context.storage.awaited:  # which have fired is in the store
             return
         now = tick.snapshot.now
-        for (name, cron, text), due_at in self._scheduler.take_due(self._folder(), now):
+        for (name, cron, text, _), due_at in self._scheduler.take_due(self._folder(), now):
             if due_at is None:
                 cause = f"A trigger file asked for the reminder “{name}”."
             else:
-                cause = f"The reminder “{name}” ({cron}) came due at {local_clock(due_at, now)}."
+                cause = f"The reminder “{name}” ({cron or 'once'}) came due at {local_clock(due_at, now)}."
             self.context.notice(NotableEvent(_DUE, cause, (name, text)))
         self.warnings = self._scheduler.problems
 

@@ -65,6 +65,7 @@ class Scheduler:
         for name, watched in self._watched.items():
             if watched.schedule and watched.due_at is not None and watched.due_at <= now:
                 due[name] = DueReminder(watched.schedule, watched.due_at)
+                folder.remove_if_spent(watched.schedule)
                 self._left.pop(name, None)  # this pays for what came due by the true clock too
                 self._watched[name] = watched._replace(due_at=watched.schedule.next_after(now))
             if watched.schedule:

@@ -1,8 +1,12 @@
 """Reminders: one TOML file each, in one folder. Their text is only ever shown."""
 
+import math
 import os
 import re
+import time
 from contextlib import suppress
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +15,7 @@ from ...files import write_atomically
 from ...folders import Folders, make_private_folder
 from ...store.settings import Setting, Settings
 from ...text import one_line
+from ...times import iso_utc
 from ...toml_input import parse_toml
 
 ENABLED = Setting("schedules.enabled", True, label="Reminders", submenu="Alerts")
@@ -21,42 +26,21 @@ MAX_SCHEDULES = 1000
 SUFFIX = ".toml"
 TRIGGER_PREFIX = ".trigger-"
 _MAX_FILE_BYTES = 100_000
-_ALIASES = {
-    "@hourly": "0 * * * *",
-    "@daily": "0 0 * * *",
-    "@midnight": "0 0 * * *",
-    "@weekly": "0 0 * * 0",
-    "@monthly": "0 0 1 * *",
-    "@yearly": "0 0 1 1 *",
-    "@annually": "0 0 1 1 *",
-}
+_ONCE_NAME = r"once-\d{8}-\d{4}(-\d+)?"
 
 
 class Schedule(NamedTuple):
     name: str
-    cron: str
+    cron: str | None  # `None` for one that fires once
     text: str
+    at: float | None = None
 
     def next_after(self, when: float) -> float | None:
-        """The first time after `when` that the cron expression names, in local time."""
-        from datetime import datetime
+        if self.cron is None:
+            return self.at if self.at and self.at > when else None
+        from .cron import next_match  # the tray loads the library only if there is such a reminder
 
-        from cronsim import CronSim, CronSimError
-
-        from .local_zone import LocalZone
-
-        expression = _ALIASES.get(self.cron.strip().lower(), self.cron)
-        try:
-            if len(expression.split()) != 5:
-                raise CronSimError("it needs five fields")
-            times = CronSim(expression, datetime.fromtimestamp(when, LocalZone()))
-        except (CronSimError, ValueError) as error:
-            raise InputError(
-                f"'{one_line(self.cron, 60)}' is no cron expression ({describe(error).lower()}); "
-                "write minute, hour, day, month and weekday, such as '30 9 * * 1-5'"
-            ) from None
-        # In the hour that repeats in autumn, the first match can lie in the past.
-        return next((match.timestamp() for match in times if match.timestamp() > when), None)
+        return next_match(self.cron, when)
 
 
 class ScheduleFolder:
@@ -77,9 +61,24 @@ class ScheduleFolder:
             raise InputError(f"a reminder named '{schedule.name}' exists; remove it, or pick another name")
         if len(names) >= MAX_SCHEDULES:
             raise InputError(f"there are already {MAX_SCHEDULES:,} reminders, which is the limit; remove one")
-        content = tomlkit.document().add("cron", schedule.cron).add("text", schedule.text).as_string()
+        timing = {"at": iso_utc(schedule.at)} if schedule.at else {"cron": schedule.cron}
+        content = tomlkit.dumps(timing | {"text": schedule.text})  # pyright: ignore[reportUnknownMemberType]
         make_private_folder(self.path)
         write_atomically(self.file(schedule.name), content.encode("utf-8", "replace"))
+
+    def add_once(self, at: float, text: str, now: float) -> str:
+        """Returns its name."""
+        stem, taken = time.strftime("once-%Y%m%d-%H%M", time.localtime(at)), self.names()
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        name = next(each for each in names if each not in taken)
+        self.add(Schedule(name, None, text, math.ceil(at)), now)
+        return name
+
+    def remove_if_spent(self, schedule: Schedule) -> None:
+        """Only a file that `add_once` made; one that the user wrote is theirs."""
+        if schedule.at and re.fullmatch(_ONCE_NAME, schedule.name):
+            with suppress(OSError):
+                self.file(schedule.name).unlink()
 
     def remove(self, name: str) -> None:
         self.file(self._existing(name)).unlink()
@@ -125,6 +124,8 @@ class ScheduleFolder:
         try:
             table = _read_table(file)
             cron, text = table.get("cron"), table.get("text")
+            if cron is None and "at" in table and isinstance(text, str):
+                return _check(Schedule(name, None, text, _time_of(table["at"])), now)
             if not isinstance(cron, str) or not isinstance(text, str):
                 raise InputError('it needs the two lines cron = "…" and text = "…"')
             return _check(Schedule(name, cron, text), now)
@@ -147,7 +148,7 @@ def names_in(listing: list[str], limit: int | None = MAX_SCHEDULES) -> list[str]
 def is_reminder(file: Path) -> bool:
     """As against some other TOML file that lies in the same folder."""
     with suppress(OSError, InputError):
-        return {"cron", "text"} <= _read_table(file).keys()
+        return "text" in (table := _read_table(file)) and ("cron" in table or "at" in table)
     return False
 
 
@@ -157,9 +158,16 @@ def _read_table(file: Path) -> dict[str, object]:
     return {key.lower(): value for key, value in parse_toml(file.read_bytes()).items()}
 
 
+def _time_of(value: object) -> float:
+    try:
+        return datetime.fromisoformat(str(value)).timestamp()
+    except (ValueError, OverflowError):
+        raise InputError("`at` must be a time such as 2027-03-02T09:00") from None
+
+
 def _check(schedule: Schedule, now: float) -> Schedule:
     if not schedule.text.strip() or len(schedule.text) > MAX_TEXT_LENGTH:
         raise InputError(f"a reminder's text takes 1 to {MAX_TEXT_LENGTH:,} characters")
-    if schedule.next_after(now) is None:
+    if schedule.cron is not None and schedule.next_after(now) is None:
         raise InputError(f"'{schedule.cron}' never comes round; check its day and month")
     return schedule

@@ -1,4 +1,4 @@
-"""What `.gitignore` files exclude. Git itself is never run, so neither is anything in its configuration.
+"""What git's ignore files exclude.
 
 Folders are named from the scan's top, like "/" or "/src/app/".
 """
@@ -19,6 +19,7 @@ from .plain_files import read_plain
 
 IGNORE_FILE = ".gitignore"
 _MAX_MEGABYTES = 1
+MAX_BYTES = _MAX_MEGABYTES * 1_000_000
 _MAX_RULES = 10_000
 _LINE = r"(?m)^(?!#)(?: *+(?:\\.?|[^\\ \n]))++"  # without its trailing spaces, unless they are escaped
 _MAX_LENGTH = 1000
@@ -70,12 +71,20 @@ class IgnoreRule:
 IgnoreRules = tuple[IgnoreRule, ...]  # of one folder and of those above it, outermost first
 
 
-def with_rules_of(path: Path, folder: str, above: IgnoreRules) -> IgnoreRules:
+def with_rules_of(path: Path, folder: str, above: IgnoreRules, ignores_case: bool) -> IgnoreRules:
     try:
-        raw = read_plain(path / IGNORE_FILE, _MAX_MEGABYTES) or b""
-        text = os.fsdecode(raw.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n"))  # git, too, compares bytes
-    except (OSError, TidelampError, UnicodeError):
+        return parse_rules(read_plain(path / IGNORE_FILE, _MAX_MEGABYTES) or b"", folder, above, ignores_case)
+    except (OSError, TidelampError):
         return above  # git, too, passes over one that is a link or cannot be read
+
+
+def parse_rules(raw: bytes, folder: str, above: IgnoreRules, ignores_case: bool) -> IgnoreRules:
+    try:
+        text = os.fsdecode(raw.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n"))  # git, too, compares bytes
+    except UnicodeError:
+        return above
+    if ignores_case:
+        text, folder = text.lower(), folder.lower()
     lines = (line for line in re.findall(_LINE, text) if line.strip("!/") and len(line) <= _MAX_LENGTH)
     return (*above, *(IgnoreRule(line, folder) for line in islice(lines, _MAX_RULES - len(above))))
 
@@ -100,18 +109,6 @@ def ignored(
             matched = rule.matches(folder, subfolders if rule.folders_only else names)
             (excluded.difference_update if rule.keeps else excluded.update)(matched)
     return excluded
-
-
-def inherited_rules(root: Path) -> tuple[IgnoreRules, str]:
-    """The rules from above `root` when it is part of a repository, and its name from that one's top."""
-    top = next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), root)
-    rules, folder = IgnoreRules(), "/"
-    for name in root.relative_to(top).parts:
-        rules = with_rules_of(top / folder[1:], folder, rules)
-        if ignored(rules, folder, [name], [name]):
-            return (), "/"  # such as a home folder under git that ignores all but its dotfiles
-        folder += f"{name}/"
-    return rules, folder
 
 
 def _longest_plain_run(glob: str) -> str:

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...stalls import answers, remote_mounts
-from .gitignore import IGNORE_FILE, IgnoreRules, ignored, inherited_rules, with_rules_of
+from .gitignore import IGNORE_FILE, IgnoreRules, ignored, with_rules_of
 from .plain_files import is_junction
+from .repository import Repository, is_repository, read_repository
 from .workspace import BRIDGED_STATE, JOURNAL, LAST_SAMPLE
 
 MAX_DEPTH = 100
@@ -47,6 +48,29 @@ class _Folder(NamedTuple):
     name: str  # as the ignore rules know it
     rules: IgnoreRules
     depth: int
+    repository: Repository | None = None  # the one that it is in
+    is_ignored: bool = False  # and entered only for what git tracks in it
+
+    def with_own_rules(self) -> "_Folder":
+        ignores_case = bool(self.repository and self.repository.ignores_case)
+        return self._replace(rules=with_rules_of(Path(self.path), self.name, self.rules, ignores_case))
+
+    def as_top_of_repository(self) -> "_Folder":
+        repository = read_repository(self.path, self.name)
+        return self._replace(rules=repository.rules, repository=repository)
+
+    def ignored_among(self, names: list[str], subfolders: Collection[str], deadline: float) -> set[str]:
+        if self.is_ignored:
+            return set(names)
+        if not (self.repository and self.repository.ignores_case):
+            return ignored(self.rules, self.name, names, subfolders, deadline)
+        small = [*map(str.lower, names)], [*map(str.lower, subfolders)]
+        found = ignored(self.rules, self.name.lower(), *small, deadline)
+        return {name for name in names if name.lower() in found}
+
+    def below(self, name: str, *, is_ignored: bool = False) -> "_Folder":
+        path = self.path.removesuffix(os.sep) + os.sep + name
+        return _Folder(path, f"{self.name}{name}/", self.rules, self.depth + 1, self.repository, is_ignored)
 
 
 class Walk:
@@ -55,9 +79,7 @@ class Walk:
         self._remote_mounts = remote_mounts()
         self.unreadable_folders = 0
         self._left_out = {os.path.realpath(path) for path in left_out}
-        root = Path(os.path.realpath(root))
-        rules, name = inherited_rules(root)
-        self._pending = [_Folder(str(root), name, rules, 0)]
+        self._pending = [_start(Path(os.path.realpath(root)))]
 
     def __iter__(self) -> Iterator[Batch]:
         while self._pending:
@@ -78,10 +100,13 @@ class Walk:
                 names = [entry.name for entry in entries]
                 if folder.depth and not _CACHE_MARKS.isdisjoint(names):
                     return
-                if len(names) == _BATCH or IGNORE_FILE in names:
-                    folder = folder._replace(
-                        rules=with_rules_of(Path(folder.path), folder.name, folder.rules)
-                    )
+                is_partial = len(names) == _BATCH
+                if folder.depth and (is_partial or ".git" in names) and is_repository(folder.path):
+                    if folder.repository:  # git, too, lists nothing of a work tree or a repository inside
+                        return
+                    folder = folder.as_top_of_repository()
+                if is_partial or IGNORE_FILE in names:
+                    folder = folder.with_own_rules()
                 yield self._sort_out(folder, entries, names)
                 while len(entries) == _BATCH:
                     entries = list(islice(listing, _BATCH))
@@ -99,10 +124,12 @@ class Walk:
             (subfolders if is_wanted else excluded).add(entry.name)
         if folder.name.endswith(_OWN_FOLDERS):
             excluded.update(name for name in names if _is_own_file(folder.name, name))
-        if folder.rules:
-            excluded |= ignored(folder.rules, folder.name, names, subfolders, self._deadline)
+        hidden = folder.ignored_among(names, subfolders, self._deadline) if folder.rules else set[str]()
+        excluded |= hidden.difference(
+            folder.repository.tracked_anyway.get(folder.name, ()) if folder.repository else ()
+        )
         for name in subfolders - excluded:
-            self._queue(folder, name)
+            self._queue(folder.below(name, is_ignored=name in hidden))
         excluded |= subfolders
         mtimes: list[float] = []
         names = []
@@ -117,12 +144,26 @@ class Walk:
                     pass  # it went away since it was listed
         return Batch(folder.name, names, mtimes)
 
-    def _queue(self, parent: _Folder, name: str) -> None:
-        path = parent.path.removesuffix(os.sep) + os.sep + name
-        if parent.depth == MAX_DEPTH or (path in self._remote_mounts and not answers(path)):
+    def _queue(self, folder: _Folder) -> None:
+        if folder.depth > MAX_DEPTH or (folder.path in self._remote_mounts and not answers(folder.path)):
             self.unreadable_folders += 1
-        elif path not in self._left_out:
-            self._pending.append(_Folder(path, f"{parent.name}{name}/", parent.rules, parent.depth + 1))
+        elif folder.path not in self._left_out:
+            self._pending.append(folder)
+
+
+def _start(root: Path) -> _Folder:
+    """With the rules from above `root` when it is part of a repository, and named from that one's top."""
+    alone = _Folder(str(root), "/", (), 0)
+    top = next((each for each in (root, *root.parents) if is_repository(str(each))), None)
+    if top is None:
+        return alone
+    folder = alone._replace(path=str(top)).as_top_of_repository()
+    for name in root.relative_to(top).parts:
+        folder = folder.with_own_rules()
+        if folder.ignored_among([name], [name], float("inf")):
+            return alone  # such as a home folder under git that ignores all but its dotfiles
+        folder = folder.below(name)
+    return folder._replace(depth=0)
 
 
 def _is_real_folder(entry: os.DirEntry[str]) -> bool:

@@ -192,3 +192,51 @@ def test_junk_rules_never_stop_the_scan(tmp_path, junk):
     touch(tmp_path, "a/z")
     (tmp_path / ".gitignore").write_bytes(junk)
     assert counted(tmp_path) <= {".gitignore", "a/z"}
+
+
+def listed_by_git(repository):
+    names = repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard").stdout
+    return {name for name in names.decode().split("\0") if (repository.path / name).is_file()}
+
+
+@pytest.mark.parametrize("in_work_tree", [False, True])
+@pytest.mark.parametrize("global_file", [".config/git/ignore", "named by an included file"])
+def test_in_a_repository_it_counts_what_git_lists(home, tmp_path, in_work_tree, global_file):
+    repository = Repository(tmp_path / "orbit")
+    touch(repository.path, "out/kept/tracked.js", "forced.log")
+    repository.git("add", ".")
+    repository.commit("out/\n*.log\n!wanted.bak\n*.TMP", ".gitignore")
+    (repository.path / ".git/info/exclude").write_text("/scratch\n!mine.swp\n")
+    touch(home, "dotfiles/ignore", ".config/git/config")
+    (home / "dotfiles/ignore").write_text("*.swp\r\n*.bak\r\n")
+    (home / global_file).symlink_to(home / "dotfiles/ignore")
+    if global_file != ".config/git/ignore":
+        (home / ".gitconfig").write_text("[include]\npath = more\n")
+        (home / "more").write_text(f'[core]\nexcludesFile = "~/{global_file}"\nignoreCase = true\n')
+    if in_work_tree:
+        repository.git("worktree", "add", tmp_path / "tree")
+        repository = Repository(tmp_path / "tree")
+    repository.git("worktree", "add", ".claude/worktrees/otter")
+    Repository(repository.path / "libs/clone").commit("theirs")
+    names = "a.py a.log a.swp mine.swp a.bak wanted.bak a.tmp scratch/x src/scratch out/x out/kept/x no/x"
+    touch(repository.path, *names.split(), "no/.git/empty")
+    assert counted(repository.path) == listed_by_git(repository)
+    assert {"out/kept/tracked.js", "mine.swp", "wanted.bak", "no/x"} < counted(repository.path)
+
+
+def test_in_a_folder_of_repositories_each_keeps_its_own_rules(tmp_path):
+    repository = Repository(tmp_path / "orbit")
+    (repository.path / ".git/info/exclude").write_text("/hidden")
+    Repository(repository.path / "inner").commit("theirs")
+    touch(tmp_path, "hidden", "orbit/hidden", "orbit/shown")
+    assert counted(tmp_path) == {"hidden", "orbit/shown"}
+
+
+@posix_only
+def test_nothing_that_the_repositorys_configuration_names_is_run(tmp_path):
+    repository = Repository(tmp_path / "orbit")
+    repository.commit("* filter=mine", ".gitattributes")
+    for key in ("core.fsmonitor", "core.pager", "filter.mine.clean"):
+        repository.git("config", key, f"touch {tmp_path}/ran #")
+    assert counted(repository.path) == {".gitattributes"}
+    assert not (tmp_path / "ran").exists()

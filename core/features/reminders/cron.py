@@ -1,0 +1,110 @@
+"""Cron expressions as people type them, and what the surprising ones really mean."""
+
+import re
+from datetime import datetime
+
+from cronsim import CronSim, CronSimError
+
+from ...errors import InputError, describe
+from ...text import one_line
+from .local_zone import LocalZone
+
+_ALIASES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
+_DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+_MONTHS = "january february march april may june july august september october november december"
+_NUMBERS = {
+    name: n for names, first in ((_DAYS, 0), (_MONTHS.split(), 1)) for n, name in enumerate(names, first)
+}
+_FIELDS = (
+    ("minute", range(60)),
+    ("hour", range(24)),
+    ("day", range(1, 32)),
+    ("month", range(1, 13)),
+    ("weekday", range(7)),
+)
+
+
+def next_match(cron: str, when: float) -> float | None:
+    """The first time after `when` that it names, in local time."""
+    # In the hour that repeats in autumn, the first match can lie in the past.
+    return next((match.timestamp() for match in _times(cron, when) if match.timestamp() > when), None)
+
+
+def surprises(cron: str) -> list[str]:
+    """What it means, wherever that is not what it seems to."""
+    times, fields = _times(cron, 0), _fields(cron)
+    minute, hour, day, _, weekday = fields
+    found: list[str] = []
+    if minute == "*" and fields[1:] != ["*"] * 4:
+        once = "once, on the hour" if hour != "*" else "once an hour"
+        found.append(f"the first field is *, so it fires every minute of those times; 0 there fires {once}")
+    chosen = (
+        times.minutes,
+        times.hours,
+        times.days,
+        times.months,
+        {n % 7 for n in times.weekdays if isinstance(n, int)},
+    )
+    for (unit, values), field, numbers in zip(_FIELDS, fields, chosen, strict=True):
+        step = re.fullmatch(r"(?:\*|\d+)/(\d+)", field)
+        if step and int(step[1]) > 1 and (len(values) % int(step[1]) or unit == "day"):
+            words = (_DAYS[n].title() if unit == "weekday" else str(n) for n in sorted(numbers))
+            found.append(
+                f"{field} starts its count afresh, so it is uneven: it means {unit} {', '.join(words)}"
+            )
+    if not day.startswith("*") and not weekday.startswith("*"):
+        found.append(
+            "it names both a day of the month and a weekday, so it fires on either, not only on both"
+        )
+    elif min(times.days) > 28 and times.months - {1, 3, 5, 7, 8, 10, 12}:
+        lacking = times.months & ({2, 4, 6, 9, 11} if min(times.days) == 31 else {2})
+        found += (
+            [f"it skips months that have no day {min(times.days)}; L means the last day"] if lacking else []
+        )
+    return found
+
+
+def _times(cron: str, when: float) -> CronSim:
+    try:
+        if len(fields := _fields(cron)) != len(_FIELDS):
+            raise CronSimError("it needs five fields")
+        return CronSim(" ".join(fields), datetime.fromtimestamp(when, LocalZone()))
+    except (CronSimError, ValueError) as error:
+        raise InputError(
+            f"'{one_line(cron, 60)}' is no cron expression ({describe(error).lower()}); "
+            "write minute, hour, day, month and weekday, such as '30 9 * * 1-5'"
+        ) from None
+
+
+def _fields(cron: str) -> list[str]:
+    text = _ALIASES.get(cron.strip().lower(), cron.lower()).replace("?", "*").replace("–", "-")
+    fields = re.sub(r",\s+", ",", text).split()
+    if len(fields) != len(_FIELDS):
+        return fields
+    names = ("", "", "", _MONTHS, " ".join(_DAYS))
+    return [
+        _plain(field, values, own) for field, (_, values), own in zip(fields, _FIELDS, names, strict=True)
+    ]
+
+
+def _plain(field: str, values: range, names: str) -> str:
+    """Names of any length become numbers, and a range that wraps round, such as sat-sun, becomes a list."""
+
+    def number(word: re.Match[str]) -> str:
+        return next((str(_NUMBERS[name]) for name in names.split() if name.startswith(word[0])), word[0])
+
+    def unwrapped(span: re.Match[str]) -> str:
+        first, last, step = int(span[1]), int(span[2]), int(span[3] or 1)
+        if first <= last or last not in values or first > values.stop - (values.stop != 7) or not step:
+            return span[0]
+        return ",".join(map(str, [*range(first, values.stop), *range(values.start, last + 1)][::step]))
+
+    return re.sub(r"(\d+)-(\d+)(?:/(\d+))?", unwrapped, re.sub("[a-z]{3,}", number, field))

@@ -1,0 +1,58 @@
+"""What a repository adds to its `.gitignore` files: more rules, and files that it tracks all the same."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import TidelampError
+from ...git.files import find_git_folder, read_tail
+from ...git.run import run_git
+from .gitignore import MAX_BYTES, IgnoreRules, parse_rules
+
+_SECONDS = 2
+
+
+class Repository(NamedTuple):
+    rules: IgnoreRules = ()  # of the global ignore file, then of `info/exclude`
+    ignores_case: bool = False
+    tracked_anyway: Mapping[str, set[str]] = {}  # by folder: such files, and the folders that lead to them
+
+
+def is_repository(path: str) -> bool:
+    """As for git, a `.git` that leads nowhere makes none."""
+    with suppress(OSError):
+        if os.path.lexists(os.path.join(path, ".git")) and (git_folder := find_git_folder(path)):
+            return os.path.lexists(os.path.join(git_folder, "HEAD"))
+    return False
+
+
+def read_repository(top: str, name: str) -> Repository:
+    """`name` is how the scan names `top`. Git is asked, since its configuration can include other files."""
+    listed = _ask(top, "config", "-z", "--get-regexp", r"^core\.(excludesfile|ignorecase)$")
+    config = {key: value for key, _, value in (entry.partition("\n") for entry in listed)}
+    ignores_case = config.get("core.ignorecase", "false").lower() in ("true", "yes", "on", "1", "")
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    git_folder = find_git_folder(top) or top
+    shared = os.fsdecode(read_tail(os.path.join(git_folder, "commondir"), 4096).strip())  # in a work tree
+    rules = IgnoreRules()
+    for file in (
+        os.path.expanduser(config.get("core.excludesfile", usual)),
+        Path(git_folder, shared, "info/exclude"),
+    ):
+        rules = parse_rules(read_tail(os.path.join(top, file), MAX_BYTES), name, rules, ignores_case)
+    tracked: dict[str, set[str]] = {}
+    for path in _ask(top, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"):
+        folder = name
+        for part in path.split("/"):
+            tracked.setdefault(folder, set()).add(part)
+            folder += f"{part}/"
+    return Repository(rules, ignores_case, tracked)
+
+
+def _ask(top: str, *arguments: str) -> list[str]:
+    """Nothing where git is missing or slow, or refuses another user's repository."""
+    with suppress(TidelampError, UnicodeError):
+        return os.fsdecode(run_git(top, *arguments, seconds=_SECONDS).raw_output).split("\0")[:-1]
+    return []

@@ -1,0 +1,58 @@
+import pytest
+
+from tidelamp.core.times import DAY, HOUR, MINUTE
+
+
+def said(sim):
+    return [each.notice[:2] for each in sim.announcements if each.notice]
+
+
+def test_it_is_listed_fires_once_and_is_gone(user, sim):
+    assert "in 20 min" in user.run("remind", "in 20 minutes", "tea,", "$(green)").stdout
+    user.run("remind", "20m", "and a biscuit")
+    listed = {each["text"]: each for each in user.json("schedule", "list")}
+    assert (listed["tea, $(green)"]["cron"], listed["tea, $(green)"]["next"]) == (
+        None,
+        listed["tea, $(green)"]["at"],
+    )
+    assert "[once]" in user.run("schedule", "list").stdout
+    sim.tick(19 * MINUTE)
+    assert said(sim) == []
+    sim.tick(3 * MINUTE)
+    sim.restart()
+    sim.tick(DAY)
+    assert sorted(said(sim)) == [("Reminder", "and a biscuit"), ("Reminder", "tea, $(green)")]
+    assert user.json("schedule", "list") == []
+
+
+@pytest.mark.parametrize("held_back_by", ["a pause", "a wrong clock", "no tray"])
+def test_it_fires_late_rather_than_never(user, sim, held_back_by):
+    user.run("remind", "20m", "tea")
+    if held_back_by == "a pause":
+        sim.pause(HOUR)
+        sim.tick(30 * MINUTE)
+        sim.restart()
+    elif held_back_by == "a wrong clock":
+        sim.tick()
+        for step in (4000 * DAY, -4000 * DAY):
+            sim.set_clock(step)
+            sim.tick()
+    assert said(sim) == []
+    sim.tick(HOUR)
+    sim.tick(HOUR)
+    assert said(sim) == [("Reminder", "tea")]
+
+
+def test_one_that_the_user_wrote_fires_once_and_stays(user, sim):
+    (folder := user.folders.config / "schedules").mkdir(parents=True)
+    user.run("remind", "20m", "tea")
+    next(folder.iterdir()).rename(folder / "mine.toml")
+    sim.run(2 * HOUR, step=600)
+    assert said(sim) == [("Reminder: mine", "tea")]
+    assert (folder / "mine.toml").exists()
+
+
+def test_a_time_that_cannot_be_read_is_refused_and_a_surprising_cron_is_explained(user):
+    assert "in 20 minutes" in user.run("remind", "soonish", "tea", expect=2).stderr
+    assert "minute 0, 45" in user.run("schedule", "add", "walk", "*/45 * * * *", "Walk").stderr
+    assert [each["name"] for each in user.json("schedule", "list")] == ["walk"]
