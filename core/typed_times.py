@@ -64,7 +64,7 @@ def parse_future(text: str, now: float, *, tomorrow_within: float = 2 * DAY) -> 
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:
-    """dateutil would pass over a word that it takes for an unknown zone, and reads GMT+2 as two hours west."""
+    """dateutil would pass over a word that it takes for a zone, and reads GMT+2 as two hours west."""
     if name and offset != 0:
         raise ValueError(name)
     return offset
