@@ -1,8 +1,15 @@
-.PHONY: test-rewrites test-real-projects test-ollama bench-patterns
+.PHONY: test-rewrites test-script-tools test-real-projects test-ollama bench-patterns
 
 # 20,000 random programs, run before and after.
 test-rewrites: $(INSTALLED)-test
 	$(BIN)/pytest -m slow -s tests/core/features/patterns/test_differential.py
+
+SCRIPT_TOOLS := $(abspath $(VENV))/script-tools
+
+# Needs npm, for Prettier and TypeScript.
+test-script-tools: $(INSTALLED)-test
+	npm install --silent --ignore-scripts --prefix $(SCRIPT_TOOLS) prettier@3 typescript@7
+	PATH="$(SCRIPT_TOOLS)/node_modules/.bin:$$PATH" $(BIN)/pytest -m slow -s tests/patterns/test_script_tools.py
 
 # Downloads a few projects with pip and runs their own suites three times each.
 test-real-projects: $(INSTALLED)-test

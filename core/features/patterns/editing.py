@@ -9,6 +9,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import TidelampError, describe
 from ...files import write_atomically
@@ -77,7 +78,7 @@ class Editor:
                     raise EditRefusedError(CHANGED)
                 raw = rewritten(source, findings)
                 _check_writable(file)
-                copy = self._keep_copy(path, source.raw, raw)
+                copy = self._keep_copy(path, source.raw, raw, {finding.pattern for finding in findings})
                 try:
                     _replace(file, digest, raw)
                 except (EditRefusedError, OSError):
@@ -89,25 +90,31 @@ class Editor:
             raise EditRefusedError(describe(error)) from None
         self.written.append(path)
 
-    def _keep_copy(self, path: str, before: bytes, after: bytes) -> Path:
+    def _keep_copy(self, path: str, before: bytes, after: bytes, patterns: set[str]) -> Path:
         """Written first, so that a crash never leaves an edit that cannot be"""
         if not self._copies.exists():
             for old in _steps(self._project)[UNDO_STEPS - 1 :]:
                 shutil.rmtree(old)
         copy = make_private_folder(self._copies) / f"{len(self.written):06}.before"
-        write_atomically(
-            copy.with_suffix(".json"), json.dumps({"path": path, "after": digest_of(after)}).encode()
-        )
+        state = self._project.state.load()
+        confidences = {name: state.confidence(name) for name in sorted(patterns)}
+        entry = {"path": path, "after": digest_of(after), "patterns": confidences}
+        write_atomically(copy.with_suffix(".json"), json.dumps(entry).encode())
         write_atomically(copy, before)
         return copy
 
 
-def undo(project: Project) -> tuple[list[str], dict[str, str]]:
-    """Take back the latest command's edits: the files restored, and those left with the reason."""
-    restored: list[str] = []
-    refused: dict[str, str] = {}
+class Undone(NamedTuple):
+    restored: list[str]
+    refused: dict[str, str]  # each with the reason
+    confidences: dict[str, float]  # of the patterns that had made the edits, before they did
+
+
+def undo(project: Project) -> Undone:
+    """Take back the latest command's edits. A file that has changed since is left, and so is its copy."""
+    restored, refused, confidences = undone = Undone([], {}, {})
     if not _steps(project):
-        return restored, refused
+        return undone
     with _edit_lock(project):
         step = next((step for step in _steps(project) if any(step.glob("*.before"))), None)
         for copy in sorted(step.glob("*.before"), reverse=True) if step else ():
@@ -120,13 +127,14 @@ def undo(project: Project) -> tuple[list[str], dict[str, str]]:
                     _replace(
                         project.root / path, entry["after"], before, "it has changed since it was rewritten"
                     )
+                confidences |= {name: float(each) for name, each in dict(entry.get("patterns", {})).items()}
                 restored.append(path)
                 copy.unlink()
             except (EditRefusedError, OSError, ValueError, KeyError, TypeError) as error:
                 refused[path] = f"{describe(error)}; its earlier text is in {copy}"
         if step and not refused:
             shutil.rmtree(step)
-    return restored, refused
+    return undone
 
 
 def _steps(project: Project) -> list[Path]:

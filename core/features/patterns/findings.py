@@ -8,6 +8,7 @@ from .functions import enclosing_name
 from .languages import Node, line_of, span
 from .sources import Edit, Source
 
+ABSTRACTION = "model_abstract"  # as a pattern's name
 MODEL_DOUBT = "a model wrote it, and nothing shows that it is right"
 
 
@@ -25,6 +26,8 @@ class Finding(NamedTuple):
     after: str = ""
     score: float = 0
     doubt: str = ""  # why it is only a suggestion; empty if it is safe
+    fingerprint: str = ""  # like `id`, but the same in a file of any name
+    lacks: str = ""  # a helper that `after` calls and the file does not have
 
     @classmethod
     def at(cls, source: Source, path: str, nodes: Sequence[Node]) -> "Finding":
@@ -32,6 +35,14 @@ class Finding(NamedTuple):
         start, end = span(nodes[0])[0], span(nodes[-1])[1]
         function, around = enclosing_name(nodes[0], source.language), source.line_around(start, end)
         return cls(path, line_of(nodes[0]), function, start, source.text[start:end], *around)
+
+    def identified(self, *facts: str) -> "Finding":
+        return self._replace(
+            id=identify(self.path, self.function, *facts), fingerprint=identify(self.function, *facts)
+        )
+
+    def overlaps(self, other: "Finding") -> bool:
+        return self.start < other.edit.end and other.start < self.edit.end
 
     @property
     def safe(self) -> bool:

@@ -18,6 +18,7 @@ COMMENT = "comment"
 BRACKETED = "parenthesized_expression"
 # Taken whole: their children leave some of the text out.
 STRINGS = frozenset({"string", "concatenated_string", "template_string", "regex"})
+LITERALS = STRINGS | {"integer", "float", "number", "true", "false"}
 _NOISE = frozenset({COMMENT, ";", "line_continuation"})
 
 
@@ -73,12 +74,18 @@ def parse(text: str, language: Language) -> Node:
         parse_python(text)  # ast-grep accepts much that Python does not
         return parse_leniently(text, language)
     root = parse_leniently(text, language)
-    # A token that the parser had to invent is an empty node.
-    if text.strip() and (
-        fault := root.find(any=[{"kind": "ERROR"}, {"regex": "^$", "not": {"kind": "string_fragment"}}])
-    ):
-        raise UnparsableError(f"ast-grep finds a syntax error at line {line_of(fault)}")
+    refuse_faults(faults(root) if text.strip() else [])
     return root
+
+
+def faults(root: Node) -> list[Node]:
+    """A token that the parser had to invent is an empty node."""
+    return root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$", "not": {"kind": "string_fragment"}}])
+
+
+def refuse_faults(found: list[Node]) -> None:
+    if found:
+        raise UnparsableError(f"ast-grep finds a syntax error at line {line_of(found[0])}")
 
 
 def parse_python(text: str) -> ast.Module:

@@ -27,19 +27,24 @@ class Shown(NamedTuple):
     safe: bool
     pattern: str  # empty for a discovery
     question: str
+    fingerprint: str = ""
 
     @classmethod
     def of_finding(cls, finding: Finding) -> "Shown":
         question = f"Can {finding.function or finding.path} be shorter?"
         place = finding.id, finding.path, finding.line
-        return cls(*place, finding.title, finding.score, finding.safe, finding.pattern, question)
+        return cls(
+            *place, finding.title, finding.score, finding.safe, finding.pattern, question, finding.fingerprint
+        )
 
     @classmethod
     def of_discovery(cls, found: Discovery) -> "Shown":
         first, places = found.places[0], len(found.places)
         title = f"{found.name} repeats in {places} places"
         question = f"Can {found.name}() serve {places} places?"
-        return cls(found.id, first.path, first.line, title, found.score, False, "", question)
+        return cls(
+            found.id, first.path, first.line, title, found.score, False, "", question, found.fingerprint
+        )
 
 
 @dataclass

@@ -1,16 +1,22 @@
 """What each turn of the loop leaves in the workspace's memory."""
 
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ...errors import InputError
 from ...text import one_line
+from .discovery.describing import unused
+from .editing import Undone
 from .examining import Task, examine
 from .findings import Finding
+from .generalising import lesson_from_rewrite
+from .languages import UnparsableError
 from .last_scan import LastScan, Shown, changing_last_scan
+from .library import Pattern, signature_of
 from .project import Project
 from .scan import ScanResult
-from .state import Focus, Learned
+from .sources import Source
+from .state import FIRST_CONFIDENCE, TRUSTED, Focus, Learned
 
 
 @contextmanager
@@ -25,34 +31,41 @@ def _changing(project: Project) -> Generator[tuple[LastScan, Learned]]:
 
 
 def remember_scan(project: Project, result: ScanResult, now: float) -> None:
+    patterns = project.rewriter.patterns  # made from the state, so not while that is locked
     with _changing(project) as (last, state):
         last.scanned_at = now
         last.digests = {path: digest for path, digest in last.digests.items() if not project.covers(path)}
         last.digests |= result.digests
         here = [*map(Shown.of_finding, result.findings), *map(Shown.of_discovery, result.discoveries)]
         last.rows = here + [row for row in last.rows if not project.covers(row.path)]
-        _begin(project, state, "q_scan", project.relative(project.target), result.findings)
+        _begin(patterns, state, "q_scan", project.relative(project.target), result.findings)
+        for found, lesson in result.lessons:
+            if not state.known(found.name):
+                state.teach(found.name, found.signature, "repeated_code", lesson)
 
 
 def remember_step(project: Project, step: str, subject: str, findings: Sequence[Finding]) -> None:
     """A question or an action other than a scan, such as `q_refactor(load_rows)`, with its findings."""
+    patterns = project.rewriter.patterns
     with project.state.changing() as state:
-        _begin(project, state, step, subject, findings)
+        _begin(patterns, state, step, subject, findings)
         if findings:
             row = Shown.of_finding(findings[0])
             state.focus = Focus(row.path, row.question, row.score)
 
 
-def _begin(project: Project, state: Learned, step: str, subject: str, findings: Sequence[Finding]) -> None:
+def _begin(
+    patterns: Mapping[str, Pattern], state: Learned, step: str, subject: str, findings: Sequence[Finding]
+) -> None:
     state.cycle += 1
     state.mark(step, subject)
     for name in dict.fromkeys(finding.pattern for finding in findings):
-        pattern = project.rewriter.patterns.get(name)
+        pattern = patterns.get(name)
         if pattern and state.learn(name, pattern.signature, pattern.replaces) and pattern.parents:
             state.mark("q_mutate", name)
-    if findings:
-        if findings[0].pattern in project.rewriter.patterns:
-            state.mark("a_abstract", findings[0].pattern)
+    if findings and findings[0].pattern in patterns:
+        state.mark("a_abstract", findings[0].pattern)
+    if findings and findings[0].score:  # a note has none
         state.mark("s_score", f"{findings[0].score:.2f}")
 
 
@@ -70,7 +83,43 @@ def remember_verdicts(
         for name in accepted:
             state.accept(name)
         for finding in rejected:
-            state.reject(finding.id, finding.pattern)
+            state.reject(finding.id, finding.pattern, finding.path, finding.fingerprint)
+
+
+def remember_undone(project: Project, undone: Undone) -> None:
+    with project.state.changing() as state:
+        for name, confidence in undone.confidences.items():
+            state.undo(name, confidence)
+    remember_verdicts(project, set(undone.restored))
+
+
+def learn_abstraction(project: Project, finding: Finding) -> Finding:
+    """`finding`, which is accepted but not yet written, under the name of the pattern that it becomes."""
+    try:
+        source = Source.read(project.root / finding.path)
+        is_there = source.text.startswith(finding.before, finding.start)
+        name, lesson = lesson_from_rewrite(source, finding) if is_there else ("", None)
+    except (OSError, UnparsableError):
+        return finding  # writing it will say what is wrong
+    if lesson is None:
+        return finding
+    taken = list(project.rewriter.patterns)
+    with project.state.changing() as state:
+        if not (known := next((key for key, each in state.lessons.items() if each == lesson), None)):
+            known = unused(name, [*taken, *(each.name for each in state.patterns.values())])
+            state.teach(known, signature_of(lesson.after), "accepted_abstraction", lesson)
+    return finding._replace(pattern=known)
+
+
+def distrusted(project: Project) -> set[str]:
+    """The patterns that are not applied unasked. A combination with no yes of its own follows its parents."""
+    state = project.state.load()
+
+    def is_distrusted(pattern: Pattern) -> bool:
+        own = state.confidence(pattern.name)
+        return own < TRUSTED or (own <= FIRST_CONFIDENCE and any(map(is_distrusted, pattern.parents)))
+
+    return {name for name, pattern in project.rewriter.patterns.items() if is_distrusted(pattern)}
 
 
 def reject_by_id(project: Project, ids: Collection[str]) -> None:
@@ -82,11 +131,14 @@ def reject_by_id(project: Project, ids: Collection[str]) -> None:
                 "copy an id from `tidelamp patterns scan`, and name its folder with --in"
             )
         for each in ids:
-            if each in rows:
-                state.reject(each, rows[each].pattern or "discovery")
+            if (row := rows.get(each)) and row.pattern:
+                state.reject(each, row.pattern, row.path, row.fingerprint)
+            elif row:
+                name = state.name_of_shape(row.fingerprint) if row.fingerprint else None
+                state.reject(each, name or "discovery", fingerprint=row.fingerprint)
 
 
 def forget_rejections(project: Project) -> int:
     with project.state.changing() as state:
-        count, state.rejected = len(state.rejected), []
+        count, state.rejected, state.rejected_at = len(state.rejected), [], {}
     return count

@@ -3,7 +3,7 @@
 import re
 import textwrap
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -13,10 +13,13 @@ from ...folders import Folders
 from ...text import one_line
 from ...toml_input import parse_toml
 from .languages import JAVASCRIPT, PYTHON, TYPESCRIPT, Language, UnparsableError
-from .templates import HOLE, Template, compile_template, on_one_line, parse_template
+from .state import Lesson
+from .templates import HOLE, Template, compile_template, on_one_line, parse_template, reveal
+from .variables import Uses
 
 MAX_BYTES = 1_000_000
 USER_CAUTION = "it is your own pattern, and no guard checks it"
+_ABSTRACTION_CAUTION = "it follows a model's rewrite that you accepted, and no guard checks it"
 _LANGUAGES = {
     "python": PYTHON,
     "javascript": JAVASCRIPT,
@@ -43,6 +46,8 @@ class Pattern:
     caution: str = ""
     step: str = ""  # "first" or "last", if it is only ever half of a combination
     parents: tuple["Pattern", ...] = field(default=(), repr=False)  # of a mutation, with its holes
+    helper: str = ""  # the function that `after` calls, if it was learned from a discovered shape
+    places: tuple[str, ...] = ()  # where that shape was discovered, as `path:function`
 
     @cached_property
     def templates(self) -> tuple[Template, ...]:
@@ -66,7 +71,11 @@ class Pattern:
 
     @property
     def signature(self) -> str:
-        return HOLE.sub(lambda hole: hole[0].lstrip("$").lower(), on_one_line(self.after))
+        return signature_of(self.after)
+
+
+def signature_of(template: str) -> str:
+    return HOLE.sub(lambda hole: hole[0].lstrip("$").lower(), on_one_line(template))
 
 
 def user_patterns_file(folders: Folders) -> Path:
@@ -93,6 +102,30 @@ def builtin_patterns() -> tuple[Pattern, ...]:
         table.update({key: tuple(table.get(key, ())) for key in ("requires", "guards")})
         table["language"] = _LANGUAGES[table.get("language", "python")]
     return tuple(Pattern(**table) for table in tables)
+
+
+def learned_pattern(name: str, lesson: Lesson) -> Pattern | None:
+    """None if it is not code that can be matched."""
+    language, is_shape = _LANGUAGES.get(lesson.language, PYTHON), bool(lesson.places)
+    pattern = Pattern(
+        name,
+        lesson.before,
+        lesson.after,
+        TYPESCRIPT if language is JAVASCRIPT else language,
+        title=f"Known shape to {name}()" if is_shape else f"Block to one expression, as {name}",
+        replaces="repeated_code" if is_shape else "accepted_abstraction",
+        caution=f"no guard checks that {name}() does the same" if is_shape else _ABSTRACTION_CAUTION,
+        helper=name if is_shape else "",
+        places=tuple(lesson.places),
+    )
+    try:
+        _check_sides(pattern)
+    except InputError:
+        return None
+    uses = Uses(pattern.language)
+    uses.follow(parse_template(pattern.before, pattern.language), set())
+    assigned = filter(HOLE.fullmatch, map(reveal, sorted({*uses.bound, *uses.private})))
+    return replace(pattern, requires=tuple(f"single_name {hole}" for hole in assigned))
 
 
 def parse_user_patterns(raw: bytes) -> tuple[Pattern, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from .languages import Node, meaning, of_kinds, span, statements
+from .languages import JAVASCRIPT, Node, meaning, of_kinds, span, statements
 from .library import Pattern
 from .sources import indent_of
 from .templates import (
@@ -31,9 +31,19 @@ def mutations(library: Sequence[Pattern]) -> tuple[Pattern, ...]:
 
 def combine(first: Pattern, second: Pattern) -> Iterator[Pattern]:
     """The pattern that does `first` and then `second`, if there is one."""
-    if first is second or first.language != second.language or first.is_expression or second.is_expression:
+    if (
+        first is second
+        or first.language.family != second.language.family
+        or first.is_expression
+        or second.is_expression
+    ):
         return
-    if first.step == "last" or second.step == "first" or (first.step and second.step):
+    if (
+        first.step == "last"
+        or second.step == "first"
+        or (first.step and second.step)
+        or (first.helper and second.helper)
+    ):
         return
     results = _statements_after(first)
     for place, template in _places(second):
@@ -95,11 +105,13 @@ def _join(first: Pattern, second: Pattern, place: Node) -> Pattern | None:
         f"{first.name}+{second.name}",
         substitute(head, fills) + middle + substitute(tail, fills),
         then.after,
-        first.language,
+        second.language if first.language is JAVASCRIPT else first.language,
         title=f"{main.title}, {step.title}",
         replaces=f"{first.replaces}+{second.replaces}",
         requires=first.requires + then.requires,
         guards=first.guards + then.guards,
         caution=first.caution or second.caution,
         parents=(first, then),
+        helper=first.helper or second.helper,
+        places=first.places or second.places,
     )

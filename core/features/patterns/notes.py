@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...text import one_line
-from .findings import Finding, identify
+from .findings import Finding
 from .functions import enclosing_name, own_name
 from .languages import Language, Node, of_kinds, span, statements
 from .sources import Source
@@ -71,7 +71,6 @@ def note_finding(source: Source, path: str, function: Node, note: Note, doubt: s
     )
     first_line = source.line_around(place.start, place.start)[1]
     return place._replace(
-        id=identify(path, name, "note"),
         function=name,
         pattern="note",
         title="One-line note",
@@ -79,7 +78,7 @@ def note_finding(source: Source, path: str, function: Node, note: Note, doubt: s
         trail="",
         after=f"{source.language.comment_mark} {note}\n{place.lead}{first_line}",
         doubt=doubt,
-    )
+    ).identified("note")
 
 
 def _statement_of(function: Node) -> Node:

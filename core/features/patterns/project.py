@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
 
 from ...errors import InputError
@@ -12,7 +13,7 @@ from ...text import count_of
 from ..workspaces.walk import Walk
 from ..workspaces.workspaces import Workspaces
 from .languages import BY_SUFFIX
-from .library import load_library
+from .library import learned_pattern, load_library
 from .rewrites import Rewriter
 from .state import StateFile
 from .summary import memory_folder
@@ -35,7 +36,19 @@ class Project:
 
     @cached_property
     def rewriter(self) -> Rewriter:
-        return Rewriter(load_library(self.folders))
+        library, state = load_library(self.folders), self.state.load()
+        taken, refused = {pattern.name for pattern in library}, state.rejected_shapes()
+        lessons = {
+            name: each
+            for name, each in state.lessons.items()
+            if name not in taken and each.shape not in refused
+        }
+        return Rewriter((*library, *filter(None, starmap(learned_pattern, lessons.items()))))
+
+    def has_file(self, relative: str) -> bool:
+        """Under just that name, also where the disk ignores case."""
+        file = self.root / relative
+        return file.is_file() and file.name in os.listdir(file.parent)
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()

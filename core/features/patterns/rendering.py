@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Hashable, Iterator, Mapping
+from unicodedata import east_asian_width
 
 from .findings import Finding
 from .languages import COMMENT, Node, comments, meaning, span
+from .library import Pattern
 from .matching import Match
 from .sources import Source, indent_of
 from .templates import HOLE, on_one_line
@@ -14,6 +16,9 @@ _NEVER_BRACKETED = re.compile(r"identifier$|_pattern$")
 _OPERATORS = re.compile(r"operator|attribute|^call|subscript|await|(?<!parenthesized)_expression")
 # ast-grep reads JavaScript more leniently than engines do, so these keep their brackets without asking it.
 _LOOSE_IN_JAVASCRIPT = re.compile(r"assignment|arrow|yield|sequence|ternary|as_expression|satisfies|^object$")
+# Where Prettier wants brackets in any part of a conditional, and besides in its test or after `!`.
+_BRACKETED_PART = re.compile(r"assignment|sequence|as_expression|satisfies")
+_BRACKETED_TEST = re.compile(r"arrow|yield|await|ternary")
 
 
 class Renderer:
@@ -106,12 +111,7 @@ class Renderer:
             yield bracketed
             return
         node = self._found.filling(hole)
-        if self._source.language.is_python:  # `not a == b` is right, but few would bet on it
-            keeps_brackets = (
-                node.kind() == "comparison_operator" and f"not {hole}" in self._found.pattern.after
-            )
-        else:
-            keeps_brackets = bool(_LOOSE_IN_JAVASCRIPT.search(node.kind()))
+        keeps_brackets = _keeps_brackets(node, hole, self._found.pattern)
         for text in [bracketed] if keeps_brackets else [self.fills[hole], bracketed]:
             joined = on_one_line(text.replace("\\\n", "\n"))
             if not comments(node) and len(self.indent + self._step + joined) <= self._source.width:
@@ -135,9 +135,7 @@ class Renderer:
         return next((text for text in spellings if self._meaning(text) == wanted), None)
 
     def _fits(self, text: str) -> bool:
-        return all(
-            len(line.expandtabs(4)) <= self._source.width for line in (self._place.lead + text).split("\n")
-        )
+        return all(_columns(line) <= self._source.width for line in (self._place.lead + text).split("\n"))
 
     def _comments(self) -> list[Node]:
         found = [comment for node in self._found.nodes for comment in comments(node)]
@@ -185,3 +183,21 @@ def _layouts(template: str) -> list[str]:
         inner = _TEMPLATE_INDENT + on_one_line("\n".join(lines[1:-1]).strip())
         return [on_one_line(template), f"{lines[0]}\n{inner}\n{lines[-1]}", template]
     return [re.sub(r"\n\s*(?=\.)", "", template), template]
+
+
+def _keeps_brackets(node: Node, hole: str, pattern: Pattern) -> bool:
+    kind, after = node.kind(), pattern.after
+    if pattern.language.is_python:  # `not a == b` is right, but few would bet on it
+        return kind == "comparison_operator" and f"not {hole}" in after
+    is_test = f"{hole} ? " in after
+    if is_test or f" ? {hole} : " in after or f" : {hole};" in after:
+        operator = node.field("operator")
+        is_nullish = operator is not None and operator.text() == "??"
+        return bool(is_nullish or _BRACKETED_PART.search(kind) or (is_test and _BRACKETED_TEST.search(kind)))
+    if f"!{hole}" in after:
+        return bool(_BRACKETED_PART.search(kind) or _BRACKETED_TEST.search(kind))
+    return bool(_LOOSE_IN_JAVASCRIPT.search(kind))
+
+
+def _columns(line: str) -> int:
+    return sum(1 + (east_asian_width(letter) in "WF") for letter in line.expandtabs(4))

@@ -1,11 +1,12 @@
 """a_lint and q_refactor: every known pattern, tried on one file."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
-from .findings import Finding, identify
+from .findings import Finding
 from .guards.checks import Checker
+from .helper_calls import as_helper_call
 from .library import Pattern
 from .matching import Match, Matcher
 from .mutation import mutations
@@ -31,13 +32,11 @@ class Rewriter:
             self._propose(found, source, path, checker)
             for found in self._matcher(source.language).matches(source)
         )
-        chosen: list[Finding] = []
-        for finding in sorted(filter(None, proposals), key=_preference):
-            at = bisect(chosen, finding.start, key=lambda other: other.start)
-            free_before = at == 0 or chosen[at - 1].edit.end <= finding.start
-            if free_before and (at == len(chosen) or finding.edit.end <= chosen[at].start):
-                chosen.insert(at, finding)
-        return chosen
+        ranked = sorted(filter(None, proposals), key=_preference)
+        # A known shape is recognised even if a part of it can be rewritten.
+        calls = _apart(each for each in ranked if self.patterns[each.pattern].helper)
+        others = _apart(each for each in ranked if not self.patterns[each.pattern].helper)
+        return sorted(calls + others, key=lambda finding: finding.start)
 
     def _propose(self, found: Match, source: Source, path: str, checker: Checker) -> Finding | None:
         pattern = found.pattern
@@ -46,18 +45,36 @@ class Rewriter:
         after = renderer.after()
         if after is None or checker.first_doubt(pattern.requires, found):
             return None
-        score = s_score(finding.before, after, source.language, renderer.indent, source.width)
+        score = s_score(
+            finding.before,
+            after,
+            source.language,
+            renderer.indent,
+            source.width,
+            names_move=bool(pattern.helper),
+        )
         if score == 0 or (pattern.parents and not _beats_parents(pattern, renderer)):
             return None
         doubt = pattern.caution or checker.first_doubt(pattern.guards, found)
-        return finding._replace(
-            id=identify(path, finding.function, found.anchor.text()),
+        doubt = doubt or (COMMENT_DOUBT if renderer.has_comments else checker.objection(found, after))
+        facts = [found.anchor.text(), pattern.helper] if pattern.helper else [found.anchor.text()]
+        finding = finding.identified(*facts)._replace(
             pattern=pattern.name,
             title=pattern.title,
             after=after,
             score=score,
-            doubt=doubt or (COMMENT_DOUBT if renderer.has_comments else ""),
+            doubt=doubt,
         )
+        return as_helper_call(finding, found, source) if pattern.helper else finding
+
+
+def _apart(ranked: Iterable[Finding]) -> list[Finding]:
+    chosen: list[Finding] = []
+    for finding in ranked:
+        at = bisect(chosen, finding.start, key=lambda other: other.start)
+        if not any(map(finding.overlaps, chosen[max(0, at - 1) : at + 1])):
+            chosen.insert(at, finding)
+    return chosen
 
 
 def _preference(finding: Finding) -> tuple[bool, int, int]:
@@ -69,6 +86,8 @@ def _beats_parents(pattern: Pattern, renderer: Renderer) -> bool:
 
     def score(of: Pattern) -> float:
         before, after = (renderer.fill(side, renderer.fills) for side in (of.before, on_one_line(of.after)))
-        return s_score(before, after, of.language, renderer.indent, width=len(before))
+        return s_score(
+            before, after, of.language, renderer.indent, width=len(before), names_move=bool(pattern.helper)
+        )
 
     return score(pattern) > max(map(score, pattern.parents))

@@ -1,6 +1,7 @@
-"""One pass over a project's files. It changes nothing, not even the state."""
+"""One pass over a project's files. It changes none of them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -8,14 +9,18 @@ from typing import Literal
 
 from tqdm import tqdm
 
-from .discovery.describing import Discovery, describe
-from .discovery.repeats import find_repeats
+from .discovery.describing import Discovery, describe, unused
+from .discovery.repeats import Repeat, find_repeats
 from .discovery.shapes import Shapes
 from .examining import Task, examine_all
 from .findings import Finding
+from .generalising import lesson_from_shape
 from .project import Project
+from .rejections import not_rejected
+from .state import Learned, Lesson
 
 MAX_DISCOVERIES = 100
+LEARNED_PER_SCAN = 10  # the best discoveries, which become patterns
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:(?:tests?|testing|__tests__|spec)/|test_[^/]*$|conftest\.py$)|[._](?:test|spec)\.\w+$"
 )
@@ -29,6 +34,9 @@ class ScanResult:
     discoveries: list[Discovery] = field(default_factory=list[Discovery])
     digests: dict[str, str] = field(default_factory=dict[str, str])  # of every file that was examined
     skipped: dict[str, str] = field(default_factory=dict[str, str])  # each with the reason
+    lessons: list[tuple[Discovery, Lesson]] = field(
+        default_factory=list[tuple[Discovery, Lesson]]
+    )  # new ones
     generated: int = 0
     lines: int = 0
 
@@ -49,13 +57,32 @@ def scan(project: Project, discover: Discover = "nowhere", *, background: bool =
         result.lines += file.lines
         result.findings += file.findings
         shapes += [file.shapes] if file.shapes else []
-    rejected = set(state.rejected)
-    confidence = {name: state.confidence(name) for name in project.rewriter.patterns}
-    wanted = (finding for finding in result.findings if finding.id not in rejected)
-    result.findings = sorted(wanted, key=lambda finding: -finding.score * confidence[finding.pattern])
-    discoveries = (found for found in map(describe, find_repeats(shapes)) if found.id not in rejected)
-    result.discoveries = list(islice(discoveries, MAX_DISCOVERIES))
+    result.findings = _ranked(not_rejected(project, result.findings), project, state)
+    _discover(find_repeats(shapes), project, state, result)
     return result
+
+
+def _ranked(findings: list[Finding], project: Project, state: Learned) -> list[Finding]:
+    """Conditional expressions are plentiful and gain little, so each counts less than the one before."""
+    worth = {finding: finding.score * state.confidence(finding.pattern) for finding in findings}
+    patterns = project.rewriter.patterns
+    conditionals = (each for each in worth if patterns[each.pattern].replaces.startswith("if_else"))
+    for rank, finding in enumerate(sorted(conditionals, key=worth.__getitem__, reverse=True)):
+        worth[finding] /= 2 + rank
+    return sorted(findings, key=worth.__getitem__, reverse=True)
+
+
+def _discover(repeats: Iterable[Repeat], project: Project, state: Learned, result: ScanResult) -> None:
+    rejected = {*state.rejected, *state.rejected_shapes()}
+    described = ((repeat, describe(repeat)) for repeat in repeats)
+    wanted = (pair for pair in described if rejected.isdisjoint((pair[1].id, pair[1].fingerprint)))
+    taken = [*project.rewriter.patterns, *(known.name for known in state.patterns.values())]
+    for rank, (repeat, found) in enumerate(islice(wanted, MAX_DISCOVERIES)):
+        name = state.name_of_shape(found.fingerprint)
+        result.discoveries.append(named := found.named(name or unused(found.name, taken)))
+        if not name and rank < LEARNED_PER_SCAN and (lesson := lesson_from_shape(repeat, named)):
+            result.lessons.append((named, lesson))
+            taken.append(named.name)
 
 
 def _task(project: Project, path: Path, discover: Discover) -> Task:

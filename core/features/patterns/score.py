@@ -1,14 +1,18 @@
 """s_score: how much shorter a rewrite is, less what it costs in clarity."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .languages import COMMENT, STRINGS, Language, Node, parse_leniently
+from .languages import COMMENT, STRINGS, Language, Node, parse_leniently, span
 from .sources import WIDE
 
 PER_LEVEL = 0.05  # of added nesting
 PER_COLUMN = 0.005  # by which lines newly run past the width
+PER_CONDITIONAL = 0.15  # it saves keywords and indentation, but nothing that a reader has to follow
+PER_OPERATOR = 0.05  # that one statement newly packs, beyond EASY_OPERATORS
+EASY_OPERATORS = 3
 PER_LOST_NAME = 0.03
 PER_LOST_COMMENT = 0.15
 PER_JUDGE_POINT = 0.1  # below JUDGE_NEUTRAL, on the judge's scale of 1 to 5
@@ -30,12 +34,16 @@ _NESTING = frozenset(
         "arguments",
     ]
 )
+_CONDITIONALS = frozenset({"conditional_expression", "ternary_expression"})
+_OPERATOR = re.compile(r"_operator$|^(?:binary|unary|ternary|conditional)_expression$")
 _NAMING = frozenset({"assignment", "variable_declarator"})
 
 
 class _Traits(NamedTuple):
     nesting: int
     overrun: int
+    conditionals: int
+    operators: int  # of its densest statement
     given_names: set[str]
     names: set[str]
     comments: Counter[str]
@@ -49,6 +57,7 @@ def s_score(
     width: int = WIDE,
     *,
     comments_may_change: bool = False,
+    names_move: bool = False,
 ) -> float:
     """From 0 to 1. Both texts start in the middle of a line that is indented by `indent`."""
     if len(after) >= len(before):
@@ -57,7 +66,9 @@ def s_score(
     clarity_penalty = (
         PER_LEVEL * max(0, new.nesting - old.nesting)
         + PER_COLUMN * max(0, new.overrun - old.overrun)
-        + PER_LOST_NAME * len(old.given_names - new.names)
+        + PER_CONDITIONAL * max(0, new.conditionals - old.conditionals)
+        + PER_OPERATOR * max(0, new.operators - max(old.operators, EASY_OPERATORS))
+        + (0 if names_move else PER_LOST_NAME * len(old.given_names - new.names))
         + (0 if comments_may_change else PER_LOST_COMMENT * (old.comments - new.comments).total())
     )
     return _clamp(1 - len(after) / len(before) - clarity_penalty)
@@ -77,11 +88,19 @@ def _traits(text: str, language: Language, width: int) -> _Traits:
     names = {node.text() for node, _ in nodes if node.kind() == "identifier"}
     given = names & {node.named_children()[0].text() for node, _ in nodes if node.kind() in _NAMING}
     remarks = Counter(node.text().strip() for node, _ in nodes if node.kind() == COMMENT)
+    conditionals = sum(node.kind() in _CONDITIONALS for node, _ in nodes)
+    by_statement = Counter(_statement_of(node) for node, _ in nodes if _OPERATOR.search(node.kind()))
+    operators = max(by_statement.values(), default=0)
     overrun = sum(max(0, len(line.expandtabs(4)) - width) for line in text.split("\n"))
-    return _Traits(max(depth for _, depth in nodes), overrun, given, names, remarks)
+    return _Traits(max(depth for _, depth in nodes), overrun, conditionals, operators, given, names, remarks)
 
 
 def _with_nesting(node: Node, depth: int) -> Iterator[tuple[Node, int]]:
     yield node, depth
     for child in () if node.kind() in STRINGS else node.named_children():
         yield from _with_nesting(child, depth + (node.kind() in _NESTING))
+
+
+def _statement_of(node: Node) -> tuple[int, int]:
+    holders = (outer for outer in node.ancestors() if outer.kind().endswith(("statement", "declaration")))
+    return span(next(holders, node))

@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...text_input import as_text
-from .languages import BY_SUFFIX, PYTHON, Node, UnparsableError, parse, parse_leniently, parse_python
+from .grammar_gaps import parse_script
+from .languages import BY_SUFFIX, PYTHON, Node, UnparsableError, parse_leniently, parse_python
 
 MAX_BYTES = 2_000_000
 MAX_COMMENT_RUN = 2000  # lines; the Python grammar takes time in the square of this
-NARROW, WIDE = 79, 88  # line widths; a file that keeps to the first is kept to it
+NARROW, WIDE = 79, 88  # Python's line widths; a file that keeps to the first is kept to it
+PRETTIER_WIDTH = 80
 _MINIFIED_LINE = 300  # the mean length of a line
 _GENERATED = re.compile(
     r"^\W*(?:.*@generated\b|.*\bdo not (?:edit|modify)\b.*\bgenerated\b"
@@ -69,7 +71,7 @@ class Source:
             if any(run.count("\n") > MAX_COMMENT_RUN for run in _COMMENT_RUN.findall(self.text)):
                 raise UnparsableError(f"it has over {MAX_COMMENT_RUN:,} lines of comments in a row")
             return parse_leniently(self.text, PYTHON)
-        return parse(self.text, self.language)
+        return parse_script(self.text, self.language)
 
     @cached_property
     def python_tree(self) -> ast.Module:
@@ -81,7 +83,14 @@ class Source:
 
     @cached_property
     def width(self) -> int:
+        if not self.language.is_python:
+            return PRETTIER_WIDTH
         return NARROW if max(map(len, self.text.split("\n"))) <= NARROW else WIDE
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether TypeScript's compiler checks it."""
+        return self.language.grammar in ("typescript", "tsx") or "@ts-check" in self.text
 
     @property
     def is_generated(self) -> bool:

@@ -17,7 +17,10 @@ from ...locks import FileLock
 VERSION = "0.1"
 LOG_MARKS = 50
 FIRST_CONFIDENCE = 0.5
+TRUSTED = 0.2  # a pattern with less confidence is not applied unasked
+MAX_LESSONS = 50
 LEARNING_RATE = 0.2  # the share of the way to 1 or 0 that one verdict moves the confidence
+_OPTIONAL = ("rejected_at", "lessons")
 
 
 @dataclass
@@ -26,6 +29,17 @@ class Known:
     signature: str
     replaces: str
     confidence: float = FIRST_CONFIDENCE
+
+
+@dataclass
+class Lesson:
+    """The code of a pattern that was learned in this workspace."""
+
+    language: str
+    before: str
+    after: str
+    shape: str = ""  # the fingerprint of the discovery that it came from, if any
+    places: list[str] = field(default_factory=list[str])  # of that discovery, as `path:function`
 
 
 @dataclass
@@ -42,6 +56,8 @@ class Learned:
     focus: Focus = field(default_factory=Focus)
     patterns: dict[str, Known] = field(default_factory=dict[str, Known])
     rejected: list[str] = field(default_factory=list[str])  # the ids of findings
+    rejected_at: dict[str, list[str]] = field(default_factory=dict[str, list[str]])  # path and fingerprint
+    lessons: dict[str, Lesson] = field(default_factory=dict[str, Lesson])  # by the pattern's name
 
     def mark(self, step: str, subject: object) -> None:
         self.log = [*self.log, f"{self.cycle}:{step}({subject})"][-LOG_MARKS:]
@@ -56,25 +72,52 @@ class Learned:
         """Whether the pattern is new here."""
         if self.known(name):
             return False
-        self.patterns[f"p_{len(self.patterns) + 1:03}"] = Known(name, signature, replaces)
+        numbers = (int(key[2:]) for key in self.patterns if key[2:].isdecimal())
+        self.patterns[f"p_{max(numbers, default=0) + 1:03}"] = Known(name, signature, replaces)
         return True
+
+    def teach(self, name: str, signature: str, replaces: str, lesson: Lesson) -> None:
+        """When there are too many, the oldest of those with the least confidence makes room."""
+        if len(self.lessons) >= MAX_LESSONS:
+            del self.lessons[weakest := min(self.lessons, key=self.confidence)]
+            self.patterns = {key: known for key, known in self.patterns.items() if known.name != weakest}
+        self.lessons[name] = lesson
+        self.learn(name, signature, replaces)
+        self.mark("learn", name)
+
+    def name_of_shape(self, fingerprint: str) -> str | None:
+        return next((name for name, lesson in self.lessons.items() if lesson.shape == fingerprint), None)
+
+    def rejected_shapes(self) -> set[str]:
+        return {fingerprint for path, fingerprint in self.rejected_at.values() if fingerprint and not path}
 
     def accept(self, name: str) -> None:
         self._move(name, towards=1)
         self.mark("accept", name)
 
-    def reject(self, finding_id: str, name: str) -> None:
+    def reject(self, finding_id: str, name: str, path: str = "", fingerprint: str = "") -> None:
+        """A discovery has no one path."""
         if finding_id not in self.rejected:
             self.rejected.append(finding_id)
+            self.rejected_at[finding_id] = [path, fingerprint]
             self._move(name, towards=0)
             self.mark("reject", name)
+
+    def undo(self, name: str, confidence_before: float) -> None:
+        """The yes is taken back, and counts as a no."""
+        if known := self.known(name):
+            known.confidence = min(known.confidence, confidence_before)
+        self._move(name, towards=0)
+        self.mark("undo", name)
 
     def _move(self, name: str, towards: int) -> None:
         if known := self.known(name):
             known.confidence = round(known.confidence + LEARNING_RATE * (towards - known.confidence), 3)
 
     def as_json(self) -> dict[str, Any]:
-        return {"v": VERSION, "hash": _hash({"v": VERSION, **asdict(self)}), **asdict(self)}
+        """Without the optional keys while they are empty, so that a state that lacks them keeps its hash."""
+        rest = {key: value for key, value in asdict(self).items() if value or key not in _OPTIONAL}
+        return {"v": VERSION, "hash": _hash({"v": VERSION, **rest}), **rest}
 
 
 class StateFile:
@@ -131,11 +174,17 @@ def parse_state(raw: bytes) -> Learned:
         for known in patterns.values():
             known.confidence = float(known.confidence)
         rejected = list(map(str, rest.get("rejected", [])))
-        return Learned(
-            int(rest["cycle"]), list(map(str, rest["log"])), Focus(**rest["focus"]), patterns, rejected
-        )
+        places = {key: [str(path), str(mark)] for key, (path, mark) in rest.get("rejected_at", {}).items()}
+        lessons = {name: _lesson(each) for name, each in rest.get("lessons", {}).items()}
+        log = list(map(str, rest["log"]))
+        return Learned(int(rest["cycle"]), log, Focus(**rest["focus"]), patterns, rejected, places, lessons)
     except (TypeError, KeyError, AttributeError, OverflowError):
         raise ValueError("a key is missing or has the wrong type") from None
+
+
+def _lesson(saved: dict[str, Any]) -> Lesson:
+    texts = (str(saved[key]) for key in ("language", "before", "after", "shape"))
+    return Lesson(*texts, places=list(map(str, saved["places"])))
 
 
 def _hash(rest: dict[str, Any]) -> str:

@@ -78,6 +78,7 @@ def test_scan_proposes_and_changes_nothing(user, project):
         "1:q_scan(.)",
         "1:a_abstract(filter_map)",
         f"1:s_score({finding['score']:.2f})",
+        f"1:learn({result['discoveries'][0]['name']})",
     ]
     assert state["focus"] == {"target": "app.py", "q": "Can load_rows be shorter?", "score": finding["score"]}
 

@@ -177,3 +177,17 @@ def test_junk_answers_are_wrong_or_usable(answer):
         assert str(note_in(answer)).isprintable()
     with suppress(WrongAnswerError):
         assert 1 <= verdict_in(answer)[0] <= 5
+
+
+def test_an_accepted_abstraction_is_recognised_and_combined_without_the_model(user, server, file):
+    form = "def f({0}):\n    {1} = None\n    for {2} in {0}:\n        if {1} is None or {2} > {1}:\n"
+    form += "            {1} = {2}\n    {3}\n"
+    file.write_text(form.format("sizes", "best", "size", "print(best)"))
+    server.replies.append(says(code="best = max(sizes, default=None)"))
+    user.run("patterns", "abstract", file, "2-5", input="y\n")
+    (known,) = user.json("patterns", "state", file)["patterns"].values()
+    assert (known["name"], known["confidence"]) == ("make_best", 0.6)
+    file.write_text(form.format("ages", "oldest", "age", "return oldest"))
+    (finding,) = user.json("patterns", "scan", file)["findings"]
+    assert (finding["pattern"], finding["safe"]) == ("make_best+return_directly", False)
+    assert (finding["after"], len(server.requests)) == ("return max(ages, default=None)", 1)

@@ -5,7 +5,7 @@ import argparse
 from ....core.errors import InputError
 from ....core.features.patterns.editing import CHANGED, undo
 from ....core.features.patterns.last_scan import load_last_scan
-from ....core.features.patterns.learning import remember_step, remember_verdicts
+from ....core.features.patterns.learning import remember_step, remember_undone
 from ....core.text import count_of, one_line
 from ...service.client import ring
 from ..output import tell
@@ -32,7 +32,7 @@ def run_apply(options: argparse.Namespace) -> int:
             )
         findings = [each for each in findings if each.id in options.only or each.pattern in options.only]
     remember_step(project, "a_lint", project.relative(project.target), findings)
-    review = Review(project, yes=options.yes, as_json=options.json)
+    review = Review(project, yes=options.yes, as_json=options.json, only=options.only or ())
     # What is there now is not what the user was shown.
     proposed = {each.path for each in findings} | {
         row.path for row in last.rows if row.pattern and not options.only
@@ -45,9 +45,9 @@ def run_apply(options: argparse.Namespace) -> int:
 
 def run_undo(options: argparse.Namespace) -> int:
     project = open_project(options)
-    restored, refused = undo(project)
+    restored, refused, _ = undone = undo(project)
     if restored:
-        remember_verdicts(project, set(restored))
+        remember_undone(project, undone)
         ring(project.folders)
     for path, reason in refused.items():
         tell(f"left {place(project, path)} as it is: {reason}")

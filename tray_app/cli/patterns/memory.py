@@ -37,7 +37,7 @@ def run_list(options: argparse.Namespace) -> None:
         return
     width = max(len(each.name) for each in patterns)
     for each in patterns:
-        kind = "suggestion" if each.caution else "guarded"
+        kind = "learned" if each.name in state.lessons else "suggestion" if each.caution else "guarded"
         signature = one_line(each.signature, 70)
         print(f"{each.name:{width}}  {state.confidence(each.name):.2f}  {kind:10}  {signature}", flush=True)
     tell(f"Your own patterns go in {user_patterns_file(project.folders)}")

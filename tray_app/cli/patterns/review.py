@@ -1,15 +1,17 @@
 """Going through findings with the user, and writing those that get a yes."""
 
 import sys
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from ....core.errors import InputError
 from ....core.features.patterns.editing import Editor, EditRefusedError
-from ....core.features.patterns.findings import Finding
-from ....core.features.patterns.learning import remember_verdicts
+from ....core.features.patterns.findings import ABSTRACTION, Finding
+from ....core.features.patterns.learning import distrusted, learn_abstraction, remember_verdicts
 from ....core.features.patterns.project import Project
-from ....core.text import count_of
+from ....core.features.patterns.rejections import not_rejected
+from ....core.text import count_of, one_line
 from ...service.client import ring
 from ..output import print_json, tell
 from .showing import command_for, finding_json, place, show_finding
@@ -31,14 +33,19 @@ def ask(question: str) -> str | None:
 
 
 class Review:
-    def __init__(self, project: Project, *, yes: bool, as_json: bool = False) -> None:
+    def __init__(
+        self, project: Project, *, yes: bool, as_json: bool = False, only: Sequence[str] = ()
+    ) -> None:
         self._project = project
         self._yes = yes  # to every safe finding
         self._as_json = as_json
+        self._distrusted = distrusted(project) - set(only)
+        self._only = only
         self._editor = Editor(project)
         self._applied: list[Finding] = []
         self._rejected: list[Finding] = []
         self._refused: dict[str, str] = {}
+        self._held_back: list[Finding] = []
         self._answers = 0
         self._stopped = False
 
@@ -48,10 +55,15 @@ class Review:
 
     def run(self, findings: Sequence[Finding], digests: Mapping[str, str]) -> int:
         """The exit code: 1 if a file was refused."""
+        findings = not_rejected(self._project, findings)
         in_order = sorted(findings, key=lambda finding: (finding.path, finding.start))
         try:
             for path, in_file in groupby(in_order, key=lambda finding: finding.path):
-                if accepted := [finding for finding in in_file if self._accepts(finding)]:
+                accepted: list[Finding] = []
+                for finding in in_file:
+                    if not any(map(finding.overlaps, accepted[-1:])) and self._accepts(finding):
+                        accepted.append(finding)
+                if accepted:
                     self._write(path, digests[path], accepted)
         finally:
             self._remember()
@@ -59,6 +71,17 @@ class Review:
         return 1 if self._refused else 0
 
     def _accepts(self, finding: Finding) -> bool:
+        if (
+            self._yes
+            and finding.safe
+            and finding.pattern in self._distrusted
+            and finding.id not in self._only
+        ):
+            self._held_back.append(finding)
+            return False
+        if finding.lacks and not self._stopped:
+            tell(f"{place(self._project, finding.path, finding.line)}: {one_line(finding.doubt)}")
+            return False
         if self._stopped or (self._yes and not finding.by_model):
             return self._yes and finding.safe
         show_finding(self._project, finding, sys.stderr if self._as_json else None)
@@ -79,6 +102,10 @@ class Review:
         return answer == "y"
 
     def _write(self, path: str, digest: str, accepted: list[Finding]) -> None:
+        accepted = [
+            learn_abstraction(self._project, each) if each.pattern == ABSTRACTION else each
+            for each in accepted
+        ]
         try:
             self._editor.write(path, digest, accepted)
             self._applied += accepted
@@ -101,6 +128,7 @@ class Review:
                     "root": str(self._project.root),
                     "applied": list(map(finding_json, self._applied)),
                     "rejected": [finding.id for finding in self._rejected],
+                    "held_back": [finding.id for finding in self._held_back],
                     "refused": [{"path": path, "reason": reason} for path, reason in self._refused.items()],
                 }
             )
@@ -112,6 +140,14 @@ class Review:
             )
         else:
             print("Nothing was changed.")
-        if self._yes and (left := sum(not finding.safe and not finding.by_model for finding in findings)):
+        for name, count in Counter(finding.pattern for finding in self._held_back).items():
+            sys.stdout.flush()
+            tell(
+                f"{count_of(count, 'safe rewrite')} by {name} left, since you mostly refuse or undo those; "
+                f"to write them: {command_for(self._project, 'apply')} --yes --only {name}"
+            )
+        if self._yes and (
+            left := sum(not (finding.safe or finding.by_model or finding.lacks) for finding in findings)
+        ):
             sys.stdout.flush()
             tell(f"{count_of(left, 'suggestion')} left for you to judge; run this again without --yes.")

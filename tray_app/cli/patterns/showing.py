@@ -102,7 +102,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
 
 
 def discovery_json(project: Project, found: Discovery) -> dict[str, Any]:
-    return found._asdict() | {
+    return {key: value for key, value in found._asdict().items() if key != "fingerprint"} | {
         "places": [each._asdict() for each in found.places],
         "code": sample_of(project, found),
     }

@@ -56,36 +56,41 @@ class Discovery(NamedTuple):
     score: float  # the share of the places' lines that would go
     places: list[Occurrence]
     holes: dict[str, list[str]]  # what each place puts there
+    fingerprint: str  # the same however many places it has, and whatever their files are called
+
+    def named(self, name: str) -> "Discovery":
+        return self._replace(name=name, signature=name + self.signature.removeprefix(self.name))
 
 
 def describe(repeat: Repeat) -> Discovery:
-    windows = sorted(repeat.windows, key=lambda window: (window.run.file.path, window.first.line))
-    sample = windows[0]
-    inputs = sorted(sample.inputs(), key=lambda name: name != "self")
+    windows, sample = repeat.in_order, repeat.sample
+    inputs, outputs = repeat.inputs_and_outputs()
     holes: dict[str, list[str]] = {}
     for gap in repeat.holes():
         values = [window.fillings[gap] for window in windows]
-        holes[_unused(_hole_name(sample, gap, values), [*inputs, *holes])] = values
-    name = _helper_name(windows)
-    outputs = ", ".join(sample.outputs()) or ("result" if "return" in sample.tokens else "")
+        holes[unused(_hole_name(sample, gap, values), [*inputs, *outputs, *holes])] = values
+    name = _helper_name(windows, _purpose(sample, inputs, outputs))
+    results = ", ".join(outputs) or ("result" if "return" in sample.tokens else "")
     fixed = [
         text
         for at, text in enumerate(sample.canonical())
         if all(w.fillings[at] == text for w in windows[1:2])
     ]
+    columns = zip(*(window.canonical() for window in windows), strict=True)
     return Discovery(
         identify(*sample.tokens, *fixed),
         name,
-        f"{name}({', '.join([*inputs, *holes])})" + (f" -> {outputs}" if outputs else ""),
+        f"{name}({', '.join([*inputs, *holes])})" + (f" -> {results}" if results else ""),
         repeat.lines,
         repeat.lines_saved,
         round(repeat.lines_saved / (repeat.lines * len(windows)), 3),
         [Occurrence(w.run.file.path, w.first.line, w.last.last_line, w.run.function.name) for w in windows],
         holes,
+        identify(*sample.tokens, *(column[0] if len(set(column)) == 1 else GAP for column in columns)),
     )
 
 
-def _helper_name(windows: list[Window]) -> str:
+def _helper_name(windows: list[Window], purpose: list[str]) -> str:
     """From what the functions' names share if it is their main work, else from what the block does."""
     sample = windows[0]
     names = [words_of(window.run.function.name.rpartition(".")[2]) for window in windows]
@@ -94,16 +99,18 @@ def _helper_name(windows: list[Window]) -> str:
     whole = sum(window.is_whole_function for window in windows) > len(windows) / 2
     namesakes = len({window.run.function.name for window in windows}) > 1 and names == names[:1] * len(names)
     if shared and (whole or namesakes) and shared != ["init"]:
-        words = shared if namesakes or len(shared) > 1 else [*shared, "any"]
+        words = (
+            (shared if namesakes or len(shared) > 1 else [*shared, "any"]) if whole else [*shared[:3], "step"]
+        )
     else:
-        words = _purpose(sample) or [*(shared or names[0]), "step"]
+        words = purpose or [*(shared or names[0]), "step"]
     words = words[:4]
     if sample.run.file.language.is_python:
         return "_".join(words)
     return words[0] + "".join(word.title() for word in words[1:])
 
 
-def _purpose(window: Window) -> list[str]:
+def _purpose(window: Window, inputs: list[str], outputs: list[str]) -> list[str]:
     fillings = iter(window.fillings)
     code = [next(fillings) if token == GAP else token for token in window.tokens]
     calls = [
@@ -112,10 +119,10 @@ def _purpose(window: Window) -> list[str]:
         if following == "(" and word.isidentifier() and not iskeyword(word)
     ]
     telling = [word for word in calls if word not in _EVERYDAY and not word.endswith(("Error", "Exception"))]
-    if outputs := window.outputs():
+    if outputs:
         return ["get", *words_of(outputs[-1])]
     if not telling and {"raise", "throw"} & set(code):
-        subjects = [name for name in window.inputs() if name != "self"]
+        subjects = [name for name in inputs if name not in ("self", "this")]
         return ["check", *words_of(subjects[0] if subjects else "state")]
     return [*words_of(max(telling, key=len))[:3], "step"] if telling else []
 
@@ -132,6 +139,6 @@ def _hole_name(window: Window, gap: int, values: list[str]) -> str:
     return "flag" if values[0].lower() in ("true", "false") else "number"
 
 
-def _unused(name: str, taken: list[str]) -> str:
+def unused(name: str, taken: list[str]) -> str:
     spellings = (name, *(f"{name}{number}" for number in range(2, len(taken) + 3)))
     return next(spelling for spelling in spellings if spelling not in taken)

@@ -1,11 +1,13 @@
 """Groups windows of one shape, and ranks the groups by the lines that one helper would save."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
+from ..variables import interface_of
 from .shapes import Block, Shapes
 from .windows import Window
 
@@ -15,11 +17,19 @@ MAX_HOLES = 3
 MAX_PARAMETERS = 6
 MAX_OUTPUTS = 3
 MAX_STATEMENTS = 24  # side by side; what they nest is not counted
+_FOLLOWED_PLACES = 12  # whose variables are followed for the helper's signature
+_SHOWPIECE_SHARE = 0.01  # of the lines saved there that count for the rank
+_SHOWPIECE = re.compile(
+    r"(?:^|/)_*(?:examples?|samples?|demos?|tutorials?|docs?|docs_src|bench|benchs|benches|benchmarks?|perf)_*/",
+    re.IGNORECASE,
+)
 _OPEN_GROUPS = 8  # that a window is tried against, which keeps the cost linear
 
 
-class Repeat(NamedTuple):
-    windows: list[Window]
+class Repeat:
+    def __init__(self, windows: list[Window]) -> None:
+        self.windows = windows
+        self._needs: tuple[list[str], list[str]] | None = None
 
     @property
     def lines(self) -> int:
@@ -32,14 +42,61 @@ class Repeat(NamedTuple):
         moved = [sum(window.fillings[gap].count("\n") for gap in holes) for window in self.windows]
         return _saving(len(self.windows), self.lines) - sum(moved) + min(moved)
 
+    @property
+    def worth(self) -> float:
+        """Examples and benchmarks repeat themselves on purpose, so that each can be read alone."""
+        main = [window for window in self.windows if not is_showpiece(window.run.file.path)]
+        saved, in_main = self.lines_saved, Repeat(main).lines_saved if len(main) > 1 else 0
+        return min(saved, max(in_main, 0) + _SHOWPIECE_SHARE * (saved - max(in_main, 0)))
+
+    @property
+    def in_order(self) -> list[Window]:
+        return sorted(self.windows, key=lambda window: (window.run.file.path, window.first.line))
+
+    @property
+    def sample(self) -> Window:
+        return self.in_order[0]
+
     def holes(self) -> list[int]:
-        """The first gap of each hole. Gaps that always change together are one hole."""
+        """The first gap of each hole."""
+        return [gaps[0] for gaps in self.holes_with_gaps()]
+
+    def holes_with_gaps(self) -> list[list[int]]:
+        """Gaps that always change together are one hole."""
         columns = zip(*(window.canonical() for window in self.windows), strict=True)
-        firsts: dict[tuple[str, ...], int] = {}
+        gaps: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for gap, column in enumerate(columns):
             if len(set(column)) > 1:
-                firsts.setdefault(column, gap)
-        return list(firsts.values())
+                gaps[column].append(gap)
+        return list(gaps.values())
+
+    def inputs_and_outputs(self) -> tuple[list[str], list[str]]:
+        """What any of the places needs, by the names that it has at the first."""
+        if not self._needs:
+            inputs, outputs, sample = list[str](), list[str](), self.sample
+            for window in self.in_order[:_FOLLOWED_PLACES]:
+                if nodes := window.nodes():
+                    interface = interface_of(nodes, window.run.file.language)
+                    names = dict(zip(window.fillings, sample.fillings, strict=True))
+                    spelled = {*window.tokens, *re.findall(r"\w+", " ".join(self._shared_text(window)))}
+                    inputs += [
+                        names.get(name, name) for name in interface.inputs if name in names or name in spelled
+                    ]
+                    outputs += [names.get(name, name) for name in interface.outputs]
+            self._needs = (
+                sorted(dict.fromkeys(inputs), key=lambda name: name not in ("self", "this")),
+                list(dict.fromkeys(outputs)),
+            )
+        return self._needs
+
+    def _shared_text(self, window: Window) -> list[str]:
+        """A string that differs from place to place is worked out at the call, with the variables in it."""
+        differing = {gap for gaps in self.holes_with_gaps() for gap in gaps}
+        return [text for gap, text in enumerate(window.fillings) if gap not in differing]
+
+
+def is_showpiece(path: str) -> bool:
+    return _SHOWPIECE.search(path) is not None
 
 
 class _Alike(NamedTuple):
@@ -68,7 +125,7 @@ def find_repeats(files: Iterable[Shapes]) -> Iterator[Repeat]:
     which for most shapes never happens, because a better one has taken their lines.
     """
     order = count()
-    queue: list[tuple[int, int, _Alike | Repeat]] = [
+    queue: list[tuple[float, int, _Alike | Repeat]] = [
         (-saved, next(order), alike)
         for alike in _shapes_that_recur(files)
         if (saved := alike.most_saved()) > 0
@@ -81,7 +138,7 @@ def find_repeats(files: Iterable[Shapes]) -> Iterator[Repeat]:
         free = [each for each in windows if taken[each.run.file.path].isdisjoint(_line_numbers(each))]
         if isinstance(candidate, _Alike) or len(free) < len(candidate.windows):
             for repeat in _repeats_among(free):
-                if (saved := repeat.lines_saved) > 0:
+                if (saved := repeat.worth) > 0:
                     heapq.heappush(queue, (-saved, next(order), repeat))
         elif _suits_a_helper(candidate):
             for window in free:
@@ -94,12 +151,10 @@ def _line_numbers(window: Window) -> range:
 
 
 def _suits_a_helper(repeat: Repeat) -> bool:
-    sample = repeat.windows[0]
     if repeat.lines_saved < MIN_SAVED and not all(window.is_whole_function for window in repeat.windows):
         return False
-    return (
-        len(sample.inputs()) + len(repeat.holes()) <= MAX_PARAMETERS and len(sample.outputs()) <= MAX_OUTPUTS
-    )
+    inputs, outputs = repeat.inputs_and_outputs()
+    return len(inputs) + len(repeat.holes()) <= MAX_PARAMETERS and len(outputs) <= MAX_OUTPUTS
 
 
 def _shapes_that_recur(files: Iterable[Shapes]) -> Iterator[_Alike]:

@@ -6,13 +6,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..functions import enclosing_name
-from ..languages import COMMENT, STRINGS, Node, of_kinds, statements
+from ..languages import COMMENT, LITERALS, Node, of_kinds, span, statements
 from ..sources import Source
 
 GAP = "·"  # in a shape, where a name or a literal was
 READ, BOUND, UPDATED, LITERAL = range(4)  # what stood there; `x += 1` updates x
 
-_LITERALS = STRINGS | {"integer", "float", "number", "true", "false"}
 _NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
 _SKIPPED = frozenset({COMMENT, ";", ",", "line_continuation", "type", "type_annotation", "->"})
 # Where the first named child gets a value, and what passes that on to the names inside it.
@@ -50,12 +49,14 @@ class Statement(NamedTuple):
     line: int
     last_line: int
     size: int  # in statements, itself included
+    start: int  # in characters of its function's `code`
 
 
 class Function:
-    __slots__ = ("gap_end", "gap_start", "local_names", "name", "outer")
+    __slots__ = ("code", "gap_end", "gap_start", "local_names", "name", "outer")
 
-    def __init__(self, name: str, gap_start: int, outer: "Function | None") -> None:
+    def __init__(self, name: str, gap_start: int, outer: "Function | None", code: str) -> None:
+        self.code = code  # of the statement at the top of the file that holds it
         self.name = name
         self.gap_start = self.gap_end = gap_start
         self.outer = outer
@@ -87,6 +88,7 @@ class Shapes:
         self._code_lines_before = list(accumulate(is_code, initial=0))
         self._function: Function | None = None
         self._statement_count = 0
+        self._code, self._code_start = "", -1
         self._find_functions(source.root)
 
     def code_lines(self, first: Statement, last: Statement) -> int:
@@ -112,11 +114,16 @@ class Shapes:
         for node in of_kinds(root, self.language.functions):
             extent = node.range()
             if extent.start.index >= done_until:
+                top = [node, *node.ancestors()][-2]
+                if (start := span(top)[0]) != self._code_start:
+                    self._code, self._code_start = top.text(), start
                 self._visit_function(node)
                 done_until = extent.end.index
 
     def _visit_function(self, node: Node) -> None:
-        function = Function(enclosing_name(node, self.language), len(self.fillings), self._function)
+        function = Function(
+            enclosing_name(node, self.language), len(self.fillings), self._function, self._code
+        )
         self._function = function
         for child in node.children():
             if child.kind() in self.language.blocks:
@@ -141,7 +148,8 @@ class Shapes:
             places = token_start, len(tokens), gap_start, len(self.fillings)
             shape = blake2b(" ".join(tokens[token_start:]).encode(), digest_size=8).digest()
             lines = extent.start.line + 1, extent.end.line + 1
-            run.statements.append(Statement(shape, *places, *lines, self._statement_count - count))
+            size, start = self._statement_count - count, extent.start.index - self._code_start
+            run.statements.append(Statement(shape, *places, *lines, size, start))
         tokens.append("}")
         self.runs.append(run)
 
@@ -149,10 +157,10 @@ class Shapes:
         """This runs for every node of every file, so the common cases come first."""
         for node in nodes:
             kind = node.kind()
-            if kind in _NAMES or kind in _LITERALS:
+            if kind in _NAMES or kind in LITERALS:
                 self.tokens.append(GAP)
                 self.fillings.append(sys.intern(node.text()))
-                self.roles.append(LITERAL if kind in _LITERALS else role)
+                self.roles.append(LITERAL if kind in LITERALS else role)
             elif kind in _SKIPPED:
                 continue
             elif not (children := node.children()):

@@ -1,14 +1,17 @@
 """A stretch of neighbouring statements, and whether a helper could take its place."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from .shapes import BOUND, GAP, LITERAL, Block, Statement
+from ..languages import Node, parse_leniently, span, statements
+from .shapes import LITERAL, Block, Statement
 
 MAX_LITERAL_SHARE = 0.5
 _CONTROL = frozenset({"if", "for", "while", "try", "with", "switch"})
 _LOOPS = frozenset({"for", "while", "switch"})
 _EXITS = frozenset({"return", "raise", "throw"})
+_parsed = lru_cache(maxsize=16)(parse_leniently)
 
 
 class Window(NamedTuple):
@@ -53,36 +56,22 @@ class Window(NamedTuple):
             for text in self.fillings
         )
 
-    def inputs(self) -> list[str]:
-        """The function's variables that it reads before it sets them."""
-        variables = self.run.file.locals_of(self.run.function)
-        own = self.run.file.bound_between(self.first.gap_start, self.last.gap_end)
-        settled = own - self.run.file.bound_between(self.run.function.gap_start, self.first.gap_start)
-        being_set: set[str] = set()  # in `x = f(x)`, the old x is read
-        found: list[str] = []
-        gaps = zip(self.fillings, self.roles, strict=True)
-        for token in self.tokens:
-            if token in (";", "{"):
-                settled |= being_set
-            elif token == GAP:
-                name, role = next(gaps)
-                if role == BOUND:
-                    being_set.add(name)
-                elif name in variables and name not in settled:
-                    found.append(name)
-        return list(dict.fromkeys(found))
-
-    def outputs(self) -> list[str]:
-        """The variables that it sets and the rest of the function reads."""
-        file, end = self.run.file, self.run.function.gap_end
-        later = zip(file.fillings[self.last.gap_end : end], file.roles[self.last.gap_end : end], strict=True)
-        next_roles = dict(reversed(list(later)))
-        bound = file.bound_between(self.first.gap_start, self.last.gap_end)
-        return [
-            name
-            for name in dict.fromkeys(self.fillings)
-            if name in bound and next_roles.get(name, BOUND) != BOUND
-        ]
+    def nodes(self) -> list[Node]:
+        """Its statements, parsed again: a scan cannot keep every file's tree."""
+        starts = {statement.start for statement in self.run.statements[self.start : self.end]}
+        node = _parsed(self.run.function.code, language := self.run.file.language)
+        while True:
+            found = [child for child in statements(node) if span(child)[0] in starts]
+            if found and node.kind() in language.blocks and node.parent():
+                return found
+            inner = [
+                child
+                for child in node.named_children()
+                if span(child)[0] <= self.first.start < span(child)[1]
+            ]
+            if not inner:
+                return []
+            node = inner[0]
 
     def is_table(self) -> bool:
         """Data in the guise of code: mostly literals, one line over and over, or bare assignments."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..languages import line_of
+from ..languages import line_of, parse_python
 from ..matching import Match
 from ..sources import Source
-from . import python, syntax
+from . import linters, python, syntax, typescript
 from .module import Module
 
 
@@ -20,6 +20,8 @@ class Checker:
             arguments = [found.filling(word) if word.startswith("$") else word for word in words]
             if hasattr(syntax, name):
                 doubt = getattr(syntax, name)(*arguments)
+            elif hasattr(typescript, name):
+                doubt = self._source.is_typed and getattr(typescript, name)(*arguments)
             elif site := self._site(found):
                 texts = (each if isinstance(each, str) else each.text() for each in arguments)
                 doubt = getattr(python, name)(site, *texts)
@@ -28,6 +30,13 @@ class Checker:
             if doubt:
                 return doubt
         return ""
+
+    def objection(self, found: Match, after: str) -> str:
+        """Why a linter would reject the new code."""
+        if not self._source.language.is_python or not (site := self._site(found)):
+            return ""
+        new = parse_python(after).body[0]
+        return linters.objection(new) or python.leaves_no_choice(site, new) or ""
 
     @cached_property
     def _module(self) -> Module:

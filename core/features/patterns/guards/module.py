@@ -7,6 +7,7 @@ from collections.abc import Set
 from functools import cache, cached_property, partial
 
 from .effects import FRAME_WORDS, Effect
+from .iterables import Iterables
 from .scopes import Function, Position, Scope, blocks_of, bound_name, target_names, words_in
 
 _WORD = re.compile(r"\w+")
@@ -62,6 +63,10 @@ class Module:
             if not isinstance(node, Function | ast.ClassDef):
                 pending += ast.iter_child_nodes(node)
         return names
+
+    @cached_property
+    def iterables(self) -> Iterables:
+        return Iterables([statement for statement in self.places if isinstance(statement, Function)])
 
     @cached_property
     def steps_iterators(self) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from ..languages import parse_python
 from . import flow
 from .effects import FRAME_WORDS, READS_FRAMES, STOPS
+from .linters import invites_conditional
 from .module import Module
 from .scopes import Position, Scope, target_names, words_in
 
@@ -92,6 +93,8 @@ def loop_can_move(site: Site, result: str = "") -> str | None:
         return "super() does not work in a comprehension"
     if scope.function.name in words:
         return "recursion through a comprehension takes twice the stack"
+    if site.module.iterables.may_hold(site.loop.iter, scope.function):
+        return "the source may hold a lock or a file, which a comprehension would keep after an exception"
     return None
 
 
@@ -232,6 +235,13 @@ def order_is_free(site: Site, key: str, value: str) -> str | None:
     if any(all(map(inert, ast.walk(parse_python(f"({side})").body[0]))) for side in (key, value)):
         return None
     return "the key would be worked out before the value, not after"
+
+
+def leaves_no_choice(site: Site, after: ast.stmt) -> str | None:
+    first = site.places[0]
+    if first.outer is None or len(first.block) > len(site.places):
+        return None
+    return invites_conditional(after, first.block, first.outer.statement)
 
 
 def decided_at_run_time(_site: Site, test: str) -> str | None:

@@ -17,7 +17,8 @@ def single_name(node: Node) -> str | None:
 
 
 def plain_choice(*nodes: Node) -> str | None:
-    if any(_kinds(node) & (_CONDITIONALS | _BODIES) for node in nodes):
+    only_booleans = all(node.kind() in ("true", "false") for node in nodes[1:])
+    if only_booleans or any(_kinds(node) & (_CONDITIONALS | _BODIES) for node in nodes):
         return "one expression would be harder to read"
     return None
 
@@ -29,6 +30,23 @@ def always_boolean(node: Node) -> str | None:
     return (
         None if is_test and operators <= {"not", "is", "is not", "in", "not in"} else "it may not be a bool"
     )
+
+
+def comparison(node: Node) -> str | None:
+    """In JavaScript, these give nothing but true or false."""
+    operator = node.field("operator")
+    is_test = operator and re.fullmatch(r"!|[!=]==?|[<>]=?|in|instanceof", operator.text())
+    return None if is_test else "it may not be a boolean"
+
+
+def negatable(node: Node) -> str | None:
+    """ast-grep misreads `!a!`, so it would get brackets that Prettier takes away."""
+    return "it ends in `!`" if node.kind() == "non_null_expression" else None
+
+
+def single_lines(*nodes: Node) -> str | None:
+    """Prettier keeps an object spread out that was written so."""
+    return "it is spread over lines" if any("\n" in node.text() for node in nodes) else None
 
 
 def plain_variable(node: Node) -> str | None:

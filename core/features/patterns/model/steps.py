@@ -3,7 +3,7 @@
 from textwrap import dedent
 
 from ..editing import EditRefusedError, rewritten
-from ..findings import MODEL_DOUBT, Finding, identify
+from ..findings import ABSTRACTION, MODEL_DOUBT, Finding
 from ..languages import Node
 from ..notes import Note, draft_note, note_finding
 from ..score import judged, s_score
@@ -18,7 +18,7 @@ def abstract(server: ModelServer, source: Source, block: Finding) -> Finding:
     """a_abstract: the block as one named expression."""
     code = code_in(server.ask(prompts.ABSTRACT, dedent(block.lead + block.before)), source)
     after = "\n".join(block.lead + line if line else "" for line in code.split("\n")).lstrip()
-    draft = block._replace(pattern="model_abstract", title="Block to one expression", after=after)
+    draft = block._replace(pattern=ABSTRACTION, title="Block to one expression", after=after)
     return _scored(source, draft, "the model's code is no shorter, or loses more in clarity than it saves")
 
 
@@ -52,8 +52,7 @@ def _scored(source: Source, draft: Finding, if_no_gain: str, *, is_comment: bool
     score = s_score(before, after, source.language, draft.lead, source.width, comments_may_change=is_comment)
     if score == 0:
         raise WrongAnswerError(if_no_gain)
-    name = identify(draft.path, draft.function, before, after)
-    return _checked(source, draft._replace(id=name, score=score, doubt=MODEL_DOUBT))
+    return _checked(source, draft.identified(before, after)._replace(score=score, doubt=MODEL_DOUBT))
 
 
 def _checked(source: Source, finding: Finding) -> Finding:

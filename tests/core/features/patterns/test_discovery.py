@@ -96,3 +96,42 @@ def test_tables_and_what_no_helper_could_hold_stay_out(body):
 def test_code_outside_functions_stays_out():
     script = textwrap.dedent(loader("users").split("'''")[2]).replace("return", "x =")
     assert discoveries(script, script, script) == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "head", "body", "tail", "signature"),
+    [
+        (".py", "a, low", "if a.x():\n  low = a.y()\na.z()\na.w(low)", "pass", "(a, low)"),
+        (".py", "a, low", "if a.x():\n  low = a.y()\na.z()\na.w()", "N.N(low)", "(a, low) -> low"),
+        (".py", "a, b", "if a.x():\n  b = a.y()\nelse:\n  b = a.z()\na.w()", "N.N(b)", "(a) -> b"),
+        (".py", "a, b", "if a.x():\n  a.y(f'{b}!')\na.z()\na.w()", "N.N()", "(a, b)"),
+        (".py", "a, b", "if a.x():\n  a.y([b for b in a])\na.z()\na.w(b)", "N.N()", "(a, b)"),
+        (".py", "a, b", "for b in a.x():\n  a.y()\na.z()\na.w(b)", "N.N()", "(a, b)"),
+        (".py", "a, b", "try:\n  b = a.x()\nexcept E as e:\n  a.y(e)\na.w(b)", "N.N()", "(a, b)"),
+        (".py", "a", "b = a.x()\nif b:\n  a.y()\na.z()", "b = N.N(b)", "(a) -> b"),
+        (".js", "a, b", "if (a.x())\n  a.y({ b });\na.z();\nthis.w();", "N.N();", "(this, a, b)"),
+        (".js", "a, b", "if (a.x())\n  a.y(`${b}`);\na.z((c) => c);\na.w();", "N.N();", "(a, b)"),
+        (".js", "a, b", "if (a.x())\n  b++;\na.z();\na.w();", "N.N(b);", "(a, b) -> b"),
+    ],
+)
+def test_the_signature_has_all_that_goes_in_and_comes_out(suffix, head, body, tail, signature):
+    form = "def N({}):\n{}\n" if suffix == ".py" else "function N({}) {{\n{}\n}}\n"
+    code = form.format(head, textwrap.indent(f"{body}\n{tail}", "  "))
+    (found,) = discoveries(*(code.replace("N", name) for name in ("one", "two", "six")), suffix=suffix)
+    assert found.signature.removeprefix(found.name) == signature
+
+
+def test_what_only_one_place_or_the_next_round_reads_comes_out():
+    body = "    b = a.x(c)\n    c = a.y()\n    if b:\n      a.z()\n"
+    code = "def f(a, c):\n  {}:\n" + body + "    {}\n"
+    places = [("if a", "pass"), ("if a.p()", "a.q(b)"), ("while a", "a.r()")]
+    (found,) = discoveries(*(code.format(*each) for each in places))
+    assert found.signature.removeprefix(found.name) == "(a, c) -> b, c"
+
+
+def test_examples_and_benchmarks_rank_below_the_code_itself():
+    small = "def f{0}(a):\n    b = a.open({0})\n    if b:\n        b.read()\n    a.close()\n"
+    files = {"src/a.py": small.format(1) + small.format(2), "src/b.py": loader("z")}
+    files |= {"examples/a.py": "".join(map(loader, "abc")), "x/benchmarks/a.py": "".join(map(loader, "def"))}
+    found = find_repeats(Shapes(source_of(code), path) for path, code in files.items())
+    assert [len(repeat.windows) for repeat in found] == [2, 7]

@@ -123,3 +123,22 @@ def test_a_suggestion_says_why_and_keeps_the_comment():
 def test_a_variable_used_too_often_is_not_followed():
     loops = "\n".join(f"r{n} = []\nfor x in xs:\n    r{n}.append(x + 1)" for n in range(101))
     assert {finding.doubt for finding in findings_in(in_function(loops))} == {"x is used too often to follow"}
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "after"),
+    [
+        ("f(a)", "if (a) return { b }; else return c;", "return a ? { b } : c;"),
+        ("f(a)", "if (a ?? b) return b ?? c; else return () => 1;", "return (a ?? b) ? (b ?? c) : () => 1;"),
+        ("f(a): boolean", "if (a > 1) return true; else return false;", "return a > 1;"),
+        ("f(a): boolean", "if (a.b) return false; else return true;", "return !a.b;"),
+        ("f(a)", "if (a > 1) return true; else return false;", None),
+        ("f(a)", "if (a) return f(0); else return 1;", None),
+        ("f(a)", "let b;\nif (a) b = null; else b = [];", None),
+        ("f(a)", "let b;\nif (a) b = 1; else b = 2;", "b = a ? 1 : 2;"),
+        ("f(a)", "let b: 1[] | null;\nif (a) b = null; else b = [];", "b = a ? null : [];"),
+    ],
+)
+def test_typescript_keeps_its_types_and_prettiers_brackets(head, body, after):
+    (finding,) = findings_in(f"function {head} {{\n{body}\n}}", "a.ts")
+    assert (finding.after if finding.safe else None) == after

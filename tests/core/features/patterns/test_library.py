@@ -129,3 +129,17 @@ def test_the_score_is_the_saving_less_the_penalty():
     assert penalty("x = 1; y = 2", old="x = 1\ny = 2\n" + "pass\n" * 4, width=10) == 0.01
     assert s_score("a = 1", "a = 1 + 1", PYTHON) == 0
     assert (judged(0.5, 1), judged(0.5, 5), judged(0.1, 1)) == (0.3, 0.5, 0)
+
+
+def test_the_score_prefers_clear_to_short():
+    def score(code, name):
+        return max((finding.score for finding in findings_in(code, name)), default=0)
+
+    def choice(yes, no):
+        branches = f"  if (x === y) {{\n    return {yes};\n  }} else {{\n    return {no};\n  }}"
+        return f"function f(x, y) {{\n{branches}\n}}"
+
+    search = "def f(rows):\n    for row in rows:\n        if row.is_finished and row.owner is None:\n"
+    search += "            return True\n    return False\n"
+    dense = score(choice("x !== 0 || 1 / x === 1 / y", "x !== x && y !== y"), "a.js")
+    assert dense < 0.1 < score(choice("first(x)", "second(y)"), "a.js") < score(search, "a.py")

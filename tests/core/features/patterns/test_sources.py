@@ -25,6 +25,18 @@ SAVED_FORMS = {
     "form feed and separators": lambda text: f"\f\nx = '\u2028\x85'\n{text}".encode(),
     "no last line end": lambda text: text.rstrip().encode(),
 }
+VALID_TYPESCRIPT = [
+    "interface F {\n  <A>(a: A): A\n  // two\n  <A, B>(a: A, b: B): B\n}",
+    "const f: {\n  <A>(a: A): A[]\n  <B>(b: B): Set<B>\n} = make<\n  <A>(a: A) => A\n>()",
+    "class Box<in out T, out U> { static accessor size = 1 }",
+    "interface P {\n  name: string\n  in: 'query'\n}",
+    'export type * from "a"; export { a } from "a" with { type: "json" };',
+    'const a = load<typeof import("a")>(); let b: import("a").B<string>[];',
+    "const rows = sql<{ id: number }>`select 1`;",
+    "type T = [symbol: string]; let w: keyof readonly 1[];",
+    "for (using file of files) {}",
+    "const link = <a>b?c=1&d=2 & more</a>;",
+]
 
 
 def after_rewriting(raw, name="app.py"):
@@ -58,6 +70,8 @@ def test_overlapping_or_breaking_edits_are_refused():
         ("a.py", "def f():\nreturn 1\n"),
         ("a.js", "function f() { if (a) { b }"),
         ("a.ts", "let = = 1"),
+        ("a.ts", "interface A { a: 1\nfunction f() { return 1 }"),
+        ("a.ts", "interface A<in T> {}\nfunction f() { return ) }"),
         pytest.param("a.py", "# padding\n" * 20_000, id="comments"),
     ],
 )
@@ -95,3 +109,10 @@ def test_junk_is_examined_or_skipped(tmp_path, junk, at, suffix):
     path.write_bytes(ROWS[:at].encode() + junk + ROWS[at:].encode())
     examined = examine(Task(path, path.name, discover=True, even_if_generated=True), rewriter())
     assert bool(examined.problem) != bool(examined.digest)
+
+
+@pytest.mark.parametrize("code", VALID_TYPESCRIPT)
+def test_typescript_that_the_grammar_lacks_is_read_and_kept(code):
+    before = f"{code}\nfunction g(a: 1) {{\n  if (a) return 1;\n  else return 2;\n}}\n"
+    after = f"{code}\nfunction g(a: 1) {{\n  return a ? 1 : 2;\n}}\n"
+    assert after_rewriting(before.encode(), "a.tsx" if "</" in code else "a.ts") == after.encode()

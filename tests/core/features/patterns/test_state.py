@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core.errors import TidelampError
-from tidelamp.core.features.patterns.state import Learned, StateFile, parse_state
+from tidelamp.core.features.patterns.state import MAX_LESSONS, Learned, Lesson, StateFile, parse_state
 from tidelamp.core.features.patterns.summary import load_summary, summary_path
 
 JSON = st.recursive(
@@ -57,7 +57,7 @@ def test_a_newer_state_is_left_untouched(tmp_path):
     assert file.path.read_bytes() == sealed({"v": "2.0"})
 
 
-@given(st.sampled_from(["cycle", "log", "focus", "patterns", "rejected"]), JSON)
+@given(st.sampled_from(["cycle", "log", "focus", "patterns", "rejected", "rejected_at", "lessons"]), JSON)
 def test_junk_under_a_right_hash_is_damage_or_usable(key, junk):
     with suppress(ValueError):
         state = parse_state(sealed(unsealed(Learned()) | {key: junk}))
@@ -71,3 +71,21 @@ def test_a_junk_summary_is_none(folders, tmp_path, junk):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({"scanned_at": [], "question": junk, "total": junk, "findings": junk}))
     assert load_summary(folders, tmp_path) is None
+
+
+def test_a_state_without_the_optional_keys_keeps_its_hash():
+    known = {"name": "map", "signature": "[x]", "replaces": "loop", "confidence": 0.6}
+    focus = {"target": None, "q": "?", "score": None}
+    raw = sealed(
+        {"v": "0.1", "cycle": 2, "log": [], "focus": focus, "patterns": {"p_001": known}, "rejected": ["a"]}
+    )
+    assert parse_state(raw).as_json() == json.loads(raw)
+
+
+def test_the_least_trusted_lesson_makes_room():
+    state = Learned()
+    for number in range(MAX_LESSONS + 1):
+        state.teach(f"f{number}", "f()", "repeated_code", Lesson("python", "a()", "f()"))
+        state.accept("f0")
+    assert len(state.lessons) == len(state.patterns) == MAX_LESSONS
+    assert state.known("f0") and not state.known("f1")

@@ -1,0 +1,133 @@
+"""Makes a pattern of a discovered shape, or of a model's rewrite that the user accepted."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from .discovery.describing import Discovery
+from .discovery.repeats import Repeat
+from .findings import Finding
+from .languages import STRINGS, Node, comments, of_kinds, parse_leniently, span, statements
+from .library import learned_pattern
+from .sources import Source, indent_of
+from .state import Lesson
+from .templates import match_all
+from .variables import Interface, Uses, interface_of
+
+MAX_TEMPLATE = 4000  # characters
+
+_Holes = dict[tuple[int, int], str]  # by span
+
+
+def lesson_from_shape(repeat: Repeat, found: Discovery) -> Lesson | None:
+    """None for a shape that no plain call can replace."""
+    sample = repeat.sample
+    language, nodes, tokens = sample.run.file.language, sample.nodes(), sample.tokens
+    interface = interface_of(nodes, language)
+    inputs, outputs = repeat.inputs_and_outputs()
+    names = _hole_names([*_renamable(interface), *found.holes])
+    holes = _variable_holes(interface.uses, names, found.holes)
+    for hole, gaps in zip(found.holes, repeat.holes_with_gaps(), strict=True):
+        text = sample.fillings[gaps[0]]
+        alike = [gap for gap, filling in enumerate(sample.fillings) if filling == text]
+        spans = sorted({span(leaf) for leaf in interface.uses.leaves if leaf.text() == text})
+        if len(spans) != len(alike):
+            return None
+        holes |= {spans[alike.index(gap)]: names[hole] for gap in gaps}
+    call = f"{found.name}({', '.join(names.get(name, name) for name in [*inputs, *found.holes])})"
+    call = f"await {call}" if "await" in tokens else call
+    declared = interface.uses.declared.intersection(outputs)
+    is_half_declared = not language.is_python and 0 < len(declared) < len(outputs)
+    if (
+        is_half_declared
+        or {"yield", "super"} & {*tokens, *sample.fillings}
+        or ("return" in tokens and outputs)
+    ):
+        return None
+    results = ", ".join(names.get(name, name) for name in outputs)
+    if "return" in tokens:
+        call = f"return {call}"
+    elif results and language.is_python:
+        call = f"{results} = {call}"
+    elif results:
+        keyword = ("let " if {"let", "var"} & set(tokens) else "const ") if declared else ""
+        call = f"{keyword}{results if len(outputs) == 1 else f'[{results}]'} = {call}"
+    places = sorted({f"{place.path}:{place.function}" for place in found.places})
+    after = call if language.is_python else f"{call};"
+    lesson = Lesson(language.family, _template(nodes, holes), after, found.fingerprint, places)
+    return _if_it_matches(found.name, lesson, nodes)
+
+
+def lesson_from_rewrite(source: Source, finding: Finding) -> tuple[str, Lesson | None]:
+    """With a name for it. The function's variables become holes, and all else must recur as it is."""
+    language = source.language
+    runs = (
+        [
+            node
+            for node in statements(block)
+            if finding.start <= span(node)[0] and span(node)[1] <= finding.edit.end
+        ]
+        for block in of_kinds(source.root, language.blocks)
+    )
+    nodes = next(filter(None, runs))
+    interface = interface_of(nodes, language)
+    new_nodes = statements(parse_leniently(finding.lead + finding.after, language))
+    new_uses = Uses(language)
+    new_uses.follow(new_nodes, set())
+    fixed = _spelled_out(new_uses)
+    names = _hole_names(name for name in _renamable(interface) if name not in fixed)
+    before = _template(nodes, _variable_holes(interface.uses, names))
+    after = _template(new_nodes, _variable_holes(new_uses, names))
+    name = f"make_{interface.outputs[-1]}" if interface.outputs else f"{finding.function or 'block'}_step"
+    return name, _if_it_matches(name, Lesson(language.family, before, after), nodes)
+
+
+def _spelled_out(uses: Uses) -> set[str]:
+    """Names inside strings and in `{ name }`, where no hole can stand."""
+    return {
+        leaf.text()
+        for leaf in uses.leaves
+        if leaf.kind() != "identifier" or not STRINGS.isdisjoint(outer.kind() for outer in leaf.ancestors())
+    }
+
+
+def _renamable(interface: Interface) -> list[str]:
+    variables = interface.variables - _spelled_out(interface.uses)
+    return list(dict.fromkeys(leaf.text() for leaf in interface.uses.leaves if leaf.text() in variables))
+
+
+def _hole_names(names: Iterable[str]) -> dict[str, str]:
+    holes: dict[str, str] = {}
+    for name in names:
+        hole = "$" + (re.sub(r"^[^A-Z]+|[^A-Z0-9_]", "", name.upper()) or "V")
+        while hole in holes.values():
+            hole += "_"
+        holes[name] = hole
+    return holes
+
+
+def _variable_holes(uses: Uses, names: Mapping[str, str], but: Iterable[str] = ()) -> _Holes:
+    return {span(leaf): names[leaf.text()] for leaf in uses.leaves if leaf.text() in names.keys() - but}
+
+
+def _template(nodes: Sequence[Node], holes: _Holes) -> str:
+    """Without comments, and indented in steps of four spaces."""
+    root = nodes[0].get_root().root()
+    text = " " * span(root)[0] + root.text()
+    start, end = span(nodes[0])[0], span(nodes[-1])[1]
+    pieces, position = list[str](), start
+    for (first, last), hole in sorted((holes | dict.fromkeys(map(span, comments(root)), "")).items()):
+        if position <= first and last <= end:
+            pieces += [text[position:first], hole]
+            position = last
+    head, *lines = "".join([*pieces, text[position:end]]).split("\n")
+    indent = indent_of(text[text.rfind("\n", 0, start) + 1 : start])
+    lines = [line.removeprefix(indent) for line in lines if line.strip()]
+    step = min((indent_of(line) for line in lines if indent_of(line)), key=len, default="    ")
+    lines = [indent_of(line).replace(step, "    ") + line.lstrip() for line in lines]
+    return "\n".join(line.rstrip() for line in [head, *lines])
+
+
+def _if_it_matches(name: str, lesson: Lesson, nodes: Sequence[Node]) -> Lesson | None:
+    """A pattern that does not find the code that it came from would find nothing else."""
+    pattern = len(lesson.before) <= MAX_TEMPLATE and learned_pattern(name, lesson)
+    return lesson if pattern and match_all(pattern.templates, nodes, {}) else None
