@@ -2,9 +2,10 @@
 
 import re
 
+from .file_kinds import is_test
 from .findings import Finding
-from .functions import own_name
-from .languages import of_kinds, parse_leniently, statements
+from .functions import enclosing_name, own_name
+from .languages import LITERALS, of_kinds, parse_leniently, statements
 from .matching import Match
 from .sources import Source
 from .variables import EXITS, Uses, interface_of
@@ -13,11 +14,15 @@ from .variables import EXITS, Uses, interface_of
 def as_helper_call(finding: Finding, found: Match, source: Source) -> Finding | None:
     """The places that a shape was discovered in are shown as a discovery until their file has the helper."""
     helper = found.pattern.helper
+    # By the block, since the first statement may itself define a function.
+    finding = finding._replace(function=enclosing_name(found.anchor.ancestors()[0], source.language))
     if finding.function in ("", helper) or not _call_fits(finding, found, source):
         return None
     if _provides(source, helper):
         return finding
-    if f"{finding.path}:{finding.function}" in found.pattern.places:
+    # As in a discovery, only names and literals may differ, so that a second scan finds what the first did.
+    is_alike = all(found.filling(hole).kind() in {"identifier", *LITERALS} for hole in found.bindings)
+    if not is_alike or is_test(finding.path) or f"{finding.path}:{finding.function}" in found.pattern.places:
         return None
     first = found.pattern.places[0].replace(":", ", ")
     return finding._replace(doubt=f"it repeats {first}; define or import {helper}() first", lacks=helper)

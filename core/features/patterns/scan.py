@@ -1,6 +1,5 @@
 """One pass over a project's files. It changes none of them."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -13,6 +12,7 @@ from .discovery.describing import Discovery, describe, unused
 from .discovery.repeats import Repeat, find_repeats
 from .discovery.shapes import Shapes
 from .examining import Task, examine_all
+from .file_kinds import is_test
 from .findings import Finding
 from .generalising import lesson_from_shape
 from .project import Project
@@ -21,9 +21,6 @@ from .state import Learned, Lesson
 
 MAX_DISCOVERIES = 100
 LEARNED_PER_SCAN = 10  # the best discoveries, which become patterns
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:(?:tests?|testing|__tests__|spec)/|test_[^/]*$|conftest\.py$)|[._](?:test|spec)\.\w+$"
-)
 
 Discover = Literal["nowhere", "outside tests", "everywhere"]
 
@@ -87,6 +84,6 @@ def _discover(repeats: Iterable[Repeat], project: Project, state: Learned, resul
 
 def _task(project: Project, path: Path, discover: Discover) -> Task:
     named = path == project.target
-    is_test = not named and _TEST_FILE.search(path.relative_to(project.target).as_posix())
-    wanted = discover == "everywhere" or (discover == "outside tests" and not is_test)
+    in_tests = not named and is_test(path.relative_to(project.target).as_posix())
+    wanted = discover == "everywhere" or (discover == "outside tests" and not in_tests)
     return Task(path, project.relative(path), discover=wanted, even_if_generated=named)

@@ -8,7 +8,17 @@ from .languages import LITERALS, Language, Node, span, statements
 _NAMES = frozenset(
     {"identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern", "this"}
 )
-_WITHOUT_VARIABLES = frozenset({"type", "type_annotation", "type_arguments", "type_parameters"})
+# A helper can import for itself what the function imports.
+_WITHOUT_VARIABLES = frozenset(
+    {
+        "import_statement",
+        "import_from_statement",
+        "type",
+        "type_annotation",
+        "type_arguments",
+        "type_parameters",
+    }
+)
 _ASSIGNMENTS = frozenset({"assignment", "assignment_expression", "named_expression", "variable_declarator"})
 _UPDATES = frozenset({"augmented_assignment", "augmented_assignment_expression", "update_expression"})
 _LOOPS = frozenset({"for_statement", "for_in_statement", "while_statement", "do_statement"})
@@ -79,7 +89,7 @@ class Uses:
         for child in node.named_children():
             if child in targets:
                 self._bind(child, settled)
-            elif "import" not in node.kind():
+            else:
                 self.follow([child], settled)
 
     def _need(self, names: Iterable[str], settled: set[str]) -> None:
@@ -145,7 +155,7 @@ class Uses:
             self.follow([default], settled)
             self._bind(node.field("pattern") or children[0], settled, declares=declares)
         else:
-            skipped = kind in ("class_pattern", "keyword_pattern", "aliased_import")
+            skipped = kind in ("class_pattern", "keyword_pattern")
             for child in children[:1] if kind == "dotted_name" else children[skipped:]:
                 self._bind(child, settled, declares=declares)
 
@@ -154,7 +164,7 @@ def _targets(node: Node, kind: str) -> list[Node]:
     """The children that a node other than an assignment, a loop or a function gives a value."""
     if kind in ("as_pattern_target", "case_pattern"):
         return node.named_children()
-    if kind in ("import_statement", "import_from_statement", "class_definition", "class_declaration"):
+    if kind in ("class_definition", "class_declaration"):
         return node.field_children("name")
     return node.field_children("parameter") if kind == "catch_clause" else []
 

@@ -71,6 +71,11 @@ def test_a_discovered_shape_is_recognised_combined_and_replaced_once_its_helper_
     assert names["count"](" A b ") == 2
 
 
+def test_a_second_scan_of_the_same_code_finds_the_same(user, project):
+    discover(user, project, PYTHON.replace("    clean =", "    def log():\n        print(1)\n    clean ="))
+    assert len(confidences(user, project)) == 1 and findings(user, project) == []
+
+
 def test_a_script_shape_is_offered_where_its_helper_is_imported(user, project):
     discover(user, project, SCRIPT, "ts")
     (project / "old.ts").write_text('import { getSize } from "./size";\n' + (project / "old.ts").read_text())

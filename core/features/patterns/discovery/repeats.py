@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
+from ..file_kinds import is_showpiece
 from ..variables import interface_of
 from .shapes import Block, Shapes
 from .windows import Window
@@ -19,10 +20,6 @@ MAX_OUTPUTS = 3
 MAX_STATEMENTS = 24  # side by side; what they nest is not counted
 _FOLLOWED_PLACES = 12  # whose variables are followed for the helper's signature
 _SHOWPIECE_SHARE = 0.01  # of the lines saved there that count for the rank
-_SHOWPIECE = re.compile(
-    r"(?:^|/)_*(?:examples?|samples?|demos?|tutorials?|docs?|docs_src|bench|benchs|benches|benchmarks?|perf)_*/",
-    re.IGNORECASE,
-)
 _OPEN_GROUPS = 8  # that a window is tried against, which keeps the cost linear
 
 
@@ -93,10 +90,6 @@ class Repeat:
         """A string that differs from place to place is worked out at the call, with the variables in it."""
         differing = {gap for gaps in self.holes_with_gaps() for gap in gaps}
         return [text for gap, text in enumerate(window.fillings) if gap not in differing]
-
-
-def is_showpiece(path: str) -> bool:
-    return _SHOWPIECE.search(path) is not None
 
 
 class _Alike(NamedTuple):

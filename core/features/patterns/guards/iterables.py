@@ -21,6 +21,7 @@ _PLAIN_METHODS = {*dir(dict), *dir(str), *dir(set), "findall", "finditer"} - {
     "__iter__",
 }
 _PLAIN_TYPES = frozenset({"List", "Dict", "Set", "Tuple", "Sequence", "Mapping", "Collection", "Optional"})
+_PLAIN_DECORATORS = frozenset({"property", "setter", "staticmethod", "classmethod", "overload", "override"})
 _CLEANS_UP = ast.With | ast.Try | ast.TryStar
 
 
@@ -31,9 +32,13 @@ class Iterables:
         self._definitions: dict[str, list[Function]] = {}
         for function in definitions:
             self._definitions.setdefault(function.name, []).append(function)
-        self._verdicts: dict[str, bool] = {}
+        self._followed: set[str] = set()
 
     def may_hold(self, source: ast.expr, function: Function) -> bool:
+        self._followed = set()
+        return self._holds(source, function)
+
+    def _holds(self, source: ast.expr, function: Function) -> bool:
         match source:
             case ast.Call(func=ast.Name(id=name)) if name in self._definitions:
                 return self._defined_to_hold(name) or self._any_holds(source.args, function)
@@ -59,17 +64,17 @@ class Iterables:
                 return isinstance(source, ast.Call | ast.Await | ast.Starred)
 
     def _any_holds(self, sources: list[ast.expr], function: Function) -> bool:
-        return any(self.may_hold(source, function) for source in sources)
+        return any(self._holds(source, function) for source in sources)
 
     def _defined_to_hold(self, name: str) -> bool:
-        if name not in self._verdicts:
-            self._verdicts[name] = True  # for a function that leads back to itself
-            self._verdicts[name] = any(map(self._gives_holder, self._definitions.get(name, ())))
-        return self._verdicts[name]
+        if name in self._followed:
+            return False  # each is followed once for a source, and the first holder ends the search
+        self._followed.add(name)
+        return any(map(self._gives_holder, self._definitions.get(name, ())))
 
     def _gives_holder(self, function: Function) -> bool:
         nodes = list(ast.walk(function))
-        if any(words_in(each).isdisjoint({"property", "staticmethod"}) for each in function.decorator_list):
+        if any(words_in(each).isdisjoint(_PLAIN_DECORATORS) for each in function.decorator_list):
             return True
         if _yields(function):  # its variables live as long as it does
             held = [node.iter for node in nodes if isinstance(node, ast.For)]
