@@ -17,3 +17,9 @@ def field(payload: Any, *path: str) -> Any:
 def text_field(payload: Any, *path: str) -> str:
     value = field(payload, *path)
     return value if isinstance(value, str) else ""
+
+
+def number_field(payload: Any, *path: str) -> float | None:
+    """Only one that could be a count, a share or a time."""
+    value = field(payload, *path)
+    return value if type(value) in (int, float) and 0 <= value < 2**53 else None

@@ -45,6 +45,12 @@ class Activity(NamedTuple):
     amount: int = 1  # how many files a FILE row stands for
 
 
+class Commit(Activity):
+    """An activity that knows its repository's main path, for the daily totals."""
+
+    repository = ""
+
+
 class WorkDone(NamedTuple):
     generative: int = 0
     consumptive: int = 0

@@ -11,14 +11,22 @@ import os
 import sys
 import time
 
+from .line_names import BACKGROUND, LIMIT, REPOSITORY, RUN
+
 SEAL_AT_BYTES = 256 * 1024
 MAX_SPOOL_BYTES = 16 * 1024 * 1024  # past it the oldest lines go
 MAX_FIELD_CHARACTERS = 120
+MAX_PATH_CHARACTERS = 4096
 
 _OPEN_FILE = "open"
 _SEALED_SUFFIX = ".sealed"
 _END_MARK = "."  # a line that a full disk cut short lacks it
 _LOCK_PATIENCE_SECONDS = 1.0
+_COMPANIONS = ([RUN], [BACKGROUND], [LIMIT], [REPOSITORY])  # each comes with another line of its payload
+
+
+class WholePath(str):
+    """A field that is of no use if it is cut as names are."""
 
 
 class SpoolFiles:
@@ -29,11 +37,14 @@ class SpoolFiles:
         self._dropped_file = os.path.join(data_folder, "spool.dropped")
 
     def append(self, *fields: object) -> None:
-        line = "\n" + "\t".join([*map(_as_field, fields), _END_MARK])
+        self.append_together(fields)
+
+    def append_together(self, *lines: tuple[object, ...]) -> None:
+        text = "".join("\n" + "\t".join([*map(_as_field, fields), _END_MARK]) for fields in lines)
         with self._lock() as locked:
             if not locked:  # its holder is suspended, and an agent must not wait for it
-                self._write_sealed(line)
-            elif _write(self._open_file, line, os.O_APPEND) >= SEAL_AT_BYTES:
+                self._write_sealed(text)
+            elif _write(self._open_file, text, os.O_APPEND) >= SEAL_AT_BYTES:
                 os.rename(self._open_file, self._new_sealed_path())
                 self._drop_oldest()
 
@@ -91,7 +102,7 @@ class SpoolFiles:
             except FileNotFoundError:  # a reader has just finished with it
                 continue
             if room < 0:
-                lines = len(self.read(name))
+                lines = sum(fields[:1] not in _COMPANIONS for fields in self.read(name))
                 if self.remove(name):
                     self._add_dropped(lines)
 
@@ -150,7 +161,8 @@ def _is_sealed(name: str) -> bool:
 
 
 def _as_field(value: object) -> str:
-    text = "" if value is None else str(value)[:MAX_FIELD_CHARACTERS]
+    limit = MAX_PATH_CHARACTERS if isinstance(value, WholePath) else MAX_FIELD_CHARACTERS
+    text = "" if value is None else str(value)[:limit]
     return "".join(character if character.isprintable() else " " for character in text)
 
 

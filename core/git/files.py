@@ -27,14 +27,32 @@ def find_work_tree(folder: str) -> str | None:
 
 def find_git_folder(folder: str) -> str | None:
     work_tree = find_work_tree(folder)
-    if work_tree is None:
-        return None
+    return None if work_tree is None else git_folder_of(work_tree)
+
+
+def git_folder_of(work_tree: str) -> str | None:
     dot_git = os.path.join(work_tree, ".git")
     # In a linked work tree or a submodule it is a file that names the folder.
     label, _, target = read_tail(dot_git, 4096).partition(b":")
     if label == b"gitdir":
         dot_git = os.path.join(work_tree, os.fsdecode(target.strip()))
     return dot_git if answers(dot_git) and os.path.isdir(dot_git) else None
+
+
+def main_path(work_tree: str, git_folder: str | None) -> str:
+    """The repository's own folder, which for a linked work tree is another."""
+    common = read_tail(os.path.join(git_folder, "commondir"), 4096).strip() if git_folder else b""
+    if not (git_folder and common):
+        return work_tree
+    shared = os.path.normpath(os.path.join(git_folder, os.fsdecode(common)))
+    parent, name = os.path.split(shared)
+    return parent if name.startswith(".") else shared  # .git or .bare; else a bare repository
+
+
+def read_branch(git_folder: str) -> str:
+    """Empty when HEAD is detached, or kept in a reftable."""
+    label, _, name = read_tail(os.path.join(git_folder, "HEAD"), 4096).strip().partition(b"refs/heads/")
+    return name.decode("utf-8", "replace") if label == b"ref: " and name != b".invalid" else ""
 
 
 def reflog_path(git_folder: str) -> str:

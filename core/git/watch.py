@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from ..activity.kinds import Activity, Kind, Outcome, Work
+from ..activity.kinds import Activity, Commit, Kind, Outcome, Work
 from ..files import ChangeStamp, change_stamp
-from ..stalls import answers
+from ..stalls import answers, real_path
 from ..times import MINUTE
-from .files import find_git_folder, read_reflog, read_tail, reflog_path
+from .files import find_work_tree, git_folder_of, main_path, read_reflog, read_tail, reflog_path
 from .index import has_unmerged_entries
 
 LOOK_BACK_SECONDS = 30 * MINUTE  # on the first look
@@ -27,10 +27,11 @@ class GitWatch:
         """What is new in the repository that holds `path`. With nothing new it reads none of it."""
         folder = str(path)
         if folder not in self._repositories:
-            git_folder = find_git_folder(folder)
-            if git_folder is None:
+            work_tree = find_work_tree(folder)
+            git_folder = work_tree and git_folder_of(work_tree)
+            if not (work_tree and git_folder):
                 return []
-            self._repositories[folder] = _Repository(git_folder)
+            self._repositories[folder] = _Repository(git_folder, real_path(main_path(work_tree, git_folder)))
         repository = self._repositories[folder]
         if not answers(repository.git_folder):  # a linked work tree's may be on another mount
             return []
@@ -38,10 +39,11 @@ class GitWatch:
         if folder_stamp is None:
             del self._repositories[folder]
             return []
-        found = [
-            Activity(time, Kind.COMMIT, "commit", project, session=commit_id, work=Work.GENERATIVE)
-            for time, commit_id in repository.new_commits(now)
-        ]
+        found: list[Activity] = []
+        for time, commit_id in repository.new_commits(now):
+            commit = Commit(time, Kind.COMMIT, "commit", project, session=commit_id, work=Work.GENERATIVE)
+            commit.repository = repository.path
+            found.append(commit)
         if conflict := repository.new_conflict(folder_stamp):
             found.append(
                 Activity(now, Kind.CONFLICT, "conflict", project, session=conflict, outcome=Outcome.FAILED)
@@ -50,7 +52,8 @@ class GitWatch:
 
 
 class _Repository:
-    def __init__(self, git_folder: str) -> None:
+    def __init__(self, git_folder: str, path: str) -> None:
+        self.path = path
         self.git_folder = git_folder
         self._folder_stamp: ChangeStamp = None
         self._reflog_stamp: ChangeStamp = None

@@ -32,7 +32,8 @@ _Arguments = ParamSpec("_Arguments")
 
 _INSTRUCTIONS = (
     "Tidelamp senses the machine that you run on. Call `body` before a long or heavy job, to see whether "
-    "the battery will last and whether memory or heat is tight. null means unknown. "
+    "the battery will last and whether memory, heat or your usage limit is tight. "
+    "null means unknown. "
     "Coherence and the cycle are readings for the user, never a reason to do or skip anything."
 )
 _READINGS = ("summary", "battery", "felt", "beliefs", "coherence", "workspace", "agents", "warnings")
@@ -44,10 +45,11 @@ class _Body:
 
     def body(self) -> _Answer:
         """Read the machine now: the battery and its forecast (minutes_left, within minutes_low and
-        minutes_high), beliefs with their confidence, and the felt state (pressure, posture, mood)."""
+        minutes_high), beliefs with their confidence, the felt state (pressure, posture, mood), and
+        the agents' usage limits (used, from 0 to 1; gone_at, at the present pace; resets_at)."""
         data = live.current_report(self._folders).data
         names = [workspace.name for workspace in Workspaces(self._folders).all()]
-        return {key: data[key] for key in _READINGS} | {"workspaces": names}
+        return {key: data[key] for key in _READINGS} | {"limits": data.get("limits", []), "workspaces": names}
 
     def log_pulse(self, note: str = "", workspace: str = "") -> _Answer:
         """Add a pulse, with an optional one-line note, to the user's journal. `workspace` is one of the

@@ -11,10 +11,12 @@ import sys
 import time
 
 from ...core.activity import line_names
-from ...core.activity.spool_files import SpoolFiles
-from ...core.git.files import find_git_folder, read_reflog
+from ...core.activity.spool_files import SpoolFiles, WholePath
+from ...core.git.files import read_branch, read_reflog
 from ...core.json_fields import field, text_field
-from .payload import accept_payload, project_name, receive_stdin
+from ...core.programs.identity import pid_namespace, start_ticks
+from ...core.stalls import answers
+from .payload import Worksite, accept_payload, receive_stdin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ _EVENTS = {
     "Stop": line_names.TURN_ENDED,
     "StopFailure": line_names.TURN_ENDED,
     "Interrupt": line_names.TURN_INTERRUPTED,
+    "SubagentStart": line_names.SUBAGENT_BEGAN,
+    "SubagentStop": line_names.SUBAGENT_ENDED,
 }
 _NOTIFICATIONS = {
     "permission_prompt": line_names.STILL_ASKING,
@@ -54,15 +58,68 @@ def run_hook(arguments: list[str]) -> int:
 
 
 def spool_event(spool: SpoolFiles, agent: str, raw: bytes) -> bool:
-    """Only names and ids are taken from the payload, never a prompt, an input or an output."""
+    """Only names, ids and places are taken from the payload, never a prompt, an input or an output."""
     payload = accept_payload(raw, spool)
     what = _meaning(payload)
-    if what:
-        project = project_name(text_field(payload, "cwd"))
-        session = text_field(payload, "session_id") or project
-        call = (text_field(payload, key) for key in ("tool_name", "tool_use_id", "agent_id"))
-        spool.append(line_names.EVENT, time.time(), agent, session, project, what, *call)
-    return bool(what)
+    if not what:
+        return False
+    place = Worksite(text_field(payload, "cwd"))
+    if agent == "codex" and what == line_names.ASKED:
+        from .codex_review import reviews_automatically
+
+        if reviews_automatically(_transcript(payload), place.work_tree):
+            return False
+    session = text_field(payload, "session_id") or place.project
+    run = (time.time(), agent, session)
+    lines: list[tuple[object, ...]] = []
+    if not text_field(payload, "agent_id"):  # a subagent has its own transcript, and maybe a work tree
+        lines.append((line_names.RUN, *run, *_run_details(agent, session, payload, place)))
+        tasks = field(payload, "background_tasks")
+        if what == line_names.TURN_ENDED and hasattr(tasks, "append"):
+            lines.append((line_names.BACKGROUND, *run, *_running_subagents(tasks)))
+    spool.append_together(*lines, (line_names.EVENT, *run, place.project, what, *_call(payload)))
+    return True
+
+
+def _call(payload: dict[str, Any]) -> tuple[str, str, str]:
+    tool, call = text_field(payload, "tool_name"), text_field(payload, "tool_use_id")
+    if payload.get("hook_event_name") == "StopFailure":
+        is_limit = payload.get("error") == line_names.RATE_LIMIT
+        tool, call = line_names.ERROR, line_names.RATE_LIMIT if is_limit else ""
+    elif payload.get("notification_type") == "elicitation_dialog":
+        tool = line_names.ELICITATION
+    return tool, call, text_field(payload, "agent_id")
+
+
+def _run_details(agent: str, session: str, payload: dict[str, Any], place: Worksite) -> tuple[object, ...]:
+    # Whatever Claude Code starts inherits its variable, other agents too.
+    given = str(payload.get("pid") or (os.environ.get("CLAUDE_PID") if agent == DEFAULT_AGENT else ""))
+    pid = int(given) if given.isdecimal() and len(given) < 10 else 0
+    process = (pid, start_ticks(pid), pid_namespace()) if pid > 0 else ("", "", "")
+    trace = _transcript(payload) if agent == "codex" else ""
+    if pid and agent == DEFAULT_AGENT:
+        trace = os.path.join(_agent_home("CLAUDE_CONFIG_DIR", "~/.claude"), "sessions", f"{pid}.json")
+    elif agent == "copilot":
+        folder = os.path.join(_agent_home("COPILOT_HOME", "~/.copilot"), "session-state")
+        trace = os.path.join(folder, os.path.basename(session), "events.jsonl")
+    branch = read_branch(place.git_folder) if place.git_folder else ""
+    has_trace = "1" if trace and answers(trace) and os.path.isfile(trace) else ""
+    return *process, WholePath(place.folder), WholePath(place.repository), branch, WholePath(trace), has_trace
+
+
+def _agent_home(variable: str, default: str) -> str:
+    return os.path.abspath(os.environ.get(variable) or os.path.expanduser(default))
+
+
+def _transcript(payload: dict[str, Any]) -> str:
+    path = text_field(payload, "transcript_path")
+    return path if os.path.isabs(path) and answers(path) and os.path.isfile(path) else ""
+
+
+def _running_subagents(tasks: Any) -> list[str]:
+    """A background command, such as a server, may never end, so it keeps no turn open."""
+    subagents = (task for task in tasks[:100] if field(task, "type") == "subagent")
+    return [text_field(task, "id") for task in subagents if field(task, "status") in ("running", "pending")]
 
 
 def _ring(data_folder: str) -> None:
@@ -96,17 +153,17 @@ def _meaning(payload: dict[str, Any]) -> str | None:
 
 
 def _spool_commit(spool: SpoolFiles) -> bool:
-    folder = os.getcwd()
-    git_folder = find_git_folder(folder)
-    if git_folder is None:
+    place = Worksite(os.getcwd())
+    if place.git_folder is None:
         return False
-    moves = read_reflog(git_folder)
+    moves = read_reflog(place.git_folder)
     commit_id = moves[-1][1] if moves else ""  # with no reflog the watch is blind, so no id is needed
     if commit_id is None:
         return False
-    project = project_name(folder)
-    spool.append(
-        line_names.ACTIVITY, time.time(), "commit", "commit", project, "", commit_id, "ok", "generative", 1
+    commit = ("commit", "commit", place.project, "", commit_id, "ok", "generative", 1)
+    spool.append_together(
+        (line_names.REPOSITORY, now := time.time(), WholePath(place.repository)),
+        (line_names.ACTIVITY, now, *commit),
     )
     return True
 

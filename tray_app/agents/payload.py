@@ -6,7 +6,7 @@ import os
 import sys
 
 from ...core.activity.spool_files import SpoolFiles
-from ...core.git.files import find_work_tree
+from ...core.git.files import find_work_tree, git_folder_of, main_path
 from ...core.stalls import answers
 
 TYPE_CHECKING = False
@@ -56,11 +56,19 @@ def parse_payload(raw: bytes) -> dict[str, Any]:
     return value  # pyright: ignore[reportUnknownVariableType]
 
 
-def project_name(folder: str) -> str:
-    """The name of the repository that holds `folder`, so that a `cd` inside it changes nothing."""
-    is_folder = os.path.isabs(folder) and answers(folder) and os.path.isdir(folder)
-    work_tree = find_work_tree(folder) if is_folder else None
-    return (work_tree or folder).replace("\\", "/").rstrip("/").rpartition("/")[2]
+class Worksite:
+    """Where an agent works. A folder that is not on this machine has only a name."""
+
+    def __init__(self, folder: str) -> None:
+        is_folder = os.path.isabs(folder) and answers(folder) and os.path.isdir(folder)
+        self.folder = os.path.realpath(folder) if is_folder else ""
+        self.work_tree = (find_work_tree(folder) or "") if is_folder else ""
+        self.git_folder = git_folder_of(self.work_tree) if self.work_tree else None
+        named = main_path(self.work_tree, self.git_folder) or folder
+        self.repository = os.path.realpath(named) if is_folder else ""
+        # The repository's name, so that a `cd` inside it or a work tree changes nothing.
+        name = named.replace("\\", "/").rstrip("/").rpartition("/")[2]
+        self.project = name.removesuffix(".git") if self.work_tree else name
 
 
 def _next_chunk() -> bytes:

@@ -1,6 +1,5 @@
 """`tidelamp statusline`. Whatever goes wrong on our side, the user's own status line still runs."""
 
-import math
 import subprocess
 import time
 from argparse import REMAINDER, ArgumentParser, Namespace
@@ -11,13 +10,15 @@ from typing import Any
 from ...core.activity import line_names
 from ...core.activity.spool_files import SpoolFiles
 from ...core.errors import InputError
-from ...core.features.agents.entries import Usage
+from ...core.features.agents.entries import LimitReport, Usage, share_of
 from ...core.folders import Folders
-from ...core.json_fields import field, text_field
+from ...core.json_fields import field, number_field, text_field
 from ..agents.hook import DEFAULT_AGENT
-from ..agents.payload import accept_payload, project_name, receive_stdin
+from ..agents.payload import Worksite, accept_payload, receive_stdin
 from ..service.client import ring
 from .parser import examples
+
+_WINDOW_MINUTES = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,7 +35,8 @@ def run(options: Namespace) -> int:
     with suppress(OSError):
         spool = SpoolFiles(str(folders.data))
         if (payload := accept_payload(raw, spool)) and (usage := read_usage(payload, time.time())):
-            spool.append(line_names.USAGE, *usage)
+            limits = ((line_names.LIMIT, *limit) for limit in _limits(payload, usage.time))
+            spool.append_together((line_names.USAGE, *usage), *limits)
             ring(folders)
     command: list[str] = options.own[1:] if options.own[:1] == ["--"] else options.own
     if not command:
@@ -48,20 +50,19 @@ def run(options: Namespace) -> int:
 def read_usage(payload: dict[str, Any], now: float) -> Usage | None:
     """Of the rate limits, the fullest."""
     session = text_field(payload, "session_id")
-    context = _share(field(payload, "context_window"))
-    limits = [field(payload, "rate_limits", name) for name in ("five_hour", "seven_day")]
-    limit = max(limits, key=lambda each: _share(each) or 0)
-    if not session and context is None and _share(limit) is None:
+    context = share_of(field(payload, "context_window"), "used_percentage")
+    limit = max(_limits(payload, now), key=lambda each: each.used, default=None)
+    if not session and context is None and limit is None:
         return None
-    project = project_name(text_field(payload, "workspace", "current_dir") or text_field(payload, "cwd"))
-    return Usage(now, DEFAULT_AGENT, session, project, context, _share(limit), _figure(limit, "resets_at"))
+    place = Worksite(text_field(payload, "workspace", "current_dir") or text_field(payload, "cwd"))
+    figures = (limit.used, limit.resets) if limit else ()
+    return Usage(now, DEFAULT_AGENT, session, place.project, context, *figures)
 
 
-def _share(window: Any) -> float | None:
-    percent = _figure(window, "used_percentage")
-    return None if percent is None else min(percent, 100) / 100
-
-
-def _figure(window: Any, key: str) -> float | None:
-    value = field(window, key)
-    return value if type(value) in (int, float) and 0 <= value < math.inf else None
+def _limits(payload: dict[str, Any], now: float) -> list[LimitReport]:
+    windows = {minutes: field(payload, "rate_limits", name) for name, minutes in _WINDOW_MINUTES.items()}
+    return [
+        LimitReport(now, DEFAULT_AGENT, minutes, used, number_field(window, "resets_at"))
+        for minutes, window in windows.items()
+        if (used := share_of(window, "used_percentage")) is not None
+    ]

@@ -1,10 +1,12 @@
 """What the spool's lines mean."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...activity import line_names
 from ...activity.kinds import Activity, Kind, Outcome, Work
+from ...json_fields import number_field
+from ...programs.identity import pid_namespace
 
 _MAX_AMOUNT = 2**31
 
@@ -32,7 +34,52 @@ class Usage(NamedTuple):
     rate_limit_resets: float | None = None
 
 
-SpoolEntry = Activity | AgentEvent | Usage
+class RunDetails(NamedTuple):
+    """Where a session runs. It comes before each event of the main turn."""
+
+    time: float
+    agent: str
+    session: str
+    pid: int | None = None
+    start_ticks: str = ""
+    folder: str = ""
+    repository: str = ""
+    branch: str = ""
+    trace_file: str = ""
+    has_trace: bool = False
+
+
+class BackgroundList(NamedTuple):
+    """All the subagents that go on after the turn that is about to end."""
+
+    time: float
+    agent: str
+    session: str
+    subagents: tuple[str, ...]
+
+
+class LimitReport(NamedTuple):
+    time: float
+    agent: str
+    minutes: float  # the window's length
+    used: float
+    resets: float | None
+
+
+class CommitPath(NamedTuple):
+    """The main path for the commit on the next line."""
+
+    time: float
+    path: str
+
+
+SpoolEntry = Activity | AgentEvent | Usage | RunDetails | BackgroundList | LimitReport | CommitPath
+
+
+def share_of(figures: Any, key: str) -> float | None:
+    """A reported percentage, from 0 to 1."""
+    percent = number_field(figures, key)
+    return None if percent is None else min(percent, 100) / 100
 
 
 def parse_entry(fields: list[str]) -> SpoolEntry | None:
@@ -44,6 +91,17 @@ def parse_entry(fields: list[str]) -> SpoolEntry | None:
             case [line_names.USAGE, time, agent, session, project, context, rate_limit, resets]:
                 figures = (_number(text) if text else None for text in (context, rate_limit, resets))
                 return Usage(_number(time), agent, session, project, *figures)
+            case [line_names.RUN, time, agent, session, pid, ticks, space, folder, path, branch, file, found]:
+                process = (int(pid), ticks) if pid and space == pid_namespace() else (None, "")
+                place = (folder, path, branch, file)
+                return RunDetails(_number(time), agent, session, *process, *place, bool(found))
+            case [line_names.BACKGROUND, time, agent, session, *subagents]:
+                return BackgroundList(_number(time), agent, session, tuple(subagents))
+            case [line_names.LIMIT, time, agent, minutes, used, resets]:
+                until = _number(resets) if resets else None
+                return LimitReport(_number(time), agent, max(1, _number(minutes)), _number(used), until)
+            case [line_names.REPOSITORY, time, path]:
+                return CommitPath(_number(time), path)
             case [line_names.ACTIVITY, *columns]:
                 return parse_activity(*columns) if len(columns) == len(Activity._fields) else None
             case _:

@@ -3,19 +3,34 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...activity.kinds import Activity, Kind, Outcome, Work
+from ...activity import line_names
+from ...activity.kinds import Activity, Commit, Kind, Outcome, Work
 from ...activity.spool_files import SpoolFiles
 from ...folders import Folders
 from ...store.database import Store
-from ...times import MINUTE, local_day
+from ...times import HOUR, MINUTE, local_day
 from ..cycle.ledger import append_group
-from .entries import AgentEvent, SpoolEntry, Usage, parse_activity, parse_entry
+from .entries import (
+    AgentEvent,
+    BackgroundList,
+    CommitPath,
+    LimitReport,
+    RunDetails,
+    SpoolEntry,
+    Usage,
+    parse_activity,
+    parse_entry,
+)
+from .limits import load_limits
+from .project_days import Tally, ensure_table
 from .runs import Runs, load_runs
-from .tracking import TrackedActivity, track_event, track_usage, triad_for
+from .sessions import WORKING_SECONDS, RunState, Session
+from .tracking import TrackedActivity, track_background, track_details, track_event, track_usage, triad_for
 
 REMEMBERED_GIT_IDS = 1000
 
 _FIRST_DATE, _LAST_DATE = 1_735_689_600, 4_102_444_800  # 2025 and 2100; no true clock is outside them
+_LONGEST_SILENT_WORK = 2 * HOUR  # past it the machine has more likely slept
 _DRAINED_KEY = "spool_drained"
 _GIT_IDS_KEY = "git_ids"
 _COLUMNS = ", ".join(Activity._fields)
@@ -85,16 +100,45 @@ def _clock_is_behind(store: Store, now: float) -> bool:
 
 
 def take_in(store: Store, entries: Iterable[SpoolEntry], now: float, cycle_hex: str) -> None:
-    runs = load_runs(store)
     with store.transaction() as connection:
+        ensure_table(store)
+        runs, limits, tally, path = load_runs(store), load_limits(store), Tally(), ""
         for entry in entries:
+            match entry:
+                case LimitReport():
+                    limits.report(entry)
+                case AgentEvent(what=line_names.TURN_ENDED, call=line_names.RATE_LIMIT):
+                    limits.refuse(entry.agent)
+                case CommitPath():
+                    path = entry.path
+                    continue
+                case Commit():
+                    path = entry.repository
+                case _:
+                    pass
+            if isinstance(entry, AgentEvent) and (session := runs.sessions.get(entry[1:3])):
+                path = session.repository
+                tally.worked(path, session.project or entry.project, *_worked(session, entry))
             for activity, triad in _track(store, runs, entry):
                 connection.execute(_INSERT_ACTIVITY, activity)
+                tally.count(path, activity.project, activity.time, activity.kind)
                 if any(counts := _work_counts(activity)):
                     connection.execute(_COUNT_WORK, (local_day(activity.time), *counts))
                 if triad:
                     append_group(store, activity.time, activity.agent, cycle_hex, triad)
+            path = ""
         runs.save(store, now)
+        limits.save(store)
+        tally.save(store)
+
+
+def _worked(session: Session, event: AgentEvent) -> tuple[float, float]:
+    """The stretch of work that `event` ends. A long silence counts only if the same turn goes on after it."""
+    start, silence = session.last_event, event.time - session.last_event
+    begins_anew = event.what in (line_names.PROMPTED, line_names.SESSION_BEGAN, line_names.SESSION_ENDED)
+    longest = _LONGEST_SILENT_WORK if session.pid and not begins_anew else WORKING_SECONDS
+    counts = session.state is RunState.WORKING and silence < longest and event.what != line_names.VISITED
+    return start, event.time if counts else start
 
 
 def _track(store: Store, runs: Runs, entry: SpoolEntry) -> list[TrackedActivity]:
@@ -102,6 +146,12 @@ def _track(store: Store, runs: Runs, entry: SpoolEntry) -> list[TrackedActivity]
         return track_event(runs, entry)
     if isinstance(entry, Usage):
         return track_usage(runs, entry)
+    if isinstance(entry, BackgroundList):
+        return track_background(runs, entry)
+    if isinstance(entry, RunDetails):
+        track_details(runs, entry)
+    if not isinstance(entry, Activity):
+        return []
     if entry.kind in (Kind.COMMIT, Kind.CONFLICT) and not _is_first_sighting(store, entry.session):
         return []
     return [TrackedActivity(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]

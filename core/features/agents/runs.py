@@ -1,38 +1,40 @@
-"""Agents' runs: what is remembered of each session, and what that means at a given time."""
+"""Agents' runs: what their sessions mean at a given time."""
 
+import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ...store.database import Store
-from ...times import DAY, HOUR, MINUTE
+from ...activity import line_names
+from ...store.database import DAMAGE, Store
+from ...times import DAY, HOUR
 from ..cycle.trits import shannon_entropy
 from .catalogue import agent_title
+from .sessions import FIRST_FIELDS, Session, SessionKey, revived, state_at
+from .sessions import RunState as RunState
 
 MAX_RUNS = 40
-
-# An agent that is killed says nothing, so each state lasts only this long in silence.
-WORKING_SECONDS = 15 * MINUTE  # Claude Code stops a shell command after 10
-APPROVAL_SECONDS = HOUR
-ATTENTION_SECONDS = 15 * MINUTE  # a finished or interrupted turn
-LISTED_SECONDS = 2 * HOUR
+LISTED_SECONDS = 2 * HOUR  # in silence, unless its process is known
 _DOUBTFUL_SECONDS = 30 * DAY  # so long a silence may be a wrong clock
 
 STUCK_WINDOW = 10
 STUCK_FAILURES = 5
 STUCK_ENTROPY_BITS = 1.0  # one tool, or two in turn
 
-_STATE_KEY = "agent_runs"
+# Tools whose open call is a question to the user, in lower case.
+QUESTION_TOOLS = ("askuserquestion", "request_user_input", "ask_user", "question", line_names.ELICITATION)
+
+_STATE_KEY, _REST_KEY = "agent_runs", "agent_run_details"
 
 
-class RunState(StrEnum):
-    """The most urgent first."""
+class Reason(StrEnum):
+    """Why a run waits. The most urgent first."""
 
-    WAITING = "waiting"
-    INTERRUPTED = "interrupted"
-    WORKING = "working"
-    IDLE = "idle"
+    APPROVAL = "approval"
+    QUESTION = "question"
+    ERROR = "error"
+    FINISHED = "finished"
 
 
 class Run(NamedTuple):
@@ -46,84 +48,88 @@ class Run(NamedTuple):
     context_used: float | None = None
     rate_limit_used: float | None = None
     stuck: str | None = None  # such as "Bash failed 6 times in the last 8 calls"
+    id: str = ""  # short, and the same for as long as the session lasts
+    branch: str | None = None
+    reason: Reason | None = None
+    rate_limit_resets_at: float | None = None
+    pid: int | None = None
+    turn_ended_at: float | None = None  # unless a turn is under way
 
+    @property
+    def key(self) -> SessionKey:
+        return self.agent, self.session
 
-class ToolCall(NamedTuple):
-    """A tool call that has begun and not ended."""
+    @property
+    def is_blocked(self) -> bool:
+        return self.reason in (Reason.APPROVAL, Reason.QUESTION)
 
-    id: str
-    tool: str
-    subagent: str
-    began: float
-
-
-class Session(NamedTuple):
-    agent: str
-    id: str
-    project: str
-    state: RunState
-    since: float
-    last_event: float
-    last_heard: float  # the status line counts here, but not as an event
-    open_calls: tuple[ToolCall, ...] = ()
-    given_up: tuple[str, ...] = ()  # ids of calls whose end was inferred
-    recent_calls: tuple[tuple[str, bool], ...] = ()  # the tool, and whether it failed
-    question: ToolCall | None = None  # what waits for approval
-    last_asked: float = 0
-    recovering: bool = False  # no call has succeeded since an interrupt
-    context_used: float | None = None
-    rate_limit_used: float | None = None
-    rate_limit_resets: float | None = None
+    @property
+    def needs_user(self) -> bool:
+        """An interrupted run does not: it was the user who stopped it."""
+        return self.state is RunState.WAITING or bool(self.stuck)
 
 
 class Runs:
     def __init__(self, sessions: Iterable[Session] = ()) -> None:
-        self.sessions = {(session.agent, session.id): session for session in sessions}
+        self.sessions = {session.key: session for session in sessions}
 
-    def at(self, now: float) -> tuple[Run, ...]:
-        """The live runs: those that need the user first, and the longest in their state first."""
-        runs = [_run_at(session, now) for session in self._listed(now)]
+    def at(
+        self, now: float, doubted: Container[SessionKey] = (), unseen: Container[SessionKey] = ()
+    ) -> tuple[Run, ...]:
+        """The live runs: those that need the user first, and the longest in their state first.
+
+        The `doubted` keep the time-outs though their process lives. For `unseen` see `state_at`.
+        """
+        runs = [
+            _run_at(session, now, alive=alive, unseen=key in unseen)
+            for key, session in self.sessions.items()
+            if (alive := bool(session.pid) and key not in doubted)
+            or abs(now - session.last_heard) < LISTED_SECONDS
+        ]
         return tuple(sorted(runs, key=_urgency))
 
     def save(self, store: Store, now: float) -> None:
-        kept = [
-            session
-            for session in self.sessions.values()
-            if not LISTED_SECONDS <= now - session.last_heard < _DOUBTFUL_SECONDS
-        ]
+        kept = [session for session in self.sessions.values() if not has_expired(session, now)]
         nearest = sorted(kept, key=lambda session: -abs(now - session.last_heard))[-MAX_RUNS:]
-        store.save_state(_STATE_KEY, [session._asdict() for session in nearest])
-
-    def _listed(self, now: float) -> list[Session]:
-        return [each for each in self.sessions.values() if abs(now - each.last_heard) < LISTED_SECONDS]
+        split, later = len(FIRST_FIELDS), Session._fields[len(FIRST_FIELDS) :]
+        store.save_state(_STATE_KEY, [dict(zip(FIRST_FIELDS, each, strict=False)) for each in nearest])
+        rest = {_version(each._asdict()): dict(zip(later, each[split:], strict=True)) for each in nearest}
+        store.save_state(_REST_KEY, rest)
 
 
 def load_runs(store: Store) -> Runs:
     try:
-        return Runs(map(_revived, store.load_state(_STATE_KEY) or ()))
-    except (TypeError, ValueError):  # another version's; the next events rebuild it
+        rest: dict[str, Any] = store.load_state(_REST_KEY) or {}
+        return Runs(
+            revived(each, rest.get(_version(each), {})) for each in store.load_state(_STATE_KEY) or ()
+        )
+    except DAMAGE:  # another version's; the next events rebuild it
         return Runs()
 
 
-def state_at(session: Session, now: float) -> tuple[RunState, float]:
-    """The state once silence is allowed for, and when it began."""
-    state, since, silent_from = session.state, session.since, session.last_event
-    if now < silent_from - MINUTE:  # the clock was set back, so the silence cannot be measured
-        return RunState.IDLE, now
-    if state is RunState.WORKING:
-        if now - silent_from < WORKING_SECONDS:
-            return state, since
-        # Cancelling a call fires no hook.
-        state = RunState.INTERRUPTED if session.open_calls else RunState.IDLE
-        since = silent_from
-        silent_from += WORKING_SECONDS
-    lasts = APPROVAL_SECONDS if session.question else ATTENTION_SECONDS
-    return (state if now - silent_from < lasts else RunState.IDLE), since
+def has_expired(session: Session, now: float) -> bool:
+    return not session.pid and LISTED_SECONDS <= now - session.last_heard < _DOUBTFUL_SECONDS
 
 
-def _run_at(session: Session, now: float) -> Run:
-    state, since = state_at(session, now)
-    limit_has_reset = session.rate_limit_resets is not None and now >= session.rate_limit_resets
+def reason_of(session: Session) -> Reason | None:
+    """Whatever the silence since."""
+    if session.state is not RunState.WAITING:
+        return None
+    if session.question:
+        return Reason.QUESTION if session.question.tool.lower() in QUESTION_TOOLS else Reason.APPROVAL
+    return Reason.ERROR if session.failed else Reason.FINISHED
+
+
+def _version(saved: dict[str, object]) -> str:
+    """It changes when an older Tidelamp takes in an event, which outdates the rest."""
+    return f"{saved['agent']} {saved['id']} {saved['last_event']}"
+
+
+def _run_at(session: Session, now: float, *, alive: bool, unseen: bool) -> Run:
+    state, since = state_at(session, now, alive=alive, unseen=unseen)
+    reason = reason_of(session) if state is RunState.WAITING else None
+    resets = session.rate_limit_resets
+    limit_has_reset = resets is not None and now >= resets
     return Run(
         agent=session.agent,
         title=agent_title(session.agent),
@@ -131,15 +137,23 @@ def _run_at(session: Session, now: float) -> Run:
         project=session.project,
         state=state,
         since=min(since, now),
-        needs_approval=state is RunState.WAITING and session.question is not None,
+        needs_approval=reason is Reason.APPROVAL,
         context_used=session.context_used,
         rate_limit_used=None if limit_has_reset else session.rate_limit_used,
         stuck=None if state is RunState.IDLE else _why_stuck(session.recent_calls),
+        id=f"{zlib.crc32(' '.join(session.key).encode()):08x}",
+        branch=session.branch or None,
+        reason=reason,
+        rate_limit_resets_at=resets if resets and now < resets < now + 366 * DAY else None,
+        pid=session.pid,
+        turn_ended_at=session.turn_ended,
     )
 
 
 def _urgency(run: Run) -> tuple[float, ...]:
-    return not run.needs_approval, not run.stuck, list(RunState).index(run.state), run.since
+    reason = list(Reason).index(run.reason) if run.reason else len(Reason)
+    at_rest = (run.state is not RunState.WORKING) + (run.state is RunState.IDLE)
+    return not run.is_blocked, not run.stuck, reason, at_rest, run.since
 
 
 def _why_stuck(calls: tuple[tuple[str, bool], ...]) -> str | None:
@@ -150,14 +164,3 @@ def _why_stuck(calls: tuple[tuple[str, bool], ...]) -> str | None:
         return None
     tools = " and ".join(tool for tool, _ in failures.most_common(2))
     return f"{tools} failed {failures.total()} times in the last {len(calls)} calls"
-
-
-def _revived(saved: dict[str, Any]) -> Session:
-    session = Session(**saved)
-    return session._replace(
-        state=RunState(session.state),
-        open_calls=tuple(ToolCall(*call) for call in session.open_calls),
-        given_up=tuple(session.given_up),
-        recent_calls=tuple((tool, failed) for tool, failed in session.recent_calls),
-        question=ToolCall(*session.question) if session.question else None,
-    )

@@ -7,18 +7,26 @@ from ...activity import line_names
 from ...activity.kinds import Activity, Kind, Outcome, Work
 from ..cycle.trits import INTERRUPTED_TRIAD, NORMAL_TRIAD, RECOVERY_TRIAD
 from .catalogue import work_of
-from .entries import AgentEvent, Usage
-from .runs import STUCK_WINDOW, Runs, RunState, Session, ToolCall, state_at
+from .entries import AgentEvent, BackgroundList, RunDetails, Usage
+from .runs import QUESTION_TOOLS, STUCK_WINDOW, Runs
+from .sessions import RunState, Session, ToolCall, state_at
 
 MAX_OPEN_CALLS = 32
 EDIT_SECONDS = 3  # an edit that is still open this long before the next call has failed
 LATE_NOTICE_SECONDS = 15
 STATUS_LINE_LAG_SECONDS = 3
 
+_DELEGATING_TOOLS = ("agent", "task")  # open for as long as a subagent runs in the foreground
 _ENDINGS = {
     line_names.CALL_SUCCEEDED: Outcome.OK,
     line_names.CALL_FAILED: Outcome.FAILED,
     line_names.CALL_INTERRUPTED: Outcome.INTERRUPTED,
+}
+_SUBAGENT_ENDINGS = {
+    line_names.SUBAGENT_ENDED: Outcome.FAILED,
+    line_names.TURN_ENDED: Outcome.FAILED,
+    line_names.TURN_INTERRUPTED: Outcome.INTERRUPTED,
+    line_names.SESSION_ENDED: Outcome.INTERRUPTED,
 }
 
 
@@ -40,123 +48,238 @@ def track_usage(runs: Runs, usage: Usage) -> list[TrackedActivity]:
         context_used=usage.context_used,
         rate_limit_used=usage.rate_limit_used,
         rate_limit_resets=usage.rate_limit_resets,
+        usage_at=usage.time,
     )
     # No hook reports an answer, but Claude Code's status line is silent while a question is on screen.
-    question = session.question
+    question = None if session.has_trace else session.question
     asked_about = question and any(call.tool == question.tool for call in session.open_calls)
     if asked_about and usage.time - session.last_asked > STATUS_LINE_LAG_SECONDS:
         return track_event(runs, AgentEvent(*usage[:4], line_names.ANSWERED))
     return []
 
 
+def track_details(runs: Runs, details: RunDetails) -> None:
+    session = _session_of(runs, details)
+    given = {name: value for name, value in details._asdict().items() if name in RunDetails._fields[3:]}
+    if not details.pid:
+        given |= {"pid": session.pid, "start_ticks": session.start_ticks}
+    if not details.trace_file:
+        given |= {"trace_file": session.trace_file, "has_trace": session.has_trace}
+    if not details.folder:
+        given |= {"folder": session.folder, "repository": session.repository, "branch": session.branch}
+    runs.sessions[session.key] = session._replace(**given)
+
+
+def track_background(runs: Runs, background: BackgroundList) -> list[TrackedActivity]:
+    """The list is whole, so any other subagent has ended."""
+    session = _session_of(runs, background)
+    runs.sessions[session.key] = session._replace(subagents=background.subagents)
+    others = {call.subagent for call in (*session.open_calls, *session.questions)} - {
+        "",
+        *background.subagents,
+    }
+    ends = (
+        AgentEvent(*background[:3], "", line_names.SUBAGENT_ENDED, subagent=each) for each in sorted(others)
+    )
+    return [tracked for end in ends for tracked in track_event(runs, end)]
+
+
 def track_event(runs: Runs, event: AgentEvent) -> list[TrackedActivity]:
+    key = event.agent, event.session
+    if key not in runs.sessions and event.what in (line_names.VISITED, line_names.SUBAGENT_ENDED):
+        return []  # it has ended meanwhile
     step = _Step(_session_of(runs, event), event)
     step.take()
-    runs.sessions[event.agent, event.session] = step.session._replace(last_event=event.time)
-    if event.what == line_names.SESSION_ENDED:
-        del runs.sessions[event.agent, event.session]
+    runs.sessions[key] = step.session
+    if event.what == line_names.SESSION_ENDED and not event.subagent:
+        del runs.sessions[key]
     return step.tracked
 
 
-def _session_of(runs: Runs, entry: AgentEvent | Usage) -> Session:
-    time = entry.time
+def _session_of(runs: Runs, entry: AgentEvent | Usage | RunDetails | BackgroundList) -> Session:
+    time, project = entry.time, entry.project if isinstance(entry, AgentEvent | Usage) else ""
     known = runs.sessions.get((entry.agent, entry.session))
     if known is None:
-        return Session(entry.agent, entry.session, entry.project, RunState.IDLE, time, time, time)
-    return known._replace(project=entry.project or known.project, last_heard=time)
+        return Session(entry.agent, entry.session, project, RunState.IDLE, time, time, time)
+    if isinstance(entry, AgentEvent) and entry.subagent and known.project:
+        project = ""
+    heard = max(time, known.last_heard) if isinstance(entry, Usage) and not project else time
+    return known._replace(project=project or known.project, last_heard=heard)
+
+
+def _asks(call: ToolCall) -> bool:
+    return call.tool.lower() in QUESTION_TOOLS
 
 
 class _Step:
-    """One event's effect on one session."""
+    """One event's effect on one session. The main turn and each subagent end only what is their own."""
 
     def __init__(self, session: Session, event: AgentEvent) -> None:
         self.session = session
         self.tracked: list[TrackedActivity] = []
         self._event = event
         self._call = ToolCall(event.call, event.tool, event.subagent, event.time)
+        self._triad: Sequence[int] = ()  # for the change of state
+        self._state_before = state_at(session, event.time, alive=bool(session.pid))[0]
 
     def take(self) -> None:
-        match self._event.what:
+        what, session = self._event.what, self.session
+        match what:
+            case line_names.VISITED:
+                if session.state is not RunState.WAITING or session.questions:
+                    return
+                self._set_turn(RunState.IDLE)
+            case line_names.PROCESS_LOST:
+                self.session = session._replace(pid=None, start_ticks="", trace_file="", has_trace=False)
+                return
             case line_names.CALL_BEGAN:
                 self._begin_call()
             case line_names.CALL_SUCCEEDED | line_names.CALL_FAILED | line_names.CALL_INTERRUPTED:
-                self._end_call(_ENDINGS[self._event.what])
+                self._end_call(_ENDINGS[what])
             case line_names.ASKED | line_names.STILL_ASKING:
                 self._ask()
             case line_names.ANSWERED:
-                self._enter(RunState.WORKING)
+                self._drop_questions(lambda _: True)
+            case line_names.SUBAGENT_BEGAN:
+                if self._event.subagent and not self._is_delegating():
+                    subagents = dict.fromkeys((*session.subagents, self._event.subagent))
+                    self.session = session._replace(subagents=tuple(subagents)[-MAX_OPEN_CALLS:])
+            case _ if self._event.subagent:
+                if what in _SUBAGENT_ENDINGS:
+                    self._end_subagents(_SUBAGENT_ENDINGS[what], self._is_own)
+            case _:
+                self._take_in_main_turn(what)
+        self._settle()
+
+    def _take_in_main_turn(self, what: str) -> None:
+        match what:
             case line_names.PROMPTED:
                 # A turn that ends well says so first.
-                self._give_up(Outcome.INTERRUPTED, self._is_own)
+                self._end_turn(Outcome.INTERRUPTED, RunState.IDLE)
                 self.session = self.session._replace(recent_calls=())
-                self._enter(RunState.WORKING)
+                self._set_turn(RunState.WORKING)
             case line_names.TURN_ENDED:
-                self._give_up(Outcome.FAILED, self._is_own)
-                self._enter(RunState.WAITING)
+                self._end_turn(Outcome.FAILED, RunState.WAITING)
+                failed = self._event.tool == line_names.ERROR
+                self.session = self.session._replace(failed=failed, turn_ended=None)
             case line_names.TURN_INTERRUPTED:
                 self._interrupt_turn()
+            case line_names.ALL_STOPPED:
+                if self.session.turn is RunState.WORKING or self.session.questions:
+                    self._interrupt_turn()
+                self._end_subagents(Outcome.INTERRUPTED, lambda _: True)
             case line_names.AT_PROMPT:
                 self._rest_at_prompt()
             case line_names.SESSION_BEGAN | line_names.SESSION_ENDED:
-                self._give_up(Outcome.INTERRUPTED, lambda _: True)
-                self._enter(RunState.IDLE)
+                self._end_turn(Outcome.INTERRUPTED, RunState.IDLE)
+                self._end_subagents(Outcome.INTERRUPTED, lambda _: True)
             case _:
                 pass
 
     def _begin_call(self) -> None:
-        self._give_up_edits(begun_before=self._event.time - EDIT_SECONDS)
-        calls = (*self.session.open_calls, self._call)
-        self.session = self.session._replace(open_calls=calls[-MAX_OPEN_CALLS:])
+        # A call that begins again was approved.
+        if not (self._call.id and self._open(self._call)):
+            self._give_up_edits(begun_before=self._event.time - EDIT_SECONDS)
+            calls = (*self.session.open_calls, self._call)
+            self.session = self.session._replace(open_calls=calls[-MAX_OPEN_CALLS:])
+        # The next call is all that follows a refusal, while a question's own call ends with its answer.
+        self._drop_questions(lambda each: self._is_own(each) and not (_asks(each) and self._open(each)))
         self._carry_on()
+        if _asks(self._call):
+            self._add_question(self._call)
 
     def _end_call(self, outcome: Outcome) -> None:
-        same = (call for call in self.session.open_calls if call[:3] == self._call[:3])
-        call = next(same, None)
+        call = self._open(self._call)
         if call:
             self._give_up_edits(begun_before=call.began)
         if self._call.id not in self.session.given_up:
             self._close(call or self._call, outcome)
-        if outcome is Outcome.INTERRUPTED:
-            self._enter(RunState.INTERRUPTED)
-        else:
-            self._carry_on()
+        stopped = outcome is Outcome.INTERRUPTED
+        self._drop_questions(
+            lambda each: (
+                self._is_own(each) and (stopped or each[:3] == self._call[:3] or not self._open(each))
+            )
+        )
+        if stopped and not self._event.subagent:
+            self._set_turn(RunState.INTERRUPTED)
+        elif not (self._call.id and self._call.id in self.session.given_up and self.session.turn_ended):
+            self._carry_on()  # but the late end of a call does not reopen its turn
 
     def _ask(self) -> None:
+        session, call = self.session, self._call
         if self._event.what == line_names.ASKED:
-            self.session = self.session._replace(last_asked=self._event.time)
-        elif 0 <= self._event.time - self.session.last_asked < LATE_NOTICE_SECONDS:
+            self.session = session._replace(last_asked=self._event.time)
+        elif session.questions or (
+            not call.tool and 0 <= self._event.time - session.last_asked < LATE_NOTICE_SECONDS
+        ):
             return  # about a question that is known already, and may have been answered
-        self._enter(RunState.WAITING, question=self._call)
+        # A request seldom names its call, and a notification not even its tool or subagent.
+        meant = [each for each in session.open_calls if not call.tool or each[1:3] == call[1:3]]
+        if meant and not call.id:
+            call = meant[-1]._replace(began=call.began)
+        if not call.subagent and not session.subagents:
+            self._carry_on()
+        self._add_question(call)
 
     def _interrupt_turn(self) -> None:
-        between_calls = not self.session.open_calls and self.session.state is not RunState.INTERRUPTED
-        self._give_up(Outcome.INTERRUPTED, lambda _: True)
+        if not self.session.open_calls and self.session.state is not RunState.INTERRUPTED:
+            self._triad = INTERRUPTED_TRIAD
+        self._end_turn(Outcome.INTERRUPTED, RunState.INTERRUPTED)
         self.session = self.session._replace(recovering=True)
-        self._enter(RunState.INTERRUPTED, triad=INTERRUPTED_TRIAD if between_calls else ())
 
     def _rest_at_prompt(self) -> None:
-        if self.session.question or self.session.state is RunState.INTERRUPTED:
-            return
-        cancelled = any(map(self._is_own, self.session.open_calls))
-        self._give_up(Outcome.INTERRUPTED, self._is_own)
-        self._enter(RunState.INTERRUPTED if cancelled else RunState.WAITING)
+        """It also comes a minute after a turn that is known to have ended, and is then no news."""
+        session = self.session
+        if not session.questions and (session.turn is RunState.WORKING or not session.turn_began):
+            cancelled = any(map(self._is_own, session.open_calls))
+            self._end_turn(Outcome.INTERRUPTED, RunState.INTERRUPTED if cancelled else RunState.WAITING)
 
     def _carry_on(self) -> None:
-        """Back to work, unless this call runs beside an open question or behind a finished turn."""
-        question = self.session.question
-        if question:
-            asked_about = [call for call in self.session.open_calls if call.tool == question.tool]
-            beside = (
-                self._event.what != line_names.CALL_BEGAN and asked_about and self._call.tool != question.tool
-            )
-            if beside or (question.tool and not self._is_own(question)):
-                return
-        elif self._event.subagent and self.session.state is RunState.WAITING:
-            return
-        self._enter(RunState.WORKING)
+        """A subagent's work is the main turn's only in a session that was first met half-way."""
+        if not self._event.subagent or not (self.session.turn_began or self.session.subagents):
+            self._set_turn(RunState.WORKING)
+
+    def _set_turn(self, state: RunState) -> None:
+        session = self.session
+        if not session.turn_began or (state is RunState.WORKING and session.turn is not state):
+            session = session._replace(turn_began=self._event.time)
+        self.session = session._replace(turn=state, failed=False)
+
+    def _end_turn(self, outcome: Outcome, state: RunState) -> None:
+        """A subagent in the foreground ends with the call that waits for it."""
+        background = self.session.subagents if self._is_delegating() else None
+
+        def ends(call: ToolCall) -> bool:
+            return not call.subagent or (background is not None and call.subagent not in background)
+
+        self._give_up(outcome, ends)
+        self._drop_questions(ends)
+        self._set_turn(state)
+
+    def _end_subagents(self, outcome: Outcome, applies: Callable[[ToolCall], bool]) -> None:
+        self._give_up(outcome, applies)
+        self._drop_questions(applies)
+        left = (each for each in self.session.subagents if not applies(self._call._replace(subagent=each)))
+        self.session = self.session._replace(subagents=tuple(left))
+
+    def _add_question(self, call: ToolCall) -> None:
+        questions = self.session.questions
+        if not any(each[:3] == call[:3] for each in questions):
+            named = (each for each in questions if each.tool)
+            self.session = self.session._replace(questions=(*named, call)[-MAX_OPEN_CALLS:])
+
+    def _drop_questions(self, applies: Callable[[ToolCall], object]) -> None:
+        left = tuple(each for each in self.session.questions if not applies(each))
+        self.session = self.session._replace(questions=left)
+
+    def _open(self, call: ToolCall) -> ToolCall | None:
+        return next((each for each in self.session.open_calls if each[:3] == call[:3]), None)
 
     def _is_own(self, call: ToolCall) -> bool:
         return call.subagent == self._event.subagent
+
+    def _is_delegating(self) -> bool:
+        return any(not c.subagent and c.tool.lower() in _DELEGATING_TOOLS for c in self.session.open_calls)
 
     def _give_up_edits(self, begun_before: float) -> None:
         """Edits run one at a time, and one that fails its checks fires no hook."""
@@ -184,11 +307,27 @@ class _Step:
             recovering=session.recovering if outcome is Outcome.FAILED else outcome is Outcome.INTERRUPTED,
         )
 
-    def _enter(self, state: RunState, question: ToolCall | None = None, triad: Sequence[int] = ()) -> None:
-        if state is not state_at(self.session, self._event.time)[0]:
-            self.session = self.session._replace(since=self._event.time)
-            self.tracked.append(TrackedActivity(self._activity(Kind.STATE, state.value), triad))
-        self.session = self.session._replace(state=state, question=question)
+    def _settle(self) -> None:
+        """The run's state, from the main turn's and the subagents'."""
+        session, time = self.session, self._event.time
+        helped = session.subagents or any(call.subagent for call in session.open_calls)
+        state = RunState.WORKING if helped and not session.failed else session.turn
+        under_way = state is RunState.WORKING or session.questions
+        state = RunState.WAITING if session.questions else state
+        question = next(iter(session.questions), None)
+        if state is not self._state_before:
+            self.tracked.append(TrackedActivity(self._activity(Kind.STATE, state.value), self._triad))
+        is_new = state is not self._state_before or bool(question) != bool(session.question)
+        begins = under_way and not (session.state is RunState.WORKING or session.question)
+        has_ended = session.turn_ended or (time if state is not RunState.IDLE else None)
+        self.session = session._replace(
+            state=state,
+            since=time if is_new else session.since,
+            question=question,
+            last_event=time,
+            work_began=time if begins or not session.work_began else session.work_began,
+            turn_ended=None if under_way else has_ended,
+        )
 
     def _activity(self, kind: Kind, name: str) -> Activity:
         return Activity(

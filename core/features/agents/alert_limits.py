@@ -1,0 +1,99 @@
+"""One notification near an agent's limit, and one at its reset if it was hit."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ...beliefs.notable import NotableEvent
+from ...engine.alerts import Alert, Details, Notice
+from ...engine.snapshot import Snapshot
+from ...store.settings import Setting
+from ...text import one_line
+from ...times import HOUR, MINUTE
+from .limits import NEAR, Limit
+from .state import AgentsState
+
+_NEAR, _RESET = "an agent neared its limit", "an agent's limit was reset"
+_RESET_IS_NEWS_SECONDS = HOUR
+
+SWITCH = Setting(
+    "alerts.agent_limits",
+    True,
+    "An agent has used 80% of a usage limit, or a limit that it hit has reset.",
+    "An agent nears its limit",
+    "Alerts",
+)
+
+
+class _Warned(NamedTuple):
+    title: str
+    name: str
+    ends: float
+    hit: bool
+
+
+class LimitEdges:
+    def __init__(self) -> None:
+        self._warned: list[_Warned] = []
+
+    @property
+    def due_at(self) -> float | None:
+        return min((each.ends for each in self._warned if each.hit), default=None)
+
+    def notice(self, limits: Sequence[Limit], now: float) -> Iterator[NotableEvent]:
+        warned = {each[:2]: each for each in self._warned}
+        shares = {(limit.title, limit.name): limit.used for limit in limits}
+        for key, each in list(warned.items()):
+            if now >= each.ends or shares.get(key, 1) < NEAR:  # the second is an early reset
+                del warned[key]
+                if each.hit and now - each.ends < _RESET_IS_NEWS_SECONDS:
+                    yield NotableEvent(_RESET, f"{each.title}'s {each.name} has reset.", key)
+        for limit in limits:
+            if limit.used >= NEAR:
+                key = limit.title, limit.name
+                if key not in warned:
+                    yield NotableEvent(_NEAR, f"{limit.title} reported: {limit.in_words(now)}.", key)
+                ends = limit.resets_at or now + limit.minutes * MINUTE
+                warned[key] = _Warned(*key, ends, limit.hit and limit.resets_at is not None)
+        self._warned = list(warned.values())
+
+    def saved(self) -> object:
+        return self._warned
+
+    def restore(self, saved: Any) -> None:
+        self._warned = [_Warned(title, name, float(ends), hit) for title, name, ends, hit in saved]
+
+
+def _near(snapshot: Snapshot) -> list[Limit]:
+    return sorted(
+        (each for each in snapshot.of(AgentsState).limits if each.used >= NEAR), key=lambda x: -x.used
+    )
+
+
+def _near_notice(snapshot: Snapshot, details: Details) -> Notice:
+    """It replaces the last, so it names every limit that is near."""
+    near = _near(snapshot)
+    own = [limit for limit in near if limit.title == details[0]]
+    lines = [limit.in_words(snapshot.now) for limit in own]
+    lines += (f"{limit.title}: {limit.in_words(snapshot.now)}" for limit in near if limit not in own)
+    how = "has reached" if any(limit.hit for limit in own) else "is near"
+    return Notice(f"{one_line(details[0])} {how} its limit", "\n".join(lines))
+
+
+def _reset_notice(_: Snapshot, details: Details) -> Notice:
+    return Notice(f"{one_line(details[0])}'s limit has reset", f"Its {details[1]} starts afresh.")
+
+
+PARTS = (
+    SWITCH,
+    Alert(
+        "say_limit_near",
+        "say that an agent is near its limit",
+        notice=_near_notice,
+        switch=SWITCH,
+        occasion=_NEAR,
+        stands=lambda snapshot, details: any((each.title, each.name) == details for each in _near(snapshot)),
+    ),
+    Alert(
+        "say_limit_reset", "say that a limit has reset", notice=_reset_notice, switch=SWITCH, occasion=_RESET
+    ),
+)

@@ -1,0 +1,54 @@
+"""The events that no hook reported, from where a run's trace is ahead of its session."""
+
+from collections.abc import Iterator
+
+from ...activity import line_names
+from .entries import AgentEvent, SpoolEntry, Usage
+from .sessions import RunState, Session
+from .traces import Life, Status, Trace
+
+_HOOK_LAG_SECONDS = 1  # a hook can report a question just after Esc has closed it
+
+
+def missed_entries(session: Session, trace: Trace, now: float) -> Iterator[SpoolEntry]:
+    """Once they are taken in, the same trace gives none."""
+
+    def event(time: float, what: str, tool: str = "") -> AgentEvent:
+        return AgentEvent(max(min(time, now), session.last_event), session.agent, session.id, "", what, tool)
+
+    if trace.usage_at > session.usage_at:
+        fullest = max(trace.limits, key=lambda limit: limit.used, default=None)
+        figures = (fullest.used, fullest.resets) if fullest else ()
+        yield Usage(trace.usage_at, session.agent, session.id, "", trace.context_used, *figures)
+        yield from trace.limits
+    if trace.pid != session.pid:  # it was resumed in another process
+        return
+    if session.pid and trace.life is Life.ENDED:
+        yield event(trace.status_at, line_names.SESSION_ENDED)
+    elif session.pid and trace.life is Life.REPLACED:
+        yield event(0, line_names.PROCESS_LOST)
+    elif missed := _missed_event(session, trace.status, trace.status_at):
+        yield event(trace.status_at, *missed)
+
+
+def _missed_event(session: Session, status: Status | None, at: float) -> tuple[str, ...]:
+    asked_at = max((question.began for question in session.questions), default=None)
+    in_turn = session.turn is RunState.WORKING and at > session.turn_began
+    is_latest = session.state is RunState.WORKING and at > session.last_event
+    match status:
+        case Status.BUSY if asked_at and at > asked_at:
+            return (line_names.ANSWERED,)
+        case Status.APPROVAL if is_latest:
+            return (line_names.ASKED,)
+        case Status.QUESTION if is_latest:
+            return line_names.ASKED, line_names.ELICITATION
+        case Status.IDLE if (
+            at > max(session.turn_began, asked_at - _HOOK_LAG_SECONDS) if asked_at else in_turn or is_latest
+        ):
+            return (line_names.ALL_STOPPED,)
+        case Status.INTERRUPTED if in_turn:
+            return (line_names.TURN_INTERRUPTED,)
+        case Status.FAILED if in_turn:
+            return line_names.TURN_ENDED, line_names.ERROR
+        case _:
+            return ()

@@ -1,0 +1,106 @@
+"""Keeps the runs up to date from the spool and the traces, and publishes what is new in the store."""
+
+from collections import deque
+from collections.abc import Mapping
+
+from ...activity.kinds import STORED, Activity, WorkDone
+from ...activity.spool import has_waiting
+from ...beliefs.event import Event
+from ...beliefs.quantity import decaying_field
+from ...engine.feature import Context
+from ...engine.snapshot import Snapshot
+from ...store.database import Store
+from ...times import DAY, MINUTE, local_day
+from ..cycle.state import CycleState
+from .entries import SpoolEntry
+from .following import Following
+from .inference import missed_entries
+from .intake import activities_after, drain, latest_activities, take_in
+from .limits import Limits, load_limits
+from .runs import Run, Runs, has_expired, load_runs
+from .sessions import SessionKey
+from .terminals.whereabouts import Whereabouts
+from .traces import Life, Status, Trace
+
+ACTIVITY = decaying_field("agent_activity", "Agent activity", 5 * MINUTE)._replace(
+    period_seconds=None, when_missing="no agent has been heard from"
+)
+_RECALLED_ACTIVITIES = 500
+
+
+class Tracker:
+    def __init__(self, context: Context) -> None:
+        self.runs, self.limits = Runs(), Limits()
+        self.work: dict[str, WorkDone] = {}
+        self.found: deque[SpoolEntry] = deque(maxlen=1000)  # by this process, and not stored yet
+        self._context = context
+        self._following = Following((lambda: wake(())) if (wake := context.wake) else None)
+        self._traces: Mapping[SessionKey, Trace] = {}
+        self._last_row = 0
+
+    def catch_up(self, snapshot: Snapshot) -> None:
+        now, known = snapshot.now, self._following.known()
+
+        def store_news(store: Store) -> None:
+            cycle_hex = snapshot.of(CycleState).awareness.cycle.hex
+            drain(self._context.folders, store, now, cycle_hex)
+            if self.found:
+                take_in(store, self.found, now, cycle_hex)
+                self.found.clear()
+            self.load(store, now)
+
+        def store_missed(store: Store) -> None:
+            with store.transaction():  # another process may have found the same
+                missed = self._missed(load_runs(store), now)
+                take_in(store, missed, now, snapshot.of(CycleState).awareness.cycle.hex)
+            self.load(store, now)
+
+        if self.found or has_waiting(self._context.folders):
+            self._context.storage.use(store_news)
+        self._traces = self._following.traces(self.runs.sessions.values(), known)
+        # A hook that has fired meanwhile is older than a command's traces, so it goes first.
+        if self._missed(self.runs, now) and has_waiting(self._context.folders):
+            self._context.storage.use(store_news)
+        if self._missed(self.runs, now) or any(
+            has_expired(each, now) for each in self.runs.sessions.values()
+        ):
+            self._context.storage.use(store_missed)
+            self._following.traces(self.runs.sessions.values(), self._following.known())
+
+    def doubted(self) -> set[SessionKey]:
+        """Runs whose Esc could not be seen."""
+        return {key for key, trace in self._traces.items() if trace.status is Status.UNREADABLE}
+
+    def whereabouts(self, run: Run) -> Whereabouts:
+        trace = self._traces.get(run.key, Trace())
+        started = trace.started if run.pid and trace.life is Life.ALIVE else None
+        return Whereabouts(run.agent, run.pid, started, self.runs.sessions[run.key].folder)
+
+    def load(self, store: Store, now: float) -> None:
+        newest: int = store.query("SELECT MAX(id) FROM activity")[0][0] or 0
+        after = self._last_row if self._last_row <= newest else 0  # else the store was begun afresh
+        is_backlog = newest - after > _RECALLED_ACTIVITIES
+        rows = (
+            latest_activities(store, _RECALLED_ACTIVITIES) if is_backlog else activities_after(store, after)
+        )
+        self._last_row = rows[-1][0] if rows else after
+        self._publish([activity for _, activity in rows])
+        self.runs, self.limits = load_runs(store), load_limits(store)
+        week = "SELECT day, generative, consumptive FROM work_days WHERE day >= ?"
+        self.work = {
+            day: WorkDone(*counts) for day, *counts in store.query(week, (local_day(now - 7 * DAY),))
+        }
+
+    def _missed(self, runs: Runs, now: float) -> list[SpoolEntry]:
+        traced = ((runs.sessions[key], trace) for key, trace in self._traces.items() if key in runs.sessions)
+        return [entry for session, trace in traced for entry in missed_entries(session, trace, now)]
+
+    def _publish(self, activities: list[Activity]) -> None:
+        now, publish = self._context.latest().moment, self._context.bus.publish
+        if activities:
+            publish(Event(STORED, "the store", activities, now))
+        if last := next((each for each in reversed(activities) if each.agent), None):
+            # Dated when it happened, so that the belief and its confidence both fade from then.
+            age = now.wall - last.time
+            then = now._replace(wall=last.time, steady=now.steady - max(0, age))
+            publish(Event(ACTIVITY.name, "agents' hooks", ACTIVITY.level_after(min(0, age)), then))
