@@ -10,9 +10,21 @@ if TYPE_CHECKING:
 NAME_LENGTH = 32  # longer names and notes are cut, so that the menu stays narrow
 NOTE_LENGTH = 60
 
-# The menu's sections, from the top. A row's place is its section plus a small number.
+# The top level never changes: a row that came or went would move the others under the pointer.
+# A feature lends its rows to one of these, with `MenuRow(under=KEY)`.
+BATTERY, AGENTS, WORKSPACE = "battery", "agents", "workspace"
+JOURNAL, CYCLE, BELIEFS, SETTINGS = "journal", "cycle", "beliefs", "settings"
+
+# The sections of any menu, from the top, with a line between them. A row's place is its section plus
+# a small number. A submenu's own items come between NOTICES and ACTIONS. Each submenu's places:
+#   battery    READINGS +10 what is using it · CONTROLS +10 I need it until, +20 keep awake, +30 power saver
+#   agents     CONTROLS +40 Connect an agent
+#   workspace  HEADLINE +10 Where you left off · READINGS +20 why this reading, +80 patterns
+#              · CONTROLS +10 each workspace, +20 add, +30 remove
+#   journal    NOTICES +20 lost pulses · ACTIONS +10 undo, +20 Copy today, +30 Copy stand-up
+#              · READINGS +10 Open log, +90 History
+#   settings   HEADLINE the welcome · NOTICES +30 warnings, +90 pause · CONTROLS +29 icon, +30 atmosphere
 HEADLINE, NOTICES, ACTIONS, READINGS, CONTROLS = 100, 200, 300, 400, 500
-SETTINGS = "settings"  # the key of the Settings submenu
 
 
 class Action(NamedTuple):
@@ -44,7 +56,14 @@ class MenuRow(NamedTuple):
     place: int
     item: Item
     submenu: "Callable[[Snapshot], Iterable[Item]] | None" = None  # built only when somebody looks
-    under: str = ""  # the key of another feature's submenu, which takes it after its own items
+    under: str = ""  # the key of the submenu that takes it
+    remark: str = ""  # a few words that it adds to that submenu's label, to be seen without opening it
+    tooltip: str = ""  # its line in the tooltip and in `summary`
+
+
+def answer_row(place: int, key: str, label: str, details: "Callable[[Snapshot], Iterable[Item]]") -> MenuRow:
+    """One of the first rows, which the tooltip repeats."""
+    return MenuRow(HEADLINE + place, Item(key, label), details, tooltip=label)
 
 
 def separator(key: str) -> Item:

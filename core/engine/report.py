@@ -21,8 +21,11 @@ class Report(NamedTuple):
         return cls(data, _revived(reply["menu"]), reply.get("brief", data["summary"]), reply.get("level"))
 
     def labels(self, submenu: str) -> list[str]:
-        rows = (row for item in self.menu if item.key == submenu for row in item.children)
-        return [row.label for row in rows if row.label and not row.action]
+        """What a submenu says, led by its own label if that is an answer."""
+        items = [item for item in self.menu if item.key == submenu]
+        answers = [item.label for item in items if item.label in self.data["summary"]]
+        rows = (row for item in items for row in item.children)
+        return answers + [row.label for row in rows if row.label and not (row.action or row.children)]
 
 
 def _revived(rows: Iterable[Any]) -> Menu:

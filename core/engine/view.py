@@ -1,16 +1,19 @@
 """The one view of a snapshot. The icon, the menu, the commands, the status bars and MCP all read it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..times import iso_utc
 from .feature import Feature, Json
 from .icon_state import IconState
-from .menu import ACTIONS, NOTICES, Item, Menu, MenuRow, separator
+from .menu import NOTICES, Item, Menu, MenuRow, joined, separator
 from .report import Report
 from .snapshot import Snapshot
 
 _SECTION = 100
+_OWN_SECTION = NOTICES / _SECTION + 0.5
 
 
 class View(NamedTuple):
@@ -25,13 +28,8 @@ def build_view(features: Sequence[Feature], snapshot: Snapshot, *, submenus: boo
     for feature in features:
         icon = feature.icon(snapshot, icon)
     rows = sorted((row for feature in features for row in feature.rows(snapshot)), key=lambda row: row.place)
-    top = [row for row in rows if not row.under]
-    menu: list[Item] = []
-    for above, row in zip([None, *top], top, strict=False):
-        if above and row.place >= ACTIONS and above.place // _SECTION != row.place // _SECTION:
-            menu.append(separator(f"section {row.place // _SECTION}"))
-        menu.append(_with_submenu(row, rows, snapshot) if submenus else row.item)
-    return View(icon, "\n".join(row.item.label for row in top if row.place < NOTICES), tuple(menu))
+    tooltip = "\n".join(row.tooltip for row in rows if row.tooltip)
+    return View(icon, tooltip, _menu("", (), rows, snapshot if submenus else None))
 
 
 def build_report(features: Sequence[Feature], snapshot: Snapshot, *, running: bool) -> Report:
@@ -56,7 +54,24 @@ def figures(values: Json) -> Json:
     return {name: round(value, 3) if isinstance(value, float) else value for name, value in values.items()}
 
 
-def _with_submenu(row: MenuRow, rows: Sequence[MenuRow], snapshot: Snapshot) -> Item:
-    own = row.submenu(snapshot) if row.submenu else ()
-    lent = (_with_submenu(other, rows, snapshot) for other in rows if other.under == row.item.key)
-    return row.item._replace(children=(*own, *lent))
+def _menu(key: str, own: Iterable[Item], rows: Sequence[MenuRow], snapshot: Snapshot | None) -> Menu:
+    """The submenu of that key, or the top level. Without a snapshot it goes no deeper."""
+    placed = [(_OWN_SECTION, item) for item in own]
+    placed += [(row.place // _SECTION, _item(row, rows, snapshot)) for row in rows if row.under == key]
+    menu: list[Item] = []
+    for section, items in groupby(sorted(placed, key=itemgetter(0)), key=itemgetter(0)):
+        if menu:
+            menu.append(separator(f"section {section}"))
+        menu += (item for _, item in items)
+    return tuple(menu)
+
+
+def _item(row: MenuRow, rows: Sequence[MenuRow], snapshot: Snapshot | None) -> Item:
+    key = row.item.key
+    item = row.item._replace(
+        label=joined(row.item.label, *(each.remark for each in rows if each.under == key))
+    )
+    if snapshot is None:
+        return item
+    own = row.submenu(snapshot) if row.submenu else item.children
+    return item._replace(children=_menu(key, own, rows, snapshot))

@@ -52,19 +52,19 @@ def test_a_first_day(desktop, user):
     desktop.start("tidelamp")
     desktop.wait_for_icon()
     assert shown(desktop, 1)[0]["summary"] == "Welcome to Tidelamp"
-    desktop.click_row("Welcome to Tidelamp", "Yes, start")
+    desktop.click_row("Settings", "Welcome to Tidelamp", "Yes, start")
     wait_for((user.home / ".config/autostart/tidelamp.desktop").exists)
 
     assert pixels_of_cycle(desktop, 0) > 40
     desktop.battery.set(percent=71)  # and no command asks, so the tray's own reading must find it
     wait_for(lambda: pixels_of_cycle(desktop, 3) > 40, 40, "the colour of cycle 3")
-    wait_for(lambda: "Cycle 3 of 36" in desktop.labels() and "Welcome to Tidelamp" not in desktop.labels())
+    wait_for(lambda: "Cycle 3 of 36" in desktop.labels() and "Settings" in desktop.labels())
     assert desktop.labels()[0].startswith("71% · lasts until about")
 
     desktop.click_row("Log pulse")
     journal = Workspaces(user.folders).active().journal
     wait_for(lambda: journal.exists() and " | DORMANT " in journal.read_text())
-    wait_for(lambda: any(label.startswith("Pulse logged at") for label in desktop.labels()))
+    wait_for(lambda: any(label.startswith("Journal · Pulse logged at") for label in desktop.labels()))
 
     desktop.restart_panel()
     wait_for(lambda: pixels_of_cycle(desktop, 3) > 40, 40, "the icon in the new panel")
@@ -127,14 +127,14 @@ def test_reminders_fire_from_a_custom_folder_obey_the_switch_and_are_only_shown(
 def test_a_note_a_workspace_and_an_undo_by_mouse(lamp, user, tmp_path):
     need_programs("zenity")
     user.run("workspace", "add", tmp_path)
-    wait_for(lambda: "Patterns" in lamp.labels())
+    wait_for(lambda: lamp.labels()[2].startswith(tmp_path.name[:20]))
     lamp.click_row("Log pulse with note")
     lamp.xdotool("search", "--sync", "--onlyvisible", "--name", "Log pulse", "windowactivate", "--sync")
     lamp.xdotool("type", "a_b & <c>")
     lamp.xdotool("key", "Return")
     wait_for(lambda: [pulse["note"] for pulse in user.json("log")] == ["a_b & <c>"])
-    wait_for(lambda: "Recent pulses" in lamp.labels() and "Pulse logged" in " ".join(lamp.labels()))
-    lamp.click_row("Recent pulses", "Undo last")
+    wait_for(lambda: "Pulse logged" in " ".join(lamp.labels()))
+    lamp.click_row("Journal", "Undo last")
     wait_for(lambda: user.json("log") == [])
 
 

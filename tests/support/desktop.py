@@ -4,7 +4,7 @@
         desktop.start("tidelamp")
         desktop.wait_for_icon()
         desktop.battery.set(percent=40)
-        desktop.click_row("Recent pulses", "Undo last")
+        desktop.click_row("Journal", "Undo last")
 
 Commands run with the test's own home folder, so the `user` fixture sees the same files.
 """

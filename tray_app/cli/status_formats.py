@@ -16,6 +16,7 @@ _PROMPT_SYNTAX = re.compile(r"[$`\\!#]|(?<!\d)%|%(?! |$)")
 # SwiftBar has no escapes. `|` starts options, which can run commands, and `\n` breaks a row.
 _SWIFTBAR_LOOKALIKES = str.maketrans({"|": "¦", "\\": "⧵", "~": "∼"})
 _SWIFTBAR_LITERAL = "| emojize=false symbolize=false"
+_NEWS = ("warning", "paused", "message")
 
 
 class Format(NamedTuple):
@@ -37,7 +38,7 @@ def as_json_line(report: Report) -> str:
 
 
 def as_text(report: Report) -> str:
-    rows = list(_readings(report.menu))
+    rows = list(_top_readings(report))
     lines: list[str] = []
     for index, (depth, label) in enumerate(rows):
         opens_section = depth == 0 and any(below for below, _ in rows[index + 1 : index + 2])
@@ -78,7 +79,7 @@ def as_i3bar(report: Report) -> str:
 
 
 def as_swiftbar(report: Report) -> str:
-    rows = [_swiftbar_row(depth, label) for depth, label in _readings(report.menu)]
+    rows = [_swiftbar_row(depth, label) for depth, label in _top_readings(report)]
     return "\n".join([_swiftbar_row(0, _line(report)), "---", *rows])
 
 
@@ -92,10 +93,20 @@ FORMATS = {
 }
 
 
+def _top_readings(report: Report) -> Iterator[tuple[int, str]]:
+    """An answer is shown even with nothing under it. Of Settings, only its news is: warnings and a pause."""
+    for item in report.menu:
+        if item.key == SETTINGS:
+            yield from _readings(tuple(row for row in item.children if row.key.startswith(_NEWS)))
+        else:
+            bare = [(0, item.label)] if item.label in report.data["summary"] else []
+            yield from list(_readings((item,))) or bare
+
+
 def _readings(items: tuple[Item, ...], depth: int = 0) -> Iterator[tuple[int, str]]:
     """The rows that say something, with their depth. A workspace does; a button does not."""
     for item in items:
-        below = [] if item.key == SETTINGS else list(_readings(item.children, depth + 1))
+        below = list(_readings(item.children, depth + 1))
         informs = not item.children and (item.action is None or item.radio)
         if item.label and (below or informs):
             yield depth, one_line(item.label) + (" (active)" if informs and item.checked else "")

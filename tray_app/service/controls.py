@@ -1,6 +1,6 @@
 """The tray's own rows, as a feature like any other: warnings, the welcome, Settings and Quit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,7 +10,19 @@ from ...core.engine.alerts import Alert, Notice
 from ...core.engine.clicks import Handler
 from ...core.engine.feature import Context, Feature, Tick
 from ...core.engine.icon_state import IconState
-from ...core.engine.menu import CONTROLS, NOTICES, SETTINGS, Action, Item, MenuRow, plain_rows, separator
+from ...core.engine.menu import (
+    CONTROLS,
+    HEADLINE,
+    JOURNAL,
+    NOTICES,
+    SETTINGS,
+    Action,
+    Item,
+    Menu,
+    MenuRow,
+    plain_rows,
+    separator,
+)
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
 from ...core.errors import TidelampError
@@ -24,6 +36,8 @@ QUIT = Item("quit", "Quit", Action("quit"))
 
 _FIRST_RUN = "the icon first appeared"
 _MESSAGE_SECONDS = 45
+_REMARK_LENGTH = 40
+_JOURNAL_ROWS = ("pulse", "note", JOURNAL)
 _WARNING_ROWS = 8
 _WARNING_LENGTH = 200
 _WELCOME = Notice(
@@ -38,6 +52,7 @@ class ControlsState(NamedTuple):
     welcoming: bool = False
     message: str | None = None  # the answer to the latest click
     has_unseen_failure: bool = False
+    message_under: str = SETTINGS
 
 
 class Controls(Feature):
@@ -56,10 +71,17 @@ class Controls(Feature):
         self._login = login_item() if context.wake else None
         self._welcoming = False
         self._message: tuple[str | None, float] = (None, 0)
+        self._message_under = SETTINGS
 
     def start(self) -> None:
         with suppress(TidelampError, OSError):  # `doctor` says what is wrong with it
             login_item().repair()
+
+    def expect_answer(self, action: Action, menu: Menu) -> None:
+        """A click about pulses is answered on the Journal row, and any other on Settings."""
+        is_journal = any(_offers(item, action) for item in menu if item.key in _JOURNAL_ROWS)
+        self._message_under = JOURNAL if is_journal else SETTINGS
+        self.say(None)
 
     def say(self, message: str | None) -> None:
         self._message = (message and one_line(message, 120), self.context.latest().moment.awake)
@@ -79,6 +101,7 @@ class Controls(Feature):
             self._welcoming,
             message if tick.snapshot.moment.awake - said_at < _MESSAGE_SECONDS else None,
             bool(self.unseen_failure),
+            self._message_under,
         )
         self.warnings = tuple(filter(None, (self.upgrade_warning, self.unseen_failure)))
 
@@ -93,14 +116,13 @@ class Controls(Feature):
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         state = snapshot.of(ControlsState)
-        if state.message:
-            yield MenuRow(NOTICES + 10, Item("message", state.message))
-        if snapshot.warnings:
-            yield MenuRow(
-                NOTICES + 30, Item("warnings", count_of(len(snapshot.warnings), "warning")), _warnings
-            )
         if state.welcoming:
-            yield MenuRow(NOTICES + 40, Item("welcome", _WELCOME.title), _welcome_rows)
+            welcome = Item("welcome", _WELCOME.title)
+            yield MenuRow(HEADLINE, welcome, _welcome_rows, SETTINGS, remark="Welcome, start here")
+        if state.message:
+            message, remark = Item("message", state.message), one_line(state.message, _REMARK_LENGTH)
+            yield MenuRow(NOTICES + 10, message, under=state.message_under, remark=remark)
+        yield from _warning_rows(snapshot.warnings)
         yield MenuRow(CONTROLS + 20, Item(SETTINGS, "Settings"), _settings_rows)
         yield from settings_menu.LAST_ROWS
         yield MenuRow(CONTROLS + 90, QUIT)
@@ -115,11 +137,18 @@ def _settings_rows(snapshot: Snapshot) -> list[Item]:
     return [login, *settings_menu.switches(snapshot.settings)]
 
 
-def _warnings(snapshot: Snapshot) -> list[Item]:
-    shown = snapshot.warnings[:_WARNING_ROWS]
-    rest = len(snapshot.warnings) - len(shown)
-    more = plain_rows(more=f"and {rest} more; see Settings > Diagnose" if rest else None)
-    return [*(Item(str(n), one_line(warning, _WARNING_LENGTH)) for n, warning in enumerate(shown)), *more]
+def _warning_rows(warnings: Sequence[str]) -> Iterator[MenuRow]:
+    labels = [f"Warning: {one_line(warning, _WARNING_LENGTH)}" for warning in warnings[:_WARNING_ROWS]]
+    if rest := len(warnings) - len(labels):
+        labels.append(f"and {rest} more; see Settings > Diagnose")
+    for n, label in enumerate(labels):
+        remark = "" if n else count_of(len(warnings), "warning")
+        yield MenuRow(NOTICES + 30, Item(f"warning {n}", label), under=SETTINGS, remark=remark)
+
+
+def _offers(item: Item, action: Action) -> bool:
+    is_it = item.action is not None and item.action.name == action.name
+    return is_it or any(_offers(child, action) for child in item.children)
 
 
 def _welcome_rows(_: Snapshot) -> list[Item]:

@@ -83,6 +83,8 @@ class Worker:
         return build_view(self._engine.features, self._engine.snapshot)
 
     def click(self, action: Action) -> None:
+        with suppress(Exception):  # a pulse is logged even while the view cannot be built
+            self._actions.controls.expect_answer(action, self.view().menu)
         self._actions.click(action, self._time.now())
 
     def attached(self) -> None:

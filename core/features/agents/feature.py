@@ -12,7 +12,7 @@ from ...beliefs.quantity import decaying_field
 from ...engine.checks import Check
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
-from ...engine.menu import CONTROLS, HEADLINE, READINGS, SETTINGS, Item, MenuRow
+from ...engine.menu import AGENTS, CONTROLS, HEADLINE, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import DAY, MINUTE, iso_utc, local_day
@@ -88,10 +88,10 @@ class Agents(Feature):
         return icon._replace(attention=icon.attention or needs_user, working=working)
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield from (MenuRow(HEADLINE + 10, item) for item in view.headline(snapshot))
-        if snapshot.of(AgentsState).runs:
-            yield MenuRow(READINGS + 70, Item("agents", "Agents"), view.details)
-        yield MenuRow(CONTROLS + 40, Item("connect", "Connect an agent"), connecting.rows, under=SETTINGS)
+        busy = view.headline(snapshot)
+        label = busy or "No agent at work"
+        yield MenuRow(HEADLINE + 20, Item(AGENTS, label), view.details, tooltip=busy)
+        yield MenuRow(CONTROLS + 40, Item("connect", "Connect an agent"), connecting.rows, under=AGENTS)
 
     def brief(self, snapshot: Snapshot) -> str | None:
         return view.brief(snapshot.of(AgentsState).runs)

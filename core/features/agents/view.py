@@ -9,7 +9,6 @@ from ...times import span_in_words
 from .runs import Run, RunState
 from .state import AgentsState
 
-_HEADLINE_ROWS = 3
 _BRIEF_NAME_LENGTH = 24
 _DOING = {
     RunState.WAITING: "is waiting for you",
@@ -19,12 +18,10 @@ _DOING = {
 }
 
 
-def headline(snapshot: Snapshot) -> Iterator[Item]:
+def headline(snapshot: Snapshot) -> str:
+    """The most urgent run, and how many others are busy. Empty if none is."""
     busy = [run for run in snapshot.of(AgentsState).runs if run.state is not RunState.IDLE]
-    for n, run in enumerate(busy[:_HEADLINE_ROWS]):
-        yield Item(f"agent {n}", _line(run, snapshot.now))
-    if len(busy) > _HEADLINE_ROWS:
-        yield Item("more agents", f"and {count_of(len(busy) - _HEADLINE_ROWS, 'more agent')}")
+    return joined(_line(busy[0], snapshot.now), f"{len(busy) - 1} more" if busy[1:] else None) if busy else ""
 
 
 def details(snapshot: Snapshot) -> Iterator[Item]:

@@ -12,7 +12,7 @@ from ...engine.checks import Check, Verdict, ok_unless
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
-from ...engine.menu import HEADLINE, READINGS, Item, MenuRow
+from ...engine.menu import BATTERY, MenuRow, answer_row
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
@@ -123,9 +123,7 @@ class Battery(Feature):
         )
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(HEADLINE + 20, Item("charge", view.headline(snapshot)))
-        if (battery := snapshot.of(BatteryState).reading) and (battery.present or battery.peripherals):
-            yield MenuRow(READINGS + 30, Item("battery", "Battery"), view.details)
+        yield answer_row(10, BATTERY, view.headline(snapshot), view.facts)
 
     def brief(self, snapshot: Snapshot) -> str | None:
         return view.brief(snapshot)

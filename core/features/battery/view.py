@@ -13,6 +13,8 @@ from .state import BatteryState
 from .steady import SteadyForecast, rounded_time
 
 _WEAK = "plugged in, but draining"
+_NO_FACTS = "The battery reports nothing more"
+_NO_BATTERY = "The icon's level shows how alive your workspace is"
 
 
 def shown_reading(snapshot: Snapshot) -> BatteryReading | None:
@@ -51,6 +53,11 @@ def brief(snapshot: Snapshot) -> str | None:
 
 
 def details(snapshot: Snapshot) -> list[Item]:
+    return [Item("now", headline(snapshot)), *facts(snapshot)]
+
+
+def facts(snapshot: Snapshot) -> list[Item]:
+    """Never empty: a row with nothing under it would be grey."""
     battery, state = shown_reading(snapshot) or BatteryReading(), snapshot.of(BatteryState)
     likely, now, forecast = None, snapshot.now, state.forecast
     earliest, latest = rounded_time(forecast.minutes_low, now), rounded_time(forecast.minutes_high, now)
@@ -59,13 +66,13 @@ def details(snapshot: Snapshot) -> list[Item]:
     limit = battery.charge_limit_percent
     flow = "Charging at {:.1f} W" if battery.state is State.CHARGING else "Power {:.1f} W"
     rows = plain_rows(
-        now=headline(snapshot),
         likely=likely,
         power=_known(flow, battery.watts),
         limit=_known("Charge limit {:.0f}%", limit if limit != 100 else None),
         health=_known("Health {:.0f}% of its design capacity", battery.health_percent),
         cycles=_known("Charge cycles {:,}", battery.cycle_count),
     )
+    rows = rows or [Item("none", _NO_FACTS if battery.present or not state.reading else _NO_BATTERY)]
     if len(battery.packs) > 1:
         rows += [Item(f"pack {pack.name}", _pack_line(pack)) for pack in battery.packs]
     rows += [Item(f"device {n}", _peripheral_line(device)) for n, device in enumerate(battery.peripherals)]

@@ -6,7 +6,7 @@ from typing import Any
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
-from ...engine.menu import CONTROLS, READINGS, SETTINGS, Item, MenuRow
+from ...engine.menu import BELIEFS, CONTROLS, READINGS, SETTINGS, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ..agents.state import AgentsState
@@ -49,7 +49,7 @@ class FeltState(Feature):
         return icon._replace(atmosphere=snapshot.of(Felt).atmosphere)
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(READINGS + 60, Item("felt", "Felt state"), view.details)
+        yield MenuRow(READINGS + 60, Item("felt", "Felt state"), view.details, under=BELIEFS)
         yield MenuRow(CONTROLS + 30, Item("atmosphere", "Atmosphere"), view.atmospheres, under=SETTINGS)
 
     def json(self, snapshot: Snapshot) -> Json:

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from ...engine.clicks import Handler
 from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import READINGS, Action, Item, MenuRow
+from ...engine.menu import JOURNAL, READINGS, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...store.settings import Setting
@@ -37,7 +37,7 @@ class History(Feature):
             self.context.storage.use(lambda store: thin_if_due(store, now.wall, days))
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(READINGS + 90, Item("history", "History…", Action("history")))
+        yield MenuRow(READINGS + 90, Item("history", "History…", Action("history")), under=JOURNAL)
 
 
 FEATURE = History

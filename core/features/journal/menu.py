@@ -1,16 +1,19 @@
 """The rows about pulses and the coherence reading."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...engine.menu import (
     ACTIONS,
+    CONTROLS,
     HEADLINE,
+    JOURNAL,
     LOG_PULSE,
     NAME_LENGTH,
     NOTE_LENGTH,
     NOTICES,
     READINGS,
+    WORKSPACE,
     Action,
     Item,
     MenuRow,
@@ -20,7 +23,6 @@ from ...engine.menu import (
 from ...engine.snapshot import Snapshot
 from ...text import count_of, one_line
 from ...times import HOUR, ago_in_words, local_clock
-from ..workspaces.feature import SUBMENU
 from .entries import Pulse
 from .journal import RECENT_PULSES
 from .loss_watcher import Loss
@@ -32,20 +34,34 @@ from .views import WorkspaceView
 
 def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
     state = snapshot.of(JournalState)
-    if view := state.active:
-        yield MenuRow(HEADLINE + 30, Item("coherence", joined(_line(view), _last_pulse(view, snapshot.now))))
-        if view.recent_pulses:
-            yield MenuRow(ACTIONS + 30, Item("recent", "Recent pulses"), partial(_recent, view))
-        if view.reading:
-            why = partial(_why, view.reading, view.file_count)
-            yield MenuRow(READINGS + 20, Item("reading", "Why this reading"), why)
-    for loss in state.losses:
-        name = one_line(loss.workspace.name, NAME_LENGTH)
-        label = f"{count_of(len(loss.copies), 'pulse')} no longer in the journal of {name}"
-        yield MenuRow(NOTICES + 20, Item(f"lost {loss.workspace.key}", label), partial(_lost, loss))
+    view = state.active
+    answer = joined(_line(view), _last_pulse(view, snapshot.now)) if view else ""
+    yield MenuRow(HEADLINE + 30, Item(WORKSPACE, answer or "Workspace not read yet"), tooltip=answer)
+    if view and view.reading:
+        why = partial(_why, view.reading, view.file_count)
+        yield MenuRow(READINGS + 20, Item("reading", "Why this reading"), why, WORKSPACE)
+    for each in state.views:
+        path = str(each.workspace.path)
+        choice = Item(path, _line(each), Action("use_workspace", path), checked=each.active, radio=True)
+        yield MenuRow(CONTROLS + 10, choice, under=WORKSPACE)
     yield MenuRow(ACTIONS + 10, Item("pulse", "Log pulse", LOG_PULSE))
     yield MenuRow(ACTIONS + 20, Item("note", "Log pulse with note…", Action("pulse_with_note")))
-    yield MenuRow(READINGS + 10, Item(SUBMENU, "Workspace"), _workspaces)
+    yield MenuRow(ACTIONS + 30, Item(JOURNAL, "Journal"), _recent)
+    yield from _loss_rows(state.losses)
+    if view and view.recent_pulses:
+        path = str(view.workspace.path)
+        yield MenuRow(ACTIONS + 10, Item("undo", "Undo last", Action("undo_pulse", path)), under=JOURNAL)
+        yield MenuRow(ACTIONS + 20, Item("copy", "Copy today", Action("copy_today", path)), under=JOURNAL)
+        yield MenuRow(READINGS + 10, Item("open", "Open log", Action("open_log", path)), under=JOURNAL)
+
+
+def _loss_rows(losses: Sequence[Loss]) -> Iterator[MenuRow]:
+    remark = f"{count_of(sum(len(loss.copies) for loss in losses), 'pulse')} missing"
+    for loss in losses:
+        name = one_line(loss.workspace.name, NAME_LENGTH)
+        label = f"{count_of(len(loss.copies), 'pulse')} no longer in the journal of {name}"
+        item = Item(f"lost {loss.workspace.key}", label)
+        yield MenuRow(NOTICES + 20, item, partial(_lost, loss), JOURNAL, remark if loss is losses[0] else "")
 
 
 def _line(view: WorkspaceView) -> str:
@@ -68,14 +84,13 @@ def _pulse_label(pulse: Pulse, now: float) -> str:
     return joined(local_clock(pulse.time, now), one_line(pulse.note, NOTE_LENGTH) or pulse.reading_in_words())
 
 
-def _recent(view: WorkspaceView, snapshot: Snapshot) -> Iterator[Item]:
-    path = str(view.workspace.path)
-    for n, pulse in enumerate(reversed(view.recent_pulses)):
+def _recent(snapshot: Snapshot) -> Iterator[Item]:
+    view = snapshot.of(JournalState).active
+    pulses = view.recent_pulses if view else ()
+    for n, pulse in enumerate(reversed(pulses)):
         yield Item(f"pulse {n}", _pulse_label(pulse, snapshot.now))
-    yield separator("actions")
-    yield Item("undo", "Undo last", Action("undo_pulse", path))
-    yield Item("copy", "Copy today", Action("copy_today", path))
-    yield Item("open", "Open log", Action("open_log", path))
+    if not pulses:
+        yield Item("about", "A pulse is a line in your journal: what you were doing, and when")
 
 
 def _lost(loss: Loss, snapshot: Snapshot) -> Iterator[Item]:
@@ -86,12 +101,6 @@ def _lost(loss: Loss, snapshot: Snapshot) -> Iterator[Item]:
     yield separator("actions")
     yield Item("restore", "Restore", Action("restore_pulses", which))
     yield Item("leave", "Leave out", Action("leave_pulses_out", which))
-
-
-def _workspaces(snapshot: Snapshot) -> Iterator[Item]:
-    for view in snapshot.of(JournalState).views:
-        path = str(view.workspace.path)
-        yield Item(path, _line(view), Action("use_workspace", path), checked=view.active, radio=True)
 
 
 def _why(reading: Reading, file_count: int, snapshot: Snapshot) -> Iterator[Item]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...engine.alerts import Alert
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import NOTE_LENGTH, READINGS, Action, Item, MenuRow, joined
+from ...engine.menu import NOTE_LENGTH, READINGS, WORKSPACE, Action, Item, MenuRow, joined
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...text import count_of, one_line
@@ -117,7 +117,7 @@ class Patterns(Feature):
         if state.project:
             repeats = len(state.check.repeats) if state.check else 0
             label = joined("Patterns", count_of(repeats, "new repeat") if repeats else None)
-            yield MenuRow(READINGS + 80, Item("patterns", label), _details)
+            yield MenuRow(READINGS + 80, Item("patterns", label), _details, under=WORKSPACE)
 
 
 FEATURE = Patterns

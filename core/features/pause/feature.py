@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...beliefs.moment import Moment
 from ...engine.alerts import Quiet
 from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.menu import CONTROLS, HEADLINE, Action, Item, MenuRow
+from ...engine.menu import NOTICES, SETTINGS, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import MINUTE, iso_or_none, local_clock
@@ -50,10 +50,17 @@ class Pausing(Feature):
             self._pause = load_pause(store, now)
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        if paused := _paused(snapshot):
-            yield MenuRow(HEADLINE + 40, Item("paused", paused[0].upper() + paused[1:]))
-        label, minutes = ("Resume notifications", "0") if paused else ("Pause for an hour", "60")
-        yield MenuRow(CONTROLS + 10, Item("pause", label, Action("pause", minutes)))
+        if until := snapshot.of(PauseState).until:
+            ends = f"paused until {local_clock(until, snapshot.now)}"
+            said, resume = (
+                f"Notifications are {ends}",
+                Item("pause", "Resume notifications", Action("pause", "0")),
+            )
+            yield MenuRow(NOTICES + 90, Item("paused", said), under=SETTINGS, remark=ends, tooltip=said)
+            yield MenuRow(NOTICES + 91, resume, under=SETTINGS)
+        else:
+            pause = Item("pause", "Pause notifications for an hour", Action("pause", "60"))
+            yield MenuRow(NOTICES + 91, pause, under=SETTINGS)
 
     def json(self, snapshot: Snapshot) -> Json:
         return {"paused_until": iso_or_none(snapshot.of(PauseState).until)}

@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import NAME_LENGTH, READINGS, Action, Item, MenuRow, separator
+from ...engine.menu import CONTROLS, NAME_LENGTH, WORKSPACE, Action, Item, MenuRow
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
 from ...text import one_line
 from . import actions
 from .sensor import ACTIVITY, SENSOR, WorkspaceSensor
 from .state import WORKSPACES, WorkspacesState
-
-SUBMENU = "workspace"  # the journal fills it with each workspace's reading
 
 
 def _removable(snapshot: Snapshot) -> Iterator[Item]:
@@ -38,10 +36,9 @@ class WorkspaceList(Feature):
             self.warnings = [state.problem] if state.problem else []
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(READINGS + 11, separator("actions"), under=SUBMENU)
-        yield MenuRow(READINGS + 12, Item("add", "Add workspace…", Action("add_workspace")), under=SUBMENU)
+        yield MenuRow(CONTROLS + 20, Item("add", "Add workspace…", Action("add_workspace")), under=WORKSPACE)
         if any(not status.workspace.is_default for status in snapshot.of(WorkspacesState).listed):
-            yield MenuRow(READINGS + 13, Item("remove", "Remove (its journal stays)"), _removable, SUBMENU)
+            yield MenuRow(CONTROLS + 30, Item("remove", "Remove (its journal stays)"), _removable, WORKSPACE)
 
 
 FEATURE = WorkspaceList

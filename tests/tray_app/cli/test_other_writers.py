@@ -258,7 +258,8 @@ def test_undos_lose_no_pulse_from_another_home(me, other, orbit):
 
 def test_the_menu_mentions_a_loss_once_and_restores_it_at_a_click(me, user, journal):
     def rows():
-        return [row for row in current_report(user.folders).menu if "no longer in" in row.label]
+        [menu] = (row for row in current_report(user.folders).menu if row.key == "journal")
+        return [row for row in menu.children if "no longer in" in row.label and "missing" in menu.label]
 
     def click(label):
         wait_for(rows)

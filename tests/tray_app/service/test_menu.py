@@ -44,7 +44,10 @@ def test_the_level_is_the_charge_or_else_coherence_and_unknown_is_hollow(sim):
     sim.tick()
     strength = sim.settle().workspace.reading.strength
     assert sim.view().icon.percent == round(100 * strength)
-    assert sim.labels("battery") == ["No battery", "Device: Mouse · 96%"]
+    assert sim.labels("battery") == [
+        "The icon's level shows how alive your workspace is",
+        "Device: Mouse · 96%",
+    ]
     sim.battery = BatteryReading(True, None, State.UNKNOWN)
     sim.tick()
     assert sim.view().icon.percent is None
@@ -58,19 +61,13 @@ def test_a_battery_whose_sensor_has_gone_silent_is_drawn_hollow(sim):
     assert "Charge: 62% · confidence 0.78" in sim.labels("beliefs")[0]
 
 
-def test_a_waiting_agent_comes_first_and_badges_the_icon_until_it_expires(sim, user):
+def test_a_waiting_agent_is_named_and_badges_the_icon_until_it_expires(sim, user):
     user.run("hook", input=payload("PermissionRequest"))
     sim.tick(270)
-    assert sim.labels()[0] == "Claude Code is waiting for you in orbit (4 min)"
+    assert sim.labels()[1] == "Claude Code is waiting for you in orbit (4 min)"
     assert sim.view().icon.attention
     sim.tick(3 * 3600)
     assert not sim.view().icon.attention
-
-
-def test_rows_with_nothing_to_say_are_left_out(sim):
-    sim.battery = BatteryReading()
-    sim.settle()
-    assert not {"Battery", "Agents", "Recent pulses", "Patterns"} & set(sim.labels())
 
 
 def test_every_row_is_one_line_and_every_action_exists(sim, user, tmp_path):
