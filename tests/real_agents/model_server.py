@@ -1,0 +1,155 @@
+"""A model server on loopback that follows a script, in Anthropic's dialect and both of OpenAI's."""
+
+import json
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from typing import NamedTuple
+
+from support.waiting import wait_for
+
+INPUT_TOKENS = 50_000
+
+_ids = count(1)
+
+
+class Say(NamedTuple):
+    text: str
+
+
+class Call(NamedTuple):
+    tool: str
+    arguments: dict
+
+
+class Refuse(NamedTuple):
+    status: int = 400
+
+
+class Think:
+    """Holds back the next step until `end` is called."""
+
+    def __init__(self):
+        self.ended = threading.Event()
+        self.end = self.ended.set
+
+
+class ModelServer(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.headers = {}
+        self._asked = set()
+        self._scripts = {}
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def script(self, *steps):
+        """The prompt that is answered with these steps, one for each request."""
+        prompt = f"secret-prompt-{next(_ids):03}"
+        self._scripts[prompt] = list(steps)
+        return prompt
+
+    def wait_for(self, prompt):
+        wait_for(lambda: prompt in self._asked, 60, "the agent to send the prompt")
+
+    def next_step(self, request):
+        if not request.get("tools"):  # the agent wants a title or a summary
+            return Say("A title")
+        messages = request.get("messages") or request["input"]
+        typed = json.dumps([each for each in messages if each.get("role") == "user"])
+        prompt = max(self._scripts, key=typed.rfind)
+        self._asked.add(prompt)
+        steps = self._scripts[prompt]
+        if steps and isinstance(steps[0], Think):
+            steps.pop(0).ended.wait()
+        if steps and isinstance(steps[0], Refuse):  # retries fare no better
+            return steps[0]
+        return steps.pop(0) if steps else Say("Nothing more.")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        dialect = _DIALECTS.get(self.path.partition("?")[0].rpartition("/")[2])
+        step = self.server.next_step(request) if dialect else Refuse(404)
+        if isinstance(step, Refuse):
+            error = {"type": "error", "error": {"type": "invalid_request_error", "message": "Refused."}}
+            self._send(step.status, "application/json", json.dumps(error))
+        else:
+            self._send(200, "text/event-stream", "".join(dialect(step, next(_ids))))
+
+    def do_GET(self):
+        self._send(404, "application/json", "{}")
+
+    def log_message(self, *_):
+        pass
+
+    def _send(self, status, kind, text):
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in {"Content-Type": kind, **self.server.headers}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+
+def _event(kind, **fields):
+    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
+
+
+def _messages(step, n):
+    if isinstance(step, Call):
+        block = {"type": "tool_use", "id": f"toolu_{n}", "name": step.tool, "input": {}}
+        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}, "tool_use"
+    else:
+        block = {"type": "text", "text": ""}
+        delta, stop = {"type": "text_delta", "text": step.text}, "end_turn"
+    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 1}
+    message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
+    yield _event("message_start", message=message | {"usage": usage})
+    yield _event("content_block_start", index=0, content_block=block)
+    yield _event("content_block_delta", index=0, delta=delta)
+    yield _event("content_block_stop", index=0)
+    yield _event("message_delta", delta={"stop_reason": stop}, usage=usage)
+    yield _event("message_stop")
+
+
+def _responses(step, n):
+    if isinstance(step, Call):
+        namespace, _, name = step.tool.rpartition(".")
+        item = {"type": "function_call", "call_id": f"call_{n}", "namespace": namespace or None, "name": name}
+        item["arguments"] = json.dumps(step.arguments)
+    else:
+        content = [{"type": "output_text", "text": step.text}]
+        item = {"type": "message", "role": "assistant", "content": content}
+    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 1, "total_tokens": INPUT_TOKENS + 1}
+    yield _event("response.created", response={"id": f"resp_{n}"})
+    yield _event("response.output_item.done", output_index=0, item=item | {"id": f"item_{n}"})
+    yield _event("response.completed", response={"id": f"resp_{n}", "usage": usage})
+
+
+def _completions(step, n):
+    if isinstance(step, Call):
+        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
+        call = {"index": 0, "id": f"call_{n}", "type": "function", "function": function}
+        delta, finish = {"tool_calls": [call]}, "tool_calls"
+    else:
+        delta, finish = {"content": step.text}, "stop"
+    usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": 1, "total_tokens": INPUT_TOKENS + 1}
+    chunk = {"id": f"chat_{n}", "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
+    first = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}
+    last = {"index": 0, "delta": {}, "finish_reason": finish}
+    yield f"data: {json.dumps(chunk | {'choices': [first]})}\n\n"
+    yield f"data: {json.dumps(chunk | {'choices': [last], 'usage': usage})}\n\n"
+    yield "data: [DONE]\n\n"
+
+
+_DIALECTS = {"messages": _messages, "responses": _responses, "completions": _completions}
