@@ -13,10 +13,9 @@ from .own_file_link import OwnFileLink
 _SESSION_KEY = ('"sessionId":', '"session_id":')
 _MAIN_SESSION = ('"parent_agent_id":', '"session_id":')  # a subagent has a session of its own
 _SUBAGENT_START = ("^[{]", '{"hook_event_name":"SubagentStart",')
-_TURN_FAILED = ('"ErrorOccurred"(.*"error_context":"model_call")', r'"StopFailure"\1')
 _SUBAGENT_STOP = ('"Stop"(.*"agent_id":")', r'"SubagentStop"\1')
 
-# PermissionRequest is left out, because it fires even when nobody is asked.
+# Left out: PermissionRequest fires even when nobody is asked, and ErrorOccurred even when it will retry.
 _EVENTS = {
     "SessionStart": (),
     "UserPromptSubmit": (_MAIN_SESSION,),
@@ -26,7 +25,6 @@ _EVENTS = {
     "Notification": (_SESSION_KEY,),
     "SubagentStart": (_SESSION_KEY, _SUBAGENT_START),
     "Stop": (_MAIN_SESSION, _SUBAGENT_STOP),
-    "ErrorOccurred": (_MAIN_SESSION, _TURN_FAILED),
     "SessionEnd": (),
 }
 

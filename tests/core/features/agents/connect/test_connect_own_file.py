@@ -105,8 +105,6 @@ COPILOT_EVENTS = [
     ("PreToolUse", SUBAGENT, "PreToolUse"),
     ("Notification", {"sessionId": "main"}, "Notification"),
     ("SubagentStart", {"sessionId": "main", "agent_id": "sub"}, "SubagentStart"),
-    ("ErrorOccurred", MAIN | {"error_context": "model_call"}, "StopFailure"),
-    ("ErrorOccurred", MAIN | {"error_context": "tool_execution"}, "ErrorOccurred"),
 ]
 
 
