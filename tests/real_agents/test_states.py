@@ -12,7 +12,10 @@ from support.waiting import wait_for
 
 pytestmark = pytest.mark.slow
 
-BLIND = {}
+BLIND = {
+    ("codex", "test_an_answer_shows_while_the_command_runs"): "no hook or row comes until the command ends",
+    ("codex", "test_a_kill"): "its hooks run in a daemon, which outlives the terminal",
+}
 
 
 @pytest.fixture(scope="module", params=PROGRAMS, ids=lambda program: program.name)
