@@ -87,7 +87,7 @@ def main():
         home = Path(name)
         scripts = install(home)
         os.environ.clear()
-        os.environ.update(HOME=name, PATH=os.defpath, LANG="C.UTF-8")
+        os.environ.update(HOME=name, PATH=os.defpath, LANG="C.UTF-8", CLAUDE_PID=str(os.getpid()))
         os.chdir(home)
         subprocess.run([scripts / "tidelamp", "connect", "claude-code"], capture_output=True, check=True)
         hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]

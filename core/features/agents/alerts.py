@@ -1,25 +1,71 @@
-"""When an agent may notify."""
+"""Notifications for what agents want. `attention` decides when, and which needs each one names."""
 
 from ...engine.alerts import Alert, Details, Notice
+from ...engine.menu import Action
 from ...engine.snapshot import Snapshot
 from ...store.settings import Setting
-from ...text import one_line
-from ...times import MINUTE
+from ...text import count_of, one_line
+from ...times import MINUTE, span_in_words
+from .needs import Need
+from .runs import Reason
+from .state import AgentsState
+from .wording import WANTS, need_in_words, place_of
 
-APPROVAL_ASKED = "an agent asked for approval"
+ASKED = "an agent asked for approval"
+FINISHED = "an agent finished"
+RETURNED = "the user came back to agents"
 
-SWITCH = Setting(
+_MOST_LINES = 5
+
+WAITING_SWITCH = Setting(
     "alerts.agent_waiting",
-    False,
-    "An agent waits for your approval.",
-    "An agent waits for approval",
+    True,
+    "An agent needs your approval, or asks a question.",
+    "An agent needs approval or asks",
+    "Alerts",
+)
+FINISHED_SWITCH = Setting(
+    "alerts.agent_finished",
+    True,
+    "An agent fails, or finishes a turn that took over a minute.",
+    "An agent finishes a long turn",
     "Alerts",
 )
 
 
-def _approval_notice(_: Snapshot, details: Details) -> Notice:
-    agent, project = map(one_line, details)
-    return Notice(f"{agent} is waiting for you", f"It needs approval in {project or 'its project'}.")
+def switch_for(need: Need) -> Setting[bool]:
+    return WAITING_SWITCH if need.blocks else FINISHED_SWITCH
+
+
+def _alert(name: str, aim: str, occasion: str, switch: Setting[bool] | None, title: str = "") -> Alert:
+    def told(snapshot: Snapshot) -> list[Need]:
+        return [need for need in snapshot.of(AgentsState).needs if need.told_by == occasion]
+
+    return Alert(
+        name,
+        aim,
+        notice=lambda snapshot, _: _notice(told(snapshot), title),
+        switch=switch,
+        occasion=occasion,
+        waits_for_quiet_to_end=False,
+        stands=lambda snapshot, _: bool(told(snapshot)),
+    )
+
+
+def _notice(needs: list[Need], title: str) -> Notice:
+    if len(needs) == 1 and not title:
+        run, reason, _, seconds, _ = needs[0]
+        title = f"{one_line(run.title)} {WANTS[reason]}"
+        took = f", after {span_in_words(seconds)}" if reason is Reason.FINISHED else ""
+        body = f"In {place_of(run) or 'its project'}{took}."
+    else:
+        all_finished = all(need.reason is Reason.FINISHED for need in needs)
+        title = title or f"{count_of(len(needs), 'agent')} {'have finished' if all_finished else 'need you'}"
+        more = [f"and {len(needs) - _MOST_LINES} more"] if len(needs) > _MOST_LINES else []
+        body = "\n".join([*map(need_in_words, needs[:_MOST_LINES]), *more])
+    # With no run named, a click goes to whichever needs the user most by then.
+    is_settled = len(needs) == 1 or (needs and not needs[0].run.reason)
+    return Notice(title, body, Action("go", needs[0].run.id if is_settled else ""), "Go there")
 
 
 def _attention_notice(_: Snapshot, details: Details) -> Notice:
@@ -27,22 +73,18 @@ def _attention_notice(_: Snapshot, details: Details) -> Notice:
 
 
 PARTS = (
-    SWITCH,
-    Alert(
-        "say_agent_waits",
-        "say that an agent waits for approval",
-        notice=_approval_notice,
-        switch=SWITCH,
-        occasion=APPROVAL_ASKED,
-        waits_for_quiet_to_end=False,
-    ),
+    WAITING_SWITCH,
+    FINISHED_SWITCH,
+    _alert("say_agent_waits", "say that an agent waits for you", ASKED, WAITING_SWITCH),
+    _alert("say_agent_finished", "say that an agent's turn has ended", FINISHED, FINISHED_SWITCH),
+    _alert("sum_up_agents", "sum up what agents did meanwhile", RETURNED, None, "While you were away"),
     Alert(
         "ask_attention",
         "pass on an agent's request for attention",
         notice=_attention_notice,
-        switch=SWITCH,
+        switch=WAITING_SWITCH,
         occasion="attention was requested",
-        offer="notify the user that you need them, if they have opted in",
+        offer="notify the user that you need them, unless they have turned that off",
         rest_seconds=10 * MINUTE,
         waits_for_quiet_to_end=False,
     ),

@@ -126,7 +126,8 @@ class _Step:
         what, session = self._event.what, self.session
         match what:
             case line_names.VISITED:
-                if session.state is not RunState.WAITING or session.questions:
+                ended = session.turn_ended or session.since
+                if session.state is not RunState.WAITING or session.questions or self._event.time < ended:
                     return
                 self._set_turn(RunState.IDLE)
             case line_names.PROCESS_LOST:

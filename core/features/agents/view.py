@@ -1,50 +1,89 @@
-"""Agents' runs in words."""
+"""Agents' runs and limits, for the menu, status bars and JSON."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...engine.menu import NAME_LENGTH, Item, joined
+from ...engine.feature import Json
+from ...engine.menu import Action, Item, joined
 from ...engine.snapshot import Snapshot
+from ...engine.view import figures
 from ...text import count_of, one_line
-from ...times import span_in_words
+from ...times import iso_or_none, iso_utc, span_in_words
+from .limits import NEAR
 from .runs import Run, RunState
 from .state import AgentsState
+from .wording import WANTS, doing_in_words, place_of
 
 _BRIEF_NAME_LENGTH = 24
-_DOING = {
-    RunState.WAITING: "is waiting for you",
-    RunState.INTERRUPTED: "was interrupted",
-    RunState.WORKING: "is working",
-    RunState.IDLE: "is idle",
-}
+_DOING = {RunState.INTERRUPTED: "was interrupted", RunState.WORKING: "is working", RunState.IDLE: "is idle"}
 
 
 def headline(snapshot: Snapshot) -> str:
-    """The most urgent run, and how many others are busy. Empty if none is."""
-    busy = [run for run in snapshot.of(AgentsState).runs if run.state is not RunState.IDLE]
-    return joined(_line(busy[0], snapshot.now), f"{len(busy) - 1} more" if busy[1:] else None) if busy else ""
+    """The most urgent run, a count of the other busy ones, and a limit that is near. Empty if none is."""
+    state = snapshot.of(AgentsState)
+    busy = [run for run in state.runs if run.state is not RunState.IDLE]
+    others = Counter(_word(run) for run in busy[1:])
+    fullest = max(state.limits, key=lambda limit: limit.used, default=None)
+    is_near = fullest and fullest.used >= NEAR
+    return joined(
+        _line(busy[0], snapshot.now) if busy else None,
+        *(f"{count} {'more ' * (word == _word(busy[0]))}{word}" for word, count in others.items()),
+        f"{fullest.title}'s {fullest.name} {fullest.used:.0%}" if fullest and is_near else None,
+    )
 
 
 def details(snapshot: Snapshot) -> Iterator[Item]:
-    for n, run in enumerate(snapshot.of(AgentsState).runs):
+    state = snapshot.of(AgentsState)
+    places = Counter((run.agent, place_of(run)) for run in state.runs)
+    with_limits = {limit.agent for limit in state.limits}
+    for run in state.runs:
         context = None if run.context_used is None else f"context {run.context_used:.0%} used"
-        limit = None if run.rate_limit_used is None else f"rate limit {run.rate_limit_used:.0%} used"
-        yield Item(f"run {n}", joined(_line(run, snapshot.now), context, limit))
+        is_own = run.rate_limit_used is not None and run.agent not in with_limits
+        limit = f"rate limit {run.rate_limit_used:.0%} used" if is_own else None
+        twin = run.id if places[run.agent, place_of(run)] > 1 else None
+        yield Item(
+            f"run {run.id}", joined(_line(run, snapshot.now), context, limit, twin), Action("go", run.id)
+        )
+    for each in state.limits:
+        yield Item(f"limit {each.agent} {each.minutes}", f"{each.title}: {each.in_words(snapshot.now)}")
 
 
 def brief(runs: Sequence[Run]) -> str | None:
     """The most urgent run comes first; others in the same state are counted with it."""
     if not runs or runs[0].state is RunState.IDLE:
         return None
-    states = ["stuck" if run.stuck else run.state for run in runs]
-    if (alike := states.count(states[0])) > 1:
-        return f"{count_of(alike, 'agent')} {states[0]}"
+    words = [_word(run) for run in runs]
+    if (alike := words.count(words[0])) > 1:
+        return f"{count_of(alike, 'agent')} {words[0]}"
     title, project = (one_line(name, _BRIEF_NAME_LENGTH) for name in (runs[0].title, runs[0].project))
-    return f"{title} {states[0]}" + (f" in {project}" if project else "")
+    return f"{title} {words[0]}" + (f" in {project}" if project else "")
+
+
+def as_json(snapshot: Snapshot) -> Json:
+    state = snapshot.of(AgentsState)
+    runs = [run._asdict() | _times(run, "rate_limit_resets_at", "turn_ended_at") for run in state.runs]
+    limits = [
+        figures(limit._asdict())
+        | _times(limit, "resets_at", "gone_at")
+        | {"name": limit.name, "text": limit.in_words(snapshot.now)}
+        for limit in state.limits
+    ]
+    return {"agents": [run | {"since": iso_utc(run["since"])} for run in runs], "limits": limits}
+
+
+def _times(values: object, *names: str) -> Json:
+    return {name: iso_or_none(getattr(values, name)) for name in names}
+
+
+def _word(run: Run) -> str:
+    if run.stuck and not run.is_blocked:
+        return "stuck"
+    return WANTS[run.reason] if run.reason and not run.is_blocked else run.state
 
 
 def _line(run: Run, now: float) -> str:
-    place = f" in {one_line(run.project, NAME_LENGTH)}" if run.project else ""
-    title, span = one_line(run.title, NAME_LENGTH), span_in_words(now - run.since)
-    if run.stuck and not run.needs_approval:
-        return f"{title} seems stuck{place}: {one_line(run.stuck, 80)}"
-    return f"{title} {_DOING[run.state]}{place} ({span})"
+    if run.stuck and not run.is_blocked:
+        return f"{doing_in_words(run, 'seems stuck')}: {one_line(run.stuck, 80)}"
+    doing = WANTS[run.reason] if run.reason else _DOING[run.state]
+    span = span_in_words(now - run.since)
+    return doing_in_words(run, doing) + (f", {span}" if run.branch else f" ({span})")

@@ -64,7 +64,7 @@ def test_a_battery_whose_sensor_has_gone_silent_is_drawn_hollow(sim):
 def test_a_waiting_agent_is_named_and_badges_the_icon_until_it_expires(sim, user):
     user.run("hook", input=payload("PermissionRequest"))
     sim.tick(270)
-    assert sim.labels()[1] == "Claude Code is waiting for you in orbit (4 min)"
+    assert sim.labels()[1] == "Claude Code needs approval in orbit (4 min)"
     assert sim.view().icon.attention
     sim.tick(3 * 3600)
     assert not sim.view().icon.attention

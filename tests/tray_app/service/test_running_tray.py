@@ -73,6 +73,7 @@ def test_an_agents_request_goes_to_the_authority(user):
     assert request_action(user.folders, "ask_attention", "a test") == (False, "the tray is not running")
     with running_tray(user):
         assert not request_action(user.folders, "set_mood", "a test").granted
+        user.write_settings("[alerts]\nagent_waiting = false")
         assert "is off" in request_action(user.folders, "ask_attention", "a test").reason
         user.write_settings("[alerts]\nagent_waiting = true")
         assert request_action(user.folders, "ask_attention", "a test").granted

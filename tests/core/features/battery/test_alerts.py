@@ -149,8 +149,7 @@ def test_drain_far_above_the_usual_is_said_once(sim):
     assert sim.done() == ["warn_high_drain"]
 
 
-def test_an_agent_that_waits_for_approval_is_opt_in_and_said_once(sim, user):
-    user.write_settings("[alerts]\nagent_waiting = true")
+def test_an_agent_that_waits_for_approval_is_said_once(sim, user):
     user.run("hook", input=payload("PermissionRequest"))
     sim.run(60)
     sim.restart()

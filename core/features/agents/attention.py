@@ -1,0 +1,129 @@
+"""Decides which needs the user has seen, and when to tell of the others."""
+
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from typing import Any
+
+from ...beliefs.notable import NotableEvent, at_or_below
+from ...engine.snapshot import Snapshot
+from ...times import MINUTE
+from ..machine.presence import AWAY_BELOW
+from .alerts import ASKED, FINISHED, RETURNED, switch_for
+from .focus import FocusWatch
+from .needs import Need
+from .sessions import SessionKey
+from .terminals.whereabouts import Whereabouts
+from .wording import need_in_words
+
+GATHER_SECONDS = 1  # for others that come at once, and for an answer that needs no user
+_FOCUS_PATIENCE_SECONDS = 2.5
+_THERE_ABOVE = 0.5  # attendedness after five minutes without input
+_AWAY_AFTER_SECONDS = 15 * MINUTE
+
+
+class Attention:
+    def __init__(
+        self, wake: Callable[[Collection[str]], None], notice: Callable[[NotableEvent], None]
+    ) -> None:
+        self.due_at: float | None = None
+        self._wake = wake
+        self._notice = notice
+        self._focus = FocusWatch(lambda: wake(()))
+        self._told: dict[tuple[str, str, float], str] = {}  # by agent, session and time: the occasion
+        self._known: dict[str, SessionKey] = {}  # by the need's key
+        self._left_at: float | None = None
+
+    def unseen(self) -> set[SessionKey]:
+        """Runs whose terminal's focus is known, so that no time-out need stand in for a look."""
+        return {session for key, session in self._known.items() if self._focus.answers.get(key) is not None}
+
+    def looked_at(self, needs: Sequence[Need], snapshot: Snapshot) -> list[Need]:
+        """The ended turns among them. Where presence cannot be known, the focus alone counts as a look."""
+        if _is_there(snapshot) is False:
+            return []
+        return [need for need in needs if not need.blocks and self._focus.answers.get(need.key)]
+
+    def weigh(
+        self,
+        needs: Sequence[Need],
+        whereabouts: Mapping[str, Whereabouts],
+        snapshot: Snapshot,
+        hidden: Container[SessionKey],
+    ) -> tuple[Need, ...]:
+        """A wrong clock hides a run for a while; its need is not new when it shows again."""
+        keys = {need.key: need.run.key for need in needs}
+        if keys.keys() - self._known.keys():
+            self._wake(("idle time",))  # the belief may be a minute old
+        self._known = keys
+        for key in self._focus.answers.copy().keys() - keys.keys():
+            del self._focus.answers[key]
+        current = set(map(_identity, needs))
+        self._told = {key: by for key, by in self._told.items() if key in current or key[:2] in hidden}
+
+        watched = self._focus.answers if _is_there(snapshot) else {}
+        untold = [need for need in needs if need.is_worth_telling and not watched.get(need.key)]
+        self._sum_up_on_return(untold, snapshot)
+        fresh = [need for need in untold if need.run.reason and _identity(need) not in self._told]
+        self._tell_when_gathered(fresh, snapshot)
+        self._follow_focus(needs, whereabouts, _is_there(snapshot))
+        return tuple(need._replace(told_by=self._told.get(_identity(need), "")) for need in needs)
+
+    def saved(self) -> list[list[str | float]]:
+        return [[*key] for key in self._told]
+
+    def restore(self, saved: Any) -> None:
+        for agent, session, since in saved:
+            self._told.setdefault((agent, session, since), "")
+
+    def _follow_focus(
+        self, needs: Sequence[Need], whereabouts: Mapping[str, Whereabouts], there: bool | None
+    ) -> None:
+        def matters(need: Need) -> bool:
+            if not need.run.reason or (need.blocks and _identity(need) in self._told):
+                return False
+            answers = self._focus.answers
+            return need.key not in answers or (answers[need.key] is not None and there is not False)
+
+        places = {need.key: whereabouts[need.run.id] for need in needs if matters(need)}
+        # A process is asked about once it is known to be the agent's.
+        self._focus.follow({key: place for key, place in places.items() if place.started or not place.pid})
+
+    def _sum_up_on_return(self, needs: Sequence[Need], snapshot: Snapshot) -> None:
+        left_at = self._left_at
+        away = at_or_below(snapshot.beliefs["attendedness"].number, AWAY_BELOW, 0.2, left_at is not None)
+        if away and left_at is None:
+            self._left_at = snapshot.now - _AWAY_AFTER_SECONDS
+        elif away is False and left_at is not None:
+            self._left_at = None
+            missed = [need for need in needs if need.run.reason or need.since >= left_at]
+            self._tell(RETURNED, [need for need in missed if snapshot.settings.get(switch_for(need))])
+
+    def _tell_when_gathered(self, needs: Sequence[Need], snapshot: Snapshot) -> None:
+        def ready_at(need: Need) -> float:
+            return need.since + (GATHER_SECONDS if need.key in answers else _FOCUS_PATIENCE_SECONDS)
+
+        now, answers = snapshot.now, self._focus.answers.copy()
+        if any(ready_at(need) <= now for need in needs):
+            ready = [need for need in needs if need.key in answers or ready_at(need) <= now]
+            blocked = [need for need in ready if need.blocks]
+            ended = [need for need in ready if not need.blocks]
+            merged = blocked and all(snapshot.settings.get(switch_for(need)) for need in ready)
+            self._tell(ASKED, ready if merged else blocked)
+            self._tell(FINISHED, () if merged else ended)
+        self.due_at = min(
+            (ready_at(need) for need in needs if _identity(need) not in self._told), default=None
+        )
+
+    def _tell(self, occasion: str, needs: Sequence[Need]) -> None:
+        if needs:
+            self._told |= dict.fromkeys(map(_identity, needs), occasion)
+            text = " ".join(f"{need_in_words(need)}." for need in needs)
+            self._notice(NotableEvent(occasion, text, (needs[0].run.title, needs[0].run.project)))
+
+
+def _identity(need: Need) -> tuple[str, str, float]:
+    return *need.run.key, need.since
+
+
+def _is_there(snapshot: Snapshot) -> bool | None:
+    attended = snapshot.beliefs["attendedness"].number
+    return None if attended is None else attended > _THERE_ABOVE

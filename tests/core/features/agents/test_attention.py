@@ -1,0 +1,102 @@
+import pytest
+
+from support.waiting import wait_for
+from tidelamp.core.features.agents.visits import mark_visited
+from tidelamp.core.times import HOUR, MINUTE
+
+
+def finish(desk, seconds=2 * MINUTE, **fields):
+    return desk.send("UserPromptSubmit", **fields).wait(seconds).send("Stop", **fields)
+
+
+def test_a_request_is_told_once_leads_there_and_is_withdrawn(desk):
+    desk.send("PermissionRequest").wait(3)
+    [notice] = desk.notices()
+    [run] = desk.sim.snapshot.runs
+    assert notice[:3] == ("Claude Code needs approval", "In orbit.", ("go", run.id))
+    rows = next(row for row in desk.sim.view().menu if row.key == "agents").children
+    assert rows[0].action == notice.action
+    desk.sim.restart()
+    desk.wait(MINUTE).send("PostToolUse").wait()
+    assert (len(desk.notices()), desk.withdrawn()) == (1, ["say_agent_waits"])
+
+
+def test_an_answer_withdraws_it_and_one_that_comes_at_once_prevents_it(desk):
+    desk.send("PermissionRequest").wait(0.5).send("PostToolUse").wait(5)
+    assert desk.notices() == []
+    desk.send("PermissionRequest").wait(3)
+    assert desk.withdrawn() == []
+    assert desk.send("PostToolUse").wait().withdrawn() == ["say_agent_waits"]
+
+
+@pytest.mark.parametrize(("seconds", "bodies"), [(50, []), (130, ["In orbit, after 2 min."])])
+def test_only_a_long_turn_is_told(desk, seconds, bodies):
+    assert [notice.body for notice in finish(desk, seconds).wait(3).notices()] == bodies
+    assert desk.badge()
+
+
+def test_each_switch_silences_only_its_own(user, desk):
+    user.write_settings("[alerts]\nagent_finished = false")
+    finish(desk).send("PermissionRequest", session_id="s2").wait(3)
+    assert [notice.title for notice in desk.notices()] == ["Claude Code needs approval"]
+
+
+def test_several_at_once_are_one_notification(desk):
+    finish(desk).send("PermissionRequest", "codex", cwd="/billing").wait(3)
+    assert [notice[:2] for notice in desk.notices()] == [
+        ("2 agents need you", "Codex needs approval in billing\nClaude Code finished in orbit")
+    ]
+
+
+def test_it_is_silent_until_the_user_looks_elsewhere(desk):
+    desk.focus = True
+    desk.send("PermissionRequest").wait(1).wait(5)
+    assert (desk.notices(), desk.badge()) == ([], True)
+    desk.focus = False
+    wait_for(lambda: desk.wait().notices())
+    asked = desk.wait().wait().focus_questions
+    assert desk.wait().wait().focus_questions == asked
+
+
+def test_the_focus_silences_nothing_for_somebody_who_is_not_there(desk):
+    desk.focus, desk.attended = True, 0.3
+    assert len(finish(desk).wait(1).wait(3).notices()) == 1
+    assert desk.badge()
+
+
+def test_a_finished_turn_counts_until_it_is_looked_at(desk):
+    desk.focus = False
+    assert finish(desk).wait(3).wait(HOUR).states() == ["finished"]
+    desk.focus = True
+    wait_for(lambda: desk.states() == ["idle"])
+    assert (desk.badge(), desk.withdrawn()) == (False, ["say_agent_finished"])
+    assert desk.send("Notification", notification_type="idle_prompt").states() == ["idle"]
+
+
+def test_with_no_word_of_the_focus_it_counts_for_a_quarter_of_an_hour(desk):
+    finish(desk).wait(MINUTE).send("Notification", notification_type="idle_prompt")
+    assert [desk.wait(minutes * MINUTE).badge() for minutes in (13.5, 1)] == [True, False]
+
+
+@pytest.mark.parametrize(("event", "after"), [("Stop", "idle"), ("PermissionRequest", "approval")])
+@pytest.mark.parametrize("in_tray", [True, False])
+def test_going_there_clears_a_finish_but_no_request(desk, event, after, in_tray):
+    desk.sim.now = desk.sim.now.after(-5)
+    [run] = desk.send(event).sim.tick(10).runs
+    if in_tray:
+        desk.sim.choose("visited", run.id)
+    else:
+        mark_visited(desk.folders, run)
+    assert desk.states() == [after]
+
+
+def test_somebody_who_returns_gets_one_summary_in_place_of_the_rest(desk):
+    desk.attended = 0.01
+    finish(desk).wait(3).wait(20 * MINUTE).send("PermissionRequest", "codex").wait(3)
+    desk.sim.announcements.clear()
+    desk.attended = 1.0
+    desk.wait(MINUTE).wait(MINUTE)
+    assert [notice[:2] for notice in desk.notices()] == [
+        ("While you were away", "Codex needs approval in orbit\nClaude Code finished in orbit")
+    ]
+    assert sorted(desk.withdrawn()) == ["say_agent_finished", "say_agent_waits"]
