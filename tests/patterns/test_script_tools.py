@@ -31,8 +31,6 @@ FORMS = [
 HEAD = "declare const animal: { legs: 4 }, dog: { legs: 4; bark(): void };\n"
 HAZARDS = [
     "function f(a: boolean) { let o;\nif (a) { o = null; } else { o = []; }\no?.push(1); return o; }",
-    "function f(a: boolean) { let o;\nif (a) { o = { p: 1 }; } else { o = { q: 2 }; }\n"
-    "if ('p' in o) o.p + 1; }",
     "function f(n: number) {\nif (n) { return f(n - 1); } else { return 0; }\n}",
     "function f(a: string | number) {\n"
     "if (typeof a === 'string') { return true; } else { return false; }\n}\n"

@@ -129,7 +129,9 @@ class Shapes:
             if child.kind() in self.language.blocks:
                 self._visit_block(child, function, is_body=True)
             else:
-                self._visit([child], BOUND if child.kind() == "identifier" else READ)
+                # Its name is a variable only of a function around it.
+                is_variable = child.kind() == "identifier" and (function.outer or child != node.field("name"))
+                self._visit([child], BOUND if is_variable else READ)
         function.gap_end = len(self.fillings)
         self._function = function.outer
 

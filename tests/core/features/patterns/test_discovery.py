@@ -111,6 +111,7 @@ def test_code_outside_functions_stays_out():
         (".py", "a", "b = a.x()\nif b:\n  a.y()\na.z()", "b = N.N(b)", "(a) -> b"),
         (".js", "a, b", "if (a.x())\n  a.y({ b });\na.z();\nthis.w();", "N.N();", "(this, a, b)"),
         (".js", "a, b", "if (a.x())\n  a.y(`${b}`);\na.z((c) => c);\na.w();", "N.N();", "(a, b)"),
+        (".py", "a", "if a.x():\n  a.y(N(a))\na.z()\na.w()", "a.N()", "(a, make)"),
         (".js", "a, b", "if (a.x())\n  b++;\na.z();\na.w();", "N.N(b);", "(a, b) -> b"),
     ],
 )
