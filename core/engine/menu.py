@@ -47,7 +47,8 @@ class Item(NamedTuple):
 
 Menu = tuple[Item, ...]
 
-LOG_PULSE = Action("pulse")  # also what a click does in a tray that has no menus
+LOG_PULSE = Action("pulse")
+SHOW_MENU = Action("show_menu")  # in a dialog: what a click does in a tray that has no menus
 
 
 class MenuRow(NamedTuple):

@@ -52,7 +52,8 @@ def test_a_first_day(desktop, user):
     desktop.start("tidelamp")
     desktop.wait_for_icon()
     assert shown(desktop, 1)[0]["summary"] == "Welcome to Tidelamp"
-    desktop.click_row("Settings", "Welcome to Tidelamp", "Yes, start")
+    desktop.click_row("Settings", "Start at login")
+    desktop.click_row("Settings", "Done")
     wait_for((user.home / ".config/autostart/tidelamp.desktop").exists)
 
     assert pixels_of_cycle(desktop, 0) > 40

@@ -19,7 +19,7 @@ def desktop():
         yield started
 
 
-def test_the_icon_is_transparent_follows_the_state_and_logs_a_pulse(desktop):
+def test_the_icon_is_transparent_follows_the_state_and_asks_for_the_menu(desktop):
     panel = desktop.icon_pixels().getpixel((0, 0))
     with Lamp.on(desktop) as lamp:
         desktop.wait_for_icon()
@@ -29,7 +29,7 @@ def test_the_icon_is_transparent_follows_the_state_and_logs_a_pulse(desktop):
         desktop.screenshot("icon")
         assert desktop.icon_pixels().getpixel((0, 21)) == panel
         desktop.click_icon()
-        assert lamp.wait_for_clicks(1) == ["pulse"]
+        assert lamp.wait_for_clicks(1) == ["show_menu"]
         assert lamp.events("attached", "detached") == [["attached"]]
         assert desktop.run("python", "-c", DIAGNOSE).stdout == "None\n"
 
@@ -43,7 +43,7 @@ def test_a_late_or_restarted_tray_gets_the_icon(desktop):
             lamp.wait_until("attached")
             desktop.wait_for_icon()
             desktop.click_icon()
-            assert lamp.wait_for_clicks(clicks) == ["pulse"] * clicks
+            assert lamp.wait_for_clicks(clicks) == ["show_menu"] * clicks
             desktop.stop_panel()
 
 

@@ -16,6 +16,7 @@ _PROMPT_SYNTAX = re.compile(r"[$`\\!#]|(?<!\d)%|%(?! |$)")
 # SwiftBar has no escapes. `|` starts options, which can run commands, and `\n` breaks a row.
 _SWIFTBAR_LOOKALIKES = str.maketrans({"|": "¦", "\\": "⧵", "~": "∼"})
 _SWIFTBAR_LITERAL = "| emojize=false symbolize=false"
+_LINE_PARTS = 2
 _NEWS = ("warning", "paused", "message")
 
 
@@ -114,7 +115,11 @@ def _readings(items: tuple[Item, ...], depth: int = 0) -> Iterator[tuple[int, st
 
 
 def _line(report: Report) -> str:
-    return one_line(" · ".join(report.brief)) or "Tidelamp"
+    """A bar has little room, so the coherence gives way to an agent."""
+    parts, coherence = report.brief, report.data.get("coherence")
+    if coherence and len(parts) > _LINE_PARTS:
+        parts = [part for part in parts if not part.startswith(coherence["label"])]
+    return one_line(" · ".join(parts)) or "Tidelamp"
 
 
 def _classes(data: Json) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...core.beliefs.moment import Moment
 from ...core.beliefs.notable import NotableEvent
-from ...core.engine.alerts import Alert, Notice
+from ...core.engine.alerts import Alert
 from ...core.engine.clicks import Handler
 from ...core.engine.feature import Context, Feature, Tick
 from ...core.engine.icon_state import IconState
@@ -20,16 +20,15 @@ from ...core.engine.menu import (
     Item,
     Menu,
     MenuRow,
-    plain_rows,
-    separator,
 )
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
 from ...core.errors import TidelampError
+from ...core.features.agents.connect.targets import installed_agents
 from ...core.files import write_atomically
 from ...core.text import count_of, one_line
 from ..desktop.autostart.choose import login_item
-from . import settings_menu
+from . import settings_menu, welcome
 from .upgrade import WITNESS
 
 QUIT = Item("quit", "Quit", Action("quit"))
@@ -40,11 +39,7 @@ _REMARK_LENGTH = 40
 _JOURNAL_ROWS = ("pulse", "note", JOURNAL)
 _WARNING_ROWS = 8
 _WARNING_LENGTH = 200
-_WELCOME = Notice(
-    "Welcome to Tidelamp",
-    "The lamp's level is your charge, and its colour steps through 36 as that moves. "
-    "Open its menu to log a pulse, or to have it start at login.",
-)
+_END_WELCOME = Item("done", "Done: put the welcome away", Action("end_welcome"))
 
 
 class ControlsState(NamedTuple):
@@ -53,11 +48,14 @@ class ControlsState(NamedTuple):
     message: str | None = None  # the answer to the latest click
     has_unseen_failure: bool = False
     message_under: str = SETTINGS
+    installed_agents: Sequence[str] = ()
 
 
 class Controls(Feature):
     parts = (
-        Alert("welcome", "welcome you", notice=lambda _snapshot, _details: _WELCOME, occasion=_FIRST_RUN),
+        Alert(
+            "welcome", "welcome you", notice=lambda _snapshot, _details: welcome.NOTICE, occasion=_FIRST_RUN
+        ),
         Handler("end_welcome", lambda click: settings_menu.set_login(click) if click.argument else None),
         file_watch("installation", lambda: WITNESS),
         *settings_menu.PARTS,
@@ -70,6 +68,7 @@ class Controls(Feature):
         self.upgrade_warning: str | None = None
         self._login = login_item() if context.wake else None
         self._welcoming = False
+        self._agents: Sequence[str] = ()
         self._message: tuple[str | None, float] = (None, 0)
         self._message_under = SETTINGS
 
@@ -87,6 +86,7 @@ class Controls(Feature):
         self._message = (message and one_line(message, 120), self.context.latest().moment.awake)
 
     def welcome_once(self) -> None:
+        self._agents = installed_agents()
         marker = self.context.folders.data / "welcomed"
         with suppress(OSError):
             if not marker.exists():
@@ -102,6 +102,7 @@ class Controls(Feature):
             message if tick.snapshot.moment.awake - said_at < _MESSAGE_SECONDS else None,
             bool(self.unseen_failure),
             self._message_under,
+            self._agents,
         )
         self.warnings = tuple(filter(None, (self.upgrade_warning, self.unseen_failure)))
 
@@ -117,8 +118,10 @@ class Controls(Feature):
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         state = snapshot.of(ControlsState)
         if state.welcoming:
-            welcome = Item("welcome", _WELCOME.title)
-            yield MenuRow(HEADLINE, welcome, _welcome_rows, SETTINGS, remark="Welcome, start here")
+            yield from (MenuRow(HEADLINE, item, under=SETTINGS) for item in welcome_rows(snapshot))
+            yield MenuRow(HEADLINE + 1, _END_WELCOME, under=SETTINGS, remark="Welcome, start here")
+        else:
+            yield MenuRow(CONTROLS + 70, Item("welcome", "Welcome"), welcome_rows, SETTINGS)
         if state.message:
             message, remark = Item("message", state.message), one_line(state.message, _REMARK_LENGTH)
             yield MenuRow(NOTICES + 10, message, under=state.message_under, remark=remark)
@@ -131,10 +134,15 @@ class Controls(Feature):
         self._welcoming = False
 
 
+def welcome_rows(snapshot: Snapshot) -> list[Item]:
+    state = snapshot.of(ControlsState)
+    return welcome.rows(state.starts_at_login, state.installed_agents)
+
+
 def _settings_rows(snapshot: Snapshot) -> list[Item]:
-    on = snapshot.of(ControlsState).starts_at_login
-    login = Item("login", "Start at login", Action("login", "off" if on else "on"), checked=on)
-    return [login, *settings_menu.switches(snapshot.settings)]
+    state = snapshot.of(ControlsState)
+    login = [] if state.welcoming else [welcome.login_row(state.starts_at_login)]
+    return [*login, *settings_menu.switches(snapshot.settings)]
 
 
 def _warning_rows(warnings: Sequence[str]) -> Iterator[MenuRow]:
@@ -149,17 +157,3 @@ def _warning_rows(warnings: Sequence[str]) -> Iterator[MenuRow]:
 def _offers(item: Item, action: Action) -> bool:
     is_it = item.action is not None and item.action.name == action.name
     return is_it or any(_offers(child, action) for child in item.children)
-
-
-def _welcome_rows(_: Snapshot) -> list[Item]:
-    return [
-        *plain_rows(
-            colour="The colour steps through 36 as the charge moves",
-            level="The level is the charge; with no battery, how alive your workspace is",
-            marks="A bolt is charging, a corner badge needs you, hollow is unknown",
-            pulse="A pulse is a line in your journal: what you were doing, and when",
-        ),
-        separator("offer"),
-        Item("yes", "Yes, start Tidelamp when I log in", Action("end_welcome", "on")),
-        Item("no", "Not now", Action("end_welcome")),
-    ]

@@ -2,7 +2,7 @@
 
 import gc
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 from ...core.beliefs.moment import Timekeeper
 from ...core.engine.engine import Engine
 from ...core.engine.icon_state import IconState
-from ...core.engine.menu import LOG_PULSE, Action, Item
+from ...core.engine.menu import LOG_PULSE, SHOW_MENU, Action, Item
 from ...core.engine.sampler import LOOK_SECONDS
 from ...core.engine.snapshot import Snapshot
 from ...core.engine.view import View, build_view
@@ -21,15 +21,17 @@ from ...core.features.catalogue import all_features
 from ...core.folders import Folders
 from ...core.threads import wait_turns
 from ...core.version import VERSION
-from ..hosts.base import Tray
+from ..hosts.base import TITLE, Tray
 from .actions import Actions
 from .background import explain, log
-from .controls import QUIT, Controls
+from .controls import QUIT, Controls, welcome_rows
 from .log_file import start_log
+from .menu_dialog import choose_action
 from .requests import Requests
 from .server import Request
 from .terminal import Terminal
 from .upgrade import Upgrade
+from .welcome import NOTICE, SHOW_WELCOME
 
 Job = Callable[["Worker"], object]
 
@@ -83,6 +85,24 @@ class Worker:
         return build_view(self._engine.features, self._engine.snapshot)
 
     def click(self, action: Action) -> None:
+        if action == SHOW_MENU:
+            self._offer(action.name, TITLE, self.view().menu)
+        elif action == SHOW_WELCOME:
+            self._offer(action.name, NOTICE.title, welcome_rows(self._engine.snapshot))
+        else:
+            self._carry_out(action)
+
+    def _offer(self, name: str, title: str, menu: Sequence[Item]) -> None:
+        def ask() -> None:
+            from ..desktop import screen
+
+            if action := choose_action(screen, title, menu):
+                self._inbox.put(lambda worker: worker.click(action))
+
+        if name not in self._actions.background.running():
+            self._actions.background.start(name, ask, self._actions.report_failure)
+
+    def _carry_out(self, action: Action) -> None:
         with suppress(Exception):  # a pulse is logged even while the view cannot be built
             self._actions.controls.expect_answer(action, self.view().menu)
         self._actions.click(action, self._time.now())

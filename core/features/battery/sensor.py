@@ -23,7 +23,9 @@ QUANTITIES = (
         "charge", "Charge", "{:.0f}%", 300, LOOK_SECONDS, 1.5, Pace(2, 1.2, 10 * MINUTE), notable_trend=True
     ),
     Quantity("power_source", "Power source", "{}", 60, LOOK_SECONDS),
-    Quantity("draw", "Draw", "{:.0f} W", 60, LOOK_SECONDS, 2, Pace(24, 3, 5 * MINUTE)),
+    Quantity(
+        "draw", "Draw", "{:.0f} W", 60, LOOK_SECONDS, 2, Pace(24, 3, 5 * MINUTE), plain_title="Battery power"
+    ),
 )
 
 

@@ -67,6 +67,7 @@ def facts(snapshot: Snapshot) -> list[Item]:
     flow = "Charging at {:.1f} W" if battery.state is State.CHARGING else "Power {:.1f} W"
     rows = plain_rows(
         likely=likely,
+        drain=_drain_in_words(state.steady) if battery.state is State.DISCHARGING else None,
         power=_known(flow, battery.watts),
         limit=_known("Charge limit {:.0f}%", limit if limit != 100 else None),
         health=_known("Health {:.0f}% of its design capacity", battery.health_percent),
@@ -101,7 +102,7 @@ def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
     if battery.state is State.DISCHARGING and battery.plugged:
         return [_WEAK, lasts]
     if battery.state is State.DISCHARGING:
-        return [lasts or "on battery, no forecast yet", _drain_in_words(steady)]
+        return [lasts or "on battery, no forecast yet"]
     if battery.state is State.CHARGING:
         limit, full_at = battery.charge_limit_percent, steady.full_at
         goal = "at its limit" if limit and limit < 100 else "full"
@@ -115,7 +116,7 @@ def _drain_in_words(steady: SteadyForecast) -> str:
     drain, usual = steady.drain_percent_per_hour, steady.usual_percent_per_hour
     if drain is None:
         return ""
-    return f"{drain:.0f} %/h" + ("" if usual is None else f" (usually {usual:.0f})")
+    return f"Draining {drain:.0f}% an hour" + ("" if usual is None else f" (usually {usual:.0f}%)")
 
 
 def _pack_line(pack: Pack) -> str:

@@ -12,22 +12,20 @@ from .mood import MIN_DAYS
 
 def details(snapshot: Snapshot) -> list[Item]:
     felt = snapshot.of(Felt)
-    pressure = felt.pressure
-    tightest = (
-        f"{pressure.level:.2f}: {one_line(pressure.resource, 60)} is tightest" if pressure else "unknown"
-    )
-    made = felt.energy_balance
-    return plain_rows(
-        pressure=joined(f"Pressure {tightest}", felt.barometer),
-        balance="Energy balance unknown: no edits, commits or reads yet today"
+    pressure, made = felt.pressure, felt.energy_balance
+    tightest = pressure and f"{one_line(pressure.resource, 60)} · pressure {pressure.level:.2f}"
+    work = (
+        "no edits, commits or reads yet"
         if made is None
-        else f"Energy balance {made:.2f}: the share of today's work that was making, not reading",
-        posture=f"Posture {felt.posture or 'unknown'}: what you and your agents are doing now",
-        atmosphere=f"Atmosphere {felt.atmosphere}: the icon's rim, "
-        + ("as picked" if felt.picked_atmosphere else "following posture"),
-        mood=f"Mood {felt.mood}: how the last week went"
-        if felt.mood
-        else f"Mood unknown: it needs {MIN_DAYS} days of use",
+        else f"{made:.0%} making, the rest reading · energy balance {made:.2f}"
+    )
+    rim = "as you picked" if felt.picked_atmosphere else "following posture"
+    return plain_rows(
+        pressure=joined(f"Closest to its limit: {tightest or 'unknown'}", felt.barometer),
+        balance=f"Today's work: {work}",
+        posture=f"You and your agents: {felt.posture or 'unknown'} · posture",
+        atmosphere=f"The icon's rim: {felt.atmosphere}, {rim} · atmosphere",
+        mood=f"The last week: {felt.mood or f'unknown until {MIN_DAYS} days of use'} · mood",
     )
 
 
@@ -35,7 +33,7 @@ def atmospheres(snapshot: Snapshot) -> list[Item]:
     picked = snapshot.of(Felt).picked_atmosphere or AUTOMATIC
     return [
         Item(name, f"{name.capitalize()}: {look}", Action("atmosphere", name), (), name == picked, radio=True)
-        for name, look in {AUTOMATIC: "follows posture", **ATMOSPHERES}.items()
+        for name, look in {AUTOMATIC: "follows what you are doing", **ATMOSPHERES}.items()
     ]
 
 

@@ -53,6 +53,16 @@ def _from_psutil() -> float | None:
 
 
 PARTS = (
-    Quantity("heat", "Heat", "{:.0f} °C", 120, tolerance=4, pace=Pace(40, 6, 5 * MINUTE), notable_trend=True),
+    Quantity(
+        "heat",
+        "Heat",
+        "{:.0f} °C",
+        120,
+        tolerance=4,
+        pace=Pace(40, 6, 5 * MINUTE),
+        notable_trend=True,
+        plain_title="Temperature",
+        meanings={0: "cool", 55: "warm", 75: "hot", 90: "very hot"},
+    ),
     Sensor("heat", HeatSensor().read),
 )

@@ -32,7 +32,14 @@ def _calibration(raw: Path, name: str, default: float) -> float:
 
 PARTS = (
     Quantity(
-        "ambient_light", "Ambient light", "{:.0f} lux", 180, tolerance=50, pace=Pace(400, 80, 5 * MINUTE)
+        "ambient_light",
+        "Ambient light",
+        "{:.0f} lux",
+        180,
+        tolerance=50,
+        pace=Pace(400, 80, 5 * MINUTE),
+        plain_title="Room",
+        meanings={0: "dark", 10: "dim", 100: "lit", 1000: "bright"},
     ),
     Sensor("light", read_light),
 )

@@ -15,8 +15,10 @@ from ...times import MINUTE
 AWAY = "user away"
 AWAY_BELOW = 0.125  # attendedness after a quarter of an hour without input
 
-_INPUT = decaying_field("input", "Input", 2 * MINUTE)
-_ATTENDEDNESS = decaying_field("attendedness", "Attendedness", 5 * MINUTE)
+_INPUT = decaying_field("input", "Input", 2 * MINUTE)._replace(plain_title="Typing and pointing")
+_ATTENDEDNESS = decaying_field("attendedness", "Attendedness", 5 * MINUTE)._replace(
+    plain_title="You", meanings={0: "away", AWAY_BELOW: "perhaps nearby", 0.5: "here"}
+)
 _SOURCE = "idle timer"
 
 IdleTimer = Callable[[], float]  # seconds since the last input

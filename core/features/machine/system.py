@@ -35,7 +35,16 @@ class LoadSensor:
 
 
 PARTS = (
-    Quantity("load", "Load", "{:.0%}", 180, tolerance=0.15, pace=Pace(1.2, 0.2, 5 * MINUTE)),
+    Quantity(
+        "load",
+        "Load",
+        "{:.0%}",
+        180,
+        tolerance=0.15,
+        pace=Pace(1.2, 0.2, 5 * MINUTE),
+        plain_title="Processor",
+        meanings={0: "quiet", 0.3: "working", 0.7: "busy", 1.2: "very busy"},
+    ),
     Quantity(
         "memory",
         "Memory",
@@ -44,6 +53,7 @@ PARTS = (
         tolerance=0.05,
         pace=Pace(0.15, 0.04, 10 * MINUTE),
         notable_trend=True,
+        meanings={0: "plenty free", 0.6: "well used", 0.9: "nearly full"},
     ),
     Sensor("load", LoadSensor().read),
     Sensor("memory", read_memory),

@@ -58,7 +58,13 @@ def test_a_battery_whose_sensor_has_gone_silent_is_drawn_hollow(sim):
     del sim.battery  # reading it now raises
     sim.run(60)
     assert (sim.view().icon.percent, sim.labels()[0]) == (None, "Battery charge unknown")
-    assert "Charge: 62% · confidence 0.78" in sim.labels("beliefs")[0]
+    assert "Charge: 62%, fairly sure · its source is silent · confidence 0.78" in sim.labels("beliefs")[0]
+
+
+@pytest.mark.parametrize(("load", "words"), [(0, "quiet"), (0.7, "busy"), (6.46, "very busy")])
+def test_a_belief_has_plain_words(sim, load, words):
+    sim.tick()
+    assert sim.engine.snapshot.quantities["load"].meaning(load) == words
 
 
 def test_a_waiting_agent_is_named_and_badges_the_icon_until_it_expires(sim, user):

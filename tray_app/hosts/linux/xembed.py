@@ -12,7 +12,7 @@ from typing import Any
 from Xlib import X, error
 from Xlib.display import Display
 
-from ....core.engine.menu import LOG_PULSE, Action
+from ....core.engine.menu import SHOW_MENU, Action
 from ....core.engine.view import View
 
 
@@ -82,7 +82,7 @@ class XEmbedTray:
         os.environ["PYSTRAY_BACKEND"] = "xorg"  # or it loads GTK where it finds it
         from .xembed_icon import XEmbedIcon
 
-        return XEmbedIcon(lambda: self._clicked(LOG_PULSE))
+        return XEmbedIcon(lambda: self._clicked(SHOW_MENU))
 
     def _close_icon(self) -> None:
         icon, self._icon = self._icon, None

@@ -1,4 +1,4 @@
-"""pystray's X icon, driven from the tray's own loop and drawn with transparency. It has no menu."""
+"""pystray's X icon, driven from the tray's own loop and drawn with transparency. It has no menu of its own."""
 
 # pyright: basic
 # (pystray and python-xlib have no annotations)
@@ -22,8 +22,8 @@ _PystrayIcon: Any = pystray.Icon
 
 class XEmbedIcon(_PystrayIcon):
     def __init__(self, clicked: Callable[[], None]) -> None:
-        click = pystray.MenuItem("", lambda: clicked(), default=True)
-        super().__init__("tidelamp", title=TITLE, menu=pystray.Menu(click))
+        super().__init__("tidelamp", title=TITLE)
+        self._clicked = clicked
         self._view: View | None = None
         self._thread = threading.current_thread()
         self._display.set_error_handler(lambda *_: None)
@@ -48,7 +48,9 @@ class XEmbedIcon(_PystrayIcon):
         self._display.flush()
         while self._display.pending_events():
             event = self._display.next_event()
-            if event.type in (X.ButtonPress, X.Expose, X.ConfigureNotify):
+            if event.type == X.ButtonPress and event.detail in (X.Button1, X.Button3):
+                self._clicked()
+            elif event.type in (X.Expose, X.ConfigureNotify):
                 self._message_handlers[event.type](event)
                 self._display.flush()
 

@@ -1,0 +1,116 @@
+"""The top level holds still, and everything can be reached from it."""
+
+from types import SimpleNamespace
+
+from support.agents import payload
+from tidelamp.core.engine.menu import LOG_PULSE, Action
+from tidelamp.core.features.battery.reading import BatteryReading
+from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.tray_app.service.controls import Controls
+from tidelamp.tray_app.service.menu_dialog import choose_action
+
+TOP = ["battery", "agents", "workspace", "pulse", "note", "journal", "cycle", "beliefs", "settings", "quit"]
+# Those of the first release. Restoring lost pulses and importing UPower's history show only when needed.
+RELEASED_ACTIONS = {
+    *("pulse", "pulse_with_note", "undo_pulse", "copy_today", "open_log", "history", "scan_patterns"),
+    *("add_workspace", "use_workspace", "remove_workspace", "connect", "pause", "atmosphere", "login"),
+    *("switch_on", "switch_off", "open_settings", "diagnose", "end_welcome", "quit"),
+}
+
+
+def controls(sim):
+    return next(feature for feature in sim.engine.features if isinstance(feature, Controls))
+
+
+def actions(rows):
+    return [each for row in rows for each in (row.action, *actions(row.children)) if each]
+
+
+def labels(sim):
+    return {row.key: row.label for row in sim.view().menu}
+
+
+def test_log_pulse_stays_put_while_agents_warnings_and_pulses_come_and_go(sim, user):
+    shapes, seen = set(), []
+
+    def look():
+        sim.settle()
+        menu = sim.view().menu
+        assert [row.key for row in menu if row.label] == TOP
+        assert all(row.action or row.children for row in menu if row.label)  # or it would be grey
+        shapes.add(tuple(row.key for row in menu))
+        seen.extend(row.label for row in menu)
+
+    look()
+    sim.read(62)
+    controls(sim).welcome_once()
+    for n in range(4):
+        user.run("hook", input=payload("PermissionRequest", session_id=f"s{n}"))
+        look()
+    journal = Workspaces(user.folders).active().journal
+    user.run("pulse", "first")
+    before = journal.read_bytes()
+    user.run("pulse", "second")
+    controls(sim).expect_answer(LOG_PULSE, sim.view().menu)
+    controls(sim).say("Pulse logged")
+    look()
+    journal.write_bytes(before)
+    user.write_settings("[alerts]\nlow_percent = 'x'")
+    sim.pause(600)
+    look()
+    user.write_settings("")
+    sim.battery = BatteryReading()
+    sim.tick(4 * 3600)
+    look()
+    assert len(shapes) == 1
+    for news in ("orbit", "Welcome", "Journal · Pulse logged", "1 warning", "paused", "1 pulse missing"):
+        assert any(news in label for label in seen), news
+
+
+def test_no_released_action_is_lost(sim, user, tmp_path):
+    Workspaces(user.folders).add(tmp_path)
+    user.run("pulse", "note")
+    controls(sim).welcome_once()
+    sim.settle()
+    assert {action.name for action in actions(sim.view().menu)} >= RELEASED_ACTIONS
+
+
+def test_a_failed_click_shows_without_opening_a_submenu(sim):
+    sim.tick()
+    controls(sim).expect_answer(Action("diagnose"), sim.view().menu)
+    controls(sim).say("no dialog program")
+    sim.tick()
+    assert labels(sim)["settings"] == "Settings · no dialog program"
+
+
+def test_the_welcome_offers_login_a_project_and_each_installed_agent(sim, user, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    (user.home / ".codex").mkdir()
+    controls(sim).welcome_once()
+    sim.tick()
+    [settings] = (row for row in sim.view().menu if row.key == "settings")
+    assert [row.action for row in settings.children if row.action][:4] == [
+        Action("login", "on"),
+        Action("add_workspace"),
+        Action("connect", "codex"),
+        Action("end_welcome"),
+    ]
+    sim.choose("end_welcome", "")
+    sim.tick()
+    assert labels(sim)["settings"] == "Settings"
+    assert "Connect Codex…" in sim.labels("settings", "welcome")
+
+
+def test_a_dialog_walks_the_menu(sim):
+    def choose(*starts):
+        wanted = iter(starts)
+
+        def ask_choice(_title, _text, choices):
+            start = next(wanted)
+            return start and next(choice for choice in choices if choice.startswith(start))
+
+        return choose_action(SimpleNamespace(ask_choice=ask_choice), "Tidelamp", sim.view().menu)
+
+    sim.settle()
+    assert choose("Cycle", "‹ Back", "Settings", "Diagnose") == Action("diagnose")
+    assert choose("Beliefs", None) is None
