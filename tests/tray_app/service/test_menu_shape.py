@@ -86,6 +86,7 @@ def test_a_failed_click_shows_without_opening_a_submenu(sim):
 def test_the_welcome_offers_login_a_project_and_each_installed_agent(sim, user, monkeypatch):
     monkeypatch.setenv("PATH", "")
     (user.home / ".codex").mkdir()
+    sim.tick()
     controls(sim).welcome_once()
     sim.tick()
     [settings] = (row for row in sim.view().menu if row.key == "settings")

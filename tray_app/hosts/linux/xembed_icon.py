@@ -1,4 +1,4 @@
-"""pystray's X icon, driven from the tray's own loop and drawn with transparency. It has no menu of its own."""
+"""pystray's X icon, driven from the tray's own loop and drawn with transparency. It has no menu."""
 
 # pyright: basic
 # (pystray and python-xlib have no annotations)
