@@ -50,7 +50,11 @@ def commit(folder):
 
 
 def own_data(scratch):
-    return os.environ | dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME", "HOME"), str(scratch / "home"))
+    """With bytecode kept, as an installed copy has it."""
+    homes = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME", "HOME"), str(scratch / "home"))
+    return (
+        os.environ | homes | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
+    )
 
 
 def check(folder, scratch, *arguments):

@@ -1,6 +1,6 @@
 """Whether two units are alike enough, in enough that matters, for one to be told to use the other.
 
-The numbers were chosen on the design projects of `tests/repeats/planted.py`.
+The numbers were chosen on other projects than those that `docs/repeats.md` reports on.
 """
 
 from collections import Counter
@@ -23,8 +23,14 @@ class _Bar(NamedTuple):
 _FUNCTION_BARS = (_Bar(1, 16, 0.97), _Bar(3, 17, 0.8), _Bar(4, 12, 0.8), _Bar(4, 15, 0.66))
 # Methods of one class, and new functions of one file, were written side by side: a difference is meant.
 _SIBLING_BARS = (_Bar(1, 16, 0.99), _Bar(3, 45, 0.8))
+# Two classes' methods of one name, such as constructors, are alike because their interface asks for it.
+_NAMESAKE_BARS = (_Bar(4, 30, 0.99), _Bar(4, 45, 0.8))
 _RUN_BARS = (_Bar(6, 22, 0.97), _Bar(4, 30, 0.95), _Bar(4, 50, 0.85))
-_PASTED_BARS = (*_RUN_BARS, _Bar(3, 22, 0.9))  # for a run that is the whole of another function
+_PASTED_BARS = (
+    *_RUN_BARS,
+    _Bar(3, 22, 0.97),
+    _Bar(3, 32, 0.9),
+)  # for a run that is the whole of another function
 _ALL_OF_IT = 0.85  # of a function's weight
 _RUN_SHAPES = 3  # kinds of step in a run; fewer make a table
 # Below this similarity the differences must be a few whole steps, not scattered over all of them.
@@ -57,7 +63,8 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool = False) -> Likeness
         alike = similarity(pairs, ours.steps, theirs.steps)
         is_close = alike >= _LOOSE or _differs_in_few_steps(pairs, ours, theirs)
         if is_close and _clears(_FUNCTION_BARS, alike, pairs, ours, theirs):
-            is_repeat = not are_siblings or _clears(_SIBLING_BARS, alike, pairs, ours, theirs)
+            higher = _NAMESAKE_BARS if _are_namesakes(ours, theirs) else _SIBLING_BARS if are_siblings else ()
+            is_repeat = not higher or _clears(higher, alike, pairs, ours, theirs)
             return Likeness(pairs, alike, True, True) if is_repeat else None
     if pairs := alignment.run():
         our_run, their_run = spanned(pairs, ours.steps, theirs.steps)
@@ -70,6 +77,13 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool = False) -> Likeness
     return None
 
 
+def _are_namesakes(ours: Unit, theirs: Unit) -> bool:
+    (our_scope, _, our_name), (their_scope, _, their_name) = (
+        unit.function.rpartition(".") for unit in (ours, theirs)
+    )
+    return bool(our_scope and their_scope) and our_name == their_name
+
+
 def _differs_in_few_steps(pairs: Sequence[Pair], ours: Unit, theirs: Unit) -> bool:
     steps = len(ours.steps) + len(theirs.steps)
     paired = (ours.steps[pair.ours] for pair in pairs), (theirs.steps[pair.theirs] for pair in pairs)
@@ -79,7 +93,8 @@ def _differs_in_few_steps(pairs: Sequence[Pair], ours: Unit, theirs: Unit) -> bo
 
 
 def _clears(bars: Sequence[_Bar], alike: float, pairs: Sequence[Pair], ours: Unit, theirs: Unit) -> bool:
-    needed = [bar.substance for bar in bars if alike >= bar.similarity and len(pairs) >= bar.steps]
+    steps = sum(1 if pair.shared > 1 else 0.5 for pair in pairs)  # a lone `try` or `else` is half a step
+    needed = [bar.substance for bar in bars if alike >= bar.similarity and steps >= bar.steps]
     if not needed:
         return False
     our_words = [ours.steps[pair.ours].words.split(" ") for pair in pairs]

@@ -183,6 +183,18 @@ def test_siblings_that_call_different_things_and_async_twins_are_silent(work):
     assert work.advice({"b.py": sibling.format("remove"), "blocking.js": blocking}) == []
 
 
+def test_small_constructors_and_idioms_are_silent(work):
+    text = (
+        "class {0}:\n    def __init__(self, name, source):\n        self.name = name\n"
+        "        if isinstance(source, str):\n            source = open_source(source)\n"
+        "        self.client = source.client\n        super().__init__(name)\n"
+        "def {1}_on():\n    token = {1}.set(True)\n    try:\n        yield\n"
+        "    finally:\n        {1}.reset(token)\n"
+    )
+    work.write({"a.py": text.format("Reader", "reading")}, commit=True)
+    assert work.advice({"b.py": text.format("Writer", "writing")}) == []
+
+
 def test_tests_and_what_is_ignored_or_generated_are_silent(work):
     names = ["tests/helpers.py", "test_a.py", "out/a.py", "node_modules/a/a.py", ".venv/a.py"]
     files = dict.fromkeys(names, SLUG_COPY) | {".gitignore": "out/\n", "net.test.ts": RETRY_COPY}
