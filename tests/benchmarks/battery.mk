@@ -1,10 +1,13 @@
-.PHONY: bench-forecast bench-battery
+.PHONY: bench-forecast bench-forecast-pieces bench-battery
 
 # Any recorded logs will do: make bench-forecast LOGS='mine.csv theirs.csv'
 LOGS ?= $(wildcard $(or $(TIDELAMP_TEST_DATA),../shared)/battery/traces/*.csv)
 
 bench-forecast: $(INSTALLED)
 	$(BIN)/python tests/benchmarks/forecast.py $(LOGS)
+
+bench-forecast-pieces: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/forecast_pieces.py $(LOGS)
 
 bench-battery: $(INSTALLED)
 	battery=$$(mktemp -d) && trap 'rm -r "$$battery"' EXIT && \

@@ -15,10 +15,10 @@ from tidelamp.core.features.battery.reading import State
 
 TICK_SECONDS = 15
 GRID = {
-    "_USUAL_WEIGHT_MINUTES": (60, 600),
+    "_USUAL_WEIGHT_MINUTES": (60, 200),
     "_SURPRISE_MINUTES": (2, 4),
     "_LOAD_LASTS_MINUTES": (40, 75, 150),
-    "_SAG": (0, 0.08),
+    "_SAG": (0, 0.1),
 }
 
 

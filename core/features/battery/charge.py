@@ -31,6 +31,9 @@ class ChargeModel:
         elif self.meter.minutes_away:
             self._present.fade(0.5 ** (self.meter.minutes_away / _PRESENT))
 
+    def interrupt(self) -> None:
+        self.meter.interrupt()
+
     def minutes_to(self, target: float) -> float | None:
         percent = self.meter.percent
         latest = _untapered(self.meter.unfinished_step(self._expected_rate()), percent)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...store.database import Store
+from ...times import DAY, HOUR
+from .curve import TOP_PERCENT
 from .forecast import Forecaster
 from .reading import State
 from .sample import Sample
@@ -18,9 +20,13 @@ UPOWER_FOLDER = Path("/var/lib/upower")
 _HEARTBEAT_SECONDS = 270  # so that a longer gap than five minutes always means sleep
 _JUMP_POINTS = 3
 _PRIMING_ROWS = {State.DISCHARGING: 400, State.CHARGING: 40}  # some 25 hours on battery, and a charge
+_DEEP_DISCHARGES = 5  # older ones than those rows, recalled for the curve
+_DEEP_WITHIN_SECONDS, _DEEP_SECONDS = 180 * DAY, 4 * HOUR
+_DEEP_PERCENT = TOP_PERCENT - 10
 _LITTLE_HISTORY_ROWS = 100  # about one discharge
 _IMPORT_BATCH_ROWS = 20_000  # the tray must not find the store locked for long
 _FIELDS = "time, percent, state, watts, full_wh"
+_Row = tuple[int, float, str, float | None, float | None]
 
 
 class ImportResult(NamedTuple):
@@ -59,6 +65,9 @@ def load_forecaster(store: Store, now: float, unwritten: Iterable[Sample] = ()) 
     for state, limit in _PRIMING_ROWS.items():
         rows.update(store.query(f"{select} AND state = ? {newest}", (int(now), state.value, limit)))
     forecaster = Forecaster()
+    primed_from = min((row[0] for row in rows if row[2] == State.DISCHARGING), default=0)
+    for time, percent, _, watts, full_wh in _deep_discharges(store, primed_from):
+        forecaster.recall(Sample(time, percent, State.DISCHARGING, watts, full_wh))
     states = {state.value: state for state in State}
     for time, percent, state, watts, full_wh in sorted(rows):
         forecaster.learn(Sample(time, percent, states.get(state, State.UNKNOWN), watts, full_wh))
@@ -67,6 +76,21 @@ def load_forecaster(store: Store, now: float, unwritten: Iterable[Sample] = ()) 
         if newest + 1 <= sample.time <= now:
             forecaster.learn(sample)
     return forecaster
+
+
+def _deep_discharges(store: Store, before: int) -> list[_Row]:
+    """The last hours of the latest discharges that went low."""
+    between = "FROM battery_samples WHERE state = 'discharging' AND time >= ? AND time < ?"
+    latest_low = f"SELECT time {between} AND percent > 0 AND percent < ? ORDER BY time DESC LIMIT 1"
+    since = before - _DEEP_WITHIN_SECONDS
+    rows: list[_Row] = []
+    for _ in range(_DEEP_DISCHARGES):
+        if not (low := store.query(latest_low, (since, before, _DEEP_PERCENT))):
+            break
+        end = low[0][0] + 1
+        before = end - _DEEP_SECONDS
+        rows[:0] = store.query(f"SELECT {_FIELDS} {between} ORDER BY time", (before, end))
+    return rows
 
 
 def has_little_history(store: Store) -> bool:

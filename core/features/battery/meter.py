@@ -127,6 +127,7 @@ class Meter:
             return ChargeStep(trusted_rate * minutes, minutes) if trusted_rate else None
         fastest = _TOLERANCE * likely_rate if trusted_rate or is_sudden else _FASTEST_RATE
         if self._is_jump(points, minutes, min(fastest, _FASTEST_RATE)):
+            self._on_edge = not is_sudden  # a jump lands anywhere within a point
             return None
         if power_rate:
             self._power_agrees = 1 / _TOLERANCE < points / minutes / power_rate < _TOLERANCE

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 JUMP_POINTS = 10  # more than this between two waking readings is a swap or a recalibration
+BLANK_FROM_PERCENT = 5  # a gauge that falls to 0 from higher than this has lost its reading
 
 
 class State(StrEnum):

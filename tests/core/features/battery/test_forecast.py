@@ -83,7 +83,7 @@ def test_a_burst_counts_for_more_near_empty():
         laptop.use(minutes_before, 10)
         return laptop.use(8, 30)[-1].minutes_left / (6 * laptop.percent)
 
-    assert share_of_usual_answer(460) < 0.5 < 0.65 < share_of_usual_answer(60)
+    assert share_of_usual_answer(460) < 0.45 < 0.55 < share_of_usual_answer(60)
 
 
 def sleep(laptop):
@@ -212,3 +212,9 @@ def test_a_fine_gauge_that_starts_late_and_refreshes_seldom_leaves_the_first_ans
         forecast = forecaster.observe(Sample(second, percent, State.DISCHARGING, 10, 50))
         ends.append(second / 60 + forecast.minutes_left)
     assert ends == pytest.approx([3 * start] * len(ends), rel=0.1)
+
+
+def test_a_short_history_gives_way_sooner_than_a_long_one():
+    short, long = Laptop().accustomed(), Laptop().accustomed().accustomed().accustomed()
+    answers = [laptop.use(40, 13)[-1].minutes_left for laptop in (short, long)]
+    assert 60 * short.percent / 13 * 0.97 < answers[0] < 0.98 * answers[1]
