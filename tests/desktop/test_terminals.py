@@ -1,7 +1,9 @@
 """Going to an agent in real terminals and a real tmux. Where typed keys arrive is the proof."""
 
+import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
@@ -166,10 +168,9 @@ def test_with_no_pid_the_folder_decides_only_if_one_terminal_fits(terminals, tmp
     assert has_focus(a) is None
 
 
-@pytest.mark.parametrize("name", ["sway", pytest.param("kwin", marks=pytest.mark.slow)])
-def test_on_wayland(name, monkeypatch):
+def test_under_sway(monkeypatch):
     need_programs("foot")
-    with private_desktop(name) as desktop, terminals_on(desktop) as terminals:
+    with private_desktop("sway") as desktop, terminals_on(desktop) as terminals:
         move_onto(desktop, monkeypatch)
         desktop.xdotool("mousemove", 640, 480)
         plain = terminals.open(FOOT, "plain")
@@ -188,3 +189,33 @@ def test_on_wayland(name, monkeypatch):
         assert has_focus(one) is None
         go_to(plain)
         assert has_focus(one) is False
+
+
+@pytest.mark.slow
+def test_under_kwin_by_x11_and_by_its_script(monkeypatch):
+    need_programs("xterm", "dbus-send")
+    with private_desktop("plasma") as desktop, terminals_on(desktop) as terminals:
+        move_onto(desktop, monkeypatch)
+        plain = terminals.open(XTERM, "plain")
+        left = terminals.in_tmux("left", "new", "-d", "-s", "work")
+        right = terminals.in_tmux("right", "split-window", "-h")
+        desktop.start(*XTERM, *terminals.tmux_command("attach"))  # KWin may deny a new window the focus
+        wait_for(lambda: terminals.tmux("list-clients") and has_focus(right) is not None)
+        visit_each(terminals, plain=plain, left=left, right=right)
+
+        desktop.xdotool("getactivewindow", "windowminimize", "--sync")
+        monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")  # KWin on X11 runs scripts too
+        monkeypatch.delenv("DISPLAY")
+        visit_each(terminals, left=left, plain=plain, right=right)
+        desktop.screenshot("terminals")
+        scripts = (
+            "dbus-send",
+            "--print-reply",
+            "--dest=org.kde.KWin",
+            "/",
+            "org.freedesktop.DBus.Introspectable.Introspect",
+        )
+        wait_for(
+            lambda: not re.search(r'node name="\d', desktop.run(*scripts).stdout), what="scripts to unload"
+        )
+        assert list(Path(desktop.env["XDG_RUNTIME_DIR"]).glob("*.js")) == []
