@@ -27,6 +27,7 @@ COMMANDS = {
     "schedule": "add, list, remove or trigger reminders",
     "atmosphere": "show or pick the look",
     "connect": "install the hooks for Claude Code, Codex or git",
+    "go": "raise the terminal of the agent that needs you",
     "hook": "record one agent event from stdin",
     "statusline": "record an agent's context use, then run your own status line",
     "mcp": "serve the body tool over MCP",

@@ -25,7 +25,7 @@ from .tracker import ACTIVITY, Tracker
 
 
 class Agents(Feature):
-    parts = (ACTIVITY, *parts_in(__package__, "alerts", "alert_limits", "connecting"))
+    parts = (ACTIVITY, *parts_in(__package__, "alerts", "alert_limits", "connecting", "going"))
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -1,0 +1,46 @@
+"""Choosing a run and going to it. The work is in `terminals`, which loads on demand."""
+
+from collections.abc import Sequence
+
+from ...engine.clicks import Click, Handler
+from ...errors import TidelampError
+from ...folders import Folders
+from ...text import one_line
+from .runs import Run
+from .state import AgentsState
+from .visits import mark_visited
+from .wording import place_of
+
+_NAMED_IN_AN_ERROR = 6
+
+
+def go_to_run(state: AgentsState, folders: Folders, wanted: str) -> Run:
+    """`wanted` is an id or a project, or empty for any. Of several, it takes the most urgent."""
+    from .terminals.reach import go_to
+
+    run = _chosen(state.runs, wanted)
+    go_to(state.whereabouts[run.id])
+    mark_visited(folders, run)
+    return run
+
+
+def _chosen(runs: Sequence[Run], wanted: str) -> Run:
+    if not runs:
+        raise TidelampError("no agent is running; `tidelamp doctor` says which are connected")
+    name = wanted.strip().rstrip("/\\").casefold()
+    fitting = [
+        *(run for run in runs if not wanted or run.id == name),
+        *(run for run in runs if run.project == wanted),
+        *(run for run in runs if name and name in (run.project.casefold(), place_of(run).casefold())),
+    ]
+    if not fitting:
+        others = ", ".join(f"{run.id} {place_of(run)}".strip() for run in runs[:_NAMED_IN_AN_ERROR])
+        raise TidelampError(f"no run has the id or project '{one_line(wanted, 60)}'; there is {others}")
+    return fitting[0]
+
+
+def _go(click: Click) -> None:
+    go_to_run(click.snapshot.of(AgentsState), click.folders, click.argument)
+
+
+PARTS = (Handler("go", _go, repeatable=True),)

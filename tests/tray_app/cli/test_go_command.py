@@ -1,0 +1,15 @@
+"""`tidelamp go` where there is nowhere to go."""
+
+from support.agents import payload
+
+
+def test_it_says_why_not_and_where_the_run_is(user, tmp_path):
+    assert "no agent is running" in user.run("go", expect=1).stderr
+    (folder := tmp_path / "orbit").mkdir()
+    user.run("hook", "--agent", "codex", input=payload("PermissionRequest", cwd=str(folder)))
+    (run,) = user.json("status")["agents"]
+    assert f"'billing'; there is {run['id']} orbit" in user.run("go", "billing", expect=1).stderr
+    for wanted in ((), ("orbit",), (run["id"],)):
+        (line,) = user.run("go", *wanted, expect=1).stderr.splitlines()
+        assert "cannot go to Codex" in line
+        assert line.endswith(f"it is in {folder}")
