@@ -25,7 +25,8 @@ from .limits import load_limits
 from .project_days import Tally, ensure_table
 from .runs import Runs, load_runs
 from .sessions import WORKING_SECONDS, RunState, Session
-from .tracking import TrackedActivity, track_background, track_details, track_event, track_usage, triad_for
+from .tracking import track_background, track_details, track_event, track_usage
+from .turns import TrackedActivity, triad_for
 
 REMEMBERED_GIT_IDS = 1000
 
