@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 import psutil
+import pytest
 
 from support.needs import need_programs
 from support.waiting import wait_for
@@ -29,7 +30,10 @@ for line in sys.stdin:
 @contextmanager
 def terminals_on(desktop):
     need_programs("tmux")
-    with tempfile.TemporaryDirectory(prefix="go") as folder:  # short enough for a socket's name
+    # Unlike pytest's own, this folder is short enough for a socket's name.
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        for name in ("TMUX", "TMUX_PANE", "SWAYSOCK", "WINDOWID"):  # of whoever runs the tests
+            patch.delenv(name, raising=False)
         terminals = Terminals(desktop, Path(folder))
         try:
             yield terminals
