@@ -5,7 +5,7 @@ import pytest
 from support.desktop import private_desktop
 from support.desktop_lamp import Lamp
 from support.desktop_watcher import Watcher
-from support.needs import linux_only
+from support.needs import linux_only, need_programs
 from support.waiting import wait_for
 
 pytestmark = [pytest.mark.desktop, pytest.mark.slow, linux_only]
@@ -32,6 +32,25 @@ def test_the_icon_is_transparent_follows_the_state_and_asks_for_the_menu(desktop
         assert lamp.wait_for_clicks(1) == ["show_menu"]
         assert lamp.events("attached", "detached") == [["attached"]]
         assert desktop.run("python", "-c", DIAGNOSE).stdout == "None\n"
+
+
+def choose(desktop, title, steps_down):
+    desktop.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$", "windowactivate", "--sync")
+    desktop.xdotool("sleep", 1, "key", "Home", *["Down"] * steps_down, "Return")
+
+
+def test_the_welcomes_click_and_the_icons_click_offer_lists_that_work(desktop, user):
+    need_programs("zenity")
+    desktop.start("tidelamp")
+    desktop.wait_for_icon()
+    wait_for(lambda: desktop.run("dunstctl", "count", "displayed").stdout.strip() == "1")
+    desktop.run("dunstctl", "action")
+    choose(desktop, "Welcome to Tidelamp", 0)
+    wait_for((user.home / ".config/autostart/tidelamp.desktop").exists)
+    desktop.click_icon()
+    assert user.json("log") == []
+    choose(desktop, "Tidelamp", 3)
+    wait_for(lambda: len(user.json("log")) == 1)
 
 
 def test_a_late_or_restarted_tray_gets_the_icon(desktop):

@@ -10,7 +10,7 @@ from tidelamp.tray_app.service.controls import Controls
 from tidelamp.tray_app.service.menu_dialog import choose_action
 
 TOP = ["battery", "agents", "workspace", "pulse", "note", "journal", "cycle", "beliefs", "settings", "quit"]
-# Those of the first release. Restoring lost pulses and importing UPower's history show only when needed.
+# Those of the first release. Importing UPower's history shows only where there is some.
 RELEASED_ACTIONS = {
     *("pulse", "pulse_with_note", "undo_pulse", "copy_today", "open_log", "history", "scan_patterns"),
     *("add_workspace", "use_workspace", "remove_workspace", "connect", "pause", "atmosphere", "login"),

@@ -2,6 +2,7 @@
 
 An open menu keeps its shape while its text changes. Otherwise rows would move under the mouse,
 GNOME would close its open submenu, and GTK would add scroll arrows rather than grow.
+A row that only informs is enabled like any other, because panels draw a disabled one too pale to read.
 """
 
 import time
@@ -127,8 +128,9 @@ class DbusMenu:
         row = self._rows.by_id.get(row_id)
         if row is None:
             return
-        if event == "clicked" and row.item.action:
-            self._clicked(row.item.action)
+        if event == "clicked" and not row.item.children:
+            if row.item.action:
+                self._clicked(row.item.action)
             self._on_closed()
         elif event == "opened":
             self._on_opened(_OPEN_SECONDS)
@@ -157,7 +159,7 @@ def _describe(row: NumberedRow, names: list[str]) -> dict[str, Variant]:
     return {
         name: value
         for name, value in _properties(row.item, row.visible).items()
-        if (not names or name in names) and value != ("b", True)  # `visible` and `enabled` default to true
+        if (not names or name in names) and value != ("b", True)  # `visible` defaults to true
     }
 
 
@@ -166,7 +168,6 @@ def _properties(item: Item, visible: bool) -> dict[str, Variant]:
     if not item.label:
         return properties | {"type": ("s", "separator")}
     properties["label"] = ("s", _without_mnemonics(one_line(item.label, LABEL_LIMIT)))
-    properties["enabled"] = ("b", bool(item.action or item.children))
     if item.children:
         properties["children-display"] = ("s", "submenu")
     if item.checked is not None:
