@@ -40,6 +40,7 @@ with tempfile.TemporaryDirectory() as scratch:
         desktop.wait_for_icon()
         user.run("hook", input=payload("PermissionRequest"))
         wait_for(lambda: "orbit" in desktop.labels()[1])
+        wait_for(desktop.notifications)  # which clears the screen
         desktop.open_menu("62%")
         screen = desktop.screenshot()
         _, _, right, bottom = screen.crop((0, 33, *screen.size)).getbbox()

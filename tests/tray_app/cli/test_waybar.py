@@ -32,7 +32,7 @@ def test_the_manuals_snippet_works_in_a_real_waybar(user):
         desktop.start("waybar", "-c", config, "-s", style)
         wait_for(lambda: pixels_of(icon_hex(0)) > 50, what="the dot in the cycle's colour")
         assert pixels_of(ATTENTION) == 0
-        user.run("hook", input=payload("PermissionRequest", cwd="/R&D <b> {x}"))
+        user.run("hook", input=payload("PermissionRequest", cwd="/R&D <b> {x} WITH A NAME"))
         # Markup that Pango refuses would leave the old, short text in place.
         wait_for(lambda: pixels_of(ATTENTION) > 11_000, what="the longer text on the attention colour")
         desktop.screenshot("waybar-module")
