@@ -22,7 +22,7 @@ from .parser import examples
 
 _LONG_FILE_BYTES = 1_000_000
 _ROWS_PER_WRITE = 1000
-_FILE_HELP = "CSV with the header time,percent,state,watts,full_wh, or UPower's history-charge-*.dat"
+_FILE_HELP = "CSV with a time and a percent in each row, or a log of UPower, battery-stats or batlog"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

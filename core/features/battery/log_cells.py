@@ -2,14 +2,46 @@
 
 import math
 import re
+import time
 import unicodedata
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone
+from enum import StrEnum
 
 from dateutil import parser
 
 from .reading import State
 
+
+class Claim(StrEnum):
+    """What a row says of the power, where that is less than a state."""
+
+    PLUGGED = "plugged"
+    UNPLUGGED = "unplugged"
+    CHARGING = "is charging"
+    NOT_CHARGING = "is not charging"
+    NONE = "not stated"
+
+
+_CLAIMS = (
+    {claim.value: claim for claim in Claim}
+    | dict.fromkeys(("ac", "ac power", "mains", "plugged in", "online"), Claim.PLUGGED)
+    | dict.fromkeys(("battery", "battery power", "on battery", "offline"), Claim.UNPLUGGED)
+)
+_ANSWERS: dict[str, bool] = dict.fromkeys(("1", "yes", "y", "true", "t", "on"), True) | dict.fromkeys(
+    ("0", "no", "n", "false", "f", "off"), False
+)
+# Hours from UTC, of the names that `date` prints and that stand for one zone only.
+_ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4, "WET": 0, "WEST": 1, "CET": 1} | {
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "JST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+}
 _LAST_TIME = 2**33  # the year 2242; a larger number counts milliseconds
 _LONGEST_TIME = 80  # characters
 _STATES = {state.value: state for state in State} | {
@@ -32,6 +64,14 @@ def plain(cell: str) -> str:
 
 def parse_state(cell: str) -> State | None:
     return _STATES.get(cell) or _STATES.get(re.sub("[-_]", " ", plain(cell)).rstrip("."))
+
+
+def parse_claim(cell: str) -> Claim | None:
+    return _CLAIMS.get(cell) or _CLAIMS.get(re.sub("[-_]", " ", plain(cell)).rstrip("."))
+
+
+def parse_yes(cell: str) -> bool | None:
+    return _ANSWERS.get(plain(cell).removesuffix(".0").rstrip("."))
 
 
 def parse_number(cell: str) -> float | None:
@@ -88,5 +128,9 @@ def _spelled_time(cell: str, is_day_first: Callable[[str], bool]) -> datetime | 
 
 def _zone(name: str | None, offset: int | None) -> timezone:
     if name and offset is None:
+        if name in time.tzname:  # the log is most likely this machine's
+            return timezone(timedelta(seconds=-(time.timezone if name == time.tzname[0] else time.altzone)))
+        if name in _ZONES:
+            return timezone(timedelta(hours=_ZONES[name]))
         raise ValueError("a name such as CST stands for several zones")
     return timezone(timedelta(seconds=offset or 0))

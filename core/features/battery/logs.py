@@ -1,54 +1,31 @@
-"""Recorded battery logs: CSV with a header, or UPower's `history-charge-*.dat`. Both are read as a stream."""
+"""Recorded battery logs, read as a stream: CSV, and the files of UPower, battery-stats and batlog."""
 
-import csv
 import io
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from ...errors import InputError, describe
 from ...text import one_line
 from ...text_input import as_text, open_within
-from . import plausible
-from .log_cells import parse_number, parse_state, parse_time, plain, shows_day_first
+from . import batlog, plausible
+from .log_cells import parse_claim, parse_number, parse_state, parse_time, shows_day_first
+from .log_columns import Layout, find_layout, split
+from .log_repair import ClaimedRow, LogRow, with_states, without_blanks
 from .reading import State
 from .sample import Sample
 
 MAX_BYTES = 200_000_000
 Progress = Callable[[int, int], object]  # bytes read, bytes in all
 
-_COLUMNS = ("time", "percent", "state", "watts", "full_wh", "health_percent")
-_REQUIRED = _COLUMNS[:3]
-_OTHER_NAMES = {
-    "timestamp": "time",
-    "percentage": "percent",
-    "status": "state",
-    "full": "full_wh",
-    "fullwh": "full_wh",
-    "healthpercent": "health_percent",
-}
-_UPOWER_PLACES = (0, 1, 2, None, None, None)  # its files have no header
-_SEPARATORS = (",", ";", "\t", "|", None)
 _HEADER_WITHIN_LINES = 50
 _HIGHEST_PERCENT = 110  # gauges overshoot a little; more is a slip of the hand
 _LONGEST_LINE = 10_000
-_PROGRESS_EVERY_LINES = 2000
-_FORMATS = "it needs the header time,percent,state,watts,full_wh, or to be UPower's history-charge-*.dat"
-
-
-class LogRow(NamedTuple):
-    line: int
-    time: float | None
-    sample: Sample | None  # None if the row is damaged
-
-
-class _Layout(NamedTuple):
-    separator: str | None  # None: any white space
-    places: tuple[int | None, ...]  # where each of _COLUMNS is
-    skipped_lines: int  # the header, and whatever is above it
-    header: list[str] | None = None
+_PROGRESS_EVERY_ROWS = 2000
+_GZIP_START = b"\x1f\x8b"
+_FORMATS = "it needs a header such as time,percent,state, or to come from UPower, battery-stats or batlog"
 
 
 def read_log(path: Path, progress: Progress | None = None) -> Iterator[LogRow]:
@@ -57,7 +34,7 @@ def read_log(path: Path, progress: Progress | None = None) -> Iterator[LogRow]:
         raise InputError(f"{path} holds no charge levels; use the history-charge-*.dat file beside it")
     try:
         with open_within(path, MAX_BYTES) as file:
-            yield from _Log(path, file).rows(progress)
+            yield from with_states(without_blanks(_Log(path, file).rows(progress)))
     except OSError as error:
         raise InputError(f"cannot read the log {describe(error)}; check its name and permissions") from None
 
@@ -69,26 +46,35 @@ class _Log:
         if not self._size:
             raise InputError(f"{path} is empty; {_FORMATS}")
         file.seek(0)
+        if file.read(2) == _GZIP_START:
+            raise InputError(f"{path} is compressed; unpack it first, as with gunzip -k")
+        file.seek(0)
         self._text = as_text(file)
-        self._complaint = "is not a battery log"
         self._layout = self._find_layout()
         self._day_first: bool | None = None
 
-    def rows(self, progress: Progress | None) -> Iterator[LogRow]:
-        for line, (time_cell, percent_cell, state_cell, watts, full_wh, health) in self._table():
+    def rows(self, progress: Progress | None) -> Iterator[ClaimedRow]:
+        for count, (line, cells) in enumerate(self._table(), 1):
+            time_cell, percent_cell, state_cell, watts, full_wh, health = cells
             time = parse_time(time_cell, self._is_day_first)
             percent, state = _percent(percent_cell), parse_state(state_cell)
+            claim = None if state else parse_claim(state_cell)
             # "0.0 unknown" is what a logger writes when it has no reading.
-            if time is None or percent is None or state is None or (state is State.UNKNOWN and not percent):
-                yield LogRow(line, time, None)
+            if (
+                time is None
+                or percent is None
+                or not (state or claim)
+                or (state is State.UNKNOWN and not percent)
+            ):
+                yield LogRow(line, time, None), None
             else:
                 details = (
                     plausible.watts(parse_number(watts)),
                     plausible.watt_hours(parse_number(full_wh)),
                     plausible.health(parse_number(health), 100),
                 )
-                yield LogRow(line, time, Sample(time, percent, state, *details))
-            if progress and line % _PROGRESS_EVERY_LINES == 0:
+                yield LogRow(line, time, Sample(time, percent, state or State.UNKNOWN, *details)), claim
+            if progress and count % _PROGRESS_EVERY_ROWS == 0:
                 progress(self._file.tell(), self._size)
         if progress:
             progress(self._size, self._size)
@@ -103,38 +89,27 @@ class _Log:
             yield line.lstrip("\ufeff")
 
     def _table(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line number, and its cells in the order of `_COLUMNS`."""
-        separator, places, skipped_lines, header = self._layout
-        for number, line in islice(enumerate(self._lines(), 1), skipped_lines, None):
-            cells = _split(line, separator)
-            if (any(cells) or "\0" in line) and cells != header and not line.startswith(("#", "```")):
-                picked = [
-                    cells[place] if place is not None and place < len(cells) else "" for place in places
-                ]
-                is_units_row = number == skipped_lines + 1 and picked[1].strip("()[]") in ("%", "percent")
-                if not is_units_row:
+        """Each row's line number, and its cells in the order of `log_columns.COLUMNS`."""
+        if (layout := self._layout) is None:
+            yield from batlog.table(self._lines())
+            return
+        for number, line in islice(enumerate(self._lines(), 1), layout.skipped_lines, None):
+            cells = split(line, layout.separator)
+            if (any(cells) or "\0" in line) and cells != layout.header and not line.startswith(("#", "```")):
+                picked = layout.pick(cells)
+                follows_header = number == layout.skipped_lines + 1
+                if not (follows_header and picked[1].strip("()[]") in ("%", "percent")):  # a row of units
                     yield number, picked
 
-    def _find_layout(self) -> _Layout:
-        title_lines = 0
-        for number, line in enumerate(islice(self._lines(), _HEADER_WITHIN_LINES), 1):
-            for separator in _SEPARATORS:
-                cells = _split(line, separator)
-                if len(cells) >= 3 and cells[0][:1].isdecimal() and parse_state(cells[2]):
-                    return _Layout(separator, _UPOWER_PLACES, title_lines)
-                if places := self._places(cells, number):
-                    return _Layout(separator, places, number, cells)
-            if title_lines == number - 1 and not line.lstrip('"')[:1].isdecimal() and "\0" not in line:
-                title_lines = number
-        raise InputError(f"{self._path} {self._complaint}; {_FORMATS}")
-
-    def _places(self, cells: list[str], line: int) -> tuple[int | None, ...] | None:
-        """Where each column is, if `cells` are a header."""
-        names = [_column_name(cell) for cell in cells]
-        missing = [name for name in _REQUIRED if name not in names]
-        if len(missing) == 1:
-            self._complaint = f"has no column '{missing[0]}' on line {line}"
-        return None if missing else tuple(names.index(name) if name in names else None for name in _COLUMNS)
+    def _find_layout(self) -> Layout | None:
+        """`None` for batlog's file, which is no table."""
+        lines = list(islice(self._lines(), _HEADER_WITHIN_LINES))
+        if batlog.is_batlog(lines):
+            return None
+        layout = find_layout(lines)
+        if isinstance(layout, str):
+            raise InputError(f"{self._path} {layout}; {_FORMATS}")
+        return layout
 
     def _is_day_first(self, cell: str) -> bool:
         """Looks through the whole log for a date that can be read only one way."""
@@ -154,19 +129,3 @@ class _Log:
 def _percent(cell: str) -> float | None:
     value = parse_number(cell)
     return plausible.percent(value) if value is not None and value <= _HIGHEST_PERCENT else None
-
-
-def _split(line: str, separator: str | None) -> list[str]:
-    """Line by line, so that a stray quote spoils one row and not the rest of the file."""
-    line = line.replace("\0", "")  # a crash leaves runs of them
-    if separator and '"' in line:
-        cells = next(csv.reader([line.strip("\n")], delimiter=separator, skipinitialspace=True))
-    else:
-        cells = line.split(separator)
-    return [cell.strip() for cell in cells]
-
-
-def _column_name(cell: str) -> str:
-    """Case, punctuation and a unit in brackets make no difference."""
-    letters = re.sub(r"[(\[].*|[^a-z]", "", plain(cell))
-    return _OTHER_NAMES.get(letters, letters)

@@ -54,6 +54,7 @@ def test_a_file_as_people_save_it(tmp_path, content):
         "2026/03/14 11:41:07 GMT+02",
         "14-Mar-26 09:41:07",
         "Sat Mar 14 09:41:07 UTC 2026",
+        "Sat Mar 14 02:41:07 PDT 2026",
         "1,773,481,267",
     ],
 )
@@ -77,7 +78,7 @@ def test_a_later_date_settles_day_and_month(tmp_path):
         "Sat Mar 14 09:41",
         "03.14.2026 09:41",
         "32.03.26 09:41",
-        "14.03.2026 09:41 CST",
+        "14.03.2026 09:41 XYZT",
         "14.03.2026 09:41 +9900",
     ],
 )
@@ -126,7 +127,12 @@ def test_damage_spoils_one_row(tmp_path, damage):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("", "is empty"), ("time,percent\n1,2", "no column 'state'"), ("hi", "not a battery log")],
+    [
+        ("", "is empty"),
+        ("time,temp\n1773481267,45", "no column 'percent'"),
+        (b"\x1f\x8b\x08", "compressed"),
+        ("hi", "not a battery log"),
+    ],
 )
 def test_refusals_name_the_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
