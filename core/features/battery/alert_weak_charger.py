@@ -2,10 +2,11 @@
 
 from ...beliefs.notable import at_or_above
 from ...engine.alerts import Alert, Condition
+from ...engine.snapshot import Snapshot
 from ...store.settings import Setting
 from ...times import HOUR
 from .alerts import DISCHARGE, MARGIN_POINTS, battery_notice, emptiness
-from .state import charge, draining, on_mains
+from .state import BatteryState, charge, draining, on_mains
 
 WEAK_CHARGER, NEARLY_FULL = "plugged in but draining", "nearly full"
 
@@ -14,11 +15,17 @@ SWITCH = Setting("alerts.weak_charger", True, f"{_TITLE}.", _TITLE, "Alerts")
 
 _NEARLY_FULL_PERCENT = 97  # many batteries are let down to 95% on mains on purpose
 
+
+def _is_on_purpose(snapshot: Snapshot) -> bool:
+    reading = snapshot.of(BatteryState).reading
+    return reading is not None and reading.draining_on_purpose
+
+
 PARTS = (
     SWITCH,
     Condition(
         WEAK_CHARGER,
-        lambda snapshot, _: on_mains(snapshot) and draining(snapshot),
+        lambda snapshot, _: on_mains(snapshot) and draining(snapshot) and not _is_on_purpose(snapshot),
         lambda _: "The adapter says plugged in, but the charge keeps falling.",
         ("power_source", "charge"),
     ),

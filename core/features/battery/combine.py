@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from .reading import BatteryReading, Pack, Peripheral, State
+from .reading import LIMIT_SLACK, BatteryReading, Pack, Peripheral, State
 
 _FULL_PERCENT = 99.5  # shown as 100%
 _IDLE_WATTS = 0.5
-_LIMIT_SLACK = 2  # points by which a pack stops short of its limit
 _TYPICAL_VOLTS = 11.4  # three cells; only weighs a pack that gives no voltage
 _MOVING = (State.CHARGING, State.DISCHARGING)
 
@@ -24,7 +23,7 @@ def combine(
         plugged = state is not State.DISCHARGING  # not every charger is listed
     limit = _weighted_mean(sizes, (pack.charge_limit_percent or 100 for pack in packs))
     design_per_full = _weighted_mean(sizes, (p.health_percent and 100 / p.health_percent for p in packs))
-    return BatteryReading(
+    reading = BatteryReading(
         present=True,
         percent=_weighted_mean(sizes, (pack.percent for pack in packs)),
         state=state,
@@ -41,13 +40,15 @@ def combine(
         peripherals=tuple(peripherals),
         source=source,
     )
+    is_let_down = state is State.DISCHARGING and reading.is_kept_at_limit
+    return reading._replace(draining_on_purpose=True) if is_let_down else reading
 
 
 def _corrected_state(pack: Pack, plugged: bool | None) -> State:
     """The pack's claim, put right where its other figures contradict it."""
     charge, limit = pack.percent or 0, pack.charge_limit_percent
     is_full = charge >= _FULL_PERCENT
-    at_limit = limit is not None and charge >= limit - _LIMIT_SLACK
+    at_limit = limit is not None and charge >= limit - LIMIT_SLACK
     match pack.state:
         case State.HOLDING:
             resting = True

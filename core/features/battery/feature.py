@@ -147,6 +147,8 @@ class Battery(Feature):
     def _take(self, reading: BatteryReading, now: float) -> None:
         sample, episodes = Sample.from_reading(reading, now), self._known.episodes
         forecast = self._forecaster.observe(sample) if sample else Forecast()
+        if reading.draining_on_purpose and reading.is_kept_at_limit:  # it will not run out
+            forecast = Forecast(usual_percent_per_hour=forecast.usual_percent_per_hour)
         if sample:
             episodes = episodes.after(sample.percent, bool(reading.plugged))
             if worth_keeping(self._kept[-1] if self._kept else None, sample):

@@ -124,7 +124,8 @@ def find_upower_logs(folder: Path = UPOWER_FOLDER, supplies: str | None = None) 
 
     With two packs there is none: UPower logs each alone, and neither log is the machine's charge.
     """
-    from .linux import SUPPLIES, is_own_battery, list_supplies
+    from .linux import is_own_battery
+    from .linux_supply import SUPPLIES, list_supplies
 
     batteries = [supply for supply in list_supplies(supplies or SUPPLIES) if is_own_battery(supply)]
     if len(batteries) != 1:

@@ -1,136 +1,117 @@
-"""The kernel's power-supply folder. Its figures are in µWh, µAh, µW, µA, µV and tenths of a degree."""
+"""Linux: psutil's reading, corrected and completed from the kernel's power-supply folder."""
 
 import os
-import re
-from collections.abc import Callable
 
 from ...text import one_line
+from ...times import HOUR
 from . import plausible
 from .combine import combine
+from .linux_limit import charge_limit
+from .linux_supply import SUPPLIES, Supply, list_supplies
 from .reading import BatteryReading, Pack, Peripheral, State
 
-SUPPLIES = "/sys/class/power_supply"
-
-_MICRO = 1e6
-_STATES = {
-    "charging": State.CHARGING,
-    "discharging": State.DISCHARGING,
-    "full": State.FULL,
-    "not charging": State.HOLDING,
-}
 _LEVELS = ("critical", "low", "normal", "high", "full")
-_ADAPTER_TYPES = ("mains", "usb", "wireless", "brickid")  # older kernels add USB_PD, USB_C and so on
-# For drivers that give no `scope`: their names, and the id of a HID device or a Bluetooth address.
-_PERIPHERAL_NAME = (
-    r"(?i)\bhid|wacom|wiimote|controller_batt|controller-batt|gamepad|xpad|\bgip|mouse|keyboard|stylus|headset"
-    r"|\b000[35]:\w{4}:\w{4}\.|(\w\w:){5}\w\w"
-)
+_PORT_NAMES = ("source-psy", "usbpd")  # a USB-C port's status is the power's direction, not the pack's state
+_AGREE_POINTS = 3
+_OVERSHOOT_PERCENT = 110
+_STUCK_PERCENT = 90  # a ratio below this is wrong, when both the status and `capacity` say full
+_AGREE_FACTOR = 2
+_TYPICAL_WH, _TYPICAL_HOURS, _TYPICAL_CHARGING_HOURS = 50, 6, 2
+_RESTING_WATTS = 0.01
 
 
-class Supply:
-    """One folder. A file that is missing, empty, unreadable or garbled has no value."""
-
-    def __init__(self, folder: str, name: str) -> None:
-        self.name = name
-        self._path = f"{folder}/{name}"
-        self._texts: dict[str, str] = {}  # so that one reading sees one value of each file
-
-    def text(self, attribute: str) -> str:
-        if attribute not in self._texts:
-            self._texts[attribute] = _read(f"{self._path}/{attribute}")
-        return self._texts[attribute]
-
-    def word(self, attribute: str) -> str:
-        return self.text(attribute).lower()
-
-    def number(self, attribute: str) -> float | None:
-        text = self.text(attribute)
-        try:
-            value = float(text) if text else None
-        except ValueError:
-            return None
-        return value if value is not None and abs(value) < 2**31 - 1 else None  # the kernel's are C ints
-
-    def units(self, attribute: str) -> float | None:
-        """A figure in whole units, from the kernel's millionths."""
-        value = self.number(attribute)
-        return value and value / _MICRO
-
-    @property
-    def state(self) -> State:
-        return _STATES.get(self.word("status"), State.UNKNOWN)
-
-    @property
-    def kind(self) -> str:
-        """The supply's type, guessed where it gives none."""
-        stated = self.word("type")
-        if stated.isascii() and stated.isprintable() and stated not in ("", "unknown"):
-            return stated
-        if self.name.upper().startswith(("BAT", "CMB")) or "battery" in self.name.lower():
-            return "battery"
-        if self.text("online"):
-            return "mains"
-        return "battery" if not stated and (self.text("capacity") or self.text("energy_now")) else stated
-
-    @property
-    def is_peripheral(self) -> bool:
-        scope = self.word("scope")
-        if scope in ("device", "system") or self.name.startswith("BAT"):
-            return scope == "device"
-        return re.search(_PERIPHERAL_NAME, self.name) is not None
-
-
-def correct(base: Callable[[], BatteryReading], folder: str = SUPPLIES) -> BatteryReading:
-    """psutil looks at one battery, whoever's it is, so wherever the folder lists any, the folder is right.
-
-    psutil is then not asked at all, since it would only read the same files a second time.
-    """
+def correct(base: BatteryReading, folder: str = SUPPLIES) -> BatteryReading:
+    """psutil reads one battery, whoever's it is, so its figures stand only where the folder has no better."""
     supplies = list_supplies(folder)
-    if not supplies:
-        return base()
-    packs = [_pack(supply) for supply in supplies if is_own_battery(supply)]
+    adapters = [supply for supply in supplies if supply.is_adapter]
+    batteries = [supply for supply in supplies if is_own_battery(supply)]
+    packs = [_pack(battery, adapters, folder) for battery in batteries]
+    plugged = _plugged(adapters, packs)
+    lacks_something = not adapters or not packs or packs[0].percent is None
+    if base.present and lacks_something:
+        seen = _seen_by_psutil(folder)
+        if seen is None and not batteries:
+            return base
+        if [seen] == [battery.name for battery in batteries]:
+            plugged = plugged if adapters else base.plugged
+            if packs[0].percent is None and base.percent:  # psutil takes a blank gauge for an empty one
+                packs[0] = packs[0]._replace(percent=base.percent)
+    packs = [
+        pack._replace(state=_state(battery, pack, adapters, plugged))
+        for battery, pack in zip(batteries, packs, strict=True)
+    ]
     peripherals = [
         _peripheral(supply)
         for supply in supplies
         if (supply.kind == "ups" or (supply.kind == "battery" and supply.is_peripheral))
         and supply.number("present") != 0
     ]
-    return combine(packs, _plugged(supplies, packs), "sysfs", peripherals)
-
-
-def list_supplies(folder: str = SUPPLIES) -> list[Supply]:
-    try:
-        return [Supply(folder, name) for name in sorted(os.listdir(folder))]
-    except OSError:
-        return []
+    reading = combine(packs, plugged, "sysfs" if supplies else base.source, peripherals)
+    is_draining = reading.plugged and reading.state is State.DISCHARGING
+    if is_draining and any(battery.choice("charge_behaviour") == "force-discharge" for battery in batteries):
+        return reading._replace(draining_on_purpose=True)
+    return reading
 
 
 def is_own_battery(supply: Supply) -> bool:
-    return supply.kind == "battery" and not supply.is_peripheral and supply.number("present") != 0
+    is_there = supply.kind == "battery" and supply.number("present") != 0
+    return is_there and not supply.is_peripheral and not supply.is_dummy
 
 
-def _read(path: str) -> str:
-    try:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            return os.read(descriptor, 256).decode("utf-8", "replace").strip(" \t\r\n\0")
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return ""
+def _seen_by_psutil(folder: str) -> str | None:
+    """The supply that it reads, by its own rule."""
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return min((name for name in names if name.startswith("BAT") or "battery" in name.lower()), default=None)
 
 
-def _plugged(supplies: list[Supply], packs: list[Pack]) -> bool | None:
+def _state(battery: Supply, pack: Pack, adapters: list[Supply], plugged: bool | None) -> State:
+    """The pack's claim, or the charger's where a gauge cannot tell. A negative current is a discharge."""
+    state = pack.state
+    if state is State.CHARGING and plugged is False and _current(battery) < 0:
+        return State.DISCHARGING
+    if state is State.UNKNOWN or (state is State.DISCHARGING and plugged and _current(battery) > 0):
+        told = _chargers_state(adapters, plugged)
+        if state is State.UNKNOWN or told is State.CHARGING:
+            state = told
+    if state is State.UNKNOWN and not plugged and _current(battery) < 0:
+        return State.DISCHARGING
+    if plugged and not pack.watts and state is not State.FULL:
+        is_inhibited = battery.choice("charge_behaviour").startswith("inhibit-charge")
+        start = battery.number("charge_control_start_threshold") or battery.number("charge_start_threshold")
+        waits_to_start = pack.charge_limit_percent and start and (pack.percent or 0) >= start
+        is_idle = pack.watts == 0
+        if (is_inhibited and (is_idle or state is not State.DISCHARGING)) or (waits_to_start and is_idle):
+            return State.HOLDING
+    return state
+
+
+def _chargers_state(adapters: list[Supply], plugged: bool | None) -> State:
+    chargers = [
+        adapter
+        for adapter in adapters
+        if adapter.state is not State.UNKNOWN
+        and not any(part in adapter.name.lower() for part in _PORT_NAMES)
+    ]
+    online = [charger.state for charger in chargers if charger.number("online") != 0]
+    if online:
+        return State.CHARGING if State.CHARGING in online else online[0]
+    return State.DISCHARGING if chargers and not plugged else State.UNKNOWN
+
+
+def _current(battery: Supply) -> float:
+    return battery.number("current_now") or 0
+
+
+def _plugged(adapters: list[Supply], packs: list[Pack]) -> bool | None:
     mains: list[bool] = []
     ports: list[bool] = []
     mains_unreadable = False
-    for supply in supplies:
-        if supply.kind.startswith(_ADAPTER_TYPES) and supply.word("scope") != "device":
-            online = supply.number("online")
-            if online is not None:
-                (mains if supply.kind == "mains" else ports).append(online > 0)
-            elif supply.kind == "mains":
-                mains_unreadable = True
+    for adapter in adapters:
+        online = adapter.number("online")
+        if online is not None:
+            (mains if adapter.kind == "mains" else ports).append(online > 0)
+        elif adapter.kind == "mains":
+            mains_unreadable = True
     if any(mains):
         return True
     if any(ports):
@@ -140,22 +121,23 @@ def _plugged(supplies: list[Supply], packs: list[Pack]) -> bool | None:
     return False if mains and not mains_unreadable else None
 
 
-def _pack(supply: Supply) -> Pack:
+def _pack(supply: Supply, adapters: list[Supply], folder: str) -> Pack:
     full_wh = plausible.watt_hours(supply.units("energy_full"))
     full_ah = None if full_wh else plausible.watt_hours(supply.units("charge_full"))
     if full_ah:
         full_wh = plausible.watt_hours(full_ah * _nominal_volts(supply))
-    limit = supply.number("charge_control_end_threshold") or supply.number("charge_stop_threshold")
+    percent = _percent(supply)
+    watts = _watts(supply, percent, full_wh)
     tenths = supply.number("temp")
     return Pack(
         name=one_line(supply.name),
-        percent=_percent(supply),
+        percent=percent,
         state=supply.state,
-        watts=_watts(supply),
+        watts=watts,
         full_wh=full_wh,
         health_percent=_health(supply, "energy") or _health(supply, "charge"),
         cycle_count=plausible.cycle_count(supply.number("cycle_count")),
-        charge_limit_percent=limit if limit and 0 < limit < 100 else None,
+        charge_limit_percent=charge_limit(supply, adapters, folder, percent, watts),
         temperature_celsius=plausible.celsius(tenths and tenths / 10),
         full_ah=full_ah,
     )
@@ -163,22 +145,31 @@ def _pack(supply: Supply) -> Pack:
 
 def _percent(supply: Supply) -> float | None:
     """A ratio of like units is best: `capacity` is coarse, and some drivers take it against the design."""
-    ratio = None
-    for unit in ("energy", "charge"):
-        full = supply.number(f"{unit}_full")
-        if full:
-            now = supply.number(f"{unit}_now")
-            now = supply.number(f"{unit}_avg") if now is None else now
-            if now and now > full > 0 and supply.state is State.FULL:
-                return 100.0
-            ratio = plausible.percent_of(now, full)
-            if ratio:
-                return ratio
     capacity = plausible.percent(supply.number("capacity"))
-    if ratio is not None:
-        return capacity or ratio
-    gauge_is_blank = 0 in (supply.number("energy_full"), supply.number("charge_full"))
-    return None if capacity == 0 and gauge_is_blank else capacity
+    ratio = _ratio(supply, "energy")
+    if not ratio:
+        other = _ratio(supply, "charge")
+        ratio = ratio if other is None else other
+    elif capacity and abs(ratio - capacity) > _AGREE_POINTS:
+        other = _ratio(supply, "charge")
+        ratio = other if other and abs(other - capacity) <= _AGREE_POINTS else ratio
+    if ratio is None:
+        gauge_is_blank = 0 in (supply.number("energy_full"), supply.number("charge_full"))
+        return None if capacity == 0 and gauge_is_blank else capacity
+    if supply.state is State.FULL and (ratio > 100 or (capacity == 100 and ratio < _STUCK_PERCENT)):
+        return 100.0
+    if capacity and not 0 < ratio <= _OVERSHOOT_PERCENT:
+        return capacity
+    return plausible.percent(ratio)
+
+
+def _ratio(supply: Supply, unit: str) -> float | None:
+    full = supply.number(f"{unit}_full")
+    if not full or full < 0:
+        return None
+    now = supply.number(f"{unit}_now")
+    now = supply.number(f"{unit}_avg") if now is None else now
+    return None if now is None or now < 0 else 100 * now / full
 
 
 def _health(supply: Supply, unit: str) -> float | None:
@@ -186,21 +177,38 @@ def _health(supply: Supply, unit: str) -> float | None:
     return plausible.health(full, supply.number(f"{unit}_full_design")) if full else None
 
 
-def _watts(supply: Supply) -> float | None:
-    """The first figure that is not zero; drivers leave the files that they do not use at zero."""
+def _watts(supply: Supply, percent: float | None, full_wh: float | None) -> float | None:
+    """Drivers leave the files that they do not use at zero, and some fill one with nonsense."""
     for moment in ("now", "avg"):
         power = plausible.watts(supply.units(f"power_{moment}"))
-        if power:
-            return power
         amps = supply.units(f"current_{moment}")
         volts = amps and (
             _volts(supply, "voltage_now") or _volts(supply, "voltage_avg") or _nominal_volts(supply)
         )
-        if amps and volts:
-            return plausible.watts(amps * volts)
+        product = plausible.watts(amps * volts) if amps and volts else None
+        # Old ACPI drivers repeat the power in the current's file.
+        if power and product and power != abs(amps or 0) and _apart(power, product) > _AGREE_FACTOR:
+            likely = _likely_watts(supply, percent, full_wh or _TYPICAL_WH)
+            return power if _apart(power, likely) < _apart(product, likely) else product
+        if power or (amps and volts):
+            return power or product
         if 0 in (power, amps):
             return 0.0
     return None
+
+
+def _likely_watts(supply: Supply, percent: float | None, full_wh: float) -> float:
+    """Rough, to settle which of two figures is right."""
+    if supply.state is State.CHARGING:
+        return full_wh / _TYPICAL_CHARGING_HOURS
+    if supply.state in (State.FULL, State.HOLDING):
+        return _RESTING_WATTS
+    seconds = supply.number("time_to_empty_avg") or supply.number("time_to_empty_now") or 0
+    return full_wh * percent / 100 * HOUR / seconds if percent and seconds > 0 else full_wh / _TYPICAL_HOURS
+
+
+def _apart(one: float, other: float) -> float:
+    return max(one / other, other / one)
 
 
 def _volts(supply: Supply, attribute: str) -> float:

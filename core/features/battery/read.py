@@ -2,21 +2,22 @@
 
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 from . import plausible
 from .combine import combine
 from .reading import BatteryReading, Pack, State
 
-Corrector = Callable[[Callable[[], BatteryReading]], BatteryReading]  # given the way to get the base
+Corrector = Callable[[BatteryReading], BatteryReading]
 
 
 def read_battery() -> BatteryReading:
     """Never raises: whatever cannot be read is unknown."""
+    base = _base_reading()
     try:
-        return _corrector()(_base_reading)
+        return _corrector()(base)
     except Exception:  # a system call that is missing or misbehaves must not cost us the base
-        return _base_reading()
+        return base
 
 
 def _base_reading() -> BatteryReading:
@@ -29,7 +30,12 @@ def _base_reading() -> BatteryReading:
         percent, plugged = plausible.percent(battery.percent), battery.power_plugged
     except Exception:  # psutil raises all sorts on a missing folder or an empty file
         return BatteryReading()
-    # On mains psutil cannot tell charging from holding, so that stays unknown short of full.
+    return _as_reading(percent, plugged)
+
+
+@lru_cache(maxsize=1)
+def _as_reading(percent: float | None, plugged: bool | None) -> BatteryReading:
+    """On mains psutil cannot tell charging from holding, so that stays unknown short of full."""
     return combine((Pack("Battery", percent, State.UNKNOWN),), plugged, "psutil")
 
 
@@ -42,10 +48,9 @@ def _corrector() -> Corrector:
     if sys.platform == "win32":
         from . import windows_calls
 
-        return lambda base: windows_calls.correct(base())
+        return windows_calls.correct
     if sys.platform == "darwin":
         from .macos import MacBattery
 
-        battery = MacBattery()
-        return lambda base: battery.correct(base())
-    return lambda base: base()
+        return MacBattery().correct
+    return lambda base: base

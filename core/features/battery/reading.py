@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 JUMP_POINTS = 10  # more than this between two waking readings is a swap or a recalibration
+LIMIT_SLACK = 2  # points by which a pack stops short of its limit
 BLANK_FROM_PERCENT = 5  # a gauge that falls to 0 from higher than this has lost its reading
 
 
@@ -55,3 +56,10 @@ class BatteryReading(NamedTuple):
     packs: tuple[Pack, ...] = ()
     peripherals: tuple[Peripheral, ...] = ()
     source: str = "psutil"
+    draining_on_purpose: bool = False  # on mains: down to the charge limit, or by order
+
+    @property
+    def is_kept_at_limit(self) -> bool:
+        """On mains, at the charge limit or above it, where firmware may let the charge fall."""
+        limit = self.charge_limit_percent
+        return bool(self.plugged and limit and (self.percent or 0) >= limit - LIMIT_SLACK)

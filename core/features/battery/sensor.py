@@ -40,7 +40,7 @@ class BatterySensor:
         yield Event(READING, SENSOR, reading, now)
         changed = None not in (reading.plugged, self._plugged) and reading.plugged != self._plugged
         kind = EventKind.EDGE if changed else EventKind.SAMPLE
-        if changed:
+        if changed or reading.is_kept_at_limit:  # a fall to the limit says nothing of the charger
             self._movement = ChargeMovement()
         if reading.plugged is not None:
             self._plugged = reading.plugged

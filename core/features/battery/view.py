@@ -43,6 +43,8 @@ def brief(snapshot: Snapshot) -> str | None:
         return f"{charge} critical"
     if battery.state is State.CHARGING:
         return f"{charge} charging"
+    if battery.draining_on_purpose:
+        return f"{charge} {_on_purpose(battery)}"
     if battery.plugged and battery.state is State.DISCHARGING:
         return f"{charge} {_WEAK}"
     return (
@@ -99,6 +101,8 @@ def as_json(snapshot: Snapshot) -> Json:
 def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
     steady, now = snapshot.of(BatteryState).steady, snapshot.now
     lasts = "" if steady.empty_at is None else f"lasts until about {local_clock(steady.empty_at, now)}"
+    if battery.draining_on_purpose:
+        return [_on_purpose(battery), lasts]
     if battery.state is State.DISCHARGING and battery.plugged:
         return [_WEAK, lasts]
     if battery.state is State.DISCHARGING:
@@ -110,6 +114,10 @@ def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
     if battery.state is State.UNKNOWN:
         return ["plugged in" if battery.plugged else "state unknown"]
     return ["full" if battery.state is State.FULL else "plugged in, holding"]
+
+
+def _on_purpose(battery: BatteryReading) -> str:
+    return "plugged in, draining " + ("to its limit" if battery.is_kept_at_limit else "on purpose")
 
 
 def _drain_in_words(steady: SteadyForecast) -> str:

@@ -10,6 +10,7 @@ from tidelamp.core.features.battery.linux import correct
 from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
 
 ON, OFF = {"type": "Mains", "online": 1}, {"type": "Mains", "online": 0}
+GAUGE = {"type": "Battery", "capacity": 70}
 MOUSE = {"type": "Battery", "status": "Discharging", "capacity": 9}
 
 
@@ -24,7 +25,7 @@ def bare(**attributes):
 
 
 def read(folder, supplies):
-    return correct(BatteryReading, str(write_supplies(folder, supplies)))
+    return correct(BatteryReading(), str(write_supplies(folder, supplies)))
 
 
 CASES = {
@@ -120,6 +121,110 @@ CASES = {
     "zero full": ({"A": pack(full=0)}, {"present": True, "percent": None}),
     "a level only": ({"A": bare(capacity_level="Normal")}, {"present": True, "percent": None}),
     "unknown as 255": ({"A": bare(capacity=255, cycle_count=65535)}, {"percent": None, "cycle_count": None}),
+    "a long-life mode": ({"A": pack(charge_types="Fast Standard [Long_Life]")}, {"charge_limit_percent": 80}),
+    "that mode, switched off": (
+        {"A": pack(charge_types="[Standard] Long_Life")},
+        {"charge_limit_percent": None},
+    ),
+    "that mode, as an older file names it": (
+        {"A": pack(charge_type="Long Life")},
+        {"charge_limit_percent": 80},
+    ),
+    "that mode, stopping at 60": (
+        {"A": pack("Full", watts=0, charge_types="Standard [Long_Life]"), "AC": ON},
+        {"state": "holding", "charge_limit_percent": 60},
+    ),
+    "a threshold that its mode ignores": (
+        {"A": pack(charge_types="[Adaptive] Custom", charge_control_end_threshold=90)},
+        {"charge_limit_percent": None},
+    ),
+    "a threshold in its mode": (
+        {"A": pack(charge_types="Adaptive [Custom]", charge_control_end_threshold=90)},
+        {"charge_limit_percent": 90},
+    ),
+    "a threshold on the charger": (
+        {"A": pack(), "wall": ON | {"charge_control_end_threshold": 85}},
+        {"charge_limit_percent": 85},
+    ),
+    "between the thresholds": (
+        {"A": pack(watts=0, charge_control_start_threshold=40, charge_control_end_threshold=80), "AC": ON},
+        {"state": "holding"},
+    ),
+    "charging is inhibited": (
+        {"A": pack("Charging", watts=0, charge_behaviour="auto [inhibit-charge] force-discharge"), "AC": ON},
+        {"state": "holding"},
+    ),
+    "let down to the limit": (
+        {"A": pack(charge_control_end_threshold=50), "AC": ON},
+        {"state": "discharging", "draining_on_purpose": True},
+    ),
+    "draining below the limit": (
+        {"A": pack(charge_control_end_threshold=80, charge_behaviour="[auto] force-discharge"), "AC": ON},
+        {"draining_on_purpose": False},
+    ),
+    "a forced discharge": (
+        {"A": pack(charge_behaviour="auto [force-discharge]"), "AC": ON},
+        {"draining_on_purpose": True},
+    ),
+    "a stuck power file": ({"A": pack(watts=70, current_now=-500000, voltage_now=12000000)}, {"watts": 6}),
+    "current in the wrong unit": ({"A": pack(current_now=833, voltage_now=12000000)}, {"watts": 10}),
+    "power in the wrong unit": (
+        {"A": pack(watts=0.006, current_now=500000, voltage_now=12000000)},
+        {"watts": 6},
+    ),
+    "power repeated as current": (
+        {"A": pack(watts=1, current_now=1000000, voltage_now=12000000)},
+        {"watts": 1},
+    ),
+    "the time left settles it": (
+        {"A": pack(watts=60, current_now=500000, voltage_now=12000000, time_to_empty_avg=1800)},
+        {"watts": 60},
+    ),
+    "energy outvoted": ({"A": pack(capacity=25, charge_now=1000000, charge_full=4000000)}, {"percent": 25}),
+    "energy far over full": ({"A": pack(now=75, capacity=40)}, {"percent": 40}),
+    "energy stuck when full": ({"A": pack("Full", watts=0, capacity=100), "AC": ON}, {"percent": 100}),
+    "charging, says the status alone": (
+        {"A": bare(status="Charging", capacity=50, current_now=-500000), "AC": OFF},
+        {"state": "discharging", "plugged": False},
+    ),
+    "the kernel's test supplies": (
+        {"BAT0": pack(), "AC": OFF, "test_battery": bare(capacity=5), "test_ac": ON},
+        {"percent": 60, "plugged": False},
+    ),
+    "full of nothing": (
+        {"battery": bare(status="Full", capacity=0, present=b""), "ac": ON},
+        {"present": False},
+    ),
+    "all zeros": ({"BAT0": pack("Unknown", 0, 0, 0, energy_full_design=0, present=1)}, {"present": False}),
+    "a dummy by name": ({"A": pack(), "dummy-battery": bare(capacity=100)}, {"percent": 60}),
+    "a dead pack is no dummy": ({"A": pack(now=0, full=0, energy_full_design=50000000)}, {"present": True}),
+    "only the charger knows": (
+        {"gauge": GAUGE, "chip": {"type": "USB", "online": 1, "status": "Charging"}},
+        {"state": "charging", "plugged": True},
+    ),
+    "the charger has stopped": (
+        {"gauge": GAUGE, "chip": ON | {"status": "Not charging"}},
+        {"state": "holding"},
+    ),
+    "the charger is offline": (
+        {"gauge": GAUGE, "chip": {"type": "USB", "online": 0, "status": "Not charging"}},
+        {"state": "discharging", "plugged": False},
+    ),
+    "a charger that calls itself a battery": (
+        {"gauge": GAUGE, "pmic-charger": {"type": "Battery", "online": 1, "status": "Full"}},
+        {"state": "full", "percent": 70},
+    ),
+    "the charger and the current outvote the gauge": (
+        {"gauge": bare(capacity=70, current_now=900000), "chip": ON | {"status": "Charging"}},
+        {"state": "charging"},
+    ),
+    "a USB-C port is no charger": (
+        {
+            "A": pack("Unknown", watts=0),
+            "ucsi-source-psy-1": {"type": "USB", "online": 1, "status": "Charging"},
+        },
+        {"state": "holding"},
+    ),
     "empty files": (
         {"BAT0": dict.fromkeys(("type", "present", "status", "capacity", "energy_now", "energy_full"), b"")},
         {"present": True, "percent": None, "state": "unknown", "plugged": None},
@@ -153,9 +258,40 @@ def test_a_file_that_cannot_be_read_is_unknown(tmp_path):
     assert (reading.present, reading.percent, reading.watts) == (True, None, 10)
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "limit"),
+    [
+        ("bus/wmi/drivers/acer-wmi-battery/health_mode", "0", None),
+        ("devices/platform/samsung/battery_life_extender", "1", 80),
+        ("devices/platform/lg-laptop/battery_care_limit", "100", None),
+        ("devices/platform/sony-laptop/battery_care_limiter", "50", 50),
+        ("devices/platform/huawei-wmi/charge_control_thresholds", "40 70", 70),
+    ],
+)
+def test_a_limit_in_the_makers_own_file(tmp_path, path, text, limit):
+    (tmp_path / path).parent.mkdir(parents=True)
+    (tmp_path / path).write_text(f"{text}\n")
+    assert read(tmp_path / "class/power_supply", {"BAT0": pack()}).charge_limit_percent == limit
+
+
+@pytest.mark.parametrize(
+    ("supplies", "expected"),
+    [
+        ({"BAT0": bare(status="Unknown")}, (True, 42, "discharging", False)),
+        ({"BAT0": pack("Charging"), "ADP1": ON}, (True, 60, "charging", True)),
+        ({"cell": bare(status="Unknown"), "hidpp_battery_0": MOUSE}, (True, None, "unknown", None)),
+        ({"hidpp_battery_0": MOUSE}, (False, None, None, None)),
+        ({"test_battery": bare(capacity=42)}, (False, None, None, None)),
+    ],
+)
+def test_psutils_figures_stand_where_they_are_the_machines_and_none_is_better(tmp_path, supplies, expected):
+    base = BatteryReading(True, 42, State.DISCHARGING, False)
+    assert correct(base, str(write_supplies(tmp_path, supplies)))[:4] == expected
+
+
 def test_without_the_folder_the_base_stands(tmp_path):
     base = BatteryReading(True, 50, State.DISCHARGING)
-    assert correct(lambda: base, str(tmp_path / "absent")) == base
+    assert correct(base, str(tmp_path / "absent")) == base
 
 
 ATTRIBUTES = """type scope present status online capacity energy_now energy_full energy_full_design charge_now

@@ -31,7 +31,7 @@ def test_psutil_answers_when_the_systems_source_fails(monkeypatch, percent, plug
 
 def test_the_systems_source_answers_when_psutil_fails(monkeypatch):
     monkeypatch.setattr(psutil, "sensors_battery", fail)
-    monkeypatch.setattr(read, "_corrector", lambda: lambda base: base()._replace(percent=12))
+    monkeypatch.setattr(read, "_corrector", lambda: lambda base: base._replace(percent=12))
     assert read.read_battery().percent == 12
 
 
