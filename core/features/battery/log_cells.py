@@ -28,9 +28,7 @@ _CLAIMS = (
     | dict.fromkeys(("ac", "ac power", "mains", "plugged in", "online"), Claim.PLUGGED)
     | dict.fromkeys(("battery", "battery power", "on battery", "offline"), Claim.UNPLUGGED)
 )
-_ANSWERS: dict[str, bool] = dict.fromkeys(("1", "yes", "y", "true", "t", "on"), True) | dict.fromkeys(
-    ("0", "no", "n", "false", "f", "off"), False
-)
+_YES, _NO = ("1", "yes", "y", "true", "t", "on"), ("0", "no", "n", "false", "f", "off")
 # Hours from UTC, of the names that `date` prints and that stand for one zone only.
 _ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4, "WET": 0, "WEST": 1, "CET": 1} | {
     "CEST": 2,
@@ -71,7 +69,8 @@ def parse_claim(cell: str) -> Claim | None:
 
 
 def parse_yes(cell: str) -> bool | None:
-    return _ANSWERS.get(plain(cell).removesuffix(".0").rstrip("."))
+    word = plain(cell).removesuffix(".0").rstrip(".")
+    return word in _YES if word in _YES or word in _NO else None
 
 
 def parse_number(cell: str) -> float | None:
