@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from typing import Any
 
 from ...beliefs.notable import NotableEvent, at_or_below
+from ...engine.feature import Context
 from ...engine.snapshot import Snapshot
 from ...times import MINUTE
 from ..machine.presence import AWAY_BELOW
@@ -21,13 +22,12 @@ _AWAY_AFTER_SECONDS = 15 * MINUTE
 
 
 class Attention:
-    def __init__(
-        self, wake: Callable[[Collection[str]], None], notice: Callable[[NotableEvent], None]
-    ) -> None:
+    def __init__(self, context: Context) -> None:
         self.due_at: float | None = None
-        self._wake = wake
-        self._notice = notice
-        self._focus = FocusWatch(lambda: wake(()))
+        self._only_looks = context.wake is None
+        self._wake: Callable[[Collection[str]], None] = context.wake or (lambda _: None)
+        self._notice = context.notice
+        self._focus = FocusWatch(lambda: self._wake(()))
         self._told: dict[tuple[str, str, float], str] = {}  # by agent, session and time: the occasion
         self._known: dict[str, SessionKey] = {}  # by the need's key
         self._left_at: float | None = None
@@ -63,8 +63,12 @@ class Attention:
         untold = [need for need in needs if need.is_worth_telling and not watched.get(need.key)]
         self._sum_up_on_return(untold, snapshot)
         fresh = [need for need in untold if need.run.reason and _identity(need) not in self._told]
-        self._tell_when_gathered(fresh, snapshot)
-        self._follow_focus(needs, whereabouts, _is_there(snapshot))
+        if self._only_looks:  # a command notifies nobody, but its situation shows each request
+            for need in fresh:
+                self._tell(ASKED, [need] if need.blocks else ())
+        else:
+            self._tell_when_gathered(fresh, snapshot)
+            self._follow_focus(needs, whereabouts, _is_there(snapshot))
         return tuple(need._replace(told_by=self._told.get(_identity(need), "")) for need in needs)
 
     def saved(self) -> list[list[str | float]]:

@@ -31,7 +31,7 @@ class Agents(Feature):
         super().__init__(context)
         self.state = AgentsState()
         self._tracker = Tracker(context)
-        self._attention = Attention(context.wake, context.notice) if context.wake else None
+        self._attention = Attention(context)
         self._limit_edges = LimitEdges()
 
     def start(self) -> None:
@@ -41,35 +41,32 @@ class Agents(Feature):
         snapshot, tracker, attention = tick.snapshot, self._tracker, self._attention
         for event in tick.events.get(FOUND, ()):
             tracker.found += cast("list[Activity]", event.value)
-        for need in attention.looked_at(snapshot.of(AgentsState).needs, snapshot) if attention else ():
+        for need in attention.looked_at(snapshot.of(AgentsState).needs, snapshot):
             self._note_visit(need.run, need.since)
         tracker.catch_up(snapshot)
 
-        runs = tracker.runs.at(snapshot.now, tracker.doubted(), attention.unseen() if attention else ())
+        runs = tracker.runs.at(snapshot.now, tracker.doubted(), attention.unseen())
         whereabouts = {run.id: tracker.whereabouts(run) for run in runs}
         needs = tuple(needs_of(runs, tracker.runs.sessions))
         limits = tracker.limits.at(snapshot.now)
-        if attention:
-            hidden = tracker.runs.sessions.keys() - {run.key for run in runs}
-            needs = attention.weigh(needs, whereabouts, snapshot, hidden)
-            for edge in self._limit_edges.notice(limits, snapshot.now):
-                self.context.notice(edge)
+        hidden = tracker.runs.sessions.keys() - {run.key for run in runs}
+        needs = attention.weigh(needs, whereabouts, snapshot, hidden)
+        for edge in self._limit_edges.notice(limits, snapshot.now):
+            self.context.notice(edge)
         self.state = AgentsState(runs, tracker.work, whereabouts, limits, needs)
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        times = (self._attention and self._attention.due_at, self._limit_edges.due_at)
+        times = (self._attention.due_at, self._limit_edges.due_at)
         return min((max(0.05, at - now.wall) for at in times if at and at < now.wall + MINUTE), default=None)
 
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
         return {"visited": self._visit}
 
     def save(self, store: Store) -> Json:
-        told = self._attention.saved() if self._attention else []
-        return {"approvals": told, "limits_warned": self._limit_edges.saved()}
+        return {"approvals": self._attention.saved(), "limits_warned": self._limit_edges.saved()}
 
     def restore(self, store: Store, saved: Any) -> None:
-        if self._attention:
-            self._attention.restore(saved["approvals"])
+        self._attention.restore(saved["approvals"])
         self._limit_edges.restore(saved["limits_warned"])
 
     def load(self, store: Store, now: float) -> None:

@@ -1,5 +1,6 @@
 import pytest
 
+from support.agents import payload
 from support.waiting import wait_for
 from tidelamp.core.features.agents.visits import mark_visited
 from tidelamp.core.times import HOUR, MINUTE
@@ -100,3 +101,8 @@ def test_somebody_who_returns_gets_one_summary_in_place_of_the_rest(desk):
         ("While you were away", "Codex needs approval in orbit\nClaude Code finished in orbit")
     ]
     assert sorted(desk.withdrawn()) == ["say_agent_finished", "say_agent_waits"]
+
+
+def test_a_command_with_no_tray_shows_a_request_in_the_situation(user):
+    user.run("hook", input=payload("PermissionRequest"))
+    assert "an agent asked for approval" in user.json("situation")["fps"]
