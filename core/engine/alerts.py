@@ -1,7 +1,7 @@
 """What a feature declares in order to act unasked: conditions, and the alerts and holds that rest on them."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from ..declaration import Declaration
@@ -46,6 +46,18 @@ class Notice(NamedTuple):
     body: str
     action: Action | None = None  # the next step, which a click takes where the desktop allows
     action_label: str = ""
+
+
+class Addition(Declaration):
+    """What a later feature adds to an alert's notice: a sentence, and perhaps a better click."""
+
+    alert: str
+    sentence: Callable[[Snapshot], str | None] = lambda _: None
+    click: Callable[[Snapshot], tuple[Action, str] | None] = lambda _: None  # with its label
+
+    def added_to(self, notice: Notice, snapshot: Snapshot) -> Notice:
+        body = " ".join(filter(None, (notice.body.strip(), self.sentence(snapshot))))
+        return Notice(notice.title, body, *(self.click(snapshot) or (notice.action, notice.action_label)))
 
 
 class Episode(Declaration):
@@ -101,6 +113,8 @@ class Hold(Declaration):
     stop: Callable[[], None]
     switch: Setting[bool] | None = None
     obstacle: Callable[[Snapshot], str | None] = lambda _: None
+    ended_because: Callable[[Snapshot], str | None] = lambda _: None  # why `when` ended, in plain words
+    watches: Callable[[Snapshot], Iterable[str]] = lambda _: ()  # sensors to read at a tick, due or not
 
     @property
     def rule_id(self) -> str:

@@ -47,7 +47,9 @@ class Authority:
         proposed = {each.subject.rule_id for each in intentions}
         self._answers = {rule: answer for rule, answer in self._answers.items() if rule in proposed}
         ended = [hold for hold in self._active_holds() if hold.rule_id not in proposed]
-        decisions = [self._stop(hold, self._proposer.why_not(hold)) for hold in ended]
+        decisions = [
+            self._stop(hold, hold.ended_because(snapshot) or self._proposer.why_not(hold)) for hold in ended
+        ]
         outdated = [name for name, each in self._shown.items() if not _stands(each, snapshot, proposed)]
         decisions += (self._withdraw(name, "it is no longer true") for name in outdated)
         for intention in sorted(intentions, key=lambda each: -_urgency(each.subject, snapshot)):
@@ -113,14 +115,18 @@ class Authority:
         refusal = _refusal(hold, snapshot)
         if hold.name in self.holds:
             if not refusal:
+                self._note_held(hold, snapshot, since=self.holds[hold.name].since)
                 return None
             self._answers[hold.rule_id] = [refusal, None]
             return self._stop(hold, refusal)
         decision = self._if_new(Decision(Intention(hold), not refusal, refusal or _consent(hold)), None)
         if decision and decision.granted:
-            reason = next(iter(self._proposer.explain(hold, snapshot)), decision.reason)
-            self.holds[hold.name] = ActiveHold(hold.name, reason, snapshot.now)
+            self._note_held(hold, snapshot, since=snapshot.now)
         return decision
+
+    def _note_held(self, hold: Hold, snapshot: Snapshot, since: float) -> None:
+        reason = next(iter(self._proposer.explain(hold, snapshot)), _consent(hold))
+        self.holds[hold.name] = ActiveHold(hold.name, reason, since)
 
     def _if_new(self, decision: Decision, episode: int | None) -> Decision | None:
         rule_id = decision.intention.subject.rule_id

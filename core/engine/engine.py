@@ -16,7 +16,7 @@ from ..situation.signals import Signal
 from ..store.database import DAMAGE, Store
 from ..store.settings import Settings
 from ..store.settings_file import WatchedSettings
-from .alerts import Alert, Condition, Hold, Quiet
+from .alerts import Addition, Alert, Condition, Hold, Quiet
 from .authority import Authority, Decision
 from .chronology import BURST, DECIDED, FAILED, Announcement, Chronology, ChronologyEntry
 from .feature import Context, Feature, Tick, parts_of
@@ -26,6 +26,7 @@ from .snapshot import Snapshot
 from .storage import Storage
 
 SAVED_KEY = "body"
+_WATCH_SECONDS = 2  # a flood of hooks must not become a flood of readings
 _STORE_AWAITED = "the store is locked, so what was already said is not known yet"
 
 
@@ -55,7 +56,9 @@ class Engine:
         self._events = self._bus.subscribe(without=(NOTABLE, DECIDED))
         self._notable_events = self._bus.subscribe(BURST, topics=(NOTABLE,))
         self._beliefs = BeliefSet(parts_of(features, Quantity))
-        subjects = [*parts_of(features, Alert), *parts_of(features, Hold)]
+        self._holds = parts_of(features, Hold)
+        self._additions = parts_of(features, Addition)
+        subjects = [*parts_of(features, Alert), *self._holds]
         self.proposer = Proposer(parts_of(features, Condition), subjects)
         self._authority = Authority(subjects, self.proposer)
         self._quiet = parts_of(features, Quiet)
@@ -63,7 +66,7 @@ class Engine:
         self._chronology = Chronology(self._bus, self._storage)
         self._settings = WatchedSettings(folders.settings_file, [p for f in features for p in f.parts])
         self._signals: list[Signal] = []  # not saved yet
-        self._zone_read_at = 0.0
+        self._zone_read_at = self._watched_at = 0.0
 
         context = Context(folders, self._storage, lambda: self.snapshot, self._bus, self.notice, wake)
         self.features = [feature(context) for feature in features]
@@ -82,6 +85,7 @@ class Engine:
         self._follow_time_zone(now)
         self._read_store(now, files_changed, clock_was_set=now.clock_was_set_since(before.moment))
 
+        self._watch_for_holds(now)
         self.sampler.sample(now, files_changed=files_changed)
         self._update_features(files_changed)
         for edge in (*self.proposer.edges(self.snapshot), *self._beliefs.edges(self.snapshot.beliefs)):
@@ -163,7 +167,11 @@ class Engine:
         wording = (
             subject.notice if decision.granted and not decision.stops and isinstance(subject, Alert) else None
         )
-        announcement = Announcement(decision, wording(self.snapshot, details) if wording else None)
+        notice = wording(self.snapshot, details) if wording else None
+        for addition in self._additions:
+            if notice and addition.alert == subject.name:
+                notice = addition.added_to(notice, self.snapshot)
+        announcement = Announcement(decision, notice)
         self._bus.publish(Event(DECIDED, INTROSPECTION, announcement, self.snapshot.moment))
         return announcement
 
@@ -195,6 +203,11 @@ class Engine:
 
     def _states(self) -> dict[type, object]:
         return {type(feature.state): feature.state for feature in self.features}
+
+    def _watch_for_holds(self, now: Moment) -> None:
+        if now.steady - self._watched_at >= _WATCH_SECONDS:
+            self._watched_at = now.steady
+            self.sampler.read_soon(name for hold in self._holds for name in hold.watches(self.snapshot))
 
     def _follow_time_zone(self, now: Moment) -> None:
         if now.steady - self._zone_read_at >= SLOW_PERIOD_SECONDS:

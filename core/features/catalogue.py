@@ -18,6 +18,7 @@ FEATURES = (
     "workspaces",
     "journal",
     "agents",
+    "power",
     "cycle",
     "felt",
     "pause",

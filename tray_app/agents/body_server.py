@@ -25,6 +25,7 @@ from ...core.times import iso_utc
 from ...core.version import VERSION
 from ..service import live
 from ..service.client import ring
+from .power_tool import power_tool
 from .repeats_tool import repeats_tool
 
 _Answer = dict[str, Any]
@@ -99,6 +100,7 @@ def build_server(folders: Folders) -> MCPServer:
     server = MCPServer("tidelamp", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
     body = _Body(folders)
     check_repeats = repeats_tool(folders, body.workspace_named)
+    battery_until = power_tool(folders)
     tools: dict[Callable[..., _Answer], dict[str, str]] = {
         body.body: {},
         body.log_pulse: {},
@@ -106,11 +108,14 @@ def build_server(folders: Folders) -> MCPServer:
         body.add_reminder: {},
         body.request_action: live.offered_actions(),
         check_repeats: {},
+        battery_until: {},
     }
     for tool, choices in tools.items():
         lines = [" ".join((tool.__doc__ or "").split()), *(f"- {key}: {say}" for key, say in choices.items())]
         hints = ToolAnnotations(
-            read_only_hint=tool in (body.body, check_repeats), destructive_hint=False, open_world_hint=False
+            read_only_hint=tool in (body.body, check_repeats, battery_until),
+            destructive_hint=False,
+            open_world_hint=False,
         )
         server.add_tool(_explained(tool), description="\n".join(lines), annotations=hints)
     return server

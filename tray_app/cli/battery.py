@@ -17,6 +17,7 @@ from ...core.folders import Folders
 from ...core.store.database import Store, StoreError
 from ...core.text import count_of, one_line
 from ...core.times import iso_utc
+from . import battery_until
 from .output import print_json, tell, warn
 from .parser import examples
 
@@ -31,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     actions = parser.add_subparsers(dest="action", metavar="[ACTION]")
+    battery_until.configure(actions.add_parser("until", help=battery_until.SUMMARY))
 
     summary = "run a recorded log through the forecaster, storing nothing"
     replay = actions.add_parser("replay", help=summary, description=f"{summary.capitalize()}.")
@@ -54,6 +56,8 @@ def run(options: argparse.Namespace) -> None:
     require_settings(folders.settings_file)
     if options.action == "import":
         _import(folders, _upower_logs() if options.upower else [options.file])
+    elif options.action == "until":
+        battery_until.run(folders, options)
     else:
         _show(folders, as_json=options.json)
 

@@ -13,6 +13,7 @@ COMMANDS = {
     "log": "list pulses, oldest first",
     "workspace": "add, list, switch or remove workspaces",
     "battery": "show the battery, or replay or import a recorded log",
+    "awake": "keep the machine awake while agents work, or for some minutes",
     "history": "open the history page",
     "export": "write all data as CSV, JSON or DuckDB",
     "erase": "delete everything that Tidelamp has stored",

@@ -23,7 +23,7 @@ from .background import Background, log
 from .controls import Controls
 
 _NOTIFY_PAUSES = (3, 20)  # at login the notification service can come up after us
-_HOLDS, _NOTIFY = "holds", "notify "
+_HOLD, _NOTIFY = "hold ", "notify "
 
 
 class Actions:
@@ -60,9 +60,7 @@ class Actions:
         log.info("%s: %s", subject.name, decision.reason)
         failed = partial(self._note_failure, decision, f"Could not {subject.aim}.")
         if isinstance(subject, Hold):
-            self.background.start(
-                _HOLDS, subject.stop if decision.stops else subject.start, failed, in_turn=True
-            )
+            self._change_hold(subject, failed, stops=decision.stops)
         elif decision.stops:
             withdraw = partial(self._tray.withdraw, subject.name)
             self.background.start(_NOTIFY + subject.name, withdraw, failed, in_turn=True)
@@ -95,8 +93,18 @@ class Actions:
             from ..desktop.dialogs import close_dialogs
 
             close_dialogs()
-            waited_for = [_HOLDS, *(name for name, each in self._handlers.items() if each.must_finish)]
+            waited_for = [_HOLD + each.decision.intention.subject.name for each in ended]
+            waited_for += (name for name, each in self._handlers.items() if each.must_finish)
             self.background.finish(waited_for, seconds=5)
+
+    def _change_hold(self, hold: Hold, failed: Callable[[str], None], *, stops: bool) -> None:
+        def not_started(cause: str) -> None:
+            failed(cause)
+            # The engine takes it for ended, so a later start that waited its turn must end too.
+            self._change_hold(hold, failed, stops=True)
+
+        work, on_failure = (hold.stop, failed) if stops else (hold.start, not_started)
+        self.background.start(_HOLD + hold.name, work, on_failure, in_turn=True)
 
     def _handle(self, action: Action, failed: Callable[[str], None]) -> None:
         from ..desktop import screen

@@ -42,6 +42,7 @@ def test_an_agent_reads_the_body_and_acts_through_it(user, tmp_path):
         "add_reminder": {"name", "cron", "text"},
         "request_action": {"name"},
         "check_repeats": {"since", "workspace"},
+        "battery_until": {"when"},
     }
     assert set(offered_actions()) == {"ask_attention", "scan_patterns"}
     assert all(action in tools["request_action"].description for action in offered_actions())

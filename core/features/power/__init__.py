@@ -1,0 +1,1 @@
+"""Making the battery last, and keeping the machine awake."""

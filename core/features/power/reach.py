@@ -1,0 +1,70 @@
+"""Whether the battery lasts until a given time, and the draw that would get there."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ...errors import InputError
+from ...text import one_line
+from ...times import DAY, HOUR, MINUTE, iso_or_none, local_clock
+
+UNTIL_KEY = "needed_until"
+
+_LONGEST_DAYS = 7
+_TOMORROW_WITHIN = 16 * HOUR  # "9:00" in the evening is tomorrow's; a time of this afternoon is a slip
+_LASTS = {"yes": "Lasts", "likely": "Likely to last", "unlikely": "Unlikely to last", "no": "Will not last"}
+
+
+class Reach(NamedTuple):
+    until: float | None = None
+    verdict: str | None = None
+    max_percent_per_hour: float | None = None
+    max_watts: float | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"until": iso_or_none(self.until)}
+
+
+def parse_until(text: str, now: float) -> float:
+    from ...typed_times import parse_future
+
+    until = parse_future(text, now, tomorrow_within=_TOMORROW_WITHIN)
+    if until - now > _LONGEST_DAYS * DAY:
+        raise InputError(f"'{one_line(text, 40)}' is over {_LONGEST_DAYS} days away; name a nearer time")
+    return until
+
+
+def judge_reach(battery: Mapping[str, Any], until: float, now: float) -> Reach:
+    """`battery` is that part of `status --json`, which a tray of any version gives."""
+    minutes, percent, full_wh = max(1, until - now) / MINUTE, battery["percent"], battery["full_wh"]
+    verdict = None
+    if battery["minutes_left"] is not None:
+        ends = {"yes": "minutes_low", "likely": "minutes_left", "unlikely": "minutes_high"}
+        verdict = next((word for word, end in ends.items() if battery[end] >= minutes), "no")
+    if percent is None:
+        return Reach(until, verdict)
+    rate = percent / minutes * 60
+    return Reach(until, verdict, round(rate, 2), round(rate / 100 * full_wh, 2) if full_wh else None)
+
+
+def verdict_in_words(battery: Mapping[str, Any], until: float, now: float) -> str:
+    verdict, clock = judge_reach(battery, until, now).verdict, local_clock(until, now)
+    if verdict:
+        return f"{_LASTS[verdict]} until {clock}"
+    if battery["present"] is False:
+        return f"This machine has no battery to last until {clock}"
+    return (
+        f"Needed until {clock}; {'plugged in, so no forecast' if battery['plugged'] else 'no forecast yet'}"
+    )
+
+
+def draw_in_words(battery: Mapping[str, Any], until: float, now: float) -> str | None:
+    _, _, rate, watts = judge_reach(battery, until, now)
+    if rate is None:
+        return None
+    most, drawn, shape = (
+        (watts, battery["watts"], "{:.1f} W")
+        if watts
+        else (rate, battery["drain_percent_per_hour"], "{:.1f} %/h")
+    )
+    present = f"; it draws {shape.format(drawn)}" if drawn and battery["minutes_left"] is not None else ""
+    return f"{shape.format(most)} or less gets there{present}"

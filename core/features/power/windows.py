@@ -1,0 +1,55 @@
+"""Holds on Windows. Written from its documentation, and never run."""
+
+import ctypes
+import os
+import sys
+from ctypes import wintypes
+
+from ...errors import TidelampError
+from .system_hold import OnLoss, Release
+
+assert sys.platform == "win32"
+
+NO_SAVER = "Windows could keep its power mode after a crash"
+
+_SIMPLE_STRING = 1
+_SYSTEM_REQUIRED = 1  # 0 would keep the screen lit
+
+
+class _ReasonContext(ctypes.Structure):
+    _fields_ = (
+        ("version", wintypes.ULONG),
+        ("flags", wintypes.DWORD),
+        ("text", wintypes.LPCWSTR),
+        ("rest_of_union", wintypes.LPVOID * 3),
+    )
+
+
+def keep_awake() -> Release:
+    """A power request ends when its handle closes."""
+    kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+    kernel.PowerCreateRequest.restype = wintypes.HANDLE
+    reason = _ReasonContext(0, _SIMPLE_STRING, "You asked Tidelamp to keep this machine awake")
+    request = wintypes.HANDLE(kernel.PowerCreateRequest(ctypes.byref(reason)))
+
+    def release() -> None:
+        kernel.PowerClearRequest(request, _SYSTEM_REQUIRED)
+        kernel.CloseHandle(request)
+
+    if not kernel.PowerSetRequest(request, _SYSTEM_REQUIRED):
+        error = ctypes.WinError(ctypes.get_last_error())
+        release()
+        raise error
+    return release
+
+
+def has_saver() -> bool:
+    return False
+
+
+def hold_saver(_: OnLoss) -> Release:
+    raise TidelampError(NO_SAVER)
+
+
+def open_saver_setting() -> None:
+    os.startfile("ms-settings:batterysaver")

@@ -1,0 +1,65 @@
+"""`awake`, `battery until` and the agents' tool, with no tray."""
+
+import json
+import time
+
+import pytest
+
+from tidelamp.core.errors import InputError, TidelampError
+from tidelamp.core.features.battery.feature import Battery
+from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.power.reach import parse_until
+from tidelamp.core.times import HOUR
+from tidelamp.tray_app.agents.power_tool import power_tool
+from tidelamp.tray_app.cli.main import run_command
+
+
+@pytest.fixture
+def tidelamp(monkeypatch, capsys):
+    battery = BatteryReading(True, 80, State.DISCHARGING, False, watts=10, full_wh=50)
+    monkeypatch.setattr(Battery, "read", lambda _: battery)
+
+    def run(*arguments):
+        assert run_command(list(arguments)) == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_a_goal_is_judged_kept_and_dropped_and_an_agents_question_leaves_it_alone(tidelamp, folders):
+    goal = json.loads(tidelamp("battery", "until", "1h", "--json"))
+    assert (goal["verdict"], goal["max_percent_per_hour"], goal["max_watts"]) == ("yes", 80, 40)
+    answer = power_tool(folders)("20h")
+    assert (answer["verdict"], answer["max_watts"], answer["user_needs_until"]) == ("no", 2, goal["until"])
+    assert tidelamp("battery", "until").startswith("Lasts until")
+    tidelamp("battery", "until", "off")
+    assert set(json.loads(tidelamp("battery", "--json", "until")).values()) == {None}
+
+
+def test_with_no_battery_it_says_so(tidelamp, monkeypatch):
+    monkeypatch.setattr(Battery, "read", lambda _: BatteryReading())
+    assert tidelamp("battery", "until", "2h").startswith("This machine has no battery")
+    assert tidelamp("battery", "until") == "No time is being watched.\n"
+
+
+def test_a_time_just_past_is_refused_and_one_after_midnight_is_not():
+    evening = time.mktime((2027, 1, 12, 23, 0, 0, 0, 0, -1))
+    assert parse_until("1:00", evening) == evening + 2 * HOUR
+    for text, cause in (("22:00", "has passed"), ("25:00", "cannot tell"), ("8 days", "over 7 days")):
+        with pytest.raises(InputError, match=cause):
+            parse_until(text, evening)
+
+
+def test_the_choice_is_a_setting_and_minutes_need_a_tray(tidelamp, folders):
+    assert tidelamp("awake", "off") == "Keep awake: off.\n"
+    assert not folders.settings_file.exists()
+    tidelamp("awake", "Agents")
+    assert tidelamp("awake") == "Keep awake: while agents work.\n"
+    with pytest.raises(TidelampError, match="only a running tray"):
+        tidelamp("awake", "2h")
+
+
+@pytest.mark.parametrize("what", ["0", "-5", "nan", "inf", "1441", "always", ""])
+def test_other_words_are_refused(tidelamp, what):
+    with pytest.raises(InputError, match="say agents, off or some minutes"):
+        tidelamp("awake", what)

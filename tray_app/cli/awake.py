@@ -1,0 +1,92 @@
+"""`tidelamp awake`."""
+
+import time
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from datetime import datetime
+
+from ...core.engine.report import Json
+from ...core.errors import InputError, TidelampError
+from ...core.features.catalogue import all_parts, require_settings
+from ...core.features.power.awake import AWAKE_FOR, MODE
+from ...core.folders import Folders
+from ...core.store.settings_file import change_setting
+from ...core.text import one_line
+from ...core.times import DAY, MINUTE, local_clock
+from ...core.typed_times import span_seconds
+from ..service.client import ask
+from ..service.live import current_report
+from .output import print_json, tell
+from .parser import examples
+
+_LONGEST_MINUTES = DAY // MINUTE
+_PATIENCE_SECONDS = 15  # the desktop and then logind may each hang
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("what", nargs="?", metavar="agents|off|MINUTES", help="without it, say which")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.epilog = examples("tidelamp awake agents", "tidelamp awake 90", "tidelamp awake off")
+
+
+def run(options: Namespace) -> None:
+    folders = Folders.for_user()
+    mode = require_settings(folders.settings_file).get(MODE)
+    word = None if options.what is None else options.what.strip().lower()
+    if word in MODE.choices:
+        if word != mode:
+            change_setting(folders.settings_file, MODE.key, word or mode, all_parts())
+        _ask_for(folders, 0)
+    elif word is not None and not _ask_for(folders, _minutes(word)):
+        raise TidelampError("only a running tray can keep the machine awake; start it with: tidelamp")
+    status = _settled_status(folders)
+    state = status["power"]["awake"]
+    if word and state["problem"]:
+        raise TidelampError(f"cannot keep the machine awake: {state['problem']}")
+    if options.json:
+        print_json(state)
+    else:
+        print(_in_words(state, running=status["running"]))
+    if state["mode"] != "off" and not status["running"]:
+        tell("The tray is not running, so nothing is held; start it with: tidelamp")
+
+
+def _minutes(word: str) -> float:
+    minutes = (span_seconds(word) or 0) / MINUTE
+    with suppress(ValueError):
+        minutes = float(word)
+    if not 0 < minutes <= _LONGEST_MINUTES:
+        raise InputError(
+            f"say agents, off or some minutes up to {_LONGEST_MINUTES:,}, not '{one_line(word, 40)}'"
+        )
+    return minutes
+
+
+def _ask_for(folders: Folders, minutes: float) -> bool:
+    return ask(folders, {"do": "click", "action": [AWAKE_FOR, str(minutes)]}) is not None
+
+
+def _settled_status(folders: Folders) -> Json:
+    """Once the system has answered."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while "power" in (status := current_report(folders).data):
+        state = status["power"]["awake"]
+        is_asking = status["running"] and state["wanted"] and not (state["held"] or state["obstacle"])
+        if not is_asking or time.monotonic() > deadline:
+            return status
+        time.sleep(0.1)
+    raise TidelampError("the running tray is too old to keep the machine awake; restart it")
+
+
+def _in_words(state: Json, *, running: bool) -> str:
+    spans = ["while agents work"] if state["mode"] == "agents" else []
+    if state["until"]:
+        spans.insert(
+            0, f"until {local_clock(datetime.fromisoformat(state['until']).timestamp(), time.time())}"
+        )
+    if not spans:
+        return "Keep awake: off."
+    now = "It is held awake now." if state["held"] else ""
+    if running and not now:
+        now = f"It may sleep now: {state['obstacle'] or 'no agent is working'}."
+    return f"Keep awake: {', and '.join(spans)}. {now}".strip()
