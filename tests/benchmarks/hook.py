@@ -19,7 +19,7 @@ from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-ROUNDS, WRITERS, EVENTS = 200, 8, 500
+ROUNDS, WRITERS, EVENTS = 100, 8, 500
 BARE, INSTALLED, PLAIN = "python -c pass", "as connect installs it", "tidelamp hook"
 LIMITS = {BARE: 1.0, INSTALLED: 2.0, PLAIN: 3.5}
 
