@@ -1,13 +1,11 @@
 """Linux: psutil's reading, corrected and completed from the kernel's power-supply folder."""
 
-import os
-
 from ...text import one_line
 from ...times import HOUR
 from . import plausible
 from .combine import combine
 from .linux_limit import charge_limit
-from .linux_supply import SUPPLIES, Supply, list_supplies
+from .linux_supply import SUPPLIES, Supply, list_names, list_supplies
 from .reading import BatteryReading, Pack, Peripheral, State
 
 _LEVELS = ("critical", "low", "normal", "high", "full")
@@ -36,10 +34,9 @@ def correct(base: BatteryReading, folder: str = SUPPLIES) -> BatteryReading:
             plugged = plugged if adapters else base.plugged
             if packs[0].percent is None and base.percent:  # psutil takes a blank gauge for an empty one
                 packs[0] = packs[0]._replace(percent=base.percent)
-    packs = [
-        pack._replace(state=_state(battery, pack, adapters, plugged))
-        for battery, pack in zip(batteries, packs, strict=True)
-    ]
+    for number, (battery, pack) in enumerate(zip(batteries, packs, strict=True)):
+        if (state := _state(battery, pack, adapters, plugged)) is not pack.state:
+            packs[number] = pack._replace(state=state)
     peripherals = [
         _peripheral(supply)
         for supply in supplies
@@ -60,7 +57,7 @@ def is_own_battery(supply: Supply) -> bool:
 
 def _seen_by_psutil(folder: str) -> str | None:
     """The supply that it reads, by its own rule."""
-    names = os.listdir(folder) if os.path.isdir(folder) else []
+    names = list_names(folder)
     return min((name for name in names if name.startswith("BAT") or "battery" in name.lower()), default=None)
 
 

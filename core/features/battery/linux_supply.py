@@ -2,7 +2,6 @@
 
 import os
 import re
-from functools import cached_property
 
 from .reading import State
 
@@ -30,23 +29,28 @@ class Supply:
     def __init__(self, folder: str, name: str) -> None:
         self.name = name
         self._path = f"{folder}/{name}"
-        self._texts: dict[str, str] = {}  # so that one reading sees one value of each file
+        # So that one reading sees one value of each file. Most that are asked for do not exist.
+        self._texts: dict[str, str | None] = dict.fromkeys(list_names(self._path))
+        self.kind = self._kind()
+        self.state = _STATES.get(self.word("status"), State.UNKNOWN)
 
     def text(self, attribute: str) -> str:
-        if attribute not in self._texts:
-            self._texts[attribute] = read_attribute(f"{self._path}/{attribute}")
-        return self._texts[attribute]
+        text = self._texts.get(attribute, "")
+        if text is None:
+            text = self._texts[attribute] = read_attribute(f"{self._path}/{attribute}")
+        return text
 
     def word(self, attribute: str) -> str:
         return self.text(attribute).lower()
 
     def number(self, attribute: str) -> float | None:
-        text = self.text(attribute)
+        if attribute not in self._texts:
+            return None
         try:
-            value = float(text) if text else None
+            value = float(self.text(attribute))
         except ValueError:
             return None
-        return value if value is not None and abs(value) < 2**31 - 1 else None  # the kernel's are C ints
+        return value if abs(value) < 2**31 - 1 else None  # the kernel's are C ints
 
     def units(self, attribute: str) -> float | None:
         """A figure in whole units, from the kernel's millionths."""
@@ -55,14 +59,10 @@ class Supply:
 
     def choice(self, attribute: str) -> str:
         """The value in force, of those that a file lists: `Fast [Long_Life]` gives "long life"."""
-        return self.word(attribute).rpartition("[")[2].partition("]")[0].replace("_", " ")
+        text = self.word(attribute)
+        return text and text.rpartition("[")[2].partition("]")[0].replace("_", " ")
 
-    @property
-    def state(self) -> State:
-        return _STATES.get(self.word("status"), State.UNKNOWN)
-
-    @cached_property
-    def kind(self) -> str:
+    def _kind(self) -> str:
         """The supply's type, guessed where it gives none."""
         stated = self.word("type")
         is_charger = "charger" in self.name.lower() and stated in ("", "unknown", "battery")
@@ -101,8 +101,12 @@ class Supply:
 
 
 def list_supplies(folder: str = SUPPLIES) -> list[Supply]:
+    return [Supply(folder, name) for name in sorted(list_names(folder)) if name not in _TEST_SUPPLIES]
+
+
+def list_names(folder: str) -> list[str]:
     try:
-        return [Supply(folder, name) for name in sorted(os.listdir(folder)) if name not in _TEST_SUPPLIES]
+        return os.listdir(folder)
     except OSError:
         return []
 

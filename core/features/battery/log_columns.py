@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...times import DAY
 from .log_cells import Claim, parse_number, parse_state, parse_yes, plain
 
 COLUMNS = ("time", "percent", "state", "watts", "full_wh", "health_percent")
@@ -27,6 +28,7 @@ _YES_AND_NO = {
     "unplugged": (Claim.UNPLUGGED, Claim.PLUGGED),
     "charging": (Claim.CHARGING, Claim.NOT_CHARGING),
 }
+_SERIAL_OF_1970, _SERIAL_OF_2000, _SERIAL_OF_2100 = 25569, 36526, 73051
 _SEPARATORS = (",", ";", "\t", "|", None)
 _TIME_LIKE = re.compile(r"\d{9}|\d\D+\d+\D+\d+\D+\d\d?:\d\d")
 _BATTERY_STATS_ROW = re.compile(r"\d+ [\d.]+ [012] \d{4}/\d\d/\d\d ")
@@ -39,12 +41,15 @@ class Layout(NamedTuple):
     skipped_lines: int  # the header, and whatever is above it
     header: list[str] | None = None
     in_fractions: bool = False  # the charge runs from 0 to 1
+    in_days: bool = False  # times are a spreadsheet's serial numbers
 
     def pick(self, cells: list[str]) -> list[str]:
         """A row's cells in the order of `COLUMNS`, with what other columns say put in their place."""
         named = {name: cells[place] for name, place in self.places.items() if place < len(cells)}
         if "date" in named:
             named["time"] = _joined(named["date"], named.get("time", ""))
+        if self.in_days and (days := parse_number(named.get("time", ""))):
+            named["time"] = str(round((days - _SERIAL_OF_1970) * DAY))
         if "percent" not in self.places:
             named["percent"] = _ratio(named, "energy") or _ratio(named, "charge")
         elif self.in_fractions and (fraction := parse_number(named.get("percent", ""))):
@@ -76,7 +81,7 @@ def find_layout(lines: Sequence[str]) -> Layout | str:
         for separator in _SEPARATORS:
             cells = split(line, separator)
             if stateless is None and (places := _unnamed_places(cells, lines[: number - 1], separator)):
-                return Layout(separator, places, title_lines)
+                return _checked(Layout(separator, places, title_lines), lines[title_lines:])
             places = _named_places(cells)
             missing = _missing(places)
             if len(missing) == 1 and len(cells) > 1:
@@ -135,7 +140,8 @@ def _unnamed_places(cells: list[str], above: Sequence[str], separator: str | Non
 def _checked(layout: Layout, lines: Sequence[str]) -> Layout:
     """With what the first rows show that the header does not."""
     rows = [cells for line in lines if len(cells := split(line, layout.separator)) > 1]
-    places = dict(layout.places)
+    filled = {place for cells in rows for place, cell in enumerate(cells) if cell}
+    places = {name: at for name, at in layout.places.items() if at in filled or name not in _YES_AND_NO}
     if not places.keys() & {"state", *_YES_AND_NO}:
         states = (place for cells in rows for place, cell in enumerate(cells) if parse_state(cell))
         if (place := next(states, None)) is not None:
@@ -143,7 +149,9 @@ def _checked(layout: Layout, lines: Sequence[str]) -> Layout:
     name = plain(layout.header[places["percent"]]) if layout.header and "percent" in places else "%"
     charges = [charge for cells in rows if (charge := parse_number(layout.pick(cells)[1]))]
     in_fractions = not re.search("%|percent|pct", name) and 0 < max(charges, default=0) <= 1
-    return layout._replace(places=places, in_fractions=in_fractions)
+    times = [time for cells in rows if (time := parse_number(layout.pick(cells)[0])) is not None]
+    in_days = any(time % 1 for time in times) and _SERIAL_OF_2000 < min(times) <= max(times) < _SERIAL_OF_2100
+    return layout._replace(places=places, in_fractions=in_fractions, in_days=in_days)
 
 
 def _joined(date: str, time: str) -> str:

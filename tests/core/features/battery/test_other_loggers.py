@@ -30,6 +30,8 @@ LOGS = {
     "an unnamed state": "time,percent,mode\n" + rows("70,Discharging", "69,Discharging"),
     "fractions": "time,level,charging\n" + rows("0.7,false", "0.69,false"),
     "date and time apart": "Date,Time,%\n14/03/2026,09:40,70\n14/03/2026,09:45,69\n",
+    "a spreadsheet's days": "date,level\n46095.402778,70\n46095.40625,69\n",
+    "an empty flag": "time,percent,charging\n" + rows("70,", "69,"),
     "no header": "2026-03-14 09:40:00,70%,No\n2026-03-14 09:45:00,69%,No\n",
     "two bare columns": rows(70, 69),
     "battery-stats": f"{TIME} 70.00 1 2026/03/14 09:40:00 -\n{TIME + 300} 69.00 1 2026/03/14 09:45:00 -\n",
