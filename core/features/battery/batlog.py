@@ -14,23 +14,29 @@ _CHARGER_CONNECTED, _CHARGING = 1, 2  # bits of LegacyBatteryInfo's Flags
 
 
 def is_batlog(lines: Sequence[str]) -> bool:
+    lines = [_tidy(line) for line in lines]
     return any(map(_DATE.match, lines)) and any(map(_CHARGE.search, lines))
 
 
 def table(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     """Each entry's line number, and its cells in the order of `log_columns.COLUMNS`."""
-    start, date = 0, ""
+    start, date, has_charge = 0, "", False
     entry: list[str] = []
-    for number, line in enumerate(lines, 1):
-        line = line.replace("\0", "").strip()
-        if _DATE.match(line):
-            if date:
+    for number, line in enumerate(map(_tidy, lines), 1):
+        is_date, is_charge = bool(_DATE.match(line)), bool(_CHARGE.search(line))
+        if is_date or (is_charge and has_charge):  # a second charge has lost its date, and is damaged
+            if date or has_charge:
                 yield start, [date, *_cells("\n".join(entry))]
-            start, date, entry = number, line, []
-        elif len(entry) < _LONGEST_ENTRY_LINES:
+            start, date, entry, has_charge = number, line if is_date else "", [], False
+        has_charge |= is_charge
+        if len(entry) < _LONGEST_ENTRY_LINES:
             entry.append(line)
-    if date:
+    if date or has_charge:
         yield start, [date, *_cells("\n".join(entry))]
+
+
+def _tidy(line: str) -> str:
+    return " ".join(line.replace("\0", "").split())
 
 
 def _cells(text: str) -> list[str]:

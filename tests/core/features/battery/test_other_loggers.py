@@ -57,6 +57,11 @@ def test_batlog_gives_power_and_health_and_a_cut_entry_is_damaged(tmp_path):
     assert (whole[3:6], cut) == (pytest.approx((11.4, 57, 80)), None)
 
 
+def test_a_batlog_entry_that_lost_its_date_is_not_taken_for_the_one_before(tmp_path):
+    first, lost = read(tmp_path, ioreg(40, 3500) + ioreg(41, 100).replace("Sat Mar 14", "???"))
+    assert (first.percent, lost) == (70, None)
+
+
 @pytest.mark.parametrize(
     ("header", "cells", "states"),
     [
