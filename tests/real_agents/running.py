@@ -41,7 +41,7 @@ class RunningAgent:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while (seen := self.states()) != [*states] and time.monotonic() < deadline:
             time.sleep(0.2)
-        assert seen == [*states], self.pane.screen()
+        assert seen == [*states], f"{seen} in place of {states}, beside:\n{self.pane.screen()}"
 
     def kill(self):
         for process in self.pane.processes():

@@ -100,6 +100,7 @@ def test_escape_during_a_command(agent, command):
     agent.prompt(command.call)
     wait_until_asked(agent)
     command.approve()
+    time.sleep(1)  # until it has drawn the screen that takes the key
     agent.pane.press(*agent.program.interrupt)
     agent.expect("interrupted")
 
@@ -107,6 +108,7 @@ def test_escape_during_a_command(agent, command):
 def test_escape_while_the_model_thinks(agent):
     agent.prompt(Think())
     agent.expect("working")
+    time.sleep(1)  # until it has drawn the screen that takes the key
     agent.pane.press(*agent.program.interrupt)
     try:
         agent.expect("interrupted")
