@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...store.database import Store
-from ...times import DAY, HOUR
+from ...times import HOUR
 from .curve import TOP_PERCENT
 from .forecast import Forecaster
 from .reading import State
@@ -21,7 +21,8 @@ _HEARTBEAT_SECONDS = 270  # so that a longer gap than five minutes always means 
 _JUMP_POINTS = 3
 _PRIMING_ROWS = {State.DISCHARGING: 400, State.CHARGING: 40}  # some 25 hours on battery, and a charge
 _DEEP_DISCHARGES = 5  # older ones than those rows, recalled for the curve
-_DEEP_WITHIN_SECONDS, _DEEP_SECONDS = 180 * DAY, 4 * HOUR
+_DEEP_WITHIN_ROWS = 5000  # on battery: 300 hours, or 1,200 once thinned
+_DEEP_SECONDS = 4 * HOUR
 _DEEP_PERCENT = TOP_PERCENT - 10
 _LITTLE_HISTORY_ROWS = 100  # about one discharge
 _IMPORT_BATCH_ROWS = 20_000  # the tray must not find the store locked for long
@@ -82,7 +83,10 @@ def _deep_discharges(store: Store, before: int) -> list[_Row]:
     """The last hours of the latest discharges that went low."""
     between = "FROM battery_samples WHERE state = 'discharging' AND time >= ? AND time < ?"
     latest_low = f"SELECT time {between} AND percent > 0 AND percent < ? ORDER BY time DESC LIMIT 1"
-    since = before - _DEEP_WITHIN_SECONDS
+    oldest = store.query(
+        f"SELECT time {between} ORDER BY time DESC LIMIT 1 OFFSET ?", (0, before, _DEEP_WITHIN_ROWS)
+    )
+    since = oldest[0][0] if oldest else 0
     rows: list[_Row] = []
     for _ in range(_DEEP_DISCHARGES):
         if not (low := store.query(latest_low, (since, before, _DEEP_PERCENT))):
