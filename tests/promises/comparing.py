@@ -21,6 +21,7 @@ _FREE = [
     "export json.state.value",
     "export json.tidelamp_export",
     "patterns state --json.hash",
+    "patterns state --json.log",  # a release also logged steps that had not run
     "situation --json.fps.*.*",
     "situation --json.pickupHistory",
     "export json.intake_log.time",

@@ -63,8 +63,6 @@ def _begin(
         pattern = patterns.get(name)
         if pattern and state.learn(name, pattern.signature, pattern.replaces) and pattern.parents:
             state.mark("q_mutate", name)
-    if findings and findings[0].pattern in patterns:
-        state.mark("a_abstract", findings[0].pattern)
     if findings and findings[0].score:  # a note has none
         state.mark("s_score", f"{findings[0].score:.2f}")
 

@@ -76,7 +76,6 @@ def test_scan_proposes_and_changes_nothing(user, project):
     assert state["log"] == [
         "0:init",
         "1:q_scan(.)",
-        "1:a_abstract(filter_map)",
         f"1:s_score({finding['score']:.2f})",
         f"1:learn({result['discoveries'][0]['name']})",
     ]

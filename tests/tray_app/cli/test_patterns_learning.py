@@ -123,7 +123,7 @@ def test_undoing_counts_as_a_no(user, project):
     steps = [
         mark.partition(":")[2].partition("(")[0] for mark in user.json("patterns", "state", project)["log"]
     ]
-    assert steps == ["init", "a_lint", "a_abstract", "s_score", "accept", "undo"]
+    assert steps == ["init", "a_lint", "s_score", "accept", "undo"]
 
 
 def test_conditionals_do_not_crowd_out_a_loop(user, project):
