@@ -38,6 +38,7 @@ def start_child(command: list[str], env: Variables | None = None, **options: Any
     options = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
     if sys.platform == "win32":
         options["creationflags"] = subprocess.CREATE_NO_WINDOW
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # else a project's own git.exe would be run
     try:
         return subprocess.Popen[bytes](command, env=variables, **options)
     except OSError as error:

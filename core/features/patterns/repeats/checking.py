@@ -12,10 +12,10 @@ from ....folders import Folders
 from ....git.files import find_work_tree
 from ..languages import UnparsableError
 from ..summary import memory_folder
+from .git_reader import GitReader
 from .index import DamagedIndexError, Index, Progress, open_index, read_units
 from .latest import LatestCheck, save_latest
 from .novelty import Draft, new_code
-from .repository import Repository
 from .search import NewRepeat, Place, find_repeats
 from .selection import compared
 from .steps import Unit
@@ -52,10 +52,10 @@ def check_changes(
     if not (work_tree := find_work_tree(str(target))):
         raise InputError(f"{target} is not in a git repository; name a folder in one, or run `git init`")
     root = Path(work_tree)
-    repository = Repository(root)
-    commit = repository.starting_point(since)
-    present, absent = repository.files(untracked=untracked)
-    blob_ids = repository.blob_ids(commit) if commit else {}
+    git = GitReader(root)
+    commit = git.starting_point(since)
+    present, absent = git.files(untracked=untracked)
+    blob_ids = git.blob_ids(commit) if commit else {}
     before = {path: blob_ids[path] for path in compared(blob_ids)}
 
     def is_wanted(path: str) -> bool:
@@ -72,7 +72,7 @@ def check_changes(
         changed.sort(key=lambda path: (path not in before, path))
         edited, gone = _without_renames(index, changed, gone, before)
         earlier = [path for path in edited if path in before and path not in skipped] + gone
-        old = list(_earlier_units(repository, {path: before[path] for path in earlier}, skipped))
+        old = list(_earlier_units(git, {path: before[path] for path in earlier}, skipped))
         new = [unit for path in edited if path not in skipped for unit in index.units_in(path)]
         return RepeatCheck(
             root,
@@ -91,7 +91,7 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
     """All of `file` against the other files of its repository, or else of its folder."""
     if work_tree := find_work_tree(str(file)):
         root = Path(work_tree)
-        paths = Repository(root).files(untracked=True)[0]
+        paths = GitReader(root).files(untracked=True)[0]
     else:
         root = workspace
         paths = [each.relative_to(root).as_posix() for each in file.parent.iterdir()]
@@ -139,10 +139,8 @@ def _without_renames(
     return edited, [path for paths in left.values() for path in paths]
 
 
-def _earlier_units(
-    repository: Repository, blob_ids: dict[str, str], skipped: dict[str, str]
-) -> Iterator[Unit]:
-    for path, raw in zip(blob_ids, repository.blobs(list(blob_ids.values())), strict=True):
+def _earlier_units(git: GitReader, blob_ids: dict[str, str], skipped: dict[str, str]) -> Iterator[Unit]:
+    for path, raw in zip(blob_ids, git.blobs(list(blob_ids.values())), strict=True):
         try:
             yield from read_units(path, raw)
         except UnparsableError as error:

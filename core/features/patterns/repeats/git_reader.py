@@ -4,31 +4,23 @@ Only commands that read objects and list names are run. `diff` and `status` woul
 converters and file monitor that a repository's configuration names.
 """
 
-import os
-import shutil
-import subprocess
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from ....errors import InputError, TidelampError
+from ....git.run import run_git
 from ....programs.children import Finished
 from ....text import one_line
 
-_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _BLOBS_AT_ONCE = 100
 _FILE_MODES = ("100644", "100755")
-# A partial clone would fetch a missing object with the programs that its remote names.
-_OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+_SECONDS = 300  # listing a huge work tree on a cold disk
 
 
-class Repository:
+class GitReader:
     def __init__(self, root: Path) -> None:
         self.root = root
-        program = shutil.which("git")
-        if not program or not os.path.isabs(program):  # Windows also looks in the current folder
-            raise TidelampError("git is not installed; install it and try again")
-        self._program = program
         found = self._run("rev-parse", "--git-dir")
         if found.code:
             raise InputError(f"git cannot open the repository in {root}: {_reason(found)}")
@@ -78,16 +70,7 @@ class Repository:
         return finished.output
 
     def _run(self, *arguments: str, text: str = "") -> Finished:
-        # Inside a git hook, the inherited variables point at that hook's repository.
-        inherited = {name: value for name, value in os.environ.items() if name not in _PLACES}
-        finished = subprocess.run(
-            [self._program, "--no-pager", "-C", self.root, "-c", "core.fsmonitor=", *arguments],
-            input=text.encode(),
-            capture_output=True,
-            env=inherited | _OFFLINE,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        return Finished(finished.returncode, finished.stdout, finished.stderr.decode(errors="replace"))
+        return run_git(self.root, *arguments, seconds=_SECONDS, text=text)
 
 
 def _reason(finished: Finished) -> str:
