@@ -140,6 +140,8 @@ def _codex_limits(agent: str, at: float, limits: Any) -> Iterator[LimitReport]:
 
 def _copilot(_: TraceSource, raw: bytes, trace: Trace) -> Trace:
     for at, row in _last_rows(raw, *(f'"{kind}"'.encode() for kind in _COPILOT_STATUS)):
+        if text_field(row, "data", "result", "kind") == "cancelled":  # it may come after the `abort`
+            return trace._replace(status=Status.INTERRUPTED, status_at=at)
         return trace._replace(status=_COPILOT_STATUS.get(text_field(row, "type")), status_at=at)
     return trace
 
