@@ -20,6 +20,11 @@ def local_day(when: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(when))
 
 
+def start_of_day(when: float) -> float:
+    """Local midnight."""
+    return time.mktime((*time.localtime(when)[:3], 0, 0, 0, 0, 0, -1))
+
+
 def local_clock(when: float, now: float) -> str:
     """ "15:40" for today, "Tue 15:40" within a week, and the full date beyond that."""
     if local_day(when) == local_day(now):

@@ -10,20 +10,8 @@ if TYPE_CHECKING:
 NAME_LENGTH = 32  # longer names and notes are cut, so that the menu stays narrow
 NOTE_LENGTH = 60
 
-# The top level never changes: a row that came or went would move the others under the pointer.
-# A feature lends its rows to one of these, with `MenuRow(under=KEY)`.
-BATTERY, AGENTS, WORKSPACE = "battery", "agents", "workspace"
-JOURNAL, CYCLE, BELIEFS, SETTINGS = "journal", "cycle", "beliefs", "settings"
-
 # The sections of any menu, from the top, with a line between them. A row's place is its section plus
-# a small number. A submenu's own items come between NOTICES and ACTIONS. Each submenu's places:
-#   battery    READINGS +10 what is using it · CONTROLS +10 I need it until, +20 keep awake, +30 power saver
-#   agents     CONTROLS +40 Connect an agent
-#   workspace  HEADLINE +10 Where you left off · READINGS +20 why this reading, +80 patterns
-#              · CONTROLS +10 each workspace, +20 add, +30 remove
-#   journal    NOTICES +20 lost pulses · ACTIONS +10 undo, +20 Copy today, +30 Copy stand-up
-#              · READINGS +10 Open log, +90 History
-#   settings   HEADLINE the welcome · NOTICES +30 warnings, +90 pause · CONTROLS +29 icon, +30 atmosphere
+# a small number. A submenu's own items come between NOTICES and ACTIONS.
 HEADLINE, NOTICES, ACTIONS, READINGS, CONTROLS = 100, 200, 300, 400, 500
 
 

@@ -16,6 +16,7 @@ FEATURES = (
     "battery",
     "machine",
     "workspaces",
+    "checkout",
     "journal",
     "agents",
     "power",
@@ -24,6 +25,7 @@ FEATURES = (
     "pause",
     "reminders",
     "patterns",
+    "recap",
     "history",
     "icon",
 )

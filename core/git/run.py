@@ -1,9 +1,10 @@
 """Running git so that nothing which a repository's configuration names is run with it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import TidelampError
-from ..programs.children import Finished, run_child
+from ..programs.children import Finished, is_installed, run_child
 
 _HARMLESS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=", "-c", "log.showSignature=false")
 # A partial clone would fetch what it lacks, through a transport that its configuration names.
@@ -16,10 +17,19 @@ _OFFLINE = {
 _INHERITED = dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"))
 
 
-def run_git(folder: Path | str, *arguments: str, seconds: float = 20, text: str = "") -> Finished:
-    """For commands that only read. One that compares files also runs filters, unless they are turned off."""
-    try:
-        command = ["git", *_HARMLESS, "-C", str(folder), *arguments]
-        return run_child(command, seconds=seconds, text=text, env={**_OFFLINE, **_INHERITED})
-    except TidelampError:
-        raise TidelampError("git is not installed or does not answer; install it and try again") from None
+def run_git(
+    folder: Path | str,
+    *arguments: str,
+    seconds: float = 20,
+    text: str = "",
+    config: Mapping[str, str] | None = None,
+) -> Finished:
+    """For commands that only read. One that compares files also runs filters, unless `config` stops them."""
+    # Not with `-c`, which cannot spell a key that holds "=".
+    variables = {"GIT_CONFIG_COUNT": str(len(config))} if config else {}
+    for number, (key, value) in enumerate((config or {}).items()):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    if not is_installed("git"):
+        raise TidelampError("git is not installed; install it and try again")
+    command = ["git", *_HARMLESS, "-C", str(folder), *arguments]
+    return run_child(command, seconds=seconds, text=text, env={**_OFFLINE, **_INHERITED, **variables})

@@ -26,11 +26,12 @@ def windowless_command() -> list[str]:
     return _command(_WINDOWLESS, str(pythonw) if pythonw.is_file() else sys.executable)
 
 
-def run_own_command(*arguments: str) -> None:
-    """In a child process, so that what it imports never stays in the tray."""
-    finished = run_child([*console_command(), *arguments], seconds=HOUR)
+def run_own_command(*arguments: str) -> str:
+    """Its output. In a child process, so that what it imports never stays in the tray."""
+    finished = run_child([*console_command(), *arguments], seconds=HOUR, env={"PYTHONIOENCODING": "utf-8"})
     if finished.code:
         raise TidelampError(finished.complaint.rpartition("\n")[2] or f"`tidelamp {arguments[0]}` failed")
+    return finished.output
 
 
 def can_start(program: str) -> bool:

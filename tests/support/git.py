@@ -14,12 +14,14 @@ class Repository:
         if not (path / ".git").exists():
             self.git("init", "--initial-branch=main", *init_options)
 
-    def git(self, *arguments, check=True):
+    def git(self, *arguments, check=True, env=None):
         identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
         # Tests that a git hook starts inherit variables that point at the outer repository.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         command = ["git", *identity, *map(str, arguments)]
-        return subprocess.run(command, cwd=self.path, env=environment, check=check, capture_output=True)
+        return subprocess.run(
+            command, cwd=self.path, env=environment | (env or {}), check=check, capture_output=True
+        )
 
     def commit(self, text, name="notes.txt"):
         (self.path / name).write_text(text, encoding="utf-8")

@@ -26,6 +26,7 @@ from ...core.version import VERSION
 from ..service import live
 from ..service.client import ring
 from .power_tool import power_tool
+from .recap_tool import recap_tool
 from .repeats_tool import repeats_tool
 
 _Answer = dict[str, Any]
@@ -101,6 +102,7 @@ def build_server(folders: Folders) -> MCPServer:
     body = _Body(folders)
     check_repeats = repeats_tool(folders, body.workspace_named)
     battery_until = power_tool(folders)
+    recap = recap_tool(folders, body.workspace_named)
     tools: dict[Callable[..., _Answer], dict[str, str]] = {
         body.body: {},
         body.log_pulse: {},
@@ -109,11 +111,12 @@ def build_server(folders: Folders) -> MCPServer:
         body.request_action: live.offered_actions(),
         check_repeats: {},
         battery_until: {},
+        recap: {},
     }
     for tool, choices in tools.items():
         lines = [" ".join((tool.__doc__ or "").split()), *(f"- {key}: {say}" for key, say in choices.items())]
         hints = ToolAnnotations(
-            read_only_hint=tool in (body.body, check_repeats, battery_until),
+            read_only_hint=tool in (body.body, check_repeats, battery_until, recap),
             destructive_hint=False,
             open_world_hint=False,
         )

@@ -5,10 +5,14 @@ import json
 import sys
 import time
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from heapq import merge
+from typing import NamedTuple
 
+from ...core.errors import InputError, TidelampError, describe
 from ...core.features.journal.entries import Pulse
 from ...core.features.journal.losses import loss_problem, lost_pulses
+from ...core.features.journal.pulse_words import describer
 from ...core.features.journal.pulses import find_pulses
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace
 from ...core.features.workspaces.workspaces import Workspaces
@@ -18,8 +22,14 @@ from .parser import examples
 from .workspace import add_workspace_option, chosen_workspace
 
 
+class _Line(NamedTuple):
+    pulse: Pulse
+    workspace: Workspace
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     add_workspace_option(parser)
+    parser.add_argument("--all", action="store_true", help="every workspace's, in one list")
     parser.add_argument(
         "--since",
         metavar="WHEN",
@@ -31,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print a list of {time, label, strength, note}")
     parser.epilog = examples(
-        "tidelamp log --since yesterday",
+        "tidelamp log --all --since yesterday",
         "tidelamp log --grep leak --workspace ~/orbit",
         "tidelamp log --since 3d --json",
     )
@@ -45,57 +55,85 @@ def run(options: argparse.Namespace) -> None:
 
         since = parse_since(options.since, now)
     sought = _folded(options.grep)
-    workspace = chosen_workspace(folders, options.workspace)
 
     def is_wanted(pulse: Pulse) -> bool:
         return pulse.time >= since and (not sought or sought in _folded(pulse.note))
 
+    if options.all and options.workspace is not None:
+        raise InputError("--all lists every workspace; leave out --workspace")
+    workspaces = Workspaces(folders).all() if options.all else [chosen_workspace(folders, options.workspace)]
     if options.lost:
-        lost = sorted(
-            (copy.pulse for copy in lost_pulses(folders, workspace, now)), key=lambda each: each.time
+        lost = [_Line(copy.pulse, each) for each in workspaces for copy in lost_pulses(folders, each, now)]
+        count = _print(
+            sorted((line for line in lost if is_wanted(line.pulse)), key=_time_of), workspaces, options
         )
-        count = _print(filter(is_wanted, lost), as_json=options.json)
         if count and not options.json:
-            tell(f"Logged, but no longer in {workspace.journal}. To put back: tidelamp pulse --restore")
+            journals = ", ".join(dict.fromkeys(str(line.workspace.journal) for line in lost))
+            tell(f"Logged, but no longer in {journals}. To put back: tidelamp pulse --restore")
         elif not options.json:
-            tell(f"No {'such ' if lost else ''}pulse of {workspace.name} is lost.")
+            tell(f"No {'such ' if lost else ''}pulse of {_whose(workspaces)} is lost.")
         return
-    pulses, problems = find_pulses(folders, workspace, now, is_wanted)
-    loss = loss_problem(folders, workspace, now)
+    found = [_lines(folders, each, now, is_wanted, is_alone=not options.all) for each in workspaces]
+    count = _print(merge(*found, key=_time_of), workspaces, options)
+    losses = [loss for each in workspaces if (loss := loss_problem(folders, each, now))]
+    for loss in losses:
+        warn(loss)  # last, where a long list does not push it out of sight
+    if not count and not losses and not options.json:
+        tell(_why_empty(folders, workspaces, is_filtered=bool(options.since or sought)))
+
+
+def _lines(
+    folders: Folders, workspace: Workspace, now: float, is_wanted: Callable[[Pulse], bool], *, is_alone: bool
+) -> Iterable[_Line]:
+    try:
+        pulses, problems = find_pulses(folders, workspace, now, is_wanted)
+    except (TidelampError, OSError) as error:
+        if is_alone:
+            raise
+        pulses, problems = (), [f"{workspace.name} is left out: {describe(error)}"]
     for problem in problems:
         warn(problem)
-    count = _print(pulses, as_json=options.json)
-    if loss:
-        warn(loss)  # last, where a long list does not push it out of sight
-    elif not count and not options.json:
-        tell(_why_empty(folders, workspace, is_filtered=bool(options.since or sought)))
+    return (_Line(pulse, workspace) for pulse in pulses)
+
+
+def _time_of(line: _Line) -> float:
+    return line.pulse.time
+
+
+def _whose(workspaces: Sequence[Workspace]) -> str:
+    return workspaces[0].name if len(workspaces) == 1 else "any workspace"
 
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
-def _as_line(pulse: Pulse) -> str:
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(pulse.time))
-    return f"{when}  {pulse.reading_in_words():13}  {pulse.note}".rstrip() + "\n"
-
-
-def _print(pulses: Iterable[Pulse], *, as_json: bool) -> int:
+def _print(lines: Iterable[_Line], workspaces: Sequence[Workspace], options: argparse.Namespace) -> int:
     """One pulse at a time, because a journal may hold millions. Return how many."""
-    count = 0
-    for pulse in pulses:
-        sys.stdout.write(
-            f"{',' if count else '['}\n  {json.dumps(pulse.to_json())}" if as_json else _as_line(pulse)
-        )
-        count += 1
-    if as_json:
+    count, words = 0, {each: describer(each) for each in workspaces}
+    width = max(len(each.name) for each in workspaces)
+    for count, (pulse, workspace) in enumerate(lines, 1):
+        if options.json:
+            fields = pulse.to_json() | ({"workspace": workspace.name} if options.all else {})
+            sys.stdout.write(f"{',' if count > 1 else '['}\n  {json.dumps(fields)}")
+        else:
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(pulse.time))
+            where = f"{workspace.name:{width}}  " if options.all else ""
+            sys.stdout.write(
+                f"{when}  {where}{pulse.reading_in_words():13}  {words[workspace](pulse)}".rstrip() + "\n"
+            )
+    if options.json:
         print("\n]" if count else "[]")
     sys.stdout.flush()
     return count
 
 
-def _why_empty(folders: Folders, workspace: Workspace, *, is_filtered: bool) -> str:
-    message = f"No such pulses in {workspace.name}." if is_filtered else f"No pulses in {workspace.name} yet."
-    if not workspace.is_default and Workspaces(folders).default.journal.exists():
+def _why_empty(folders: Folders, workspaces: Sequence[Workspace], *, is_filtered: bool) -> str:
+    message = (
+        f"No such pulses in {_whose(workspaces)}."
+        if is_filtered
+        else f"No pulses in {_whose(workspaces)} yet."
+    )
+    if not any(each.is_default for each in workspaces) and Workspaces(folders).default.journal.exists():
         return f"{message} Those from before you added a workspace: tidelamp log --workspace {DEFAULT_NAME}"
     return message if is_filtered else f'{message} Log one: tidelamp pulse "a note"'

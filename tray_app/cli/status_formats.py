@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from html import escape
 from typing import NamedTuple
 
-from ...core.engine.menu import SETTINGS, Item
+from ...core.engine.menu import Item
 from ...core.engine.report import Json, Report
 from ...core.features.cycle.colours import icon_hex
+from ...core.features.submenus import SETTINGS
 from ...core.text import one_line
 
 # What a shell's prompt or tmux would act on. A percentage keeps its sign.

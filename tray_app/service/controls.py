@@ -10,21 +10,12 @@ from ...core.engine.alerts import Alert
 from ...core.engine.clicks import Handler
 from ...core.engine.feature import Context, Feature, Tick
 from ...core.engine.icon_state import IconState
-from ...core.engine.menu import (
-    CONTROLS,
-    HEADLINE,
-    JOURNAL,
-    NOTICES,
-    SETTINGS,
-    Action,
-    Item,
-    Menu,
-    MenuRow,
-)
+from ...core.engine.menu import CONTROLS, HEADLINE, NOTICES, Action, Item, Menu, MenuRow
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
 from ...core.errors import TidelampError
 from ...core.features.agents.connect.targets import installed_agents
+from ...core.features.submenus import JOURNAL, SETTINGS
 from ...core.files import write_atomically
 from ...core.text import count_of, one_line
 from ..desktop.autostart.choose import login_item

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ...core.engine.clicks import Click, Handler
-from ...core.engine.menu import CONTROLS, SETTINGS, Action, Item, MenuRow, setting_row
+from ...core.engine.menu import CONTROLS, Action, Item, MenuRow, setting_row
 from ...core.features.catalogue import all_parts
+from ...core.features.submenus import SETTINGS
 from ...core.programs.children import run_child
 from ...core.programs.launcher import console_command
 from ...core.store.settings import Settings

@@ -10,10 +10,11 @@ from ...beliefs.moment import Moment
 from ...engine.checks import Check
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
-from ...engine.menu import AGENTS, CONTROLS, HEADLINE, Item, MenuRow
+from ...engine.menu import CONTROLS, HEADLINE, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import MINUTE
+from ..submenus import AGENTS
 from . import connecting, view
 from .alert_limits import LimitEdges
 from .attention import Attention

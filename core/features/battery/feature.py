@@ -12,11 +12,12 @@ from ...engine.checks import Check, Verdict, ok_unless
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
-from ...engine.menu import BATTERY, MenuRow, answer_row
+from ...engine.menu import MenuRow, answer_row
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...store.database import Store
+from ..submenus import BATTERY
 from . import view
 from .alert_low import LOW_PERCENT, is_critical
 from .alert_weak_charger import WEAK_CHARGER

@@ -6,10 +6,11 @@ from typing import Any
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
-from ...engine.menu import BELIEFS, CONTROLS, READINGS, SETTINGS, Item, MenuRow
+from ...engine.menu import CONTROLS, READINGS, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ..agents.state import AgentsState
+from ..submenus import BELIEFS, SETTINGS
 from . import view
 from .atmospheres import ATMOSPHERE_KEY, ATMOSPHERES, picked_from
 from .feeling import Feeling

@@ -5,11 +5,12 @@ from importlib import import_module
 
 from ...engine.clicks import Handler
 from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import JOURNAL, READINGS, Action, Item, MenuRow
+from ...engine.menu import READINGS, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...store.settings import Setting
 from ...times import MINUTE
+from ..submenus import JOURNAL
 
 DETAIL_DAYS = Setting[float](
     "history.detail_days", 30, "Older samples are thinned. Pulses never are.", range=(1, 3650)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from ...engine.feature import Feature
 from ...engine.icon_state import LAMP, NUMBER, IconState
-from ...engine.menu import CONTROLS, SETTINGS, Item, MenuRow, separator, setting_row
+from ...engine.menu import CONTROLS, Item, MenuRow, separator, setting_row
 from ...engine.snapshot import Snapshot
 from ...store.settings import Setting
 from ...times import MINUTE
 from ..battery.state import BatteryState
+from ..submenus import SETTINGS
 
 STYLE = Setting(
     "icon.style",

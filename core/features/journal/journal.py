@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from itertools import chain
+from itertools import chain, islice, starmap
 from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -38,6 +38,7 @@ class JournalSummary(NamedTuple):
     recent: tuple[Pulse, ...] = ()  # oldest first
     problems: tuple[str, ...] = ()
     good_until: float = float("inf")  # when the first entry that is now in the future begins to count
+    last_note: Pulse | None = None
 
 
 def read_pulses(workspace: Workspace) -> list[Pulse]:
@@ -48,6 +49,7 @@ def read_pulses(workspace: Workspace) -> list[Pulse]:
 def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
     reader = JournalReader(workspace.journal)
     newest: list[UnparsedPulse] = []
+    noted: list[Pulse] = []
     future_count, first_future = 0, float("inf")
     for entries in reader.entries_by_block():
         newest += entries
@@ -56,12 +58,16 @@ def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
         if present < len(newest):
             future_count += len(newest) - present
             first_future = min(first_future, newest[present][0])
+        with_notes = (each for each in starmap(parse_pulse, reversed(newest[:present])) if each.note)
+        noted = sorted([*noted, *islice(with_notes, 1)], key=itemgetter(0))[-1:]
         newest = newest[max(0, present - FULL_RHYTHM_PULSES) : present]
     problems = reader.problems()
     if future_count:
         problems += (future_problem(workspace, future_count, first_future),)
     recent = tuple(parse_pulse(*entry) for entry in newest[-RECENT_PULSES:])
-    return JournalSummary(tuple(when for when, _ in newest), recent, problems, first_future - CLOCK_SKEW)
+    return JournalSummary(
+        tuple(when for when, _ in newest), recent, problems, first_future - CLOCK_SKEW, *noted
+    )
 
 
 def future_problem(workspace: Workspace, count: int, first: float) -> str:

@@ -7,13 +7,11 @@ from ...engine.menu import (
     ACTIONS,
     CONTROLS,
     HEADLINE,
-    JOURNAL,
     LOG_PULSE,
     NAME_LENGTH,
     NOTE_LENGTH,
     NOTICES,
     READINGS,
-    WORKSPACE,
     Action,
     Item,
     MenuRow,
@@ -21,11 +19,15 @@ from ...engine.menu import (
     separator,
 )
 from ...engine.snapshot import Snapshot
+from ...git.work import OwnCommit
 from ...text import count_of, one_line
 from ...times import HOUR, ago_in_words, local_clock
+from ..checkout.state import CheckoutState
+from ..submenus import JOURNAL, WORKSPACE
 from .entries import Pulse
 from .journal import RECENT_PULSES
 from .loss_watcher import Loss
+from .pulse_words import note_or_commit
 from .reading import NEVER_HOURS, RHYTHM_DAYS, Reading
 from .settings import coherence_of
 from .state import JournalState
@@ -80,15 +82,17 @@ def _last_pulse(view: WorkspaceView, now: float) -> str:
     return f"last pulse {no_pulse if view.last_pulse_at is None else ago_in_words(now - view.last_pulse_at)}"
 
 
-def _pulse_label(pulse: Pulse, now: float) -> str:
-    return joined(local_clock(pulse.time, now), one_line(pulse.note, NOTE_LENGTH) or pulse.reading_in_words())
+def _pulse_label(pulse: Pulse, now: float, commits: Sequence[OwnCommit] = ()) -> str:
+    words = one_line(note_or_commit(pulse, commits), NOTE_LENGTH)
+    return joined(local_clock(pulse.time, now), words or pulse.reading_in_words())
 
 
 def _recent(snapshot: Snapshot) -> Iterator[Item]:
     view = snapshot.of(JournalState).active
     pulses = view.recent_pulses if view else ()
+    commits = snapshot.of(CheckoutState).at(view and view.workspace.path).commits
     for n, pulse in enumerate(reversed(pulses)):
-        yield Item(f"pulse {n}", _pulse_label(pulse, snapshot.now))
+        yield Item(f"pulse {n}", _pulse_label(pulse, snapshot.now, commits))
     if not pulses:
         yield Item("about", "A pulse is a line in your journal: what you were doing, and when")
 

@@ -20,6 +20,7 @@ from .entries import Pulse, clean_note
 from .journal import MAX_MEGABYTES, JournalReader, future_problem
 from .landing import land, land_waiting, require_reach
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse
+from .pulse_words import describer
 from .reading import Reading, is_future
 from .settings import coherence_of, load_coherence
 from .sorting import oldest_first
@@ -166,7 +167,8 @@ def pulses_of_day_as_text(folders: Folders, workspace: Workspace, now: float) ->
         now,
         lambda pulse: abs(now - pulse.time) < 2 * DAY and local_day(pulse.time) == today,
     )
+    words = describer(workspace)
     return "".join(
-        f"{time.strftime('%H:%M', time.localtime(pulse.time))}  {pulse.note or pulse.label or 'pulse'}\n"
+        f"{time.strftime('%H:%M', time.localtime(pulse.time))}  {words(pulse) or pulse.label or 'pulse'}\n"
         for pulse in pulses
     )

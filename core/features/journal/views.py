@@ -30,6 +30,7 @@ class WorkspaceView(NamedTuple):
     partial: bool
     problems: tuple[str, ...]
     stalled: bool = False  # why it is not available
+    last_note: Pulse | None = None
 
 
 class JournalAndSample(NamedTuple):
@@ -115,4 +116,5 @@ def build_view(
         partial=bool(scan and scan.partial),
         problems=problems + records.problems(workspace, now) + (scan.problems(workspace) if scan else ()),
         stalled=not available and workspace.is_stalled(),
+        last_note=next((each for each in reversed(recent) if each.note), records.journal.last_note),
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...engine.alerts import Alert
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import NOTE_LENGTH, READINGS, WORKSPACE, Action, Item, MenuRow, joined
+from ...engine.menu import NOTE_LENGTH, READINGS, Action, Item, MenuRow, joined
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...text import count_of, one_line
@@ -15,6 +15,7 @@ from ...times import HOUR, MINUTE, ago_in_words
 from ..battery.alerts import ON_MAINS
 from ..battery.state import draining
 from ..machine.presence import AWAY
+from ..submenus import WORKSPACE
 from ..workspaces.state import WorkspacesState
 from . import settings
 from .repeats.latest import LatestCheck, load_latest

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from ...beliefs.moment import Moment
 from ...engine.alerts import Quiet
 from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.menu import NOTICES, SETTINGS, Action, Item, MenuRow
+from ...engine.menu import NOTICES, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import MINUTE, iso_or_none, local_clock
+from ..submenus import SETTINGS
 from . import quiet_hours
 from .pause import PAUSE_KEY, Pause, load_pause, save_pause
 

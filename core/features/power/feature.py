@@ -6,12 +6,13 @@ from typing import Any
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
-from ...engine.menu import BATTERY, CONTROLS, Item, MenuRow
+from ...engine.menu import CONTROLS, Item, MenuRow
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import MINUTE, iso_or_none
 from ..battery.state import BatteryState
+from ..submenus import BATTERY
 from . import awake, goal, saver
 from .reach import UNTIL_KEY
 from .state import AWAKE, Goal, PowerState, is_held

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import CONTROLS, NAME_LENGTH, WORKSPACE, Action, Item, MenuRow
+from ...engine.menu import CONTROLS, NAME_LENGTH, Action, Item, MenuRow
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
 from ...text import one_line
+from ..submenus import WORKSPACE
 from . import actions
 from .sensor import ACTIVITY, SENSOR, WorkspaceSensor
 from .state import WORKSPACES, WorkspacesState

@@ -14,6 +14,7 @@ DEFAULT_NAME = "default"
 JOURNAL = ("memory", "pulse_log.md")
 LAST_SAMPLE = ("data", "last_coherence.json")
 BRIDGED_STATE = ("data", "state.json")
+OWN_FILES = ("/".join(JOURNAL), "/".join(LAST_SAMPLE))  # as git names them
 
 
 class Workspace(NamedTuple):

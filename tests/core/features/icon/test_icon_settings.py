@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from tidelamp.core.engine.menu import SETTINGS
 from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.submenus import SETTINGS
 
 
 def test_it_is_a_lamp_with_no_label_until_the_user_chooses(sim, user):

@@ -1,0 +1,1 @@
+"""What git says of the active workspace, for the menu."""

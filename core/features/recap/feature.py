@@ -1,0 +1,64 @@
+"""The recap in the menu: where you left off, and the stand-up to paste."""
+
+from collections.abc import Iterator
+
+from ...engine.clicks import Click, Handler
+from ...engine.feature import Feature
+from ...engine.menu import ACTIONS, HEADLINE, NOTE_LENGTH, Action, Item, MenuRow, plain_rows, separator
+from ...engine.snapshot import Snapshot
+from ...programs.launcher import run_own_command
+from ...text import count_of, one_line
+from ...times import ago_in_words
+from ..checkout.state import CheckoutState
+from ..journal.state import JournalState
+from ..submenus import JOURNAL, WORKSPACE
+
+_NAMED_FILES = 2
+
+
+def _copy_stand_up(click: Click) -> str:
+    click.desktop.copy_text(run_own_command("recap", "--format", "markdown"))
+    return "Copied the stand-up"
+
+
+def _show(click: Click) -> None:
+    click.desktop.show_text("Recap", run_own_command("recap"))
+
+
+def _left_off(snapshot: Snapshot) -> list[Item]:
+    view = snapshot.of(JournalState).active
+    _, changes, commits = snapshot.of(CheckoutState).at(view and view.workspace.path)
+    noted = view and view.last_note
+
+    def dated(text: str, time: float) -> str:
+        return f"{one_line(text, NOTE_LENGTH)} ({ago_in_words(snapshot.now - time)})"
+
+    rows = plain_rows(
+        note=f"Last note: {dated(noted.note, noted.time)}" if noted else "No note yet",
+        branch=changes and f"Branch: {one_line(changes.branch or 'none', NOTE_LENGTH)}",
+        commit=f"Last commit: {dated(commits[-1].subject, commits[-1].time)}" if commits else None,
+        files=changes and _uncommitted(changes.files),
+    )
+    return [*rows, separator("recap"), Item("recap", "Recap of all projects…", Action("show_recap"))]
+
+
+def _uncommitted(files: tuple[str, ...]) -> str:
+    names = ", ".join(name.rpartition("/")[2] for name in files[:_NAMED_FILES]) + ", …" * (
+        len(files) > _NAMED_FILES
+    )
+    return (
+        f"{count_of(len(files), 'uncommitted file')}: {one_line(names, NOTE_LENGTH)}"
+        if files
+        else "All committed"
+    )
+
+
+class Recapping(Feature):
+    parts = (Handler("copy_stand_up", _copy_stand_up), Handler("show_recap", _show))
+
+    def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
+        yield MenuRow(HEADLINE + 10, Item("left off", "Where you left off"), _left_off, WORKSPACE)
+        yield MenuRow(ACTIONS + 30, Item("stand-up", "Copy stand-up", Action("copy_stand_up")), under=JOURNAL)
+
+
+FEATURE = Recapping

@@ -1,0 +1,161 @@
+import os
+import shutil
+import sqlite3
+from datetime import datetime
+
+import pytest
+from markdown_it import MarkdownIt
+
+from support.git import Repository
+from support.needs import posix_only
+from support.week import EXPECTED, FIRST_DAY, Week, at
+from tidelamp.core.features.journal.pulses import pulses_of_day_as_text
+from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.git import work
+from tidelamp.core.times import iso_utc
+from tidelamp.tray_app.history.recap import current_recap
+
+
+@pytest.fixture
+def week(folders, home):
+    return Week(folders, home)
+
+
+def since(days_ago, clock="00:00"):
+    return "--since", datetime.fromtimestamp(at(days_ago, clock)).isoformat()
+
+
+def figures(user, *options):
+    return {
+        each["name"]: (
+            each["branch"],
+            each["uncommitted_files"],
+            [pulse["note"] for pulse in each["pulses"]],
+            [commit["subject"] for commit in each["commits"]],
+            each["agent_minutes"],
+        )
+        for each in user.json("recap", *options)["projects"]
+    }
+
+
+def test_the_recap_and_the_menu_agree_with_the_week(week, user, sim):
+    assert figures(user, *since(FIRST_DAY)) == EXPECTED
+    assert figures(user, *since(FIRST_DAY), "--workspace", "comet") == {"comet": EXPECTED["comet"]}
+    assert figures(user, *since(6, "11:25"))["orbit"][4] == 15 + 50
+    assert figures(user, *since(4))["orbit"][4] == 30
+    sim.settle()
+    note, branch, commit, files = sim.labels("workspace", "left off")[:4]
+    assert (note.partition(" (")[0], branch) == ("Last note: found the leak", "Branch: main")
+    assert (commit.partition(" (")[0], files) == (
+        "Last commit: Fix the leak",
+        "2 uncommitted files: draft.py, plan.md",
+    )
+    assert sim.labels("journal")[0].endswith("after “Fix the leak”")
+    stored = b"".join(file.read_bytes() for file in user.folders.data.rglob("*") if file.is_file())
+    assert b"Fix the leak" not in stored
+
+
+def test_by_default_it_reaches_back_to_the_last_day_with_any_work(week, user):
+    week.commit(week.quiet, at(0, "00:00"), "Today's")
+    assert user.json("recap")["since"] == iso_utc(at(3, "00:00"))
+    assert {name: each[3] for name, each in figures(user).items()} == {
+        "orbit": ["Fix the leak"],
+        "comet": [],
+        "quiet": ["Today's"],
+    }
+    assert user.json("recap", "--workspace", "quiet")["since"] == iso_utc(at(40, "00:00"))
+
+
+def test_notes_and_subjects_stay_text(week, user):
+    text = user.run("recap", *since(FIRST_DAY)).stdout
+    assert "\x1b" not in text
+    assert "pulse   after “Fix the leak”" in text
+    markdown = user.run("recap", *since(FIRST_DAY), "--format", "markdown").stdout
+    lines = [
+        token.children
+        for token in MarkdownIt("commonmark").enable("strikethrough").parse(markdown)
+        if token.children
+    ]
+    assert {part.type for line in lines for part in line} == {"text", "strong_open", "strong_close"}
+    shown = ["".join(part.content for part in line) for line in lines]
+    assert {
+        *EXPECTED["comet"][3],
+        "Note: # ready for review",
+        "orbit (agents worked 1 h 30 min, on main, 2 uncommitted files)",
+    } < set(shown)
+
+
+def test_a_pulse_without_a_note_shows_the_commit_before_it(week, user, folders):
+    lines = user.run("log", "--all").stdout.splitlines()
+    assert [line.split()[2] for line in lines] == ["orbit", "orbit", "comet"]
+    assert lines[1].endswith("after “Fix the leak”")
+    assert [(each["workspace"], each["note"]) for each in user.json("log", "--all", "--grep", "LEAK")] == [
+        ("orbit", "found the leak")
+    ]
+    assert (
+        pulses_of_day_as_text(folders, Workspaces(folders).active(), at(3, "12:00"))
+        == "09:05  after “Fix the leak”\n"
+    )
+
+
+def test_a_work_tree_that_is_a_workspace_too_repeats_no_commit_and_a_subfolder_sees_its_own(week, user):
+    user.run("workspace", "add", week.orbit.path / ".claude/worktrees/billing")
+    (week.comet.path / "web").mkdir()
+    user.run("workspace", "add", week.comet.path / "web")
+    found = figures(user, *since(FIRST_DAY))
+    assert {name: each[3] for name, each in found.items()} == {
+        name: each[3] for name, each in EXPECTED.items()
+    }
+
+
+def test_a_repository_where_only_an_agent_worked_is_listed(week, user, home):
+    week.commit(other := Repository(home / "other"), at(2, "10:00"), "Theirs and mine")
+    week.agent(other.path, at(2, "09:00"), 10)
+    assert figures(user)["other"] == ("main", 0, [], ["Theirs and mine"], 10)
+
+
+def test_a_broken_repository_a_missing_folder_and_a_newer_store_cost_only_their_own_lines(week, user):
+    shutil.rmtree(week.orbit.path / ".git/objects")
+    shutil.rmtree(week.quiet.path)
+    assert figures(user, *since(FIRST_DAY)) == EXPECTED | {
+        "orbit": (None, None, ["found the leak", ""], [], 90)
+    }
+    sqlite3.connect(user.folders.database).execute("PRAGMA user_version = 99").connection.close()
+    said = user.run("recap").stderr
+    assert all(words in said for words in ("git's part of orbit", "pulses of quiet", "agents' hours"))
+    assert figures(user, *since(FIRST_DAY))["comet"] == (*EXPECTED["comet"][:4], None)
+
+
+@posix_only
+def test_a_repository_that_hangs_costs_only_its_own_lines(week, folders, monkeypatch):
+    os.mkfifo(week.orbit.path / "never")
+    week.orbit.git("config", "include.path", "../never")
+    monkeypatch.setattr(work, "SECONDS", 2)
+    recap = current_recap(folders, at(0, "12:00"), "7d", None)
+    assert {each.name: len(each.commits) for each in recap.projects} == {"orbit": 0, "comet": 1}
+    assert ["did not finish" in problem for problem in recap.problems] == [True]
+
+
+@posix_only
+def test_nothing_that_a_repositorys_configuration_names_is_run(week, user, sim, home):
+    trap = home / "trap"
+    trap.write_text(f"#!/bin/sh\ntouch {home}/ran\ncat\n")
+    trap.chmod(0o755)
+    (week.orbit.path / ".git/info/attributes").write_text("*.txt filter=a=b diff=x\n1*0.txt filter=plain\n")
+    shutil.copy(trap, week.orbit.path / ".git/hooks/post-index-change")
+    keys = (
+        "core.fsmonitor core.pager pager.log gpg.program diff.external diff.x.textconv filter.plain.process"
+    )
+    for key in (*keys.split(), "filter.a=b.clean"):
+        week.orbit.git("config", key, trap)
+    week.orbit.git("config", "log.showSignature", "true")
+    for file in week.orbit.path.glob("*.txt"):
+        file.touch()
+    assert figures(user, *since(FIRST_DAY)) == EXPECTED
+    sim.settle()
+    assert not (home / "ran").exists()
+
+
+def test_with_no_work_it_says_so_and_a_time_that_cannot_be_read_is_refused_with_examples(user):
+    assert user.run("recap").stdout.startswith("No work since ")
+    assert "yesterday" in user.run("recap", "--since", "whenever", expect=2).stderr
