@@ -48,6 +48,8 @@ def run(folders: Folders, options: Namespace) -> None:
             tell("The tray is not running; it will watch this once you start it: tidelamp")
         elif until and "power" not in status:
             tell("The running tray is too old to watch this; restart it")
+    elif options.json:
+        tell("This machine has no battery, so there is nothing to watch.")
     if options.json:
         print_json((judge_reach(battery, until, now) if until else Reach()).as_json())
     elif until:

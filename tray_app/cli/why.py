@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from ...core.beliefs.notable import NOTABLE
 from ...core.engine.chronology import ACTED, FAILED, WITHHELD, ChronologyEntry, read_chronology
 from ...core.errors import InputError
+from ...core.features.power.cut_short import with_unrecorded_ends
 from ...core.folders import Folders
 from ...core.store.database import Store
 from ...core.text import count_of, one_line
@@ -28,16 +29,18 @@ def run(options: Namespace) -> None:
     if not 1 <= options.limit <= _LOOK_BACK:
         raise InputError(f"--limit takes a number from 1 to {_LOOK_BACK}, not {options.limit}")
     folders = Folders.for_user()
+    now, status = time.time(), ask(folders, {"do": "status"})
+    held = [hold["name"] for hold in status["data"].get("holds", ())] if status else []
     ask(folders, {"do": "flush"})
     with Store(folders.database) as store:
         if store.notice:
             warn(store.notice)
         kinds = (ACTED, WITHHELD, FAILED, *([NOTABLE] if options.all else []))
         entries = read_chronology(store, kinds, options.limit if options.json else _LOOK_BACK)
+    entries = list(with_unrecorded_ends(entries, held, now))
     if options.json:
         print_json([entry._asdict() | {"time": iso_utc(entry.time)} for entry in reversed(entries)])
         return
-    now = time.time()
     paragraphs = [_paragraph(alike, now) for alike in reversed(_grouped(entries)[: options.limit])]
     print("\n\n".join(paragraphs) or "Tidelamp has not yet done or withheld anything.")
 

@@ -1,6 +1,6 @@
 """Keeping the machine awake: when it is wanted, and every reason to let go."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...beliefs.evidence import Health
 from ...beliefs.moment import Moment
@@ -12,9 +12,10 @@ from ...engine.snapshot import Snapshot
 from ...store.settings import Setting
 from ...text import one_line
 from ...times import MINUTE, local_clock
-from ..agents.runs import RunState
+from ..agents.runs import Run, RunState
 from ..agents.state import AgentsState
 from ..battery.state import charge, draining
+from .refusal import refusal_notice
 from .state import AWAKE, AwakeState, PowerState, is_held
 from .system_hold import SystemHold, this_system
 
@@ -41,12 +42,14 @@ class AwakeWish:
     def __init__(self) -> None:
         self._ends: float | None = None  # in steady time
         self._timer_ended: str | None = None
+        self._asked_at = 0.0
+        self._had_battery = False
 
     def ask(self, minutes: str, now: Moment) -> None:
         if self._ends is not None:
             self._timer_ended = "you ended it"
         self._ends = now.steady + float(minutes) * MINUTE if float(minutes) > 0 else None
-        SYSTEM_HOLD.problem = None
+        self._asked_at, SYSTEM_HOLD.problem = now.wall, None
 
     def at(self, snapshot: Snapshot) -> AwakeState:
         left = None if self._ends is None else self._ends - snapshot.moment.steady
@@ -54,20 +57,27 @@ class AwakeWish:
             left, self._ends, self._timer_ended = None, None, "its time was up"
         until = None if left is None else snapshot.now + left
         for_agents = snapshot.settings.get(MODE) == "agents"
-        wanted = _working(snapshot, "working") if for_agents else None
+        wanted = _in_words(_working(snapshot), "working") if for_agents else None
         if until:
             wanted = f"You asked to keep it awake until {local_clock(until, snapshot.now)}."
         ended = self._timer_ended or ("no agent is working" if for_agents else f"{MODE.key} is off")
         self._timer_ended = None
         if not wanted:
             SYSTEM_HOLD.problem = None
-        return AwakeState(until, wanted, ended, SYSTEM_HOLD.taken, SYSTEM_HOLD.problem)
+        taken, problem = SYSTEM_HOLD.taken, SYSTEM_HOLD.problem
+        return AwakeState(until, wanted, ended, taken, problem, self._asked_at, self._may_drain(snapshot))
+
+    def _may_drain(self, snapshot: Snapshot) -> bool:
+        """A battery that vanishes off mains has only lost its driver."""
+        self._had_battery |= charge(snapshot) is not None
+        has_battery = self._had_battery or snapshot.beliefs["charge"].health is not Health.ABSENT
+        return has_battery and draining(snapshot) is not False
 
 
 def obstacle(snapshot: Snapshot) -> str | None:
-    if _may_be_on_battery(snapshot):
+    if snapshot.of(PowerState).awake.may_be_on_battery:
         percent, floor = charge(snapshot), snapshot.settings.get(FLOOR)
-        if percent is None or snapshot.beliefs["charge"].health is Health.SILENT:
+        if percent is None or snapshot.beliefs["charge"].health is not Health.LIVE:
             return "the reading of the charge is stale"
         if percent <= floor:
             return f"the charge is down to the floor of {floor:g}%"
@@ -105,12 +115,17 @@ def rows(snapshot: Snapshot) -> Iterator[Item]:
     yield from (Item(str(n), text, Action(AWAKE_FOR, str(n))) for n, text in _OFFERED.items())
 
 
-def _may_be_on_battery(snapshot: Snapshot) -> bool:
-    return draining(snapshot) is not False and snapshot.beliefs["charge"].health is not Health.ABSENT
+def _working(snapshot: Snapshot) -> list[Run]:
+    return [run for run in snapshot.of(AgentsState).runs if run.state is RunState.WORKING]
 
 
-def _working(snapshot: Snapshot, doing: str) -> str | None:
-    runs = [run for run in snapshot.of(AgentsState).runs if run.state is RunState.WORKING]
+def _still_running(snapshot: Snapshot) -> str | None:
+    """One that waits for an answer would lose its turn too."""
+    blocked = [run for run in snapshot.of(AgentsState).runs if run.is_blocked]
+    return _in_words(_working(snapshot) + blocked, "still running")
+
+
+def _in_words(runs: Sequence[Run], doing: str) -> str | None:
     if not runs:
         return None
     others = f", with {len(runs) - 1} more" if runs[1:] else ""
@@ -128,7 +143,7 @@ def _watched(snapshot: Snapshot) -> list[str]:
     """The battery is looked at often anyway. Asking again for a missing sensor would wake disks."""
     if _WANTED not in snapshot.true_phrases:
         return []
-    names = ("heat", "lid") if _may_be_on_battery(snapshot) else ("heat",)
+    names = ("heat", "lid") if snapshot.of(PowerState).awake.may_be_on_battery else ("heat",)
     return [name for name in names if snapshot.beliefs[name].health is Health.LIVE]
 
 
@@ -152,5 +167,6 @@ PARTS = (
         ended_because=lambda s: s.of(PowerState).awake.ended,
         watches=_watched,
     ),
-    Addition("warn_critical", sentence=lambda s: _working(s, "still running")),
+    Addition("warn_critical", sentence=_still_running),
+    *refusal_notice(AWAKE, "keep the machine awake", lambda s: s.of(PowerState).awake),
 )

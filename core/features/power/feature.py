@@ -42,7 +42,7 @@ class Power(Feature):
 
     def update(self, tick: Tick) -> None:
         for event in tick.events.get(_SAVER_SENSOR, ()):
-            self._saver.available = bool(event.value)
+            self._saver.looked(tick.snapshot, available=bool(event.value))
         snapshot = tick.snapshot
         self._goal = goal.goal_at(snapshot, self._goal)
         state = PowerState(self._goal, self._awake.at(snapshot), self._saver.at(snapshot, self._goal))

@@ -12,7 +12,7 @@ from ...times import HOUR, MINUTE, local_clock
 from ..battery import view as battery_view
 from ..battery.alerts import SHOW_DETAILS
 from ..battery.state import BatteryState, draining
-from .reach import Reach, draw_in_words, judge_reach, verdict_in_words
+from .reach import FALLS_SHORT, Reach, draw_in_words, judge_reach, verdict_in_words
 from .state import Goal, PowerState
 
 SET_GOAL = "need_until"
@@ -32,7 +32,7 @@ def goal_at(snapshot: Snapshot, goal: Goal) -> Goal:
     if goal.until is None or goal.until <= snapshot.now:
         return Goal()
     verdict = reach_of(snapshot, goal.until).verdict
-    is_short = verdict in ("unlikely", "no") or (goal.out_of_reach and verdict != "yes")
+    is_short = verdict in FALLS_SHORT or (goal.out_of_reach and verdict != "yes")
     return Goal(goal.until, is_short and draining(snapshot) is not False)
 
 

@@ -10,7 +10,7 @@ from ...dbus import DAEMON, Address, Body, DbusConnection, DbusError, Variant
 from ...errors import TidelampError, describe
 from .system_hold import USER_SWITCHED, OnLoss, Release
 
-NO_SAVER = "it needs power-profiles-daemon, which is not running"
+NO_SAVER = "power-profiles-daemon is not running"
 open_saver_setting = None
 
 _APP, _WHY = "Tidelamp", "You asked it to keep this machine awake"

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from ...errors import InputError
 from ...text import one_line
 from ...times import DAY, HOUR, MINUTE, iso_or_none, local_clock
+from ..battery.forecast import Forecast
 
 UNTIL_KEY = "needed_until"
+FALLS_SHORT = ("unlikely", "no")  # of the verdicts
 
 _LONGEST_DAYS = 7
 _TOMORROW_WITHIN = 16 * HOUR  # "9:00" in the evening is tomorrow's; a time of this afternoon is a slip
@@ -35,14 +37,15 @@ def parse_until(text: str, now: float) -> float:
 
 def judge_reach(battery: Mapping[str, Any], until: float, now: float) -> Reach:
     """`battery` is that part of `status --json`, which a tray of any version gives."""
-    minutes, percent, full_wh = max(1, until - now) / MINUTE, battery["percent"], battery["full_wh"]
+    minutes, full_wh = max(1, until - now) / MINUTE, battery["full_wh"]
     verdict = None
     if battery["minutes_left"] is not None:
         ends = {"yes": "minutes_low", "likely": "minutes_left", "unlikely": "minutes_high"}
         verdict = next((word for word, end in ends.items() if battery[end] >= minutes), "no")
-    if percent is None:
+    usable = battery.get("usable_percent")  # there is none without a forecast
+    forecast = Forecast(usable_percent=battery["percent"] if usable is None else usable)
+    if (rate := forecast.percent_per_hour_to_last(minutes)) is None:
         return Reach(until, verdict)
-    rate = percent / minutes * 60
     return Reach(until, verdict, round(rate, 2), round(rate / 100 * full_wh, 2) if full_wh else None)
 
 
@@ -58,9 +61,11 @@ def verdict_in_words(battery: Mapping[str, Any], until: float, now: float) -> st
 
 
 def draw_in_words(battery: Mapping[str, Any], until: float, now: float) -> str | None:
-    _, _, rate, watts = judge_reach(battery, until, now)
+    _, verdict, rate, watts = judge_reach(battery, until, now)
     if rate is None:
         return None
+    if watts and verdict in FALLS_SHORT and 0 < (battery["watts"] or 0) <= watts:
+        watts = None  # a worn pack's last points hold less than it claims, so watts would belie the verdict
     most, drawn, shape = (
         (watts, battery["watts"], "{:.1f} W")
         if watts

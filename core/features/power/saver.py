@@ -9,10 +9,11 @@ from ...engine.clicks import Click, Handler
 from ...engine.menu import Action, Item, plain_rows
 from ...engine.snapshot import Snapshot
 from ...store.settings import Setting
-from ...times import local_clock
+from ...times import MINUTE, local_clock
 from ..battery.alerts import DISCHARGE, MARGIN_POINTS
 from ..battery.state import charge, draining
 from . import goal
+from .refusal import refusal_notice
 from .state import SAVER, Goal, PowerState, SaverState, is_held
 from .system_hold import USER_SWITCHED, SystemHold, this_system
 
@@ -28,6 +29,7 @@ SYSTEM_HOLD = SystemHold(lambda on_loss: this_system().hold_saver(on_loss))
 _WANTED = "the power saver is wanted"
 _OPEN_SETTING = "open_saver_setting"
 _LEVELS_OFFERED = (0, 20, 30, 50)
+_FAILED_CLICK_SECONDS = 5 * MINUTE  # then it is given up, and its warning goes
 
 
 class SaverWish:
@@ -35,14 +37,22 @@ class SaverWish:
         self.available = False
         self.overruled_in: int | None = None  # the discharge in which the user ended one that came by itself
         self._clicked = False
+        self._asked_at = self._untroubled_at = 0.0
+        self._level: float | None = None
         self._switched_off: str | None = None  # how, since the last tick
         self._is_low: bool | None = False
         self._was_draining = False
 
-    def switch(self, position: str, _: Moment) -> None:
+    def switch(self, position: str, now: Moment) -> None:
         self._clicked = position == "on"
         self._switched_off = None if self._clicked else "you switched it off"
-        SYSTEM_HOLD.problem = None
+        self._asked_at, SYSTEM_HOLD.problem = now.wall, None
+
+    def looked(self, snapshot: Snapshot, *, available: bool) -> None:
+        """A daemon that was away or unwilling is asked again."""
+        self.available = available
+        if available and not is_held(snapshot, SAVER):
+            SYSTEM_HOLD.problem = None
 
     def at(self, snapshot: Snapshot, needed: Goal) -> SaverState:
         switched_off = USER_SWITCHED if SYSTEM_HOLD.problem == USER_SWITCHED else self._switched_off
@@ -52,7 +62,9 @@ class SaverWish:
         self._was_draining = self._was_draining if on_battery is None else on_battery
 
         by_itself = self._reason_by_itself(snapshot, needed)
-        if switched_off or plugged_in:
+        if not SYSTEM_HOLD.problem or is_held(snapshot, SAVER):
+            self._untroubled_at = snapshot.moment.steady
+        if switched_off or plugged_in or snapshot.moment.steady - self._untroubled_at > _FAILED_CLICK_SECONDS:
             self._clicked = False
         if switched_off and by_itself:
             self.overruled_in = discharge
@@ -62,10 +74,13 @@ class SaverWish:
             SYSTEM_HOLD.problem = None
         no_need = "the battery does not need it" if snapshot.settings.get(LEVEL) else f"{LEVEL.key} is 0"
         ended = switched_off or ("the machine is plugged in" if plugged_in else no_need)
-        return SaverState(wanted, ended, SYSTEM_HOLD.problem, self.available)
+        return SaverState(wanted, ended, SYSTEM_HOLD.problem, self.available, self._asked_at)
 
     def _reason_by_itself(self, snapshot: Snapshot, needed: Goal) -> str | None:
         level = snapshot.settings.get(LEVEL)
+        if self._level not in (None, level):
+            self.overruled_in = None  # a new level is the user's later word
+        self._level = level
         is_chosen = level > 0 and self._was_draining
         self._is_low = is_chosen and at_or_below(charge(snapshot), level, MARGIN_POINTS, self._is_low)
         if self._is_low:
@@ -135,4 +150,5 @@ PARTS = (
     ),
     Addition("warn_low", click=_offer),
     Addition(goal.WARNING, click=_offer),
+    *refusal_notice(SAVER, "use the power saver", lambda s: s.of(PowerState).saver),
 )

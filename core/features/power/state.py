@@ -20,6 +20,8 @@ class AwakeState(NamedTuple):
     ended: str | None = None  # why it is not
     taken: bool = False  # the system has granted it
     problem: str | None = None  # why the system has not
+    asked_at: float = 0  # the last click
+    may_be_on_battery: bool = True
 
 
 class SaverState(NamedTuple):
@@ -27,6 +29,7 @@ class SaverState(NamedTuple):
     ended: str | None = None
     problem: str | None = None
     available: bool = False
+    asked_at: float = 0
 
 
 class PowerState(NamedTuple):

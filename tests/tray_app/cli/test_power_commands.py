@@ -28,9 +28,12 @@ def tidelamp(monkeypatch, capsys):
 
 def test_a_goal_is_judged_kept_and_dropped_and_an_agents_question_leaves_it_alone(tidelamp, folders):
     goal = json.loads(tidelamp("battery", "until", "1h", "--json"))
-    assert (goal["verdict"], goal["max_percent_per_hour"], goal["max_watts"]) == ("yes", 80, 40)
+    usable = json.loads(tidelamp("battery", "--json"))["usable_percent"]
+    assert 72 < usable < 80
+    assert (goal["verdict"], goal["max_percent_per_hour"], goal["max_watts"]) == ("yes", usable, usable / 2)
     answer = power_tool(folders)("20h")
-    assert (answer["verdict"], answer["max_watts"], answer["user_needs_until"]) == ("no", 2, goal["until"])
+    assert (answer["verdict"], answer["user_needs_until"]) == ("no", goal["until"])
+    assert answer["max_watts"] == pytest.approx(goal["max_watts"] / 20, abs=0.01)
     assert tidelamp("battery", "until").startswith("Lasts until")
     tidelamp("battery", "until", "off")
     assert set(json.loads(tidelamp("battery", "--json", "until")).values()) == {None}

@@ -8,9 +8,9 @@ from tidelamp.core.beliefs.event import Event
 from tidelamp.core.engine.menu import Action
 from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.battery.reading import BatteryReading, State
-from tidelamp.core.features.power import saver
+from tidelamp.core.features.power import awake, saver
 from tidelamp.core.features.power.feature import Power
-from tidelamp.core.features.power.reach import judge_reach
+from tidelamp.core.features.power.reach import draw_in_words, judge_reach
 from tidelamp.core.features.power.system_hold import USER_SWITCHED, this_system
 from tidelamp.core.times import HOUR, MINUTE
 
@@ -70,6 +70,18 @@ def test_the_draw_that_gets_there_needs_no_forecast():
     battery = {"percent": 50, "full_wh": 60, "minutes_left": None}
     assert judge_reach(battery, 2 * HOUR, 0)[1:] == (None, 25, 15)
     assert judge_reach(battery | {"full_wh": None}, 2 * HOUR, 0)[1:] == (None, 25, None)
+
+
+@pytest.mark.parametrize(("usable", "rate", "watts"), [(30, 15, 9), (0, 0, 0), (None, 25, 15)])
+def test_the_draw_that_gets_there_allows_for_a_worn_packs_knee(usable, rate, watts):
+    battery = {"percent": 50, "usable_percent": usable, "full_wh": 60, "minutes_left": None}
+    assert judge_reach(battery, 2 * HOUR, 0)[2:] == (rate, watts)
+
+
+def test_watts_that_would_belie_the_verdict_are_not_shown():
+    battery = {"percent": 15, "usable_percent": 14, "full_wh": 50, "watts": 5, "drain_percent_per_hour": 30}
+    battery |= {"minutes_low": 22, "minutes_left": 28, "minutes_high": 36}
+    assert draw_in_words(battery, HOUR, 0) == "14.0 %/h or less gets there; it draws 30.0 %/h"
 
 
 def test_a_goal_that_slips_is_told_once_through_a_restart_and_ends_at_its_time(laptop):
@@ -132,10 +144,28 @@ def test_a_lid_that_shuts_on_battery_is_seen_within_five_seconds(kept_awake):
     assert kept_awake.read(80, state=State.CHARGING).holds
 
 
-def test_it_lets_go_of_a_charge_that_cannot_be_read(kept_awake):
-    kept_awake.battery = BatteryReading(True, None, State.DISCHARGING, plugged=False)
+@pytest.mark.parametrize(("present", "plugged"), [(True, False), (False, False), (False, None)])
+def test_it_lets_go_of_a_charge_that_cannot_be_read(kept_awake, present, plugged):
+    kept_awake.battery = BatteryReading(present, None, State.DISCHARGING, plugged)
     kept_awake.run(2 * MINUTE)
     assert turns(kept_awake, "awake") == ["start", "the reading of the charge is stale"]
+
+
+def test_a_refusal_is_told_once_for_each_click_and_not_for_each_turn(kept_awake, user):
+    def refuse():
+        awake.SYSTEM_HOLD.problem = "logind refused: no"
+        kept_awake.tick()
+
+    for _ in range(2):
+        refuse()
+        for event in ("Stop", "UserPromptSubmit"):
+            user.run("hook", input=payload(event))
+            kept_awake.tick(1, files_changed=True)
+    [notice] = notices(kept_awake, "warn_awake_refused")
+    assert notice[:2] == ("Cannot keep the machine awake", "Tidelamp asked, but logind refused: no.")
+    kept_awake.choose("awake_for", "30")
+    refuse()
+    assert len(notices(kept_awake, "warn_awake_refused")) == 2
 
 
 def test_a_machine_with_no_battery_is_kept_awake(laptop):
@@ -170,8 +200,10 @@ def test_minutes_end_on_time_whatever_the_clock_does_and_with_the_tray(laptop):
     assert turns(laptop, "awake") == ["start", "its time was up", "start", "Tidelamp is quitting"]
 
 
-def test_the_low_alert_offers_the_saver_and_the_critical_one_names_an_agent(laptop, user):
-    user.run("hook", input=payload("UserPromptSubmit"))
+@pytest.mark.parametrize("event", ["UserPromptSubmit", "PermissionRequest"])
+def test_the_low_alert_offers_the_saver_and_the_critical_one_names_an_agent(laptop, user, event):
+    user.run("hook", input=payload("Stop", session_id="s2", cwd="/projects/billing"))
+    user.run("hook", input=payload(event))
     laptop.read(20, 5)
     [low], [critical] = notices(laptop, "warn_low"), notices(laptop, "warn_critical")
     assert (low.action, low.action_label) == (Action("saver", "on"), "Power saver")
@@ -181,7 +213,7 @@ def test_the_low_alert_offers_the_saver_and_the_critical_one_names_an_agent(lapt
 def test_with_no_saver_the_menu_says_so_and_no_alert_offers_it(sim):
     sim.read(20)
     assert notices(sim, "warn_low")[0].action_label == "Details"
-    assert sim.labels("battery")[-1].startswith(("No power saver: it needs", "Power saver: only in"))
+    assert sim.labels("battery")[-1].startswith(("No power saver: power-profiles", "Power saver: only in"))
 
 
 def test_the_users_own_switch_stands_for_the_discharge_and_through_a_restart(laptop, user):
@@ -196,6 +228,45 @@ def test_the_users_own_switch_stands_for_the_discharge_and_through_a_restart(lap
     laptop.read(50, **SLOWLY)
     laptop.read(50, state=State.CHARGING)
     assert turns(laptop, "saver")[2:] == ["start", "the machine is plugged in"]
+
+
+def test_a_new_level_ends_the_users_overruling(laptop, user):
+    user.write_settings("[power]\nsaver_percent = 50")
+    laptop.read(50, **SLOWLY)
+    laptop.choose("saver", "off")
+    assert not laptop.read(49, 48, **SLOWLY).holds
+    user.write_settings("[power]\nsaver_percent = 60")
+    assert laptop.read(47, **SLOWLY).holds
+
+
+def test_a_saver_whose_daemon_comes_back_is_taken_again(laptop, user, monkeypatch):
+    user.write_settings("[power]\nsaver_percent = 50")
+    laptop.read(50, **SLOWLY)
+    monkeypatch.setattr(this_system(), "has_saver", lambda: False)
+    saver.SYSTEM_HOLD.problem = "it stopped"
+    assert laptop.read(49, 48, **SLOWLY).warnings == ("cannot use the power saver: it stopped",)
+    monkeypatch.setattr(this_system(), "has_saver", lambda: True)
+    assert laptop.read(47, **SLOWLY).warnings == ()
+    assert turns(laptop, "saver") == ["start", "it stopped", "start"]
+
+
+def test_a_click_that_failed_is_told_and_then_given_up(laptop):
+    laptop.choose("saver", "on")
+    laptop.tick()
+    saver.SYSTEM_HOLD.problem = "it refused"
+    assert laptop.run(MINUTE).warnings == ("cannot use the power saver: it refused",)
+    assert laptop.run(15 * MINUTE).warnings == ()
+    assert laptop.done() == ["saver", "warn_saver_refused"]
+
+
+def test_why_tells_a_hold_that_was_cut_short_from_one_that_ended(laptop, user):
+    laptop.now = laptop.now._replace(wall=laptop.now.wall - HOUR)
+    for killed in (True, False, True):
+        laptop.choose("awake_for", "30")
+        laptop.tick()
+        laptop.restart(killed=killed)
+    told = [(each["text"][:6], "was killed" in each["causes"][-1]) for each in user.json("why")]
+    assert told == [("Decide", True), ("Decide", False), ("Ceased", False), ("Decide", True)]
 
 
 def test_a_click_lasts_until_the_next_or_until_mains_and_leaves_the_level_alone(laptop, user):
