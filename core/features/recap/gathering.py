@@ -99,7 +99,7 @@ def gather_recap(
     else:
         _read(projects, folders, since, now)
     agents_only: list[ProjectWork] = []
-    for (path, name), seconds in (seconds_by_project(days, store, since) if store else {}).items():
+    for (path, name), seconds in seconds_by_project(days, store, since).items() if store else ():
         owner = _owner([*projects, *agents_only], path, name)
         if owner is None and not only and (name or path):
             agents_only.append(owner := ProjectWork(name or Path(path).name, Path(path) if path else None))
