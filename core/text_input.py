@@ -37,7 +37,16 @@ def as_text(file: BinaryIO) -> TextIO:
     sample += next((block for block in _blocks(file) if not block.isascii()), b"")
     sample += file.readline(_BLOCK_BYTES * 64)  # so that no character is cut in two
     sample += file.read(-len(sample) % 4)
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    # It weighs only the start, and no language: else code or a table in valid UTF-8 can lose to cp1252.
+    best = from_bytes(
+        sample,
+        steps=1,
+        chunk_size=64,
+        threshold=1.0,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+        language_threshold=1.0,
+    ).best()
     file.seek(0)
     return io.TextIOWrapper(file, best.encoding if best else "utf-8", "replace")
 
