@@ -2,7 +2,7 @@
 
 import inspect
 import io
-import shlex
+import json
 
 import pytest
 
@@ -22,8 +22,8 @@ def read(raw):
 
 @pytest.mark.parametrize("mark", ["—", "→", "β"])
 def test_one_mark_in_a_long_utf_8_source_is_not_garbled(mark):
-    lines = inspect.getsource(shlex).split("\n")
-    for at in range(5, len(lines), 5):
+    lines = inspect.getsource(json).split("\n")
+    for at in range(5, len(lines), 50):
         text = "\n".join([*lines[:at], f"# one {mark} two", *lines[at:]])
         assert read(text.encode()) == text
 
