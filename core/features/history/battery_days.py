@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
+from ...local_days import seconds_by_day
 from ...times import HOUR, local_day
 from ..battery.reading import State
 from .samples import Row, is_unbroken
@@ -31,16 +32,16 @@ class BatteryUse(NamedTuple):
 
 
 def by_day(rows: Sequence[Row]) -> list[BatteryUse]:
-    days = [local_day(row[0]) for row in rows]
     seconds: dict[str, int] = defaultdict(int)
     points: dict[str, float] = defaultdict(float)
-    for day, (earlier, later) in zip(days, pairwise(rows), strict=False):
+    for earlier, later in pairwise(rows):
         if earlier[2] == later[2] == State.DISCHARGING and is_unbroken(earlier, later):
-            seconds[day] += later[0] - earlier[0]
-            points[day] += earlier[1] - later[1]
+            for day, share in seconds_by_day(earlier[0], later[0]):
+                seconds[day] += round(share)
+                points[day] += (earlier[1] - later[1]) * share / (later[0] - earlier[0])
     rows_of: dict[str, list[Row]] = defaultdict(list)
-    for day, row in zip(days, rows, strict=True):
-        rows_of[day].append(row)
+    for row in rows:
+        rows_of[local_day(row[0])].append(row)
     return [
         BatteryUse(
             day,

@@ -1,4 +1,5 @@
 import time
+from datetime import datetime
 from itertools import accumulate, pairwise
 
 import pytest
@@ -77,6 +78,27 @@ def test_runtime_leaves_out_sleep_and_charging():
     (day,) = by_day([*before_lunch, *after_lunch, row(362, 58, "charging"), row(370, 66, "charging")])
     assert (day.period, day.seconds_on_battery, day.points_used) == ("2026-03-02", 3 * 3600, 40)
     assert (day.hours_per_charge, day.health_percent, day.full_wh) == (7.5, 90, None)
+
+
+@pytest.mark.parametrize(
+    ("zone", "start", "hours", "minutes_by_day"),
+    [
+        ("America/New_York", "2012-09-23T23:53-04:00", 1, [7, 53]),
+        ("Asia/Kathmandu", "2026-03-01T23:53+05:45", 1, [7, 53]),
+        ("Europe/Berlin", "2026-03-28T23:53+01:00", 24, [7, 23 * 60, 53]),
+        ("Europe/Berlin", "2026-10-24T23:53+02:00", 26, [7, 25 * 60, 53]),
+        ("America/Santiago", "2025-09-06T23:53-04:00", 24, [7, 23 * 60, 53]),  # a day with no midnight
+        ("America/Havana", "2025-11-01T23:53-04:00", 26, [7, 25 * 60, 53]),  # and one with two
+    ],
+)
+def test_time_on_battery_is_split_at_local_midnight(time_zone, zone, start, hours, minutes_by_day):
+    time_zone(zone)
+    first = int(datetime.fromisoformat(start).timestamp())
+    rows = [(first + 60 * at, 99 - at / 20, "discharging", None, None) for at in range(0, hours * 60 + 1, 5)]
+    for kept in (rows, list(thinned(rows))):
+        days = by_day(kept)
+        assert [day.seconds_on_battery / 60 for day in days] == minutes_by_day
+        assert [day.points_used for day in days] == [minutes / 20 for minutes in minutes_by_day]
 
 
 def test_short_days_have_no_runtime_but_add_up_to_their_month():
