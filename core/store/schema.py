@@ -37,9 +37,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 
 # Each project's totals for a local day, kept for good. `path` is the repository's main folder, under which
 # its work trees count, or the agent's folder outside any repository. It is empty where only the name is
-# known, so one project may have two rows for a day. Runs that work at once each add their `agent_seconds`.
+# known, so one project may have several rows a day. Runs that work at once each add their `agent_seconds`.
 # It is no migration, because an older tray that still runs would refuse the store: `project_days.py` in
 # the agents feature makes it on first use, and reads it.
 PROJECT_DAYS = """CREATE TABLE project_days (
-    day TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, agent_seconds REAL NOT NULL,
-    tool_calls INTEGER NOT NULL, commits INTEGER NOT NULL, PRIMARY KEY (day, path, name)) WITHOUT ROWID"""
+    day TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, agent TEXT NOT NULL,
+    agent_seconds REAL NOT NULL, tool_calls INTEGER NOT NULL, edits INTEGER NOT NULL, reads INTEGER NOT NULL,
+    failures INTEGER NOT NULL, commits INTEGER NOT NULL,
+    PRIMARY KEY (day, path, name, agent)) WITHOUT ROWID"""

@@ -4,6 +4,8 @@ import math
 import random
 import time
 
+from tidelamp.core.activity.kinds import Activity
+from tidelamp.core.features.agents.project_days import Tally, ensure_table
 from tidelamp.core.features.cycle.chain import cycle_trit, duration_minutes
 from tidelamp.core.features.cycle.colours import cycle_hex
 from tidelamp.core.features.cycle.drive import POINTS_PER_CYCLE
@@ -36,18 +38,20 @@ def live(folders, root, *, days, now, step=2 * MINUTE, calls_a_day=500, pulses_a
     life = Life([place.resolve() for place in places], step)
     today = time.mktime((*time.localtime(now)[:3], 0, 0, 0, 0, 0, -1))
     with Store(folders.database) as store, store.transaction() as connection:
+        ensure_table(store)
         for age in reversed(range(days)):
             moments = [moment for moment in life.waking(today - age * DAY) if moment <= now]
             life.spend_day(connection, moments, age)
             if moments:
                 life.work(connection, moments, calls_a_day)
                 life.write_pulses(moments, pulses_a_day)
+        life.tally.save(store)
 
 
 class Life:
     def __init__(self, places, step):
         self.places, self.step = places, step
-        self.chance = random.Random(7)
+        self.chance, self.tally = random.Random(7), Tally()
         self.percent, self.plugged, self.walked, self.groups = 96.0, False, 0.0, 0
 
     def waking(self, midnight):
@@ -94,6 +98,11 @@ class Life:
         chosen = sorted(self.chance.choices(moments, weights, k=round(calls * self.chance.uniform(0.5, 1.5))))
         rows = [self._activity(moment) for moment in chosen]
         connection.executemany("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 1)", rows)
+        for call in (Activity(*row) for row in rows):
+            path = str(self.places[call.project == "harbour"])
+            self.tally.count(path, call)
+            if call.agent:
+                self.tally.worked(path, call.project, call.agent, call.time, call.time + 5 * HOUR / calls)
         colour = cycle_hex(int(self.walked) % 36)
         for moment in chosen:
             self.groups += 1

@@ -119,10 +119,10 @@ def take_in(store: Store, entries: Iterable[SpoolEntry], now: float, cycle_hex: 
                     pass
             if isinstance(entry, AgentEvent) and (session := runs.sessions.get(entry[1:3])):
                 path = session.repository
-                tally.worked(path, session.project or entry.project, *_worked(session, entry))
+                tally.worked(path, session.project or entry.project, entry.agent, *_worked(session, entry))
             for activity, triad in _track(store, runs, entry):
                 connection.execute(_INSERT_ACTIVITY, activity)
-                tally.count(path, activity.project, activity.time, activity.kind)
+                tally.count(path, activity)
                 if any(counts := _work_counts(activity)):
                     connection.execute(_COUNT_WORK, (local_day(activity.time), *counts))
                 if triad:

@@ -1,9 +1,10 @@
 """Each project's daily totals, kept for good. `schema.PROJECT_DAYS` tells the table's shape."""
 
-from datetime import date, datetime, timedelta
+from collections import defaultdict
 from typing import NamedTuple
 
-from ...activity.kinds import Kind
+from ...activity.kinds import Activity, Kind, Outcome, Work
+from ...local_days import seconds_by_day
 from ...store.database import Store
 from ...store.schema import PROJECT_DAYS
 from ...times import local_day
@@ -14,46 +15,57 @@ class ProjectDay(NamedTuple):
     day: str
     path: str
     name: str
+    agent: str  # empty for commits
     agent_seconds: float
     tool_calls: int
+    edits: int
+    reads: int
+    failures: int
     commits: int
+
+
+_TOTALS = ProjectDay._fields[4:]
+_ADD = f"""INSERT INTO project_days VALUES ({", ".join("?" * len(ProjectDay._fields))})
+    ON CONFLICT (day, path, name, agent)
+    DO UPDATE SET {", ".join(f"{total} = {total} + excluded.{total}" for total in _TOTALS)}"""
+_TOTAL_OF_WORK = {Work.GENERATIVE: "edits", Work.CONSUMPTIVE: "reads"}
 
 
 class Tally:
     """Sums in memory, so that a backlog costs one write for each project and day."""
 
     def __init__(self) -> None:
-        self._totals: dict[tuple[str, str, str], list[float]] = {}
+        self._totals = defaultdict[tuple[str, str, str, str], defaultdict[str, float]](
+            lambda: defaultdict(int)
+        )
 
-    def count(self, path: str, name: str, time: float, kind: str) -> None:
-        if kind in (Kind.TOOL, Kind.COMMIT):
-            self._of(time, path, name)[1 if kind == Kind.TOOL else 2] += 1
+    def count(self, path: str, activity: Activity) -> None:
+        if activity.kind not in (Kind.TOOL, Kind.COMMIT):
+            return
+        totals = self._totals[local_day(activity.time), path, activity.project, activity.agent]
+        if activity.kind == Kind.COMMIT:
+            totals["commits"] += 1
+            return
+        totals["tool_calls"] += 1
+        if activity.outcome == Outcome.FAILED:
+            totals["failures"] += 1
+        elif activity.outcome == Outcome.OK and activity.work in _TOTAL_OF_WORK:
+            totals[_TOTAL_OF_WORK[activity.work]] += 1
 
-    def worked(self, path: str, name: str, start: float, end: float) -> None:
-        while start < end:
-            tomorrow = date.fromtimestamp(start) + timedelta(days=1)
-            midnight = datetime.combine(tomorrow, datetime.min.time()).timestamp()
-            until = midnight if start < midnight < end else end
-            self._of(start, path, name)[0] += until - start
-            start = until
+    def worked(self, path: str, name: str, agent: str, start: float, end: float) -> None:
+        for day, seconds in seconds_by_day(start, end):
+            self._totals[day, path, name, agent]["agent_seconds"] += seconds
 
     def save(self, store: Store) -> None:
+        rows = [(*key, *(totals[name] for name in _TOTALS)) for key, totals in self._totals.items()]
         with store.transaction() as connection:
-            connection.executemany(
-                """INSERT INTO project_days VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (day, path, name)
-                DO UPDATE SET agent_seconds = agent_seconds + excluded.agent_seconds,
-                    tool_calls = tool_calls + excluded.tool_calls, commits = commits + excluded.commits""",
-                [(*key, *totals) for key, totals in self._totals.items()],
-            )
-
-    def _of(self, time: float, path: str, name: str) -> list[float]:
-        return self._totals.setdefault((local_day(time), path, name), [0, 0, 0])
+            connection.executemany(_ADD, rows)
 
 
 def project_days(store: Store, first_day: str) -> list[ProjectDay]:
     """Oldest first. Drain the spool before."""
     ensure_table(store)
-    rows = store.query("SELECT * FROM project_days WHERE day >= ? ORDER BY day, path, name", (first_day,))
+    rows = store.query("SELECT * FROM project_days WHERE day >= ? ORDER BY 1, 2, 3, 4", (first_day,))
     return [ProjectDay(*row) for row in rows]
 
 
@@ -67,12 +79,12 @@ def ensure_table(store: Store) -> None:
             return
         connection.execute(PROJECT_DAYS)
         tally, working_at = Tally(), dict[tuple[str, str], float]()
-        rows = store.stream("SELECT time, kind, name, project, agent, session FROM activity ORDER BY id")
-        for time, kind, name, project, agent, session in rows:
-            tally.count("", project, time, kind)
-            before = working_at.pop((agent, session), None)
-            if before and time - before < WORKING_SECONDS:
-                tally.worked("", project, before, time)
-            if name == RunState.WORKING if kind == Kind.STATE else before:
-                working_at[agent, session] = time
+        rows = store.stream(f"SELECT {', '.join(Activity._fields)} FROM activity ORDER BY id")
+        for each in map(Activity._make, rows):
+            tally.count("", each)
+            before = working_at.pop((each.agent, each.session), None)
+            if before and each.time - before < WORKING_SECONDS:
+                tally.worked("", each.project, each.agent, before, each.time)
+            if each.name == RunState.WORKING if each.kind == Kind.STATE else before:
+                working_at[each.agent, each.session] = each.time
         tally.save(store)

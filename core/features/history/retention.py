@@ -2,6 +2,7 @@
 
 from ...store.database import Store
 from ...times import HOUR, local_day
+from ..agents.project_days import ensure_table
 from ..cycle.ledger import prune_ledger, trim_ledger
 from .age import hours_in_use, surely_older_than
 from .samples import SELECT_ROWS, Row, thinned
@@ -27,6 +28,7 @@ def thin_if_due(store: Store, now: float, detail_days: float) -> None:
 
 def thin_history(store: Store, now: float, detail_days: float) -> None:
     """Thin or drop what is older than `detail_days`. Daily totals stay for ever."""
+    ensure_table(store)  # while the activities that fill it are still there
     hours = hours_in_use(store, now)
     before = int(surely_older_than(detail_days, hours, now))
     _thin_battery(store, before)

@@ -12,7 +12,15 @@ from tidelamp.core.features.history.samples import SELECT_ROWS
 from tidelamp.core.times import DAY
 
 NOW = int(time.mktime((2026, 3, 2, 23, 30, 0, 0, 0, -1)))
-TABLES = ("battery_samples", "coherence_samples", "activity", "intake_log", "cycles", "work_days")
+TABLES = (
+    "battery_samples",
+    "coherence_samples",
+    "activity",
+    "intake_log",
+    "cycles",
+    "work_days",
+    "project_days",
+)
 
 
 @pytest.fixture
@@ -42,12 +50,21 @@ def test_pulses_daily_totals_and_the_months_survive(lived, home):
     def lasting():
         months = by_month(by_day(lived.query(SELECT_ROWS)))
         journals = [path.read_bytes() for path in sorted(home.rglob("pulse_log.md"))]
-        return journals, contents(lived)["work_days"], [month.hours_per_charge for month in months]
+        totals = [contents(lived)[table] for table in ("work_days", "project_days")]
+        return journals, *totals, [month.hours_per_charge for month in months]
 
     before = lasting()
     thin_history(lived, NOW + 900 * DAY, 1)
     assert all(before)
     assert lasting() == before
+
+
+def test_a_store_of_the_first_release_gets_its_totals_by_project_before_it_is_thinned(lived):
+    calls = "SELECT day, name, sum(tool_calls), sum(edits), sum(failures) FROM project_days GROUP BY 1, 2"
+    before = lived.query(f"{calls} HAVING sum(tool_calls)")
+    lived.query("DROP TABLE project_days")
+    thin_history(lived, NOW, 5)
+    assert lived.query(f"{calls} HAVING sum(tool_calls)") == before != []
 
 
 def test_a_second_run_changes_nothing(lived):
