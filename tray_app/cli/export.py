@@ -4,14 +4,15 @@ import argparse
 import io
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
-from ...core.errors import InputError
+from ...core.errors import InputError, describe
 from ...core.features.history.export import FORMATS, TEXT_WRITERS, export
 from ...core.features.history.journals import Journals
-from ...core.features.history.tables import Table, all_tables
+from ...core.features.history.tables import Table, all_tables, journal_tables
 from ...core.folders import Folders
-from ...core.store.database import Store
+from ...core.store.database import Store, StoreError
 from ...core.text import escape_controls
 from ..history.gather import gather
 from .output import print_path, warn
@@ -43,11 +44,18 @@ def run(options: argparse.Namespace) -> None:
     if not options.out or (options.out == "-" and options.format not in TEXT_WRITERS):
         raise InputError(f"--out needs a file's name, such as tidelamp.{options.format}")
     folders = Folders.for_user()
-    with Store(folders.database) as store:
-        problems = gather(folders, store, time.time())
-        journals = Journals(folders)
-        with all_tables(store, journals) as tables:
-            _write(_chosen(tables, options.table), options)
+    journals, is_partial = Journals(folders), False
+    with ExitStack() as opened:
+        try:
+            store = opened.enter_context(Store(folders.database))
+            problems = gather(folders, store, time.time())
+            tables = opened.enter_context(all_tables(store, journals))
+        except StoreError as error:
+            tables, is_partial = journal_tables(journals), not options.table
+            if not set(options.table or ()) <= {table.name for table in tables}:
+                raise
+            problems = [f"only pulses and workspaces can be exported: {describe(error)}"]
+        _write(_chosen(tables, options.table), options, is_partial)
     for problem in [*problems, *journals.problems]:
         warn(problem)
 
@@ -59,7 +67,7 @@ def _chosen(tables: list[Table], names: list[str] | None) -> list[Table]:
     return [table for table in tables if table.name in (names or known)]
 
 
-def _write(tables: list[Table], options: argparse.Namespace) -> None:
+def _write(tables: list[Table], options: argparse.Namespace, is_partial: bool) -> None:
     if options.out == "-":
         # CSV brings its own line ends, which Windows must not translate.
         with (
@@ -68,5 +76,6 @@ def _write(tables: list[Table], options: argparse.Namespace) -> None:
         ):
             TEXT_WRITERS[options.format](out, tables)
     else:
-        for path in export(tables, options.format, Path(options.out).expanduser(), force=options.force):
+        out = Path(options.out).expanduser()
+        for path in export(tables, options.format, out, force=options.force, is_partial=is_partial):
             print_path(path)

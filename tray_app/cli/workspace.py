@@ -124,7 +124,7 @@ def _remove(folders: Folders, workspaces: Workspaces, folder: str) -> None:
     removed = workspaces.remove(folder)
     tell(f"Removed {removed.name}.")
     if _has_pulses(removed):
-        tell(f"Its pulses stay in {removed.journal}")
+        tell(f"Its pulses stay in {removed.journal}, and in the history and exports.")
     if removed.path in kept and not removed.has_files_in_reach():
         tell(f"For the pulses that were kept for it: tidelamp log --workspace {DEFAULT_NAME}")
 

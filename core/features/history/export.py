@@ -10,7 +10,7 @@ from ...errors import InputError, describe
 from ...files import replacing
 from ...folders import make_private_folder
 from .destination import check_destination
-from .tables import Table
+from .tables import LATER_TABLES, Table
 from .text_formats import JSON_START, csv_header, write_csv, write_json
 
 TEXT_WRITERS: dict[str, Callable[[TextIO, Sequence[Table]], None]] = {"csv": write_csv, "json": write_json}
@@ -20,7 +20,9 @@ FORMATS = (*TEXT_WRITERS, "duckdb")
 _ENCODINGS = {"csv": "utf-8-sig", "json": "utf-8"}
 
 
-def export(tables: Sequence[Table], form: str, out: Path, *, force: bool = False) -> list[Path]:
+def export(
+    tables: Sequence[Table], form: str, out: Path, *, force: bool = False, is_partial: bool = False
+) -> list[Path]:
     """Write `tables` in one of `FORMATS`, and return the files. CSV goes to a folder, or to one `.csv`."""
     if not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}; create it, or name another place")
@@ -30,6 +32,10 @@ def export(tables: Sequence[Table], form: str, out: Path, *, force: bool = False
         files = {out / f"{table.name}.csv": [table] for table in tables}
     else:
         files = {out / f"tidelamp.{form}" if out.is_dir() else out: tables}
+    if is_partial and not force and len(files) == 1 and (whole := next(iter(files))).is_file():
+        raise InputError(
+            f"the store cannot be read, and {whole} may be its only copy; name a new file, or add --force"
+        )
     earlier = [path for path, held in files.items() if _check_may_replace(path, held, form, force)]
     for named, held in files.items():
         path = Path(os.path.realpath(named))
@@ -49,7 +55,8 @@ def _check_may_replace(path: Path, tables: Sequence[Table], form: str, force: bo
         return False
     if not path.is_file():
         raise InputError(f"{path} is not an ordinary file; name one, or - for stdout")
-    is_export = os.access(path, os.R_OK) and _is_earlier_export(path, tables, form)
+    shapes = (tables, [table for table in tables if table.name not in LATER_TABLES] or tables)
+    is_export = os.access(path, os.R_OK) and any(_is_earlier_export(path, each, form) for each in shapes)
     if not (force or is_export or path.stat().st_size == 0):
         raise InputError(f"{path} exists and is not such an export; name another place, or add --force")
     return is_export

@@ -1,16 +1,19 @@
 """The pulses of every workspace together."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import TidelampError, describe
 from ...folders import Folders
-from ...stalls import real_path
+from ...stalls import is_true_of, real_path
+from ...store.database import Store
 from ..journal.entries import Pulse
 from ..journal.journal import JournalReader
 from ..journal.pulse_queue import PulseQueue
 from ..journal.views import unavailable_problem
+from ..workspaces.workspace import workspace_at
 from ..workspaces.workspaces import JOURNAL, Workspaces
 
 
@@ -25,6 +28,12 @@ class Journals:
         workspaces = Workspaces(folders)
         self.workspaces = workspaces.all()
         self.problems = [workspaces.problem] if workspaces.problem else []  # grows as `pulses` is read
+        self._removed = set(workspaces.removed())
+
+    def recall_removed(self, store: Store) -> None:
+        """The first release kept no list of removed workspaces, but its snapshots name them."""
+        rows = store.query("SELECT DISTINCT workspace FROM coherence_samples")
+        self._removed.update(Path(path) for (path,) in rows)
 
     def pulses(self) -> Iterator[FiledPulse]:
         """Journal by journal, and then those that wait to land in one."""
@@ -34,16 +43,27 @@ class Journals:
                 owners[workspace.journal] = workspace.path
             else:
                 self.problems.append(f"{unavailable_problem(workspace)}, so its pulses are left out")
-        listed = {real_path(journal) for journal in owners}
-        # Those of the default workspace and of private ones, even ones that are no longer listed.
-        data, name = self._folders.data, "/".join(JOURNAL)
-        for journal in sorted([*data.glob(f"*/{name}"), *data.glob(f"*/*/{name}")]):
-            if real_path(journal) not in listed:
-                owners[journal] = journal.parents[len(JOURNAL) - 1]
+        seen = {real_path(journal) for journal in owners}
+        for journal, owner in self._unlisted():
+            if (real := real_path(journal)) not in seen:
+                seen.add(real)
+                owners[journal] = owner
         for journal, owner in owners.items():
             yield from self._read(journal, str(owner))
         for kept in PulseQueue(self._folders).waiting():
             yield FiledPulse(str(kept.workspace.path), kept.as_pulse())
+
+    def _unlisted(self) -> Iterator[tuple[Path, Path]]:
+        """Each journal with its folder: of removed workspaces, and any other in the data folder."""
+        for path in sorted(self._removed - {each.path for each in self.workspaces}):
+            for workspace in (workspace_at(self._folders, path, private) for private in (False, True)):
+                if workspace.is_stalled() and not workspace.private:
+                    self.problems.append(f"{unavailable_problem(workspace)}, so its pulses are left out")
+                elif is_true_of(workspace.journal, os.path.isfile):
+                    yield workspace.journal, path
+        data, name = self._folders.data, "/".join(JOURNAL)
+        for journal in sorted([*data.glob(f"*/{name}"), *data.glob(f"*/*/{name}")]):
+            yield journal, journal.parents[len(JOURNAL) - 1]
 
     def _read(self, journal: Path, owner: str) -> Iterator[FiledPulse]:
         reader = JournalReader(journal)

@@ -9,7 +9,11 @@ from typing import Any, NamedTuple
 
 from ...store.database import Store
 from ...times import iso_utc
+from ..agents.project_days import ensure_table
 from .journals import Journals
+
+# They come last, so that no column moves in a CSV file of all tables. Earlier exports lack them.
+LATER_TABLES = ("project_days",)
 
 
 class Table(NamedTuple):
@@ -25,16 +29,24 @@ def all_tables(store: Store, journals: Journals) -> Generator[list[Table]]:
         copy_path = Path(scratch, "copy.db")
         store.query("VACUUM INTO ?", (str(copy_path),))
         with Store(copy_path) as copy:
-            names = copy.query(
+            ensure_table(copy)
+            journals.recall_removed(copy)
+            found = copy.query(
                 "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
             )
-            streams = {name: _stream(copy, name) for (name,) in sorted(names)}
+            names = sorted((name for (name,) in found), key=lambda name: (name in LATER_TABLES, name))
+            streams = {name: _stream(copy, name) for name in names}
             try:
                 stored = [Table(name, _columns(copy, name), rows) for name, rows in streams.items()]
-                yield [_pulses(journals), _workspaces(journals), *stored]
+                yield [*journal_tables(journals), *stored]
             finally:
                 for rows in streams.values():
                     rows.close()
+
+
+def journal_tables(journals: Journals) -> list[Table]:
+    """Those that need no store."""
+    return [_pulses(journals), _workspaces(journals)]
 
 
 def _pulses(journals: Journals) -> Table:

@@ -16,7 +16,7 @@ from ...stalls import answers, ask_together, real_path
 from ...text import one_line
 from .folder_identity import identify
 from .private_homes import PrivateFolder, move_home, private_home
-from .stored_paths import is_folder, path_from_fields, readable
+from .stored_paths import is_folder, path_fields, path_from_fields, readable
 from .workspace import (
     DEFAULT_NAME,
     JOURNAL,
@@ -41,6 +41,7 @@ class Workspaces:
         self._added: list[Workspace] = []
         self._rows: dict[Path, dict[str, Any]] = {}  # as they were stored
         self._private: dict[Path, PrivateFolder] = {}
+        self._removed: list[Path] = []
         self._active_path: Path | None = None
         self.moved_from: Path | None = None  # the earlier name of the folder that `add` was last given
         self._is_damaged = False
@@ -110,15 +111,20 @@ class Workspaces:
         return chosen
 
     def remove(self, folder: Path | str) -> Workspace:
-        """Forget it. Its journal stays where it is."""
+        """Stop watching it. Its journal stays where it is, and in the history."""
         with self._changing():
             removed = self._require(folder)
             if removed.is_default:
                 raise InputError("the default workspace cannot be removed; add or use another one")
             self._added.remove(removed)
+            self._removed.append(removed.path)
             if self._active_path == removed.path:
                 self._active_path = self._added[-1].path if self._added else None
         return removed
+
+    def removed(self) -> list[Path]:
+        self._load()
+        return self._removed
 
     def stray_journals(self) -> list[Path]:
         """Private journals whose folder is gone or unknown."""
@@ -193,7 +199,7 @@ class Workspaces:
 
     def _load(self) -> None:
         self._added, self._active_path, self.problem, self._is_damaged = [], None, None, False
-        self._rows, self._private = {}, {}
+        self._rows, self._private, self._removed = {}, {}, []
         try:
             self._take(parse_json(self.file.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
@@ -223,6 +229,7 @@ class Workspaces:
         private = [PrivateFolder(path) for path, each in added.items() if each.private]
         private += map(PrivateFolder.from_json, saved.get("private_folders", ()))
         self._private = {each.path: each for each in private}
+        self._removed = [path_from_fields(row, is_known=lambda _: True) for row in saved.get("removed", ())]
         self._added, self._rows, self._active_path = _with_distinct_names([*added.values()]), stored, active
 
     @contextmanager
@@ -250,6 +257,8 @@ class Workspaces:
         # One that is out of reach and has only its row is not pinned to a guess at its bytes.
         if private := [each.to_json() for each in self._private.values() if each.identity]:
             saved["private_folders"] = private
+        if removed := [path_fields(path) for path in dict.fromkeys(self._removed) if path not in rows]:
+            saved["removed"] = removed
         return saved
 
 

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from support.made_up_history import live
 from support.needs import posix_only
 from tidelamp.core.features.history.export import export
-from tidelamp.core.features.history.tables import Table
+from tidelamp.core.features.history.journals import Journals
+from tidelamp.core.features.history.tables import Table, all_tables
 from tidelamp.core.features.history.text_formats import as_cell
 
 NOTE = '=HYPERLINK("x", "naïve, 灯")'
@@ -166,3 +167,44 @@ def test_pulses_in_odd_places_are_exported_and_a_missing_workspace_is_named(user
         "kept for later",
     }
     assert "disk is missing" in done.stderr
+
+
+def test_a_removed_workspace_keeps_its_pulses_in_the_export(user, home, folders, store):
+    for name, flags in (("open", []), ("secret", ["--private"])):
+        (home / name).mkdir()
+        user.run("workspace", "add", *flags, name)
+        user.run("pulse", f"in {name}")
+        user.run("workspace", "remove", name)
+    wanted = {(str((home / name).resolve()), f"in {name}") for name in ("open", "secret")}
+    assert {(row["workspace"], row["note"]) for row in exported_json(user)["pulses"]} == wanted
+    # The first release left only snapshots behind.
+    (folders.data / "workspaces.json").unlink()
+    for path, _ in wanted:
+        store.query("INSERT INTO coherence_samples VALUES (0, ?, 0.5, 'COHERENT')", (path,))
+    assert sorted((row["workspace"], row["note"]) for row in exported_json(user)["pulses"]) == sorted(wanted)
+
+
+def test_a_damaged_store_lets_pulses_out_and_spares_the_earlier_export(lived, folders, home):
+    lived.run("export", "--format", "json", "--out", "all.json")
+    whole, size = (home / "all.json").read_bytes(), folders.database.stat().st_size
+    with folders.database.open("r+b") as file:
+        file.seek(size // 2)
+        file.write(b"\xff" * (size // 2))
+    done = lived.run("export", "--format", "json", "--out", "-")
+    assert json.loads(done.stdout)["pulses"] == json.loads(whole)["pulses"]
+    assert "only pulses and workspaces" in done.stderr
+    lived.run("export", "--format", "csv", "--table", "pulses", "--out", "pulses.csv")
+    assert len(read_csv(home / "pulses.csv")) == len(json.loads(whole)["pulses"])
+    assert "malformed" in lived.run("export", "--format=csv", "--table=cycles", "--out=-", expect=1).stderr
+    assert "only copy" in lived.run("export", "--format", "json", "--out", "all.json", expect=2).stderr
+    assert (home / "all.json").read_bytes() == whole
+
+
+@pytest.mark.parametrize(("form", "name"), PLACES)
+def test_an_export_from_before_the_totals_by_project_is_replaced_unasked(folders, store, home, form, name):
+    with all_tables(store, Journals(folders)) as tables:
+        assert tables[-1].name == "project_days"
+        export(tables[:-1], form, home / name)
+        earlier = (home / name).read_bytes()
+        export(tables, form, home / name)
+    assert (home / name).read_bytes() != earlier
