@@ -20,7 +20,7 @@ _DATA: Names = {
     r"tidelamp\.db(\.ruined-\d+)?(-journal|-wal|-shm)?": None,
     r"(tidelamp|tray|spool|workspaces)\.lock": None,
     r"workspaces\.(json|damaged)": None,
-    r"control\.sock|history\.html|spool\.dropped|welcomed": None,
+    r"control\.sock|history\.html|spool\.dropped|welcomed|icon-explained": None,
     "default-workspace": _WORKSPACE,
     "private": {_WORKSPACE_KEY: _WORKSPACE},
     "pulses": {

@@ -81,7 +81,9 @@ def short_tour(user):
 def full_tour(user):
     """Every command but the extras'."""
     short_tour(user)
-    assert set(COMMANDS) <= set(re.findall(r"\w+", user.run("completion", "bash").stdout))  # loads them all
+    assert set(COMMANDS) <= set(
+        re.findall(r"\w[\w-]*", user.run("completion", "bash").stdout)
+    )  # loads them all
     assert len(user.json("palette", "--png", "palette.png")["colours"]) == 36
     user.run("icon", "--cycle", 7, "--percent", 40, "--size", 48, "--out", "icon.png")
     with Image.open(user.home / "icon.png") as icon:

@@ -36,6 +36,7 @@ COMMANDS = {
     "patterns": "find repeated code and propose shorter forms",
     "autostart": "start at login: on, off or status",
     "doctor": "check the installation and say what to do about each problem",
+    "self-test": "try the real tray with throw-away folders, and print a report to share",
     "completion": "print a shell completion script",
     "quit": "stop the running tray",
 }
@@ -63,4 +64,4 @@ def run_command(arguments: list[str]) -> int:
 
 
 def _module(command: str) -> ModuleType:
-    return import_module(f"{__package__}.{command}")
+    return import_module(f"{__package__}.{command.replace('-', '_')}")

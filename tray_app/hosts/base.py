@@ -10,6 +10,7 @@ from ...core.engine.view import View
 
 TITLE = "Tidelamp"
 LABEL_LIMIT = 120  # characters; a longer row would push the menu off the screen
+EXPLAIN_NO_ICON = Action("explain_no_icon")  # a tray that started at login has no terminal to say it in
 
 
 class Notification(NamedTuple):

@@ -11,19 +11,16 @@ from PyObjCTools import AppHelper
 
 from ...core.engine.icon_state import IconState
 from ...core.engine.view import View
-from ...core.errors import TidelampError
-from ...core.programs.children import run_child
-from ...core.text import one_line
 from ...icons.draw import as_drawn
 from ..desktop.markup import plain_lines
-from .base import LABEL_LIMIT, TITLE, Listener, Notification
+from . import macos_notifications
+from .base import EXPLAIN_NO_ICON, TITLE, Listener, Notification
+from .macos_remedies import python_problem, why_no_icon
 from .native import NativeTray, current_label, icon_png, pystray_menu
 
 _POINTS = 20  # the menu bar is 22 points high or more
-_NOTIFY = """on run argv
-display notification (item 3 of argv) with title (item 2 of argv)
-end run"""
-_NOTIFY_SECONDS = 10
+_TOP_POINTS = 60  # how far from a screen's top edge the bar can lie, when it has slid away
+_PLACING_SECONDS, _PLACING_LOOKS, _HIDDEN_SECONDS = 0.5, 10, 30
 
 
 class MacTray(NativeTray):
@@ -34,15 +31,14 @@ class MacTray(NativeTray):
         self.menu_is_open = False
 
     def notify(self, notification: Notification) -> None:
-        """Through osascript, because only a signed bundle may use the notification centre itself."""
-        title, body, *_ = notification.notice
-        words = ["end-of-options", one_line(title, LABEL_LIMIT) or TITLE, plain_lines(body)]
-        finished = run_child(["/usr/bin/osascript", "-e", _NOTIFY, *words], seconds=_NOTIFY_SECONDS)
-        if finished.code:
-            raise TidelampError(f"macOS refused a notification: {one_line(finished.complaint)}")
+        macos_notifications.show(notification)
 
     def withdraw(self, key: str) -> None:
         """osascript cannot."""
+
+    @property
+    def status_item(self) -> Any:
+        return self._icon._status_item
 
     def fill_menu(self) -> None:
         if self.view is None:
@@ -69,12 +65,13 @@ class MacTray(NativeTray):
         self._menu = AppKit.NSMenu.alloc().initWithTitle_(TITLE)
         self._menu.setAutoenablesItems_(False)
         self._menu.setDelegate_(delegate)
-        self._icon._status_item.setMenu_(self._menu)
+        self.status_item.setAutosaveName_(TITLE)  # or all Python programs share one place, and hide together
+        self.status_item.setMenu_(self._menu)
         self._wake()
         try:
             app.run()  # pystray's own `run` adds a set-up thread, and ends the process on Ctrl-C
         finally:
-            self._icon._status_bar.removeStatusItem_(self._icon._status_item)
+            self._icon._status_bar.removeStatusItem_(self.status_item)
             AppKit.NSProcessInfo.processInfo().endActivity_(activity)
 
     def _wake(self) -> None:
@@ -82,7 +79,7 @@ class MacTray(NativeTray):
             AppHelper.callAfter(self.catch_up)
 
     def _draw(self, view: View, before: View | None) -> None:
-        button = self._icon._status_item.button()
+        button = self.status_item.button()
         if before is None or as_drawn(view.icon, 2 * _POINTS) != as_drawn(before.icon, 2 * _POINTS):
             button.setImage_(_image(view.icon))
         if before is None or view.icon.label != before.icon.label:
@@ -92,9 +89,22 @@ class MacTray(NativeTray):
             button.setToolTip_(plain_lines(view.tooltip))
         if before is None:
             self.fill_menu()
-            self.listener.attached()
+            self._look_for_icon(_PLACING_LOOKS)
         elif self.menu_is_open:
             self._relabel(self._menu, view)
+
+    def _look_for_icon(self, looks_left: int) -> None:
+        """macOS places an item a moment after it is made, or else leaves its window in a bottom corner."""
+        if _is_in_a_menu_bar(self.status_item.button().window()):
+            self.listener.attached()
+            if python_problem():
+                self.listener.clicked(EXPLAIN_NO_ICON)
+            return
+        if looks_left == 0:
+            self.listener.detached(f"macOS has given it no place in the menu bar: {why_no_icon()}")
+            self.listener.clicked(EXPLAIN_NO_ICON)
+        seconds = _PLACING_SECONDS if looks_left > 0 else _HIDDEN_SECONDS
+        AppHelper.callLater(seconds, self._look_for_icon, looks_left - 1)
 
     def _relabel(self, menu: Any, view: View) -> None:
         rows = self._icon._menu_handle[1]
@@ -125,6 +135,16 @@ class TidelampDelegate(AppKit.NSObject):
 
     def applicationWillTerminate_(self, _notification: Any) -> None:
         self.tray.listener.logging_out()
+
+
+def _is_in_a_menu_bar(window: Any) -> bool:
+    def top(frame: Any) -> float:
+        return frame.origin.y + frame.size.height
+
+    if window is None or not window.frame().size.height:
+        return False
+    screens = AppKit.NSScreen.screens()
+    return any(abs(top(screen.frame()) - top(window.frame())) <= _TOP_POINTS for screen in screens)
 
 
 def _image(state: IconState) -> Any:

@@ -21,6 +21,7 @@ from ...core.text import one_line
 from ..hosts.base import Notification, Tray
 from .background import Background, log
 from .controls import Controls
+from .visibility import SEND_TEST, TEST_NOTIFICATION
 
 _NOTIFY_PAUSES = (3, 20)  # at login the notification service can come up after us
 _HOLD, _NOTIFY = "hold ", "notify "
@@ -45,6 +46,8 @@ class Actions:
         self.controls.unseen_failure = None
         if action.name == "quit":
             self._tray.stop()
+        elif action == SEND_TEST:
+            self._notify(TEST_NOTIFICATION, log.warning)
         elif action.name not in self._choices.keys() | self._handlers.keys():
             raise InputError(f"this tray knows no action '{one_line(action.name, 40)}'; restart it")
         if choose := self._choices.get(action.name):

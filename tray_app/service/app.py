@@ -4,6 +4,8 @@ import gc
 import signal
 import sys
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,7 @@ from ...core.beliefs.moment import Timekeeper
 from ...core.engine.engine import Engine
 from ...core.engine.menu import Action
 from ...core.engine.view import View, build_view
+from ...core.errors import TidelampError
 from ...core.features.catalogue import FIRST_SHOWN, all_features
 from ...core.folders import Folders
 from ..desktop.session import has_display, session_identity
@@ -77,8 +80,9 @@ class _Relay:
             self._thread.join(_SHUTDOWN_SECONDS)
 
 
-def run_tray() -> int:
-    folders, relay = Folders.for_user(), _Relay()
+def run_tray(trial: Folders | None = None, on_start: Callable[[Tray], None] = lambda _: None) -> int:
+    """A `trial` keeps to those folders, and leaves the login item alone."""
+    folders, relay = trial or Folders.for_user(), _Relay()
     tray, lock = make_tray(relay), instance_lock(folders)
     if not (lock.try_acquire() or (_replace_stranded_tray(folders) and lock.try_acquire())):
         _worker_class()  # an older tray runs this to try an upgrade, so all of it must load
@@ -88,8 +92,11 @@ def run_tray() -> int:
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # as under nohup
             signal.signal(number, lambda _number, _frame: tray.stop())
+    if trial is None:
+        relay.inbox.put(_repair_login_item)
     server.serve(folders, relay.inbox.put)
     relay.start(folders, tray)
+    on_start(tray)
     try:
         tray.run()
     finally:
@@ -102,6 +109,13 @@ def run_tray() -> int:
         return 1
     relay.worker.upgrade.hand_over()
     return 0
+
+
+def _repair_login_item(_: "Worker") -> None:
+    from ..desktop.autostart.choose import login_item
+
+    with suppress(TidelampError, OSError):  # `doctor` says what is wrong with it
+        login_item().repair()
 
 
 def _first_view(folders: Folders) -> View:

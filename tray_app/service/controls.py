@@ -13,16 +13,16 @@ from ...core.engine.icon_state import IconState
 from ...core.engine.menu import CONTROLS, HEADLINE, NOTICES, Action, Item, Menu, MenuRow
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
-from ...core.errors import TidelampError
 from ...core.features.agents.connect.targets import installed_agents
 from ...core.features.submenus import JOURNAL, SETTINGS
 from ...core.files import write_atomically
 from ...core.text import count_of, one_line
 from ..desktop.autostart.choose import login_item
-from . import settings_menu, welcome
+from . import settings_menu, visibility, welcome
 from .upgrade import WITNESS
 
 QUIT = Item("quit", "Quit", Action("quit"))
+WELCOMED_FILE = "welcomed"
 
 _FIRST_RUN = "the icon first appeared"
 _MESSAGE_SECONDS = 45
@@ -50,6 +50,7 @@ class Controls(Feature):
         Handler("end_welcome", lambda click: settings_menu.set_login(click) if click.argument else None),
         file_watch("installation", lambda: WITNESS),
         *settings_menu.PARTS,
+        *visibility.PARTS,
     )
 
     def __init__(self, context: Context) -> None:
@@ -63,10 +64,6 @@ class Controls(Feature):
         self._message: tuple[str | None, float] = (None, 0)
         self._message_under = SETTINGS
 
-    def start(self) -> None:
-        with suppress(TidelampError, OSError):  # `doctor` says what is wrong with it
-            login_item().repair()
-
     def expect_answer(self, action: Action, menu: Menu) -> None:
         """A click about pulses is answered on the Journal row, and any other on Settings."""
         is_journal = any(_offers(item, action) for item in menu if item.key in _JOURNAL_ROWS)
@@ -78,7 +75,7 @@ class Controls(Feature):
 
     def welcome_once(self) -> None:
         self._agents = installed_agents()
-        marker = self.context.folders.data / "welcomed"
+        marker = self.context.folders.data / WELCOMED_FILE
         with suppress(OSError):
             if not marker.exists():
                 write_atomically(marker, b"")
@@ -127,7 +124,7 @@ class Controls(Feature):
 
 def welcome_rows(snapshot: Snapshot) -> list[Item]:
     state = snapshot.of(ControlsState)
-    return welcome.rows(state.starts_at_login, state.installed_agents)
+    return [*welcome.rows(state.starts_at_login, state.installed_agents), *visibility.welcome_rows()]
 
 
 def _settings_rows(snapshot: Snapshot) -> list[Item]:

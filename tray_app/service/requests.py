@@ -19,6 +19,7 @@ from .server import Request
 class Requests:
     def __init__(self, engine: Engine, click: Callable[[Action], None]) -> None:
         self.has_icon: bool | None = None  # `None` until the backend has said
+        self.why_no_icon = ""
         self._engine = engine
         self._click = click
         self._offered = {
@@ -78,6 +79,7 @@ class Requests:
             "pid": os.getpid(),
             "session": session_identity(),
             "has_icon": self.has_icon,
+            "why_no_icon": self.why_no_icon,
             "sensor_errors": dict(self._engine.sampler.errors),
         }
 

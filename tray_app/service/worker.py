@@ -116,7 +116,7 @@ class Worker:
     def detached(self, reason: str) -> None:
         log.warning("no tray icon: %s", reason)
         self._terminal.detached(reason)
-        self._requests.has_icon = False
+        self._requests.has_icon, self._requests.why_no_icon = False, reason
 
     def _start(self) -> None:
         self.upgrade.prepare()

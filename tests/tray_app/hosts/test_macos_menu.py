@@ -97,7 +97,6 @@ def test_an_open_menu_is_relabelled_on_the_main_thread_and_keeps_its_actions(mac
 
     app.run = event_loop
     tray.run()
-    listener.attached.assert_called_once()
     listener.clicked.assert_called_once_with(Action("use", "b"))
     app.stop_.assert_called_once()
 

@@ -1,0 +1,15 @@
+import threading
+from functools import partial
+
+from AppKit import on_main_thread
+from sitecustomize import fact
+
+
+def callAfter(function, *arguments):
+    on_main_thread(partial(function, *arguments))
+
+
+def callLater(seconds, function, *arguments):
+    timer = threading.Timer(seconds / fact("timer_speed"), callAfter, (function, *arguments))
+    timer.daemon = True
+    timer.start()

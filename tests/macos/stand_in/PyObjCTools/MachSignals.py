@@ -1,0 +1,1 @@
+"""pystray imports it, for a loop that Tidelamp does not use."""
