@@ -38,8 +38,8 @@ def test_a_day_with_the_login_tray(mac):
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:
             asking = payload("PermissionRequest", pid=agent.pid)
             mac.run("hook", "--data", mac.folders.data, input=asking)
-            wait_for_row(mac, "needs approval")
-        wait_for(lambda: "needs approval" not in mac.menu_text(), what="the agent's end to be noticed")
+            wait_for_row(mac, "Code needs approval")
+        wait_for(lambda: "Code needs approval" not in mac.menu_text(), what="the agent's end to be noticed")
 
         mac.click("Quit")
         assert tray.wait(20) == 0
