@@ -60,7 +60,7 @@ def rows(snapshot: Snapshot) -> Iterator[Item]:
     for hours in range(1, _HOURS_OFFERED + 1):
         when = soonest - past_the_hour + hours * HOUR
         text = joined(local_clock(when, now), reach_of(snapshot, when).verdict)
-        yield Item(str(when), text, Action(SET_GOAL, str(when)), checked=when == until, radio=True)
+        yield Item(str(when), text, Action(SET_GOAL, str(when)))
     yield Item("other", "Another time…", Action(_ASK))
 
 
@@ -98,7 +98,7 @@ PARTS = (
         "warn that the battery may not last as long as you need it",
         {_OUT_OF_REACH: "Y"},
         _notice,
-        episode=Episode("wait for that time", lambda s: int(s.of(PowerState).goal.until or 0)),
+        episode=Episode("watch", lambda s: int(s.of(PowerState).goal.until or 0)),
         urgency=lambda _: 0.6,
     ),
 )

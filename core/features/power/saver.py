@@ -113,7 +113,7 @@ def level_rows(snapshot: Snapshot) -> Iterator[Item]:
     for each in sorted({*_LEVELS_OFFERED, level}):
         choose = Action("choose", f"{LEVEL.key}={each:g}")
         yield Item(f"{each:g}", _level_in_words(each), choose, checked=each == level, radio=True)
-    yield from plain_rows(also="With a level, also when the time you need is out of reach")
+    yield from plain_rows(also="With any level, also while the time you need is out of reach")
 
 
 def _level_in_words(level: float) -> str:

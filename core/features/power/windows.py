@@ -1,4 +1,4 @@
-"""Holds on Windows. Written from its documentation, and never run."""
+"""Holds on Windows. Written from its documentation, and run only under Wine, which refuses the request."""
 
 import ctypes
 import os
@@ -12,6 +12,7 @@ assert sys.platform == "win32"
 
 NO_SAVER = "Windows could keep its power mode after a crash"
 
+_INVALID_HANDLE = wintypes.HANDLE(-1).value
 _SIMPLE_STRING = 1
 _SYSTEM_REQUIRED = 1  # 0 would keep the screen lit
 
@@ -31,16 +32,22 @@ def keep_awake() -> Release:
     kernel.PowerCreateRequest.restype = wintypes.HANDLE
     reason = _ReasonContext(0, _SIMPLE_STRING, "You asked Tidelamp to keep this machine awake")
     request = wintypes.HANDLE(kernel.PowerCreateRequest(ctypes.byref(reason)))
+    if request.value == _INVALID_HANDLE:
+        raise _refusal()
 
     def release() -> None:
         kernel.PowerClearRequest(request, _SYSTEM_REQUIRED)
         kernel.CloseHandle(request)
 
     if not kernel.PowerSetRequest(request, _SYSTEM_REQUIRED):
-        error = ctypes.WinError(ctypes.get_last_error())
+        error = _refusal()
         release()
         raise error
     return release
+
+
+def _refusal() -> TidelampError:
+    return TidelampError(f"Windows refused: {ctypes.FormatError(ctypes.get_last_error()).rstrip('.')}")
 
 
 def has_saver() -> bool:
