@@ -10,13 +10,14 @@ from datetime import datetime
 from itertools import chain, islice, starmap
 from operator import itemgetter
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TextIO
 
 from ...released_text import sniff_encoding
 from ...text import count_of, one_line
 from ...times import CLOCK_SKEW, iso_utc
 from ..workspaces.plain_files import check_size, open_plain
 from ..workspaces.workspace import Workspace
+from .bookmark import Bookmark, RewrittenError
 from .entries import Pulse, parse_pulse, split_time
 from .reading import FULL_RHYTHM_PULSES
 
@@ -39,6 +40,14 @@ class JournalSummary(NamedTuple):
     problems: tuple[str, ...] = ()
     good_until: float = float("inf")  # when the first entry that is now in the future begins to count
     last_note: Pulse | None = None
+    bookmark: Bookmark | None = None  # only with no problems, which a later part could not count on from
+
+    def followed_by(self, added: "JournalSummary") -> "JournalSummary":
+        return added._replace(
+            times=tuple(sorted(self.times + added.times)[-FULL_RHYTHM_PULSES:]),
+            recent=tuple(sorted(self.recent + added.recent, key=itemgetter(0))[-RECENT_PULSES:]),
+            last_note=max(filter(None, (added.last_note, self.last_note)), key=itemgetter(0), default=None),
+        )
 
 
 def read_pulses(workspace: Workspace) -> list[Pulse]:
@@ -46,8 +55,18 @@ def read_pulses(workspace: Workspace) -> list[Pulse]:
     return sorted(JournalReader(workspace.journal).pulses(), key=itemgetter(0))
 
 
-def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
-    reader = JournalReader(workspace.journal)
+def summarise_journal(
+    workspace: Workspace, now: float, earlier: JournalSummary | None = None
+) -> JournalSummary:
+    """With the `earlier` one, a journal that has only grown is read from where that left off."""
+    if earlier and earlier.bookmark:
+        with suppress(RewrittenError):
+            return earlier.followed_by(_summarise(workspace, now, earlier.bookmark))
+    return _summarise(workspace, now, None)
+
+
+def _summarise(workspace: Workspace, now: float, start: Bookmark | None) -> JournalSummary:
+    reader = JournalReader(workspace.journal, start)
     newest: list[UnparsedPulse] = []
     noted: list[Pulse] = []
     future_count, first_future = 0, float("inf")
@@ -65,8 +84,9 @@ def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
     if future_count:
         problems += (future_problem(workspace, future_count, first_future),)
     recent = tuple(parse_pulse(*entry) for entry in newest[-RECENT_PULSES:])
+    times, bookmark = tuple(when for when, _ in newest), None if problems else reader.bookmark
     return JournalSummary(
-        tuple(when for when, _ in newest), recent, problems, first_future - CLOCK_SKEW, *noted
+        times, recent, problems, first_future - CLOCK_SKEW, next(iter(noted), None), bookmark
     )
 
 
@@ -76,8 +96,12 @@ def future_problem(workspace: Workspace, count: int, first: float) -> str:
 
 
 class JournalReader:
-    def __init__(self, path: Path) -> None:
+    """With `start` it reads only what follows that, or raises `RewrittenError`."""
+
+    def __init__(self, path: Path, start: Bookmark | None = None) -> None:
+        self.bookmark: Bookmark | None = None  # once all is read
         self._path = path
+        self._start = start
         self._impossible_count = 0
         self._first_impossible = ""
         self._earlier_sides: set[str] | None = None  # of the merge conflict that is being read, if any
@@ -110,9 +134,25 @@ class JournalReader:
             yield self._entries(block)
 
     def _blocks(self) -> Iterator[str]:
-        with suppress(FileNotFoundError), open_plain(self._path) as file:
-            check_size(self._path, os.fstat(file.fileno()).st_size, MAX_MEGABYTES)
-            yield from _text_blocks(file)
+        try:
+            with open_plain(self._path) as file:
+                check_size(self._path, os.fstat(file.fileno()).st_size, MAX_MEGABYTES)
+                yield from self._blocks_of(file)
+        except FileNotFoundError:
+            if self._start:
+                raise RewrittenError from None
+
+    def _blocks_of(self, file: BinaryIO) -> Iterator[str]:
+        encoding, mark = sniff_wide_encoding(file)
+        file.seek(len(mark))
+        if self._start:
+            self._start.go_to(file)
+        with io.TextIOWrapper(
+            file, encoding, "surrogateescape" if encoding == "utf-8" else "replace"
+        ) as text:
+            yield from _text_blocks(text)
+            if encoding == "utf-8" and self._earlier_sides is None:
+                self.bookmark = Bookmark.at(file, file.tell())
 
     def _entries(self, block: str) -> list[UnparsedPulse]:
         entries: list[UnparsedPulse] = []
@@ -148,16 +188,12 @@ class JournalReader:
         return True
 
 
-def _text_blocks(file: BinaryIO) -> Iterator[str]:
+def _text_blocks(text: TextIO) -> Iterator[str]:
     """Runs of whole lines, with `\\n` before each line. A line longer than a block is cut."""
-    encoding, mark = sniff_wide_encoding(file)
-    file.seek(len(mark))
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    with io.TextIOWrapper(file, encoding, errors) as text:
-        line_start = "\n"
-        while block := text.read(BLOCK) + text.readline(BLOCK):
-            yield line_start + block
-            line_start = "\n" if block.endswith("\n") else ""
+    line_start = "\n"
+    while block := text.read(BLOCK) + text.readline(BLOCK):
+        yield line_start + block
+        line_start = "\n" if block.endswith("\n") else ""
 
 
 def sniff_wide_encoding(file: BinaryIO) -> tuple[str, bytes]:

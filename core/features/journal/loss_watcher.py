@@ -9,11 +9,14 @@ from ...errors import TidelampError
 from ...files import write_atomically
 from ...folders import Folders, make_private_folder
 from ...git.files import find_git_folder
-from ...stalls import answers
+from ...stalls import answers, unless_stalled
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.workspace import Workspace
-from .copies import PulseCopy, copies_file
+from .bookmark import Bookmark, RewrittenError, end_of
+from .copies import PulseCopy, copies_file, load_copies
+from .journal import JournalReader
 from .losses import lost_pulses
+from .matching import match_copies
 from .pulse_queue import PulseQueue
 from .views import WorkspaceView
 
@@ -21,6 +24,21 @@ from .views import WorkspaceView
 class Loss(NamedTuple):
     workspace: Workspace
     copies: tuple[PulseCopy, ...]
+
+
+class _NoLoss(NamedTuple):
+    """The copies that were all accounted for, and where the journal then ended."""
+
+    names: frozenset[str]
+    bookmark: Bookmark | None
+
+    def still_holds(self, journal: Path, copies: list[PulseCopy]) -> bool:
+        """Lines that were only added lose no pulse, so just the new copies are looked for, among those."""
+        new = [copy for copy in copies if copy.name not in self.names]
+        with suppress(RewrittenError):
+            if self.bookmark:
+                return len(match_copies(new, JournalReader(journal, self.bookmark).entries(), ())) == len(new)
+        return False
 
 
 class _Look(NamedTuple):
@@ -37,6 +55,7 @@ class LossWatcher:
         self._queue = PulseQueue(folders)
         self._remembers = remembers
         self._looks: dict[Workspace, _Look] = {}
+        self._sound: dict[Workspace, _NoLoss] = {}
 
     def poll(self, views: Iterable[WorkspaceView], now: float) -> tuple[Loss, ...]:
         in_reach = [view.workspace for view in views if view.available or view.workspace.private]
@@ -59,10 +78,21 @@ class LossWatcher:
             self._looks[workspace] = look
         return tuple(copy for copy in look.shown if copy.is_recent(now))
 
+    def _lost(self, workspace: Workspace, now: float) -> list[PulseCopy]:
+        copies = [copy for copy in load_copies(self._queue, workspace) if not copy.undone]
+        journal, before = workspace.journal, self._sound.pop(workspace, _NoLoss(frozenset(), None))
+        end, is_sound = unless_stalled(
+            journal, lambda: (end_of(journal), before.still_holds(journal, copies))
+        )
+        lost = [] if is_sound else [c for c in lost_pulses(self._folders, workspace, now) if not c.left_out]
+        if not lost:
+            self._sound[workspace] = _NoLoss(frozenset(copy.name for copy in copies), end)
+        return lost
+
     def _to_mention(
         self, workspace: Workspace, shown: tuple[PulseCopy, ...], now: float
     ) -> tuple[PulseCopy, ...]:
-        lost = [copy for copy in lost_pulses(self._folders, workspace, now) if not copy.left_out]
+        lost = self._lost(workspace, now)
         file = copies_file(self._queue, workspace).with_suffix(".mentioned")
         mentioned: list[str] = []
         with suppress(OSError):

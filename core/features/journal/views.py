@@ -63,20 +63,20 @@ class JournalAndSample(NamedTuple):
 OUT_OF_REACH = JournalAndSample(JournalSummary(), LastSample(), journal_is_readable=False)
 
 
-def read_records(workspace: Workspace, now: float) -> JournalAndSample:
+def read_records(workspace: Workspace, now: float, earlier: JournalSummary | None = None) -> JournalAndSample:
     """It never raises: a journal out of reach is one of the problems."""
     if workspace.private:
-        return _read_records(workspace, now)
+        return _read_records(workspace, now, earlier)
     with suppress(StalledError):
         if workspace.is_available():
-            return unless_stalled(workspace.path, lambda: _read_records(workspace, now))
+            return unless_stalled(workspace.path, lambda: _read_records(workspace, now, earlier))
     return OUT_OF_REACH
 
 
-def _read_records(workspace: Workspace, now: float) -> JournalAndSample:
+def _read_records(workspace: Workspace, now: float, earlier: JournalSummary | None) -> JournalAndSample:
     last_sample = read_last_sample(workspace)
     try:
-        return JournalAndSample(summarise_journal(workspace, now), last_sample)
+        return JournalAndSample(summarise_journal(workspace, now, earlier), last_sample)
     except (OSError, TidelampError) as error:
         unread = JournalSummary(problems=(f"cannot read the journal: {describe(error)}",))
         return JournalAndSample(unread, last_sample, journal_is_readable=False)

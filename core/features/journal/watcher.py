@@ -53,7 +53,8 @@ class JournalWatcher:
         )
         if known and is_sound and files == known.fingerprints:
             return known
-        return _Read(read_records(status.workspace, now), files, now)
+        earlier = known.records.journal if known and is_sound else None
+        return _Read(read_records(status.workspace, now, earlier), files, now)
 
 
 def _fingerprints(status: WorkspaceStatus) -> object:
