@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from typing import cast
 
@@ -20,7 +21,8 @@ from .state import CheckoutState
 
 _SENSOR = "checkout"
 _PERIOD_SECONDS = 30 * MINUTE  # a commit, a changed file, a hook or a command brings a look sooner
-_SHARE_OF_TIME = 0.005  # the most that asking git may take, however many hooks ring
+_SHARE_OF_TIME = 0.005  # the most that asking git may take, however many files change
+_REST_AFTER_RING_SECONDS = 30  # most hooks and commands change nothing in the repository
 _LOOK_BACK_SECONDS, _MOST_COMMITS = 400 * DAY, 300
 
 
@@ -29,38 +31,38 @@ class ActiveCheckout(Feature):
         super().__init__(context)
         self.state = CheckoutState()
         self._inbox = context.bus.subscribe(1, topics=(WORKSPACES,))
-        self._wanted = self._asked = cast("Path | None", None)
-        self._resting_until = 0.0
-        self._is_owed = False
+        self._wanted: Path | None = None
+        self._asked_at = self._rest_seconds = 0.0
+        self._due_at = inf
 
     def sensors(self) -> Iterable[Sensor]:
-        return [Sensor(_SENSOR, self._read, _PERIOD_SECONDS, follows_files=True)]
+        return [Sensor(_SENSOR, self._read, _PERIOD_SECONDS)]
 
     def update(self, tick: Tick) -> None:
-        for event in tick.events.get(_SENSOR, ()):
-            self.state = cast(CheckoutState, event.value)
-        has_moved = _path_of(tick.snapshot.of(WorkspacesState)) != self._wanted
-        self._is_owed |= FOUND in tick.events and _SENSOR not in tick.events
-        is_due = self._is_owed and tick.snapshot.moment.steady >= self._resting_until
-        if (is_due or (has_moved and WORKSPACES in tick.events)) and self.context.wake:
-            self._is_owed = False
+        path = _path_of(tick.snapshot.of(WorkspacesState))
+        if answers := tick.events.get(_SENSOR):
+            self.state, self._due_at = cast(CheckoutState, answers[-1].value), inf
+        if path != self._wanted or (answers and path != cast(CheckoutState, self.state).path):
+            self._due_at = 0
+        elif path and not answers and (FOUND in tick.events or tick.files_changed):
+            rest = max(self._rest_seconds, 0 if FOUND in tick.events else _REST_AFTER_RING_SECONDS)
+            self._due_at = min(self._due_at, self._asked_at + rest)
+        if tick.snapshot.moment.steady >= self._due_at and self.context.wake:
+            self._due_at, self._wanted = inf, path
             self.context.wake([_SENSOR])
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        return max(1, self._resting_until - now.steady) if self._is_owed else None
+        return None if self._due_at == inf else max(1, self._due_at - now.steady)
 
     def _read(self, now: Moment) -> Iterator[Event]:
         for event in self._inbox.take()[0]:
             self._wanted = _path_of(cast(WorkspacesState, event.value))
-        self._is_owed = self._wanted == self._asked and now.steady < self._resting_until
-        if self._is_owed:
-            return
-        self._asked, began, state = self._wanted, time.monotonic(), CheckoutState(self._wanted)
+        began, state = time.monotonic(), CheckoutState(self._wanted)
         with suppress(TidelampError, OSError):
-            if self._wanted and (checkout := Checkout.at(self._wanted)):
+            if state.path and (checkout := Checkout.at(state.path)):
                 commits = checkout.own_commits(now.wall - _LOOK_BACK_SECONDS, _MOST_COMMITS)
-                state = CheckoutState(self._wanted, checkout.changes(OWN_FILES), tuple(commits))
-        self._resting_until = now.steady + (time.monotonic() - began) / _SHARE_OF_TIME * bool(self._wanted)
+                state = CheckoutState(state.path, checkout.changes(OWN_FILES), tuple(commits))
+        self._asked_at, self._rest_seconds = now.steady, (time.monotonic() - began) / _SHARE_OF_TIME
         yield Event(_SENSOR, _SENSOR, state, now)
 
 
