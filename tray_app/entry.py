@@ -1,4 +1,4 @@
-"""The programs' first lines. The hook and the tray branch off before any parser is imported."""
+"""The programs' first lines. What must be quick branches off before any parser is imported."""
 
 import sys
 
@@ -9,6 +9,12 @@ def main() -> int:
         from .agents.hook import run_hook
 
         return run_hook(arguments[1:])
+
+    if arguments in (["status", "--format", "line"], ["status", "--format=line"]):
+        from .service.prompt import print_line_from_tray
+
+        if print_line_from_tray():
+            return 0
 
     from .cli.guard import guarded
 

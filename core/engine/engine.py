@@ -51,6 +51,7 @@ class Engine:
         patience_seconds: float,
     ) -> None:
         self.files_changed = False  # set it when a command, a hook or a click has been at work
+        self.settings_problems: Sequence[str] = ()
         self._acts = wake is not None
         self._bus = Bus()
         self._events = self._bus.subscribe(without=(NOTABLE, DECIDED))
@@ -78,7 +79,7 @@ class Engine:
         self.snapshot: Snapshot = Snapshot(start, Settings(), quantities, beliefs, self._states())
 
     def tick(self, now: Moment, *, running_actions: Iterable[str] = ()) -> Step:
-        settings, settings_problems = self._settings.current()
+        settings, self.settings_problems = self._settings.current()
         before, running = self.snapshot, frozenset(running_actions)
         files_changed, self.files_changed = self.files_changed or settings != before.settings, False
         self.snapshot = before._replace(moment=now, settings=settings, running_actions=running)
@@ -95,7 +96,7 @@ class Engine:
         self._chronology.catch_up()
         if self._storage.save_is_due:
             self.save()
-        problems = (*settings_problems, self._storage.problem, self._storage.notice)
+        problems = (*self.settings_problems, self._storage.problem, self._storage.notice)
         warnings = (*filter(None, problems), *(each for f in self.features for each in f.warnings))
         self.snapshot = self.snapshot._replace(holds=tuple(self._authority.holds.values()), warnings=warnings)
         return Step(self.snapshot, announcements)

@@ -32,8 +32,10 @@ def build_view(features: Sequence[Feature], snapshot: Snapshot, *, submenus: boo
     return View(icon, tooltip, _menu("", (), rows, snapshot if submenus else None))
 
 
-def build_report(features: Sequence[Feature], snapshot: Snapshot, *, running: bool) -> Report:
-    view = build_view(features, snapshot)
+def build_report(
+    features: Sequence[Feature], snapshot: Snapshot, *, running: bool, submenus: bool = True
+) -> Report:
+    view = build_view(features, snapshot, submenus=submenus)
     data: Json = {
         "running": running,
         "time": iso_utc(snapshot.now),

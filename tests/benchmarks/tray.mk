@@ -1,4 +1,4 @@
-.PHONY: bench-footprint bench-delay bench-year soak test-slow-faults
+.PHONY: bench-footprint bench-delay bench-prompt bench-recap bench-year soak test-slow-faults
 
 # As a user has it. An editable install adds an import hook, which slows every start.
 PLAIN := build/plain
@@ -15,6 +15,12 @@ bench-footprint: $(PLAIN)
 
 bench-delay: $(PLAIN)
 	$(MEASURE) tests/benchmarks/delay.py
+
+bench-prompt: $(PLAIN)
+	$(MEASURE) tests/benchmarks/prompt.py
+
+bench-recap: $(PLAIN)
+	$(MEASURE) tests/benchmarks/recap.py
 
 bench-year: $(PLAIN)
 	$(MEASURE) tests/benchmarks/year.py $(OPTIONS)

@@ -9,12 +9,13 @@ from pathlib import Path
 from tidelamp.core.folders import Folders
 
 SCRIPTS = Path(os.environ.get("TIDELAMP_TEST_SCRIPTS") or sysconfig.get_path("scripts"))
-_DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_CURRENT_DESKTOP", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
+_DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_CURRENT_DESKTOP")
+_AGENT_VARIABLES = ("CLAUDE_CONFIG_DIR", "CLAUDE_PID", "CODEX_HOME", "COPILOT_HOME")
 
 
 def move_home(monkeypatch, home):
     """Keep this process and its children out of the real home folder and off the real desktop."""
-    for name in _DESKTOP_VARIABLES:
+    for name in (*_DESKTOP_VARIABLES, *_AGENT_VARIABLES):
         monkeypatch.delenv(name, raising=False)
     for name, value in {
         "HOME": home,

@@ -4,7 +4,6 @@
 """
 
 import json
-import os
 import time
 from datetime import datetime, timedelta
 from unittest import mock
@@ -60,9 +59,7 @@ class Week:
             }
             with (
                 mock.patch.object(time, "time", return_value=start + 60 * minute),
-                mock.patch.dict(os.environ),
             ):
-                os.environ.pop("CLAUDE_PID", None)
                 spool_event(SpoolFiles(str(self.folders.data)), "claude-code", json.dumps(payload).encode())
 
     def _live(self):

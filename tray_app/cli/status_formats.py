@@ -11,13 +11,11 @@ from ...core.engine.report import Json, Report
 from ...core.features.cycle.colours import icon_hex
 from ...core.features.submenus import SETTINGS
 from ...core.text import one_line
+from ..service.status_line import bar_line, prompt_line
 
-# What a shell's prompt or tmux would act on. A percentage keeps its sign.
-_PROMPT_SYNTAX = re.compile(r"[$`\\!#]|(?<!\d)%|%(?! |$)")
 # SwiftBar has no escapes. `|` starts options, which can run commands, and `\n` breaks a row.
 _SWIFTBAR_LOOKALIKES = str.maketrans({"|": "¦", "\\": "⧵", "~": "∼"})
 _SWIFTBAR_LITERAL = "| emojize=false symbolize=false"
-_LINE_PARTS = 2
 _NEWS = ("warning", "paused", "message")
 
 
@@ -51,15 +49,11 @@ def as_text(report: Report) -> str:
     return "\n".join(lines)
 
 
-def as_line(report: Report) -> str:
-    return _PROMPT_SYNTAX.sub("_", _line(report))
-
-
 def as_waybar(report: Report) -> str:
     data = report.data
     lamp = f"<span color='{icon_hex(data['clock']['cycle'])}'>●</span>"
     block: Json = {
-        "text": f"{lamp} {escape(_line(report), quote=False)}",
+        "text": f"{lamp} {escape(bar_line(report), quote=False)}",
         "tooltip": escape("\n".join(map(one_line, data["summary"])), quote=False),
         "class": _classes(data),
         "percentage": report.level or round(data["battery"]["percent"] or 0),
@@ -71,7 +65,7 @@ def as_i3bar(report: Report) -> str:
     data = report.data
     block = {
         "name": "tidelamp",
-        "full_text": _line(report),
+        "full_text": bar_line(report),
         "short_text": one_line(report.brief[0]) if report.brief else "Tidelamp",
         "markup": "none",
         "urgent": bool(data["attention"] or data["critical"]),
@@ -82,7 +76,7 @@ def as_i3bar(report: Report) -> str:
 
 def as_swiftbar(report: Report) -> str:
     rows = [_swiftbar_row(depth, label) for depth, label in _top_readings(report)]
-    return "\n".join([_swiftbar_row(0, _line(report)), "---", *rows])
+    return "\n".join([_swiftbar_row(0, bar_line(report)), "---", *rows])
 
 
 FORMATS = {
@@ -91,7 +85,7 @@ FORMATS = {
     "waybar": Format(as_waybar),
     "i3bar": Format(as_i3bar, frame="[{}],", opening='{"version": 1}\n['),
     "swiftbar": Format(as_swiftbar, frame="~~~\n{}"),
-    "line": Format(as_line),
+    "line": Format(prompt_line),
 }
 
 
@@ -113,14 +107,6 @@ def _readings(items: tuple[Item, ...], depth: int = 0) -> Iterator[tuple[int, st
         if item.label and (below or informs):
             yield depth, one_line(item.label) + (" (active)" if informs and item.checked else "")
             yield from below
-
-
-def _line(report: Report) -> str:
-    """A bar has little room, so the coherence gives way to an agent."""
-    parts, coherence = report.brief, report.data.get("coherence")
-    if coherence and len(parts) > _LINE_PARTS:
-        parts = [part for part in parts if not part.startswith(coherence["label"])]
-    return one_line(" · ".join(parts)) or "Tidelamp"
 
 
 def _classes(data: Json) -> list[str]:

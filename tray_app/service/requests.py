@@ -10,10 +10,12 @@ from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
 from ...core.engine.view import build_report
 from ...core.errors import InputError
+from ...core.text import one_line
 from ...core.version import VERSION
 from ..desktop.session import session_identity
 from .client import Message
 from .server import Request
+from .status_line import prompt_line
 
 
 class Requests:
@@ -32,6 +34,10 @@ class Requests:
     def is_followed(self) -> bool:
         return bool(self._waiting)
 
+    @property
+    def is_awaited_by_prompt(self) -> bool:
+        return any(request.message["do"] == "line" for request in self._waiting)
+
     def take(self, request: Request) -> bool:
         """Whether a tick must follow now."""
         match request.message:
@@ -47,7 +53,7 @@ class Requests:
                 return False
             case {"do": "look" | "flush"}:
                 self._engine.files_changed = True
-            case {"do": "status" | "situation"}:
+            case {"do": "status" | "line" | "situation"}:
                 self._engine.files_changed = True
                 self._engine.sampler.read_quick_ones_soon()
             case {"do": "click", "action": [str(name), str(argument)]}:
@@ -88,6 +94,9 @@ class Requests:
             case "status" | "follow":
                 report = build_report(self._engine.features, step.snapshot, running=True)
                 return report._asdict() | {"tick": self._ticks}
+            case "line" if not self._engine.settings_problems:  # the command itself tells of those
+                report = build_report(self._engine.features, step.snapshot, running=True, submenus=False)
+                return {"lines": "\n".join([prompt_line(report), *map(one_line, step.snapshot.warnings)])}
             case "situation":
                 return self._engine.proposer.situation.to_json()
             case "flush":

@@ -181,6 +181,8 @@ class Worker:
                 if job is None:
                     return False
                 rest = _SHORTEST_REST_SECONDS if self._do(job) else self._longest_rest()
+                if self._requests.is_awaited_by_prompt:
+                    break
                 wanted_at = min(wanted_at, self._ticked_at + rest)
         return True
 

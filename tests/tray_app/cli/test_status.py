@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 from contextlib import ExitStack, contextmanager
 
@@ -94,3 +95,23 @@ def test_with_no_tray_two_followers_both_see_each_event_and_a_pause(user, tmp_pa
             both_show(lambda status, state=state: [run["state"] for run in status["agents"]] == [state])
         user.run("pause", "30")
         both_show(lambda status: status["paused_until"])
+
+
+@posix_only
+def test_a_prompt_gets_the_same_line_from_the_tray_without_loading_the_command(user):
+    def run(*arguments, **options):
+        return user.run("status", *arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, **options)
+
+    (project := user.home / "$(café)").mkdir()
+    user.run("workspace", "add", project)
+    project.rmdir()
+    with started(user):
+        wait_for(lambda: is_running(user.folders))
+        user.run("hook", input=payload("PermissionRequest", cwd=str(project)))
+        quick, whole = run("--format", "line"), run("--format=text", "--format=line")
+        assert quick.stdout == whole.stdout
+        assert "waiting in _(café)" in quick.stdout
+        assert [f"warning: {project} is missing" in each.stderr for each in (quick, whole)] == [True, True]
+        assert ["platformdirs" in each.stderr for each in (quick, whole)] == [False, True]
+        user.write_settings("not [toml")
+        assert "settings.toml" in run("--format", "line", expect=2).stderr

@@ -107,6 +107,10 @@ def test_copilots_events_show_an_answer_and_esc(process, desk, tmp_path, monkeyp
     for kind, state in (("permission.completed", "working"), ("abort", "interrupted")):
         add_row(path, desk.wait(1).now, type=kind)
         becomes(desk, state)
+    desk.wait(1).send("Notification", "copilot", notification_type="permission_prompt", tool_name="")
+    assert desk.states() == ["approval"]
+    add_row(path, desk.wait(1).now, type="permission.completed", data={"result": {"kind": "cancelled"}})
+    becomes(desk, "interrupted")
 
 
 @linux_only
