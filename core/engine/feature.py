@@ -66,6 +66,9 @@ class Feature:
     def seconds_until_due(self, now: Moment) -> float | None:
         """For a tick sooner than the regular one."""
 
+    def menu_opened(self) -> None:
+        """For what is measured only when somebody looks. A submenu counts too; not every backend can tell."""
+
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
         """Clicks that change `state` at once, by their action's name. Any other needs a `Handler`."""
         return {}

@@ -20,6 +20,7 @@ FEATURES = (
     "journal",
     "agents",
     "power",
+    "drain",
     "cycle",
     "felt",
     "pause",

@@ -52,6 +52,9 @@ class Reporter:
     def detached(self, reason):
         report("detached", reason)
 
+    def menu_opened(self):
+        pass
+
     def logging_out(self):
         report("logging out")
 

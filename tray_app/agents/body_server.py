@@ -15,6 +15,8 @@ from mcp.types import ToolAnnotations
 
 from ...core.errors import InputError, TidelampError, describe
 from ...core.features.catalogue import load_settings, require_settings
+from ...core.features.drain.report import owners_in
+from ...core.features.drain.shares import measure
 from ...core.features.felt.atmospheres import ATMOSPHERES
 from ...core.features.journal.pulses import log_pulse
 from ...core.features.reminders.cron import surprises
@@ -38,6 +40,7 @@ _INSTRUCTIONS = (
     "null means unknown. "
     "Coherence and the cycle are readings for the user, never a reason to do or skip anything."
 )
+_DRAIN_SECONDS = 0.5
 _READINGS = ("summary", "battery", "felt", "beliefs", "coherence", "workspace", "agents", "warnings")
 
 
@@ -47,11 +50,15 @@ class _Body:
 
     def body(self) -> _Answer:
         """Read the machine now: the battery and its forecast (minutes_left, within minutes_low and
-        minutes_high), beliefs with their confidence, the felt state (pressure, posture, mood), and
-        the agents' usage limits (used, from 0 to 1; gone_at, at the present pace; resets_at)."""
+        minutes_high), beliefs with their confidence, the felt state (pressure, posture, mood), the
+        agents' usage limits (used, from 0 to 1; gone_at, at the present pace; resets_at), and in `drain`
+        the busiest programs, as shares of processor time (cpu_percent; 100 is one core)."""
         data = live.current_report(self._folders).data
         names = [workspace.name for workspace in Workspaces(self._folders).all()]
-        return {key: data[key] for key in _READINGS} | {"limits": data.get("limits", []), "workspaces": names}
+        shares = measure(owners_in(data), _DRAIN_SECONDS)
+        drain = shares._replace(programs=shares.busiest(5)).as_json()
+        more = {"limits": data.get("limits", []), "workspaces": names, "drain": drain}
+        return {key: data[key] for key in _READINGS} | more
 
     def log_pulse(self, note: str = "", workspace: str = "") -> _Answer:
         """Add a pulse, with an optional one-line note, to the user's journal. `workspace` is one of the

@@ -14,6 +14,7 @@ COMMANDS = {
     "recap": "show what happened in each project",
     "workspace": "add, list, switch or remove workspaces",
     "battery": "show the battery, or replay or import a recorded log",
+    "drain": "show which programs are using the processor",
     "awake": "keep the machine awake while agents work, or for some minutes",
     "history": "open the history page",
     "export": "write all data as CSV, JSON or DuckDB",

@@ -25,6 +25,8 @@ class Listener(Protocol):
 
     def clicked(self, action: Action) -> None: ...
 
+    def menu_opened(self) -> None: ...
+
     def attached(self) -> None:
         """The icon is showing in a panel."""
 

@@ -66,6 +66,9 @@ class _Relay:
     def clicked(self, action: Action) -> None:
         self.inbox.put(lambda worker: worker.click(action))
 
+    def menu_opened(self) -> None:
+        self.inbox.put(lambda worker: worker.menu_opened())
+
     def attached(self) -> None:
         self._may_load.set()
         self.inbox.put(lambda worker: worker.attached())

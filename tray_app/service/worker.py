@@ -107,6 +107,10 @@ class Worker:
             self._actions.controls.expect_answer(action, self.view().menu)
         self._actions.click(action, self._time.now())
 
+    def menu_opened(self) -> None:
+        for feature in self._engine.features:
+            feature.menu_opened()
+
     def attached(self) -> None:
         log.info("the icon is in a panel")
         self._terminal.attached()

@@ -38,7 +38,6 @@ _ALERTS = (
     "alerts",
     "alert_low",
     "alert_weak_charger",
-    "alert_high_drain",
     "alert_charged",
 )
 

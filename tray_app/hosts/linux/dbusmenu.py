@@ -10,10 +10,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ....core.dbus import Body, DbusConnection, Reply, Variant, answer_properties
-from ....core.engine.menu import Action, Item, Menu
+from ....core.engine.menu import Item, Menu
 from ....core.text import one_line
 from ...desktop.session import desktop_names
-from ..base import LABEL_LIMIT
+from ..base import LABEL_LIMIT, Listener
 from ..rows import ROOT_ID, NumberedRow, Rows
 from .introspection import introspect
 
@@ -42,11 +42,9 @@ _MENU_PROPERTIES: dict[str, Callable[[], Variant]] = {
 
 
 class DbusMenu:
-    def __init__(
-        self, bus: DbusConnection, clicked: Callable[[Action], None], before_use: Callable[[], None]
-    ) -> None:
+    def __init__(self, bus: DbusConnection, listener: Listener, before_use: Callable[[], None]) -> None:
         self._bus = bus
-        self._clicked = clicked
+        self._listener = listener
         self._before_use = before_use
         self._watched_until = 0.0
         self._rows = Rows()
@@ -130,7 +128,7 @@ class DbusMenu:
             return
         if event == "clicked" and not row.item.children:
             if row.item.action:
-                self._clicked(row.item.action)
+                self._listener.clicked(row.item.action)
             self._on_closed()
         elif event == "opened":
             self._on_opened(_OPEN_SECONDS)
@@ -142,6 +140,7 @@ class DbusMenu:
     def _on_opened(self, hold_seconds: float) -> None:
         now = time.monotonic()
         self.held_until, self._watched_until = now + hold_seconds, now + _WATCHED_SECONDS
+        self._listener.menu_opened()
 
     def _on_closed(self) -> None:
         self._watched_until = 0.0

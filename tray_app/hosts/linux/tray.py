@@ -144,7 +144,7 @@ class LinuxTray:
             elif self._view:
                 self._bus = DbusConnection()
                 self._bus_error = None
-                menu = DbusMenu(self._bus, self._listener.clicked, before_use=self._show_postponed)
+                menu = DbusMenu(self._bus, self._listener, before_use=self._show_postponed)
                 self._item = StatusItem(self._bus, self._view, menu)
                 self._registration = Registration(self._bus, self._on_hosted)
         except OSError as error:

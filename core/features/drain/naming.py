@@ -1,0 +1,80 @@
+"""The name under which a person knows a process."""
+
+from itertools import takewhile
+
+from .processes import Process, Processes, ancestors_in
+from .usage import TimeUsed
+
+SHORT_LIVED = "short-lived commands"
+
+# They take in a process whose parent has ended.
+ADOPTERS = frozenset({"init", "systemd", "launchd", "tini", "docker-init", "dumb-init"})
+# They only start what the user asks for. Linux cuts a name to 15 bytes.
+_STARTERS = ADOPTERS | {
+    *("sh", "bash", "dash", "ash", "zsh", "fish", "ksh", "csh", "tcsh", "nu", "pwsh", "powershell", "cmd"),
+    *("sudo", "su", "doas", "login", "sshd", "sshd-session", "time", "timeout", "xargs", "watch", "script"),
+    *("tmux", "tmux: server", "screen", "zellij", "xterm", "urxvt", "st", "foot", "kitty", "alacritty"),
+    *("gnome-terminal-", "kgx", "ptyxis", "ptyxis-agent", "konsole", "xfce4-terminal", "wezterm-gui"),
+    *("ghostty", "tilix", "terminator", "qterminal", "lxterminal", "mate-terminal"),
+}
+# All that they start is part of them, whatever it is called.
+_FAMILIES = {
+    "Firefox": ("firefox", "firefox-bin", "firefox-esr", "geckomain"),
+    "LibreWolf": ("librewolf",),
+    "Zen": ("zen", "zen-bin"),
+    "Thunderbird": ("thunderbird", "thunderbird-bin"),
+    "Chrome": ("chrome", "google chrome", "google-chrome", "chrome_crashpad"),
+    "Chromium": ("chromium", "chromium-browse"),
+    "Edge": ("msedge", "microsoft edge"),
+    "Brave": ("brave", "brave browser", "brave-browser"),
+    "Vivaldi": ("vivaldi", "vivaldi-bin"),
+    "Opera": ("opera",),
+    "Safari": (
+        "safari",
+        "com.apple.webkit.webcontent",
+        "com.apple.webkit.gpu",
+        "com.apple.webkit.networking",
+    ),
+    "GNOME Web": ("epiphany",),
+    "Falkon": ("falkon",),
+    "qutebrowser": ("qutebrowser",),
+    "Linux kernel": ("kthreadd",),
+}
+_FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names}
+# A compiler belongs to the build that runs it. Whatever else a build runs keeps its own name.
+_BUILD_STEPS = {
+    *("make", "gmake", "ninja", "cargo", "go", "ccache", "cc", "c++", "gcc", "g++", "clang", "clang++"),
+    *("cc1", "cc1plus", "lto1", "as", "ld", "collect2", "rustc", "compile"),
+}
+
+
+def program_name(process: Process, processes: Processes) -> str:
+    line = [_plain(process), *map(_plain, ancestors_in(processes, process))]
+    for name in takewhile(lambda name: not _is_starter(name), line):
+        if family := _FAMILY_OF.get(name.lower()):
+            return family
+    build = takewhile(lambda name: name in _BUILD_STEPS or _is_starter(name), line)
+    steps = [name for name in build if name in _BUILD_STEPS]
+    return steps[-1] if line[0] in _BUILD_STEPS else line[0]
+
+
+def likely_child(used: TimeUsed) -> Process | None:
+    """Which of a process's ended children used the time: one that was last seen at work."""
+    return next((each for each in used.ended if each.is_running and not _is_starter(_plain(each))), None)
+
+
+def name_of_children(used: TimeUsed, before: Processes, after: Processes) -> str:
+    """For the time of the children that ended. A shell or a terminal is never blamed for them."""
+    name = program_name(used.process, after)
+    if (child := likely_child(used)) and name not in _BUILD_STEPS:
+        return program_name(child, before)
+    return SHORT_LIVED if _is_starter(name) else name
+
+
+def _plain(process: Process) -> str:
+    """macOS has "Slack Helper (Renderer)" where Windows has "Slack.exe"."""
+    return process.name.partition(" Helper")[0].removesuffix(".exe").strip() or f"process {process.pid}"
+
+
+def _is_starter(name: str) -> bool:
+    return name.lower() in _STARTERS
