@@ -129,6 +129,7 @@ class TidelampDelegate(AppKit.NSObject):
 
     def menuWillOpen_(self, _menu: Any) -> None:
         self.tray.menu_is_open = True
+        self.tray.listener.menu_opened()
 
     def menuDidClose_(self, _menu: Any) -> None:
         self.tray.menu_is_open = False

@@ -154,6 +154,7 @@ class _Icon(_PystrayIcon):
         rows: list[Any] = []
         if menu := self._create_menu(pystray_menu(view.menu, self._tray.listener.clicked), rows):
             self._menu_handle = (menu, rows)
+            self._tray.listener.menu_opened()
             try:
                 super()._on_notify(wparam, win32.WM_RBUTTONUP)
             finally:

@@ -9,12 +9,14 @@ from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
-from ...engine.menu import BATTERY, READINGS, Action, Item, MenuRow, joined
+from ...engine.menu import READINGS, Action, Item, MenuRow, joined
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
+from ..agents.runs import Run, RunState
 from ..agents.state import AgentsState
 from ..battery.state import BatteryState, draining
+from ..submenus import BATTERY
 from . import report
 from .alert_runaway import runaway_found
 from .monitor import ProcessMonitor
@@ -39,10 +41,16 @@ def _show_all(click: Click) -> None:
 
 def _listed_agents(snapshot: Snapshot) -> dict[int, ListedAgent]:
     """By process, if that is known to be theirs. Of the runs in one, the latest at work stands for all."""
+
+    def at_work(run: Run) -> bool:
+        return run.turn_ended_at is None and run.state is not RunState.IDLE
+
     state = snapshot.of(AgentsState)
     return {
-        run.pid: ListedAgent(Owner(run.pid, run.agent, run.title, run.project), run.id, run.turn_ended_at)
-        for run in sorted(state.runs, key=lambda run: (run.turn_ended_at or math.inf, run.id))
+        run.pid: ListedAgent(
+            Owner(run.pid, run.agent, run.title, run.project), run.id, run.turn_ended_at, at_work(run)
+        )
+        for run in sorted(state.runs, key=lambda run: (at_work(run), run.turn_ended_at or 0, run.id))
         if run.pid and state.whereabouts[run.id].started is not None
     }
 

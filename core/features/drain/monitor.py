@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from ...beliefs.moment import Moment
 from ...times import MINUTE
 from .ownership import Owner
-from .processes import read_processes
 from .shares import Shares, Sweep, shares_between, sweep
 from .state import DrainState
 from .watch import RUNAWAY_SECONDS, WATCH_SECONDS, ListedAgent, RunWatch
@@ -40,13 +39,11 @@ class ProcessMonitor:
             for pid, watch in watches.items():
                 watch.owner = swept.owners[pid]
             self._take(swept, now)
-            processes = swept.processes
+            for watch in due:
+                watch.take({pid: swept.processes[pid] for pid, _ in watch.owner.members}, now.awake)
         else:
-            processes = (
-                read_processes([pid for watch in due for pid, _ in watch.owner.members]) if due else {}
-            )
-        for watch in due:
-            watch.take(processes, now.awake)
+            for watch in due:
+                watch.take(watch.read_by_id(), now.awake)
         self.watches = {pid: watch for pid, watch in watches.items() if not watch.is_over(now.awake)}
 
         if self._last and not _is_recent(self._last[1], now):
@@ -64,7 +61,9 @@ class ProcessMonitor:
         since = now - self._swept_at
         if since >= _SWEEP_SECONDS and (on_battery or any(w.is_active for w in watches.values())):
             return True
-        waits = (watch.seconds_since_change(now) for watch in watches.values() if watch.listed)
+        waits = (
+            watch.seconds_since_change(now) for watch in watches.values() if watch.listed and watch.has_ended
+        )
         return any(0 <= waited - _LATE_SECONDS < since for waited in waits)
 
     def _take(self, swept: Sweep, now: Moment) -> None:

@@ -9,6 +9,8 @@ from ...text import one_line
 from .naming import ADOPTERS
 from .processes import Process, Processes, parent_in, starting_agent
 
+_NEVER_FOUND = -1  # no later process with its id has this start
+
 
 class Owner(NamedTuple):
     """An agent's process, which may have ended, and all that it is known to have started."""
@@ -82,4 +84,5 @@ def with_members(owners: Iterable[Owner], processes: Processes) -> dict[int, Own
 
 def _with_start(owner: Owner, processes: Processes) -> Owner:
     process = processes.get(owner.pid)
-    return owner._replace(started=process.started) if process and owner.started is None else owner
+    started = process.started if process else _NEVER_FOUND
+    return owner._replace(started=started) if owner.started is None else owner

@@ -77,6 +77,13 @@ def read_from_psutil(pids: Iterable[int] | None) -> Iterator[Process]:
             yield found
 
 
+def children_of(pid: int) -> list[int]:
+    """Those of its first thread, on Linux. Elsewhere only a sweep can tell."""
+    with suppress(OSError), open(f"/proc/{pid}/task/{pid}/children", "rb") as file:
+        return [int(child) for child in file.read().split()]
+    return []
+
+
 def starting_agent(pid: int) -> int | None:
     """The id of the agent that a process's environment names as its origin. Nothing else in it is kept."""
     if sys.platform == "linux":

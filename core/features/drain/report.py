@@ -24,7 +24,7 @@ def owners_in(status: Json) -> list[Owner]:
     """Only a running tray knows what the runs that have ended left behind."""
     runs = sorted(status["agents"], key=lambda run: _recency(run.get("turn_ended_at")))
     listed = (Owner(r["pid"], r["agent"], r["title"], r["project"]) for r in runs if r.get("pid"))
-    followed = (revived_owner(each.values()) for each in status.get("agent_processes", ()))
+    followed = (revived_owner(Owner(**each)) for each in status.get("agent_processes", ()))
     return list({owner.pid: owner for owner in (*listed, *followed)}.values())
 
 

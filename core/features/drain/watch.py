@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...times import MINUTE
 from .ownership import Owner, revived_owner
-from .processes import Process, Processes
+from .processes import Process, Processes, children_of, read_processes
 from .usage import time_used
 
 RUNAWAY_SECONDS = 10 * MINUTE
@@ -19,6 +19,7 @@ class ListedAgent(NamedTuple):
     owner: Owner
     run_id: str
     turn_ended_at: float | None
+    is_at_work: bool  # one that has had no turn yet is neither
 
 
 class Runaway(NamedTuple):
@@ -52,7 +53,8 @@ class RunWatch:
     @property
     def is_active(self) -> bool:
         """Then it may be starting processes that a reading by id would miss."""
-        return not self.has_ended or (self._busy_since is not None and not self._has_run_away)
+        is_suspect = self._busy_since is not None and not self._has_run_away
+        return self.listed is not None and (self.listed.is_at_work or is_suspect)
 
     def follow(self, listed: ListedAgent | None, now: float) -> bool:
         """Whether its processes must be looked for: it is new, or its turn or its session has ended."""
@@ -79,10 +81,21 @@ class RunWatch:
         rest = _SHORTEST_SECONDS if self._is_watched_closely(now) else _RESTING_SECONDS
         return self.has_ended and (self._read is None or now - self._read_at >= rest)
 
-    def take(self, processes: Processes, now: float) -> None:
-        """A reading that has its members, if they still exist."""
-        found = ((processes.get(pid), started) for pid, started in self.owner.members)
-        members = {each.pid: each for each, started in found if each and each.started == started}
+    def read_by_id(self) -> Processes:
+        """No sweep runs for a run that has left the list, so its processes are asked for their children."""
+        found = read_processes(pid for pid, _ in self.owner.members)
+        members = {
+            pid: found[pid] for pid, at in self.owner.members if pid in found and found[pid].started == at
+        }
+        newest: Processes = {} if self.listed else members
+        while newest := read_processes(
+            {child for pid in newest for child in children_of(pid)} - members.keys()
+        ):
+            members |= newest
+        self.owner = self.owner._replace(members=tuple((pid, each.started) for pid, each in members.items()))
+        return members
+
+    def take(self, members: Processes, now: float) -> None:
         before, seconds = self._read, now - self._read_at
         self._read, self._read_at = members, now
         if before is None:

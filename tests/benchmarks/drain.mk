@@ -1,0 +1,4 @@
+.PHONY: bench-drain
+
+bench-drain: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/drain.py
