@@ -10,7 +10,8 @@ from .usage import time_used
 
 RUNAWAY_SECONDS = 10 * MINUTE
 WATCH_SECONDS = 15 * MINUTE
-_BUSY_SHARE = 0.6  # of a core: on a loaded machine, a program that spins does not get a whole one
+_BUSY_SHARE = 0.6  # of a core
+_CROWDED_SHARE = 0.1  # on a loaded machine one that spins gets little, but is never found asleep
 _SHORTEST_SECONDS = 20
 _RESTING_SECONDS = 5 * MINUTE  # between readings, for a run that stays open after the quarter of an hour
 
@@ -102,11 +103,13 @@ class RunWatch:
             return
         used = {each.process: each.own_seconds + each.reaped_seconds for each in time_used(before, members)}
         total = sum(used.values())
-        if total < _BUSY_SHARE * seconds:
+        never_rests = all(any(each.is_running for each in read.values()) for read in (before, members))
+        if total < (_CROWDED_SHARE if never_rests else _BUSY_SHARE) * seconds:
             self._busy_since = self.runaway = None
             return
         if self._busy_since is None:
-            self._busy_since, self._busy_seconds = now - min(seconds, total), 0
+            is_recent = seconds < _RESTING_SECONDS  # else it may have begun long after the last reading
+            self._busy_since, self._busy_seconds = now - (seconds if is_recent else min(seconds, total)), 0
         self._busy_seconds += total
         if now - self._busy_since >= RUNAWAY_SECONDS:
             self._name_runaway(max(used, key=lambda each: used[each]), now - self._busy_since)

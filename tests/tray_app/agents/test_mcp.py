@@ -43,6 +43,7 @@ def test_an_agent_reads_the_body_and_acts_through_it(user, tmp_path):
         "request_action": {"name"},
         "check_repeats": {"since", "workspace"},
         "battery_until": {"when"},
+        "recap": {"since", "workspace"},
     }
     assert set(offered_actions()) == {"ask_attention", "scan_patterns"}
     assert all(action in tools["request_action"].description for action in offered_actions())
@@ -55,6 +56,8 @@ def test_an_agent_reads_the_body_and_acts_through_it(user, tmp_path):
     assert decision["reason"]
     assert "minutes_left" in body["battery"]
     assert "charge" in body["beliefs"]
+    assert "shares of processor time" in body["drain"]["meaning"]
+    assert all(each["name"] and each["cpu_percent"] >= 1 for each in body["drain"]["programs"])
     assert body["felt"]["atmosphere"] == "storm"
     assert body["workspaces"] == [workspace.name]
 

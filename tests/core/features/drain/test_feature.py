@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from support.agents import payload
-from support.loads import running
+from support.loads import SPIN, running
 from support.needs import linux_only
 from support.waiting import wait_for
 from tidelamp.core.features.agents.state import AgentsState
@@ -184,6 +184,13 @@ def test_what_is_no_runaway(sim, user, machine, case):
     machine.minutes(20)
     assert notices(sim) == []
     assert (("warn_runaway", "alerts.runaway is off in the settings") in sim.withheld()) == (case == "off")
+
+
+def test_one_that_never_rests_is_a_runaway_though_a_loaded_machine_gives_it_little(sim, machine):
+    machine.load((agent := machine.start(SPIN)).pid, 0.3)
+    machine.hook(agent, "Stop")
+    machine.minutes(13)
+    assert ["30% of a core" in each.body for each in notices(sim)] == [True]
 
 
 def test_an_agent_that_begins_to_spin_an_hour_after_its_turn_is_found(sim, machine):
