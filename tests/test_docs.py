@@ -40,8 +40,19 @@ def test_make_targets_exist(page):
     )
 
 
-@each_page
-def test_example_commands_parse(page):
+EXAMPLES = sorted(
+    {
+        line
+        for page in PAGES
+        for line in re.findall(r"(?m)^(?:\$ )?tidelamp ([a-z][^|>#\n]*)", page.read_text("utf-8"))
+    }
+)
+
+
+def test_example_commands_parse():
     parser = build_parser(COMMANDS)
-    for line in re.findall(r"(?m)^(?:\$ )?tidelamp ([a-z][^|>#\n]*)", page.read_text("utf-8")):
-        assert parser.parse_args(shlex.split(line)).command
+    assert len({parser.parse_args(shlex.split(line)).command for line in EXAMPLES}) > 15
+
+
+def test_every_command_is_in_the_index():
+    assert set(COMMANDS) <= set(re.findall(r"`([\w-]+)", (ROOT / "docs/commands.md").read_text("utf-8")))

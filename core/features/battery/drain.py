@@ -1,4 +1,9 @@
-"""Minutes to empty. docs/battery.md explains the model and how its constants were chosen."""
+"""Minutes to empty, from three fading averages of the drain.
+
+The usual rate is the starting point, and loses weight the longer and further this sitting stays from it.
+The present rate is expected to last a while longer, so near empty it decides alone.
+docs/measured.md says how the constants were chosen.
+"""
 
 import math
 from typing import NamedTuple
