@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.browser import chromium
-from support.made_up_history import live
+from support.made_up_history import commit_through, live
 from support.user import SCRIPTS, move_home
 from tidelamp.core.features.history.retention import thin_history
 from tidelamp.core.folders import Folders
@@ -20,6 +20,11 @@ from tidelamp.core.times import DAY, MINUTE
 NOW = time.time()
 MEGABYTE = 1e6
 PAINTED = "requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now())))"
+SEARCHED = """
+    const [start, search] = [performance.now(), document.getElementById("search")];
+    search.value = "the";
+    search.dispatchEvent(new Event("input"));
+    requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now() - start)));"""
 
 
 def command(*arguments):
@@ -43,6 +48,8 @@ def page(browser, path, title):
         openings.append(browser.execute_async_script(PAINTED))
     size, opening = path.stat().st_size / MEGABYTE, statistics.median(openings)
     print(f"page, {title}: {size:.2f} MB, month view painted in {opening:.0f} ms; made in {cost}")
+    if browser.find_element("id", "search").is_displayed():
+        print(f"  the first search, painted in {browser.execute_async_script(SEARCHED):.0f} ms")
 
 
 def thin(folders, now, title):
@@ -61,6 +68,7 @@ with tempfile.TemporaryDirectory() as scratch, chromium() as browser, pytest.Mon
     life = {"step": MINUTE, "pulses_a_day": 20}
     live(folders, home, days=333, now=NOW - 32 * DAY, calls_a_day=100, **life)
     live(folders, home, days=32, now=NOW, calls_a_day=10_000, **life)
+    commit_through(home, days=365, now=NOW, a_day=20)
     page(browser, home / "page.html", "a year never thinned")
     thin(folders, NOW, "the whole year at once")
     page(browser, home / "page.html", "a year")

@@ -2,8 +2,9 @@
 
 import math
 import random
-import time
+import subprocess
 
+from support.git import Repository
 from tidelamp.core.activity.kinds import Activity
 from tidelamp.core.features.agents.project_days import Tally, ensure_table
 from tidelamp.core.features.cycle.chain import cycle_trit, duration_minutes
@@ -11,7 +12,7 @@ from tidelamp.core.features.cycle.colours import cycle_hex
 from tidelamp.core.features.cycle.drive import POINTS_PER_CYCLE
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.database import Store
-from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc, local_day
+from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc, local_day, start_of_day
 
 NOTES = [
     "Found the leak: the cache key left out the locale",
@@ -25,6 +26,19 @@ NOTES = [
     "Next: make the importer stream",
     "Tide tables now load offline",
 ]
+SUBJECTS = [
+    "Put the locale in the cache key",
+    "Read tide tables from the bundle",
+    "Split the parser into lexer and grammar",
+    "Retry only what is safe to repeat",
+    "Load the map after the first paint",
+    "Test uploads against a real server",
+    "Stream rows in the importer",
+    "Name the berth in the booking error",
+    "Drop the old migration path",
+    "Round depths to a decimetre",
+    "Document the offline mode",
+]
 SITTINGS = [(7.6, 12.2), (12.9, 18.1), (19.6, 22.8)]  # hours at which the lid opens and closes
 TOOLS = [("Edit", "generative")] * 3 + [("Read", "consumptive")] * 5 + [("Bash", "neither")] * 2
 
@@ -36,7 +50,7 @@ def live(folders, root, *, days, now, step=2 * MINUTE, calls_a_day=500, pulses_a
         (place / "memory").mkdir(parents=True, exist_ok=True)
         Workspaces(folders).add(place)
     life = Life([place.resolve() for place in places], step)
-    today = time.mktime((*time.localtime(now)[:3], 0, 0, 0, 0, 0, -1))
+    today = start_of_day(now)
     with Store(folders.database) as store, store.transaction() as connection:
         ensure_table(store)
         for age in reversed(range(days)):
@@ -46,6 +60,25 @@ def live(folders, root, *, days, now, step=2 * MINUTE, calls_a_day=500, pulses_a
                 life.work(connection, moments, calls_a_day)
                 life.write_pulses(moments, pulses_a_day)
         life.tally.save(store)
+
+
+def commit_through(root, *, days, now, a_day=6):
+    """Make real repositories of the two workspaces."""
+    life = Life([], 7 * MINUTE)
+    moments = [
+        each for age in range(days) for each in life.waking(start_of_day(now - age * DAY)) if each <= now
+    ]
+    for name, branch, share in (("orbit", "importer", 0.7), ("harbour", "main", 0.3)):
+        repository, script = Repository(root / name, f"--initial-branch={branch}"), ""
+        repository.git("config", "user.email", "me@example.invalid")
+        for count, moment in enumerate(sorted(life.chance.sample(moments, round(days * a_day * share)))):
+            own = SUBJECTS[name == "harbour" :: 2]
+            subject = own[count % len(own)] + (f" (#{count})" if a_day > len(SUBJECTS) else "")
+            script += f"commit refs/heads/{branch}\ncommitter Me <me@example.invalid> {moment} +0000\n"
+            script += f"data {len(subject)}\n{subject}\n"
+        subprocess.run(
+            ["git", "-C", repository.path, "fast-import", "--quiet"], input=script.encode(), check=True
+        )
 
 
 class Life:

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 from ...core.errors import describe
 from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, ATMOSPHERES, DEFAULT_ATMOSPHERE
-from ...core.features.history.journals import Journals
 from ...core.features.journal.settings import coherence_of
 from ...core.folders import Folders
 from ...core.store.database import Store, StoreError
 from ...core.store.settings import Settings
-from .data import page_data
+from ...core.times import DAY
+from .battery_data import battery_data
 from .gather import gather
 from .render import render_page
+from .work_data import work_data
 
 
 class Page(NamedTuple):
@@ -25,13 +26,16 @@ def build_page(folders: Folders, settings: Settings, now: int) -> Page:
             return _build(folders, store, settings, now, gather(folders, store, now))
     except StoreError as error:
         with Store(None) as nothing:
-            return _build(folders, nothing, settings, now, [f"only pulses are shown: {describe(error)}"])
+            return _build(
+                folders, nothing, settings, now, [f"only pulses and commits are shown: {describe(error)}"]
+            )
 
 
 def _build(folders: Folders, store: Store, settings: Settings, now: int, problems: list[str]) -> Page:
-    journals = Journals(folders)
-    data = page_data(store, journals, coherence_of(settings).thresholds, now)
+    latest = now + DAY  # rows dated later were written under a wrong clock, and would stretch every chart
+    data = {"now": now, "thresholds": coherence_of(settings).thresholds, **battery_data(store, now, latest)}
     picked = str(store.load_state(ATMOSPHERE_KEY))
     atmosphere = picked if picked in ATMOSPHERES else DEFAULT_ATMOSPHERE
-    problems = [*problems, *journals.problems]
-    return Page(render_page(data, atmosphere, problems), problems)
+    work, missing = work_data(folders, store, now, latest)
+    problems = [*problems, *missing]
+    return Page(render_page(data | work, atmosphere, problems), problems)

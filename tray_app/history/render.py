@@ -11,10 +11,23 @@ from markupsafe import Markup
 
 from ...icons.draw import draw_app_icon
 from ...icons.inks import RIMS, to_hex
-from .data import Json
+from .packing import Json
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("series", "words", "chart", "battery", "coherence", "agents", "pulses", "main")
+_SCRIPTS = (
+    "series",
+    "words",
+    "chart",
+    "battery",
+    "coherence",
+    "work",
+    "agents",
+    "projects",
+    "search",
+    "entries",
+    "address",
+    "main",
+)
 
 
 def render_page(data: Json, atmosphere: str, problems: list[str]) -> bytes:

@@ -15,12 +15,10 @@ from tidelamp.core.beliefs.notable import NotableEvent
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.cycle.ledger import append_group
 from tidelamp.core.features.history import retention
-from tidelamp.core.features.history.journals import Journals
-from tidelamp.core.features.journal.settings import Thresholds
 from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR, MINUTE
-from tidelamp.tray_app.history.data import page_data
+from tidelamp.tray_app.history.build import build_page
 
 NOON = int(time.mktime((2027, 6, 15, 12, 0, 0, 0, 0, -1)))
 YEARS = 12 * 365 * DAY
@@ -101,15 +99,14 @@ def test_a_full_ledger_keeps_its_last_groups_whatever_their_dates(store, monkeyp
     assert store.query("SELECT DISTINCT time FROM intake_log") == [(NOON - 1,), (NOON,)]
 
 
-def test_rows_from_the_future_change_nothing_on_the_page(folders, home, store):
-    journals = Journals(folders)
+def test_rows_from_the_future_change_nothing_on_the_page(folders, home):
     live(folders, home, days=2, now=NOON, calls_a_day=20, pulses_a_day=0)
-    before = page_data(store, journals, Thresholds(), NOON)
+    before = build_page(folders, Settings(), NOON)
     ahead = Simulation(folders, start=NOON + YEARS)
     edit(folders, ahead.now.wall)
     ahead.read(80, 70, 60, seconds=600)
     ahead.close()
-    assert page_data(store, journals, Thresholds(), NOON) == before
+    assert build_page(folders, Settings(), NOON) == before
 
 
 def test_the_forecast_knows_the_usual_rate_again(sim, folders, home, wrong):

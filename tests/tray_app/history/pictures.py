@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from support.browser import chromium, set_screen
-from support.made_up_history import live
+from support.made_up_history import commit_through, live
 from support.needs import ROOT
 from tidelamp.core.folders import Folders
 from tidelamp.core.store.database import Store
@@ -23,11 +23,14 @@ draw_sheet().save(IMAGES / "icons.png", optimize=True)
 with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
     root = Path(scratch)
     folders = Folders.under(root)
-    live(folders, root, days=200, now=EVENING, pulses_a_day=9)
+    live(folders, root, days=200, now=EVENING, pulses_a_day=3)
+    commit_through(root, days=200, now=EVENING)
+    for name in ("importer.py", "test_importer.py"):
+        (root / "orbit" / name).touch()
     with Store(folders.database) as store:
         store.save_state("atmosphere", "night")
     (root / "page.html").write_bytes(build_page(folders, Settings(), EVENING).html)
-    set_screen(browser, 1280, 1300)
+    set_screen(browser, 1280, 1272)
     browser.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
     browser.get((root / "page.html").as_uri())
     shot = Image.open(io.BytesIO(browser.get_screenshot_as_png())).convert("RGB")

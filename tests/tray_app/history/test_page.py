@@ -4,83 +4,15 @@ import time
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
 
-from support.browser import chromium, console_messages, requested_addresses, set_screen
-from support.made_up_history import live
-from support.needs import need_programs, need_shared
+from support.history_page import MORNING
+from support.needs import need_shared
 from support.waiting import wait_for
+from tidelamp.core.features.history.retention import thin_history
 from tidelamp.core.times import iso_utc
 
 MARKUP = "</script><img src=x onerror=alert(1)> <!--<script> {{ 7*7 }} &amp; <b>灯</b>"
-MORNING = int(time.mktime((2025, 3, 3, 8, 0, 0, 0, 0, -1)))
 TINT = "return getComputedStyle(document.body).getPropertyValue('--tint')"
-PAINTED_COLUMNS = """
-    const [id, colour] = arguments, canvas = document.querySelector(`#${id} canvas`);
-    const wanted = colour.startsWith("#") ? colour : getComputedStyle(canvas).getPropertyValue(colour).trim();
-    const rgb = wanted.match(/\\w\\w/g).map((part) => parseInt(part, 16));
-    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-    copy.drawImage(canvas, 0, 0);
-    const pixels = copy.getImageData(0, 0, canvas.width, canvas.height).data;
-    const columns = new Set();
-    for (let at = 0; at < pixels.length; at += 4)
-        if (pixels[at + 3] > 200 && rgb.every((part, i) => Math.abs(part - pixels[at + i]) < 6))
-            columns.add((at / 4) % canvas.width);
-    return [...columns].sort((one, other) => one - other);"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need_programs("chromium", "chromedriver")
-    with chromium() as opened:
-        yield opened
-
-
-class Page:
-    def __init__(self, browser, user):
-        self.browser, self.user = browser, user
-        self.path = user.home / "history.html"
-
-    def open(self, place="", width=1320, dark=False):
-        self.user.run("history", "--out", self.path)
-        self.browser.get("about:blank")
-        requested_addresses(self.browser)
-        set_screen(self.browser, width, dark=dark)
-        self.browser.get(self.path.as_uri() + place)
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        found = self.browser.find_elements(By.CSS_SELECTOR, selector)
-        return [each.get_attribute("textContent") for each in found]
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def go(self, key, day):
-        self.press(key)
-        wait_for(lambda: self.find("#date").get_attribute("value") == day)
-
-    def figure(self, name):
-        return dict(zip(self.texts("#figures dt"), self.texts("#figures dd"), strict=True))[name]
-
-    def painted(self, chart, colour):
-        return self.browser.execute_script(PAINTED_COLUMNS, chart, colour)
-
-
-@pytest.fixture
-def page(browser, user):
-    opened = Page(browser, user)
-    yield opened
-    assert console_messages(browser) == []
-    own = (opened.path.as_uri(), "data:")
-    assert [address for address in requested_addresses(browser) if not address.startswith(own)] == []
-
-
-@pytest.fixture
-def lived(folders, home):
-    live(folders, home, days=12, now=MORNING + 15 * 3600, calls_a_day=60)
 
 
 @pytest.fixture
@@ -93,9 +25,10 @@ def one_morning(user, home):
     user.run("battery", "import", "log.csv")
 
 
-def test_a_new_user_is_told_how_to_begin(page):
+def test_a_new_user_is_told_how_to_begin_and_to_get_a_newer_page(page):
     page.open()
-    assert "tidelamp pulse" in page.find("#welcome").text
+    said = page.find("#welcome").text
+    assert all(words in said for words in ("tidelamp pulse", "never changes", "History…", "tidelamp history"))
     assert not page.find("#history").is_displayed()
 
 
@@ -103,15 +36,14 @@ def test_markup_in_a_note_a_folder_or_a_project_is_shown_as_text(page, user, hom
     (home / "a&lt;b").mkdir()
     user.run("workspace", "add", "a&lt;b")
     user.run("pulse", MARKUP)
-    with store.transaction() as connection:
-        row = (time.time(), MARKUP, MARKUP)
-        connection.execute(
-            "INSERT INTO activity VALUES (NULL, ?, 'tool', 'Bash', ?, ?, '', 'ok', 'neither', 1)", row
-        )
+    row = (time.time(), MARKUP, MARKUP)
+    store.query("INSERT INTO activity VALUES (NULL, ?, 'tool', 'Bash', ?, ?, '', 'ok', 'neither', 1)", row)
+    store.query("DROP TABLE IF EXISTS project_days")
     page.open()
-    assert page.texts("#pulses p") == [MARKUP]
+    assert page.texts("#pulses p") == page.texts("#runs p") == [MARKUP]
     assert page.texts("#pulses small")[0].startswith("a&lt;b")
-    assert page.texts("#runs td")[:2] == [MARKUP, MARKUP]
+    assert page.projects()[MARKUP][2] == f"–{MARKUP}"
+    assert set(page.texts("option")) == {"All projects", MARKUP, "a&lt;b"}
     page.press("/", "<b> (1)")
     assert page.texts("#pulses mark") == ["(1)", "<b>"]
     assert page.texts("main img, main b") == []
@@ -126,6 +58,16 @@ def test_a_real_log_shows_in_every_view(page, user, log):
         wait_for(lambda view=view: page.texts('.view[aria-pressed="true"]') == [view.title()])
         assert len(page.painted("charge", "--battery")) > 10
     assert len(page.painted("runtime", "--battery")) > 300
+
+
+def test_a_real_evening_on_battery_is_split_at_midnight(page, user, store, time_zone):
+    time_zone("America/New_York")
+    user.run("battery", "import", need_shared("battery/traces/macbook-air.csv"))
+    page.open("#day/2012-09-24")
+    assert page.figure("On battery").startswith("1 h 49 min")
+    thin_history(store, time.time(), 30)
+    page.open("#day/2012-09-24")
+    assert page.figure("On battery").startswith("1 h 49 min")
 
 
 def test_sleep_is_a_gap_and_charging_is_marked(page, one_morning):
@@ -150,6 +92,8 @@ def test_a_chart_is_read_by_keyboard_and_by_mouse(page, one_morning):
 
 def test_keys_move_between_periods_and_back_returns(page, lived):
     page.open()
+    assert page.texts('.view[aria-pressed="true"]') == ["Week"]
+    page.press("d")
     assert page.figure("Pulses").startswith("6in")
     assert not page.find("#later").is_enabled()
     page.go(Keys.ARROW_LEFT, "2025-03-02")
@@ -162,27 +106,17 @@ def test_keys_move_between_periods_and_back_returns(page, lived):
     wait_for(lambda: page.figure("Pulses").startswith("42in"))
 
 
-def test_search_covers_all_time_and_leads_to_the_day(page, lived, home):
-    with (home / "orbit/memory/pulse_log.md").open("a", encoding="utf-8") as journal:
-        journal.write("## 2021-06-01 12:00 — The Lighthouse idea\n")
-    page.open()
-    page.press("/", "idea lighthouse")
-    assert page.texts("#pulses p") == ["The Lighthouse idea"]
-    page.find("#pulses a").click()
-    wait_for(lambda: page.find("#date").get_attribute("value") == "2021-06-01")
-
-
 def test_agents_cycles_and_health_are_drawn_from_the_store(page, lived, store):
     page.open("#month")
     made, read, calls = store.query(
         "SELECT sum(generative), sum(consumptive), sum(tool_calls) FROM work_days"
     )[0]
     assert page.figure("Energy balance").startswith(f"{made / (made + read):.0%}")
-    assert page.figure("Agents’ tool calls").startswith(str(calls))
-    assert sum(map(int, page.texts("#runs td:nth-child(3)"))) == calls
-    assert page.texts("#runs td:nth-child(2)") == ["Claude Code", "Codex"]
+    assert page.figure("Agents worked").endswith(f"min{calls} tool calls")
+    assert page.texts("#runs td:nth-child(4) small") == ["Claude Code", "Codex"]
     for chart, colour in (
         ("work", "--generative"),
+        ("hours", "--space-1"),
         ("band", "#00C175"),
         ("health", "--battery"),
         ("coherence", "--space-1"),
@@ -198,6 +132,11 @@ def test_the_theme_follows_the_system_and_a_key_and_the_tint_the_atmosphere(page
     page.press("t")
     assert page.find("html").value_of_css_property("color-scheme") == "light"
     assert page.painted("charge", "--battery")
+    page.press("w")
+    page.browser.back()
+    page.settle()
+    page.browser.refresh()
+    assert page.find("html").value_of_css_property("color-scheme") == "light"
 
 
 def test_a_narrow_window_needs_no_sideways_scrolling(page, lived):

@@ -1,122 +1,111 @@
-// Agents' work: stacked bars by hour or by day, a table by project, and the energy balance.
+// The charts of work: agents' hours by project, and tool calls and commits by hour or by day.
 
-const COUNTERS = ["generative", "consumptive", "tool_calls", "failures", "commits"];
 const LAYERS = [
-  { words: "edits and commits", colour: "generative", count: (work) => work.generative },
-  { words: "reads and searches", colour: "consumptive", count: (work) => work.consumptive },
-  { words: "other calls", colour: "other", count: otherCalls },
+  { words: "edits", colour: "generative", count: (work) => work.edits },
+  { words: "reads and searches", colour: "consumptive", count: (work) => work.reads },
+  {
+    words: "other calls",
+    colour: "other",
+    count: (work) => work.tool_calls - work.edits - work.reads - work.failures,
+  },
   { words: "failed", colour: "failed", count: (work) => work.failures },
+  { words: "commits", colour: "commit", count: (work) => work.commits },
 ];
-const MAX_TABLE_ROWS = 8;
 
-function otherCalls(work) {
-  return Math.max(0, work.tool_calls + work.commits - work.generative - work.consumptive - work.failures);
+/** Each bar has its middle as `time`, its `width` in seconds, `when` in words, its `rows` and their sums. */
+function barsOf(rows, startOf, width, inWords) {
+  return grouped(rows, startOf)
+    .map((own) => {
+      const start = startOf(own[0]);
+      return { ...summed(own), rows: own, time: start + width / 2, width, when: inWords(start) };
+    })
+    .sort((one, other) => one.time - other.time);
 }
 
-function summed(rows) {
-  return Object.fromEntries(COUNTERS.map((name) => [name, total(rows, name)]));
+function barsByDay(period) {
+  return barsOf(workWithin(period), (row) => midnight(row.period), 24 * HOUR, asFullDate);
 }
 
-function grouped(rows, keyOf) {
-  const groups = new Map();
-  for (const row of rows) {
-    const key = keyOf(row);
-    groups.has(key) ? groups.get(key).push(row) : groups.set(key, [row]);
-  }
-  return [...groups.values()];
-}
-
-function energyBalance({ generative, consumptive }) {
-  return generative + consumptive ? `${Math.round((100 * generative) / (generative + consumptive))}%` : null;
-}
-
-/** Each bar has its middle as `time`, its width in `seconds`, its counters, and `when` in words. */
-function workBars(period) {
-  const hourOf = ({ time }) => time - ((time - period.start) % HOUR);
-  const detail = within(ACTIVITY, period);
-  if (period.view === "day" && hasAllDetail(period)) {
-    return grouped(detail, hourOf).map((rows) => {
-      const start = hourOf(rows[0]);
-      return { ...summed(rows), time: start + HOUR / 2, seconds: HOUR, when: asMoment(start) };
-    });
-  }
-  return daysWithin(DATA.workDays, period).map((day) => {
-    const start = midnight(day.period);
-    return { ...day, time: start + 12 * HOUR, seconds: 24 * HOUR, when: asDate(start) };
+function drawHours(period) {
+  const bars = period.view === "day" ? [] : barsByDay(period).filter(({ seconds }) => seconds);
+  byId("hours").parentElement.hidden = !bars.length;
+  if (!bars.length) return;
+  const worked = bars.flatMap(({ rows }) => rows.filter(({ seconds }) => seconds));
+  const projects = [...new Set(worked.map(({ project }) => project))].sort((one, other) => one - other);
+  const secondsIn = (bar, project) => total(ofProject(bar.rows, project), "seconds");
+  const layers = projects.map((project) => ({
+    colour: projectInk(project),
+    count: (bar) => secondsIn(bar, project) / HOUR,
+  }));
+  const share = (bar, project) =>
+    secondsIn(bar, project) && `${PROJECTS[project].name} ${asDuration(secondsIn(bar, project))}`;
+  drawChart("hours", {
+    period,
+    height: 140,
+    points: bars,
+    describe: (bar) => joined(bar.when, ...projects.map((project) => share(bar, project))),
+    legend: projectLegend(projects),
+    y: { range: [0, Math.max(1, ...bars.map(({ seconds }) => seconds / HOUR)) * 1.05], unit: " h" },
+    paint: (canvas, x, y) => bars.forEach((bar) => paintBar(bar, layers, canvas, x, y)),
   });
 }
 
-/** Single calls are dropped with age, while each day's totals stay. */
-function hasAllDetail(period) {
-  return (
-    total(within(ACTIVITY, period), "tool_calls") >= total(daysWithin(DATA.workDays, period), "tool_calls")
+function drawCalls(period) {
+  const work = summed(workWithin(period));
+  if (!work.tool_calls && !work.commits) {
+    const hint = "To see your coding agents here, run: tidelamp connect claude-code";
+    return drawQuiet("work", hasSeenAgents() ? "No tool calls or commits in this period." : hint);
+  }
+  const hours = period.view === "day" ? workByHour(period) : [];
+  if (!hours) return drawQuiet("work", `${whyOnlyTotals(period)}: ${callsInWords(work)}`);
+  const hourOf = ({ time }) => time - ((time - period.start) % HOUR);
+  const all = period.view === "day" ? barsOf(hours, hourOf, HOUR, asMoment) : barsByDay(period);
+  const bars = all.filter((bar) => bar.tool_calls || bar.commits);
+  drawChart("work", {
+    period,
+    height: 150,
+    points: bars,
+    describe: (bar) => joined(bar.when, callsInWords(bar)),
+    legend: [
+      ...LAYERS.filter(({ count }) => count(work)).map(({ words, colour }) => [words, ink(colour)]),
+      ...(energyBalance(work) ? [["on top: energy balance"]] : []),
+    ],
+    y: { range: [0, Math.max(4, ...bars.map((bar) => bar.tool_calls + bar.commits)) * 1.18] },
+    paint(canvas, x, y) {
+      for (const bar of bars) {
+        const [balance, room] = [energyBalance(bar), paintBar(bar, LAYERS, canvas, x, y)];
+        const above = y(bar.tool_calls + bar.commits) - 8 * devicePixelRatio;
+        if (balance && room >= 12)
+          paintLabel(canvas, room < 22 ? parseInt(balance) : balance, x(bar.time), above);
+      }
+    },
+  });
+}
+
+function whyOnlyTotals(period) {
+  return WORK_HOURS[0]?.time < period.start
+    ? "Only this day’s totals can be shown, after a change of time zone or for projects of one name"
+    : "Only this day’s totals remain";
+}
+
+function callsInWords(work) {
+  const balance = energyBalance(work);
+  return joined(
+    countOf(work.tool_calls, "call"),
+    `${work.failures} failed`,
+    countOf(work.commits, "commit"),
+    balance && `energy balance ${balance}`,
   );
 }
 
-function drawAgents(period) {
-  drawRuns(period);
-  const bars = workBars(period);
-  if (!DATA.workDays.length)
-    return drawQuiet("work", "To see your coding agents here, run: tidelamp connect claude-code");
-  if (!bars.length) return drawQuiet("work", "No agent worked in this period.");
-  const height = (bar) => LAYERS.reduce((sum, layer) => sum + layer.count(bar), 0);
-  drawChart("work", {
-    period,
-    height: 160,
-    points: bars,
-    describe: (bar) =>
-      [
-        bar.when,
-        countOf(bar.tool_calls, "call"),
-        `${bar.failures} failed`,
-        countOf(bar.commits, "commit"),
-        `energy balance ${energyBalance(bar) ?? "unknown"}`,
-      ].join(" · "),
-    legend: [...LAYERS.map(({ words, colour }) => [words, ink(colour)]), ["on top: energy balance"]],
-    y: { range: [0, Math.max(4, ...bars.map(height)) * 1.18] },
-    paint: (canvas, x, y) => bars.forEach((bar) => paintBar(bar, canvas, x, y)),
-  });
-}
-
-function paintBar(bar, canvas, x, y) {
-  const half = Math.min((x(bar.time + bar.seconds) - x(bar.time)) * 0.36, 26 * devicePixelRatio);
+/** Returns the bar's width on the screen. */
+function paintBar(bar, layers, canvas, x, y) {
+  const half = Math.min((x(bar.time + bar.width) - x(bar.time)) * 0.36, 26 * devicePixelRatio);
   let floor = 0;
-  for (const { colour, count } of LAYERS) {
+  for (const { colour, count } of layers.filter((layer) => layer.count(bar))) {
     const [bottom, top] = [y(floor), y((floor += count(bar)))].map(Math.round);
     canvas.fillStyle = ink(colour);
-    canvas.fillRect(Math.round(x(bar.time) - half), top, Math.round(2 * half), bottom - top);
+    canvas.fillRect(Math.round(x(bar.time) - half), top, Math.round(2 * half), Math.max(1, bottom - top));
   }
-  const [balance, room] = [energyBalance(bar), (2 * half) / devicePixelRatio];
-  if (!balance || room < 12) return;
-  paintLabel(canvas, room < 22 ? parseInt(balance) : balance, x(bar.time), y(floor) - 8 * devicePixelRatio);
-}
-
-function drawRuns(period) {
-  const groups = hasAllDetail(period) ? grouped(within(ACTIVITY, period), ({ project }) => project) : [];
-  const agentsOf = (rows) => [...new Set(rows.map(({ agent }) => agent))].filter(Boolean).sort().join(", ");
-  const runs = groups
-    .map((rows) => ({ project: rows[0].project, agents: agentsOf(rows), ...summed(rows) }))
-    .sort((one, other) => other.tool_calls - one.tool_calls);
-  const rest = runs.splice(MAX_TABLE_ROWS);
-  if (rest.length) runs.push({ ...summed(rest), project: `${rest.length} more` });
-  const rows = runs.map((run) => {
-    const counts = [run.tool_calls, run.failures, run.commits].map((count) => count.toLocaleString());
-    const cells = [run.project || "–", run.agents || "–", ...counts, energyBalance(run) ?? "–"];
-    return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
-  });
-  byId("runs").hidden = !rows.length;
-  byId("runs").tBodies[0].replaceChildren(...rows);
-}
-
-function agentFigures(period) {
-  if (!DATA.workDays.length) return [];
-  const work = summed(daysWithin(DATA.workDays, period));
-  return [
-    [
-      "Agents’ tool calls",
-      work.tool_calls.toLocaleString(),
-      `${work.failures.toLocaleString()} failed · ${countOf(work.commits, "commit")}`,
-    ],
-    ["Energy balance", energyBalance(work), "edits’ share of edits and reads"],
-  ];
+  return (2 * half) / devicePixelRatio;
 }

@@ -14,7 +14,7 @@ function drawCharge(period) {
   const states = Object.keys(STATES).filter((state) => points.some((point) => point.state === state));
   drawChart("charge", {
     period,
-    height: 210,
+    height: 170,
     points,
     describe: ({ time, percent, state }) =>
       `${asMoment(time)} · ${Math.round(percent)}% · ${STATES[state].words}`,

@@ -8,7 +8,7 @@ const plots = new Map();
 function drawQuiet(id, sentence) {
   const box = clearChart(id, []);
   box.append(element("p", { className: "quiet" }, sentence));
-  box.removeAttribute("tabindex");
+  box.tabIndex = -1;
   box.removeAttribute("role");
 }
 
@@ -96,11 +96,11 @@ function plainAxis() {
   };
 }
 
-function timeAxis({ view }) {
+function timeAxis({ view, firstDay }) {
+  if (view === "week") return weekAxis(firstDay);
   const days = [1, 2, 3, 5, 7, 14, 30, 60, 90, 180, 365, 730, 1825].map((count) => count * 24 * HOUR);
   const hours = [1, 2, 3, 6, 12].map((count) => count * HOUR);
-  const label = (step) =>
-    ({ day: asHour, week: asWeekday })[view] ?? (step < 30 * 24 * HOUR ? asDate : asMonth);
+  const label = (step) => (view === "day" ? asHour : step < 30 * 24 * HOUR ? asDate : asMonth);
   return {
     ...plainAxis(),
     size: 26,
@@ -112,11 +112,22 @@ function timeAxis({ view }) {
   };
 }
 
+/** A line at each midnight, and each day's name under its middle. */
+function weekAxis(firstDay) {
+  const midnights = Array.from({ length: VIEW_DAYS.week + 1 }, (_, offset) => midnight(firstDay, offset));
+  const name = (plot, index) => (plot.width < 480 ? asDayName : asWeekday)(midnights[index]);
+  return namingSpaces({ ...plainAxis(), size: 26, gap: 8, space: 1 }, midnights, name);
+}
+
 /** Grid lines are at `splits`. With `bands`, the spaces between the lines are named instead of the lines. */
 function valueAxis({ unit = "", splits, bands }) {
   const axis = { ...plainAxis(), size: AXIS_WIDTH, space: 28, ...(splits && { splits }) };
   if (!bands)
     return { ...axis, values: (plot, values) => values.map((value) => value.toLocaleString() + unit) };
+  return namingSpaces(axis, splits, (plot, index) => bands[index]);
+}
+
+function namingSpaces(axis, splits, nameOf) {
   const isLine = (index) => index % 2 === 0;
   return {
     ...axis,
@@ -125,7 +136,7 @@ function valueAxis({ unit = "", splits, bands }) {
       ...axis.grid,
       filter: (plot, values) => values.map((value, index) => (isLine(index) ? value : null)),
     },
-    values: (plot, values) => values.map((value, index) => (isLine(index) ? "" : bands[index >> 1])),
+    values: (plot, values) => values.map((value, index) => (isLine(index) ? "" : nameOf(plot, index >> 1))),
   };
 }
 

@@ -1,27 +1,17 @@
 // Coherence as separate snapshots, never joined or averaged, with each pulse as a ring.
 
 const LABELS = ["dormant", "stirring", "coherent", "resonant"];
-const WORKSPACE_COLOURS = 5;
-const WORKSPACES = [
-  ...new Set([...Object.keys(DATA.workspaceNames), ...SNAPSHOTS.map(({ workspace }) => workspace)]),
-];
-
-function workspaceColour(path) {
-  return `var(--${workspaceInk(path)})`;
-}
-
-function workspaceInk(path) {
-  return `space-${Math.max(WORKSPACES.indexOf(path), 0) % WORKSPACE_COLOURS}`;
-}
 
 function drawCoherence(period) {
   const pulses = within(PULSES, period).filter(({ strength }) => strength !== null);
-  const points = [...within(SNAPSHOTS, period), ...pulses].sort((one, other) => one.time - other.time);
-  if (!points.length) return drawQuiet("coherence", "No workspace was read in this period.");
-  const paths = WORKSPACES.filter((path) => points.some(({ workspace }) => workspace === path));
+  const points = ofProject([...within(SNAPSHOTS, period), ...pulses], period.project);
+  points.sort((one, other) => one.time - other.time);
+  byId("coherence").closest(".card").hidden = !points.length;
+  if (!points.length) return;
+  const projects = [...new Set(points.map(({ project }) => project))].sort((one, other) => one - other);
   const isPulse = (point) => "note" in point;
-  const line = (path, wanted) =>
-    points.map((point) => (point.workspace === path && isPulse(point) === wanted ? point.strength : null));
+  const line = (project, wanted) =>
+    points.map((point) => (point.project === project && isPulse(point) === wanted ? point.strength : null));
   const size = { day: 4, week: 3, month: 2 }[period.view];
   const rings = (colour) => ({
     paths: () => null,
@@ -29,21 +19,19 @@ function drawCoherence(period) {
   });
   drawChart("coherence", {
     period,
-    height: 160,
+    height: 140,
     points,
     describe: (point) =>
-      [
+      joined(
         asMoment(point.time),
-        workspaceName(point.workspace),
+        PROJECTS[point.project].name,
         asReading(point),
         isPulse(point) && (point.note || "pulse"),
-      ]
-        .filter(Boolean)
-        .join(" · "),
-    legend: [...paths.map((path) => [workspaceName(path), workspaceColour(path)]), ["rings: pulses"]],
+      ),
+    legend: [...projectLegend(projects), ["rings: pulses"]],
     lines: [
-      ...paths.map((path) => ({ values: line(path, false), ...dots(ink(workspaceInk(path)), size) })),
-      ...paths.map((path) => ({ values: line(path, true), ...rings(ink(workspaceInk(path))) })),
+      ...projects.map((each) => ({ values: line(each, false), ...dots(ink(projectInk(each)), size) })),
+      ...projects.map((each) => ({ values: line(each, true), ...rings(ink(projectInk(each))) })),
     ],
     y: { range: [0, 1], splits: [0, ...DATA.thresholds, 1], bands: LABELS },
   });

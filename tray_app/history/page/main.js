@@ -1,7 +1,5 @@
-// Which period is shown. It lives in the address, as #week/2026-03-02, so Back and Reload work.
+// Draws what the address asks for, and starts the controls.
 
-const DAYS = recordedDays();
-const LATEST_DAY = DAYS.findLast((day) => day <= dayOf(DATA.now)) ?? DAYS[0];
 const SHORTCUTS = {
   d: "view-day",
   w: "view-week",
@@ -11,26 +9,28 @@ const SHORTCUTS = {
   arrowleft: "earlier",
   arrowright: "later",
 };
+const FIELDS = { "/": "search", p: "project" };
 
-function shownPeriod() {
-  const [, view = "day", day] = location.hash.match(/^#(day|week|month)(?:\/(\d{4}-\d\d-\d\d))?$/) ?? [];
-  return periodOf(view, Number.isNaN(midnight(day)) ? LATEST_DAY : day);
-}
-
-function show(view, day) {
-  location.hash = `${view}/${day}`;
+/** With a project chosen, stepping stops only where it has work. */
+function daysToVisit({ project }) {
+  return project === null ? DAYS : daysWithWork(project);
 }
 
 /** The last day of the nearest period on that side that has anything in it. */
-function neighbour({ view, firstDay, lastDay }, later) {
-  if (!later) return DAYS.findLast((day) => day < firstDay);
-  const next = DAYS.find((day) => day > lastDay);
-  const reach = next && dayOf(midnight(next, VIEW_DAYS[view] - 1));
-  return next && DAYS.findLast((day) => day <= reach);
+function neighbour(period, later) {
+  const days = daysToVisit(period);
+  if (!later) return days.findLast((day) => day < period.firstDay);
+  const next = days.find((day) => day > period.lastDay);
+  const reach = next && dayOf(midnight(next, VIEW_DAYS[period.view] - 1));
+  return next && days.findLast((day) => day <= reach);
 }
 
 function draw() {
-  const period = shownPeriod();
+  const [period, focused] = [shownPeriod(), document.activeElement];
+  byId("project").value = PROJECTS[period.project]?.name ?? "";
+  byId("project").classList.toggle("filtering", period.project !== null);
+  byId("search").value = period.search;
+  byId("narrowed").checked = period.isNarrowed;
   byId("title").textContent = asPeriod(period);
   byId("date").value = period.lastDay;
   for (const view of Object.keys(VIEW_DAYS)) {
@@ -38,9 +38,17 @@ function draw() {
   }
   byId("earlier").disabled = !neighbour(period, false);
   byId("later").disabled = !neighbour(period, true);
-  drawFigures([...batteryFigures(period), ...pulseFigures(period), ...agentFigures(period)]);
-  drawPulses(period);
+  drawFigures([...workFigures(period), ...batteryFigures(period)]);
+  drawProjects(period);
+  drawEntries(period);
   drawCharts();
+  keepFocus(focused);
+}
+
+/** Drawing replaces the links and may disable a button, and the keyboard must not lose its place. */
+function keepFocus(focused) {
+  if (focused.disabled) byId("latest").focus();
+  else if (!focused.isConnected) (byId(focused.id) ?? byId("scroller")).focus({ preventScroll: true });
 }
 
 function drawFigures(figures) {
@@ -57,13 +65,14 @@ function drawFigures(figures) {
 function drawCharts() {
   if (!DAYS.length) return;
   const period = busyPart(shownPeriod());
-  for (const drawOne of [drawCharge, drawBand, drawCoherence, drawAgents, drawMonths]) drawOne(period);
+  for (const drawOne of [drawHours, drawCalls, drawCoherence, drawCharge, drawBand, drawMonths])
+    drawOne(period);
 }
 
 /** A day without the empty hours at either end. */
 function busyPart(period) {
-  if (period.view !== "day" || !hasAllDetail(period)) return period;
-  const edges = [CHARGE, BAND, SNAPSHOTS, ACTIVITY, PULSES].flatMap((rows) => {
+  if (period.view !== "day") return period;
+  const edges = [CHARGE, BAND, SNAPSHOTS, WORK_HOURS, ENTRIES].flatMap((rows) => {
     const own = within(rows, period);
     return own.length ? [own[0].time, own.at(-1).time + (own.at(-1).seconds ?? 0)] : [];
   });
@@ -83,49 +92,59 @@ function setTheme(dark) {
 
 function onKey(event) {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target instanceof HTMLInputElement) {
-    if (event.key === "Escape") event.target.blur();
-  } else if (event.key === "/") {
+  const key = event.key.toLowerCase();
+  if (event.target.matches("input:not([type=checkbox]), select")) {
+    if (key !== "escape") return;
+    event.preventDefault(); // or the browser would also empty the search
+    event.target.blur();
+  } else if (key in FIELDS) {
     event.preventDefault();
-    byId("search").focus();
+    byId(FIELDS[key]).focus();
   } else {
-    byId(SHORTCUTS[event.key.toLowerCase()])?.click();
+    byId(SHORTCUTS[key])?.click();
   }
 }
 
 function startThemes() {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const change = (dark) => {
-    setTheme(dark);
+  let chosen = readAddress().theme;
+  const apply = () => setTheme(chosen ? chosen === "dark" : system.matches);
+  const choose = (theme) => {
+    remember({ theme: (chosen = theme) });
+    apply();
     drawCharts();
   };
-  setTheme(system.matches);
-  system.onchange = () => change(system.matches);
-  byId("theme").onclick = () => change(document.documentElement.dataset.theme !== "dark");
+  apply();
+  system.onchange = () => choose("");
+  byId("theme").onclick = () => choose(document.documentElement.dataset.theme === "dark" ? "light" : "dark");
+  addEventListener("hashchange", () => remember({ theme: chosen })); // Back leaves the theme alone
 }
 
 function startHistory() {
   const step = (later) => {
-    const [period, day] = [shownPeriod(), neighbour(shownPeriod(), later)];
-    if (day) show(period.view, day);
+    const day = neighbour(shownPeriod(), later);
+    if (day) go({ day });
   };
-  for (const view of Object.keys(VIEW_DAYS))
-    byId(`view-${view}`).onclick = () => show(view, shownPeriod().lastDay);
+  for (const view of Object.keys(VIEW_DAYS)) byId(`view-${view}`).onclick = () => go({ view });
   byId("earlier").onclick = () => step(false);
   byId("later").onclick = () => step(true);
-  byId("latest").onclick = () => show(shownPeriod().view, LATEST_DAY);
-  byId("date").onchange = ({ target }) =>
-    target.value && target.validity.valid && show(shownPeriod().view, target.value);
+  byId("latest").onclick = () => go({ day: latestOf(daysToVisit(shownPeriod())) ?? LATEST_DAY });
+  byId("date").onchange = ({ target }) => target.value && target.validity.valid && go({ day: target.value });
   Object.assign(byId("date"), { min: DAYS[0], max: DAYS.at(-1) });
-  byId("search").oninput = () => drawPulses(shownPeriod());
+  byId("search").oninput = byId("narrowed").onchange = () => {
+    remember({ search: byId("search").value, narrowed: byId("narrowed").checked && "yes" });
+    drawProjects(shownPeriod()); // its links carry the search
+    drawEntries(shownPeriod());
+  };
+  startProjectFilter();
   byId("history").hidden = byId("navigation").hidden = false;
   addEventListener("hashchange", draw);
   addEventListener("resize", drawCharts);
-  addEventListener("keydown", onKey);
   draw();
 }
 
 startThemes();
+addEventListener("keydown", onKey);
 byId("subtitle").textContent = `${DAYS.length ? "Tidelamp history, as" : "As"} of ${asMoment(DATA.now)}`;
 if (DAYS.length) startHistory();
 else byId("welcome").hidden = false;

@@ -4,10 +4,10 @@ const DATA = JSON.parse(document.getElementById("data").textContent);
 const HOUR = 3600;
 const VIEW_DAYS = { day: 1, week: 7, month: 30 };
 
-/** Rows in order of time, from the packed columns that data.py writes. */
-function unpack({ steps, columns }) {
+/** Rows, from the columns that packing.py writes. */
+function unpack({ length, steps, columns }) {
   let time = 0;
-  const rows = steps.map((step) => ({ time: (time += step) }));
+  const rows = Array.from({ length }, (_, index) => (steps ? { time: (time += steps[index]) } : {}));
   for (const [name, { places, values }] of Object.entries(columns)) {
     rows.forEach((row, index) => (row[name] = values[places[index]]));
   }
@@ -17,8 +17,11 @@ function unpack({ steps, columns }) {
 const CHARGE = unpack(DATA.charge);
 const BAND = unpack(DATA.band);
 const SNAPSHOTS = unpack(DATA.snapshots);
-const ACTIVITY = unpack(DATA.activity);
 const PULSES = unpack(DATA.pulses);
+const COMMITS = unpack(DATA.commits);
+const WORK_DAYS = unpack(DATA.workDays);
+const WORK_HOURS = unpack(DATA.workHours);
+const PROJECTS = DATA.projects; // each row's `project` is a place in this list
 
 /** The index of the first row at or after `time`. */
 function indexAt(rows, time) {
@@ -40,8 +43,22 @@ function daysWithin(days, { firstDay, lastDay }) {
   return days.filter(({ period }) => firstDay <= period && period <= lastDay);
 }
 
+/** The rows of one project, or all of them for `null`. */
+function ofProject(rows, project) {
+  return project === null ? rows : rows.filter((row) => row.project === project);
+}
+
+function grouped(rows, keyOf) {
+  const groups = new Map();
+  for (const row of rows) {
+    const key = keyOf(row);
+    groups.has(key) ? groups.get(key).push(row) : groups.set(key, [row]);
+  }
+  return [...groups.values()];
+}
+
 function total(rows, name) {
-  return rows.reduce((sum, row) => sum + row[name], 0);
+  return rows.reduce((sum, row) => sum + (row[name] ?? 0), 0);
 }
 
 /** The local day of a time, as "2026-03-02". */
@@ -63,10 +80,10 @@ function periodOf(view, lastDay) {
   return { view, start, end: midnight(lastDay, 1), firstDay: dayOf(start), lastDay };
 }
 
-/** Every day on which anything was recorded, in order. */
-function recordedDays() {
-  const days = new Set([...DATA.batteryDays, ...DATA.workDays].map(({ period }) => period));
-  for (const rows of [BAND, SNAPSHOTS, PULSES]) {
+/** Every day with a row of `totals` or of any of the `series`, in order. */
+function daysWith(totals, ...series) {
+  const days = new Set(totals.map(({ period }) => period));
+  for (const rows of series) {
     for (let index = 0; index < rows.length;) {
       const day = dayOf(rows[index].time);
       days.add(day);
@@ -74,4 +91,8 @@ function recordedDays() {
     }
   }
   return [...days].sort();
+}
+
+function daysWithWork(project) {
+  return daysWith(...[WORK_DAYS, PULSES, COMMITS].map((rows) => ofProject(rows, project)));
 }

@@ -61,6 +61,18 @@ function asReading({ label, strength }) {
   return [label, strength?.toFixed(2)].filter(Boolean).join(" ");
 }
 
-function workspaceName(path) {
-  return DATA.workspaceNames[path] ?? path.split(/[\\/]/).pop();
+function joined(...parts) {
+  return parts.filter(Boolean).join(" · ");
+}
+
+function projectInk(project) {
+  return `space-${project % 8}`;
+}
+
+function projectKey(project) {
+  return colourKey(`var(--${projectInk(project)})`);
+}
+
+function projectLegend(projects) {
+  return projects.map((project) => [PROJECTS[project].name, ink(projectInk(project))]);
 }

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 
@@ -35,6 +36,18 @@ def test_everything_goes_but_the_journals(settled, home, folders):
     assert files_in(home / "orbit") == theirs
     assert said.count("pulse_log.md") == 2
     assert [pulse["note"] for pulse in settled.json("log")] == ["in the data folder"]
+
+
+def test_the_totals_by_project_go_with_the_page_that_shows_them(user, home):
+    (home / "client-x").mkdir()
+    user.run("hook", input=json.dumps({"hook_event_name": "PostToolUse", "cwd": str(home / "client-x")}))
+    user.run("history")
+    exported = user.run("export", "--format", "json", "--table", "project_days", "--out", "-").stdout
+    assert [(row["name"], row["tool_calls"]) for row in json.loads(exported)["project_days"]] == [
+        ("client-x", 1)
+    ]
+    user.run("erase", "--yes")
+    assert files_in(home) == []
 
 
 def test_on_request_the_journals_in_the_data_folder_go_too(settled, home):
