@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import statistics
 import subprocess
 import tempfile
@@ -12,15 +13,17 @@ import pytest
 from Xlib import X
 from Xlib.display import Display
 
+from support.agents import payload
 from support.desktop import private_desktop
+from support.git import Repository
 from support.meter import Meter
 from support.needs import need_programs
-from support.user import move_home
+from support.user import User, move_home
 from support.waiting import wait_for
 
 PROGRAMS = ("cbatticon", "fdpowermon", "tidelamp")
 COLUMNS = ("RSS MiB", "CPU ms/min", "switches/min", "disk KiB/min", "launch ms")
-TARGETS = (1.2, 1, 0.25, None, 2)  # as multiples of cbatticon's
+TARGETS = (1.2, 0.6, 0.15, None, 1.8)  # as multiples of cbatticon's
 SETTLE_SECONDS = 20
 
 
@@ -32,6 +35,23 @@ def start_metered(desktop, program):
     meter = Meter(process.pid)
     process.stdin.close()
     return meter
+
+
+def tray_in_use(desktop, home):
+    """The command for a second tray, with a repository as its workspace and two agents at their prompts."""
+    with pytest.MonkeyPatch.context() as patch:
+        move_home(patch, home)
+        user, project = User(home), Repository(home / "orbit")
+        project.commit("Begin")
+        user.run("workspace", "add", project.path)
+        for session in "12":
+            agent = desktop.start("sleep", "3600")
+            user.run(
+                "hook",
+                input=payload("SessionStart", session_id=session, cwd=str(project.path), pid=agent.pid),
+            )
+        names = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+        return shlex.join(["env", *(f"{name}={os.environ[name]}" for name in names), "tidelamp"])
 
 
 def launch_milliseconds(desktop, root, program):
@@ -60,8 +80,8 @@ def measure_launches(desktop, rounds):
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]  # the first round warms up
 
 
-def measure_running(desktop, minutes, points_per_minute):
-    meters = [start_metered(desktop, program) for program in PROGRAMS]
+def measure_running(desktop, programs, minutes, points_per_minute):
+    meters = [start_metered(desktop, program) for program in programs]
     time.sleep(SETTLE_SECONDS)
     before = [meter.totals() for meter in meters]
     steps = round(minutes * 6)
@@ -82,8 +102,8 @@ def measure_running(desktop, minutes, points_per_minute):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--points-per-minute", type=float, default=0.33, help="how fast the battery drains")
+    parser.add_argument("--minutes", type=float, default=5)
+    parser.add_argument("--points-per-minute", type=float, default=1, help="how fast the battery drains")
     parser.add_argument("--launches", type=int, default=9)
     options = parser.parse_args()
     need_programs("cbatticon", "fdpowermon", "acpi")
@@ -91,11 +111,13 @@ def main():
         move_home(pytest.MonkeyPatch(), Path(home))
         with private_desktop("xfce", battery=True) as desktop:
             launches = measure_launches(desktop, options.launches)
-            rows = measure_running(desktop, options.minutes, options.points_per_minute)
+            programs = [*PROGRAMS, tray_in_use(desktop, Path(home, "other"))]
+            *rows, in_use = measure_running(desktop, programs, options.minutes, options.points_per_minute)
     rows = [[*row, launch] for row, launch in zip(rows, launches, strict=True)]
     print(f"{'':22}" + "".join(f"{column:>14}" for column in COLUMNS))
     for program, row in zip(PROGRAMS, rows, strict=True):
         print(f"{program:22}" + "".join(f"{value:14.1f}" for value in row))
+    print(f"{'tidelamp, in use':22}" + "".join(f"{value:14.1f}" for value in in_use))
     ratios = (
         f"{ours / theirs:.2f}" if theirs else "-" for ours, theirs in zip(rows[-1], rows[0], strict=True)
     )

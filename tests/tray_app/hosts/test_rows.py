@@ -14,6 +14,10 @@ def shown(row):
     return [(child.item.label, shown(child)) for child in row.children if child.visible]
 
 
+def shape(row):
+    return [(child.id, child.visible, shape(child)) for child in row.children]
+
+
 def wanted(menu):
     return [(item.label, wanted(item.children)) for item in menu]
 
@@ -24,12 +28,23 @@ def menus(children):
 
 
 @given(st.lists(st.tuples(menus(menus(st.just(()))), st.booleans()), max_size=8))
-def test_the_visible_rows_are_always_the_latest_menu(steps):
+def test_the_visible_rows_are_the_latest_menu_or_keep_their_shape(steps):
     rows = Rows()
     for menu, keep_shape in steps:
-        rows.update(menu, keep_shape=keep_shape)
-        assert keep_shape or shown(rows.root) == wanted(menu)
+        before = shape(rows.root)
+        changes = rows.update(menu, keep_shape=keep_shape)
+        if keep_shape:
+            assert (shape(rows.root), changes.rearranged) == (before, [])
+        else:
+            assert shown(rows.root) == wanted(menu)
         assert all(row.id == number for number, row in rows.by_id.items())
+
+
+def test_rows_that_keep_their_shape_still_change_their_text():
+    rows = Rows()
+    rows.update(menu_of("waiting", "battery"))
+    rows.update((Item("battery", "61%"), Item("new", "new")), keep_shape=True)
+    assert shown(rows.root) == [("waiting", []), ("61%", [])]
 
 
 def test_a_row_that_comes_and_goes_keeps_its_number_and_needs_no_new_layout():
