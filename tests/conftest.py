@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -7,6 +8,9 @@ from support.simulation import Simulation
 from support.user import User, move_home
 from tidelamp.core.folders import Folders
 from tidelamp.core.store.database import Store
+
+# The tests start the command thousands of times, and each start would compile it again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded",

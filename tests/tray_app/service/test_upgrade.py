@@ -129,7 +129,7 @@ def test_a_failed_click_shows_without_a_notification_service(user, installed, bu
     with installed.running(user):
         click_row("Log pulse")
         wait_for(lambda: user.json("status")["attention"])
-        assert row("no clicks today")
+        assert row("Journal · no clicks today")
         assert "no clicks today" in warnings(user)
         click_row("Pause")
         wait_for(lambda: not user.json("status")["attention"])
