@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from functools import partial
 from typing import NamedTuple
 
 from ast_grep_py import SgRoot
@@ -145,18 +146,22 @@ def values_changed(text, language, random):
     return _edited(text, [(each, str(random.randrange(2, 999))) for each in chosen])
 
 
-def run_inside_another(text, language, random):
+def run_inside_another(text, language, random, *, is_near=False):
     """Some of its statements in a row, between unrelated ones; None if it has too few."""
     body = [each for each in _parsed(text, language).field("body").named_children() if _statements(each)]
     run = body[random.randrange(1, len(body)) :] if len(body) > 1 else []
     for end in range(1, len(run) + 1):
-        if sum(len(_statements(each)) for each in run[:end]) >= RUN_STATEMENTS:
+        if sum(len(_statements(each)) for each in run[:end]) >= RUN_STATEMENTS + is_near:
             indent = " " * run[0].range().start.column
-            lines = [_filler(language, random) for _ in range(8)]
-            lines.insert(4, text[run[0].range().start.index : run[end - 1].range().end.index])
             header = text[: _parsed(text, language).field("parameters").range().end.index]
-            opening, closing = (":", "") if language == "python" else (" {", "}\n")
-            return header + opening + "\n" + "".join(f"{indent}{line}\n" for line in lines) + closing
+            opening, closing = (":\n", "") if language == "python" else (" {\n", "}\n")
+            body = f"{indent}{text[run[0].range().start.index : run[end - 1].range().end.index]}\n"
+            if is_near:
+                edit = random.choice([line_added, line_dropped, line_changed])
+                edited = edit(header + opening + body + closing, language, random)
+                body = edited.removeprefix(header + opening).removesuffix(closing)
+            lines = [f"{indent}{_filler(language, random)}\n" for _ in range(8)]
+            return "".join([header, opening, *lines[:4], body, *lines[4:], closing])
     return None
 
 
@@ -168,6 +173,7 @@ DISGUISES = {
     "changed": [line_changed],
     "mixed": [values_changed, line_dropped, line_added],
     "run": [run_inside_another],
+    "near_run": [partial(run_inside_another, is_near=True)],
 }
 
 

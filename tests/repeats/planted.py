@@ -1,6 +1,6 @@
 """Disguised copies and unrelated functions, planted in real projects: `patterns check` beside jscpd.
 
-`planted.py design` runs on the projects that the thresholds were chosen on; `planted.py` on the others.
+`planted.py design` runs on the projects that the thresholds were chosen on; `planted.py` on others.
 """
 
 import json
@@ -15,17 +15,26 @@ from random import Random
 from disguises import DISGUISES, SUFFIXES, disguised, functions_in
 from projects import CACHE, check, commit, unpack
 
-# Two for each language: each gets the other's functions as its controls.
+# In twos: each gets the other's functions as its controls.
 PROJECTS = {
     "design": {
-        "python": [("docutils==0.23.2", "docutils"), ("click==8.5.1", "click")],
-        "javascript": [("eslint@10.17.0", "lib"), ("fastify@5.12.10", "lib")],
-        "typescript": [("rxjs@7.8.2", "src"), ("@tanstack/query-core@5.108.9", "src")],
+        "python": [
+            [("docutils==0.23.2", "docutils"), ("click==8.5.1", "click")],
+            [("werkzeug==3.1.9", "werkzeug"), ("rich==15.0.0", "rich")],
+        ],
+        "javascript": [
+            [("eslint@10.17.0", "lib"), ("fastify@5.12.10", "lib")],
+            [("undici@8.14.1", "lib"), ("mongoose@9.13.6", "lib")],
+        ],
+        "typescript": [
+            [("rxjs@7.8.2", "src"), ("@tanstack/query-core@5.108.9", "src")],
+            [("mobx@7.1.8", "src"), ("mongodb@7.10.1", "src")],
+        ],
     },
     "report": {
-        "python": [("werkzeug==3.1.9", "werkzeug"), ("rich==15.0.0", "rich")],
-        "javascript": [("undici@8.14.1", "lib"), ("mongoose@9.13.6", "lib")],
-        "typescript": [("mobx@7.1.8", "src"), ("mongodb@7.10.1", "src")],
+        "python": [[("tornado==6.6.2", "tornado"), ("pylint==4.2.1", "pylint")]],
+        "javascript": [[("knex@3.3.0", "lib"), ("@npmcli/arborist@10.0.5", "lib")]],
+        "typescript": [[("puppeteer-core@26.3.0", "src"), ("@apollo/server@5.5.4", "src")]],
     },
 }
 COPIES, CONTROLS = 15, 90  # in each project; copies of each disguise
@@ -109,15 +118,16 @@ def show(language, totals):
 
 
 def main(scratch, which="report"):
-    for language, packages in PROJECTS[which].items():
-        folders = [scratch / f"{language}{number}" for number in range(2)]
-        for (package, part), folder in zip(packages, folders, strict=True):
-            unpack(package, part, folder)
-            commit(folder)
-        functions = [list(functions_in(folder, language)) for folder in folders]
+    for language, twos in PROJECTS[which].items():
         totals = defaultdict(Counter)
-        for folder, own, foreign in zip(folders, functions, reversed(functions), strict=True):
-            measure(folder, scratch, plant(folder, own, foreign, Random(folder.name)), totals)
+        for two, packages in enumerate(twos):
+            folders = [scratch / f"two{two}" / f"{language}{number}" for number in range(2)]
+            for (package, part), folder in zip(packages, folders, strict=True):
+                unpack(package, part, folder)
+                commit(folder)
+            functions = [list(functions_in(folder, language)) for folder in folders]
+            for folder, own, foreign in zip(folders, functions, reversed(functions), strict=True):
+                measure(folder, scratch, plant(folder, own, foreign, Random(folder.name)), totals)
         show(language, totals)
 
 

@@ -12,6 +12,7 @@ _LEAST_LIKENESS = 0.55  # of two steps, for one to count as the other changed
 _MOST_REPETITIONS = 4  # of a word in a step; more are the rows of a table
 _DIFFERENCE_COST = 1.5  # in a run, of a word that only one side has; a shared word earns 1 on each side
 _GAP_COST = 0.8  # in a run, of a word in a step that only one side has
+_MOST_IN_A_GAP = 10  # words, so that one long step does not cut a run in two
 
 
 class Pair(NamedTuple):
@@ -79,10 +80,10 @@ class Alignment:
         """Smith and Waterman's local alignment. A cell is its score and the chain of pairs that led there."""
         nothing: _Cell = (0.0, None)
         above, best = [nothing] * len(self._theirs), nothing
-        their_gaps = [gap_cost * len(their) for their in self._theirs]
+        their_gaps = [gap_cost * min(len(their), _MOST_IN_A_GAP) for their in self._theirs]
         for i, (our, shared_with) in enumerate(zip(self._ours, self._shared, strict=True)):
             row: list[_Cell] = []
-            our_gap, cell, corner = gap_cost * len(our), nothing, nothing
+            our_gap, cell, corner = gap_cost * min(len(our), _MOST_IN_A_GAP), nothing, nothing
             for j, (up, their_gap) in enumerate(zip(above, their_gaps, strict=True)):
                 from_left, from_above = cell[0] - their_gap, up[0] - our_gap
                 cell = (from_left, cell[1]) if from_left > from_above else (from_above, up[1])

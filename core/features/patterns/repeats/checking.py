@@ -103,11 +103,9 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
     def check(index: Index) -> RepeatCheck:
         index.refresh({*compared(paths), path}, progress)
         repeats = [
-            NewRepeat(from_workspace(copy), from_workspace(of), similarity)
-            for copy, of, similarity in find_repeats(
-                index, list(map(Draft, index.units_in(path))), lambda _: True
-            )
-            if of.path != path
+            each._replace(copy=from_workspace(each.copy), of=from_workspace(each.of))
+            for each in find_repeats(index, list(map(Draft, index.units_in(path))), lambda _: True)
+            if each.of.path != path
         ]
         return RepeatCheck(workspace, repeats, 1, {})
 

@@ -20,7 +20,7 @@ from .alignment import clues
 from .judging import could_repeat
 from .steps import CodeStep, Unit, units_of
 
-_FORMAT = 1  # raise it when steps or clues are made differently
+_FORMAT = 2  # raise it when steps or clues are made differently
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, blob_ids TEXT, problem TEXT) WITHOUT ROWID;
@@ -164,8 +164,8 @@ class Index:
 
 
 def _unit(path: str, saved: str) -> Unit:
-    function, line, end_line, is_function, is_accepted, steps = json.loads(saved)
-    return Unit(path, function, line, end_line, is_function, is_accepted, tuple(map(CodeStep._make, steps)))
+    *facts, steps = json.loads(saved)
+    return Unit._make([path, *facts, tuple(map(CodeStep._make, steps))])
 
 
 def _blob_ids(raw: bytes) -> str:

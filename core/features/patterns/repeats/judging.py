@@ -1,6 +1,6 @@
 """Whether two units are alike enough, in enough that matters, for one to be told to use the other.
 
-The numbers were chosen on other projects than those that `docs/repeats.md` reports on.
+The numbers were chosen on the projects that `tests/repeats/planted.py` lists under "design".
 """
 
 from collections import Counter
@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .alignment import Alignment, Pair, is_name, similarity, spanned, weight
-from .steps import LITERAL, VALUE, VARIABLE, CodeStep, Unit
+from .steps import LITERAL, VALUE, VARIABLE, CodeStep, Unit, value_of
 
 
 class _Bar(NamedTuple):
@@ -21,16 +21,16 @@ class _Bar(NamedTuple):
 
 
 _FUNCTION_BARS = (_Bar(1, 16, 0.97), _Bar(3, 17, 0.8), _Bar(4, 12, 0.8), _Bar(4, 15, 0.66))
+# Plain functions that differ in nothing but their own variables' names: one can go.
+_TWIN_BARS = (_Bar(1, 11, 1),)
 # Methods of one class, and new functions of one file, were written side by side: a difference is meant.
 _SIBLING_BARS = (_Bar(1, 16, 0.99), _Bar(3, 45, 0.8))
 # Two classes' methods of one name, such as constructors, are alike because their interface asks for it.
 _NAMESAKE_BARS = (_Bar(4, 30, 0.99), _Bar(4, 45, 0.8))
 _RUN_BARS = (_Bar(6, 22, 0.97), _Bar(4, 30, 0.95), _Bar(4, 50, 0.85))
-_PASTED_BARS = (
-    *_RUN_BARS,
-    _Bar(3, 22, 0.97),
-    _Bar(3, 32, 0.9),
-)  # for a run that is the whole of another function
+# For a run that is the whole of one of the two functions.
+_PASTED_BARS = (*_RUN_BARS, _Bar(3, 22, 0.97), _Bar(3, 32, 0.9))
+_STEPS_FOR_AN_EDIT = 5  # a run this long may have one step added, dropped or replaced for nothing
 _ALL_OF_IT = 0.85  # of a function's weight
 _RUN_SHAPES = 3  # kinds of step in a run; fewer make a table
 # Below this similarity the differences must be a few whole steps, not scattered over all of them.
@@ -39,9 +39,11 @@ _MOST_SWAPPED = 0.25  # names replaced by others, for each one that is shared
 # In substance. Small functions that each call or say something else are siblings, not copies.
 _NAME_SWAP_COST, _VALUE_SWAP_COST, _FEW_STEPS = 8, 5, 3
 _MOST_IN_A_STEP, _MOST_IN_DATA = 24, 3
+_MOST_LITERALS = 6  # in a step; more are a table's cells
 _ROWS_BEFORE_A_TABLE, _TABLE_ROWS = 2, 4
 _CONSTANTS = frozenset({VARIABLE, LITERAL, "none", "null", "undefined", "true", "false", "[]", "{}"})
 _DATA = frozenset({"=", "return"})
+_COMMONPLACE = frozenset(map(value_of, ("", " ", "0", "1", "2")))
 
 
 class Likeness(NamedTuple):
@@ -52,15 +54,15 @@ class Likeness(NamedTuple):
 
 
 def could_repeat(steps: Sequence[CodeStep]) -> bool:
-    return _substance([step.words.split(" ") for step in steps]) >= min(
-        bar.substance for bar in _FUNCTION_BARS
-    )
+    return _substance([step.words.split(" ") for step in steps]) >= _TWIN_BARS[0].substance
 
 
 def compare(ours: Unit, theirs: Unit, *, are_siblings: bool = False) -> Likeness | None:
     alignment = Alignment(ours.steps, theirs.steps)
     if ours.is_function and theirs.is_function and (pairs := alignment.whole()):
         alike = similarity(pairs, ours.steps, theirs.steps)
+        if _are_twins(ours, theirs) and _clears(_TWIN_BARS, alike, pairs, ours, theirs):
+            return Likeness(pairs, alike, True, True)
         is_close = alike >= _LOOSE or _differs_in_few_steps(pairs, ours, theirs)
         if is_close and _clears(_FUNCTION_BARS, alike, pairs, ours, theirs):
             higher = _NAMESAKE_BARS if _are_namesakes(ours, theirs) else _SIBLING_BARS if are_siblings else ()
@@ -69,12 +71,46 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool = False) -> Likeness
     if pairs := alignment.run():
         our_run, their_run = spanned(pairs, ours.steps, theirs.steps)
         alike = similarity(pairs, our_run, their_run)
-        is_all = theirs.is_function and weight(their_run) >= _ALL_OF_IT * weight(theirs.steps)
+        is_all = _is_all_of(theirs, their_run)
         shapes = {_shape(ours.steps[pair.ours].words.split(" ")) for pair in pairs}
-        bars = _PASTED_BARS if is_all else _RUN_BARS
-        if len(shapes) >= _RUN_SHAPES and _clears(bars, alike, pairs, ours, theirs):
+        bars = _PASTED_BARS if is_all or _is_all_of(ours, our_run) else _RUN_BARS
+        if len(shapes) >= _RUN_SHAPES and _clears(
+            bars, _but_for_an_edit(pairs, ours, theirs), pairs, ours, theirs
+        ):
             return Likeness(pairs, alike, False, is_all)
     return None
+
+
+def swaps_a_name(pairs: Sequence[Pair], ours: Unit, theirs: Unit) -> bool:
+    """Whether, in the steps that they share, each calls or reads something that the other never does."""
+    our_steps, their_steps = [ours.steps[p.ours] for p in pairs], [theirs.steps[p.theirs] for p in pairs]
+    return bool(_names(our_steps) - _names(theirs.steps) and _names(their_steps) - _names(ours.steps))
+
+
+def _names(steps: Sequence[CodeStep]) -> set[str]:
+    return {word for step in steps for word in step.words.split(" ") if is_name(word)}
+
+
+def _is_all_of(unit: Unit, run: Sequence[CodeStep]) -> bool:
+    return unit.is_function and weight(run) >= _ALL_OF_IT * weight(unit.steps)
+
+
+def _but_for_an_edit(pairs: Sequence[Pair], ours: Unit, theirs: Unit) -> float:
+    """A run's similarity without each side's longest unpaired step."""
+    sides: list[list[CodeStep]] = []
+    for unit, paired in ((ours, [pair.ours for pair in pairs]), (theirs, [pair.theirs for pair in pairs])):
+        steps = list(unit.steps[paired[0] : paired[-1] + 1])
+        unpaired = [step for at, step in enumerate(steps, paired[0]) if at not in paired]
+        if unpaired and len(pairs) >= _STEPS_FOR_AN_EDIT:
+            steps.remove(max(unpaired, key=lambda step: weight([step])))
+        sides.append(steps)
+    return similarity(pairs, *sides)
+
+
+def _are_twins(ours: Unit, theirs: Unit) -> bool:
+    return ours.outside == theirs.outside and all(
+        unit.function and "." not in unit.function for unit in (ours, theirs)
+    )
 
 
 def _are_namesakes(ours: Unit, theirs: Unit) -> bool:
@@ -111,18 +147,21 @@ def _clears(bars: Sequence[_Bar], alike: float, pairs: Sequence[Pair], ours: Uni
         [word for word in our if word in their]
         for our, their in zip(our_words, map(set, their_words), strict=True)
     ]
-    if _is_table(shared):
-        return False
-    return _substance(shared) - _NAME_SWAP_COST * names - _VALUE_SWAP_COST * values >= min(needed)
+    return _substance(_beside_a_table(shared)) - _NAME_SWAP_COST * names - _VALUE_SWAP_COST * values >= min(
+        needed
+    )
 
 
-def _is_table(steps: Sequence[Sequence[str]]) -> bool:
-    """A few kinds of step, over and over."""
-    return len(steps) >= _TABLE_ROWS * len(set(map(_shape, steps)))
+def _beside_a_table(steps: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+    """Where a few kinds of step come over and over, only the others count."""
+    counts = Counter(map(_shape, steps))
+    if len(steps) < _TABLE_ROWS * len(counts):
+        return steps
+    return [words for words in steps if counts[_shape(words)] <= _ROWS_BEFORE_A_TABLE]
 
 
 def _substance(steps: Sequence[Sequence[str]]) -> int:
-    """The words that would have to be written again, names counting twice.
+    """The words that would have to be written again, names counting twice, and its own strings and numbers.
 
     A step that differs from earlier ones only in its data is a table's row, and adds nothing. Handing on
     a value adds little, so constructors that fill fields and calls that forward arguments stay small.
@@ -132,6 +171,8 @@ def _substance(steps: Sequence[Sequence[str]]) -> int:
         seen[shape := _shape(words)] += 1
         if seen[shape] <= _ROWS_BEFORE_A_TABLE:
             size = sum(1 + is_name(word) for word in set(words) if word[0] != VALUE)
+            literals = {word for mark, word in pairwise(words) if mark == LITERAL and word[0] == VALUE}
+            size += len(literals - _COMMONPLACE) if len(literals) <= _MOST_LITERALS else 0
             total += min(size, _MOST_IN_A_STEP if shape - _DATA else _MOST_IN_DATA)
     return total
 

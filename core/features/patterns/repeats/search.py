@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .alignment import spanned
 from .index import Index
-from .judging import Likeness, compare, could_repeat
+from .judging import Likeness, compare, could_repeat, swaps_a_name
 from .novelty import Draft
 from .selection import can_share
 from .steps import CodeStep, Unit
@@ -30,6 +30,7 @@ class NewRepeat(NamedTuple):
     copy: Place
     of: Place
     similarity: float
+    does_the_same: bool  # as far as names show; else a call would change what the copy does
 
     @property
     def advice(self) -> str:
@@ -44,7 +45,7 @@ class NewRepeat(NamedTuple):
         # Another class's method, or another function's inner one, is out of the copy's reach.
         scope = (of.function or "").rpartition(".")[0]
         is_in_reach = not scope or (of.path == copy.path and (copy.function or "").startswith(f"{scope}."))
-        if of.function and of.whole and is_in_reach:
+        if of.function and of.whole and is_in_reach and self.does_the_same:
             return f"{ours} repeats {theirs}; call that"
         return (
             f"{ours} repeats {'part of ' if of.function and not of.whole else ''}{theirs}; share one helper"
@@ -102,6 +103,7 @@ def _repeats_in(
                 _place(unit, our_run, likeness.is_all_of_ours),
                 _place(other, their_run, likeness.is_all_of_theirs),
                 round(likeness.similarity, 2),
+                not swaps_a_name(likeness.pairs, ours, other),
             )
 
 

@@ -70,6 +70,7 @@ class Unit(NamedTuple):
     end_line: int
     is_function: bool
     is_accepted: bool
+    outside: str  # a digest of the variables that it uses and does not bind
     steps: tuple[CodeStep, ...]
 
 
@@ -108,6 +109,7 @@ class _Reader:
         self._steps: list[tuple[list[str], int, int]] = []
         self._words: list[str] = []
         self._bound: set[str] = set()
+        self._used: set[str] = set()
 
     def finish(self, function: str, node: Node) -> None:
         source, extent = self._file.source, node.range()
@@ -119,10 +121,12 @@ class _Reader:
             steps = [step for step in steps if not _paragraph_is_accepted(source, step.line)]
         is_accepted = not is_top and _is_accepted(source, line, end_line)
         is_whole = not is_top and len(steps) <= MAX_STEPS
+        outside = value_of(" ".join(sorted(self._used - self._bound)))
         for start in range(0, len(steps), MAX_STEPS):
             piece = tuple(steps[start : start + MAX_STEPS])
             lines = (line, end_line) if is_whole else (piece[0].line, piece[-1].end_line)
-            self._file.units.append(Unit(self._file.path, function, *lines, is_whole, is_accepted, piece))
+            unit = Unit(self._file.path, function, *lines, is_whole, is_accepted, outside, piece)
+            self._file.units.append(unit)
 
     def _resolve(self, word: str) -> str:
         """A name that is called, or is capitalised, is a variable only if this unit binds it."""
@@ -142,7 +146,7 @@ class _Reader:
             if kind in _SKIPPED:
                 continue
             if kind == "identifier":
-                name = node.text()
+                self._used.add(name := node.text())
                 self._words.append("\0" + name if name.lstrip("_")[:1].isupper() else VARIABLE)
             elif kind in _PROPERTIES:
                 self._words.append(NAME + node.text().lstrip("#"))
@@ -151,7 +155,7 @@ class _Reader:
             elif children := node.children():
                 self._visit_branch(kind, node, children)
             elif kind in _SHORTHAND:
-                self._words += _value(node.text()), VARIABLE
+                self._words += value_of(node.text()), VARIABLE
             else:
                 self._words.append(VARIABLE if kind == "this" else kind.replace(" ", "_") or "?")
 
@@ -163,7 +167,7 @@ class _Reader:
             self._words.append("\0" + children[0].text())
             self.visit(children[1:])
         elif kind in _KEYED and children[0].kind() in ("identifier", "property_identifier"):
-            self._words.append(_value(children[0].text()))
+            self._words.append(value_of(children[0].text()))
             self.visit(children[2:])
         elif kind in self._functions:
             self._visit_function(node)
@@ -205,7 +209,7 @@ class _Reader:
             parts = node.children() if kind in _STRINGS else [node]
         text = "".join(part.text() for part in parts if part is node or part.kind() in _TEXT)
         if kind != "jsx_text" or (text := text.strip()):
-            self._words += LITERAL, _value(text)
+            self._words += LITERAL, value_of(text)
         for part in parts:
             if part.kind() in ("interpolation", "template_substitution"):
                 self.visit(part.children())
@@ -242,7 +246,7 @@ class _Reader:
             self.visit([body])
 
 
-def _value(text: str) -> str:
+def value_of(text: str) -> str:
     """A digest, so that no secret in a string reaches the index."""
     return f"{VALUE}{crc32(text.encode()):x}"
 

@@ -98,6 +98,48 @@ def test_nobody_is_told_to_call_another_classs_method(work):
     assert work.advice({"new.py": SLUG_COPY}) == ["`make_slug` repeats `util.Page.slugify`; share one helper"]
 
 
+def test_nobody_is_told_to_call_what_does_something_else(work):
+    advice = work.advice({"new.py": SLUG_COPY.replace("casefold", "upper")})
+    assert advice == ["`make_slug` repeats `util.slugify`; share one helper"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "const NAME = (X) => X.toLowerCase().normalize('NFKD').replace(/\\W+/g, '-').trim();",
+        "function NAME(X, ms) { let t; return () => { clearTimeout(t); t = setTimeout(X, ms); }; }",
+    ],
+)
+def test_a_small_function_is_found_when_only_its_variables_differ(work, text):
+    work.write({"a.js": text.replace("NAME", "first").replace("X", "one")}, commit=True)
+    copy = text.replace("NAME", "second").replace("X", "other")
+    assert work.advice({"b.js": copy}) == ["`second` repeats `a.first`; call that"]
+
+
+@pytest.mark.parametrize("edit", ["{0}\n    audit.record(title, when=clock.now())", "", "    notify(title)"])
+def test_a_run_is_found_with_a_line_added_dropped_or_changed(work, edit):
+    run = [
+        "    rows = cursor.fetchall()",
+        "    if not rows:",
+        "        raise LookupError('no rows')",
+        "    cache.update({row.key: row.parse(strict=True) for row in rows if row.is_ready()})",
+        "    for row in sorted(rows):",
+        "        total += row.size",
+        "    cursor.close()",
+    ]
+    work.write({"a.py": "def load(cursor):\n" + "\n".join(run) + f"\n{OTHER_WORK}"}, commit=True)
+    run[3] = edit.format(run[3])
+    around = "    mail.send(draft.render(), urgent=True)\n"
+    advice = work.advice({"b.py": f"def report(cursor):\n{around * 2}" + "\n".join(run) + f"\n{around}"})
+    assert advice == ["part of `report` repeats part of `a.load`; share one helper"]
+
+
+def test_a_function_that_returns_a_table_is_silent(work):
+    rows = ", ".join(f"Unit('name{n}', {n * 10})" for n in range(8))
+    work.write({"a.py": f"def first():\n    return [{rows}]\n"}, commit=True)
+    assert work.advice({"b.py": f"def second():\n    return [{rows}]\n"}) == []
+
+
 def test_a_copy_above_its_original_is_the_one_named(work):
     assert work.advice({"util.py": f"{SLUG_COPY}\n{SLUG}"}) == FOUND
 
