@@ -18,7 +18,7 @@ _WORKSPACE: Names = {"memory": {r"pulse_log\.md": None}, "data": {r"last_coheren
 _PULSES: Names = {rf"{_BY_ARRIVAL}\.json": None}
 _DATA: Names = {
     r"tidelamp\.db(\.ruined-\d+)?(-journal|-wal|-shm)?": None,
-    r"(tidelamp|tray|spool|workspaces)\.lock": None,
+    r"(tidelamp|tray|spool|workspaces|moving)\.lock": None,
     r"workspaces\.(json|damaged)": None,
     r"control\.sock|history\.html|spool\.dropped|welcomed|icon-explained": None,
     "default-workspace": _WORKSPACE,
@@ -39,6 +39,7 @@ _DATA: Names = {
     },
 }
 _CONFIG: Names = {r"(settings|patterns)\.toml": None, "schedules": {r"[^.].*\.toml|\.trigger-.+": None}}
+_EARLIER: Names = {r"earlier-\d+": {**_DATA, **_CONFIG}}  # on macOS, an `XDG_*` folder that was moved in
 _LOGS: Names = {r"tidelamp\.log(\.1)?": None}
 
 
@@ -50,7 +51,11 @@ class FolderEntry(NamedTuple):
 def own_names(folders: Folders) -> dict[Path, Names]:
     """By folder. On macOS and Windows some are the same, or lie inside another."""
     names: dict[Path, Names] = {}
-    for folder, held in ((folders.logs, _LOGS), (folders.config, _CONFIG), (folders.data, _DATA)):
+    for folder, held in (
+        (folders.logs, _LOGS),
+        (folders.config, _CONFIG),
+        (folders.data, {**_DATA, **_EARLIER}),
+    ):
         names[folder] = {**names.get(folder, {}), **held}
     return names
 

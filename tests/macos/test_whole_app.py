@@ -122,15 +122,14 @@ def test_every_row_can_be_clicked(mac):
         for label, below in rows.items():
             yield from leaves(below, (*path, label[:6])) if isinstance(below, dict) else [(*path, label)]
 
-    def is_there(path):
-        return path in leaves(mac.click()["rows"])
-
     (project := mac.home / "orbit").mkdir()
     mac.run("workspace", "add", project)
     with mac.login_tray() as tray:
         wait_for_row(mac, "orbit")
         paths = [path for path in leaves(mac.click()["rows"]) if path != ("Quit",)]
-        assert len([mac.click(*path) for path in paths if is_there(path)]) > 40
+        assert (
+            len([path for path in paths if mac.try_click(*path)]) > 40
+        )  # some rows go as others are clicked
         wait_for(lambda: "Tray host" in "".join(mac.shown("dialog")), 60, "Diagnose")
         wait_for(lambda: "history.html" in json.dumps(mac.calls("open")), 60, "History")
         assert tray.poll() is None

@@ -78,6 +78,11 @@ class Mac(User):
             yield tray
 
     def click(self, *path):
+        shown = self.try_click(*path)
+        assert shown or path == ("Log Out",), f"no row {path} in {self.menu_text()}"
+        return shown
+
+    def try_click(self, *path):
         """Open the menu and click the row whose labels start so. Returns what was on show."""
         with socket.socket(socket.AF_UNIX) as mouse:
             mouse.settimeout(30)

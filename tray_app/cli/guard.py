@@ -13,6 +13,10 @@ from ...core.text import one_line
 def guarded(program: str, run: Callable[[], int]) -> int:
     _prepare_streams()
     try:
+        if sys.platform == "darwin" and sys.argv[1:2] != ["self-test"]:
+            from ..service.one_folder import bring_together
+
+            bring_together()
         code = run()
         sys.stdout.flush()
         return code

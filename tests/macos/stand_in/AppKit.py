@@ -198,7 +198,9 @@ def _use(path):
     top.delegate().menuDidClose_(top)
     menu = top
     for start in path:
-        title = next(title for title in _rows(menu) if title.startswith(start))
+        title = next((title for title in _rows(menu) if title.startswith(start)), None)
+        if title is None:
+            return None
         index = menu.indexOfItemWithTitle_(title)
         if not (submenu := menu.itemArray()[index].submenu()):
             menu.performActionForItemAtIndex_(index)

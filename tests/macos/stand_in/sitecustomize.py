@@ -76,7 +76,7 @@ def _use_own_libraries(load=ctypes.CDLL):
 
 def _ignore_case(look):
     def in_any_case(path, **options):
-        if not options and isinstance(path, str | os.PathLike) and os.path.isabs(path):
+        if isinstance(path, str | os.PathLike) and os.path.isabs(path):
             found = "/"
             for part in Path(path).parts[1:]:
                 names = os.listdir(found) if os.access(f"{found}/", os.R_OK) else ()
