@@ -1,5 +1,9 @@
 """Failures that are told to the user in one line, never as a traceback."""
 
+import errno
+
+from .mac_privacy import HOW_TO_GRANT, is_guarded
+
 
 class TidelampError(Exception):
     """Something failed. The message names the cause and, where there is one, the remedy."""
@@ -25,6 +29,8 @@ class MissingExtraError(TidelampError):
 
 def describe(error: BaseException) -> str:
     """One line for people, without Python's `[Errno 28]` wrapping."""
+    if isinstance(error, OSError) and error.errno == errno.EPERM and is_guarded(error.filename):
+        return f"macOS guards {error.filename}; {HOW_TO_GRANT}"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return " ".join(str(error).split()) or type(error).__name__

@@ -12,6 +12,7 @@ from .combine import combine
 from .reading import BatteryReading, Pack, Peripheral, State
 
 IOREG = ("/usr/sbin/ioreg", "-rn", "AppleSmartBattery", "-w0")
+IOREG_PACK = ("/usr/sbin/ioreg", "-rc", "AppleSmartBatteryPack", "-d1", "-w0")
 PMSET = ("/usr/bin/pmset", "-g", "batt")
 
 _REFRESH_SECONDS = 60  # a child process is costly, and the registry changes about this often
@@ -49,7 +50,7 @@ class MacBattery:
         now = self._clock()
         plug_moved = self._asked_at is not None and base.plugged != self._plugged
         if plug_moved or self._asked_at is None or not 0 <= now - self._asked_at < _REFRESH_SECONDS:
-            self._details = parse_ioreg(self._output_of(IOREG)) or parse_pmset(self._output_of(PMSET))
+            self._details = self._from_registry() or parse_pmset(self._output_of(PMSET))
             self._asked_at = None if plug_moved else now  # charging starts a moment after the plug goes in
             self._plugged = base.plugged
         if self._details is None:
@@ -58,8 +59,20 @@ class MacBattery:
             return self._details._replace(percent=base.percent)
         return self._details
 
+    def _from_registry(self) -> BatteryReading | None:
+        """Since macOS 27 the temperature is in an entry of its own."""
+        reading = parse_ioreg(text := self._output_of(IOREG))
+        if (
+            reading
+            and reading.present
+            and reading.temperature_celsius is None
+            and "AppleSmartBatteryPack" in text
+        ):
+            return parse_ioreg(text, self._output_of(IOREG_PACK))
+        return reading
 
-def parse_ioreg(text: str) -> BatteryReading | None:
+
+def parse_ioreg(text: str, pack_entry: str = "") -> BatteryReading | None:
     """`None` when `text` describes no battery at all."""
     keys = _numbers(text, r'(?m)^[ \t|]*"(\w+)" = (-?\d{1,20}|Yes|No)\s*$')
     if "MaxCapacity" not in keys and "BatteryInstalled" not in keys and "CurrentCapacity" not in keys:
@@ -82,9 +95,17 @@ def parse_ioreg(text: str) -> BatteryReading | None:
         full_wh=plausible.watt_hours(full_mah and full_mah / 1000 * nominal_volts),
         health_percent=plausible.health(full_mah, keys.get("DesignCapacity")),
         cycle_count=plausible.cycle_count(keys.get("CycleCount")),
-        temperature_celsius=plausible.celsius_from_decikelvin(keys.get("Temperature")),
+        temperature_celsius=_pack_celsius(pack_entry)
+        if pack_entry
+        else plausible.celsius_from_decikelvin(keys.get("Temperature")),
     )
     return combine((pack,), plugged, "ioreg")
+
+
+def _pack_celsius(entry: str) -> float | None:
+    """Unlike the battery's own entry, this one counts in hundredths of a degree."""
+    hundredths = _numbers(entry, r'"(Temperature)" ?= ?(-?\d{1,20})\b').get("Temperature")
+    return plausible.celsius(hundredths / 100) if hundredths else None
 
 
 def _numbers(text: str, pattern: str) -> dict[str, int]:

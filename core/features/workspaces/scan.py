@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...folders import Folders
+from ...mac_privacy import HOW_TO_GRANT, is_guarded
 from ...text import count_of
 from ...times import CLOCK_SKEW, DAY, MINUTE
 from .walk import Batch, Walk
@@ -42,7 +43,9 @@ class Scan(NamedTuple):
             found.append(
                 f"partial reading: only {count_of(self.file_count, 'file')} of {workspace.name} seen so far"
             )
-        if self.unreadable_folders:
+        if self.unreadable_folders and not self.file_count and is_guarded(workspace.path):
+            found.append(f"macOS guards {workspace.name}; {HOW_TO_GRANT}")
+        elif self.unreadable_folders:
             found.append(
                 f"{count_of(self.unreadable_folders, 'folder')} in {workspace.name} could not be read"
             )

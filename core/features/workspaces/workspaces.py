@@ -16,6 +16,7 @@ from ...stalls import answers, ask_together, real_path
 from ...text import one_line
 from .folder_identity import identify
 from .private_homes import PrivateFolder, move_home, private_home
+from .spelling import as_known, as_on_disk, same_folder
 from .stored_paths import is_folder, path_fields, path_from_fields, readable
 from .workspace import (
     DEFAULT_NAME,
@@ -59,7 +60,7 @@ class Workspaces:
     def holding(self, folder: Path | str) -> Workspace | None:
         """The innermost workspace that `folder` is in."""
         self._load()
-        path = _resolve(folder)
+        path = self._as_known(_resolve(folder))
         holders = [each for each in self._added if path.is_relative_to(each.path)]
         return max(holders, key=lambda each: len(each.path.parts), default=None)
 
@@ -79,7 +80,7 @@ class Workspaces:
         path = _resolve(folder)
         if not answers(path):  # a pulse for it must be kept all the same
             return self.holding(path) or workspace_at(self._folders, path)
-        path = existing_folder(folder)
+        path = self._as_known(existing_folder(folder))
         was_private = self._follow_rename(path)
         holder = self.holding(path)
         if holder and holder.path == path:
@@ -90,6 +91,7 @@ class Workspaces:
         """Add it and make it active. Adding it again, under any name, never makes a private one public."""
         path = existing_folder(folder)
         with self._changing():
+            path = self._as_known(path)
             earlier = self._earlier_self(path)
             self.moved_from = earlier.path if earlier and self._move(earlier, path) else None
             private = private or bool(earlier) or any(w.private for w in self._added if w.path == path)
@@ -134,6 +136,9 @@ class Workspaces:
         }
         journals = (self._folders.data / "private").glob("/".join(("*", *JOURNAL)))
         return sorted(each for each in journals if each.parents[len(JOURNAL) - 1] not in homes)
+
+    def _as_known(self, path: Path) -> Path:
+        return as_known(path, [*self._rows, *self._private])
 
     def _earlier_self(self, path: Path) -> PrivateFolder | None:
         """The private folder that `path` was before it was renamed or moved, if only one fits."""
@@ -187,7 +192,7 @@ class Workspaces:
         if exact := next((each for each in known if each.path == path), None):
             return exact
         if is_folder(path):
-            found = next((each for each in known if _same_folder(each.path, path)), None)
+            found = next((each for each in known if same_folder(each.path, path)), None)
             if found or not names_beat_folders:
                 return found
         return next((each for each in known if each.name in (str(folder), readable(str(folder)))), None)
@@ -278,17 +283,10 @@ def _resolve(folder: Path | str) -> Path:
     return Path(real_path(os.path.expanduser(folder)))
 
 
-def _same_folder(one: Path, other: Path) -> bool:
-    try:
-        return answers(one) and one.samefile(other)  # macOS ignores case, but Path does not know
-    except OSError:
-        return False
-
-
 def existing_folder(folder: Path | str) -> Path:
     path = _resolve(folder)
     if not answers(path):
         raise InputError(f"{folder} does not answer (its mount has stalled); bring it back, and try again")
     if not os.path.isdir(path):
         raise InputError(f"{folder} is not a folder; check the path, or create it first")
-    return path
+    return as_on_disk(path)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from support.needs import need_shared
 from support.supplies import mismatches
-from tidelamp.core.features.battery.macos import IOREG, MacBattery, parse_ioreg, parse_pmset
+from tidelamp.core.features.battery.macos import IOREG, IOREG_PACK, MacBattery, parse_ioreg, parse_pmset
 from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
 
 ON_BATTERY = {
@@ -36,6 +36,16 @@ def test_registry_entry():
     assert (reading.health_percent, reading.full_wh, reading.temperature_celsius) == pytest.approx(
         (80, 45.6, 29.95)
     )
+
+
+def test_the_temperature_is_asked_of_the_pack_only_where_there_is_one():
+    keys = {name: value for name, value in ON_BATTERY.items() if name != "Temperature"}
+    child = "  +-o AppleSmartBatteryPack  <class AppleSmartBatteryPack, id 0x2>\n"
+    pack = {"BatteryData": {"LifetimeData": {"AverageTemperature": 231}, "Temperature": 3125}}
+    with_pack = {IOREG: ioreg_text(keys) + child, IOREG_PACK: ioreg_text(pack)}
+    assert MacBattery(with_pack.__getitem__).correct(BatteryReading()).temperature_celsius == 31.25
+    without = {IOREG: ioreg_text(keys)}
+    assert MacBattery(without.__getitem__).correct(BatteryReading()).temperature_celsius is None
 
 
 @pytest.mark.parametrize(
