@@ -16,6 +16,7 @@ from ..situation.signals import Signal
 from ..store.database import DAMAGE, Store
 from ..store.settings import Settings
 from ..store.settings_file import WatchedSettings
+from ..time_zone import reread_time_zone
 from .alerts import Addition, Alert, Condition, Hold, Quiet
 from .authority import Authority, Decision
 from .chronology import BURST, DECIDED, FAILED, Announcement, Chronology, ChronologyEntry
@@ -213,4 +214,4 @@ class Engine:
     def _follow_time_zone(self, now: Moment) -> None:
         if now.steady - self._zone_read_at >= SLOW_PERIOD_SECONDS:
             self._zone_read_at = now.steady
-            getattr(time, "tzset", lambda: None)()  # Windows has none
+            reread_time_zone()

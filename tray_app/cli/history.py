@@ -6,7 +6,7 @@ import time
 
 from ...core.features.catalogue import require_settings
 from ...core.files import PRIVATE, write_atomically
-from ...core.folders import Folders, make_private_folder
+from ...core.folders import Folders, as_others_see, make_private_folder
 from ..desktop.opener import open_path
 from ..desktop.session import has_display
 from ..history.build import build_page
@@ -30,6 +30,6 @@ def run(options: argparse.Namespace) -> None:
         return
     path = make_private_folder(folders.data) / "history.html"
     write_atomically(path, page)
-    print_path(path)
+    print_path(as_others_see(path))
     if sys.platform in ("win32", "darwin") or has_display():
         open_path(path)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core.errors import TidelampError
+from ...core.folders import as_others_see
 from ...core.programs.children import is_installed, leave_running, start_child
 from .session import has_display
 
@@ -16,7 +17,7 @@ def open_path(path: Path) -> None:
     """Blocks for a second or two at most."""
     from subprocess import DEVNULL
 
-    target = os.path.abspath(path)  # so that it cannot be read as an option or a URL
+    target = os.path.abspath(as_others_see(path))  # so that it cannot be read as an option or a URL
     if not os.path.exists(target):
         raise TidelampError(f"{target} does not exist")
     if sys.platform == "win32":
