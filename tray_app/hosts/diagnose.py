@@ -1,12 +1,48 @@
-"""What stands in the way of the icon and of notifications, each in one line with its remedy."""
+"""What is known of the icon and of notifications. Windows and macOS say nothing of either."""
 
 import os
 import sys
 
+from ...core.engine.checks import Check, Verdict, ok_unless
+
+_HOST, _NOTIFICATIONS = "Tray host", "Notifications"
+
+
+def check_tray_host(why_no_icon: str | None) -> Check:
+    """`why_no_icon` is the running tray's own complaint."""
+    if why_no_icon:
+        return Check(_HOST, Verdict.PROBLEM, why_no_icon)
+    if sys.platform == "darwin":
+        from . import macos_remedies
+
+        remedy = macos_remedies.why_no_icon()
+        return Check(_HOST, Verdict.NOTE, f"macOS does not say whether the icon shows. If not: {remedy}")
+    if sys.platform == "win32":
+        remedy = "look behind the taskbar's ^ arrow, and drag it out"
+        return Check(_HOST, Verdict.NOTE, f"Windows does not say whether the icon shows. If not: {remedy}")
+    return ok_unless(tray_host_problem(), _HOST, "a panel is there to show the icon")
+
+
+def check_notifications() -> Check:
+    test = "`tidelamp doctor --notify` sends a test"
+    if sys.platform == "linux":
+        from .linux.notifications import server_problem
+
+        return ok_unless(server_problem(), _NOTIFICATIONS, f"a service for them answers; {test}")
+    return Check(_NOTIFICATIONS, Verdict.NOTE, f"the system does not say whether they show; {test}")
+
+
+def how_to_allow_notifications() -> str:
+    if sys.platform == "darwin":
+        from .macos_notifications import HOW_TO_ALLOW
+
+        return f"turn off Focus, {HOW_TO_ALLOW}"
+    if sys.platform == "win32":
+        return "turn off Do not disturb, and allow Tidelamp or Python in Settings > System > Notifications"
+    return "turn off the desktop's Do Not Disturb"
+
 
 def tray_host_problem() -> str | None:
-    if sys.platform in ("win32", "darwin"):
-        return None  # the taskbar and the menu bar are part of the system
     from ...core.dbus import DbusConnection, DbusError
     from .linux.remedies import why_no_icon
     from .linux.watcher import HOST_QUESTION, says_hosted
@@ -20,15 +56,6 @@ def tray_host_problem() -> str | None:
     except OSError as error:
         hosted, bus_error = False, error
     return None if hosted or _has_xembed_tray() else why_no_icon(bus_error)
-
-
-def notification_problem() -> str | None:
-    """Windows and macOS do not say whether the user has silenced them."""
-    if sys.platform in ("win32", "darwin"):
-        return None
-    from .linux.notifications import server_problem
-
-    return server_problem()
 
 
 def _has_xembed_tray() -> bool:

@@ -1,5 +1,6 @@
 """Connecting from the menu, and what `doctor` says of it. The work is in `connect`, which loads on demand."""
 
+import time
 from collections.abc import Callable, Iterator
 
 from ...activity.spool import dropped_payloads
@@ -8,7 +9,9 @@ from ...engine.clicks import Click, Handler
 from ...engine.menu import Action, Item
 from ...engine.snapshot import Snapshot
 from ...folders import Folders
+from ...store.database import Store
 from ...text import count_of
+from ...times import ago_in_words
 from .connect.left_alone import LeftAloneError
 from .connect.targets import TARGETS, connect, connection_state, disconnect, unseen
 
@@ -25,13 +28,24 @@ def checks(folders: Folders) -> Iterator[Check]:
             yield Check(subject, Verdict.NOTE, f"not connected; {command} adds them")
         elif not problem and (gains := ", and ".join(unseen(target, folders))):
             yield Check(subject, Verdict.NOTE, f"connected; run {command} again to see {gains}")
-        else:
+        elif problem or target == "git":
             yield ok_unless(problem, subject, "connected")
+        elif heard := _last_heard(target, folders):
+            yield Check(subject, Verdict.OK, f"connected, and last heard {ago_in_words(time.time() - heard)}")
+        else:
+            advice = "restart it, let it trust the hooks if it asks, and send it a prompt"
+            yield Check(subject, Verdict.NOTE, f"connected, but not heard from yet; {advice}")
     if dropped := dropped_payloads(folders):
         cause = (
             "over 16 MB, not JSON, or pushed out of a full spool; check the hook commands, and run the tray"
         )
         yield Check("Hooks", Verdict.PROBLEM, f"{count_of(dropped, 'payload')} dropped: {cause}")
+
+
+def _last_heard(agent: str, folders: Folders) -> float | None:
+    """Only an event shows that the agent runs the hooks that are in its settings."""
+    with Store(folders.database, patience_seconds=2) as store:
+        return store.query("SELECT max(time) FROM activity WHERE agent = ?", (agent,))[0][0]
 
 
 def _connect_or_remove(click: Click) -> None:

@@ -30,11 +30,11 @@ class Machine(Feature):
 
     def checks(self, status: Json) -> Iterator[Check]:
         for name, quantity in self.context.latest().quantities.items():
-            subject, health = (
-                f"Sensor for {quantity.title.lower()}",
-                status["beliefs"].get(name, {}).get("health"),
-            )
-            if health == Health.LIVE:
+            subject, belief = f"Sensor for {quantity.title.lower()}", status["beliefs"].get(name, {})
+            health = belief.get("health")
+            if health == Health.LIVE and belief["value"] is None:
+                yield Check(subject, Verdict.NOTE, "it answers, but has no reading")
+            elif health == Health.LIVE:
                 yield Check(subject, Verdict.OK, "live")
             elif health == Health.SILENT:
                 yield Check(subject, Verdict.PROBLEM, "silent; check the device, or restart Tidelamp")
