@@ -27,7 +27,7 @@ class CycleClock(Feature):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._clock = LiveClock()
-        self._start_is_recorded = False
+        self._start_is_recorded = self._was_saved = False
         self.state = CycleState(self._clock.awareness(), self._clock.driver)
 
     def update(self, tick: Tick) -> None:
@@ -42,17 +42,20 @@ class CycleClock(Feature):
         if storage.restored and (awareness.finished or not self._start_is_recorded):
             self._start_is_recorded = True
             storage.write_later(partial(_record, now.wall, awareness, self._clock.driver))
-            if self._clock.driver == TIMER:  # after a crash, those that the battery drove are counted again
+            # After a crash, those that the battery drove are counted again from the charge saved last.
+            if self._clock.driver == TIMER or not self._was_saved:
                 storage.save_soon()
 
     def seconds_until_due(self, now: Moment) -> float | None:
         return seconds_left(self._clock.cycle) + 0.1 if self._clock.driver == TIMER else None
 
     def save(self, store: Store) -> Json:
+        self._was_saved = True
         return {"clock": self._clock.saved()}
 
     def restore(self, store: Store, saved: Any) -> None:
         self._clock.restore(saved["clock"])
+        self._was_saved = True
         self.state = CycleState(self._clock.awareness(), self._clock.driver)
 
     def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:

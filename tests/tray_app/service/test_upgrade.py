@@ -116,12 +116,14 @@ def test_a_click_that_must_wait_its_turn_says_so(user, dialog):
 
 
 def test_a_failed_click_shows_without_a_notification_service(user, installed, bus):
-    def row(label):
+    def row(*labels):
         rows = wait_for(lambda: desktop_bus.read_menu(bus))
-        return rows[desktop_bus.find_row(rows, label)]
+        for label in labels:
+            rows = (found := rows[desktop_bus.find_row(rows, label)]).children
+        return found
 
-    def click_row(label):
-        desktop_bus.call_menu(bus, "Event", "isvu", row(label).id, "clicked", ("s", ""), 0)
+    def click_row(*labels):
+        desktop_bus.call_menu(bus, "Event", "isvu", row(*labels).id, "clicked", ("s", ""), 0)
 
     actions = installed.package / "tray_app/service/actions.py"
     with actions.open("a") as file:  # so that it fails on the worker's own thread
@@ -131,5 +133,5 @@ def test_a_failed_click_shows_without_a_notification_service(user, installed, bu
         wait_for(lambda: user.json("status")["attention"])
         assert row("Journal · no clicks today")
         assert "no clicks today" in warnings(user)
-        click_row("Pause")
+        click_row("Settings", "Pause")
         wait_for(lambda: not user.json("status")["attention"])
