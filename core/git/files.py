@@ -9,6 +9,7 @@ from ..stalls import StalledError, answers
 
 _REFLOG_TAIL_BYTES = 64 * 1024
 _COMMIT_ID_DIGITS = 16
+_HEAD_IS_IN_A_TABLE = b"ref: refs/heads/.invalid"
 _COMMITTING_ACTIONS = (b"commit", b"cherry-pick", b"revert", b"am")
 
 
@@ -50,9 +51,14 @@ def main_path(work_tree: str, git_folder: str | None) -> str:
 
 
 def read_branch(git_folder: str) -> str:
-    """Empty when HEAD is detached, or kept in a reftable."""
-    label, _, name = read_tail(os.path.join(git_folder, "HEAD"), 4096).strip().partition(b"refs/heads/")
-    return name.decode("utf-8", "replace") if label == b"ref: " and name != b".invalid" else ""
+    """Empty when HEAD is detached."""
+    head = read_tail(os.path.join(git_folder, "HEAD"), 4096).strip()
+    if head == _HEAD_IS_IN_A_TABLE:
+        from .reftable import read_root_refs
+
+        head = b"ref: " + read_root_refs(git_folder).get(b"HEAD", (0, b""))[1]
+    label, _, name = head.partition(b"refs/heads/")
+    return name.decode("utf-8", "replace") if label == b"ref: " else ""
 
 
 def reflog_path(git_folder: str) -> str:

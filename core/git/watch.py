@@ -9,6 +9,7 @@ from ..stalls import answers, real_path
 from ..times import MINUTE
 from .files import find_work_tree, git_folder_of, main_path, read_reflog, read_tail, reflog_path
 from .index import has_unmerged_entries
+from .reftable import read_root_refs, table_list_path
 
 LOOK_BACK_SECONDS = 30 * MINUTE  # on the first look
 MAX_INDEX_BYTES = 32 * 1024 * 1024
@@ -56,6 +57,7 @@ class _Repository:
         self.path = path
         self.git_folder = git_folder
         self._folder_stamp: ChangeStamp = None
+        self._tables_stamp: ChangeStamp = None
         self._reflog_stamp: ChangeStamp = None
         self._known_commits: set[str] | None = None
         self._operation: str | None = None
@@ -72,12 +74,13 @@ class _Repository:
 
     def new_conflict(self, folder_stamp: ChangeStamp) -> str | None:
         """An id for the conflict, if one has appeared."""
-        if folder_stamp == self._folder_stamp:
+        if folder_stamp == self._folder_stamp and self._tables_stamp is None:
             return None
-        self._folder_stamp = folder_stamp
-        markers = (change_stamp(os.path.join(self.git_folder, name)) for name in _OPERATION_MARKERS)
-        newest = max(filter(None, markers), default=None)  # git leaves some of them behind
-        operation = f"conflict-{newest[0]}" if newest else None
+        stamps = (folder_stamp, change_stamp(table_list_path(self.git_folder)))
+        if stamps == (self._folder_stamp, self._tables_stamp):
+            return None
+        self._folder_stamp, self._tables_stamp = stamps
+        operation = self._newest_operation()
         if operation in (None, self._operation):
             return None
         index = os.path.join(self.git_folder, "index")
@@ -85,3 +88,13 @@ class _Repository:
             return None
         self._operation = operation
         return operation if has_unmerged_entries(read_tail(index, MAX_INDEX_BYTES)) else None
+
+    def _newest_operation(self) -> str | None:
+        """Named after the newest marker, because git leaves older ones behind."""
+        files = (change_stamp(os.path.join(self.git_folder, name)) for name in _OPERATION_MARKERS)
+        marks: list[object] = [*max(filter(None, files), default=())[:1]]
+        refs = read_root_refs(self.git_folder) if self._tables_stamp else {}  # all but MERGE_HEAD
+        if updates := [ref for name, ref in refs.items() if os.fsdecode(name) in _OPERATION_MARKERS]:
+            update, object_id = max(updates)
+            marks += [update, object_id[:8].hex()]
+        return "-".join(map(str, ["conflict", *marks])) if marks else None

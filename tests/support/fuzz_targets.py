@@ -22,6 +22,7 @@ from tidelamp.core.features.reminders.schedules import ScheduleFolder
 from tidelamp.core.features.workspaces.workspaces import workspace_at
 from tidelamp.core.folders import Folders
 from tidelamp.core.git.index import has_unmerged_entries
+from tidelamp.core.git.reftable import read_root_refs
 from tidelamp.core.situation.field import Situation
 from tidelamp.core.situation.signals import parse_signals
 from tidelamp.core.store.database import Store
@@ -126,6 +127,12 @@ def git_index(raw, scratch):
     assert has_unmerged_entries(raw) in (True, False)
 
 
+def git_reftable(raw, scratch):
+    written(scratch / "reftable/tables.list", b"one.ref\n")
+    written(scratch / "reftable/one.ref", raw)
+    assert all(value for _, value in read_root_refs(str(scratch)).values())
+
+
 # Each target, with a sound input to start from.
 SEEDS = {
     journal: "# Log\n## 2026-03-02T09:41:07Z | COHERENT 0.539 | recency=0.75 — café\r\n"
@@ -143,4 +150,5 @@ SEEDS = {
     settings: '[alerts]\nlow_percent = 25\nquiet_hours = "22:00-07:00"\n[coherence.weights]\nrecency = 0.5\n',
     reminder: 'cron = "*/5 9-17 L * mon#2"\ntext = "Drink"\n',
     git_index: "DIRC\0\0\0\2\0\0\0\1" + "\0" * 60 + "\x10\x01a\0" + "\0" * 20,
+    git_reftable: "REFT\1" + "\0" * 19 + "r\0\0\x38\0\x23HEAD\0\x0frefs/heads/main\0\0\x1c\0\1",
 }

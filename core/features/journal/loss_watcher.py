@@ -9,6 +9,7 @@ from ...errors import TidelampError
 from ...files import write_atomically
 from ...folders import Folders, make_private_folder
 from ...git.files import find_git_folder
+from ...git.reftable import head_path
 from ...stalls import answers, unless_stalled
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.workspace import Workspace
@@ -74,7 +75,7 @@ class LossWatcher:
                 shown = self._to_mention(workspace, shown, now)
                 if shown and not workspace.private:
                     git_folder = find_git_folder(str(workspace.path))
-            look = _Look(fingerprints, shown, Path(git_folder, "HEAD") if git_folder else None)
+            look = _Look(fingerprints, shown, Path(head_path(git_folder)) if git_folder else None)
             self._looks[workspace] = look
         return tuple(copy for copy in look.shown if copy.is_recent(now))
 
