@@ -9,6 +9,7 @@ from ..times import HOUR
 from .children import is_installed, run_child
 
 _CONSOLE, _WINDOWLESS = "tidelamp", "tidelampw"
+_MODULE = "tidelamp.tray_app"
 # Where pipx, uv, Homebrew and system packages put links that outlast a version's own folder.
 _LINK_FOLDERS = ("~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/bin")
 
@@ -47,6 +48,32 @@ def can_start(program: str) -> bool:
     return os.access(program, os.X_OK) and all(map(os.path.exists, interpreter))
 
 
+def other_copy_in(command: list[str]) -> str | None:
+    """The program of another installation, if that is what `command` starts. A wrapper is looked through."""
+    if command[-2:] == ["-m", _MODULE]:
+        python = command[0]  # every environment's Python is a link to the same one, so its folder decides
+        return None if _real_folder(python) == _real_folder(sys.executable) else python
+    for word in command:
+        if os.path.basename(word).removesuffix(".exe") not in (_CONSOLE, _WINDOWLESS):
+            continue
+        from shutil import which
+
+        program = word if os.path.isabs(word) else which(word)
+        if not (program and os.path.isfile(program)):
+            continue
+        folder = _real_folder(os.path.realpath(program))
+        is_ours = folder == _real_folder(sys.executable) or any(
+            folder == _real_folder(os.path.realpath(each / os.path.basename(program)))
+            for each in _script_folders()
+        )
+        return None if is_ours else program
+    return None
+
+
+def _real_folder(file: str) -> str:
+    return os.path.normcase(os.path.realpath(os.path.dirname(file)))
+
+
 def _command(name: str, python: str) -> list[str]:
     file_name = f"{name}.exe" if sys.platform == "win32" else name
     if getattr(sys, "frozen", False):
@@ -55,7 +82,7 @@ def _command(name: str, python: str) -> list[str]:
     for folder in _script_folders():
         if (folder / file_name).is_file():
             return [str(_lasting_link(folder / file_name))]
-    return [python, "-P", "-m", "tidelamp.tray_app"]  # -P: never import from the current folder
+    return [python, "-P", "-m", _MODULE]  # -P: never import from the current folder
 
 
 def _script_folders() -> list[Path]:

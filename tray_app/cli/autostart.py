@@ -15,6 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     item = login_item()
+    moved_from = item.other_copy() if options.verb == "on" else None
     if options.verb == "on":
         item.turn_on()
     elif options.verb == "off":
@@ -22,13 +23,19 @@ def run(options: argparse.Namespace) -> None:
     is_on, problem = item.is_on(), item.problem()
     advice = item.advice() if is_on else None
     if options.json:
-        about = {"location": item.location(), "command": item.stored_command()}
+        about = {
+            "location": item.location(),
+            "command": item.stored_command(),
+            "other_copy": item.other_copy(),
+        }
         print_json({"on": is_on, **about, "problem": problem, "advice": advice})
         return
     print("on" if is_on else "off")
     if is_on:
         tell(f"Tidelamp starts at login, from {item.location()}")
-    if problem:
-        warn(problem)
+    if moved_from:
+        tell(f"It now starts this copy, in place of {moved_from}")
+    if warning := problem or item.other_copy_note():
+        warn(warning)
     if advice:
         tell(advice)

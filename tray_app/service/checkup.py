@@ -123,7 +123,9 @@ def _mac_folders(folders: Folders) -> Iterator[Check]:
 
 def _autostart(_: Folders) -> Iterator[Check]:
     item = login_item()
-    if item.is_on():
+    if not item.problem() and (note := item.other_copy_note()):
+        yield Check("Start at login", Verdict.NOTE, note)
+    elif item.is_on():
         yield ok_unless(item.problem() or item.advice(), "Start at login", f"on, in {item.location()}")
     else:
         yield Check("Start at login", Verdict.NOTE, "off; `tidelamp autostart on` turns it on")

@@ -40,6 +40,7 @@ class ControlsState(NamedTuple):
     has_unseen_failure: bool = False
     message_under: str = SETTINGS
     installed_agents: Sequence[str] = ()
+    other_copy: str | None = None  # the program that starts at login in place of this one
 
 
 class Controls(Feature):
@@ -84,13 +85,15 @@ class Controls(Feature):
 
     def update(self, tick: Tick) -> None:
         message, said_at = self._message
+        login = self._login if self._login and self._login.is_on() else None
         self.state = ControlsState(
-            bool(self._login and self._login.is_on()),
+            login is not None,
             self._welcoming,
             message if tick.snapshot.moment.awake - said_at < _MESSAGE_SECONDS else None,
             bool(self.unseen_failure),
             self._message_under,
             self._agents,
+            login and login.other_copy(),
         )
         self.warnings = tuple(filter(None, (self.upgrade_warning, self.unseen_failure)))
 
@@ -113,6 +116,10 @@ class Controls(Feature):
         if state.message:
             message, remark = Item("message", state.message), one_line(state.message, _REMARK_LENGTH)
             yield MenuRow(NOTICES + 10, message, under=state.message_under, remark=remark)
+        if state.other_copy:
+            label = f"Start this copy at login, in place of {one_line(state.other_copy, 80)}"
+            move = Item("move login", label, Action("login", "on"))
+            yield MenuRow(NOTICES + 40, move, under=SETTINGS, remark="another copy starts at login")
         yield from _warning_rows(snapshot.warnings)
         yield MenuRow(CONTROLS + 20, Item(SETTINGS, "Settings"), _settings_rows)
         yield from settings_menu.LAST_ROWS

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from ....core.programs.launcher import can_start, windowless_command
+from ....core.programs.launcher import can_start, other_copy_in, windowless_command
 
 
 class LoginItem(ABC):
@@ -24,6 +24,16 @@ class LoginItem(ABC):
             return None
         cause = f"runs {command[0]}, which can no longer start" if command else "names no command"
         return f"the login item {cause}; run `tidelamp autostart on`"
+
+    def other_copy(self) -> str | None:
+        """The program that it starts, if that belongs to another installation. `turn_on` moves it here."""
+        command = self.stored_command()
+        return other_copy_in(command) if command and not self._switched_off() else None
+
+    def other_copy_note(self) -> str | None:
+        if other := self.other_copy():
+            return f"it starts another copy of Tidelamp, {other}; `tidelamp autostart on` moves it here"
+        return None
 
     def repair(self) -> bool:
         """Point a broken item at this installation. One that works, or that is off, is left alone."""
