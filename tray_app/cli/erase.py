@@ -53,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
     if failures:
         _list("Also not deleted:", failures[1:])
         raise TidelampError(f"cannot delete {failures[0]}; put that right and run this again")
-    tell("To leave for good, also run `tidelamp autostart off` and `tidelamp connect AGENT --remove`.")
+    tell("To leave for good, also run `tidelamp uninstall`.")
     return 0
 
 

@@ -38,6 +38,7 @@ COMMANDS = {
     "autostart": "start at login: on, off or status",
     "doctor": "check the installation and say what to do about each problem",
     "self-test": "try the real tray with throw-away folders, and print a report to share",
+    "uninstall": "take out all hooks and the login item, and stop the tray; it deletes no data",
     "completion": "print a shell completion script",
     "quit": "stop the running tray",
 }

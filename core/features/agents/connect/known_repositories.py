@@ -1,0 +1,40 @@
+"""Finding every repository whose git hooks may hold our line."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ....errors import TidelampError
+from ....folders import Folders
+from ....git.files import find_work_tree
+from ....stalls import answers
+from ....store.database import Store
+from ...workspaces.workspaces import Workspaces
+from ..project_days import project_days
+
+
+class KnownRepositories(NamedTuple):
+    work_trees: list[Path]
+    out_of_reach: list[Path]  # workspaces that could not be looked at
+
+
+def known_repositories(folders: Folders) -> KnownRepositories:
+    """The one here, those of present and past workspaces, and those where work was seen."""
+    workspaces = Workspaces(folders)
+    added = [each for each in workspaces.all() if not each.is_default]
+    places = [*(each.path for each in added), *workspaces.removed(), *_worked_in(folders)]
+    with suppress(OSError):
+        places.append(Path.cwd())
+    found = (find_work_tree(str(place)) for place in places if answers(place) and os.path.isdir(place))
+    return KnownRepositories(
+        list(dict.fromkeys(map(Path, filter(None, found)))),
+        [each.path for each in added if not each.is_available()],
+    )
+
+
+def _worked_in(folders: Folders) -> set[Path]:
+    if folders.database.exists():
+        with suppress(TidelampError), Store(folders.database, patience_seconds=2) as store:
+            return {Path(day.path) for day in project_days(store, "") if day.path}
+    return set()

@@ -1,0 +1,93 @@
+"""`tidelamp uninstall`: take Tidelamp out of other programs' settings, while the command still exists."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ...core.errors import TidelampError, describe
+from ...core.features.agents.catalogue import TITLES
+from ...core.features.agents.connect.git_link import GitLink
+from ...core.features.agents.connect.known_repositories import known_repositories
+from ...core.features.agents.connect.targets import disconnect
+from ...core.features.history.erase import own_folders
+from ...core.features.workspaces.workspaces import Workspaces
+from ...core.folders import Folders
+from ...core.text import count_of
+from ..desktop.autostart.choose import login_item
+from ..service.client import stop_tray
+from .output import tell
+from .parser import examples
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.epilog = examples("tidelamp uninstall")
+
+
+def run(options: Namespace) -> None:
+    folders = Folders.for_user()
+    failures: list[str] = []
+
+    def attempt(step: Callable[[], str | None]) -> None:
+        """One step's failure must not leave the rest in place."""
+        try:
+            if done := step():
+                tell(done)
+        except (TidelampError, OSError) as error:
+            failures.append(describe(error))
+
+    def disconnect_repositories() -> None:
+        work_trees, out_of_reach = known_repositories(folders)
+        for work_tree in work_trees:
+            attempt(partial(_disconnect_git, folders, work_tree))
+        kept.extend(f"any git hook in {path}, which is out of reach" for path in out_of_reach)
+
+    def list_journals() -> None:
+        reached = (each for each in Workspaces(folders).all() if not each.private and each.is_available())
+        kept.extend(f"your journal {each.journal}" for each in reached if os.path.exists(each.journal))
+
+    kept = [f"{folder}, which `tidelamp erase` empties" for folder in own_folders(folders)]
+    attempt(lambda: "Stopped the tray." if stop_tray(folders) else "The tray was not running.")
+    attempt(_remove_login_item)
+    for agent in TITLES:
+        attempt(partial(disconnect, agent, folders))
+    attempt(list_journals)
+    attempt(disconnect_repositories)
+
+    tell("No data was deleted. Left in place:")
+    by_hand = "whatever you set up by hand, such as a hook, an MCP server, a status bar or a hot key"
+    for each in (*kept, by_hand, f"the program; to remove it, {_how_to_remove()}"):
+        tell(f"- {each}")
+    for failure in dict.fromkeys(failures):
+        tell(f"Not done: {failure}")
+    if failures:
+        raise TidelampError(f"{count_of(len(set(failures)), 'step')} failed; mend that and run this again")
+
+
+def _remove_login_item() -> str:
+    item = login_item()
+    was_there, other = item.stored_command() is not None, item.other_copy()
+    item.turn_off()
+    if not was_there:
+        return "There was no login item."
+    return f"Removed the login item {item.location()}" + (f", which started {other}." if other else ".")
+
+
+def _disconnect_git(folders: Folders, work_tree: Path) -> str | None:
+    link = GitLink(folders, work_tree)
+    return link.disconnect() if link.is_connected() else None
+
+
+def _how_to_remove() -> str:
+    environment = Path(sys.prefix)
+    if getattr(sys, "frozen", False):
+        return "delete Tidelamp.app" if sys.platform == "darwin" else f"delete {Path(sys.executable).parent}"
+    if (environment / "pipx_metadata.json").exists():
+        return "run `pipx uninstall tidelamp`"
+    if (environment / "uv-receipt.toml").exists():
+        return "run `uv tool uninstall tidelamp`"
+    if environment == Path("/usr/lib/tidelamp"):
+        return "run `sudo apt remove tidelamp`"
+    return f"run `{sys.executable} -m pip uninstall tidelamp`"
