@@ -17,16 +17,6 @@ class InputError(TidelampError, ValueError):
     exit_code = 2
 
 
-class MissingExtraError(TidelampError):
-    """A command needs an optional dependency."""
-
-    def __init__(self, extra: str) -> None:
-        super().__init__(
-            f"this needs the '{extra}' extra; in a clone of Tidelamp, run: "
-            f'pipx install --force ".[{extra}]"  (or pip install ".[{extra}]")'
-        )
-
-
 def describe(error: BaseException) -> str:
     """One line for people, without Python's `[Errno 28]` wrapping."""
     if isinstance(error, OSError) and error.errno == errno.EPERM and is_guarded(error.filename):

@@ -1,6 +1,6 @@
 """The chain's colours in sRGB and OKLCH, computed by colour-science.
 
-Importing this costs most of a second, so the tray reads the table in `core.clock.colours` instead.
+Importing this costs most of a second, so the tray reads the table in `core/features/cycle` instead.
 `make palette` rewrites that table.
 """
 
@@ -9,11 +9,12 @@ import math
 import warnings
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..core.features.cycle.chain import CHAIN, Lch
 from ..core.features.cycle.colours import TABLE_FILE
 from .inks import OUTLINE, Rgb, to_hex
+from .swatches import Swatch
 
 # It warns of each optional package that is missing, and resets the filters, so the warnings are collected.
 with warnings.catch_warnings(record=True):
@@ -22,15 +23,6 @@ with warnings.catch_warnings(record=True):
 MINIMUM_CONTRAST = 3.0
 MINIMUM_DIFFERENCE = 0.06
 _BISECTIONS = 14  # finer than one step of an 8-bit channel
-
-
-class Swatch(NamedTuple):
-    cycle: int
-    hex: str
-    lch: Lch
-    oklch: Lch  # of `hex`, the colour that a screen can show
-    icon_hex: str
-    in_gamut: bool
 
 
 def compute_palette() -> list[Swatch]:
@@ -43,7 +35,7 @@ def compute_palette() -> list[Swatch]:
 
 
 def table_text() -> str:
-    rows = (json.dumps({"hex": swatch.hex, "icon_hex": swatch.icon_hex}) for swatch in compute_palette())
+    rows = (json.dumps(_row(swatch)) for swatch in compute_palette())
     return "[\n  " + ",\n  ".join(rows) + "\n]\n"
 
 
@@ -61,6 +53,11 @@ def contrast(first: Rgb, second: Rgb) -> float:
 def difference(first: Rgb, second: Rgb) -> float:
     """The distance in Oklab, where about 0.02 is just noticeable."""
     return math.dist(*(colour.XYZ_to_Oklab(_to_xyz(rgb)) for rgb in (first, second)))
+
+
+def _row(swatch: Swatch) -> dict[str, object]:
+    oklch = [round(part, 7) for part in swatch.oklch]
+    return {"hex": swatch.hex, "icon_hex": swatch.icon_hex, "oklch": oklch, "in_gamut": swatch.in_gamut}
 
 
 def _icon_colours(chain: list[Rgb]) -> list[Rgb]:

@@ -4,6 +4,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.needs import ROOT, need_extra
 from support.simulation import Simulation
 from support.user import User, move_home
 from tidelamp.core.folders import Folders
@@ -21,6 +22,19 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+class PatternsModule(pytest.Module):
+    def collect(self):
+        need_extra("patterns")
+        return super().collect()
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    """A file with `patterns` in its path needs that extra, mostly before it can be imported."""
+    if "patterns" in module_path.resolve().relative_to(ROOT).as_posix():
+        return PatternsModule.from_parent(parent, path=module_path)
+    return None
 
 
 @pytest.fixture(autouse=True)

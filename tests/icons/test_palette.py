@@ -1,5 +1,6 @@
 import json
 import math
+import sys
 
 import pytest
 from PIL import Image
@@ -8,7 +9,7 @@ from support.colour_maths import contrast, oklab, oklch
 from tidelamp.core.features.cycle.colours import TABLE_FILE, cycle_hex, icon_hex
 from tidelamp.core.features.felt.atmospheres import ATMOSPHERES
 from tidelamp.icons.inks import OUTLINE, RIMS, from_hex
-from tidelamp.icons.palette import table_text
+from tidelamp.tray_app.cli.main import run_command
 
 PUBLISHED = """
     #232100 #FFC196 #B797F5 #00D3FE #F3B4DD #E4D8CA #E6A0FF #A1AB2D #430D00 #263330 #ACA7A1 #004D62
@@ -21,8 +22,21 @@ RAW = [from_hex(cycle_hex(cycle)) for cycle in range(36)]
 WORN = [from_hex(icon_hex(cycle)) for cycle in range(36)]
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="colour-science does not install on this Python")
 def test_the_shipped_table_is_what_colour_science_computes():
+    from tidelamp.icons.palette import table_text
+
     assert TABLE_FILE.read_text("utf-8") == table_text(), "run `make palette`"
+
+
+@pytest.mark.parametrize("command", ["palette", "palette --json"])
+def test_the_command_prints_the_same_without_colour_science(command, capsys, monkeypatch):
+    run_command(command.split())
+    computed = capsys.readouterr().out
+    monkeypatch.setitem(sys.modules, "colour", None)
+    monkeypatch.setitem(sys.modules, "tidelamp.icons.palette", None)
+    run_command(command.split())
+    assert capsys.readouterr().out == computed != ""
 
 
 def test_the_table_has_the_published_colours():

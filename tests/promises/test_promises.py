@@ -15,7 +15,7 @@ from promises.comparing import broken_calls, losses
 from promises.installs import Install, current_source, released_source
 from promises.laptop import Laptop
 
-from support.needs import linux_only
+from support.needs import linux_only, need_extra
 from support.waiting import wait_for
 
 RELEASES = [
@@ -28,6 +28,7 @@ pytestmark = linux_only
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda commit: commit[:7])
 def release(request, tmp_path_factory):
     """What it left on the laptop, and what it says it offers."""
+    need_extra("patterns")
     folder = tmp_path_factory.mktemp("release").resolve()
     source = released_source(request.param, folder / "released-source")
     install = Install.empty(folder / "environment")

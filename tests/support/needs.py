@@ -1,11 +1,14 @@
 """What a test needs beyond Python. Without it the test skips with a reason; in CI it fails."""
 
 import os
+import platform
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
+
+from tidelamp.core.extras import why_left_out
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -24,6 +27,17 @@ def need_programs(*names):
     absent = [name for name in names if not shutil.which(name)]
     if absent:
         missing(f"not installed: {', '.join(absent)}")
+
+
+def left_out(extra):
+    """Why this system cannot have the extra, if it cannot."""
+    return why_left_out(extra, sys.version_info[:2], platform.machine())
+
+
+def need_extra(extra):
+    """This skips in CI too, because nothing can be installed that would help."""
+    if reason := left_out(extra):
+        pytest.skip(reason.partition(";")[0])
 
 
 def need_shared(relative):

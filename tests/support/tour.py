@@ -8,8 +8,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from support.needs import ROOT, missing
+from support.needs import ROOT, left_out, missing
 from support.user import User
+from tidelamp.core.features.agents.catalogue import TITLES
 from tidelamp.core.version import VERSION
 from tidelamp.tray_app.cli.main import COMMANDS
 
@@ -93,7 +94,8 @@ def full_tour(user):
         ("harbour", "waiting")
     ]
     user.run("statusline", input="{}")
-    user.run("connect", "claude-code")
+    for agent in TITLES:  # some are connected with a file from the package
+        user.run("connect", agent)
     user.run("connect", "claude-code", "--remove")
     user.run("workspace", "add", "project")
     user.run("schedule", "add", "tea", "0 16 * * *", "Put the kettle on")
@@ -102,14 +104,17 @@ def full_tour(user):
     assert "at the harbour" in (user.home / "all.json").read_text("utf-8")
     for command in ("battery", "clock", "beliefs", "situation", "doctor"):
         assert user.json(command)
-    for command in ("why", "pause", "atmosphere", "autostart status", "quit", "erase --yes"):
+    for command in ("why", "pause", "atmosphere", "autostart status", "quit", "uninstall", "erase --yes"):
         user.run(*command.split())
 
 
 def extras_tour(user):
     (user.home / "code").mkdir()
     (user.home / "code/loop.py").write_text(LOOP)
-    assert "[x * x for x in xs]" in user.json("patterns", "scan", "code")["findings"][0]["after"]
+    if left_out("patterns"):
+        assert "is not built for" in user.run("patterns", "scan", "code", expect=1).stderr
+    else:
+        assert "[x * x for x in xs]" in user.json("patterns", "scan", "code")["findings"][0]["after"]
     user.run("export", "--format", "duckdb", "--out", "all.duckdb")
     assert b"DUCK" in (user.home / "all.duckdb").read_bytes()[:16]
     answer = json.loads(user.run("mcp", input=json.dumps(_MCP_HELLO) + "\n").stdout)

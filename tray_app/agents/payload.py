@@ -86,7 +86,7 @@ def _next_chunk() -> bytes:
 
 class _ScannerSettings:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_float = float
     parse_int = parse_constant = int
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...core.errors import MissingExtraError
+from ...core.extras import MissingExtraError
 from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
 from .parser import examples

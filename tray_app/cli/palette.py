@@ -1,16 +1,14 @@
 """`tidelamp palette`: the chain of 36 colours, with its breaks and vertices."""
 
 import argparse
-from typing import TYPE_CHECKING
+from importlib.util import find_spec
 
 from ...core.features.cycle.chain import breaks, vertices
 from ...icons.inks import from_hex
+from ...icons.swatches import Swatch, shipped_palette
 from .out_file import write_png
 from .output import print_json, wants_colour
 from .parser import examples
-
-if TYPE_CHECKING:
-    from ...icons.palette import Swatch
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +23,18 @@ def run(options: argparse.Namespace) -> None:
 
         write_png(options.png, draw_sheet())
     if options.json or options.png is None:
-        from ...icons.palette import compute_palette
-
-        (_print_as_json if options.json else _print_as_table)(compute_palette())
+        (_print_as_json if options.json else _print_as_table)(_palette())
 
 
-def _print_as_json(swatches: "list[Swatch]") -> None:
+def _palette() -> list[Swatch]:
+    if find_spec("colour") is None:
+        return shipped_palette()
+    from ...icons.palette import compute_palette
+
+    return compute_palette()
+
+
+def _print_as_json(swatches: list[Swatch]) -> None:
     print_json(
         {
             "colours": [s._asdict() | {"oklch": [round(part, 4) for part in s.oklch]} for s in swatches],
@@ -42,7 +46,7 @@ def _print_as_json(swatches: "list[Swatch]") -> None:
     )
 
 
-def _print_as_table(swatches: "list[Swatch]") -> None:
+def _print_as_table(swatches: list[Swatch]) -> None:
     width = len("#RRGGBB") + (3 if wants_colour() else 0)
     print(f"cycle  {'colour':{width}}   {'on icon':{width}}   {'CIE L, C, H':20}   OKLCH")
     for swatch in swatches:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from ...errors import MissingExtraError, TidelampError, describe
+from ...errors import TidelampError, describe
+from ...extras import MissingExtraError
 from .tables import Table
 from .text_formats import json_rows
 

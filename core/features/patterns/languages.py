@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from ...errors import MissingExtraError
+from ...extras import MissingExtraError
 
 try:
     from ast_grep_py import SgNode, SgRoot
