@@ -1,16 +1,18 @@
 # `make run` and `make test` need only Python 3.11 or later; they set up .venv themselves.
 PYTHON ?= python3
 VENV ?= .venv
+WORKERS ?= 3
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
 .PHONY: run test lint
 
 run: $(INSTALLED)
+	@echo 'For the tidelamp command, open another terminal in this folder and run: . $(BIN)/activate'
 	$(BIN)/tidelamp
 
 test: $(INSTALLED)-test
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile
 
 lint: $(INSTALLED)-test $(INSTALLED)-lint
 	$(BIN)/ruff check .

@@ -1,0 +1,26 @@
+.PHONY: check-wheels test-oldest
+
+OLDEST := .venv-oldest
+UV = $(BIN)/uv --quiet --system-certs
+
+# The tests that reach each library. A new library needs one here.
+LIBRARY_TESTS := $(addprefix tests/, \
+	icons \
+	core/test_dbus.py core/test_text_input.py core/test_typed_times.py core/store/test_settings.py \
+	core/features/battery/test_logs.py core/features/battery/test_other_loggers.py \
+	core/features/battery/test_read.py core/features/machine core/features/agents/test_traces.py \
+	core/features/history/test_export.py core/features/journal/test_since.py core/features/reminders \
+	core/features/workspaces/test_scan.py core/features/patterns/repeats \
+	$(addprefix core/features/patterns/test_, guards.py library.py discovery.py sources.py) \
+	tray_app/agents/test_mcp.py tray_app/history/test_history_command.py tray_app/cli/test_field_strength.py \
+	desktop/test_xembed.py packaging/test_tour.py)
+
+check-wheels: $(INSTALLED)-resolve
+	$(BIN)/python packaging/check_wheels.py
+
+# On the oldest Python too, because old libraries have no wheels for new ones.
+test-oldest: $(INSTALLED)-resolve
+	$(UV) venv --clear --python 3.11 $(OLDEST)
+	$(BIN)/python packaging/oldest.py > $(OLDEST)/pins.txt
+	$(UV) pip install --python $(OLDEST) --constraints $(OLDEST)/pins.txt --group test --editable '.[all]'
+	$(OLDEST)/bin/pytest -n $(WORKERS) --dist loadfile $(LIBRARY_TESTS)
