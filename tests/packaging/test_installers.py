@@ -1,13 +1,18 @@
-"""The pipx and uv lines of docs/install.md, with real dependencies: `make test-install`."""
+"""The README's first commands, and the pipx and uv lines of docs/install.md, with real dependencies: `make test-install`."""
 
 import os
+import re
 import shlex
+import subprocess
+import sys
 
 import pytest
 
-from support.needs import ROOT, need_programs, posix_only
+from support.needs import ROOT, left_out, need_programs, posix_only
 from support.tour import PackageUser, check, commit_all, copy_source, extras_tour, full_tour, short_tour
 from support.user import SCRIPTS
+from support.waiting import wait_for
+from tidelamp.tray_app.service.client import is_running, stop_tray
 
 pytestmark = [pytest.mark.slow, posix_only]
 MANUAL = ROOT / "docs/install.md"
@@ -36,6 +41,25 @@ def follow(clone, home):
     return run
 
 
+def test_after_make_run_the_readmes_next_commands_work_as_written(clone, user):
+    commit_all(clone)
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", (clone / "README.md").read_text("utf-8"))
+    [block] = (each for each in blocks if "tidelamp workspace add" in each)
+    lines = [line for line in block.splitlines() if "--ask" not in line]  # that one waits for a person
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "VIRTUAL_ENV"))}
+    fresh = kept | {"PATH": os.defpath, "PIP_CACHE_DIR": str(ROOT / ".cache/pip"), "VENV": ".venv"}
+    with subprocess.Popen(["make", "run", f"PYTHON={sys._base_executable}"], cwd=clone, env=fresh) as make:
+        try:
+            wait_for(lambda: make.poll() is not None or is_running(user.folders), 900, "the tray")
+            assert make.poll() is None
+            check("sh", "-ec", "\n".join([*lines, "tidelamp pulse hello"]), cwd=clone, env=fresh)
+        finally:
+            stop_tray(user.folders)
+    assert make.returncode == 0 and "hello" in (clone / "memory/pulse_log.md").read_text("utf-8")
+    assert check("git", "status", "--porcelain", cwd=clone) == ""
+    assert not (user.home / ".local/bin").exists()
+
+
 @pytest.mark.parametrize(
     "line", ['pipx install ".[all]"', 'uv tool install "tidelamp[all] @ git+URL"'], ids=["pipx", "uv"]
 )
@@ -54,7 +78,8 @@ def test_without_extras_it_runs_and_says_how_to_add_one_and_uninstalls(follow, l
         "mcp": "mcp",
         "duckdb": "export --format duckdb --out all.duckdb",
     }.items():
-        assert f"[{extra}]" in user.run(*command.split(), expect=1).stderr
+        assert (left_out(extra) or f"[{extra}]") in user.run(*command.split(), expect=1).stderr
+    assert UNINSTALL[line.split()[0]] in user.run("uninstall").stderr
     follow(UNINSTALL[line.split()[0]])
     assert not list(user.scripts.iterdir())
     assert any(b"at the harbour" in file.read_bytes() for file in user.folders.data.rglob("*.md"))
