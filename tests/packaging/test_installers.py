@@ -1,4 +1,4 @@
-"""The README's first commands, and the pipx and uv lines of docs/install.md, with real dependencies: `make test-install`."""
+"""The README's commands and the manual's pipx and uv lines, with real dependencies: `make test-install`."""
 
 import os
 import re
