@@ -56,7 +56,7 @@ def difference(first: Rgb, second: Rgb) -> float:
 
 
 def _row(swatch: Swatch) -> dict[str, object]:
-    oklch = [round(part, 7) for part in swatch.oklch]
+    oklch = [round(part, 9) for part in swatch.oklch]
     return {"hex": swatch.hex, "icon_hex": swatch.icon_hex, "oklch": oklch, "in_gamut": swatch.in_gamut}
 
 
