@@ -14,6 +14,7 @@ from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.battery.state import BatteryState
 from tidelamp.core.features.catalogue import all_features, all_parts
 from tidelamp.core.features.cycle.state import CycleState
+from tidelamp.core.features.drain.feature import Drain
 from tidelamp.core.features.felt.felt import Felt
 from tidelamp.core.features.journal.state import JournalState
 from tidelamp.core.features.machine.feature import Machine
@@ -48,15 +49,20 @@ class Simulation:
         self.now = Moment(start, start, 0)
         self.battery = BatteryReading(True, 80, State.DISCHARGING, plugged=False)
         self.announcements = []
+        self.reads_processes = False  # a simulated week on battery would sweep the real ones for a minute
         self._folders = folders
         self._patience_seconds = patience_seconds
         machine_parts = [*(part for part in Machine.parts if not isinstance(part, Sensor)), *sensors]
         stand_ins = {
             Battery: type("Battery", (Battery,), {"read": lambda _: self.battery}),
+            Drain: type("Drain", (Drain,), {"_read": self._if_wanted(Drain._read)}),
             Machine: type("Machine", (Machine,), {"parts": machine_parts}),
         }
         self._features = [*(stand_ins.get(each, each) for each in all_features()), *features, Controls]
         self._open()
+
+    def _if_wanted(self, read):
+        return lambda feature, now: read(feature, now) if self.reads_processes else ()
 
     def _open(self):
         self.engine = Engine(

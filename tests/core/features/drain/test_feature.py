@@ -29,6 +29,7 @@ class Machine:
         monkeypatch.setattr(processes, "read_from_proc", self._counted)
         monkeypatch.setattr(shares, "time", SimpleNamespace(monotonic=lambda: sim.now.awake))
         sim.read(100, state=State.FULL)
+        sim.reads_processes = True
 
     def load(self, pid, cores):
         self._catch_up()
@@ -107,9 +108,11 @@ def test_ten_idle_runs_cost_no_sweeps(machine):
 
 def test_high_drain_names_the_busiest_programs(sim, machine):
     machine.load(machine.start().pid, 0.9)
+    sim.reads_processes = False
     for _ in range(4):
         sim.read(*range(100, 40, -1), seconds=450)
         sim.read(100, state=State.FULL, seconds=HOUR)
+    sim.reads_processes = True
     sim.read(*range(100, 40, -1), seconds=90)
     (notice,) = notices(sim, "warn_high_drain")
     assert notice.body.endswith("Busiest, as shares of processor time: sh 90%.")
