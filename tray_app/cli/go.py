@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from ...core.beliefs.moment import Timekeeper
-from ...core.features.agents.going import go_to_run
+from ...core.features.agents.go import go_to_run
 from ...core.features.agents.state import AgentsState
 from ...core.folders import Folders
 from ..service.client import ring

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.activity import line_names
 from ...core.activity.spool_files import SpoolFiles
 from ...core.errors import InputError
-from ...core.features.agents.entries import LimitReport, Usage, share_of
+from ...core.features.agents.spool_entries import LimitReport, Usage, share_of
 from ...core.folders import Folders
 from ...core.json_fields import field, number_field, text_field
 from ..agents.hook import DEFAULT_AGENT

@@ -16,17 +16,17 @@ from ...store.database import Store
 from ...times import MINUTE
 from ..submenus import AGENTS
 from . import connecting, view
-from .alert_limits import LimitEdges
-from .attention import Attention
-from .entries import AgentEvent
+from .alerts.attention import Attention
+from .alerts.for_limits import LimitEdges
 from .needs import needs_of
 from .runs import Run, RunState
+from .spool_entries import AgentEvent
 from .state import AgentsState
 from .tracker import ACTIVITY, Tracker
 
 
 class Agents(Feature):
-    parts = (ACTIVITY, *parts_in(__package__, "alerts", "alert_limits", "connecting", "going"))
+    parts = (ACTIVITY, *parts_in(__package__, "alerts.for_needs", "alerts.for_limits", "connecting", "go"))
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -36,7 +36,7 @@ class Agents(Feature):
         self._limit_edges = LimitEdges()
 
     def start(self) -> None:
-        import_module(".watcher", __package__)
+        import_module(".traces.watcher", __package__)
 
     def update(self, tick: Tick) -> None:
         snapshot, tracker, attention = tick.snapshot, self._tracker, self._attention

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...store.database import DAMAGE, Store
 from ...times import DAY, HOUR, MINUTE, local_clock
 from .catalogue import agent_title
-from .entries import LimitReport
+from .spool_entries import LimitReport
 
 NEAR = 0.8
 

@@ -12,15 +12,15 @@ from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import DAY, MINUTE, local_day
 from ..cycle.state import CycleState
-from .entries import SpoolEntry
-from .following import Following
-from .inference import missed_entries
 from .intake import activities_after, drain, latest_activities, take_in
 from .limits import Limits, load_limits
 from .runs import Run, Runs, has_expired, load_runs
 from .sessions import SessionKey
+from .spool_entries import SpoolEntry
 from .terminals.whereabouts import Whereabouts
-from .traces import Life, Status, Trace
+from .traces.latest import LatestTraces
+from .traces.missed_events import missed_entries
+from .traces.reading import Life, Status, Trace
 
 ACTIVITY = decaying_field("agent_activity", "Agent activity", 5 * MINUTE)._replace(
     period_seconds=None, when_missing="no agent has been heard from"
@@ -34,12 +34,12 @@ class Tracker:
         self.work: dict[str, WorkDone] = {}
         self.found: deque[SpoolEntry] = deque(maxlen=1000)  # by this process, and not stored yet
         self._context = context
-        self._following = Following((lambda: wake(())) if (wake := context.wake) else None)
+        self._latest = LatestTraces((lambda: wake(())) if (wake := context.wake) else None)
         self._traces: Mapping[SessionKey, Trace] = {}
         self._last_row = 0
 
     def catch_up(self, snapshot: Snapshot) -> None:
-        now, known = snapshot.now, self._following.known()
+        now, known = snapshot.now, self._latest.known()
 
         def store_news(store: Store) -> None:
             cycle_hex = snapshot.of(CycleState).awareness.cycle.hex
@@ -57,7 +57,7 @@ class Tracker:
 
         if self.found or has_waiting(self._context.folders):
             self._context.storage.use(store_news)
-        self._traces = self._following.traces(self.runs.sessions.values(), known)
+        self._traces = self._latest.traces(self.runs.sessions.values(), known)
         # A hook that has fired meanwhile is older than a command's traces, so it goes first.
         if self._missed(self.runs, now) and has_waiting(self._context.folders):
             self._context.storage.use(store_news)
@@ -65,7 +65,7 @@ class Tracker:
             has_expired(each, now) for each in self.runs.sessions.values()
         ):
             self._context.storage.use(store_missed)
-            self._following.traces(self.runs.sessions.values(), self._following.known())
+            self._latest.traces(self.runs.sessions.values(), self._latest.known())
 
     def doubted(self) -> set[SessionKey]:
         """Runs whose Esc could not be seen."""

@@ -10,7 +10,7 @@ from support.simulation import Simulation
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.beliefs.event import Event
 from tidelamp.core.engine.sampler import Sensor
-from tidelamp.core.features.agents import focus
+from tidelamp.core.features.agents.terminals import focus
 from tidelamp.tray_app.agents import hook
 
 

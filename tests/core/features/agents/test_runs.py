@@ -2,9 +2,9 @@ import pytest
 
 from tidelamp.core.activity import line_names as w
 from tidelamp.core.activity.kinds import Kind, Outcome
-from tidelamp.core.features.agents.entries import AgentEvent, Usage
+from tidelamp.core.features.agents.intake.applying import apply_event, apply_usage
 from tidelamp.core.features.agents.runs import MAX_RUNS, Runs, load_runs
-from tidelamp.core.features.agents.tracking import track_event, track_usage
+from tidelamp.core.features.agents.spool_entries import AgentEvent, Usage
 from tidelamp.core.times import HOUR, MINUTE
 
 NORMAL, INTERRUPTED, RECOVERY = (1, -1, 0), (-1, 0, 1), (0, 1, -1)
@@ -17,7 +17,7 @@ class Agent:
     def says(self, what, tool="", call="", subagent="", after=1.0, session="s1"):
         self.now += after
         event = AgentEvent(self.now, "claude-code", session, "orbit", what, tool, call, subagent)
-        self.happenings += track_event(self.runs, event)
+        self.happenings += apply_event(self.runs, event)
         return self
 
     def run(self, after=0):
@@ -101,7 +101,7 @@ def test_a_late_notification_does_not_reopen_an_answered_question(agent):
 def test_the_status_line_coming_back_means_that_the_question_is_answered(agent):
     agent.says(w.CALL_BEGAN, "Bash", "1").says(w.ASKED, "Bash")
     for delay, state in ((0.4, "waiting"), (14, "working")):
-        track_usage(agent.runs, Usage(agent.now + delay, "claude-code", "s1", "orbit", 0.13))
+        apply_usage(agent.runs, Usage(agent.now + delay, "claude-code", "s1", "orbit", 0.13))
         assert agent.run(delay).state == state
 
 
@@ -138,7 +138,7 @@ def test_varied_failures_and_monotonous_success_are_not_stuck(agent):
 
 def test_usage_keeps_no_state_alive_and_a_rate_limit_resets(agent):
     later = agent.now + 20 * MINUTE
-    track_usage(agent.runs, Usage(later, "claude-code", "s1", "orbit", 0.91, 0.5, later + 60))
+    apply_usage(agent.runs, Usage(later, "claude-code", "s1", "orbit", 0.91, 0.5, later + 60))
     run = agent.run(20 * MINUTE)
     assert (run.state, run.context_used, run.rate_limit_used) == ("idle", 0.91, 0.5)
     assert agent.run(22 * MINUTE).rate_limit_used is None

@@ -12,10 +12,10 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from ...threads import wait_turns
-from ...times import MINUTE
+from ....threads import wait_turns
+from ....times import MINUTE
 from .file_events import FileEvents
-from .traces import Life, Trace, TraceSource, read_trace
+from .reading import Life, Trace, TraceSource, read_trace
 
 _ACTIVE_SECONDS, _RESTING_SECONDS = 1.5, MINUTE
 _SETTLE_SECONDS = 0.1  # lets a write finish, and takes a burst of them as one

@@ -4,13 +4,13 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 
-from .terminals.whereabouts import Whereabouts
+from .whereabouts import Whereabouts
 
 _SHORTEST_REST, _LONGEST_REST = 2, 10  # seconds; it asks less often as a wait grows old
 
 
 def _terminal_has_focus(whereabouts: Whereabouts) -> bool | None:
-    from .terminals.reach import has_focus
+    from .reach import has_focus
 
     return has_focus(whereabouts)
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...activity import line_names
-from .entries import AgentEvent, SpoolEntry, Usage
-from .sessions import RunState, Session
-from .traces import Life, Status, Trace
+from ....activity import line_names
+from ..sessions import RunState, Session
+from ..spool_entries import AgentEvent, SpoolEntry, Usage
+from .reading import Life, Status, Trace
 
 _HOOK_LAG_SECONDS = 1  # a hook can report a question just after Esc has closed it
 

@@ -2,7 +2,7 @@ import pytest
 
 from support.agents import payload
 from support.waiting import wait_for
-from tidelamp.core.features.agents.visits import mark_visited
+from tidelamp.core.features.agents.go import mark_visited
 from tidelamp.core.times import HOUR, MINUTE
 
 

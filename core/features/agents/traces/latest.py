@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from .sessions import RunState, Session, SessionKey
-from .traces import Trace, TraceSource, read_trace
+from ..sessions import RunState, Session, SessionKey
+from .reading import Trace, TraceSource, read_trace
 
 if TYPE_CHECKING:
     from .watcher import Watcher
 
 
-class Following:
+class LatestTraces:
     def __init__(self, on_news: Callable[[], None] | None) -> None:
         self._on_news = on_news
         self._watcher: Watcher | None = None

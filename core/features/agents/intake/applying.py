@@ -1,15 +1,15 @@
 """Applies each kind of spool entry to its session."""
 
-from ...activity import line_names
-from .entries import AgentEvent, BackgroundList, RunDetails, Usage
-from .runs import Runs
-from .sessions import RunState, Session
+from ....activity import line_names
+from ..runs import Runs
+from ..sessions import RunState, Session
+from ..spool_entries import AgentEvent, BackgroundList, RunDetails, Usage
 from .turns import SessionStep, TrackedActivity
 
 STATUS_LINE_LAG_SECONDS = 3
 
 
-def track_usage(runs: Runs, usage: Usage) -> list[TrackedActivity]:
+def apply_usage(runs: Runs, usage: Usage) -> list[TrackedActivity]:
     session = runs.sessions[usage.agent, usage.session] = _session_of(runs, usage)._replace(
         context_used=usage.context_used,
         rate_limit_used=usage.rate_limit_used,
@@ -20,11 +20,11 @@ def track_usage(runs: Runs, usage: Usage) -> list[TrackedActivity]:
     question = None if session.has_trace else session.question
     asked_about = question and any(call.tool == question.tool for call in session.open_calls)
     if asked_about and usage.time - session.last_asked > STATUS_LINE_LAG_SECONDS:
-        return track_event(runs, AgentEvent(*usage[:4], line_names.ANSWERED))
+        return apply_event(runs, AgentEvent(*usage[:4], line_names.ANSWERED))
     return []
 
 
-def track_details(runs: Runs, details: RunDetails) -> None:
+def apply_details(runs: Runs, details: RunDetails) -> None:
     session = _session_of(runs, details)
     given = {name: value for name, value in details._asdict().items() if name in RunDetails._fields[3:]}
     if not details.pid:
@@ -36,7 +36,7 @@ def track_details(runs: Runs, details: RunDetails) -> None:
     runs.sessions[session.key] = session._replace(**given)
 
 
-def track_background(runs: Runs, background: BackgroundList) -> list[TrackedActivity]:
+def apply_background(runs: Runs, background: BackgroundList) -> list[TrackedActivity]:
     """The list is whole, so any other subagent has ended."""
     session = _session_of(runs, background)
     runs.sessions[session.key] = session._replace(subagents=background.subagents)
@@ -47,10 +47,10 @@ def track_background(runs: Runs, background: BackgroundList) -> list[TrackedActi
     ends = (
         AgentEvent(*background[:3], "", line_names.SUBAGENT_ENDED, subagent=each) for each in sorted(others)
     )
-    return [tracked for end in ends for tracked in track_event(runs, end)]
+    return [tracked for end in ends for tracked in apply_event(runs, end)]
 
 
-def track_event(runs: Runs, event: AgentEvent) -> list[TrackedActivity]:
+def apply_event(runs: Runs, event: AgentEvent) -> list[TrackedActivity]:
     key = event.agent, event.session
     if key not in runs.sessions and event.what in (line_names.VISITED, line_names.SUBAGENT_ENDED):
         return []  # it has ended meanwhile

@@ -1,14 +1,17 @@
 """Choosing a run and going to it. The work is in `terminals`, which loads on demand."""
 
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 
+from ...activity import line_names
+from ...activity.spool_files import SpoolFiles
 from ...engine.clicks import Click, Handler
 from ...errors import TidelampError
 from ...folders import Folders
 from ...text import one_line
 from .runs import Run
 from .state import AgentsState
-from .visits import mark_visited
 from .wording import place_of
 
 _NAMED_IN_AN_ERROR = 6
@@ -22,6 +25,15 @@ def go_to_run(state: AgentsState, folders: Folders, wanted: str) -> Run:
     go_to(state.whereabouts[run.id])
     mark_visited(folders, run)
     return run
+
+
+def mark_visited(folders: Folders, run: Run) -> None:
+    """Clears a finished turn's badge, with or without a tray. It never raises; the caller rings the tray."""
+    with suppress(OSError):
+        spool = SpoolFiles(str(folders.data))
+        spool.append(
+            line_names.EVENT, time.time(), run.agent, run.session, "", line_names.VISITED, "", "", ""
+        )
 
 
 def _chosen(runs: Sequence[Run], wanted: str) -> Run:

@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...activity import line_names
-from ...activity.kinds import Activity, Commit, Kind, Outcome, Work
-from ...activity.spool_files import SpoolFiles
-from ...folders import Folders
-from ...store.database import Store
-from ...times import HOUR, MINUTE, local_day
-from ..cycle.ledger import append_group
-from .entries import (
+from ....activity import line_names
+from ....activity.kinds import Activity, Commit, Kind, Outcome, Work
+from ....activity.spool_files import SpoolFiles
+from ....folders import Folders
+from ....store.database import Store
+from ....times import HOUR, MINUTE, local_day
+from ...cycle.ledger import append_group
+from ..limits import load_limits
+from ..project_days import Tally, ensure_table
+from ..runs import Runs, load_runs
+from ..sessions import WORKING_SECONDS, RunState, Session
+from ..spool_entries import (
     AgentEvent,
     BackgroundList,
     CommitPath,
@@ -21,11 +25,7 @@ from .entries import (
     parse_activity,
     parse_entry,
 )
-from .limits import load_limits
-from .project_days import Tally, ensure_table
-from .runs import Runs, load_runs
-from .sessions import WORKING_SECONDS, RunState, Session
-from .tracking import track_background, track_details, track_event, track_usage
+from .applying import apply_background, apply_details, apply_event, apply_usage
 from .turns import TrackedActivity, triad_for
 
 REMEMBERED_GIT_IDS = 1000
@@ -120,7 +120,7 @@ def take_in(store: Store, entries: Iterable[SpoolEntry], now: float, cycle_hex: 
             if isinstance(entry, AgentEvent) and (session := runs.sessions.get(entry[1:3])):
                 path = session.repository
                 tally.worked(path, session.project or entry.project, entry.agent, *_worked(session, entry))
-            for activity, triad in _track(store, runs, entry):
+            for activity, triad in _apply(store, runs, entry):
                 connection.execute(_INSERT_ACTIVITY, activity)
                 tally.count(path, activity)
                 if any(counts := _work_counts(activity)):
@@ -142,15 +142,15 @@ def _worked(session: Session, event: AgentEvent) -> tuple[float, float]:
     return start, event.time if counts else start
 
 
-def _track(store: Store, runs: Runs, entry: SpoolEntry) -> list[TrackedActivity]:
+def _apply(store: Store, runs: Runs, entry: SpoolEntry) -> list[TrackedActivity]:
     if isinstance(entry, AgentEvent):
-        return track_event(runs, entry)
+        return apply_event(runs, entry)
     if isinstance(entry, Usage):
-        return track_usage(runs, entry)
+        return apply_usage(runs, entry)
     if isinstance(entry, BackgroundList):
-        return track_background(runs, entry)
+        return apply_background(runs, entry)
     if isinstance(entry, RunDetails):
-        track_details(runs, entry)
+        apply_details(runs, entry)
     if not isinstance(entry, Activity):
         return []
     if entry.kind in (Kind.COMMIT, Kind.CONFLICT) and not _is_first_sighting(store, entry.session):

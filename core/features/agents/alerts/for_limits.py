@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ...beliefs.notable import NotableEvent
-from ...engine.alerts import Alert, Details, Notice
-from ...engine.snapshot import Snapshot
-from ...store.settings import Setting
-from ...text import one_line
-from ...times import HOUR, MINUTE
-from .limits import NEAR, Limit
-from .state import AgentsState
+from ....beliefs.notable import NotableEvent
+from ....engine.alerts import Alert, Details, Notice
+from ....engine.snapshot import Snapshot
+from ....store.settings import Setting
+from ....text import one_line
+from ....times import HOUR, MINUTE
+from ..limits import NEAR, Limit
+from ..state import AgentsState
 
 _NEAR, _RESET = "an agent neared its limit", "an agent's limit was reset"
 _RESET_IS_NEWS_SECONDS = HOUR

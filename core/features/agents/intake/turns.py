@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...activity import line_names
-from ...activity.kinds import Activity, Kind, Outcome, Work
-from ..cycle.trits import INTERRUPTED_TRIAD, NORMAL_TRIAD, RECOVERY_TRIAD
-from .catalogue import work_of
-from .entries import AgentEvent
-from .runs import QUESTION_TOOLS, STUCK_WINDOW
-from .sessions import RunState, Session, ToolCall, state_at
+from ....activity import line_names
+from ....activity.kinds import Activity, Kind, Outcome, Work
+from ...cycle.trits import INTERRUPTED_TRIAD, NORMAL_TRIAD, RECOVERY_TRIAD
+from ..catalogue import work_of
+from ..runs import QUESTION_TOOLS, STUCK_WINDOW
+from ..sessions import RunState, Session, ToolCall, state_at
+from ..spool_entries import AgentEvent
 
 MAX_OPEN_CALLS = 32
 EDIT_SECONDS = 3  # an edit that is still open this long before the next call has failed

@@ -13,11 +13,11 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from ...git.files import read_tail
-from ...json_fields import field, number_field, text_field
-from ...programs.identity import start_ticks
-from ...stalls import answers
-from .entries import LimitReport, share_of
+from ....git.files import read_tail
+from ....json_fields import field, number_field, text_field
+from ....programs.identity import start_ticks
+from ....stalls import answers
+from ..spool_entries import LimitReport, share_of
 
 _TAIL_BYTES = 256 * 1024
 

@@ -1,15 +1,15 @@
 """Notifications for what agents want. `attention` decides when, and which needs each one names."""
 
-from ...engine.alerts import Alert, Details, Notice
-from ...engine.menu import Action
-from ...engine.snapshot import Snapshot
-from ...store.settings import Setting
-from ...text import count_of, one_line
-from ...times import MINUTE, span_in_words
-from .needs import Need
-from .runs import Reason
-from .state import AgentsState
-from .wording import WANTS, need_in_words, place_of
+from ....engine.alerts import Alert, Details, Notice
+from ....engine.menu import Action
+from ....engine.snapshot import Snapshot
+from ....store.settings import Setting
+from ....text import count_of, one_line
+from ....times import MINUTE, span_in_words
+from ..needs import Need
+from ..runs import Reason
+from ..state import AgentsState
+from ..wording import WANTS, need_in_words, place_of
 
 ASKED = "an agent asked for approval"
 FINISHED = "an agent finished"

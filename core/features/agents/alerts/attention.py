@@ -3,17 +3,17 @@
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from typing import Any
 
-from ...beliefs.notable import NotableEvent, at_or_below
-from ...engine.feature import Context
-from ...engine.snapshot import Snapshot
-from ...times import MINUTE
-from ..machine.presence import AWAY_BELOW
-from .alerts import ASKED, FINISHED, RETURNED, switch_for
-from .focus import FocusWatch
-from .needs import Need
-from .sessions import SessionKey
-from .terminals.whereabouts import Whereabouts
-from .wording import need_in_words
+from ....beliefs.notable import NotableEvent, at_or_below
+from ....engine.feature import Context
+from ....engine.snapshot import Snapshot
+from ....times import MINUTE
+from ...machine.presence import AWAY_BELOW
+from ..needs import Need
+from ..sessions import SessionKey
+from ..terminals.focus import FocusWatch
+from ..terminals.whereabouts import Whereabouts
+from ..wording import need_in_words
+from .for_needs import ASKED, FINISHED, RETURNED, switch_for
 
 GATHER_SECONDS = 1  # for others that come at once, and for an answer that needs no user
 _FOCUS_PATIENCE_SECONDS = 2.5

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from support.waiting import wait_for
-from tidelamp.core.features.agents import watcher
 from tidelamp.core.features.agents.state import AgentsState
+from tidelamp.core.features.agents.traces import watcher
 from tidelamp.core.times import HOUR, MINUTE
 from tidelamp.tray_app.agents import hook
 

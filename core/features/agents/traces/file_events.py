@@ -8,7 +8,7 @@ from collections.abc import Set
 from contextlib import suppress
 from typing import Self
 
-from ...stalls import answers
+from ....stalls import answers
 
 _CHANGES = 0x2 | 0x80 | 0x200  # IN_MODIFY, IN_MOVED_TO, IN_DELETE
 _HEADER = struct.Struct("iIII")  # watch, mask, cookie, length of the name

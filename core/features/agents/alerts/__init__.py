@@ -1,0 +1,1 @@
+"""Notifications about agents: what they need of the user, and their limits."""

@@ -1,0 +1,1 @@
+"""What no hook reports, learnt from a run's process and from the agent's own files."""
