@@ -8,6 +8,7 @@ a released tray's `flock`.
 import os
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
@@ -17,16 +18,19 @@ from .folders import make_private_folder
 
 
 class FileLock:
-    def __init__(self, path: Path, timeout_seconds: float = 20) -> None:
+    """One that is `shared` keeps out only those that are not. Windows has no such kind."""
+
+    def __init__(self, path: Path, timeout_seconds: float = 20, *, shared: bool = False) -> None:
         self._path = path
         self._timeout_seconds = timeout_seconds
+        self._shared = shared
         self._descriptor: int | None = None
 
     def try_acquire(self) -> bool:
         make_private_folder(self._path.parent)
         descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, PRIVATE)
         try:
-            _lock(descriptor)
+            take_lock(descriptor, shared=self._shared)
         except OSError as error:
             os.close(descriptor)
             if isinstance(error, BlockingIOError) or sys.platform == "win32":  # whose codes vary by runtime
@@ -41,18 +45,26 @@ class FileLock:
             self._descriptor = None
 
     def __enter__(self) -> Self:
-        deadline = time.monotonic() + self._timeout_seconds
-        while not self.try_acquire():
-            if time.monotonic() > deadline:
-                raise TidelampError(f"another Tidelamp process still holds {self._path}; try again")
-            time.sleep(0.005)
-        return self
+        for _ in attempts(self._timeout_seconds):
+            if self.try_acquire():
+                return self
+        raise TidelampError(f"another Tidelamp process still holds {self._path}; try again")
 
     def __exit__(self, *_: object) -> None:
         self.release()
 
 
-def _lock(descriptor: int) -> None:
+def attempts(seconds: float, pause_seconds: float = 0.005) -> Iterator[None]:
+    """Once, and then again after each pause until the time is up."""
+    deadline = time.monotonic() + seconds
+    yield
+    while time.monotonic() <= deadline:
+        time.sleep(pause_seconds)
+        yield
+
+
+def take_lock(descriptor: int, *, shared: bool = False) -> None:
+    """At once, or `OSError`. On Windows it is on the byte at the file's position."""
     if sys.platform == "win32":
         import msvcrt
 
@@ -60,4 +72,4 @@ def _lock(descriptor: int) -> None:
     else:
         import fcntl
 
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import TidelampError
-from ..workspaces.plain_files import attempts, open_plain
+from ...locks import attempts, take_lock
+from ..workspaces.plain_files import open_plain
 
 _BYTE_PAST_ANY_JOURNAL = 2**31 - 2  # on Windows, nobody else can read a locked byte
 _LEASE_SECONDS = 0.5
@@ -39,14 +40,8 @@ def is_still_named(journal: BinaryIO, path: Path) -> bool:
 def _try_lock(journal: BinaryIO) -> bool:
     try:
         if sys.platform == "win32":
-            import msvcrt
-
             journal.seek(_BYTE_PAST_ANY_JOURNAL)
-            msvcrt.locking(journal.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        take_lock(journal.fileno())
     except OSError as error:
         # A file system that has no locks must not stop the journal.
         return sys.platform != "win32" and not isinstance(error, BlockingIOError)

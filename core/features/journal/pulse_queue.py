@@ -7,19 +7,17 @@ folder, where it tells Undo how things were before.
 import errno
 import json
 import os
-import sys
 import time
 from collections.abc import Collection, Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import TidelampError
-from ...files import PRIVATE, write_atomically
+from ...files import write_atomically
 from ...folders import Folders, make_private_folder
 from ...json_input import parse_json
 from ...locks import FileLock
-from ..workspaces.plain_files import attempts, sync_folder
+from ..workspaces.plain_files import sync_folder
 from ..workspaces.workspace import Workspace, workspace_fields, workspace_from_fields
 from ..workspaces.workspaces import Workspaces
 from .entries import Pulse
@@ -73,7 +71,7 @@ class PulseQueue:
         """
         with (
             FileLock(self.copies_folder / f"{workspace.key}.lock", seconds),
-            _shared_lock(self.lock_file, seconds),
+            FileLock(self.lock_file, seconds, shared=True),
         ):
             yield
 
@@ -187,21 +185,3 @@ def encode_queued(pulse: QueuedPulse) -> str:
         "earlier_sample": None if pulse.earlier_sample is None else pulse.earlier_sample.hex(),
     }
     return json.dumps(saved)
-
-
-@contextmanager
-def _shared_lock(path: Path, seconds: float) -> Generator[None]:
-    if sys.platform == "win32":  # which has no shared locks
-        with FileLock(path, seconds):
-            yield
-    else:
-        import fcntl
-
-        with open(os.open(path, os.O_RDWR | os.O_CREAT, PRIVATE), "rb") as lock:
-            for _ in attempts(seconds):
-                with suppress(BlockingIOError):
-                    fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-                    break
-            else:
-                raise TidelampError(f"another Tidelamp process still holds {path}; try again")
-            yield

@@ -4,8 +4,6 @@ import errno
 import os
 import stat
 import sys
-import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +11,7 @@ from typing import BinaryIO
 from ...errors import InputError, TidelampError
 from ...files import BINARY, NO_FOLLOW, PRIVATE, write_atomically
 from ...folders import make_private_folder
+from ...locks import attempts
 
 _NEVER_BLOCK: int = getattr(os, "O_NONBLOCK", 0)
 _LEASE_WAIT_SECONDS = 1.5
@@ -34,15 +33,6 @@ def open_plain(path: Path, flags: int = os.O_RDONLY) -> BinaryIO:
         with suppress(BlockingIOError):  # an undo or a file server has a lease on it
             return open(os.open(path, flags, PRIVATE), "r+b" if flags & os.O_RDWR else "rb", buffering=0)
     raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN), str(path))
-
-
-def attempts(seconds: float, pause_seconds: float = 0.005) -> Iterator[None]:
-    """Once, and then again after each pause until the time is up."""
-    deadline = time.monotonic() + seconds
-    yield
-    while time.monotonic() <= deadline:
-        time.sleep(pause_seconds)
-        yield
 
 
 def read_plain(path: Path, max_megabytes: int) -> bytes | None:
