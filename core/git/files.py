@@ -40,12 +40,17 @@ def git_folder_of(work_tree: str) -> str | None:
     return dot_git if answers(dot_git) and os.path.isdir(dot_git) else None
 
 
+def common_folder(git_folder: str) -> str:
+    """Where what all work trees share is kept: for the main one, `git_folder` itself."""
+    named = read_tail(os.path.join(git_folder, "commondir"), 4096).strip()
+    return os.path.join(git_folder, os.fsdecode(named)) if named else git_folder
+
+
 def main_path(work_tree: str, git_folder: str | None) -> str:
     """The repository's own folder, which for a linked work tree is another."""
-    common = read_tail(os.path.join(git_folder, "commondir"), 4096).strip() if git_folder else b""
-    if not (git_folder and common):
+    if not git_folder or (common := common_folder(git_folder)) == git_folder:
         return work_tree
-    shared = os.path.normpath(os.path.join(git_folder, os.fsdecode(common)))
+    shared = os.path.normpath(common)
     parent, name = os.path.split(shared)
     return parent if name.startswith(".") else shared  # .git or .bare; else a bare repository
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ..errors import TidelampError
 from ..programs.children import Finished, is_installed, run_child
@@ -14,7 +15,9 @@ _OFFLINE = {
     "GIT_TERMINAL_PROMPT": "0",
 }
 # Inside a git hook, these point at that hook's repository.
-_INHERITED = dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"))
+_INHERITED = dict.fromkeys(
+    ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
+)
 
 
 def run_git(
@@ -23,6 +26,7 @@ def run_git(
     seconds: float = 20,
     text: str = "",
     config: Mapping[str, str] | None = None,
+    **options: Any,
 ) -> Finished:
     """For commands that only read. One that compares files also runs filters, unless `config` stops them."""
     # Not with `-c`, which cannot spell a key that holds "=".
@@ -32,4 +36,4 @@ def run_git(
     if not is_installed("git"):
         raise TidelampError("git is not installed; install it and try again")
     command = ["git", *_HARMLESS, "-C", str(folder), *arguments]
-    return run_child(command, seconds=seconds, text=text, env={**_OFFLINE, **_INHERITED, **variables})
+    return run_child(command, seconds=seconds, text=text, env=_OFFLINE | _INHERITED | variables, **options)

@@ -58,9 +58,9 @@ def finish_child(child: "Popen[bytes]", text: str = "", seconds: float | None = 
 
 
 def run_child(
-    command: list[str], *, seconds: float, text: str = "", env: Variables | None = None
+    command: list[str], *, seconds: float, text: str = "", env: Variables | None = None, **options: Any
 ) -> Finished:
-    return finish_child(start_child(command, env), text, seconds)
+    return finish_child(start_child(command, env, **options), text, seconds)
 
 
 def leave_running(child: "Popen[bytes]", watch_seconds: float) -> int | None:

@@ -42,8 +42,7 @@ class Journal(Feature):
         self._confirming_until = 0.0
 
     def start(self) -> None:
-        for name in (".bridge", ".branches"):
-            import_module(name, __package__)
+        import_module(".bridge", __package__)
 
     def sensors(self) -> Iterable[Sensor]:
         return [Sensor(_SENSOR, self._read, follows_files=True)]

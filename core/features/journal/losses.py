@@ -11,6 +11,7 @@ from ...git.files import find_git_folder
 from ...stalls import unless_stalled
 from ...text import count_of
 from ..workspaces.workspace import Workspace
+from .branches import committed_journals
 from .copies import PulseCopy, load_copies, save_copies
 from .journal import JournalReader
 from .journal_edits import append_lines, open_for_append
@@ -77,8 +78,6 @@ def _not_reformatted(workspace: Workspace, missing: list[PulseCopy]) -> list[Pul
 def _on_no_other_branch(
     workspace: Workspace, missing: list[PulseCopy], logged: list[PulseCopy], marks: set[bytes]
 ) -> list[PulseCopy]:
-    from .branches import committed_journals
-
     lost, undecided = set(missing), set(missing)
     for journal, is_checked_out in committed_journals(workspace):
         committed = undecided.difference(_absent(logged, journal, marks))

@@ -8,10 +8,9 @@ from ...errors import InputError
 from ...files import write_atomically
 from ...git.run import run_git
 from ...programs.children import is_installed
-from .workspace import JOURNAL, LAST_SAMPLE
+from .workspace import OWN_FILES
 
-FILES = ("/".join(JOURNAL), "/".join(LAST_SAMPLE))
-NAMED = " and ".join(FILES)
+NAMED = " and ".join(OWN_FILES)
 
 _HEADING = b"# Tidelamp's journal, kept out of git by `tidelamp workspace add --keep-out-of-git`\n"
 
@@ -20,12 +19,12 @@ def would_be_added(folder: Path) -> bool:
     """Either file is in a repository, and neither ignored nor tracked already."""
     if _answer(folder, "--is-inside-work-tree") != "true":
         return False
-    known = run_git(folder, "check-ignore", *FILES).output.splitlines()
-    return len(known) + len(tracked_files(folder)) < len(FILES)
+    known = run_git(folder, "check-ignore", *OWN_FILES).output.splitlines()
+    return len(known) + len(tracked_files(folder)) < len(OWN_FILES)
 
 
 def tracked_files(folder: Path) -> list[str]:
-    return run_git(folder, "ls-files", *FILES).output.splitlines()
+    return run_git(folder, "ls-files", *OWN_FILES).output.splitlines()
 
 
 def keep_out_of_git(folder: Path) -> Path:
@@ -37,7 +36,7 @@ def keep_out_of_git(folder: Path) -> Path:
         raise InputError("git cannot exclude a folder with a line break in its name; use --private")
     file = (folder / _answer(folder, "--git-path", "info/exclude")).resolve()
     present = file.read_bytes() if file.exists() else b""
-    rules = (os.fsencode("/" + re.sub(r"[\\*?\[]", r"\\\g<0>", prefix) + name) for name in FILES)
+    rules = (os.fsencode("/" + re.sub(r"[\\*?\[]", r"\\\g<0>", prefix) + name) for name in OWN_FILES)
     if missing := [rule for rule in rules if rule not in present.splitlines()]:
         file.parent.mkdir(exist_ok=True)
         opening = b"\n" if present and not present.endswith(b"\n") else b""

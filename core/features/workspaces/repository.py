@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import TidelampError
-from ...git.files import find_git_folder, read_tail
+from ...git.files import common_folder, find_git_folder, read_tail
 from ...git.run import run_git
 from .gitignore import MAX_BYTES, IgnoreRules, parse_rules
 
@@ -34,12 +34,10 @@ def read_repository(top: str, name: str) -> Repository:
     config = {key: value for key, _, value in (entry.partition("\n") for entry in listed)}
     ignores_case = config.get("core.ignorecase", "false").lower() in ("true", "yes", "on", "1", "")
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
-    git_folder = find_git_folder(top) or top
-    shared = os.fsdecode(read_tail(os.path.join(git_folder, "commondir"), 4096).strip())  # in a work tree
     rules = IgnoreRules()
     for file in (
         os.path.expanduser(config.get("core.excludesfile", usual)),
-        Path(git_folder, shared, "info/exclude"),
+        Path(common_folder(find_git_folder(top) or top), "info/exclude"),
     ):
         rules = parse_rules(read_tail(os.path.join(top, file), MAX_BYTES), name, rules, ignores_case)
     tracked: dict[str, set[str]] = {}
