@@ -8,10 +8,6 @@ from .released_text import decode
 from .text import one_line
 
 
-def toml_text(raw: bytes) -> str:
-    return with_plain_spaces(decode(raw))
-
-
 def with_plain_spaces(text: str) -> str:
     """No-break spaces around a key, as in text pasted from the web, become spaces."""
     return re.sub("(?m)^[^\"'#\n]*", lambda start: start[0].replace("\xa0", " "), text)
@@ -21,7 +17,7 @@ def parse_toml(raw: bytes) -> dict[str, Any]:
     """The tables in `raw`, or an `InputError` that quotes the line at fault."""
     import tomllib
 
-    text = toml_text(raw)
+    text = with_plain_spaces(decode(raw))
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

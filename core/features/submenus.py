@@ -12,4 +12,4 @@ A feature lends its rows to one of these, with `MenuRow(under=KEY)`.
 #              · READINGS +10 Open log, +90 History
 #   settings   HEADLINE the welcome · NOTICES +30 warnings, +90 pause · CONTROLS +29 icon, +30 atmosphere
 BATTERY, AGENTS, WORKSPACE = "battery", "agents", "workspace"
-JOURNAL, CYCLE, BELIEFS, SETTINGS = "journal", "cycle", "beliefs", "settings"
+JOURNAL, BELIEFS, SETTINGS = "journal", "beliefs", "settings"

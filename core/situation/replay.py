@@ -2,13 +2,17 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from pathlib import Path
 from typing import TextIO
 
-from ..errors import TidelampError
+from ..errors import InputError, TidelampError, describe
+from ..json_input import parse_json
+from ..text import one_line
 from .signals import Signal
 
+MAX_FILE_BYTES = 200_000_000
 _TABLES = """
     CREATE TABLE intentions (name TEXT UNIQUE);
     CREATE TABLE phrases (name TEXT UNIQUE, pulse TEXT);
@@ -16,6 +20,28 @@ _TABLES = """
 """
 _PICKUP = '{{\n      "seqNo": {},\n      "icId": {},\n      "signalId": {}\n    }}'
 _indented = json.JSONEncoder(indent=2).encode
+
+
+def read_signals(path: Path) -> Iterator[Signal]:
+    """The signals of a JSON Lines file. A malformed one is refused by its line and value."""
+    from ..text_input import as_text, open_within  # showing the live situation needs no decoder
+
+    try:
+        with open_within(path, MAX_FILE_BYTES) as file:
+            for number, whole in enumerate(as_text(file), start=1):
+                line = whole.removeprefix("\ufeff").removesuffix("\n")
+                if line.strip():
+                    yield _parse_signal(line, path, number)
+    except OSError as error:
+        raise InputError(f"cannot read {describe(error)}; name a JSON Lines file of signals") from None
+
+
+def _parse_signal(line: str, path: Path, number: int) -> Signal:
+    try:
+        return Signal.from_json(parse_json(line))
+    except InputError as error:
+        shown = one_line(line[:200], 60)
+        raise InputError(f"{path}, line {number}: {error}; correct or remove `{shown}`") from None
 
 
 def write_replay(out: TextIO, signals: Iterable[Signal], field_id: str, cpux_id: str) -> None:

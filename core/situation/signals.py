@@ -1,17 +1,12 @@
 """A signal: the only thing that can change the situation."""
 
-import io
 import json
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, BinaryIO, Literal, NamedTuple, NoReturn, cast
+from typing import Any, Literal, NamedTuple, NoReturn, cast
 
-from ..errors import InputError, describe
-from ..json_input import parse_json
+from ..errors import InputError
 from ..text import one_line
 
 Truth = Literal["Y", "N", "UN"]
-MAX_FILE_BYTES = 200_000_000
 
 
 class Phrase(NamedTuple):
@@ -57,34 +52,6 @@ def parse_phrase(value: object, key: str) -> Phrase:
     response = _list(pulse.get("response", []), f"{key}.response")
     phrase = _name(pulse.get("phrase"), f"{key}.phrase")
     return Phrase(phrase, cast(Truth, truth.strip().upper()), tuple(response))
-
-
-def read_signals(path: Path) -> Iterator[Signal]:
-    """The signals of a JSON Lines file. A malformed one is refused by its line and value."""
-    from ..text_input import open_within
-
-    try:
-        with open_within(path, MAX_FILE_BYTES) as file:
-            yield from _signals_in(file, str(path))
-    except OSError as error:
-        raise InputError(f"cannot read {describe(error)}; name a JSON Lines file of signals") from None
-
-
-def parse_signals(raw: bytes, origin: str) -> Iterator[Signal]:
-    return _signals_in(io.BytesIO(raw), origin)
-
-
-def _signals_in(file: BinaryIO, origin: str) -> Iterator[Signal]:
-    from ..text_input import as_text  # the tray never needs it
-
-    for number, whole in enumerate(as_text(file), start=1):
-        line = whole.removeprefix("\ufeff").removesuffix("\n")
-        if line.strip():
-            try:
-                yield Signal.from_json(parse_json(line))
-            except InputError as error:
-                shown = one_line(line[:200], 60)
-                raise InputError(f"{origin}, line {number}: {error}; correct or remove `{shown}`") from None
 
 
 def _object(value: object, key: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Generator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -38,18 +38,11 @@ class RuinedStoreError(StoreError):
 class Store:
     """One connection, used by one thread at a time. Every failure is a `StoreError`."""
 
-    def __init__(
-        self,
-        path: Path | None,
-        *,
-        patience_seconds: float = 10,
-        migrations: Sequence[Sequence[str]] = MIGRATIONS,
-    ) -> None:
+    def __init__(self, path: Path | None, *, patience_seconds: float = 10) -> None:
         """Open `path`, or a store in memory for `None`. A ruined file is set aside; see `notice`."""
         self.path = path
         self.notice: str | None = None
         self._patience_seconds = patience_seconds
-        self._migrations = migrations
         try:
             self._open()
         except RuinedStoreError:
@@ -132,7 +125,7 @@ class Store:
                 check_same_thread=False,
             )
         try:
-            if self._version() < len(self._migrations):
+            if self._version() < len(MIGRATIONS):
                 self._migrate()
             self.query("PRAGMA cache_size = -256")  # KiB; the tray's memory must not grow with the store
         except StoreError:
@@ -141,19 +134,19 @@ class Store:
 
     def _version(self) -> int:
         version: int = self.query("PRAGMA user_version")[0][0]
-        if version > len(self._migrations):
+        if version > len(MIGRATIONS):
             raise NewerStoreError(
                 f"{self.path} was written by a newer Tidelamp (schema {version}, this one knows "
-                f"{len(self._migrations)}) and is left untouched; upgrade Tidelamp to use it"
+                f"{len(MIGRATIONS)}) and is left untouched; upgrade Tidelamp to use it"
             )
         return version
 
     def _migrate(self) -> None:
         with self.transaction() as connection:
-            for migration in self._migrations[self._version() :]:
+            for migration in MIGRATIONS[self._version() :]:
                 for statement in migration:
                     connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+            connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
     @contextmanager
     def _explained(self) -> Generator[None]:
@@ -178,12 +171,10 @@ def _code_of(error: sqlite3.Error) -> int:
 
 
 def _is_sound(path: Path) -> bool:
-    connection = sqlite3.connect(path)
     try:
-        return connection.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok"
+        with closing(sqlite3.connect(path)) as connection:
+            return connection.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok"
     except sqlite3.Error as error:
         if _means_ruin(error):
             return False
         raise
-    finally:
-        connection.close()

@@ -24,7 +24,7 @@ from tidelamp.core.folders import Folders
 from tidelamp.core.git.index import has_unmerged_entries
 from tidelamp.core.git.reftable import read_root_refs
 from tidelamp.core.situation.field import Situation
-from tidelamp.core.situation.signals import parse_signals
+from tidelamp.core.situation.replay import read_signals
 from tidelamp.core.store.database import Store
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.store.settings_file import parse_settings
@@ -101,7 +101,7 @@ def hook_payload(raw, scratch):
 def signals(raw, scratch):
     situation = Situation()
     with suppress(InputError):
-        for signal in parse_signals(raw, "fuzz"):
+        for signal in read_signals(written(scratch / "signals.jsonl", raw)):
             situation.absorb(signal)
     assert (
         Situation.from_checkpoint(json.loads(as_output(situation.to_json()))).absorbed == situation.absorbed

@@ -7,8 +7,7 @@ from pathlib import Path
 from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
 from ...core.situation.field import DEFAULT_CPUX_ID, DEFAULT_ID
-from ...core.situation.replay import write_replay
-from ...core.situation.signals import read_signals
+from ...core.situation.replay import read_signals, write_replay
 from ...core.text import one_line
 from ..service.live import current_situation
 from .output import print_json

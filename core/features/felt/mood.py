@@ -13,10 +13,6 @@ MIN_DAYS = 3
 _MIN_SECONDS_A_DAY = 30 * MINUTE
 
 
-def first_day_of_window(now: float) -> str:
-    return local_day(now - (WINDOW_DAYS - 1) * DAY)
-
-
 class PostureDays:
     """How many waking seconds went to each posture, on each recent day."""
 
@@ -32,7 +28,7 @@ class PostureDays:
             del self._days[next(iter(self._days))]
 
     def mood(self, now: float, work: Mapping[str, WorkDone]) -> str | None:
-        first, today = first_day_of_window(now), local_day(now)
+        first, today = local_day(now - (WINDOW_DAYS - 1) * DAY), local_day(now)
         days = [
             day
             for day, postures in self._days.items()

@@ -25,12 +25,11 @@ IdleTimer = Callable[[], float]  # seconds since the last input
 
 
 class PresenceSensor:
-    def __init__(self, find_timer: Callable[[], IdleTimer | None] | None = None) -> None:
-        self._find_timer = find_timer or find_idle_timer
+    def __init__(self) -> None:
         self._timer: IdleTimer | None = None
 
     def read(self, now: Moment) -> Iterator[Event]:
-        timer, self._timer = self._timer or self._find_timer(), None  # one that fails is looked for afresh
+        timer, self._timer = self._timer or find_idle_timer(), None  # one that fails is looked for afresh
         if timer is None:
             yield from (absent(topic, _SOURCE, now) for topic in ("input", "attendedness"))
             return

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tidelamp.core import Phrase, Rule, Signal, Situation, reflect
 from tidelamp.core.errors import InputError
 from tidelamp.core.situation.archive import HISTORY_LIMIT, load_situation, save_signals
-from tidelamp.core.situation.signals import parse_signals
+from tidelamp.core.situation.replay import read_signals
 from tidelamp.core.store.database import Store
 
 LOW = {
@@ -58,9 +58,10 @@ def test_the_latest_value_wins_and_intentions_are_listed_once():
     ],
     ids=range(7),
 )
-def test_a_malformed_signal_is_refused_by_line_and_value(line, complaint):
+def test_a_malformed_signal_is_refused_by_line_and_value(tmp_path, line, complaint):
+    (tmp_path / "f").write_bytes(f"{json.dumps(LOW)}\n{line}".encode())
     with pytest.raises(InputError, match=f"f, line 2: .*{re.escape(complaint)}"):
-        list(parse_signals(f"{json.dumps(LOW)}\n{line}".encode(), "f"))
+        list(read_signals(tmp_path / "f"))
 
 
 def test_a_signal_that_is_half_sound_changes_nothing():

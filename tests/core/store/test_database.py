@@ -1,17 +1,24 @@
 import sqlite3
 import stat
+from unittest.mock import patch
 
 import pytest
 
 from support.needs import posix_only
+from tidelamp.core.store import database
 from tidelamp.core.store.database import NewerStoreError, Store, StoreError
 from tidelamp.core.store.schema import MIGRATIONS
+
+
+def open_as_later_release(folders, *migration):
+    with patch.object(database, "MIGRATIONS", (*MIGRATIONS, migration)):
+        return Store(folders.database)
 
 
 def test_a_migration_keeps_the_data_and_counts_up(folders):
     with Store(folders.database) as store:
         store.save_state("kept", [1, "two"])
-    with Store(folders.database, migrations=(*MIGRATIONS, ["ALTER TABLE cycles ADD note TEXT"])) as store:
+    with open_as_later_release(folders, "ALTER TABLE cycles ADD note TEXT") as store:
         assert store.load_state("kept") == [1, "two"]
         assert store.query("SELECT note FROM cycles") == []
         assert store.query("PRAGMA user_version") == [(len(MIGRATIONS) + 1,)]
@@ -20,13 +27,13 @@ def test_a_migration_keeps_the_data_and_counts_up(folders):
 def test_a_migration_that_fails_leaves_the_store_as_it_was(folders):
     Store(folders.database).close()
     with pytest.raises(StoreError):
-        Store(folders.database, migrations=(*MIGRATIONS, ["DROP TABLE cycles", "not SQL"]))
+        open_as_later_release(folders, "DROP TABLE cycles", "not SQL")
     with Store(folders.database) as store:
         assert store.query("SELECT * FROM cycles") == []
 
 
 def test_a_newer_store_is_left_untouched(folders):
-    Store(folders.database, migrations=(*MIGRATIONS, [])).close()
+    open_as_later_release(folders).close()
     before = folders.database.read_bytes()
     with pytest.raises(NewerStoreError, match="upgrade Tidelamp"):
         Store(folders.database)

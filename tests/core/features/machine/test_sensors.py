@@ -10,6 +10,7 @@ from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.engine.sampler import Sampler, Sensor
 from tidelamp.core.features.battery.charge_movement import ChargeMovement
 from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.machine import presence
 from tidelamp.core.features.machine.heat import HeatSensor
 from tidelamp.core.features.machine.lid import lid_state
 from tidelamp.core.features.machine.light import read_light
@@ -131,6 +132,8 @@ def test_the_lid(report, state):
     assert lid_state(report) == state
 
 
-def test_idle_time_becomes_input_and_attendedness():
-    assert values(PresenceSensor(lambda: lambda: 600).read(NOW)) == {"input": 1 / 32, "attendedness": 0.25}
-    assert values(PresenceSensor(lambda: None).read(NOW)) == {"input": "absent", "attendedness": "absent"}
+def test_idle_time_becomes_input_and_attendedness(monkeypatch):
+    monkeypatch.setattr(presence, "find_idle_timer", lambda: lambda: 600)
+    assert values(PresenceSensor().read(NOW)) == {"input": 1 / 32, "attendedness": 0.25}
+    monkeypatch.setattr(presence, "find_idle_timer", lambda: None)
+    assert values(PresenceSensor().read(NOW)) == {"input": "absent", "attendedness": "absent"}
