@@ -1,11 +1,13 @@
 """Times are seconds since the epoch inside, ISO 8601 UTC in data, and local in text for people."""
 
+import sys
 import time
 
 MINUTE = 60
 HOUR = 3600
 DAY = 86400
 CLOCK_SKEW = 2 * MINUTE  # a time less far ahead than this is another machine's "now", not the future
+WRONG_CLOCK_LEAP = 300 * DAY  # a longer leap says more about the clock than about the time that has passed
 
 
 def iso_utc(when: float) -> str:
@@ -47,3 +49,13 @@ def span_in_words(seconds: float) -> str:
 
 def ago_in_words(seconds: float) -> str:
     return "just now" if seconds < MINUTE else f"{span_in_words(seconds)} ago"
+
+
+def reread_time_zone() -> None:
+    """The C library keeps the one that it first read. On Windows Python does not offer the call."""
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.cdll.ucrtbase._tzset()
+    else:
+        time.tzset()

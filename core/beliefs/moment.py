@@ -6,12 +6,11 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..times import DAY, MINUTE
+from ..times import MINUTE, WRONG_CLOCK_LEAP
 
 _LONGEST_WAKING_GAP = 90  # seconds; far over the sampling period, so the process cannot have been running
 _NOTICEABLE_SLEEP = 5
 _NOTICEABLE_STEP = MINUTE
-_LONGEST_MEASURE = 300 * DAY  # a virtual machine's steady clock can leap with its calendar
 
 
 class Moment(NamedTuple):
@@ -28,7 +27,8 @@ class Moment(NamedTuple):
     def measured_since(self, earlier: "Moment") -> float | None:
         """Real seconds, if they can be known. Without `boot`, both must come from one `Timekeeper`."""
         seconds = self.uptime - earlier.uptime if self.boot else self.steady - earlier.steady
-        return seconds if self.boot == earlier.boot and 0 <= seconds < _LONGEST_MEASURE else None
+        # A virtual machine's steady clock can leap with its calendar.
+        return seconds if self.boot == earlier.boot and 0 <= seconds < WRONG_CLOCK_LEAP else None
 
     def clock_was_set_since(self, earlier: "Moment") -> bool:
         seconds = self.measured_since(earlier)

@@ -16,7 +16,7 @@ from ..situation.signals import Signal
 from ..store.database import DAMAGE, Store
 from ..store.settings import Settings
 from ..store.settings_file import WatchedSettings
-from ..time_zone import reread_time_zone
+from ..times import reread_time_zone
 from .alerts import Addition, Alert, Condition, Hold, Quiet
 from .authority import Authority, Decision
 from .chronology import BURST, DECIDED, FAILED, Announcement, Chronology, ChronologyEntry

@@ -12,13 +12,12 @@ from typing import NamedTuple
 from ...files import write_atomically
 from ...folders import make_private_folder
 from ...json_input import parse_json
-from ...times import DAY
+from ...times import DAY, WRONG_CLOCK_LEAP
 from ..workspaces.workspace import Workspace
 from .entries import Pulse, format_entry, parse_line
 from .pulse_queue import LANDED_RECORDS, PulseQueue
 
 KEPT_SECONDS = 30 * DAY
-_WRONG_CLOCK_SECONDS = 300 * DAY  # a longer leap says more about the clock than about a copy's age
 
 
 class PulseCopy(NamedTuple):
@@ -35,7 +34,7 @@ class PulseCopy(NamedTuple):
         return parse_line(self.line)
 
     def is_recent(self, now: float) -> bool:
-        return not KEPT_SECONDS < now - self.made_at < _WRONG_CLOCK_SECONDS
+        return not KEPT_SECONDS < now - self.made_at < WRONG_CLOCK_LEAP
 
 
 def copies_file(queue: PulseQueue, workspace: Workspace) -> Path:
@@ -81,7 +80,7 @@ def _expired_count(copies: list[PulseCopy]) -> int:
     """Age is the sum of the steps from each copy to the next, none of which counts for more than a day."""
     age = 0.0
     for newer_count, (later, copy) in enumerate(pairwise(reversed(copies)), start=1):
-        if 0 < (step := later.made_at - copy.made_at) < _WRONG_CLOCK_SECONDS:
+        if 0 < (step := later.made_at - copy.made_at) < WRONG_CLOCK_LEAP:
             age += min(step, DAY)
         is_old = age > KEPT_SECONDS and abs(copies[-1].made_at - copy.made_at) > KEPT_SECONDS
         if is_old and newer_count >= LANDED_RECORDS:

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 from ...errors import InputError, describe
 from ...files import change_stamp
 from ...store.database import DAMAGE
-from ...times import DAY
+from ...times import DAY, WRONG_CLOCK_LEAP
 from .schedules import TRIGGER_PREFIX, Schedule, ScheduleFolder, names_in
 
-# A step back or a leap forward beyond these is a clock that is wrong, or was.
-_LONGEST_STEP_BACK, _LONGEST_ABSENCE = DAY, 300 * DAY
+_LONGEST_STEP_BACK = DAY  # a longer one is a clock that is wrong, or was
 _LEFT_KEY = ".left"  # no reminder's name begins with a dot
 _LEFT_MARKS = 4
 
@@ -114,4 +113,4 @@ class Scheduler:
 
 
 def _leads_to(mark: float, now: float) -> bool:
-    return -_LONGEST_STEP_BACK <= now - mark <= _LONGEST_ABSENCE
+    return -_LONGEST_STEP_BACK <= now - mark <= WRONG_CLOCK_LEAP
