@@ -17,9 +17,10 @@ from tidelamp.core.features.history.erase import erase, strangers
 from tidelamp.core.features.history.moving import folders as moving
 from tidelamp.core.features.history.moving.files import FileMerge
 from tidelamp.core.features.journal.journal import read_pulses
+from tidelamp.core.features.journal.landing import land_waiting_pulses
 from tidelamp.core.features.journal.losses import loss_problem
 from tidelamp.core.features.journal.pulse_queue import PulseQueue, QueuedPulse
-from tidelamp.core.features.journal.pulses import land_waiting_pulses, log_pulse
+from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.undo import undo_last_pulse
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.folders import Folders

@@ -7,12 +7,13 @@ import time
 from ...core.errors import InputError
 from ...core.features.catalogue import load_settings, require_settings
 from ...core.features.journal.entries import clean_note
+from ...core.features.journal.landing import land_waiting_pulses
 from ...core.features.journal.last_sample import save_sample
 from ...core.features.journal.pulse_queue import PulseQueue
-from ...core.features.journal.pulses import land_waiting_pulses, log_pulse
+from ...core.features.journal.pulses import log_pulse
 from ...core.features.journal.reading import Reading
+from ...core.features.journal.records import read_records
 from ...core.features.journal.settings import coherence_of
-from ...core.features.journal.views import read_records, unavailable_problem
 from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
 from ...core.features.workspaces.workspace import Workspace
@@ -66,7 +67,7 @@ def _sample(
     folders: Folders, workspace: Workspace, settings: Settings, options: argparse.Namespace
 ) -> tuple[Reading, list[str]]:
     if not workspace.is_available():
-        raise InputError(f"{unavailable_problem(workspace)}; bring it back, or name another folder")
+        raise InputError(f"{workspace.why_unavailable()}; bring it back, or name another folder")
     land_waiting_pulses(folders)
     scan, now = _fresh_scan(folders, workspace, options), time.time()
     records = read_records(workspace, now)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from ...core.errors import InputError, TidelampError, describe
 from ...core.features.journal.entries import Pulse
+from ...core.features.journal.listing import find_pulses
 from ...core.features.journal.losses import loss_problem, lost_pulses
 from ...core.features.journal.pulse_words import describer
-from ...core.features.journal.pulses import find_pulses
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace
 from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders

@@ -138,7 +138,7 @@ def _has_pulses(workspace: Workspace) -> bool:
 
 def _list(folders: Folders, *, as_json: bool) -> None:
     # `pulse` and `log` load this module too.
-    from ...core.features.journal.pulses import land_waiting_pulses
+    from ...core.features.journal.landing import land_waiting_pulses
     from ...core.features.journal.watcher import JournalWatcher
     from ...core.features.workspaces.watcher import look_at_workspaces
 

@@ -3,7 +3,7 @@
 from ...core.errors import TidelampError, describe
 from ...core.features.agents.intake import drain
 from ...core.features.cycle.colours import cycle_hex
-from ...core.features.journal.pulses import land_waiting_pulses
+from ...core.features.journal.landing import land_waiting_pulses
 from ...core.folders import Folders
 from ...core.store.database import Store
 from ..service.client import ask

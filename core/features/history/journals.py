@@ -12,7 +12,6 @@ from ...store.database import Store
 from ..journal.entries import Pulse
 from ..journal.journal import JournalReader
 from ..journal.pulse_queue import PulseQueue
-from ..journal.views import unavailable_problem
 from ..workspaces.workspace import workspace_at
 from ..workspaces.workspaces import JOURNAL, Workspaces
 
@@ -42,7 +41,7 @@ class Journals:
             if workspace.has_files_in_reach():
                 owners[workspace.journal] = workspace.path
             else:
-                self.problems.append(f"{unavailable_problem(workspace)}, so its pulses are left out")
+                self.problems.append(f"{workspace.why_unavailable()}, so its pulses are left out")
         seen = {real_path(journal) for journal in owners}
         for journal, owner in self._unlisted():
             if (real := real_path(journal)) not in seen:
@@ -58,7 +57,7 @@ class Journals:
         for path in sorted(self._removed - {each.path for each in self.workspaces}):
             for workspace in (workspace_at(self._folders, path, private) for private in (False, True)):
                 if workspace.is_stalled() and not workspace.private:
-                    self.problems.append(f"{unavailable_problem(workspace)}, so its pulses are left out")
+                    self.problems.append(f"{workspace.why_unavailable()}, so its pulses are left out")
                 elif is_true_of(workspace.journal, os.path.isfile):
                     yield workspace.journal, path
         data, name = self._folders.data, "/".join(JOURNAL)

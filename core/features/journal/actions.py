@@ -11,8 +11,9 @@ from ..workspaces.state import WorkspacesState
 from ..workspaces.workspace import Workspace
 from ..workspaces.workspaces import Workspaces
 from .asking import ask_for_note
+from .listing import pulses_of_day_as_text
 from .losses import leave_out, restore_pulses
-from .pulses import log_pulse, pulses_of_day_as_text
+from .pulses import log_pulse
 from .undo import undo_last_pulse
 
 

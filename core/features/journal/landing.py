@@ -1,8 +1,12 @@
-"""Getting a queued pulse into its journal exactly once, wherever a crash falls. Hold the workspace's lock."""
+"""Getting a queued pulse into its journal exactly once, wherever a crash falls.
+
+Hold the workspace's lock for `land` and `land_waiting`.
+"""
 
 from contextlib import suppress
 
 from ...errors import TidelampError
+from ...folders import Folders
 from ..workspaces.workspace import Workspace
 from .copies import load_copies, save_copies
 from .entries import format_entry
@@ -17,11 +21,12 @@ from .journal_edits import (
 from .last_sample import read_last_sample, save_sample
 from .pulse_queue import PulseQueue, QueuedPulse
 from .reading import Reading
-from .settings import CoherenceSettings
+from .records import read_records
+from .settings import CoherenceSettings, load_coherence
 from .shared_marks import add_mark
-from .views import read_records, unavailable_problem
 
 _TRIES = 3  # against programs that replace the journal just as it is written to
+_IN_PASSING_SECONDS = 0.3
 
 
 def land(
@@ -30,7 +35,7 @@ def land(
     """Return warnings once it is in the journal, whose lock is awaited for `seconds`."""
     workspace = pulse.workspace
     if not workspace.has_files_in_reach():
-        raise TidelampError(unavailable_problem(workspace))
+        raise TidelampError(workspace.why_unavailable())
     for _ in range(_TRIES):
         with suppress(JournalReplacedError), open_for_append(workspace, seconds) as journal:
             reading = pulse.reading or _belated_reading(pulse, settings)
@@ -72,9 +77,15 @@ def land_waiting(queue: PulseQueue, settings: CoherenceSettings, workspace: Work
     return landed
 
 
-def require_reach(workspace: Workspace) -> None:
-    if not workspace.has_files_in_reach():
-        raise TidelampError(f"{unavailable_problem(workspace)}; bring it back to see its pulses")
+def land_waiting_pulses(folders: Folders, besides: Workspace | None = None) -> int:
+    """Land the kept pulses whose journals can be written again, and return how many. It never raises."""
+    queue, landed = PulseQueue(folders), 0
+    for workspace in dict.fromkeys(pulse.workspace for pulse in queue.waiting()):
+        if (besides is None or workspace.path != besides.path) and workspace.has_files_in_reach():
+            with suppress(OSError, TidelampError), queue.locked(workspace, _IN_PASSING_SECONDS):
+                settings = load_coherence(folders)
+                landed += land_waiting(queue, settings, workspace, _IN_PASSING_SECONDS)
+    return landed
 
 
 def _belated_reading(pulse: QueuedPulse, settings: CoherenceSettings) -> Reading:

@@ -15,7 +15,6 @@ from .branches import committed_journals
 from .copies import PulseCopy, load_copies, save_copies
 from .journal import JournalReader
 from .journal_edits import append_lines, open_for_append
-from .landing import require_reach
 from .matching import match_copies
 from .pulse_queue import LOCK_SECONDS, PulseQueue
 from .shared_marks import mark_of, read_marks
@@ -23,7 +22,7 @@ from .shared_marks import mark_of, read_marks
 
 def lost_pulses(folders: Folders, workspace: Workspace, now: float) -> list[PulseCopy]:
     """In the order of logging. A journal that cannot be read just now raises, for that is no loss."""
-    require_reach(workspace)
+    workspace.require_reach()
     copies = load_copies(PulseQueue(folders), workspace)
     return unless_stalled(workspace.journal, lambda: _lost_among(copies, workspace, now))
 
@@ -109,7 +108,7 @@ def restore_pulses(
     folders: Folders, workspace: Workspace, now: float, names: Collection[str] | None = None
 ) -> list[PulseCopy]:
     """Append the lost pulses, or those of them that are named, and return them."""
-    require_reach(workspace)
+    workspace.require_reach()
     queue = PulseQueue(folders)
     with queue.locked(workspace, LOCK_SECONDS):
         lost = [copy for copy in lost_pulses(folders, workspace, now) if names is None or copy.name in names]

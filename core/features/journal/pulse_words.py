@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
 
 from ...errors import TidelampError
 from ...git.work import NEAR_SECONDS, Checkout, OwnCommit, commit_before
@@ -17,23 +16,23 @@ def note_or_commit(pulse: Pulse, commits: Sequence[OwnCommit]) -> str:
 
 def describer(workspace: Workspace) -> Callable[[Pulse], str]:
     """For pulses that come oldest first. Git is asked once, when the first without a note does."""
-    earliest: list[float] = []
-
-    @cache
-    def commits() -> list[OwnCommit]:
-        with suppress(TidelampError, OSError):
-            if (
-                not workspace.is_default
-                and workspace.is_available()
-                and (checkout := Checkout.at(workspace.path))
-            ):
-                return checkout.own_commits(earliest[0] - NEAR_SECONDS)
-        return []
+    commits: list[OwnCommit] | None = None
 
     def describe(pulse: Pulse) -> str:
-        if pulse.note:
-            return pulse.note
-        earliest[:] = earliest or [pulse.time]
-        return note_or_commit(pulse, commits())
+        nonlocal commits
+        if commits is None and not pulse.note:
+            commits = _own_commits(workspace, pulse.time - NEAR_SECONDS)
+        return note_or_commit(pulse, commits or ())
 
     return describe
+
+
+def _own_commits(workspace: Workspace, since: float) -> list[OwnCommit]:
+    with suppress(TidelampError, OSError):
+        if (
+            not workspace.is_default
+            and workspace.is_available()
+            and (checkout := Checkout.at(workspace.path))
+        ):
+            return checkout.own_commits(since)
+    return []

@@ -15,7 +15,7 @@ from .entries import Pulse, format_entry, parse_pulse
 from .journal import JournalReader, UnparsedPulse
 from .journal_edits import JournalReplacedError, append_lines, holds_at_offset, open_for_append
 from .journal_lock import is_still_named, locked_journal
-from .landing import land_waiting, require_reach
+from .landing import land_waiting
 from .last_sample import read_last_sample
 from .line_removal import find_line, remove_line
 from .matching import match_copies
@@ -33,7 +33,7 @@ def undo_last_pulse(folders: Folders, workspace: Workspace, now: float) -> Pulse
             land_waiting(queue, settings, workspace, LOCK_SECONDS)
         if waiting := queue.waiting(workspace):
             return _undo_waiting(queue, waiting[-1], now)
-        require_reach(workspace)
+        workspace.require_reach()
         if not os.path.lexists(workspace.journal):
             raise _nothing_to_undo(workspace)
         with locked_journal(workspace.journal, os.O_RDWR, LOCK_SECONDS) as journal:
@@ -147,7 +147,7 @@ def redo_pulse(folders: Folders, workspace: Workspace, now: float) -> tuple[Puls
             if in_reach:
                 land_waiting(queue, settings, workspace, LOCK_SECONDS)
         else:
-            require_reach(workspace)
+            workspace.require_reach()
             if not is_back:
                 with open_for_append(workspace, LOCK_SECONDS) as journal:
                     append_lines(workspace, journal, [undone.line])

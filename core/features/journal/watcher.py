@@ -8,10 +8,11 @@ from ...folders import Folders
 from ...stalls import StalledError, unless_stalled
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.state import WorkspacesState, WorkspaceStatus
+from .landing import land_waiting_pulses
 from .pulse_queue import PulseQueue, of_workspace
-from .pulses import land_waiting_pulses
+from .records import OUT_OF_REACH, JournalAndSample, read_records
 from .settings import CoherenceSettings
-from .views import OUT_OF_REACH, JournalAndSample, WorkspaceView, build_view, read_records
+from .views import WorkspaceView, build_view
 
 
 class _Read(NamedTuple):

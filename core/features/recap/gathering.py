@@ -17,7 +17,7 @@ from ...store.database import Store
 from ...times import CLOCK_SKEW, DAY, local_day, start_of_day
 from ..agents.project_days import ProjectDay, project_days
 from ..journal.entries import Pulse
-from ..journal.pulses import find_pulses
+from ..journal.listing import find_pulses
 from ..workspaces.workspace import OWN_FILES, Workspace
 from ..workspaces.workspaces import Workspaces
 from .agent_time import is_project_of, seconds_by_project

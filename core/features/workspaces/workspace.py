@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...errors import TidelampError
 from ...folders import Folders
-from ...stalls import answers, is_true_of
+from ...stalls import StalledError, answers, is_true_of
 from ...text import one_line
 from .private_homes import key_of, private_home
 from .stored_paths import is_folder, path_fields, path_from_fields, readable
@@ -42,6 +43,13 @@ class Workspace(NamedTuple):
 
     def has_files_in_reach(self) -> bool:
         return self.private or self.is_available()
+
+    def why_unavailable(self) -> str:
+        return str(StalledError(self.path)) if self.is_stalled() else f"{self.path} is missing or not mounted"
+
+    def require_reach(self) -> None:
+        if not self.has_files_in_reach():
+            raise TidelampError(f"{self.why_unavailable()}; bring it back to see its pulses")
 
 
 def workspace_at(folders: Folders, path: Path, private: bool = False, is_mount: bool = False) -> Workspace:

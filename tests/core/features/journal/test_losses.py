@@ -50,7 +50,7 @@ def test_a_save_during_the_append_does_not_cost_the_pulse(
 
     monkeypatch.setattr(landing, "write_append", write_then_save)
     assert (log("raced").waiting, notes(workspace)) == (is_kept, [] if is_kept else ["raced"])
-    pulses.land_waiting_pulses(folders)
+    landing.land_waiting_pulses(folders)
     assert notes(workspace) == ["raced"]
 
 
@@ -69,7 +69,7 @@ def test_a_kept_pulse_can_be_undone_and_redone(folders, workspace, log):
     undo_last_pulse(folders, workspace, NOW)
     assert redo_pulse(folders, workspace, NOW)[1]
     workspace.path.mkdir()
-    pulses.land_waiting_pulses(folders)
+    landing.land_waiting_pulses(folders)
     assert notes(workspace) == ["kept"]
 
 

@@ -9,13 +9,11 @@ from support.journals import NOW, entry, touch, write_journal
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.journal import landing, pulses
 from tidelamp.core.features.journal.journal import read_pulses
+from tidelamp.core.features.journal.landing import land_waiting_pulses
 from tidelamp.core.features.journal.last_sample import read_last_sample
+from tidelamp.core.features.journal.listing import find_pulses, pulses_of_day_as_text
 from tidelamp.core.features.journal.pulse_queue import PulseQueue
-from tidelamp.core.features.journal.pulses import (
-    land_waiting_pulses,
-    log_pulse,
-    pulses_of_day_as_text,
-)
+from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.undo import undo_last_pulse
 from tidelamp.core.features.workspaces.saved_scans import save_scan
 from tidelamp.core.features.workspaces.scan import Scan
@@ -163,7 +161,7 @@ def test_a_damaged_last_sample_is_ignored_with_a_warning(workspace, log, junk):
 def test_a_queue_file_that_cannot_be_read_is_reported_and_left(folders, workspace, junk):
     touch(folders.data, "pulses/waiting/1.json")
     (folders.data / "pulses/waiting/1.json").write_bytes(junk)
-    assert "1.json" in pulses.find_pulses(folders, workspace, NOW, bool)[1][0]
+    assert "1.json" in find_pulses(folders, workspace, NOW, bool)[1][0]
     assert (folders.data / "pulses/waiting/1.json").read_bytes() == junk
 
 

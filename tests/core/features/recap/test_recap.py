@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from support.git import Repository
 from support.needs import posix_only
 from support.week import EXPECTED, FIRST_DAY, Week, at
-from tidelamp.core.features.journal.pulses import pulses_of_day_as_text
+from tidelamp.core.features.journal.listing import pulses_of_day_as_text
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.git import work
 from tidelamp.core.times import iso_utc
