@@ -73,6 +73,16 @@ def test_a_choice_comes_back_unchanged(desktop, ask, key, chosen):
     assert answer.result(20) == chosen
 
 
+def test_the_last_of_a_whole_menu_of_choices_is_in_sight(desktop, ask):
+    answer = ask(dialogs.ask_choice, "", [f"Row {number}" for number in range(1, 11)])
+    if dialogs.is_installed("zenity"):  # the others size themselves
+        window = ("search", "--onlyvisible", "--name", "^Asking")
+        lines = desktop.run("xdotool", *window, "getwindowgeometry", "--shell").stdout.split()
+        assert int(dict(line.split("=") for line in lines)["HEIGHT"]) >= 400
+    dialogs.close_dialogs()
+    assert answer.result(20) is None
+
+
 @pytest.mark.parametrize(("key", "agreed"), [("Return", True), ("Escape", False)])
 def test_a_question_is_answered(desktop, ask, key, agreed):
     answer = ask(dialogs.ask_yes_no, f"{HOSTILE}\n\nSecond paragraph", "Start at login", "Not now")

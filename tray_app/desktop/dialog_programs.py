@@ -33,7 +33,7 @@ class DialogCommand(Declaration):
     pressed_other: Callable[[Finished], bool] = lambda _: False
 
 
-_CHOICE_LAYOUT = ("--column=", "--width=560", "--height=260")
+_FRAME_PIXELS, _ROW_PIXELS, _TALLEST = 150, 30, 680  # the last fits a small laptop's screen
 OUR_CANCEL_CODE = 3  # in our own scripts; their interpreters exit with 1 on an error
 
 
@@ -45,7 +45,7 @@ def zenity(dialog: Dialog) -> DialogCommand:
     options = {
         "text": ["--entry", "--width=460", f"--text={prompt}", *further],
         # No radio list: there a click on a label highlights the row but does not choose it.
-        "choice": ["--list", "--hide-header", *_CHOICE_LAYOUT, f"--text={markup}"],
+        "choice": ["--list", "--hide-header", *_choice_layout(dialog), f"--text={markup}"],
         "folder": ["--file-selection", "--directory"],
         "question": ["--question", "--no-markup", "--width=460", f"--text={dialog.text}", *buttons],
         "report": ["--text-info", "--width=760", "--height=520", "--font=monospace 10"],
@@ -55,6 +55,12 @@ def zenity(dialog: Dialog) -> DialogCommand:
     return DialogCommand(
         command, _zenity_cancel, stdin, None, lambda done: done.code == 1 and bool(done.output)
     )
+
+
+def _choice_layout(dialog: Dialog) -> list[str]:
+    """Left alone, zenity shows a few rows and scrolls the rest."""
+    rows = len(dialog.other.splitlines()) + len(dialog.text.splitlines())
+    return ["--column=", "--width=560", f"--height={min(_FRAME_PIXELS + _ROW_PIXELS * rows, _TALLEST)}"]
 
 
 def _zenity_cancel(finished: Finished) -> bool:

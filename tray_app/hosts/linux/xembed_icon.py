@@ -13,7 +13,7 @@ from Xlib import X
 from Xlib.error import XError
 
 from ....core.engine.view import View
-from ....icons.draw import draw_icon
+from ....icons.draw import as_drawn, draw_icon
 from ...desktop.markup import plain_lines
 from ..base import TITLE
 
@@ -25,6 +25,7 @@ class XEmbedIcon(_PystrayIcon):
         super().__init__("tidelamp", title=TITLE)
         self._clicked = clicked
         self._view: View | None = None
+        self._size = 0  # as last drawn; until then, the first Expose is still to come
         self._thread = threading.current_thread()
         self._display.set_error_handler(lambda *_: None)
         self._window.change_attributes(
@@ -43,7 +44,7 @@ class XEmbedIcon(_PystrayIcon):
         before, self._view = self._view, view
         if before is None or view.tooltip != before.tooltip:
             self._set_name(plain_lines(view.tooltip))
-        if before and view.icon != before.icon:
+        if before and self._size and as_drawn(view.icon, self._size) != as_drawn(before.icon, self._size):
             self._draw()
         self._display.flush()
         while self._display.pending_events():
@@ -68,6 +69,7 @@ class XEmbedIcon(_PystrayIcon):
         size = min(area.width, area.height)
         if self._view is None or size < 8:
             return
+        self._size = size
         icon = draw_icon(self._view.icon, size)
         picture = self._background(area.width, area.height)
         picture.paste(icon, ((area.width - size) // 2, (area.height - size) // 2), icon)
