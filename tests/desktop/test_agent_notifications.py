@@ -1,6 +1,8 @@
 """Agents' notifications in a real dunst, from the real hook."""
 
+import json
 import subprocess
+import time
 
 import pytest
 
@@ -30,3 +32,28 @@ def test_two_requests_are_one_notification_which_goes_with_an_answer_and_a_kill(
         assert displayed() == 1
         agent.kill()
         wait_for(lambda: displayed() == 0)
+
+
+def test_an_answer_rewords_a_merged_notification_and_brings_no_closed_one_back(user):
+    def answer(project, times):
+        user.run("hook", input=payload("PostToolUse", session_id=project))
+        wait_for(lambda: user.run("why").stdout.count("Decided to list only") == times)
+
+    def closed_bodies():
+        time.sleep(1)  # it is sent just after it is decided
+        desktop.run("dunstctl", "close-all")
+        [history] = json.loads(desktop.run("dunstctl", "history").stdout)["data"]
+        return [each["body"]["data"] for each in history]
+
+    user.folders.data.mkdir(parents=True)
+    (user.folders.data / "welcomed").touch()
+    for project in ("one", "two", "three"):
+        user.run("hook", input=payload("PermissionRequest", session_id=project, cwd=f"/{project}"))
+    with private_desktop("xfce") as desktop:
+        desktop.start("tidelamp")
+        wait_for(lambda: "3 agents need you" in user.run("why").stdout)
+        answer("one", 1)
+        left = ["Claude Code needs approval in two\nClaude Code needs approval in three"]
+        assert closed_bodies() == left
+        answer("two", 2)
+        assert closed_bodies() == left

@@ -40,9 +40,13 @@ class Limit(NamedTuple):
         unit, word = (DAY, "day") if seconds >= DAY else (HOUR, "hour") if seconds >= HOUR else (60, "minute")
         return f"{seconds / unit:.0f}-{word} limit"
 
+    @property
+    def use_in_words(self) -> str:
+        return f"{self.name} {'reached' if self.hit else f'{self.used:.0%}'}"
+
     def in_words(self, now: float) -> str:
         parts = (
-            f"{self.name} {'reached' if self.hit else f'{self.used:.0%}'}",
+            self.use_in_words,
             f"at this pace gone by {local_clock(self.gone_at, now)}" if self.gone_at else "",
             f"resets {local_clock(self.resets_at, now)}" if self.resets_at else "",
         )

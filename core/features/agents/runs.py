@@ -64,9 +64,14 @@ class Run(NamedTuple):
         return self.reason in (Reason.APPROVAL, Reason.QUESTION)
 
     @property
+    def seems_stuck(self) -> bool:
+        """A request is the more urgent news, and Esc has ended the loop."""
+        return bool(self.stuck) and not self.is_blocked and self.state is not RunState.INTERRUPTED
+
+    @property
     def needs_user(self) -> bool:
         """An interrupted run does not: it was the user who stopped it."""
-        return self.state is RunState.WAITING or bool(self.stuck)
+        return self.state is RunState.WAITING or self.seems_stuck
 
 
 class Runs:
@@ -153,7 +158,7 @@ def _run_at(session: Session, now: float, *, alive: bool, unseen: bool) -> Run:
 def _urgency(run: Run) -> tuple[float, ...]:
     reason = list(Reason).index(run.reason) if run.reason else len(Reason)
     at_rest = (run.state is not RunState.WORKING) + (run.state is RunState.IDLE)
-    return not run.is_blocked, not run.stuck, reason, at_rest, run.since
+    return not run.is_blocked, not run.seems_stuck, reason, at_rest, run.since
 
 
 def _why_stuck(calls: tuple[tuple[str, bool], ...]) -> str | None:

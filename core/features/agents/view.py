@@ -24,11 +24,10 @@ def headline(snapshot: Snapshot) -> str:
     busy = [run for run in state.runs if run.state is not RunState.IDLE]
     others = Counter(_word(run) for run in busy[1:])
     fullest = max(state.limits, key=lambda limit: limit.used, default=None)
-    is_near = fullest and fullest.used >= NEAR
     return joined(
         _line(busy[0], snapshot.now) if busy else None,
         *(f"{count} {'more ' * (word == _word(busy[0]))}{word}" for word, count in others.items()),
-        f"{fullest.title}'s {fullest.name} {fullest.used:.0%}" if fullest and is_near else None,
+        f"{fullest.title}'s {fullest.use_in_words}" if fullest and fullest.used >= NEAR else None,
     )
 
 
@@ -41,9 +40,9 @@ def details(snapshot: Snapshot) -> Iterator[Item]:
         is_own = run.rate_limit_used is not None and run.agent not in with_limits
         limit = f"rate limit {run.rate_limit_used:.0%} used" if is_own else None
         twin = run.id if places[run.agent, place_of(run)] > 1 else None
-        yield Item(
-            f"run {run.id}", joined(_line(run, snapshot.now), context, limit, twin), Action("go", run.id)
-        )
+        is_all_said = len(state.runs) == 1 and run.state is not RunState.IDLE  # by the headline
+        line = "Go to its terminal" if is_all_said else _line(run, snapshot.now)
+        yield Item(f"run {run.id}", joined(line, context, limit, twin), Action("go", run.id))
     for each in state.limits:
         yield Item(f"limit {each.agent} {each.minutes}", f"{each.title}: {each.in_words(snapshot.now)}")
 
@@ -76,13 +75,13 @@ def _times(values: object, *names: str) -> Json:
 
 
 def _word(run: Run) -> str:
-    if run.stuck and not run.is_blocked:
+    if run.seems_stuck:
         return "stuck"
     return WANTS[run.reason] if run.reason and not run.is_blocked else run.state
 
 
 def _line(run: Run, now: float) -> str:
-    if run.stuck and not run.is_blocked:
+    if run.stuck and run.seems_stuck:
         return f"{doing_in_words(run, 'seems stuck')}: {one_line(run.stuck, 80)}"
     doing = WANTS[run.reason] if run.reason else _DOING[run.state]
     span = span_in_words(now - run.since)

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from ....core.dbus import DAEMON, Address, Body, DbusConnection, DbusError, Variant
 from ....core.engine.menu import Action
+from ....core.engine.rewording import Rewording
 from ....core.errors import TidelampError, describe
 from ....core.text import one_line
 from ....icons.draw import draw_icon
@@ -42,6 +43,8 @@ class Notifications:
             pixels = draw_icon(icon, _ICON_SIZE).tobytes()
             hints["image-data"] = ("(iiibiiay)", (_ICON_SIZE, _ICON_SIZE, _ICON_SIZE * 4, True, 8, 4, pixels))
         with self._lock:
+            if isinstance(notification.notice, Rewording) and not self._id_of(key):
+                return
             try:
                 bus = self._bus or self._connect()
                 able = _capabilities(bus)

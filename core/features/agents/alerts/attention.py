@@ -5,6 +5,7 @@ from typing import Any
 
 from ....beliefs.notable import NotableEvent, at_or_below
 from ....engine.feature import Context
+from ....engine.rewording import CAN_REWORD
 from ....engine.snapshot import Snapshot
 from ....times import MINUTE
 from ...machine.presence import AWAY_BELOW
@@ -13,7 +14,7 @@ from ..sessions import SessionKey
 from ..terminals.focus import FocusWatch
 from ..terminals.whereabouts import Whereabouts
 from ..wording import need_in_words
-from .for_needs import ASKED, FINISHED, RETURNED, switch_for
+from .for_needs import ASKED, FINISHED, RETURNED, fewer_since, switch_for
 
 GATHER_SECONDS = 1  # for others that come at once, and for an answer that needs no user
 _FOCUS_PATIENCE_SECONDS = 2.5
@@ -30,6 +31,7 @@ class Attention:
         self._focus = FocusWatch(lambda: self._wake(()))
         self._told: dict[tuple[str, str, float], str] = {}  # by agent, session and time: the occasion
         self._known: dict[str, SessionKey] = {}  # by the need's key
+        self._named: dict[str, set[str]] = {}  # by occasion: the keys of the needs in its notification
         self._left_at: float | None = None
 
     def unseen(self) -> set[SessionKey]:
@@ -69,7 +71,9 @@ class Attention:
         else:
             self._tell_when_gathered(fresh, snapshot)
             self._follow_focus(needs, whereabouts, _is_there(snapshot))
-        return tuple(need._replace(told_by=self._told.get(_identity(need), "")) for need in needs)
+        needs = tuple(need._replace(told_by=self._told.get(_identity(need), "")) for need in needs)
+        self._reword_for(needs)
+        return needs
 
     def saved(self) -> list[list[str | float]]:
         return [[*key] for key in self._told]
@@ -116,6 +120,14 @@ class Attention:
         self.due_at = min(
             (ready_at(need) for need in needs if _identity(need) not in self._told), default=None
         )
+
+    def _reword_for(self, needs: Sequence[Need]) -> None:
+        for occasion in (ASKED, FINISHED, RETURNED):
+            named = {need.key for need in needs if need.told_by == occasion}
+            if CAN_REWORD and named and named < self._named.get(occasion, named):
+                text = "A notification, if it still shows, names an agent that no longer needs you."
+                self._notice(NotableEvent(fewer_since(occasion), text))
+            self._named[occasion] = named
 
     def _tell(self, occasion: str, needs: Sequence[Need]) -> None:
         if needs:

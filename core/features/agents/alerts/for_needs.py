@@ -1,7 +1,10 @@
 """Notifications for what agents want. `attention` decides when, and which needs each one names."""
 
+from functools import partial
+
 from ....engine.alerts import Alert, Details, Notice
 from ....engine.menu import Action
+from ....engine.rewording import Rewording
 from ....engine.snapshot import Snapshot
 from ....store.settings import Setting
 from ....text import count_of, one_line
@@ -16,6 +19,7 @@ FINISHED = "an agent finished"
 RETURNED = "the user came back to agents"
 
 _MOST_LINES = 5
+_REWORD = "list only the agents that still need you"
 
 WAITING_SWITCH = Setting(
     "alerts.agent_waiting",
@@ -37,19 +41,29 @@ def switch_for(need: Need) -> Setting[bool]:
     return WAITING_SWITCH if need.blocks else FINISHED_SWITCH
 
 
-def _alert(name: str, aim: str, occasion: str, switch: Setting[bool] | None, title: str = "") -> Alert:
+def fewer_since(occasion: str) -> str:
+    """The occasion on which the notification for another has come to name too many."""
+    return f"fewer remain since {occasion}"
+
+
+def _alerts(name: str, aim: str, occasion: str, switch: Setting[bool] | None, title: str = "") -> list[Alert]:
     def told(snapshot: Snapshot) -> list[Need]:
         return [need for need in snapshot.of(AgentsState).needs if need.told_by == occasion]
 
-    return Alert(
-        name,
-        aim,
-        notice=lambda snapshot, _: _notice(told(snapshot), title),
-        switch=switch,
-        occasion=occasion,
-        waits_for_quiet_to_end=False,
-        stands=lambda snapshot, _: bool(told(snapshot)),
-    )
+    def notice(snapshot: Snapshot, _: Details) -> Notice:
+        return _notice(told(snapshot), title)
+
+    def reworded(snapshot: Snapshot, details: Details) -> Notice:
+        return Rewording(*notice(snapshot, details))
+
+    def stands(snapshot: Snapshot, _: Details) -> bool:
+        return bool(told(snapshot))
+
+    alert = partial(Alert, name, switch=switch, waits_for_quiet_to_end=False, stands=stands)
+    return [
+        alert(aim, notice=notice, occasion=occasion),
+        alert(_REWORD, notice=reworded, occasion=fewer_since(occasion), rule_name=f"reword_{name}"),
+    ]
 
 
 def _notice(needs: list[Need], title: str) -> Notice:
@@ -75,9 +89,9 @@ def _attention_notice(_: Snapshot, details: Details) -> Notice:
 PARTS = (
     WAITING_SWITCH,
     FINISHED_SWITCH,
-    _alert("say_agent_waits", "say that an agent waits for you", ASKED, WAITING_SWITCH),
-    _alert("say_agent_finished", "say that an agent's turn has ended", FINISHED, FINISHED_SWITCH),
-    _alert("sum_up_agents", "sum up what agents did meanwhile", RETURNED, None, "While you were away"),
+    *_alerts("say_agent_waits", "say that an agent waits for you", ASKED, WAITING_SWITCH),
+    *_alerts("say_agent_finished", "say that an agent's turn has ended", FINISHED, FINISHED_SWITCH),
+    *_alerts("sum_up_agents", "sum up what agents did meanwhile", RETURNED, None, "While you were away"),
     Alert(
         "ask_attention",
         "pass on an agent's request for attention",

@@ -1,7 +1,9 @@
 import pytest
 
 from support.agents import payload
+from support.needs import linux_only
 from support.waiting import wait_for
+from tidelamp.core.engine.rewording import Rewording
 from tidelamp.core.features.agents.go import mark_visited
 from tidelamp.core.times import HOUR, MINUTE
 
@@ -47,6 +49,17 @@ def test_several_at_once_are_one_notification(desk):
     assert [notice[:2] for notice in desk.notices()] == [
         ("2 agents need you", "Codex needs approval in billing\nClaude Code finished in orbit")
     ]
+
+
+@linux_only
+def test_a_merged_notification_drops_each_that_is_answered(desk):
+    finish(desk).send("PermissionRequest", "codex", cwd="/billing").wait(3)
+    merged, left = desk.send("PostToolUse", "codex", cwd="/billing").wait().wait(MINUTE).notices()
+    assert (isinstance(merged, Rewording), isinstance(left, Rewording)) == (False, True)
+    assert (left.title, left.action) == ("Claude Code finished", ("go", desk.sim.snapshot.runs[0].id))
+    assert (desk.sim.done(), desk.withdrawn()) == (["say_agent_waits"] * 2, [])
+    assert desk.send("UserPromptSubmit").wait().withdrawn() == ["say_agent_waits"]
+    assert len(desk.notices()) == 2
 
 
 def test_it_is_silent_until_the_user_looks_elsewhere(desk):
