@@ -19,12 +19,10 @@ from tidelamp.core.times import DAY, MINUTE
 
 NOW = time.time()
 MEGABYTE = 1e6
-PAINTED = "requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now())))"
-SEARCHED = """
-    const [start, search] = [performance.now(), document.getElementById("search")];
+PAINTED = "requestAnimationFrame(() => setTimeout(arguments[0]))"
+SEARCH = """const search = document.getElementById("search");
     search.value = "the";
-    search.dispatchEvent(new Event("input"));
-    requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now() - start)));"""
+    search.dispatchEvent(new Event("input"));"""
 
 
 def command(*arguments):
@@ -39,17 +37,25 @@ def command(*arguments):
     return f"{ended[2].ru_utime + ended[2].ru_stime:.2f} s CPU, {peak / 1024:.0f} MiB"
 
 
+def cpu_so_far(browser):
+    """Milliseconds on the page's thread since it opened, which other programs' load hardly stretches."""
+    browser.execute_async_script(PAINTED)
+    metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return next(1000 * each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+
 def page(browser, path, title):
     cost = command("history", "--out", path)
-    openings = []
+    runs = []
     for _ in range(5):
         browser.get("about:blank")
         browser.get(f"{path.as_uri()}#month")
-        openings.append(browser.execute_async_script(PAINTED))
-    size, opening = path.stat().st_size / MEGABYTE, statistics.median(openings)
-    print(f"page, {title}: {size:.2f} MB, month view painted in {opening:.0f} ms; made in {cost}")
-    if browser.find_element("id", "search").is_displayed():
-        print(f"  the first search, painted in {browser.execute_async_script(SEARCHED):.0f} ms")
+        opening = cpu_so_far(browser)
+        browser.execute_script(SEARCH)
+        runs.append((opening, cpu_so_far(browser) - opening))
+    opening, search = map(statistics.median, zip(*runs, strict=True))
+    print(f"page, {title}: {path.stat().st_size / MEGABYTE:.2f} MB, made in {cost}")
+    print(f"  CPU to open the month {opening:.0f} ms, and for a first search {search:.0f} ms")
 
 
 def thin(folders, now, title):
@@ -64,6 +70,7 @@ with tempfile.TemporaryDirectory() as scratch, chromium() as browser, pytest.Mon
     home = Path(scratch)
     move_home(patch, home)
     folders = Folders.for_user()
+    browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
     page(browser, home / "page.html", "empty store")
     life = {"step": MINUTE, "pulses_a_day": 20}
     live(folders, home, days=333, now=NOW - 32 * DAY, calls_a_day=100, **life)

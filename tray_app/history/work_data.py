@@ -75,13 +75,13 @@ def work_data(folders: Folders, store: Store, now: int, latest: int) -> tuple[Js
 
 
 def _agents_work(store: Store, now: int, latest: int) -> tuple[list[ProjectDay], list[Any]]:
-    """By day, with those that have only a name last, and by hour."""
+    """By day and by hour. Recent projects come first, to get colours of their own, and bare names last."""
     ensure_table(store)
     store.query("BEGIN")  # the tables must agree, though the tray goes on writing
     days = [day for day in work_totals(store) if day.day <= local_day(latest)]
     hours = store.query(_WORK_BY_HOUR, (time.localtime(now).tm_gmtoff, latest))
     store.query("COMMIT")
-    return sorted(days, key=lambda day: not day.path), hours
+    return sorted(days, key=lambda day: (bool(day.path), day.day), reverse=True), hours
 
 
 def _day_rows(placed: list[tuple[int, ProjectDay]], git_from: dict[int, str]) -> Iterator[tuple[Any, ...]]:
