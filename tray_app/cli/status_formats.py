@@ -100,10 +100,11 @@ def _top_readings(report: Report) -> Iterator[tuple[int, str]]:
 
 
 def _readings(items: tuple[Item, ...], depth: int = 0) -> Iterator[tuple[int, str]]:
-    """The rows that say something, with their depth. A workspace does; a button does not."""
+    """The rows that say something, with their depth. A workspace does; a button or a setting does not."""
     for item in items:
         below = list(_readings(item.children, depth + 1))
-        informs = not item.children and (item.action is None or item.radio)
+        is_listed = item.radio and item.action is not None and item.action.name != "choose"
+        informs = not item.children and (item.action is None or is_listed)
         if item.label and (below or informs):
             yield depth, one_line(item.label) + (" (active)" if informs and item.checked else "")
             yield from below
