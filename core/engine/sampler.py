@@ -28,6 +28,8 @@ class Sensor(Declaration):
     follows_files: bool = False  # it is also read whenever files or settings may have changed
     # With one, it is also read between ticks, and brings a tick when the gist of its events changes.
     gist: Callable[[Sequence[Event]], object] | None = None
+    # Cheaper than `read`, and tried first between ticks. It gives events only if the gist is surely the same.
+    check: Callable[[Moment], Iterable[Event]] = lambda _: ()
 
 
 def file_watch(name: str, path: Callable[[], Path]) -> Sensor:
@@ -57,6 +59,7 @@ class Sampler:
         self._busy: set[str] = set()
         self._rounds: SimpleQueue[_Round | None] | None = None
         self._gists: dict[str, object] = {}
+        self._only_checked: set[str] = set()  # a tick needs their whole reading
         self.clock: Callable[[], Moment] | None = None  # with one, it looks between ticks
         self.errors: dict[str, str] = {}  # by sensor, for as long as it keeps failing
 
@@ -70,6 +73,7 @@ class Sampler:
 
     def sample(self, now: Moment, *, files_changed: bool = False) -> None:
         """Read what is due, waiting only so long for each slow one."""
+        self.read_soon(self._only_checked.copy())
         if files_changed:
             self.read_soon(sensor.name for sensor in self.sensors if sensor.follows_files)
         due = [
@@ -126,7 +130,7 @@ class Sampler:
                 return rounds.get(timeout=min(max(1, self._seconds_until_due(quick, clock())), LOOK_SECONDS))
             before, now = self._gists.copy(), clock()
             for sensor in quick:
-                self._read(sensor, now)
+                self._read(sensor, now, between_ticks=True)
             if before != self._gists:
                 # The slow ones join this tick, which saves them one of their own.
                 self.read_soon(
@@ -137,16 +141,20 @@ class Sampler:
                 self._on_news()
         return rounds.get()
 
-    def _read(self, sensor: Sensor, now: Moment) -> None:
+    def _read(self, sensor: Sensor, now: Moment, *, between_ticks: bool = False) -> None:
         self._busy.add(sensor.name)
         self._due_at[sensor.name] = now.steady + sensor.period_seconds
+        self._only_checked.discard(sensor.name)
         try:
-            events = list(sensor.read(now))
+            checked = list(sensor.check(now)) if between_ticks else []
+            events = checked or list(sensor.read(now))
         except Exception as error:  # drivers fail in ways that no list could name
             self.errors[sensor.name] = describe(error)
         else:
             self.errors.pop(sensor.name, None)
-            if sensor.gist:
+            if checked:
+                self._only_checked.add(sensor.name)
+            elif sensor.gist:
                 self._gists[sensor.name] = sensor.gist(events)
             if events and all(event.kind is EventKind.ABSENT for event in events):
                 self._due_at[sensor.name] = now.steady + _ABSENT_PERIOD_SECONDS

@@ -82,7 +82,8 @@ class Battery(Feature):
         watch_plug_events(plug_changed)
 
     def sensors(self) -> Iterable[Sensor]:
-        return [Sensor(SENSOR, BatterySensor(self.read).read, LOOK_SECONDS, gist=gist)]
+        battery = BatterySensor(self.read)
+        return [Sensor(SENSOR, battery.read, LOOK_SECONDS, gist=gist, check=battery.check)]
 
     def update(self, tick: Tick) -> None:
         for event in tick.events.get(READING, ()):

@@ -13,14 +13,14 @@ Corrector = Callable[[BatteryReading], BatteryReading]
 
 def read_battery() -> BatteryReading:
     """Never raises: whatever cannot be read is unknown."""
-    base = _base_reading()
+    base = psutil_reading()
     try:
         return _corrector()(base)
     except Exception:  # a system call that is missing or misbehaves must not cost us the base
         return base
 
 
-def _base_reading() -> BatteryReading:
+def psutil_reading() -> BatteryReading:
     try:
         import psutil
 

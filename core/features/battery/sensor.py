@@ -10,7 +10,8 @@ from ...beliefs.trend import Pace
 from ...engine.sampler import LOOK_SECONDS
 from ...times import MINUTE
 from .charge_movement import ChargeMovement
-from .reading import BatteryReading
+from .read import psutil_reading
+from .reading import BatteryReading, State
 from .state import BATTERY, MAINS
 
 SENSOR = "battery"
@@ -23,20 +24,28 @@ QUANTITIES = (
         "charge", "Charge", "{:.0f}%", 300, LOOK_SECONDS, 1.5, Pace(2, 1.2, 10 * MINUTE), notable_trend=True
     ),
     Quantity("power_source", "Power source", "{}", 60, LOOK_SECONDS),
-    Quantity(
-        "draw", "Draw", "{:.0f} W", 60, LOOK_SECONDS, 2, Pace(24, 3, 5 * MINUTE), plain_title="Battery power"
-    ),
+    Quantity("draw", "Draw", "{:.0f} W", 60, MINUTE, 2, Pace(24, 3, 5 * MINUTE), plain_title="Battery power"),
 )
 
 
 class BatterySensor:
     def __init__(self, read_battery: Callable[[], BatteryReading]) -> None:
         self._read_battery = read_battery
+        self._last = BatteryReading()
         self._plugged: bool | None = None
         self._movement = ChargeMovement()
 
+    def check(self, now: Moment) -> Iterator[Event]:
+        """While it drains, psutil alone can tell that it still does, and at the same whole percent."""
+        last = self._last
+        if last.state is State.DISCHARGING and last.plugged is False and len(last.packs) == 1:
+            base = psutil_reading()
+            if base.plugged is False and base.percent and round(base.percent) == round(last.percent or 0):
+                yield Event("power_source", ADAPTER, BATTERY, now)
+                yield Event("charge", SENSOR, base.percent, now)
+
     def read(self, now: Moment) -> Iterator[Event]:
-        reading = self._read_battery()
+        reading = self._last = self._read_battery()
         yield Event(READING, SENSOR, reading, now)
         changed = None not in (reading.plugged, self._plugged) and reading.plugged != self._plugged
         kind = EventKind.EDGE if changed else EventKind.SAMPLE

@@ -1,6 +1,7 @@
 """What is using the processor, and agents that go on using it after their turn."""
 
 import math
+import os
 import threading
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
@@ -31,6 +32,7 @@ _SHOW_ALL = "drain_details"
 _SWEEPS_AFTER_SECONDS = (0.6, 3)  # a first answer before the pointer is on the submenu, then a steadier one
 _LONGEST_WAIT_SECONDS = 2.5
 _REPEAT_SECONDS = 5
+_QUIET_CORES = 0.5  # with less than this at work, there is no culprit to have ready
 
 
 def _show_all(click: Click) -> None:
@@ -62,6 +64,7 @@ class Drain(Feature):
         super().__init__(context)
         self.state = self._known = DrainState()
         self._monitor = ProcessMonitor()
+        self._cores = os.cpu_count() or 1
         self._agents: dict[int, ListedAgent] = {}
         self._asked = threading.Event()
         self._asked_at = self._awaited_until = -math.inf
@@ -126,8 +129,11 @@ class Drain(Feature):
     def _read(self, now: Moment) -> Iterator[Event]:
         if asked := self._asked.is_set():
             self._asked.clear()
-        on_battery = bool(draining(self.context.latest()))
-        state = self._monitor.look(now, self._agents, on_battery=on_battery, asked=asked)
+        snapshot = self.context.latest()
+        load = snapshot.beliefs["load"].number
+        is_quiet = load is not None and load * self._cores < _QUIET_CORES
+        busy_on_battery = bool(draining(snapshot)) and not is_quiet
+        state = self._monitor.look(now, self._agents, busy_on_battery=busy_on_battery, asked=asked)
         yield Event(_SENSOR, "system", state, now)
 
     def _take(self, state: DrainState) -> None:

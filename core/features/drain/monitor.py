@@ -10,7 +10,7 @@ from .state import DrainState
 from .watch import RUNAWAY_SECONDS, WATCH_SECONDS, ListedAgent, RunWatch
 
 _RECENT_SECONDS = 5 * MINUTE
-_SWEEP_SECONDS = 170  # every third minute, on battery or while an agent works
+_SWEEP_SECONDS = 170  # every third minute, while busy on battery or while an agent works
 _SHORTEST_SECONDS = 0.4  # the kernel counts in hundredths
 # What an agent starts this long after its turn can still be a runaway within the watch.
 _LATE_SECONDS = WATCH_SECONDS - RUNAWAY_SECONDS - MINUTE
@@ -26,7 +26,7 @@ class ProcessMonitor:
         self._swept_at = float("-inf")
 
     def look(
-        self, now: Moment, agents: Mapping[int, ListedAgent], *, on_battery: bool, asked: bool
+        self, now: Moment, agents: Mapping[int, ListedAgent], *, busy_on_battery: bool, asked: bool
     ) -> DrainState:
         new = {
             pid: RunWatch(each.owner, now.awake) for pid, each in agents.items() if pid not in self.watches
@@ -34,7 +34,7 @@ class ProcessMonitor:
         watches = {**self.watches, **new}
         changed = [watch.follow(agents.get(pid), now.awake) for pid, watch in watches.items()]
         due = [watch for watch in watches.values() if watch.is_due(now.awake)]
-        if asked or any(changed) or self._is_time_to_sweep(watches, now.awake, on_battery):
+        if asked or any(changed) or self._is_time_to_sweep(watches, now.awake, busy_on_battery):
             swept = sweep(watch.owner for watch in watches.values())
             for pid, watch in watches.items():
                 watch.owner = swept.owners[pid]
@@ -57,9 +57,9 @@ class ProcessMonitor:
     def owners(self) -> tuple[Owner, ...]:
         return tuple(watch.owner for watch in self.watches.values())
 
-    def _is_time_to_sweep(self, watches: Mapping[int, RunWatch], now: float, on_battery: bool) -> bool:
+    def _is_time_to_sweep(self, watches: Mapping[int, RunWatch], now: float, busy_on_battery: bool) -> bool:
         since = now - self._swept_at
-        if since >= _SWEEP_SECONDS and (on_battery or any(w.is_active for w in watches.values())):
+        if since >= _SWEEP_SECONDS and (busy_on_battery or any(w.is_active for w in watches.values())):
             return True
         waits = (
             watch.seconds_since_change(now) for watch in watches.values() if watch.listed and watch.has_ended

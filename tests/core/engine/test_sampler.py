@@ -2,6 +2,7 @@
 
 from queue import SimpleQueue
 
+from support.waiting import wait_for
 from tidelamp.core.beliefs.bus import Bus
 from tidelamp.core.beliefs.event import Event
 from tidelamp.core.beliefs.moment import Timekeeper
@@ -23,3 +24,24 @@ def test_every_look_is_published_but_only_a_new_gist_brings_a_tick(monkeypatch):
     sampler.sample(clock.now())
     assert news.get(timeout=20) == [61.4, 61.2, 60.9, 60.4]
     sampler.close()
+
+
+def test_a_check_stands_in_for_a_look_but_never_for_a_ticks_reading(monkeypatch):
+    monkeypatch.setattr(sampler_module, "LOOK_SECONDS", 0.01)
+    bus, checks, clock = Bus(), SimpleQueue(), Timekeeper()
+    inbox = bus.subscribe()
+
+    def check(now):
+        sampler.clock = None  # one look is enough
+        checks.put(None)
+        return [Event("charge", "gauge", "checked", now)]
+
+    sensor = Sensor("gauge", lambda now: [Event("charge", "gauge", "read", now)], gist=len, check=check)
+    sampler = Sampler([sensor], bus, 10, lambda: None)
+    sampler.clock = clock.now
+    sampler.sample(clock.now())
+    checks.get(timeout=20)
+    wait_for(lambda: not sampler._busy)
+    sampler.sample(clock.now())
+    sampler.close()
+    assert [event.value for event in inbox.take()[0]] == ["read", "checked", "read"]

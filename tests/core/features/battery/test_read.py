@@ -4,8 +4,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.features.battery import read
-from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.features.battery.reading import BatteryReading, Pack, State
+from tidelamp.core.features.battery.sensor import BatterySensor
 
 
 def fail(*_):
@@ -42,3 +44,24 @@ if sys.platform == "win32":
 
         reading, base = correct(BatteryReading()), psutil.sensors_battery()
         assert reading.percent == (base and pytest.approx(base.percent, abs=2))
+
+
+@pytest.mark.parametrize(
+    ("state", "percent", "plugged", "is_enough"),
+    [
+        (State.DISCHARGING, 39.6, False, True),
+        (State.DISCHARGING, 39.4, False, False),
+        (State.DISCHARGING, 40, True, False),
+        (State.CHARGING, 40, False, False),
+    ],
+)
+def test_between_ticks_psutil_is_enough_only_while_nothing_shown_has_changed(
+    monkeypatch, state, percent, plugged, is_enough
+):
+    now, whole = Moment(0, 0, 0), BatteryReading(True, 40, state, False, packs=(Pack("BAT0"),))
+    monkeypatch.setattr(
+        psutil, "sensors_battery", lambda: SimpleNamespace(percent=percent, power_plugged=plugged)
+    )
+    sensor = BatterySensor(lambda: whole)
+    list(sensor.read(now))
+    assert bool(list(sensor.check(now))) == is_enough

@@ -10,7 +10,10 @@ import pytest
 from support.agents import payload
 from support.loads import SPIN, running
 from support.needs import linux_only
+from support.simulation import Simulation
 from support.waiting import wait_for
+from tidelamp.core.beliefs.event import Event
+from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.agents.state import AgentsState
 from tidelamp.core.features.battery.reading import State
 from tidelamp.core.features.drain import processes, shares
@@ -122,6 +125,17 @@ def test_on_battery_a_sweep_runs_every_third_minute(sim, machine):
     sim.read(80)
     machine.minutes(30)
     assert machine.sweeps == 10
+
+
+@pytest.mark.parametrize(("load", "has_swept"), [(0, False), (1, True)])
+def test_with_the_processor_at_rest_none_runs_on_battery_either(folders, user, monkeypatch, load, has_swept):
+    sim = Simulation(folders, [Sensor("load", lambda now: [Event("load", "system", load, now)])])
+    with ExitStack() as stack:
+        stack.callback(sim.close)
+        machine = Machine(sim, user, stack, monkeypatch)
+        sim.read(80)
+        machine.minutes(10)
+    assert bool(machine.sweeps) == has_swept
 
 
 def test_an_agent_that_spins_after_its_turn_is_said_once_and_explained(sim, user, machine):
