@@ -66,6 +66,7 @@ jobs:
       - run: python packaging/frozen/freeze.py
       - name: It runs
         run: dist/windows/Tidelamp/tidelamp.exe status && dist/windows/Tidelamp/tidelamp.exe palette
+      - run: dist/windows/Tidelamp/tidelamp.exe self-test
       - uses: actions/upload-artifact@v4
         with:
           name: windows
@@ -87,6 +88,7 @@ jobs:
         run: |
           MacOS/tidelamp status
           MacOS/tidelamp palette
+          MacOS/tidelamp self-test
           test "$(plutil -extract LSUIElement raw Info.plist)" = true
       - uses: actions/upload-artifact@v4
         with:

@@ -1,5 +1,7 @@
 """`tidelamp self-test` in a real panel, and without one."""
 
+import ctypes
+
 import pytest
 
 from support.desktop import private_desktop
@@ -32,6 +34,7 @@ def test_it_fails_with_no_panel_and_leaves_a_broken_login_item_alone(user):
 
 @windows_only
 def test_it_passes_on_windows(user):
+    ctypes.WinDLL("user32").GetDesktopWindow()  # a desktop that the child started would hold its pipes open
     assert "read back from the open Windows menu" in user.run("self-test", timeout=180).stdout
 
 

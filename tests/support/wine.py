@@ -115,11 +115,17 @@ class Windows:
     def icon_shows(self, colour):
         return ImageColor.getrgb(colour) in {rgb for _, rgb in self.icon_pixels().getcolors()}
 
+    def wait_for_balloon(self, *, shown):
+        def is_as_wanted():
+            return (len(self.screenshot().crop(_ABOVE_TASKBAR).getcolors(2**24)) > 1) == shown
+
+        wait_for(is_as_wanted, 60, "a balloon" if shown else "no balloon")
+
     def click_row(self, label):
         """Opens the menu and clicks a row, both with the mouse."""
         # The frozen programs print no menu, so the build's Python asks the tray for it.
         labels = json.loads(check(_SCRIPTS / "wine.sh", "python", "-c", _PRINT_MENU, env=self.env))
-        wait_for(lambda: len(self.screenshot().crop(_ABOVE_TASKBAR).getcolors(2**24)) == 1, 60, "no balloon")
+        self.wait_for_balloon(shown=False)
         closed = self.screenshot()
         self._click(*_ICON_AT)
 

@@ -77,6 +77,17 @@ def test_a_click_logs_a_pulse_and_another_quits(windows, user, tray):
     assert tray.wait(30) == 0
 
 
+def test_the_self_test_passes(user):
+    assert "read back from the open Windows menu" in user.run("self-test").stdout
+
+
+def test_doctor_notifies_through_the_tray(windows, user, tray):
+    windows.wait_for_balloon(shown=False)
+    assert "Test notification: sent" in user.run("doctor", "--notify").stdout
+    windows.wait_for_balloon(shown=True)
+    windows.screenshot("notification")
+
+
 def test_commands_reach_the_tray(windows, user, tray):
     assert "already running" in user.run().stderr
     assert windows.start(windows.programs / "tidelampw.exe").wait(60) == 0
