@@ -77,7 +77,8 @@ class Scheduler:
     def restore(self, saved: dict[str, Any]) -> None:
         with suppress(*DAMAGE):
             self._left = {name: [*map(float, marks)] for name, marks in saved[_LEFT_KEY].items()}
-        self._settled = {name: at for name, at in saved.items() if isinstance(at, int | float)}
+        # A store that was locked at start-up is read late, when newer reminders are already watched.
+        self._settled |= {name: at for name, at in saved.items() if isinstance(at, int | float)}
 
     def _refreshed(self, folder: ScheduleFolder, name: str, now: float) -> _Watched:
         file_stamp = change_stamp(folder.file(name))

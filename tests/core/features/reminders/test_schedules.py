@@ -107,3 +107,13 @@ def test_what_cannot_be_a_reminder_is_refused(folder, schedule, complaint):
     with pytest.raises(InputError, match=complaint):
         folder.add(schedule, time.time())
     assert folder.listing() == ["tea.toml"]
+
+
+def test_a_store_that_is_read_late_need_not_know_every_reminder(folder, time_zone):
+    """As when it was locked or unreadable at start-up, and the reminder is newer than its last save."""
+    time_zone("UTC0")
+    start, scheduler = at("2026-03-02T08:00Z"), Scheduler()
+    add(folder, "0 9 * * *", start)
+    assert fired(scheduler, folder, [start]) == []
+    scheduler.restore(Scheduler().saved())
+    assert fired(scheduler, folder, [start + 60, start + HOUR, start + 2 * HOUR]) == ["03-02T09:00"]
