@@ -17,7 +17,7 @@ from .feeling import Feeling
 from .felt import Felt
 
 
-class FeltState(Feature):
+class FeltFeature(Feature):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.state = Felt()
@@ -61,4 +61,4 @@ class FeltState(Feature):
         self.context.storage.put(ATMOSPHERE_KEY, self._picked)
 
 
-FEATURE = FeltState
+FEATURE = FeltFeature
