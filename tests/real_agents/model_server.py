@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -21,6 +22,12 @@ class Say(NamedTuple):
 class Call(NamedTuple):
     tool: str
     arguments: dict
+
+
+class Together(NamedTuple):
+    """Several calls in one answer. Only in Anthropic's dialect."""
+
+    calls: list[Call]
 
 
 class Refuse(NamedTuple):
@@ -82,23 +89,24 @@ class _Handler(BaseHTTPRequestHandler):
         step = self.server.next_step(request) if dialect else Refuse(404)
         if isinstance(step, Refuse):
             error = {"type": "error", "error": {"type": "invalid_request_error", "message": "Refused."}}
-            self._send(step.status, "application/json", json.dumps(error))
+            self._send(step.status, "application/json", [json.dumps(error)])
         else:
-            self._send(200, "text/event-stream", "".join(dialect(step, next(_ids))))
+            self._send(200, "text/event-stream", dialect(step, next(_ids)))
 
     def do_GET(self):
-        self._send(404, "application/json", "{}")
+        self._send(404, "application/json", ["{}"])
 
     def log_message(self, *_):
         pass
 
-    def _send(self, status, kind, text):
+    def _send(self, status, kind, pieces):
         with suppress(ConnectionError):
             self.send_response(status)
             for name, value in {"Content-Type": kind, **self.server.headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(text.encode())
+            for piece in pieces:
+                self.wfile.write(piece.encode())
 
 
 def _event(kind, **fields):
@@ -106,18 +114,20 @@ def _event(kind, **fields):
 
 
 def _messages(step, n):
-    if isinstance(step, Call):
-        block = {"type": "tool_use", "id": f"toolu_{n}", "name": step.tool, "input": {}}
-        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}, "tool_use"
-    else:
-        block = {"type": "text", "text": ""}
-        delta, stop = {"type": "text_delta", "text": step.text}, "end_turn"
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 1}
     message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
     yield _event("message_start", message=message | {"usage": usage})
-    yield _event("content_block_start", index=0, content_block=block)
-    yield _event("content_block_delta", index=0, delta=delta)
-    yield _event("content_block_stop", index=0)
+    for index, part in enumerate(step.calls if isinstance(step, Together) else [step]):
+        if isinstance(part, Call):
+            block = {"type": "tool_use", "id": f"toolu_{n}_{index}", "name": part.tool, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(part.arguments)}
+        else:
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": part.text}
+        time.sleep(2 if index else 0)  # a model takes a while to write each call
+        yield _event("content_block_start", index=index, content_block=block)
+        yield _event("content_block_delta", index=index, delta=delta)
+        yield _event("content_block_stop", index=index)
+    stop = "end_turn" if isinstance(step, Say) else "tool_use"
     yield _event("message_delta", delta={"stop_reason": stop}, usage=usage)
     yield _event("message_stop")
 

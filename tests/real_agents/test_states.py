@@ -4,7 +4,7 @@ import shutil
 import time
 
 import pytest
-from real_agents.model_server import Refuse, Say, Think
+from real_agents.model_server import Call, Refuse, Say, Think, Together
 from real_agents.programs import PROGRAMS
 from real_agents.running import running_agent
 
@@ -76,6 +76,22 @@ def test_an_approval_and_the_rest_of_the_turn(agent, command):
     command.approve()
     command.end()
     agent.expect("finished")
+
+
+def test_an_approval_stays_while_another_call_runs_beside_it(agent):
+    if agent.program.name != "claude-code":
+        pytest.skip("only its script can make two calls at once")
+    files = [agent.project.parent / "outside.txt", agent.project / "inside.txt"]
+    for file in files:
+        file.write_text("text")
+    agent.prompt(Together([Call("Read", {"file_path": str(file)}) for file in files]), Say("Done."))
+    agent.pane.wait_for(agent.program.asking)
+    time.sleep(4)
+    try:
+        agent.expect("approval")
+    finally:
+        agent.pane.press("Enter")
+        agent.expect("finished")
 
 
 def test_an_answer_shows_while_the_command_runs(agent, command):

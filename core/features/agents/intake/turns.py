@@ -149,6 +149,8 @@ class SessionStep:
             not call.tool and 0 <= self._event.time - session.last_asked < LATE_NOTICE_SECONDS
         ):
             return  # about a question that is known already, and may have been answered
+        elif call.id and self._open(call):  # the last request after all, so it is not told again
+            call = call._replace(began=session.last_asked or call.began)
         # A request seldom names its call, and a notification not even its tool or subagent.
         meant = [each for each in session.open_calls if not call.tool or each[1:3] == call[1:3]]
         if meant and not call.id:

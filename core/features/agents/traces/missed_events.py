@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....activity import line_names
-from ..sessions import RunState, Session
+from ..sessions import RunState, Session, ToolCall
 from ..spool_entries import AgentEvent, SpoolEntry, Usage
 from .reading import Life, Status, Trace
 
@@ -13,8 +13,8 @@ _HOOK_LAG_SECONDS = 1  # a hook can report a question just after Esc has closed 
 def missed_entries(session: Session, trace: Trace, now: float) -> Iterator[SpoolEntry]:
     """Once they are taken in, the same trace gives none."""
 
-    def event(time: float, what: str, tool: str = "") -> AgentEvent:
-        return AgentEvent(max(min(time, now), session.last_event), session.agent, session.id, "", what, tool)
+    def event(time: float, what: str, *call: str) -> AgentEvent:
+        return AgentEvent(max(min(time, now), session.last_event), *session.key, "", what, *call)
 
     if trace.usage_at > session.usage_at:
         fullest = max(trace.limits, key=lambda limit: limit.used, default=None)
@@ -40,6 +40,8 @@ def _missed_event(session: Session, status: Status | None, at: float) -> tuple[s
             return (line_names.ANSWERED,)
         case Status.APPROVAL if is_latest:
             return (line_names.ASKED,)
+        case Status.APPROVAL if session.state is RunState.WORKING and (call := _asked_about(session, at)):
+            return line_names.STILL_ASKING, call.tool, call.id, call.subagent
         case Status.QUESTION if is_latest:
             return line_names.ASKED, line_names.ELICITATION
         case Status.IDLE if (
@@ -52,3 +54,9 @@ def _missed_event(session: Session, status: Status | None, at: float) -> tuple[s
             return line_names.TURN_ENDED, line_names.ERROR
         case _:
             return ()
+
+
+def _asked_about(session: Session, at: float) -> ToolCall | None:
+    """To the hooks, a call that runs beside an open request looks like the one after a refusal."""
+    before = min(session.last_asked, at + _HOOK_LAG_SECONDS)
+    return next((call for call in reversed(session.open_calls) if call.id and call.began <= before), None)

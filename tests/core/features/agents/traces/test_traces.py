@@ -62,6 +62,21 @@ def test_claude_codes_file_shows_an_answer_and_esc(session_file, desk):
     assert not desk.badge()
 
 
+@pytest.mark.parametrize("whose", [{}, {"agent_id": "helper"}], ids=["main", "subagent"])
+def test_a_request_stays_while_a_call_runs_beside_it_and_is_told_once(session_file, desk, whose):
+    asked, beside = ({"tool_name": "Read", "tool_use_id": call, **whose} for call in "12")
+    desk.send("UserPromptSubmit").send("PreToolUse", **asked)
+    session_file("waiting", desk.now, waitingFor="permission prompt")
+    desk.send("PermissionRequest", tool_name="Read", **whose).wait(3)
+    [run] = desk.sim.snapshot.runs
+    wait_for(lambda: desk.wait().sim.engine.snapshot.of(AgentsState).whereabouts[run.id].started)
+    for event in ("PreToolUse", "PostToolUse"):
+        assert desk.send(event, **beside).wait(3).states() == ["approval"]
+    assert (len(desk.notices()), desk.withdrawn()) == (1, [])
+    session_file("busy", desk.now)
+    becomes(desk, "working")
+
+
 def test_claude_codes_file_does_not_undo_a_finish_or_take_a_menu_for_a_request(session_file, desk):
     desk.send("UserPromptSubmit").send("Stop")
     for status in ("idle", "waiting"):
