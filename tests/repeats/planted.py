@@ -29,12 +29,13 @@ PROJECTS = {
         "typescript": [
             [("rxjs@7.8.2", "src"), ("@tanstack/query-core@5.108.9", "src")],
             [("mobx@7.1.8", "src"), ("mongodb@7.10.1", "src")],
+            [("puppeteer-core@26.3.0", "src"), ("@apollo/server@5.5.4", "src")],
         ],
     },
     "report": {
         "python": [[("tornado==6.6.2", "tornado"), ("pylint==4.2.1", "pylint")]],
         "javascript": [[("knex@3.3.0", "lib"), ("@npmcli/arborist@10.0.5", "lib")]],
-        "typescript": [[("puppeteer-core@26.3.0", "src"), ("@apollo/server@5.5.4", "src")]],
+        "typescript": [[("@tiptap/core@3.35.3", "src"), ("@trpc/server@11.25.2", "src")]],
     },
 }
 COPIES, CONTROLS = 15, 90  # in each project; copies of each disguise

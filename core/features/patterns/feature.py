@@ -11,7 +11,7 @@ from ...engine.menu import NOTE_LENGTH, READINGS, Action, Item, MenuRow, joined
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...text import count_of, one_line
-from ...times import HOUR, MINUTE, ago_in_words
+from ...times import DAY, HOUR, MINUTE, ago_in_words
 from ..battery.alerts import ON_MAINS
 from ..battery.state import draining
 from ..machine.presence import AWAY
@@ -116,7 +116,9 @@ class Patterns(Feature):
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         state = snapshot.of(PatternsState)
         if state.project:
-            repeats = len(state.check.repeats) if state.check else 0
+            # The label has no room for the check's age, and an old one's repeats may be long gone.
+            check = state.check
+            repeats = len(check.repeats) if check and snapshot.now - check.checked_at < DAY else 0
             label = joined("Patterns", count_of(repeats, "new repeat") if repeats else None)
             yield MenuRow(READINGS + 80, Item("patterns", label), _details, under=WORKSPACE)
 

@@ -113,6 +113,8 @@ def test_the_menu_shows_a_workspaces_new_repeats_until_they_are_mended(user, sim
     user.run("patterns", "check", repository.path / "app", "--background")
     user.run("patterns", "check", repository.path / "util.py")
     assert patterns_menu()[:2] == ["Patterns · 1 new repeat", f"new.py:2 · {ADVICE}"]
+    sim.set_clock(2 * 86400)
+    assert patterns_menu()[:2] == ["Patterns", f"new.py:2 · {ADVICE}"]
     (repository.path / "app/new.py").write_text("from util import slugify\n")
     user.run("patterns", "check", repository.path)
     label, first, *_ = patterns_menu()

@@ -37,6 +37,10 @@ def is_name(word: str) -> bool:
     return word[0] == NAME and word != "..."
 
 
+def names_in(steps: Iterable[CodeStep]) -> set[str]:
+    return {word for step in steps for word in step.words.split(" ") if is_name(word)}
+
+
 def weight(steps: Iterable[CodeStep]) -> int:
     return sum(len(bag(step.words)) for step in steps)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from .alignment import Alignment, Pair, is_name, similarity, spanned, weight
+from .alignment import Alignment, Pair, is_name, names_in, similarity, spanned, weight
 from .steps import LITERAL, VALUE, VARIABLE, CodeStep, Unit, value_of
 
 
@@ -21,6 +21,8 @@ class _Bar(NamedTuple):
 
 
 _FUNCTION_BARS = (_Bar(1, 16, 0.97), _Bar(3, 17, 0.8), _Bar(4, 12, 0.8), _Bar(4, 15, 0.66))
+# Each works on a global of its own. Loosely alike and small, they share an idiom, such as filling a cache.
+_IDIOM_BARS = (*_FUNCTION_BARS[:-1], _Bar(4, 22, 0.66))
 # Plain functions that differ in nothing but their own variables' names: one can go.
 _TWIN_BARS = (_Bar(1, 11, 1),)
 # Methods of one class, and new functions of one file, were written side by side: a difference is meant.
@@ -31,6 +33,7 @@ _RUN_BARS = (_Bar(6, 22, 0.97), _Bar(4, 30, 0.95), _Bar(4, 50, 0.85))
 # For a run that is the whole of one of the two functions.
 _PASTED_BARS = (*_RUN_BARS, _Bar(3, 22, 0.97), _Bar(3, 32, 0.9))
 _STEPS_FOR_AN_EDIT = 5  # a run this long may have one step added, dropped or replaced for nothing
+_LEAST_WITH_AN_EDIT = 0.7  # similarity; below it, that step is what the run is about
 _ALL_OF_IT = 0.85  # of a function's weight
 _RUN_SHAPES = 3  # kinds of step in a run; fewer make a table
 # Below this similarity the differences must be a few whole steps, not scattered over all of them.
@@ -64,7 +67,8 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool = False) -> Likeness
         if _are_twins(ours, theirs) and _clears(_TWIN_BARS, alike, pairs, ours, theirs):
             return Likeness(pairs, alike, True, True)
         is_close = alike >= _LOOSE or _differs_in_few_steps(pairs, ours, theirs)
-        if is_close and _clears(_FUNCTION_BARS, alike, pairs, ours, theirs):
+        bars = _IDIOM_BARS if _use_other_globals(ours, theirs) else _FUNCTION_BARS
+        if is_close and _clears(bars, alike, pairs, ours, theirs):
             higher = _NAMESAKE_BARS if _are_namesakes(ours, theirs) else _SIBLING_BARS if are_siblings else ()
             is_repeat = not higher or _clears(higher, alike, pairs, ours, theirs)
             return Likeness(pairs, alike, True, True) if is_repeat else None
@@ -74,9 +78,8 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool = False) -> Likeness
         is_all = _is_all_of(theirs, their_run)
         shapes = {_shape(ours.steps[pair.ours].words.split(" ")) for pair in pairs}
         bars = _PASTED_BARS if is_all or _is_all_of(ours, our_run) else _RUN_BARS
-        if len(shapes) >= _RUN_SHAPES and _clears(
-            bars, _but_for_an_edit(pairs, ours, theirs), pairs, ours, theirs
-        ):
+        judged = _but_for_an_edit(pairs, ours, theirs) if alike >= _LEAST_WITH_AN_EDIT else alike
+        if len(shapes) >= _RUN_SHAPES and _clears(bars, judged, pairs, ours, theirs):
             return Likeness(pairs, alike, False, is_all)
     return None
 
@@ -84,11 +87,7 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool = False) -> Likeness
 def swaps_a_name(pairs: Sequence[Pair], ours: Unit, theirs: Unit) -> bool:
     """Whether, in the steps that they share, each calls or reads something that the other never does."""
     our_steps, their_steps = [ours.steps[p.ours] for p in pairs], [theirs.steps[p.theirs] for p in pairs]
-    return bool(_names(our_steps) - _names(theirs.steps) and _names(their_steps) - _names(ours.steps))
-
-
-def _names(steps: Sequence[CodeStep]) -> set[str]:
-    return {word for step in steps for word in step.words.split(" ") if is_name(word)}
+    return bool(names_in(our_steps) - names_in(theirs.steps) and names_in(their_steps) - names_in(ours.steps))
 
 
 def _is_all_of(unit: Unit, run: Sequence[CodeStep]) -> bool:
@@ -105,6 +104,11 @@ def _but_for_an_edit(pairs: Sequence[Pair], ours: Unit, theirs: Unit) -> float:
             steps.remove(max(unpaired, key=lambda step: weight([step])))
         sides.append(steps)
     return similarity(pairs, *sides)
+
+
+def _use_other_globals(ours: Unit, theirs: Unit) -> bool:
+    our_names, their_names = set(ours.outside.split()), set(theirs.outside.split())
+    return bool(our_names and their_names) and our_names.isdisjoint(their_names)
 
 
 def _are_twins(ours: Unit, theirs: Unit) -> bool:

@@ -5,12 +5,12 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from .alignment import spanned
+from .alignment import names_in, spanned
 from .index import Index
 from .judging import Likeness, compare, could_repeat, swaps_a_name
 from .novelty import Draft
 from .selection import can_share
-from .steps import CodeStep, Unit
+from .steps import NAME, CodeStep, Unit
 
 _Key = tuple[str, str, int, CodeStep]
 
@@ -91,7 +91,7 @@ def _repeats_in(
         are_siblings = other.path == unit.path and (_key(other) in brand_new or _share_a_class(unit, other))
         for ours in (fresh,) if fresh is unit or _key(other)[:3] == _key(unit)[:3] else (unit, fresh):
             likeness = compare(ours, other, are_siblings=are_siblings)
-            if likeness and _is_new(likeness, ours, new_steps):
+            if likeness and _is_new(likeness, ours, new_steps) and not _are_counterparts(index, unit, other):
                 found.append((likeness, ours, other))
                 break
     taken: set[CodeStep] = set()
@@ -110,6 +110,22 @@ def _repeats_in(
 def _share_a_class(unit: Unit, other: Unit) -> bool:
     scope = unit.function.rpartition(".")[0]
     return bool(scope) and scope == other.function.rpartition(".")[0]
+
+
+def _are_counterparts(index: Index, unit: Unit, other: Unit) -> bool:
+    """Such as a client's and a server's `save`: one name, and each calls its own file's different helper."""
+    if not unit.function or unit.function != other.function or unit.path == other.path:
+        return False
+    called = names_in(unit.steps) & names_in(other.steps)
+    ours, theirs = (
+        {
+            helper.function: [step.words for step in helper.steps]
+            for helper in index.units_in(path)
+            if NAME + helper.function in called and helper.function != unit.function
+        }
+        for path in (unit.path, other.path)
+    )
+    return any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
 
 
 def _is_nested(unit: Unit, other: Unit) -> bool:

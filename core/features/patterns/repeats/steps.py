@@ -70,7 +70,7 @@ class Unit(NamedTuple):
     end_line: int
     is_function: bool
     is_accepted: bool
-    outside: str  # a digest of the variables that it uses and does not bind
+    outside: str  # digests of the variables that it uses and does not bind
     steps: tuple[CodeStep, ...]
 
 
@@ -121,7 +121,7 @@ class _Reader:
             steps = [step for step in steps if not _paragraph_is_accepted(source, step.line)]
         is_accepted = not is_top and _is_accepted(source, line, end_line)
         is_whole = not is_top and len(steps) <= MAX_STEPS
-        outside = value_of(" ".join(sorted(self._used - self._bound)))
+        outside = " ".join(sorted(map(value_of, self._used - self._bound)))
         for start in range(0, len(steps), MAX_STEPS):
             piece = tuple(steps[start : start + MAX_STEPS])
             lines = (line, end_line) if is_whole else (piece[0].line, piece[-1].end_line)

@@ -134,6 +134,22 @@ def test_a_run_is_found_with_a_line_added_dropped_or_changed(work, edit):
     assert advice == ["part of `report` repeats part of `a.load`; share one helper"]
 
 
+def test_two_functions_that_fill_their_own_caches_are_silent(work):
+    text = (
+        "function find(key) {{\n  const hit = {0}.get(key);\n  if (hit) return hit;\n"
+        "  const made = {1};\n  {0}.set(key, made);\n  return made;\n}}\n"
+    )
+    work.write({"a.js": text.format("pages", "render(key)")}, commit=True)
+    assert work.advice({"b.js": text.format("rules", "new RegExp(`^${key}`)")}) == []
+
+
+def test_counterparts_that_call_their_own_files_helpers_are_silent(work):
+    helper = "function sleep(ms) {{ return {0}(ms); }}\n"
+    work.write({"net.js": RETRY + helper.format("setTimeout")}, commit=True)
+    assert work.advice({"worker.js": RETRY + helper.format("Atomics.wait")}) == []
+    assert len(work.advice({"worker.js": RETRY + helper.format("setTimeout")})) == 1
+
+
 def test_a_function_that_returns_a_table_is_silent(work):
     rows = ", ".join(f"Unit('name{n}', {n * 10})" for n in range(8))
     work.write({"a.py": f"def first():\n    return [{rows}]\n"}, commit=True)
