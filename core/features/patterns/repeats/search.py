@@ -30,7 +30,7 @@ class NewRepeat(NamedTuple):
     copy: Place
     of: Place
     similarity: float
-    does_the_same: bool  # as far as names show; else a call would change what the copy does
+    does_the_same: bool  # as far as can be seen; else a call would change what the copy does
 
     @property
     def advice(self) -> str:
@@ -103,8 +103,14 @@ def _repeats_in(
                 _place(unit, our_run, likeness.is_all_of_ours),
                 _place(other, their_run, likeness.is_all_of_theirs),
                 round(likeness.similarity, 2),
-                not swaps_a_name(likeness.pairs, ours, other),
+                _words(our_run) == _words(other.steps)  # between one class's methods, a difference is meant
+                if other.path == unit.path and _share_a_class(unit, other)
+                else not swaps_a_name(likeness.pairs, ours, other),
             )
+
+
+def _words(steps: Sequence[CodeStep]) -> list[str]:
+    return [step.words for step in steps]
 
 
 def _share_a_class(unit: Unit, other: Unit) -> bool:
@@ -119,7 +125,7 @@ def _are_counterparts(index: Index, unit: Unit, other: Unit) -> bool:
     called = names_in(unit.steps) & names_in(other.steps)
     ours, theirs = (
         {
-            helper.function: [step.words for step in helper.steps]
+            helper.function: _words(helper.steps)
             for helper in index.units_in(path)
             if NAME + helper.function in called and helper.function != unit.function
         }

@@ -150,6 +150,14 @@ def test_counterparts_that_call_their_own_files_helpers_are_silent(work):
     assert len(work.advice({"worker.js": RETRY + helper.format("setTimeout")})) == 1
 
 
+@pytest.mark.parametrize(("length", "advice"), [("80", "call that"), ("40", "share one helper")])
+def test_a_method_is_told_to_call_its_sibling_only_if_nothing_differs(work, length, advice):
+    text = "class Page:\n" + textwrap.indent(SLUG, "    ")
+    work.write({"util.py": text}, commit=True)
+    (found,) = work.advice({"util.py": text + textwrap.indent(SLUG_COPY.replace("80", length), "    ")})
+    assert found.endswith(advice)
+
+
 def test_a_function_that_returns_a_table_is_silent(work):
     rows = ", ".join(f"Unit('name{n}', {n * 10})" for n in range(8))
     work.write({"a.py": f"def first():\n    return [{rows}]\n"}, commit=True)
