@@ -46,10 +46,13 @@ def zenity(dialog: Dialog) -> DialogCommand:
         "text": ["--entry", "--width=460", f"--text={prompt}", *further],
         # No radio list: there a click on a label highlights the row but does not choose it.
         "choice": ["--list", "--hide-header", *_choice_layout(dialog), f"--text={markup}"],
-        "folder": ["--file-selection", "--directory"],
+        # Left alone it opens at Recent, where even a typed path cannot be chosen.
+        "folder": ["--file-selection", "--directory", f"--filename={os.path.expanduser('~/')}"],
         "question": ["--question", "--no-markup", "--width=460", f"--text={dialog.text}", *buttons],
         "report": ["--text-info", "--width=760", "--height=520", "--font=monospace 10"],
     }[dialog.kind]
+    if dialog.kind == "report" and "\n" not in dialog.text:  # a sentence or two needs no page
+        options = ["--info", "--no-markup", "--width=460", f"--text={dialog.text}"]
     stdin = {"report": dialog.text, "choice": f"{dialog.other}\n"}.get(dialog.kind, "")
     command = ["zenity", f"--title={dialog.title}", *options]
     return DialogCommand(

@@ -9,10 +9,10 @@ from ...core.activity.kinds import Kind, Outcome, Work
 from ...core.features.agents.catalogue import agent_title
 from ...core.features.agents.project_days import ProjectDay, ensure_table
 from ...core.features.history.journals import FiledPulse, Journals
-from ...core.features.history.projects import Projects
 from ...core.features.history.retention import SNAPSHOT_SECONDS
 from ...core.features.history.work_totals import COUNTS, work_totals
-from ...core.features.recap.gathering import ProjectWork
+from ...core.features.recap.project_work import ProjectWork
+from ...core.features.recap.projects import Projects
 from ...core.folders import Folders
 from ...core.git.work import commit_before
 from ...core.store.database import Store

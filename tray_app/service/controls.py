@@ -13,7 +13,7 @@ from ...core.engine.icon_state import IconState
 from ...core.engine.menu import CONTROLS, HEADLINE, NOTICES, Action, Item, Menu, MenuRow
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
-from ...core.features.agents.connect.targets import installed_agents
+from ...core.features.agents.connect.targets import connection_state, installed_agents
 from ...core.features.submenus import JOURNAL, SETTINGS
 from ...core.files import write_atomically
 from ...core.text import count_of, one_line
@@ -39,7 +39,7 @@ class ControlsState(NamedTuple):
     message: str | None = None  # the answer to the latest click
     has_unseen_failure: bool = False
     message_under: str = SETTINGS
-    installed_agents: Sequence[str] = ()
+    installed_agents: Mapping[str, bool] = {}  # and whether each is known to be connected
     other_copy: str | None = None  # the program that starts at login in place of this one
 
 
@@ -61,7 +61,8 @@ class Controls(Feature):
         self.upgrade_warning: str | None = None
         self._login = login_item() if context.wake else None
         self._welcoming = False
-        self._agents: Sequence[str] = ()
+        self._agents: Mapping[str, bool] = {}
+        self._was_connecting = False
         self._message: tuple[str | None, float] = (None, 0)
         self._message_under = SETTINGS
 
@@ -75,7 +76,7 @@ class Controls(Feature):
         self._message = (message and one_line(message, 120), self.context.latest().moment.awake)
 
     def welcome_once(self) -> None:
-        self._agents = installed_agents()
+        self._agents = dict.fromkeys(installed_agents(), False)
         marker = self.context.folders.data / WELCOMED_FILE
         with suppress(OSError):
             if not marker.exists():
@@ -85,6 +86,11 @@ class Controls(Feature):
 
     def update(self, tick: Tick) -> None:
         message, said_at = self._message
+        if self._was_connecting:  # only then, because asking loads each agent's link
+            self._agents = {
+                each: connection_state(each, self.context.folders).connected for each in self._agents
+            }
+        self._was_connecting = "connect" in tick.snapshot.running_actions
         login = self._login if self._login and self._login.is_on() else None
         self.state = ControlsState(
             login is not None,
@@ -114,7 +120,8 @@ class Controls(Feature):
         else:
             yield MenuRow(CONTROLS + 70, Item("welcome", "Welcome"), welcome_rows, SETTINGS)
         if state.message:
-            message, remark = Item("message", state.message), one_line(state.message, _REMARK_LENGTH)
+            message = Item("message", state.message)
+            remark = one_line(state.message.partition(" · ")[0], _REMARK_LENGTH)
             yield MenuRow(NOTICES + 10, message, under=state.message_under, remark=remark)
         if state.other_copy:
             label = f"Start this copy at login, in place of {one_line(state.other_copy, 80)}"

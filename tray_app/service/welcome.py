@@ -1,6 +1,6 @@
 """The first run: what the icon means, and what one click can set up."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from ...core.engine.alerts import Notice
 from ...core.engine.menu import Action, Item, plain_rows
@@ -20,7 +20,7 @@ def login_row(is_on: bool) -> Item:
     return Item("login", "Start at login", Action("login", "off" if is_on else "on"), checked=is_on)
 
 
-def rows(starts_at_login: bool, agents: Iterable[str]) -> list[Item]:
+def rows(starts_at_login: bool, agents: Mapping[str, bool]) -> list[Item]:
     return [
         *plain_rows(
             level="The lamp's level is your charge; with no battery, your project's activity",
@@ -28,5 +28,10 @@ def rows(starts_at_login: bool, agents: Iterable[str]) -> list[Item]:
         ),
         login_row(starts_at_login),
         Item("add", "Add a project…", Action("add_workspace")),
-        *(Item(agent, f"Connect {TITLES[agent]}…", Action("connect", agent)) for agent in agents),
+        *(_agent_row(agent, is_connected) for agent, is_connected in agents.items()),
     ]
+
+
+def _agent_row(agent: str, is_connected: bool) -> Item:
+    label = f"{TITLES[agent]} is connected…" if is_connected else f"Connect {TITLES[agent]}…"
+    return Item(agent, label, Action("connect", agent))

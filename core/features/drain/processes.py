@@ -50,13 +50,21 @@ def read_from_proc(pids: Iterable[int] | None) -> Iterator[Process]:
             yield Process(
                 pid,
                 int(fields[19]),
-                head.partition(b"(")[2].decode(errors="replace"),
+                _program(pid, head.partition(b"(")[2].decode(errors="replace")),
                 int(fields[1]),
                 int(fields[2]),
                 fields[0] == b"R",
                 (int(fields[11]) + int(fields[12])) / ticks,
                 (int(fields[13]) + int(fields[14])) / ticks,
             )
+
+
+def _program(pid: int, thread_name: str) -> str:
+    """The kernel gives the first thread's name, which since Node.js 24 says nothing of the program."""
+    if thread_name == "MainThread":
+        with suppress(OSError):
+            return os.path.basename(os.readlink(f"/proc/{pid}/exe")).removesuffix(" (deleted)")
+    return thread_name
 
 
 def read_from_psutil(pids: Iterable[int] | None) -> Iterator[Process]:

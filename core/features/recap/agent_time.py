@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from ...activity.kinds import Kind
 from ...store.database import Store
@@ -21,11 +20,6 @@ def seconds_by_project(days: Sequence[ProjectDay], store: Store, since: float) -
         if day.day >= first_day:
             seconds[day.path, day.name] += round(day.agent_seconds - early)
     return +seconds
-
-
-def is_project_of(folder: Path, repository: Path | None, path: str) -> bool:
-    """Whether work that was filed under `path` belongs to the workspace at `folder`."""
-    return Path(path) == repository or Path(path).is_relative_to(folder)
 
 
 def _seconds_by_name(store: Store, start: float, end: float) -> Counter[str]:

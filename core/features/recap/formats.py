@@ -10,7 +10,8 @@ from ...git.work import OwnCommit, commit_before
 from ...text import count_of, one_line
 from ...times import DAY, MINUTE, iso_utc, start_of_day
 from ..journal.entries import Pulse
-from .gathering import ProjectWork, Recap
+from .gathering import Recap
+from .project_work import ProjectWork
 
 _MOST_COMMITS_IN_A_CHAT = 20
 # Only what Markdown would act on: chats that know none of it show each backslash.

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 from support.agents import payload
 from tidelamp.core.engine.menu import LOG_PULSE, Action
+from tidelamp.core.features.agents.connect.targets import connect
 from tidelamp.core.features.battery.reading import BatteryReading
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.tray_app.service.controls import Controls
@@ -100,6 +101,10 @@ def test_the_welcome_offers_login_a_project_and_each_installed_agent(sim, user, 
     sim.tick()
     assert labels(sim)["settings"] == "Settings"
     assert "Connect Codex…" in sim.labels("settings", "welcome")
+    sim.tick(running_actions=["connect"])
+    connect("codex", user.folders)
+    sim.tick()
+    assert "Codex is connected…" in sim.labels("settings", "welcome")
 
 
 def test_a_dialog_walks_the_menu(sim):

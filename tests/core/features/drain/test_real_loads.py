@@ -12,6 +12,7 @@ from support.needs import linux_only, need_programs
 from support.waiting import wait_for
 from tidelamp.core.features.drain import processes
 from tidelamp.core.features.drain.ownership import Owner
+from tidelamp.core.features.drain.processes import read_processes
 from tidelamp.core.features.drain.shares import shares_between, sweep
 
 pytestmark = linux_only
@@ -93,3 +94,15 @@ def test_linux_needs_no_psutil():
     program = "import sys, tidelamp.core.features.drain.shares as shares; shares.measure([], 0); "
     program += "print('psutil' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+
+
+def test_a_program_that_calls_itself_main_thread_goes_by_its_file():
+    with running(
+        "bash",
+        "-c",
+        "printf MainThread > /proc/$$/comm; echo; read _",
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as node:
+        node.stdout.readline()
+        assert read_processes([node.pid])[node.pid].name == "bash"

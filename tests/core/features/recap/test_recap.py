@@ -114,6 +114,19 @@ def test_a_repository_where_only_an_agent_worked_is_listed(week, user, home):
     assert figures(user)["other"] == ("main", 0, [], ["Theirs and mine"], 10)
 
 
+def test_projects_of_one_name_stay_apart_and_a_plain_folder_swallows_no_repository(user, folders, home):
+    week = Week(folders, home)
+    (home / "code").mkdir()
+    week.agent(home / "code", at(2, "08:00"), 10)
+    for minutes, owner in ((20, "ours"), (30, "theirs")):
+        week.agent(Repository(home / "code" / owner / "api").path, at(2, f"09:{minutes}"), minutes)
+    assert {name: each[4] for name, each in figures(user).items() if each[4]} == {
+        "code": 10,
+        "ours/api": 20,
+        "theirs/api": 30,
+    }
+
+
 def test_a_broken_repository_a_missing_folder_and_a_newer_store_cost_only_their_own_lines(week, user):
     shutil.rmtree(week.orbit.path / ".git/objects")
     shutil.rmtree(week.quiet.path)

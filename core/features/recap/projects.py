@@ -1,17 +1,15 @@
-"""Every project that the past knows, each under a name of its own. Git is read as the recap reads it."""
+"""Every project, each under a name of its own. The recap and the history page share it."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ...folders import Folders
 from ...git.work import OwnCommit
 from ...text import one_line
-from ..recap.agent_time import is_project_of
-from ..recap.gathering import ProjectWork
 from ..workspaces.stored_paths import readable
 from ..workspaces.workspace import Workspace
+from .project_work import ProjectWork, read_together
 
 UNNAMED = "unknown project"
 
@@ -19,8 +17,11 @@ UNNAMED = "unknown project"
 class Projects:
     """The workspaces, and then any other folder that is asked for. Each is known by its place in `all`."""
 
-    def __init__(self, workspaces: Sequence[Workspace]) -> None:
-        self.all = [ProjectWork(each.name, None if each.is_default else each.path) for each in workspaces]
+    def __init__(self, workspaces: Sequence[Workspace], *, with_pulses: bool = False) -> None:
+        self.all = [
+            ProjectWork(each.name, None if each.is_default else each.path, each if with_pulses else None)
+            for each in workspaces
+        ]
         self.workspace_count = len(workspaces)
         self._by_path = {str(each.path): place for place, each in enumerate(workspaces)}
         self._by_work: dict[tuple[str, str], int] = {}
@@ -41,9 +42,10 @@ class Projects:
         for place, project in enumerate(self.all):
             if place >= self.workspace_count and place not in others:
                 project.checkout = None
-        with ThreadPoolExecutor(16) as pool:
-            for reading in [pool.submit(project.read, folders, since, now) for project in self.all]:
-                reading.result()
+        read_together(self.all, folders, since, now)
+        self.keep_between(since, now)
+
+    def keep_between(self, since: float, now: float) -> None:
         seen: set[tuple[Path | None, OwnCommit]] = set()
         for project in sorted(self.all, key=lambda each: each.path != each.repository):
             project.keep_between(since, now)
@@ -66,7 +68,7 @@ class Projects:
         holders = [
             (each.path == Path(path), len(str(each.path)), -place)
             for place, each in enumerate(self.all[: self.workspace_count])
-            if each.path and is_project_of(each.path, each.repository, path)
+            if each.path and (Path(path) == each.repository or Path(path).is_relative_to(each.path))
         ]
         return -max(holders)[2] if holders else self.at(path)
 
