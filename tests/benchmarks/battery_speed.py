@@ -10,10 +10,11 @@ from pathlib import Path
 
 import psutil
 
-from tidelamp.core.features.battery.forecast import Forecaster, Sample
+from tidelamp.core.features.battery.forecast import Forecaster
 from tidelamp.core.features.battery.history import load_forecaster, record_samples
 from tidelamp.core.features.battery.read import read_battery
 from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.battery.sample import Sample
 from tidelamp.core.store.database import Store
 from tidelamp.core.times import iso_utc
 

@@ -1,6 +1,6 @@
 """Coding agents: their runs, what they want of the user, and their limits."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any, cast
 
@@ -19,7 +19,7 @@ from . import connecting, view
 from .alerts.attention import Attention
 from .alerts.for_limits import LimitEdges
 from .needs import needs_of
-from .runs import Run, RunState
+from .runs import RunState
 from .spool_entries import AgentEvent
 from .state import AgentsState
 from .tracker import ACTIVITY, Tracker
@@ -43,7 +43,7 @@ class Agents(Feature):
         for event in tick.events.get(FOUND, ()):
             tracker.found += cast("list[Activity]", event.value)
         for need in attention.looked_at(snapshot.of(AgentsState).needs, snapshot):
-            self._note_visit(need.run, need.since)
+            tracker.found.append(AgentEvent(need.since, *need.run.key, "", line_names.VISITED))
         tracker.catch_up(snapshot)
 
         runs = tracker.runs.at(snapshot.now, tracker.doubted(), attention.unseen())
@@ -59,9 +59,6 @@ class Agents(Feature):
     def seconds_until_due(self, now: Moment) -> float | None:
         times = (self._attention.due_at, self._limit_edges.due_at)
         return min((max(0.05, at - now.wall) for at in times if at and at < now.wall + MINUTE), default=None)
-
-    def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
-        return {"visited": self._visit}
 
     def save(self, store: Store) -> Json:
         return {"approvals": self._attention.saved(), "limits_warned": self._limit_edges.saved()}
@@ -92,14 +89,6 @@ class Agents(Feature):
 
     def checks(self, status: Json) -> Iterator[Check]:
         return connecting.checks(self.context.folders)
-
-    def _visit(self, run_id: str, now: Moment) -> None:
-        for run in self.context.latest().of(AgentsState).runs:
-            if run.id == run_id:
-                self._note_visit(run, now.wall)
-
-    def _note_visit(self, run: Run, time: float) -> None:
-        self._tracker.found.append(AgentEvent(time, *run.key, "", line_names.VISITED))
 
 
 FEATURE = Agents

@@ -9,6 +9,8 @@ from .sessions import Session, SessionKey
 
 LONG_TURN_SECONDS = MINUTE
 
+NeedKey = tuple[str, str, float]  # the agent, its session, and when the need arose
+
 
 class Need(NamedTuple):
     """A finished turn stays one after its badge has timed out."""
@@ -20,12 +22,8 @@ class Need(NamedTuple):
     told_by: str = ""  # the occasion whose notification names it
 
     @property
-    def key(self) -> str:
-        return f"{self.run.id} {self.since}"
-
-    @property
-    def blocks(self) -> bool:
-        return self.reason in (Reason.APPROVAL, Reason.QUESTION)
+    def key(self) -> NeedKey:
+        return *self.run.key, self.since
 
     @property
     def is_worth_telling(self) -> bool:

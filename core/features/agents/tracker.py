@@ -12,7 +12,7 @@ from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import DAY, MINUTE, local_day
 from ..cycle.state import CycleState
-from .intake import activities_after, drain, latest_activities, take_in
+from .intake import activities_after, drain, take_in
 from .limits import Limits, load_limits
 from .runs import Run, Runs, has_expired, load_runs
 from .sessions import SessionKey
@@ -79,10 +79,7 @@ class Tracker:
     def load(self, store: Store, now: float) -> None:
         newest: int = store.query("SELECT MAX(id) FROM activity")[0][0] or 0
         after = self._last_row if self._last_row <= newest else 0  # else the store was begun afresh
-        is_backlog = newest - after > _RECALLED_ACTIVITIES
-        rows = (
-            latest_activities(store, _RECALLED_ACTIVITIES) if is_backlog else activities_after(store, after)
-        )
+        rows = activities_after(store, after, _RECALLED_ACTIVITIES)
         self._last_row = rows[-1][0] if rows else after
         self._publish([activity for _, activity in rows])
         self.runs, self.limits = load_runs(store), load_limits(store)

@@ -7,8 +7,6 @@ from .drain import DrainModel
 from .reading import BLANK_FROM_PERCENT, State
 from .sample import Sample
 
-__all__ = ["Forecast", "Forecaster", "Sample"]
-
 
 class Forecast(NamedTuple):
     minutes_left: float | None = None

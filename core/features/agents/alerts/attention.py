@@ -9,7 +9,7 @@ from ....engine.rewording import CAN_REWORD
 from ....engine.snapshot import Snapshot
 from ....times import MINUTE
 from ...machine.presence import AWAY_BELOW
-from ..needs import Need
+from ..needs import Need, NeedKey
 from ..sessions import SessionKey
 from ..terminals.focus import FocusWatch
 from ..terminals.whereabouts import Whereabouts
@@ -29,20 +29,20 @@ class Attention:
         self._wake: Callable[[Collection[str]], None] = context.wake or (lambda _: None)
         self._notice = context.notice
         self._focus = FocusWatch(lambda: self._wake(()))
-        self._told: dict[tuple[str, str, float], str] = {}  # by agent, session and time: the occasion
-        self._known: dict[str, SessionKey] = {}  # by the need's key
-        self._named: dict[str, set[str]] = {}  # by occasion: the keys of the needs in its notification
+        self._told: dict[NeedKey, str] = {}  # on which occasion
+        self._known: set[NeedKey] = set()
+        self._named: dict[str, set[NeedKey]] = {}  # by occasion: those in its notification
         self._left_at: float | None = None
 
     def unseen(self) -> set[SessionKey]:
         """Runs whose terminal's focus is known, so that no time-out need stand in for a look."""
-        return {session for key, session in self._known.items() if self._focus.answers.get(key) is not None}
+        return {key[:2] for key in self._known if self._focus.answers.get(key) is not None}
 
     def looked_at(self, needs: Sequence[Need], snapshot: Snapshot) -> list[Need]:
         """The ended turns among them. Where presence cannot be known, the focus alone counts as a look."""
         if _is_there(snapshot) is False:
             return []
-        return [need for need in needs if not need.blocks and self._focus.answers.get(need.key)]
+        return [need for need in needs if not need.run.is_blocked and self._focus.answers.get(need.key)]
 
     def weigh(
         self,
@@ -52,26 +52,25 @@ class Attention:
         hidden: Container[SessionKey],
     ) -> tuple[Need, ...]:
         """A wrong clock hides a run for a while; its need is not new when it shows again."""
-        keys = {need.key: need.run.key for need in needs}
-        if keys.keys() - self._known.keys():
+        keys = {need.key for need in needs}
+        if keys - self._known:
             self._wake(("idle time",))  # the belief may be a minute old
         self._known = keys
-        for key in self._focus.answers.copy().keys() - keys.keys():
+        for key in self._focus.answers.copy().keys() - keys:
             del self._focus.answers[key]
-        current = set(map(_identity, needs))
-        self._told = {key: by for key, by in self._told.items() if key in current or key[:2] in hidden}
+        self._told = {key: by for key, by in self._told.items() if key in keys or key[:2] in hidden}
 
         watched = self._focus.answers if _is_there(snapshot) else {}
         untold = [need for need in needs if need.is_worth_telling and not watched.get(need.key)]
         self._sum_up_on_return(untold, snapshot)
-        fresh = [need for need in untold if need.run.reason and _identity(need) not in self._told]
+        fresh = [need for need in untold if need.run.reason and need.key not in self._told]
         if self._only_looks:  # a command notifies nobody, but its situation shows each request
             for need in fresh:
-                self._tell(ASKED, [need] if need.blocks else ())
+                self._tell(ASKED, [need] if need.run.is_blocked else ())
         else:
             self._tell_when_gathered(fresh, snapshot)
             self._follow_focus(needs, whereabouts, _is_there(snapshot))
-        needs = tuple(need._replace(told_by=self._told.get(_identity(need), "")) for need in needs)
+        needs = tuple(need._replace(told_by=self._told.get(need.key, "")) for need in needs)
         self._reword_for(needs)
         return needs
 
@@ -86,7 +85,7 @@ class Attention:
         self, needs: Sequence[Need], whereabouts: Mapping[str, Whereabouts], there: bool | None
     ) -> None:
         def matters(need: Need) -> bool:
-            if not need.run.reason or (need.blocks and _identity(need) in self._told):
+            if not need.run.reason or (need.run.is_blocked and need.key in self._told):
                 return False
             answers = self._focus.answers
             return need.key not in answers or (answers[need.key] is not None and there is not False)
@@ -112,14 +111,12 @@ class Attention:
         now, answers = snapshot.now, self._focus.answers.copy()
         if any(ready_at(need) <= now for need in needs):
             ready = [need for need in needs if need.key in answers or ready_at(need) <= now]
-            blocked = [need for need in ready if need.blocks]
-            ended = [need for need in ready if not need.blocks]
+            blocked = [need for need in ready if need.run.is_blocked]
+            ended = [need for need in ready if not need.run.is_blocked]
             merged = blocked and all(snapshot.settings.get(switch_for(need)) for need in ready)
             self._tell(ASKED, ready if merged else blocked)
             self._tell(FINISHED, () if merged else ended)
-        self.due_at = min(
-            (ready_at(need) for need in needs if _identity(need) not in self._told), default=None
-        )
+        self.due_at = min((ready_at(need) for need in needs if need.key not in self._told), default=None)
 
     def _reword_for(self, needs: Sequence[Need]) -> None:
         for occasion in (ASKED, FINISHED, RETURNED):
@@ -131,13 +128,9 @@ class Attention:
 
     def _tell(self, occasion: str, needs: Sequence[Need]) -> None:
         if needs:
-            self._told |= dict.fromkeys(map(_identity, needs), occasion)
+            self._told |= {need.key: occasion for need in needs}
             text = " ".join(f"{need_in_words(need)}." for need in needs)
             self._notice(NotableEvent(occasion, text, (needs[0].run.title, needs[0].run.project)))
-
-
-def _identity(need: Need) -> tuple[str, str, float]:
-    return *need.run.key, need.since
 
 
 def _is_there(snapshot: Snapshot) -> bool | None:

@@ -38,7 +38,7 @@ FINISHED_SWITCH = Setting(
 
 
 def switch_for(need: Need) -> Setting[bool]:
-    return WAITING_SWITCH if need.blocks else FINISHED_SWITCH
+    return WAITING_SWITCH if need.run.is_blocked else FINISHED_SWITCH
 
 
 def fewer_since(occasion: str) -> str:

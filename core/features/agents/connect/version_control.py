@@ -5,8 +5,9 @@ import os
 import re
 from pathlib import Path
 
-from ....errors import InputError, TidelampError
-from ....programs.children import Finished, is_installed, run_child
+from ....errors import InputError
+from ....git.run import run_git
+from ....programs.children import is_installed
 from ....text import one_line
 from .commands import MARK
 from .file_transaction import FileTransaction, nearest_existing
@@ -14,7 +15,7 @@ from .file_transaction import FileTransaction, nearest_existing
 
 def git_path(folder: Path, *question: str) -> Path:
     """Git knows best, because of work trees and core.hooksPath."""
-    done = _git(folder, "rev-parse", *question)
+    done = run_git(folder, "rev-parse", *question)
     if done.code:
         raise InputError(f"git cannot use {folder}: {one_line(done.complaint, 200)}")
     return (folder / os.fsdecode(done.raw_output.rstrip(b"\r\n"))).resolve()
@@ -25,12 +26,12 @@ def is_seen_by_git(path: Path) -> bool:
     if not _is_in_work_tree(path):
         return False
     folder = nearest_existing(path.parent)
-    return _git(folder, "check-ignore", "--quiet", f"./{path.relative_to(folder).as_posix()}").code == 1
+    return run_git(folder, "check-ignore", "--quiet", f"./{path.relative_to(folder).as_posix()}").code == 1
 
 
 def is_among_tracked_files(path: Path) -> bool:
     """It is tracked, or lies unignored beside files that are."""
-    return is_seen_by_git(path) and bool(_git(path.parent, "ls-files", ":(glob)*").raw_output)
+    return is_seen_by_git(path) and bool(run_git(path.parent, "ls-files", ":(glob)*").raw_output)
 
 
 def hide(path: Path, changes: FileTransaction) -> None:
@@ -76,13 +77,4 @@ def _is_in_work_tree(path: Path) -> bool:
     if ".git" in path.parts or not any(os.path.exists(folder / ".git") for folder in path.parents):
         return False
     question = ("rev-parse", "--is-inside-work-tree")
-    return is_installed("git") and _git(nearest_existing(path.parent), *question).output.strip() == "true"
-
-
-def _git(folder: Path, *arguments: str) -> Finished:
-    # A repository's configuration can name a program as its file monitor.
-    command = ["git", "-c", "core.fsmonitor=", "-C", str(folder), *arguments]
-    try:
-        return run_child(command, seconds=20)
-    except TidelampError:
-        raise TidelampError("git is not installed or does not answer; install it and try again") from None
+    return is_installed("git") and run_git(nearest_existing(path.parent), *question).output.strip() == "true"

@@ -1,7 +1,6 @@
 """Moves the spool into the store, exactly once, and reads the activities back."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from ....activity import line_names
 from ....activity.kinds import Activity, Commit, Kind, Outcome, Work
@@ -69,20 +68,10 @@ def drain(folders: Folders, store: Store, now: float, cycle_hex: str) -> None:
             spool.remove(name)
 
 
-def activities_after(store: Store, row_id: int) -> list[tuple[int, Activity]]:
-    return _activities(
-        store.query(f"SELECT id, {_COLUMNS} FROM activity WHERE id > ? ORDER BY id", (row_id,))
-    )
-
-
-def latest_activities(store: Store, limit: int) -> list[tuple[int, Activity]]:
-    """Oldest first."""
-    rows = store.query(f"SELECT id, {_COLUMNS} FROM activity ORDER BY id DESC LIMIT ?", (limit,))
-    return _activities(rows[::-1])
-
-
-def _activities(rows: list[Any]) -> list[tuple[int, Activity]]:
-    return [(row_id, parse_activity(*columns)) for row_id, *columns in rows]
+def activities_after(store: Store, row_id: int, limit: int = -1) -> list[tuple[int, Activity]]:
+    """Oldest first. Of more than `limit`, the latest."""
+    newest_first = f"SELECT id, {_COLUMNS} FROM activity WHERE id > ? ORDER BY id DESC LIMIT ?"
+    return [(row[0], parse_activity(*row[1:])) for row in store.query(newest_first, (row_id, limit))[::-1]]
 
 
 def _entries(store: Store, lines: list[list[str]], now: float) -> Iterator[SpoolEntry]:

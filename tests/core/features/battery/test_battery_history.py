@@ -5,8 +5,9 @@ import pytest
 from support.supplies import write_supplies
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.battery import history
-from tidelamp.core.features.battery.forecast import Forecaster, Sample
+from tidelamp.core.features.battery.forecast import Forecaster
 from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.battery.sample import Sample
 
 
 def discharge(hours, rate=12):

@@ -3,8 +3,9 @@ import math
 import pytest
 
 from tidelamp.core.features.battery import history
-from tidelamp.core.features.battery.forecast import Forecast, Forecaster, Sample
+from tidelamp.core.features.battery.forecast import Forecast, Forecaster
 from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.battery.sample import Sample
 from tidelamp.core.features.history.retention import thin_history
 
 DAY = 86400

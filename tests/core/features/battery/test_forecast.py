@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.features.battery.forecast import Forecast, Forecaster, Sample
+from tidelamp.core.features.battery.forecast import Forecast, Forecaster
 from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.battery.sample import Sample
 
 
 class Laptop:

@@ -2,9 +2,12 @@ import pytest
 
 from support.agents import payload
 from support.needs import linux_only
+from support.simulation import declared
 from support.waiting import wait_for
+from tidelamp.core.engine.clicks import Click, Handler
 from tidelamp.core.engine.rewording import Rewording
 from tidelamp.core.features.agents.go import mark_visited
+from tidelamp.core.features.agents.terminals import reach
 from tidelamp.core.times import HOUR, MINUTE
 
 
@@ -94,11 +97,12 @@ def test_with_no_word_of_the_focus_it_counts_for_a_quarter_of_an_hour(desk):
 
 @pytest.mark.parametrize(("event", "after"), [("Stop", "idle"), ("PermissionRequest", "approval")])
 @pytest.mark.parametrize("in_tray", [True, False])
-def test_going_there_clears_a_finish_but_no_request(desk, event, after, in_tray):
+def test_going_there_clears_a_finish_but_no_request(desk, monkeypatch, event, after, in_tray):
     desk.sim.now = desk.sim.now.after(-5)
     [run] = desk.send(event).sim.tick(10).runs
     if in_tray:
-        desk.sim.choose("visited", run.id)
+        monkeypatch.setattr(reach, "go_to", lambda _: None)
+        declared(Handler)["go"].run(Click(run.id, desk.folders, None, desk.sim.engine.snapshot))
     else:
         mark_visited(desk.folders, run)
     assert desk.states() == [after]

@@ -19,7 +19,7 @@ from tidelamp.core.activity import line_names, spool_files
 from tidelamp.core.activity.kinds import Activity, Kind, Outcome, Work
 from tidelamp.core.activity.spool import dropped_payloads, has_waiting, record
 from tidelamp.core.activity.spool_files import SpoolFiles
-from tidelamp.core.features.agents.intake import activities_after, drain, latest_activities
+from tidelamp.core.features.agents.intake import activities_after, drain
 from tidelamp.core.features.agents.runs import Runs
 from tidelamp.core.features.cycle.ledger import append_group, prune_ledger
 from tidelamp.core.folders import Folders
@@ -55,8 +55,8 @@ def test_what_is_recorded_is_stored_once(folders, store):
     drain(folders, store, NOW, HEX)
     assert not has_waiting(folders)
     assert stored(store) == [pulse(), files]
-    assert activities_after(store, 1) == latest_activities(store, 1) == [(2, files)]
-    assert latest_activities(store, 5) == activities_after(store, 0)
+    assert activities_after(store, 1) == activities_after(store, 0, 1) == [(2, files)]
+    assert activities_after(store, 0, 5) == activities_after(store, 0)
 
 
 def test_work_is_counted_by_local_day(folders, store):
