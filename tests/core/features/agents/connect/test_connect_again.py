@@ -4,10 +4,13 @@ import json
 
 import pytest
 
+from support.agents import payload, runs
 from support.needs import posix_only
+from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.engine.checks import Verdict
 from tidelamp.core.features.agents.connect.targets import connect, disconnect, installed_agents
 from tidelamp.core.features.agents.connecting import checks
+from tidelamp.tray_app.agents.hook import spool_event
 
 pytestmark = posix_only
 
@@ -17,6 +20,14 @@ def no_real_agents(home, monkeypatch):
     monkeypatch.setenv("PATH", str(home / "bin"))
     for name in ("COPILOT_HOME", "OPENCODE_CONFIG_DIR"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def heard_from(folders):
+    """Until then `doctor` does not call an agent's hooks ok."""
+    for agent in ("claude-code", "codex"):
+        spool_event(SpoolFiles(str(folders.data)), agent, payload().encode())
+    assert len(runs(folders)) == 2
 
 
 def install(path, script):
