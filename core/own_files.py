@@ -39,7 +39,7 @@ _DATA: Names = {
     },
 }
 _CONFIG: Names = {r"(settings|patterns)\.toml": None, "schedules": {r"[^.].*\.toml|\.trigger-.+": None}}
-_EARLIER: Names = {r"earlier-\d+": {**_DATA, **_CONFIG}}  # on macOS, an `XDG_*` folder that was moved in
+_EARLIER: Names = {"earlier": {r"\d+": {**_DATA, **_CONFIG}}}  # on macOS, an `XDG_*` folder that was moved in
 _LOGS: Names = {r"tidelamp\.log(\.1)?": None}
 
 

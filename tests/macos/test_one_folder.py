@@ -14,6 +14,7 @@ from support.user import User
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.catalogue import all_parts, load_settings
 from tidelamp.core.features.history.erase import erase, strangers
+from tidelamp.core.features.history.journals import Journals
 from tidelamp.core.features.history.moving import folders as moving
 from tidelamp.core.features.history.moving.files import FileMerge
 from tidelamp.core.features.journal.journal import read_pulses
@@ -90,6 +91,7 @@ def assert_all_is_there_once(own):
     assert [each.name for each in Workspaces(own).all()] == ["terminal", "tray", "secret", "default"]
     assert notes(own, "default") == ["terminal", "tray"]
     assert notes(own, "secret") == ["private terminal", "private tray"]
+    assert len(list(Journals(own).pulses())) == 4  # as an export has them
     assert not any(loss_problem(own, each, NOW) for each in Workspaces(own).all())
     sessions = sessions_with_a_call(own)
     assert sessions == ["terminal", "terminal spooled", "tray", "tray spooled"]
@@ -108,7 +110,7 @@ def test_a_command_brings_both_together_and_the_login_tray_sees_it_all(both):
     told = both.run("pause", "1").stderr
     assert "alerts.low_percent" in told
     assert_all_is_there_once(both.folders)
-    assert "low_percent = 30" in next(both.folders.data.glob("earlier-*/settings.toml")).read_text()
+    assert "low_percent = 30" in next(both.folders.data.glob("earlier/*/settings.toml")).read_text()
     with both.login_tray():
         both.run("hook", "--data", both.xdg_folders.data, input=payload("PermissionRequest"))
         assert (done := both.run("status")).stderr == ""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ....folders import Folders, being_moved, is_apart
+from ....folders import Folders, being_moved, is_apart, make_private_folder
 from ....locks import FileLock
 from .files import FileMerge
 from .store import merge_store
@@ -48,7 +48,7 @@ def _finish(folder: Path, own: Folders, parts: Sequence[object]) -> str:
         kept = source.resolve()
         source.unlink()
     else:
-        kept = Path(shutil.move(source, own.data / f"earlier-{time.time_ns()}"))
+        kept = Path(shutil.move(source, make_private_folder(own.data / "earlier") / str(time.time_ns())))
     told = f"{folder} is now part of {own.data}, which the login tray uses too; its files also stay in {kept}"
     if files.differing:
         told += f". Both had their own {', '.join(files.differing)}; those in Library count"
