@@ -36,6 +36,8 @@ def orbit(user):
     [("elsewhere/comet", [], False), ("comet", ["--private"], True), ("elsewhere/orbit", [], True)],
 )
 def test_a_renamed_private_workspace_finds_its_journal(user, orbit, new, flags, is_old_list):
+    if is_old_list and os.name == "nt":
+        pytest.skip("Windows does not tell Python when a folder was renamed")
     if is_old_list:
         as_version_1_wrote_it(user)
     moved = orbit.rename(user.home / new)

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from support.journals import entry, snapshot, touch, write_journal
-from support.needs import posix_only
+from support.needs import linux_only, posix_only
 from tidelamp.core.times import DAY, HOUR, iso_utc
 
 
@@ -129,6 +129,7 @@ def test_a_pulse_reports_the_reading_that_the_menu_then_shows(user, tmp_path):
     assert user.json("log")[0]["label"] == "DORMANT" != shown["label"]
 
 
+@linux_only
 def test_asking_needs_a_display_and_takes_no_note(user):
     assert "no display" in user.run("pulse", "--ask", expect=1).stderr
     assert "takes no note" in user.run("pulse", "--ask", "hello", expect=2).stderr

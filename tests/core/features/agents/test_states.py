@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from support.agents import payload
+from support.needs import need_programs
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.project_days import project_days
 from tidelamp.core.features.agents.runs import load_runs
@@ -95,7 +96,7 @@ def test_the_state_and_the_badge_after(desk, story):
 )
 def test_codex_asks_nobody_under_automatic_review(desk, tmp_path, monkeypatch, config, turn, expected):
     monkeypatch.setenv("CODEX_HOME", str(tmp_path))
-    (tmp_path / "config.toml").write_text(config)
+    (tmp_path / "config.toml").write_bytes(config.encode())
     transcript = tmp_path / "rollout.jsonl"
     transcript.write_text(f'{{"payload":{{"approvals_reviewer":"{turn}"}}}}\n' if turn else "")
     desk.send("PreToolUse", "codex").send("PermissionRequest", "codex", transcript_path=str(transcript))
@@ -104,6 +105,8 @@ def test_codex_asks_nobody_under_automatic_review(desk, tmp_path, monkeypatch, c
 
 @pytest.mark.parametrize("clone", [["orbit"], ["--bare", "orbit.git"], ["--bare", "orbit/.bare"]])
 def test_work_trees_are_named_and_counted_under_their_repository(desk, tmp_path, clone):
+    need_programs("git")
+
     def git(*arguments):
         identity = ("-c", "user.name=a", "-c", "user.email=a@example.org")
         subprocess.run(["git", *identity, *arguments], cwd=tmp_path, check=True, capture_output=True)
