@@ -13,7 +13,7 @@ LIBRARY_TESTS := $(addprefix tests/, \
 	core/features/workspaces/test_scan.py core/features/patterns/repeats \
 	$(addprefix core/features/patterns/test_, guards.py library.py discovery.py sources.py) \
 	tray_app/agents/test_mcp.py tray_app/history/test_history_command.py tray_app/cli/test_field_strength.py \
-	desktop/test_xembed.py packaging/test_tour.py)
+	desktop/test_backend.py)
 
 check-wheels: $(INSTALLED)-resolve
 	$(BIN)/python packaging/check_wheels.py
@@ -24,3 +24,4 @@ test-oldest: $(INSTALLED)-resolve
 	$(BIN)/python packaging/oldest.py > $(OLDEST)/pins.txt
 	$(UV) pip install --python $(OLDEST) --constraints $(OLDEST)/pins.txt --group test --editable '.[all]'
 	$(OLDEST)/bin/pytest -n $(WORKERS) --dist loadfile $(LIBRARY_TESTS)
+	$(OLDEST)/bin/pytest -m slow tests/packaging/test_tour.py

@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from support.user import SCRIPTS
 from tidelamp.core.features.workspaces.workspaces import Workspaces
@@ -16,7 +16,7 @@ def converse(folder, *calls):
     async def talk():
         command = str(SCRIPTS / "tidelamp")
         server = StdioServerParameters(command=command, args=["mcp"], env=dict(os.environ), cwd=folder)
-        async with Client(server, read_timeout_seconds=60) as client:
+        async with Client(stdio_client(server), read_timeout_seconds=60) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
             return tools, [await client.call_tool(name, arguments) for name, arguments in calls]
 
