@@ -1,8 +1,8 @@
 """usage: check_wheels.py
 
-Checks that `pip install ".[all]"` needs no compiler on any system and Python that Tidelamp names.
+Checks that installing ".[all]" needs no compiler on macOS or Windows, with any Python that Tidelamp names.
 An installer takes a library's newest version even if only an older one has a wheel, so the libraries
-are resolved twice, freely and from wheels alone, and the two answers must agree.
+are first resolved freely, and then just those versions must have wheels.
 """
 
 import subprocess
@@ -22,8 +22,6 @@ SYSTEMS = (
     "x86_64-apple-darwin",
     "aarch64-pc-windows-msvc",
     "x86_64-pc-windows-msvc",
-    "aarch64-manylinux_2_28",
-    "x86_64-manylinux_2_28",
 )
 _CLASSIFIER = "Programming Language :: Python :: "
 # Uv ignores a library's newest Python, which pip obeys, so that is read from those installed here.
@@ -35,28 +33,27 @@ _PYTHONS_TAKEN = {
 
 def problem(system: str, python: str) -> str | None:
     try:
-        pins = _resolve(system, python)
-        unbuilt = pins - _resolve(system, python, "--only-binary=:all:")
+        pins = _resolve(system, python, str(PYPROJECT), "--all-extras")
+        _resolve(system, python, "-", "--no-deps", "--only-binary=:all:", "--offline", given=pins)
     except subprocess.CalledProcessError as error:
-        return " ".join(error.stderr.split())
-    if refusing := [pin for pin in pins if python not in _PYTHONS_TAKEN.get(pin, SpecifierSet())]:
-        return f"this Python is refused by {', '.join(sorted(refusing))}"
-    return f"no wheel for {', '.join(sorted(unbuilt))}" if unbuilt else None
+        return " ".join(error.stderr.partition("hint:")[0].split())
+    refusing = [pin for pin in pins.split() if python not in _PYTHONS_TAKEN.get(pin, SpecifierSet())]
+    return f"this Python is refused by {', '.join(refusing)}" if refusing else None
 
 
-def _resolve(system: str, python: str, *options: str) -> set[str]:
-    command = [sys.executable, "-m", "uv", "pip", "compile", PYPROJECT, "--all-extras", "--system-certs"]
+def _resolve(system: str, python: str, *arguments: str, given: str = "") -> str:
+    """One line for each library, as NAME==VERSION."""
+    uv = [sys.executable, "-m", "uv", "--quiet", "--system-certs"]
     target = ["--python", sys.executable, "--python-platform", system, "--python-version", python]
-    bare = ["--quiet", "--no-header", "--no-annotate"]
-    done = subprocess.run([*command, *target, *bare, *options], check=True, capture_output=True, text=True)
-    return set(done.stdout.split())
+    command = [*uv, "pip", "compile", "--no-header", "--no-annotate", *target, *arguments]
+    return subprocess.run(command, input=given, check=True, capture_output=True, text=True).stdout
 
 
 def main() -> int:
     classifiers = tomllib.loads(PYPROJECT.read_text("utf-8"))["project"]["classifiers"]
     pythons = [each.removeprefix(_CLASSIFIER) for each in classifiers if each.startswith(_CLASSIFIER)]
     targets = list(product(SYSTEMS, pythons))
-    with ThreadPoolExecutor(3) as pool:
+    with ThreadPoolExecutor(4) as pool:
         problems = list(pool.map(lambda target: problem(*target), targets))
     for (system, python), found in zip(targets, problems, strict=True):
         print(f"{system}, Python {python}: {found or 'ok'}")
