@@ -26,9 +26,9 @@ jobs:
           python-version: ${{ matrix.python }}
       - name: Let the tests mount their own battery
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run lint test
+      - run: .ci/run test
 
-  libraries:
+  checks:
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     steps:
@@ -38,6 +38,6 @@ jobs:
           python-version: "3.11"
       - name: Let the tests mount their own battery
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run check-wheels test-oldest
+      - run: .ci/run lint check-wheels test-oldest
       - name: Reftable repositories, which this git can make
         run: .venv/bin/pytest -m slow tests/core/git
