@@ -7,7 +7,7 @@ from .log_cells import Claim
 from .macos import parse_ioreg
 from .reading import State
 
-_DATE = re.compile(r"\W*[A-Za-z]{3},? [^=]{5,12}\d[^=]{0,6} \d\d?:\d\d:\d\d[^=]{0,20}$")
+_DATE = re.compile(r"\W*[A-Za-z]{3},? [^=]{5,19} \d\d?:\d\d:\d\d[^=]{0,20}$")
 _CHARGE = re.compile(r'(?i)"CurrentCapacity" = |\bpercentage: ')
 _LONGEST_ENTRY_LINES = 100
 _CHARGER_CONNECTED, _CHARGING = 1, 2  # bits of LegacyBatteryInfo's Flags

@@ -51,7 +51,8 @@ _STATES = {state.value: state for state in State} | {
     "empty": State.DISCHARGING,
 }
 _NUMBER_WITH_UNIT = re.compile(r"([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?) ?(?:%|percent|pct|wh?|watts?)?")
-_DATE_THEN_TIME = re.compile(r"\w\W+\w+\W+\d+\D+\d\d?:\d\d")  # dateutil would make up a missing part
+# dateutil would make up a missing part. The second is how `date` prints it in Britain.
+_DATE_THEN_TIME = re.compile(r"\w\W+\w+\W+\d+\D+\d\d?:\d\d|\d [a-z]{3,9} \d\d?:\d\d.* \d{4}$")
 _DAY_AND_MONTH = re.compile(r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(\d\d?)([-/. ]) ?(\d\d?)\b")
 
 

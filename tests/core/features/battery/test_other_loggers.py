@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tidelamp.core.features.battery.logs import read_log
@@ -55,6 +57,24 @@ def test_the_same_two_readings(tmp_path, text):
 def test_batlog_gives_power_and_health_and_a_cut_entry_is_damaged(tmp_path):
     whole, cut = read(tmp_path, ioreg(40, 3500, LEGACY, '"DesignCapacity" = 6250') + ioreg(41, "")[:50])
     assert (whole[3:6], cut) == (pytest.approx((11.4, 57, 80)), None)
+
+
+@pytest.mark.parametrize("day", [2, 14])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%a %b {:2} %H:%M:%S UTC %Y",
+        "%a {:2} %b %H:%M:%S GMT %Y",
+        "%a {:2} %b %Y %H:%M:%S UTC",
+        "%a {:02} %b %Y %I:%M:%S %p UTC",
+        "%a, {:02} %b %Y %H:%M:%S +0000",
+    ],
+)
+def test_batlog_is_read_on_any_day_however_date_prints_it(tmp_path, form, day):
+    when = TIME + (day - 14) * 24 * 3600
+    date = time.strftime(form.format(day), time.gmtime(when))
+    [sample] = read(tmp_path, date + "\n" + ioreg(40, 3500).partition("\n")[2])
+    assert sample[:2] == (when, 70)
 
 
 def test_a_batlog_entry_that_lost_its_date_is_not_taken_for_the_one_before(tmp_path):
