@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,9 @@ def test_a_day_with_the_login_tray(mac):
 
 def test_a_signal_ends_it_although_the_loop_is_in_c(mac):
     with mac.login_tray() as tray:
+        mac.set(has_no_news=True)  # a new view would wake the loop too
         mac.click()
+        time.sleep(0.3)
         tray.send_signal(signal.SIGTERM)
         assert tray.wait(20) == 0
     assert "Tidelamp stopped" in mac.folders.log_file.read_text()

@@ -6,7 +6,8 @@ from sitecustomize import fact
 
 
 def callAfter(function, *arguments):
-    on_main_thread(partial(function, *arguments))
+    if not (fact("has_no_news") and threading.current_thread().name == "worker"):
+        on_main_thread(partial(function, *arguments))
 
 
 def callLater(seconds, function, *arguments):
