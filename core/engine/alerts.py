@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
 
 from ..declaration import Declaration
 from ..situation.signals import Truth
 from ..store.settings import Setting
 from .menu import Action
+from .notice import Notice
 from .snapshot import Snapshot
 
 Details = tuple[str, ...]
@@ -39,13 +39,6 @@ class Condition(Declaration):
                 f"the {belief.sources[0]} read {value} at {read_at}{against}."
             )
         return sentences
-
-
-class Notice(NamedTuple):
-    title: str
-    body: str
-    action: Action | None = None  # the next step, which a click takes where the desktop allows
-    action_label: str = ""
 
 
 class Addition(Declaration):

@@ -14,6 +14,7 @@ from ..folders import Folders
 from ..situation.archive import load_situation, save_signals
 from ..situation.signals import Signal
 from ..store.database import DAMAGE, Store
+from ..store.schema import ENGINE_STATE
 from ..store.settings import Settings
 from ..store.settings_file import WatchedSettings
 from ..times import reread_time_zone
@@ -26,7 +27,6 @@ from .sampler import Sampler, file_watch
 from .snapshot import Snapshot
 from .storage import Storage
 
-SAVED_KEY = "body"
 _WATCH_SECONDS = 2  # a flood of hooks must not become a flood of readings
 _STORE_AWAITED = "the store is locked, so what was already said is not known yet"
 
@@ -119,7 +119,7 @@ class Engine:
             save_signals(store, self.proposer.situation, self._signals)
             saved = {"will": self._authority.saved(), **self._beliefs.saved()}
             store.save_state(
-                SAVED_KEY, saved | {k: v for f in self.features for k, v in f.save(store).items()}
+                ENGINE_STATE, saved | {k: v for f in self.features for k, v in f.save(store).items()}
             )
 
         if self._storage.save(write):
@@ -191,7 +191,7 @@ class Engine:
 
     def _restore(self, store: Store) -> None:
         """A part that is missing or damaged starts afresh, and leaves the others alone."""
-        saved, self.proposer.situation = store.load_state(SAVED_KEY), load_situation(store)
+        saved, self.proposer.situation = store.load_state(ENGINE_STATE), load_situation(store)
         self._signals.clear()
         with suppress(*DAMAGE):
             self._authority.restore(saved["will"])

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..times import iso_utc
-from .feature import Feature, Json
 from .icon_state import IconState
 from .menu import NOTICES, Item, Menu, MenuRow, joined, separator
-from .report import Report
-from .snapshot import Snapshot
+from .report import Json, Report
+
+if TYPE_CHECKING:  # the backends need `View` before the engine has loaded
+    from .feature import Feature
+    from .snapshot import Snapshot
 
 _SECTION = 100
 _OWN_SECTION = NOTICES / _SECTION + 0.5
@@ -22,7 +24,7 @@ class View(NamedTuple):
     menu: Menu
 
 
-def build_view(features: Sequence[Feature], snapshot: Snapshot, *, submenus: bool = True) -> View:
+def build_view(features: "Sequence[Feature]", snapshot: "Snapshot", *, submenus: bool = True) -> View:
     """Without `submenus` it is what shows at a glance, which is cheap enough for every tick."""
     icon = IconState(cycle=0, percent=None)
     for feature in features:
@@ -33,7 +35,7 @@ def build_view(features: Sequence[Feature], snapshot: Snapshot, *, submenus: boo
 
 
 def build_report(
-    features: Sequence[Feature], snapshot: Snapshot, *, running: bool, submenus: bool = True
+    features: "Sequence[Feature]", snapshot: "Snapshot", *, running: bool, submenus: bool = True
 ) -> Report:
     view = build_view(features, snapshot, submenus=submenus)
     data: Json = {
@@ -56,7 +58,7 @@ def figures(values: Json) -> Json:
     return {name: round(value, 3) if isinstance(value, float) else value for name, value in values.items()}
 
 
-def _menu(key: str, own: Iterable[Item], rows: Sequence[MenuRow], snapshot: Snapshot | None) -> Menu:
+def _menu(key: str, own: Iterable[Item], rows: Sequence[MenuRow], snapshot: "Snapshot | None") -> Menu:
     """The submenu of that key, or the top level. Without a snapshot it goes no deeper."""
     placed = [(_OWN_SECTION, item) for item in own]
     placed += [(row.place // _SECTION, _item(row, rows, snapshot)) for row in rows if row.under == key]
@@ -68,7 +70,7 @@ def _menu(key: str, own: Iterable[Item], rows: Sequence[MenuRow], snapshot: Snap
     return tuple(menu)
 
 
-def _item(row: MenuRow, rows: Sequence[MenuRow], snapshot: Snapshot | None) -> Item:
+def _item(row: MenuRow, rows: Sequence[MenuRow], snapshot: "Snapshot | None") -> Item:
     key = row.item.key
     item = row.item._replace(
         label=joined(row.item.label, *(each.remark for each in rows if each.under == key))

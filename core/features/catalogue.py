@@ -30,11 +30,10 @@ FEATURES = (
     "history",
     "icon",
 )
-FIRST_SHOWN = ("battery", "cycle", "icon")  # the tray shows their icon, and then loads the others
 
 
-def all_features(names: tuple[str, ...] = FEATURES) -> "list[type[Feature]]":
-    return [import_module(f".{name}.feature", __package__).FEATURE for name in names]
+def all_features() -> "list[type[Feature]]":
+    return [import_module(f".{name}.feature", __package__).FEATURE for name in FEATURES]
 
 
 def all_parts() -> list[object]:

@@ -3,6 +3,8 @@
 To change the schema, append a migration. Never edit one that has been released.
 """
 
+ENGINE_STATE = "body"  # its key in `state`
+
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         "CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",

@@ -14,9 +14,9 @@ from support.made_up_history import live
 from support.needs import ROOT
 from support.user import User, move_home
 from support.waiting import wait_for
-from tidelamp.core.engine.engine import SAVED_KEY
 from tidelamp.core.features.cycle.live_clock import LiveClock
 from tidelamp.core.store.database import Store
+from tidelamp.core.store.schema import ENGINE_STATE
 from tidelamp.core.times import HOUR
 
 WALLPAPER = (52, 78, 101)
@@ -33,7 +33,7 @@ with tempfile.TemporaryDirectory() as scratch:
     saved = {"clock": LiveClock().saved()}
     saved["clock"]["cycle"]["cycle_id"] = 23
     with Store(user.folders.database) as store:
-        store.save_state(SAVED_KEY, saved)
+        store.save_state(ENGINE_STATE, saved)
     with private_desktop("xfce", battery=True) as desktop:
         desktop.battery.set(percent=62, power_now=7_000_000, energy_full_design=54_000_000, cycle_count=212)
         desktop.start("tidelamp")

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from ...core.engine.alerts import Notice
 from ...core.engine.icon_state import IconState
 from ...core.engine.menu import Action
+from ...core.engine.notice import Notice
 from ...core.engine.view import View
 
 TITLE = "Tidelamp"

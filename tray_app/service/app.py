@@ -9,18 +9,16 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
-from ...core.beliefs.moment import Timekeeper
-from ...core.engine.engine import Engine
 from ...core.engine.menu import Action
-from ...core.engine.view import View, build_view
+from ...core.engine.view import View
 from ...core.errors import TidelampError
-from ...core.features.catalogue import FIRST_SHOWN, all_features
 from ...core.folders import Folders
 from ..desktop.session import has_display, session_identity
 from ..hosts.base import Tray
 from ..hosts.choose import make_tray
 from . import server
 from .client import ask, instance_lock, stop_tray
+from .first_icon import first_icon
 
 if TYPE_CHECKING:
     from .worker import Job, Worker
@@ -59,7 +57,7 @@ class _Relay:
             self._may_load.set()
             return self.worker.view() if self._has_ticked.wait(_START_SECONDS) and self.worker else first
 
-        tray.show(first := _first_view(folders))
+        tray.show(first := View(first_icon(folders), "", ()))
         tray.show_later(first, whole_view)  # some backends build it at once
         start_once()
 
@@ -121,17 +119,8 @@ def _repair_login_item(_: "Worker") -> None:
         login_item().repair()
 
 
-def _first_view(folders: Folders) -> View:
-    """The icon's colour and level, from the few features that they need."""
-    engine = Engine(folders, all_features(FIRST_SHOWN), patience_seconds=0.25)
-    try:
-        snapshot = engine.tick(Timekeeper().now()).snapshot
-        return build_view(engine.features, snapshot, submenus=False)._replace(menu=())
-    finally:
-        engine.close()
-
-
 def _worker_class() -> "type[Worker]":
+    from ...core.features.catalogue import all_features
     from .worker import Worker
 
     all_features()

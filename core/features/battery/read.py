@@ -13,7 +13,10 @@ Corrector = Callable[[BatteryReading], BatteryReading]
 
 def read_battery() -> BatteryReading:
     """Never raises: whatever cannot be read is unknown."""
-    base = psutil_reading()
+    return with_system_source(psutil_reading())
+
+
+def with_system_source(base: BatteryReading) -> BatteryReading:
     try:
         return _corrector()(base)
     except Exception:  # a system call that is missing or misbehaves must not cost us the base

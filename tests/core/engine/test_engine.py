@@ -10,11 +10,8 @@ from support.simulation import Simulation
 from tidelamp.core.beliefs.event import Event
 from tidelamp.core.beliefs.notable import NOTABLE
 from tidelamp.core.engine.chronology import read_chronology
-from tidelamp.core.engine.engine import Engine
 from tidelamp.core.engine.sampler import Sensor
-from tidelamp.core.engine.view import build_view
 from tidelamp.core.features.battery.reading import BatteryReading, State
-from tidelamp.core.features.catalogue import FIRST_SHOWN, all_features
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.settings import Settings
@@ -155,13 +152,3 @@ def test_damaged_saved_state_starts_afresh(sim, store, damage):
         for key in ("body", "situation", "scheduler", "paused_until", "atmosphere"):
             connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, damage))
     assert sim.read(80, 70).awareness.cycle.cycle_id == 3
-
-
-def test_the_first_icon_has_the_stored_colour_and_the_level_and_needs_no_other_feature(sim, folders):
-    sim.read(80, 75, 70)
-    sim.close()
-    features = all_features(FIRST_SHOWN)
-    features[0] = type("Battery", (features[0],), {"read": lambda _: sim.battery})
-    engine = Engine(folders, features, patience_seconds=10)
-    assert build_view(engine.features, engine.tick(sim.now).snapshot).icon == sim.view().icon
-    engine.close()

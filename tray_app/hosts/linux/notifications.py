@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ....core.dbus import DAEMON, Address, Body, DbusConnection, DbusError, Variant
 from ....core.engine.menu import Action
-from ....core.engine.rewording import Rewording
+from ....core.engine.notice import Rewording
 from ....core.errors import TidelampError, describe
 from ....core.text import one_line
 from ....icons.draw import draw_icon

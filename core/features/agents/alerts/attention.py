@@ -5,7 +5,7 @@ from typing import Any
 
 from ....beliefs.notable import NotableEvent, at_or_below
 from ....engine.feature import Context
-from ....engine.rewording import CAN_REWORD
+from ....engine.notice import CAN_REWORD
 from ....engine.snapshot import Snapshot
 from ....times import MINUTE
 from ...machine.presence import AWAY_BELOW

@@ -4,7 +4,7 @@ from functools import partial
 
 from ....engine.alerts import Alert, Details, Notice
 from ....engine.menu import Action
-from ....engine.rewording import Rewording
+from ....engine.notice import Rewording
 from ....engine.snapshot import Snapshot
 from ....store.settings import Setting
 from ....text import count_of, one_line

@@ -5,7 +5,7 @@ from support.needs import linux_only
 from support.simulation import declared
 from support.waiting import wait_for
 from tidelamp.core.engine.clicks import Click, Handler
-from tidelamp.core.engine.rewording import Rewording
+from tidelamp.core.engine.notice import Rewording
 from tidelamp.core.features.agents.go import mark_visited
 from tidelamp.core.features.agents.terminals import reach
 from tidelamp.core.times import HOUR, MINUTE

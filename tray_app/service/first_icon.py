@@ -1,0 +1,42 @@
+"""The icon's level, colour and bolt, to show while the engine loads."""
+
+import json
+import sqlite3
+import sys
+import threading
+from contextlib import closing, suppress
+
+from ...core.engine.icon_state import IconState
+from ...core.features.battery.read import read_battery, with_system_source
+from ...core.features.battery.reading import BatteryReading, State
+from ...core.features.cycle.chain import CYCLE_COUNT
+from ...core.folders import Folders
+from ...core.store.schema import ENGINE_STATE
+
+_PATIENCE_SECONDS = 0.25  # then it is hollow until the engine knows better
+
+
+def first_icon(folders: Folders) -> IconState:
+    readings = [BatteryReading()]
+    reader = threading.Thread(target=lambda: readings.append(_battery()), name="battery", daemon=True)
+    reader.start()
+    cycle = _saved_cycle(folders)
+    reader.join(_PATIENCE_SECONDS)
+    battery = readings[-1]
+    percent = None if battery.percent is None else round(battery.percent)
+    return IconState(cycle, percent, charging=battery.state is State.CHARGING)
+
+
+def _battery() -> BatteryReading:
+    """Loading psutil would lengthen the wait, and on Linux it seldom adds anything."""
+    return with_system_source(BatteryReading()) if sys.platform == "linux" else read_battery()
+
+
+def _saved_cycle(folders: Folders) -> int:
+    """Read-only, so that making, migrating or mending the store is left to the engine, which reports it."""
+    with suppress(sqlite3.Error, ValueError, LookupError, TypeError, ArithmeticError):
+        address = f"{folders.database.as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True)) as store:
+            [saved] = store.execute("SELECT value FROM state WHERE key = ?", (ENGINE_STATE,)).fetchone()
+        return int(json.loads(saved)["clock"]["cycle"]["cycle_id"]) % CYCLE_COUNT
+    return 0
