@@ -10,6 +10,7 @@ test-gnome test-plasma test-xembed: test-%: $(INSTALLED)-test
 test-waybar: $(INSTALLED)-test
 	$(DESKTOP_TESTS) -k sway
 
-# kdialog and tkinter dialogs, and the bus faults that take long.
+# kdialog and tkinter dialogs, the bus faults that take long, and doctor's test notification.
 test-desktop-extras: $(INSTALLED)-test
-	$(BIN)/pytest tests/desktop/test_integration.py tests/desktop/test_bus_faults.py -m slow
+	$(BIN)/pytest tests/desktop/test_integration.py tests/desktop/test_bus_faults.py \
+		tests/tray_app/cli/test_doctor.py -m slow

@@ -34,22 +34,17 @@ def test_the_icon_is_transparent_follows_the_state_and_asks_for_the_menu(desktop
         assert desktop.run("python", "-c", DIAGNOSE).stdout == "None\n"
 
 
-def choose(desktop, title, steps_down):
-    desktop.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$", "windowactivate", "--sync")
-    desktop.xdotool("sleep", 1, "key", "Home", *["Down"] * steps_down, "Return")
-
-
 def test_the_welcomes_click_and_the_icons_click_offer_lists_that_work(desktop, user):
     need_programs("zenity")
     desktop.start("tidelamp")
     desktop.wait_for_icon()
     wait_for(lambda: desktop.run("dunstctl", "count", "displayed").stdout.strip() == "1")
     desktop.run("dunstctl", "action")
-    choose(desktop, "Welcome to Tidelamp", 0)
+    desktop.choose_in_dialog("Welcome to Tidelamp", 0)
     wait_for((user.home / ".config/autostart/tidelamp.desktop").exists)
     desktop.click_icon()
     assert user.json("log") == []
-    choose(desktop, "Tidelamp", 3)
+    desktop.choose_in_dialog("Tidelamp", 3)
     wait_for(lambda: len(user.json("log")) == 1)
 
 

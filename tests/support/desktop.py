@@ -221,6 +221,11 @@ class Desktop:
         wait_for(lambda: not self._main_menu_box(), what="the menu to close")
         self.move_mouse_away()
 
+    def choose_in_dialog(self, title, steps_down):
+        """Pick from the list that stands in for a menu in an XEmbed tray."""
+        self.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$", "windowactivate", "--sync")
+        self.xdotool("sleep", 1, "key", "Home", *["Down"] * steps_down, "Return")
+
     def close_menu(self):
         self._click(640, 900)
         wait_for(lambda: not self._main_menu_box(), what="the menu to close")
