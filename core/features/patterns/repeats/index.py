@@ -20,7 +20,7 @@ from .alignment import clues
 from .judging import could_repeat
 from .steps import CodeStep, Unit, units_of
 
-_FORMAT = 3  # raise it when steps or clues are made differently
+_FORMAT = 4  # raise it when steps or clues are made differently
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, blob_ids TEXT, problem TEXT) WITHOUT ROWID;

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from .alignment import Alignment, Pair, is_name, names_in, similarity, spanned, weight
+from .alignment import Alignment, Pair, is_name, similarity, spanned, weight
 from .steps import LITERAL, VALUE, VARIABLE, CodeStep, Unit, value_of
 
 
@@ -84,10 +84,18 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool = False) -> Likeness
     return None
 
 
-def swaps_a_name(pairs: Sequence[Pair], ours: Unit, theirs: Unit) -> bool:
-    """Whether, in the steps that they share, each calls or reads something that the other never does."""
-    our_steps, their_steps = [ours.steps[p.ours] for p in pairs], [theirs.steps[p.theirs] for p in pairs]
-    return bool(names_in(our_steps) - names_in(theirs.steps) and names_in(their_steps) - names_in(ours.steps))
+def swaps_something(likeness: Likeness, ours: Unit, theirs: Unit) -> bool:
+    """Whether, in what they share, each has a name, a value or a global that the other lacks."""
+
+    def has_its_own(unit: Unit, paired: list[int], other: Unit) -> bool:
+        own = {word for at in paired for word in unit.steps[at].words.split(" ")}
+        own.update(unit.outside.split() if likeness.is_all_of_ours else ())
+        own.difference_update(other.outside.split(), *(step.words.split(" ") for step in other.steps))
+        return any(is_name(word) or word[0] == VALUE for word in own)
+
+    return has_its_own(ours, [pair.ours for pair in likeness.pairs], theirs) and has_its_own(
+        theirs, [pair.theirs for pair in likeness.pairs], ours
+    )
 
 
 def _is_all_of(unit: Unit, run: Sequence[CodeStep]) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .alignment import names_in, spanned
 from .index import Index
-from .judging import Likeness, compare, could_repeat, swaps_a_name
+from .judging import Likeness, compare, could_repeat, swaps_something
 from .novelty import Draft
 from .selection import can_share
 from .steps import NAME, CodeStep, Unit
@@ -105,7 +105,7 @@ def _repeats_in(
                 round(likeness.similarity, 2),
                 _words(our_run) == _words(other.steps)  # between one class's methods, a difference is meant
                 if other.path == unit.path and _share_a_class(unit, other)
-                else not swaps_a_name(likeness.pairs, ours, other),
+                else not swaps_something(likeness, ours, other),
             )
 
 

@@ -50,7 +50,7 @@ _PROPERTIES = frozenset({"property_identifier", "private_property_identifier"})
 # Their first named child gets a value.
 _BINDERS = frozenset(
     """assignment for_statement for_in_clause named_expression as_pattern_target variable_declarator
-    for_in_statement lambda_parameters""".split()  # noqa: SIM905
+    for_in_statement catch_clause lambda_parameters""".split()  # noqa: SIM905
 )
 # The Python grammar takes time in the square of a run of comment lines.
 _PYTHON_COMMENT_LINE = re.compile(r"^[ \t]*+#(?!.*(?:\"\"\"|''')).*", re.MULTILINE)

@@ -35,7 +35,7 @@ export const again = async <T>(job: (n: number) => Promise<T>, times: number): P
     catch (e) {
       console.warn('retrying', i)
       failure = e as Error
-      await sleep(Math.min(2 ** i * 250, 5000))
+      await sleep(Math.min(2 ** i * 100, 5000))
     }
   }
   throw new Error(`gave up: ${failure!.message}`)
@@ -78,7 +78,7 @@ FOUND = ["`make_slug` repeats `util.slugify`; call that"]
         SLUG_COPY,
         SLUG_COPY.replace("    return", "    log.debug('made %s', title)\n    return"),
         SLUG_COPY.replace(SLUG_LINES[1] + "\n", ""),
-        SLUG_COPY.replace(SLUG_LINES[1], "    title = unidecode(title)").replace("80", "64"),
+        SLUG_COPY.replace(SLUG_LINES[1], "    title = unidecode(title)"),
         SLUG_COPY.replace("(title):", '(title: str) -> str:\n    """A slug."""\n    # why'),
         b"\xef\xbb\xbf" + SLUG_COPY.replace("\n", "\r\n").encode(),
         SLUG_COPY + "\n\ndef half_written(:\n",
@@ -98,8 +98,9 @@ def test_nobody_is_told_to_call_another_classs_method(work):
     assert work.advice({"new.py": SLUG_COPY}) == ["`make_slug` repeats `util.Page.slugify`; share one helper"]
 
 
-def test_nobody_is_told_to_call_what_does_something_else(work):
-    advice = work.advice({"new.py": SLUG_COPY.replace("casefold", "upper")})
+@pytest.mark.parametrize("swap", [("casefold", "upper"), ("80", "64"), ("STOP_WORDS", "banned")])
+def test_nobody_is_told_to_call_what_does_something_else(work, swap):
+    advice = work.advice({"new.py": SLUG_COPY.replace(*swap)})
     assert advice == ["`make_slug` repeats `util.slugify`; share one helper"]
 
 
