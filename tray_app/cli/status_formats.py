@@ -16,6 +16,8 @@ from ..service.status_line import bar_line, prompt_line
 # SwiftBar has no escapes. `|` starts options, which can run commands, and `\n` breaks a row.
 _SWIFTBAR_LOOKALIKES = str.maketrans({"|": "¦", "\\": "⧵", "~": "∼"})
 _SWIFTBAR_LITERAL = "| emojize=false symbolize=false"
+_LISTING_ACTIONS = ("go", "use_workspace")
+_BUTTON_WORDS = r"^Go to its terminal( · )?"  # a lone run's row, which may add its context use
 _NEWS = ("warning", "paused", "message")
 
 
@@ -100,13 +102,13 @@ def _top_readings(report: Report) -> Iterator[tuple[int, str]]:
 
 
 def _readings(items: tuple[Item, ...], depth: int = 0) -> Iterator[tuple[int, str]]:
-    """The rows that say something, with their depth. A workspace does; a button or a setting does not."""
+    """The rows that say something, with their depth. A run does; a button does not."""
     for item in items:
         below = list(_readings(item.children, depth + 1))
-        is_listed = item.radio and item.action is not None and item.action.name != "choose"
-        informs = not item.children and (item.action is None or is_listed)
-        if item.label and (below or informs):
-            yield depth, one_line(item.label) + (" (active)" if informs and item.checked else "")
+        informs = not item.children and (item.action is None or item.action.name in _LISTING_ACTIONS)
+        label = re.sub(_BUTTON_WORDS, "", item.label)
+        if label and (below or informs):
+            yield depth, one_line(label) + (" (active)" if informs and item.checked else "")
             yield from below
 
 

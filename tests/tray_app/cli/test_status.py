@@ -43,6 +43,14 @@ def test_every_format_tells_of_a_waiting_agent(user, name):
     assert "Log pulse" not in shown.splitlines()
 
 
+def test_the_text_names_each_run_once(user):
+    for project in ("orbit", "billing"):
+        user.run("hook", input=payload("PreToolUse", session_id=project, cwd=f"/src/{project}"))
+        below = [line for line in user.run("status").stdout.splitlines() if line.startswith("  ")]
+        listed = [line for line in below if "Claude Code" in line or "terminal" in line]
+        assert len(listed) == {"orbit": 0, "billing": 2}[project]
+
+
 def test_a_mistake_in_the_settings_stops_one_look_but_not_a_bar(user):
     user.write_settings("not [toml")
     assert "settings.toml" in user.run("status", expect=2).stderr
