@@ -20,6 +20,9 @@ def view(status="62% · lasts until 15:40", detail="Power 9 W", percent=62, tool
         return Item(label, label, Action("press", label))
 
     details = (Item("detail", detail), button("First inside"), button("Second inside"))
+    if deeper := more.get("deeper"):
+        filler = [Item(f"fact {n}", f"Fact number {n}") for n in range(13)]
+        details += (*filler, Item("deeper", "Deeper", children=tuple(map(button, deeper))))
     return View(
         IconState(cycle=24, percent=percent, label=more.get("label", "")),
         tooltip,

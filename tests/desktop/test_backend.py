@@ -73,6 +73,18 @@ def test_an_open_menu_keeps_its_rows_where_they_are_until_it_closes(desktop, lam
     assert lamp.wait_for_clicks(2) == ["Two", "Three"]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("desktop", ["gnome"], indirect=True)
+def test_a_submenu_opens_whole_inside_one_that_fills_the_screen(desktop, lamp):
+    lamp.show(deeper=["First deep", "Second deep", "Third deep", "Fourth deep"])
+    around = desktop.labels("Details")
+    desktop.click_row("Details", "Deeper", "Fourth deep")
+    assert lamp.wait_for_clicks(1) == ["Fourth deep"]
+    wait_for(lambda: desktop.labels("Details") == around, what="the rows around it to return")
+    desktop.click_row("Details", "Second inside")
+    assert lamp.wait_for_clicks(2)[1] == "Second inside"
+
+
 def test_hostile_text_stays_text(desktop, lamp):
     lamp.show(status=HOSTILE, tooltip=f"{HOSTILE}\nsecond line")
     label = desktop.labels()[0].replace("ˍ", "_")  # GNOME gets a look-alike

@@ -193,10 +193,16 @@ class Desktop:
         self.click_icon()
         rows = self.menu()
         shown = self.find_open_menu()
-        for label in path:
+        top_lines, top_index = shown.lines, path and desktop_bus.find_row(rows, path[0])
+        for depth, label in enumerate(path):
             index = desktop_bus.find_row(rows, label)
             self._click(*shown.points[index])
-            shown, rows = self._await_submenu(shown, index, len(rows[index].children)), rows[index].children
+            rows = rows[index].children
+            if self.name == "gnome":  # it unfolds inside the menu, and a deeper one hides the rows around it
+                whole = self._await_rows(top_lines + depth + len(rows), self._main_menu_box)
+                shown = whole._replace(points=whole.points[top_index + depth + 1 :][: len(rows)])
+            else:
+                shown = self._await_submenu(shown, index, len(rows))
         return shown
 
     def find_open_menu(self):
@@ -238,13 +244,6 @@ class Desktop:
         return desktop_pixels.menu_box(self._closed_menu, self.screenshot(), self.icon_at)
 
     def _await_submenu(self, parent, index, count):
-        if self.name == "gnome":  # it unfolds inside its parent
-            total = parent.lines + count
-            whole = self._await_rows(total, self._main_menu_box)
-            first = (
-                whole.points.index(min(whole.points, key=lambda p: abs(p[1] - parent.points[index][1]))) + 1
-            )
-            return whole._replace(points=whole.points[first : first + count])
         return self._await_rows(
             count, lambda: desktop_pixels.submenu_box(self._closed_menu, self.screenshot(), parent, index)
         )

@@ -50,6 +50,7 @@ class DbusMenu:
         self._rows = Rows()
         self._menu: Menu = ()
         self._revision = 1
+        self._set_aside: list[NumberedRow] = []
         self.held_until: float | None = None  # monotonic time at which to call `release`
         bus.objects[PATH] = self._answer
 
@@ -65,21 +66,45 @@ class DbusMenu:
         """The menu is closed, so rows may come and go again."""
         if self.held_until is not None:
             self.held_until = None
+            self._put_back()
             self._publish()
 
     def _publish(self) -> None:
         changes = self._rows.update(self._menu, keep_shape=self.held_until is not None)
+        self._announce_edits(changes.edited)
+        for parent in changes.rearranged:
+            self._revision += 1
+            self._announce_layout(parent)
+
+    def _make_room_for(self, opened: NumberedRow) -> None:
+        """Hide the rows around a submenu's own submenu, for as long as that is open.
+
+        GNOME Shell unfolds it in the height that they leave free, which on a laptop's screen is none.
+        """
+        for parent in self._rows.root.children:
+            if opened in parent.children:
+                self._put_back()
+                self._set_aside = [row for row in parent.children if row.visible and row is not opened]
+                self._set_visible(self._set_aside, False)
+
+    def _put_back(self) -> None:
+        rows, self._set_aside = self._set_aside, []
+        self._set_visible(rows, True)
+
+    def _set_visible(self, rows: list[NumberedRow], visible: bool) -> None:
+        for row in rows:
+            row.visible = visible
+        self._announce_edits([(row, row.item, not visible) for row in rows])
+
+    def _announce_edits(self, edited: list[tuple[NumberedRow, Item, bool]]) -> None:
         edits: list[tuple[int, dict[str, Variant]]] = []
-        for row, item, visible in changes.edited:
+        for row, item, visible in edited:
             before, after = _properties(item, visible), _properties(row.item, row.visible)
             changed = {name: value for name, value in after.items() if before.get(name) != value}
             if changed and row.id in self._rows.by_id:
                 edits.append((row.id, changed))
         if edits:
             self._bus.emit(PATH, INTERFACE, "ItemsPropertiesUpdated", "a(ia{sv})a(ias)", edits, [])
-        for parent in changes.rearranged:
-            self._revision += 1
-            self._announce_layout(parent)
 
     def _announce_layout(self, parent: NumberedRow) -> None:
         self._bus.emit(PATH, INTERFACE, "LayoutUpdated", "ui", self._revision, parent.id)
@@ -132,10 +157,13 @@ class DbusMenu:
             self._on_closed()
         elif event == "opened":
             self._on_opened(_OPEN_SECONDS)
+            if _is_gnome_shell():
+                self._make_room_for(row)
         elif event == "closed" and row_id == ROOT_ID:
             self._on_closed()
         elif event == "closed" and self.held_until is not None:
             self.held_until = time.monotonic() + _MAYBE_OPEN_SECONDS
+            self._put_back()
 
     def _on_opened(self, hold_seconds: float) -> None:
         now = time.monotonic()
@@ -173,6 +201,11 @@ def _properties(item: Item, visible: bool) -> dict[str, Variant]:
         properties["toggle-type"] = ("s", "radio" if item.radio else "checkmark")
         properties["toggle-state"] = ("i", int(item.checked))
     return properties
+
+
+def _is_gnome_shell() -> bool:
+    names = desktop_names()
+    return "gnome" in names and names.isdisjoint({"budgie", "gnome-flashback"})  # these have GTK's menus
 
 
 def _without_mnemonics(label: str) -> str:
