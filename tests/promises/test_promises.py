@@ -7,6 +7,8 @@ One file holds all the tests, so that one worker does the installing.
 import json
 import shlex
 import shutil
+from contextlib import ExitStack
+from subprocess import DEVNULL
 from types import SimpleNamespace
 
 import pytest
@@ -17,6 +19,7 @@ from promises.laptop import Laptop
 
 from support.needs import linux_only, need_extra
 from support.waiting import wait_for
+from tidelamp.core.version import VERSION
 
 RELEASES = [
     "d329391e7c2746840de455c4e2f718918b604515",
@@ -199,6 +202,19 @@ def test_a_released_rewrite_and_a_rejection_can_be_taken_back(laptop):
     assert (laptop.project / "applied.py").read_text() == usage.LOOP.format(name="applied_rows")
     laptop.run("patterns", "restore")
     assert found() == {"open.py", "applied.py", "rejected.py"}
+
+
+@pytest.mark.parametrize("release", RELEASES[:1], indirect=True, ids=["first"])
+def test_starting_the_tray_replaces_a_released_one_that_cannot_restart_itself(release, laptop):
+    def tray_line():
+        return next(line for line in laptop.run("doctor").stdout.splitlines() if "Tray:" in line)
+
+    with ExitStack() as stack, laptop.tray(Laptop(laptop.folder, release.install).command()):
+        assert "before the upgrade" in laptop.run("status").stderr
+        assert f"but {VERSION} is installed" in tray_line()
+        stack.enter_context(laptop.process(laptop.command(), stdout=DEVNULL, stderr=DEVNULL))
+        wait_for(lambda: f"version {VERSION} is running" in tray_line(), 60, "the new tray")
+        assert "before the upgrade" not in laptop.run("status").stderr
 
 
 def test_commands_work_with_a_released_tray_that_is_still_running(release, laptop):

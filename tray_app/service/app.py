@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _HEAD_START_SECONDS = 0.3  # for the panel to take the icon, before the rest is loaded
 _START_SECONDS = 5
 _SHUTDOWN_SECONDS = 10
+_CANNOT_RESTART = "0.1.0"  # later versions restart themselves after an upgrade
 
 
 class _Relay:
@@ -130,7 +131,8 @@ def _worker_class() -> "type[Worker]":
 
 
 def _replace_stranded_tray(folders: Folders) -> bool:
-    """One that outlived its login would otherwise keep the icon out of every later one."""
-    other = ask(folders, {"do": "ping"}) if has_display() else None
-    stranded = other is not None and other["has_icon"] is False and other["session"] != session_identity()
-    return stranded and stop_tray(folders)
+    """One that outlived its login would keep the icon out of every later one; or it outlived its files."""
+    if (other := ask(folders, {"do": "ping"})) is None:
+        return False
+    has_no_login = has_display() and other["has_icon"] is False and other["session"] != session_identity()
+    return (has_no_login or other["version"] == _CANNOT_RESTART) and stop_tray(folders)

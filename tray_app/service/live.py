@@ -33,6 +33,10 @@ class Answer(NamedTuple):
 
 def current_report(folders: Folders) -> Report:
     if reply := ask(folders, {"do": "status"}):
+        if "brief" not in reply:
+            reply["data"]["warnings"].append(
+                "the tray is from before the upgrade; run `tidelamp` to replace it"
+            )
         return Report.from_reply(reply)
     with engine_that_looks(folders) as engine:
         return _look(engine, Timekeeper())
