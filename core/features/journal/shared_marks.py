@@ -1,7 +1,8 @@
 """Checksums of the pulses lately logged and undone in a journal, for other home folders to see.
 
-They are extended attributes of the journal's folder, which add no file to the workspace and outlast a save by
-rename. They are hints: where the system has none, every list is empty. Change them under the journal's lock.
+They are extended attributes of the folder above `memory`, so they add no file to the workspace, and outlast a
+save by rename and git's removing `memory`. They are hints: where the system has none, every list is empty.
+Change them under the journal's lock.
 """
 
 import os
@@ -25,7 +26,7 @@ def read_marks(workspace: Workspace, deed: Deed) -> list[bytes]:
     if sys.platform == "linux":
         with suppress(OSError):
             name = f"user.tidelamp.{deed}"
-            return os.getxattr(workspace.journal.parent, name, follow_symlinks=False).split()
+            return os.getxattr(workspace.journal.parents[1], name, follow_symlinks=False).split()
     return []
 
 
@@ -44,4 +45,4 @@ def _write(workspace: Workspace, deed: Deed, marks: list[bytes]) -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             value = b" ".join(marks[-_KEPT:])
-            os.setxattr(workspace.journal.parent, f"user.tidelamp.{deed}", value, follow_symlinks=False)
+            os.setxattr(workspace.journal.parents[1], f"user.tidelamp.{deed}", value, follow_symlinks=False)

@@ -3,8 +3,10 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
 
 import pytest
@@ -181,6 +183,18 @@ def test_an_undo_from_another_home_is_no_loss_and_can_be_redone_there(me, other,
     assert journal.read_bytes() == before
     journal.unlink()
     assert me.lost() == ["mine"]
+
+
+@linux_only
+def test_a_twin_from_another_home_hides_no_loss_after_git_removed_the_folder(me, other, orbit, journal):
+    """Each starts a journal in the same second, so the two lines differ only in their notes."""
+    need_attributes(orbit)
+    for writer, note in ((other, "theirs"), (me, "mine")):
+        shutil.rmtree(orbit / "data", ignore_errors=True)
+        shutil.rmtree(orbit / "memory", ignore_errors=True)
+        writer.with_clock(time.strftime("@%Y-%m-%d 00:00:00 x0.001"), "pulse", note)
+    journal.write_bytes(journal.read_bytes().replace(b"mine", b"theirs"))
+    assert (other.lost(), me.lost()) == ([], ["mine"])
 
 
 @linux_only
