@@ -4,7 +4,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support.needs import ROOT, need_extra
+from support.needs import need_extra
 from support.simulation import Simulation
 from support.user import User, move_home
 from tidelamp.core.folders import Folders
@@ -23,18 +23,20 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# A test file with these words in its path needs that extra, mostly before it can be imported.
+EXTRAS_BY_PATH = {"patterns": "patterns", "history/test_export": "duckdb"}
 
-class PatternsModule(pytest.Module):
+
+class ModuleWithExtras(pytest.Module):
     def collect(self):
-        need_extra("patterns")
+        for words, extra in EXTRAS_BY_PATH.items():
+            if words in self.nodeid:
+                need_extra(extra)
         return super().collect()
 
 
 def pytest_pycollect_makemodule(module_path, parent):
-    """A file with `patterns` in its path needs that extra, mostly before it can be imported."""
-    if "patterns" in module_path.resolve().relative_to(ROOT).as_posix():
-        return PatternsModule.from_parent(parent, path=module_path)
-    return None
+    return ModuleWithExtras.from_parent(parent, path=module_path)
 
 
 @pytest.fixture(autouse=True)
