@@ -1,4 +1,7 @@
-"""Takes the README's picture: the real tray in Xfce, with an invented history."""
+"""Takes the README's picture: the real tray in Xfce, with an invented history.
+
+`make pictures` runs it among no other processes, because the menu names the busiest.
+"""
 
 import tempfile
 import time
@@ -10,6 +13,7 @@ from PIL import ImageDraw
 from support.agents import payload
 from support.desktop import private_desktop
 from support.journals import touch
+from support.loads import SPIN, running, shell_named
 from support.made_up_history import live
 from support.needs import ROOT
 from support.user import User, move_home
@@ -41,8 +45,11 @@ with tempfile.TemporaryDirectory() as scratch:
         user.run("hook", input=payload("PermissionRequest"))
         wait_for(lambda: "orbit" in desktop.labels()[1])
         wait_for(desktop.notifications)  # which clears the screen
-        desktop.open_menu("62%")
-        screen = desktop.screenshot()
+        with running(shell_named(home, "cargo"), "-c", SPIN):
+            desktop.open_menu("62%")
+            time.sleep(4)  # for the second, steadier measure
+            wait_for(lambda: any(label.startswith("cargo") for label in desktop.labels("62%")))
+            screen = desktop.screenshot()
         _, _, right, bottom = screen.crop((0, 33, *screen.size)).getbbox()
         picture = screen.crop((0, 0, right + 16, bottom + 49))
         ImageDraw.floodfill(picture, (right + 8, bottom + 40), WALLPAPER)  # the rig's desktop is bare

@@ -6,4 +6,4 @@ bench-history: $(INSTALLED)-test
 # Redraws the icon sheet, the history page and the menu in docs/images.
 pictures: $(INSTALLED)-test
 	PYTHONPATH=tests $(BIN)/python tests/tray_app/history/pictures.py
-	PYTHONPATH=tests $(BIN)/python tests/desktop/picture.py
+	PYTHONPATH=tests unshare --map-root-user --pid --fork --mount-proc $(BIN)/python tests/desktop/picture.py
