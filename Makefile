@@ -12,7 +12,7 @@ run: $(INSTALLED)
 	$(BIN)/tidelamp
 
 test: $(INSTALLED)-test
-	$(BIN)/pytest -n $(WORKERS) --dist loadfile
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)-test $(INSTALLED)-lint
 	$(BIN)/ruff check .

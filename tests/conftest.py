@@ -39,6 +39,14 @@ def pytest_pycollect_makemodule(module_path, parent):
     return ModuleWithExtras.from_parent(parent, path=module_path)
 
 
+_LONGEST_FILES = ("test_promises.py", "test_product.py", "test_page.py", "test_patterns.py")
+
+
+def pytest_collection_modifyitems(items):
+    """Begun last, one of these would keep a single worker busy long after the others."""
+    items.sort(key=lambda item: item.path.name not in _LONGEST_FILES)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")

@@ -28,7 +28,8 @@ MENU = (
         "workspace",
         "Workspace",
         children=tuple(
-            Item(name, name, Action("use"), checked=name == "orbit", radio=True) for name in ("orbit", "moon")
+            Item(name, name, Action("use_workspace"), checked=name == "orbit", radio=True)
+            for name in ("orbit", "moon")
         ),
     ),
     Item("settings", "Settings", children=(Item("auto", "Auto", Action("look"), checked=True, radio=True),)),

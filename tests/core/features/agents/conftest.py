@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -19,6 +20,7 @@ class Desk:
 
     def __init__(self, folders, monkeypatch):
         self.folders, self.attended, self.focus, self.focus_questions = folders, 1.0, None, 0
+        self._others_threads = threading.enumerate()  # an earlier test's engine may still be asking
         presence = Sensor("idle time", lambda now: [Event("attendedness", "test", self.attended, now)], 0)
         self.sim = Simulation(folders, [presence])
         clock = type("Clock", (), {"time": lambda: self.now})
@@ -56,7 +58,7 @@ class Desk:
         return [each.intention.subject.name for each in self.sim.decisions if each.stops]
 
     def _has_focus(self, _):
-        self.focus_questions += 1
+        self.focus_questions += threading.current_thread() not in self._others_threads
         return self.focus
 
 

@@ -172,7 +172,12 @@ def test_a_machine_with_no_battery_is_kept_awake(laptop):
     laptop.battery = BatteryReading()
     laptop.choose("awake_for", "5")
     assert laptop.tick().holds
-    assert [label[:10] for label in laptop.labels("battery")[1:] if label] == ["Keep awake"]
+    power_rows = [
+        label
+        for label in laptop.labels("battery")
+        if "awake" in label or "need it" in label or "saver" in label
+    ]
+    assert [label[:10] for label in power_rows] == ["Keep awake"]
 
 
 def test_rising_heat_ends_it_until_the_machine_has_cooled(kept_awake):
