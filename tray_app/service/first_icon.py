@@ -1,6 +1,7 @@
 """The icon's level, colour and bolt, to show while the engine loads."""
 
 import json
+import os
 import sqlite3
 import sys
 import threading
@@ -33,10 +34,11 @@ def _battery() -> BatteryReading:
 
 
 def _saved_cycle(folders: Folders) -> int:
-    """Read-only, so that making, migrating or mending the store is left to the engine, which reports it."""
+    """Not through `Store`: making, migrating or mending it is left to the engine, which reports that."""
+    if not os.path.exists(folders.database):
+        return 0
     with suppress(sqlite3.Error, ValueError, LookupError, TypeError, ArithmeticError):
-        address = f"{folders.database.as_uri()}?mode=ro"
-        with closing(sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True)) as store:
+        with closing(sqlite3.connect(folders.database, timeout=_PATIENCE_SECONDS)) as store:
             [saved] = store.execute("SELECT value FROM state WHERE key = ?", (ENGINE_STATE,)).fetchone()
         return int(json.loads(saved)["clock"]["cycle"]["cycle_id"]) % CYCLE_COUNT
     return 0

@@ -3,6 +3,7 @@
 Without pidfd or inotify it looks at intervals, which are short only while that run is under way.
 """
 
+import ctypes
 import os
 import selectors
 import socket
@@ -17,6 +18,7 @@ from ....times import MINUTE
 from .file_events import FileEvents
 from .reading import Life, Trace, TraceSource, read_trace
 
+_PIDFD_OPEN = 434  # the system call, on every usual processor
 _ACTIVE_SECONDS, _RESTING_SECONDS = 1.5, MINUTE
 _SETTLE_SECONDS = 0.1  # lets a write finish, and takes a burst of them as one
 
@@ -101,6 +103,8 @@ def _watch_processes(
         os.close(processes.pop(source))
     for source in wanted.keys() - processes.keys():
         if source.pid and sys.platform == "linux":
-            with suppress(OSError, AttributeError):  # it has ended, or the kernel or Python lacks the call
-                processes[source] = os.pidfd_open(source.pid)
-                selector.register(processes[source], selectors.EVENT_READ, source)
+            # Not `os.pidfd_open`, which conda's Pythons lack. It fails if the process has ended.
+            descriptor: int = ctypes.CDLL(None).syscall(_PIDFD_OPEN, source.pid, 0)
+            if descriptor >= 0:
+                processes[source] = descriptor
+                selector.register(descriptor, selectors.EVENT_READ, source)
