@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import TidelampError
-from ..programs.children import Finished, is_installed, run_child
+from ..programs.children import Finished, run_child
 
 _HARMLESS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=", "-c", "log.showSignature=false")
 # A partial clone would fetch what it lacks, through a transport that its configuration names.
@@ -30,10 +30,14 @@ def run_git(
 ) -> Finished:
     """For commands that only read. One that compares files also runs filters, unless `config` stops them."""
     # Not with `-c`, which cannot spell a key that holds "=".
-    variables = {"GIT_CONFIG_COUNT": str(len(config))} if config else {}
+    variables: dict[str, str | None] = {"GIT_CONFIG_COUNT": str(len(config))} if config else {}
     for number, (key, value) in enumerate((config or {}).items()):
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    if not is_installed("git"):
-        raise TidelampError("git is not installed; install it and try again")
     command = ["git", *_HARMLESS, "-C", str(folder), *arguments]
-    return run_child(command, seconds=seconds, text=text, env=_OFFLINE | _INHERITED | variables, **options)
+    variables |= _OFFLINE | _INHERITED
+    try:
+        return run_child(command, seconds=seconds, text=text, env=variables, **options)
+    except TidelampError as error:
+        if isinstance(error.__cause__, FileNotFoundError):
+            raise TidelampError("git is not installed; install it and try again") from None
+        raise
