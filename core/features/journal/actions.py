@@ -1,4 +1,4 @@
-"""What the journal's rows do."""
+"""What the journal's rows do. All that logs a pulse is loaded at once, so that no upgrade can cost one."""
 
 import time
 from pathlib import Path
@@ -11,10 +11,8 @@ from ..workspaces.state import WorkspacesState
 from ..workspaces.workspace import Workspace
 from ..workspaces.workspaces import Workspaces
 from .asking import ask_for_note
-from .listing import pulses_of_day_as_text
 from .losses import leave_out, restore_pulses
 from .pulses import log_pulse
-from .undo import undo_last_pulse
 
 
 def _pulse(click: Click) -> str:
@@ -38,6 +36,8 @@ def _log(click: Click, workspace: Workspace, note: str) -> str:
 
 
 def _undo(click: Click) -> str:
+    from .undo import undo_last_pulse
+
     now = time.time()
     undone = undo_last_pulse(click.folders, _workspace(click, click.argument), now)
     return f"Took back the pulse of {local_clock(undone.time, now)}"
@@ -55,6 +55,8 @@ def _leave_out(click: Click) -> None:
 
 
 def _copy_today(click: Click) -> str:
+    from .listing import pulses_of_day_as_text
+
     text = pulses_of_day_as_text(click.folders, _workspace(click, click.argument), time.time())
     if not text:
         return "No pulses today, so nothing was copied"

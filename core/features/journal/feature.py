@@ -42,7 +42,8 @@ class Journal(Feature):
         self._confirming_until = 0.0
 
     def start(self) -> None:
-        import_module(".bridge", __package__)
+        if coherence_of(self.context.latest().settings).bridge:
+            import_module(".bridge", __package__)
 
     def sensors(self) -> Iterable[Sensor]:
         return [Sensor(_SENSOR, self._read, follows_files=True)]

@@ -51,9 +51,9 @@ def save_sample(workspace: Workspace, reading: Reading, settings: CoherenceSetti
     except (OSError, TidelampError) as error:
         warnings.append(f"the sample was not saved: {describe(error)}")
     if settings.bridge and not workspace.private:
-        from .bridge import bridge_reading
-
         try:
+            from .bridge import bridge_reading  # in a tray whose files were just replaced, this fails too
+
             bridge_reading(workspace, reading)
         except (OSError, TidelampError) as error:
             warnings.append(f"the bridge wrote nothing: {describe(error)}")

@@ -1,6 +1,5 @@
 """Logged pulses that are no longer in their journal: finding them, and putting them back if asked."""
 
-import shlex
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
@@ -90,6 +89,8 @@ def _on_no_other_branch(
 
 def loss_problem(folders: Folders, workspace: Workspace, now: float) -> str | None:
     """What `log` and `doctor` say. Why a journal cannot be read is for others to tell."""
+    import shlex
+
     try:
         count = sum(not copy.left_out for copy in lost_pulses(folders, workspace, now))
     except (OSError, TidelampError):
