@@ -10,6 +10,7 @@ import warnings
 from codecs import BOM_UTF8
 from collections.abc import Collection
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -25,6 +26,7 @@ _LINE = r"(?m)^(?!#)(?: *+(?:\\.?|[^\\ \n]))++"  # without its trailing spaces, 
 _MAX_LENGTH = 1000
 _MAX_DOUBLE_STARS = 4  # each further one multiplies the cost of a rule that nobody would write
 _WILDCARD = r"\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]?|[*?]|\\.?"
+_BEYOND_FNMATCH = r"\*\*|\\|\[(?!\w+\])"
 _CHARACTER_CLASSES = {  # pathspec does not know these
     "[:alnum:]": "0-9A-Za-z",
     "[:alpha:]": "A-Za-z",
@@ -46,15 +48,21 @@ class IgnoreRule:
         self.needle = _longest_plain_run(f"/{name}/")  # "/NAME/" holds it for every name that matches
         self.folder_needle = _longest_plain_run(f"/{parent}/") if parent else "/"
         self._in_any_folder = parent == "**"
+        glob = name if self._in_any_folder else self._glob
+        self._simple_glob = None if re.search(_BEYOND_FNMATCH, glob) else glob
 
     def matches(self, folder: str, names: Collection[str]) -> list[str]:
-        start = "top/" if self._in_any_folder else "top/" + folder[len(self._home) :]
-        likely = [name for name in names if self.needle in f"/{name}/"]
-        return [name for name in likely if self._expression and self._expression.fullmatch(start + name)]
+        start = "" if self._in_any_folder else folder[len(self._home) :]
+        return [name for name in names if self.needle in f"/{name}/" and self._fits(start + name)]
+
+    def _fits(self, path: str) -> bool:
+        if glob := self._simple_glob:  # with as many slashes in both, no star can stand for one
+            return path.count("/") == glob.count("/") and fnmatchcase(path, glob)
+        return bool(self._expression and self._expression.fullmatch(f"top/{path}"))
 
     @cached_property
     def _expression(self) -> re.Pattern[str] | None:
-        """pathspec costs the tray 2 MB, so it is loaded only once a rule may match."""
+        """pathspec costs the tray 2 MB, so it is loaded only once a rule that needs it may match."""
         from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
         glob = self._glob + "/*" if self._glob.rpartition("/")[2] == "**" else self._glob

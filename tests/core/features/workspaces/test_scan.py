@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -240,3 +242,16 @@ def test_nothing_that_the_repositorys_configuration_names_is_run(tmp_path):
         repository.git("config", key, f"touch {tmp_path}/ran #")
     assert counted(repository.path) == {".gitattributes"}
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_usual_rules_cost_the_tray_no_library(tmp_path):
+    repository = Repository(tmp_path / "orbit")
+    touch(repository.path, "a.py", "a.pyc", ".env", "dist/x", "docs/_build/x", "src/dist/x")
+    (repository.path / ".gitignore").write_text("*.py[cod]\n.env*\n/dist\ndocs/_*/\n")
+    program = """if True:
+        import sys
+        from tidelamp.core.features.workspaces.walk import Walk
+        print(sum(len(batch.names) for batch in Walk(sys.argv[1], (), float("inf"))))
+        print(*{"pathspec", "shutil"} & set(sys.modules))"""
+    said = subprocess.check_output([sys.executable, "-c", program, repository.path], text=True)
+    assert said.split() == [str(len(listed_by_git(repository)))]
