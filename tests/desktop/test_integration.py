@@ -13,9 +13,8 @@ from support.desktop_lamp import Lamp
 from support.needs import linux_only, need_programs
 from support.waiting import wait_for
 from tidelamp.core.errors import TidelampError
-from tidelamp.tray_app.desktop import dialogs
-from tidelamp.tray_app.desktop.clipboard import copy_text
-from tidelamp.tray_app.desktop.opener import open_path
+from tidelamp.tray_app.desktop import dialog_programs, screen
+from tidelamp.tray_app.desktop.screen import copy_text, open_path
 
 pytestmark = [pytest.mark.desktop, linux_only]
 
@@ -45,7 +44,7 @@ def ask(request, desktop, monkeypatch):
     program = request.param
     if program != "tk":
         need_programs(program)
-    monkeypatch.setattr(dialogs, "is_installed", lambda name: name == program)
+    monkeypatch.setattr(dialog_programs, "is_installed", lambda name: name == program)
 
     def open_dialog(function, *arguments):
         answer = pool.submit(function, "Asking", *arguments)
@@ -56,11 +55,11 @@ def ask(request, desktop, monkeypatch):
 
     with ThreadPoolExecutor() as pool:
         yield open_dialog
-        dialogs.close_dialogs()
+        screen.close_dialogs()
 
 
 def test_typed_text_comes_back_unchanged(desktop, ask):
-    answer = ask(dialogs.ask_text, HOSTILE)
+    answer = ask(screen.ask_text, HOSTILE)
     desktop.xdotool("type", "--", "-x 'a' \\n & <b>")
     desktop.xdotool("key", "Return")
     assert answer.result(20) == "-x 'a' \\n & <b>"
@@ -68,44 +67,46 @@ def test_typed_text_comes_back_unchanged(desktop, ask):
 
 @pytest.mark.parametrize(("key", "chosen"), [("Return", HOSTILE), ("Escape", None)])
 def test_a_choice_comes_back_unchanged(desktop, ask, key, chosen):
-    answer = ask(dialogs.ask_choice, HOSTILE, [HOSTILE, "second"])
-    desktop.xdotool("key", *["Tab", "Tab"] * dialogs.is_installed("zenity"), key)  # its list keeps Return
+    answer = ask(screen.ask_choice, HOSTILE, [HOSTILE, "second"])
+    desktop.xdotool(
+        "key", *["Tab", "Tab"] * dialog_programs.is_installed("zenity"), key
+    )  # its list keeps Return
     assert answer.result(20) == chosen
 
 
 def test_the_last_of_a_whole_menu_of_choices_is_in_sight(desktop, ask):
-    answer = ask(dialogs.ask_choice, "", [f"Row {number}" for number in range(1, 11)])
-    if dialogs.is_installed("zenity"):  # the others size themselves
+    answer = ask(screen.ask_choice, "", [f"Row {number}" for number in range(1, 11)])
+    if dialog_programs.is_installed("zenity"):  # the others size themselves
         window = ("search", "--onlyvisible", "--name", "^Asking")
         lines = desktop.run("xdotool", *window, "getwindowgeometry", "--shell").stdout.split()
         assert int(dict(line.split("=") for line in lines)["HEIGHT"]) >= 400
-    dialogs.close_dialogs()
+    screen.close_dialogs()
     assert answer.result(20) is None
 
 
 @pytest.mark.parametrize(("key", "agreed"), [("Return", True), ("Escape", False)])
 def test_a_question_is_answered(desktop, ask, key, agreed):
-    answer = ask(dialogs.ask_yes_no, f"{HOSTILE}\n\nSecond paragraph", "Start at login", "Not now")
-    if dialogs.is_installed("kdialog"):  # it starts on the other button
+    answer = ask(screen.ask_yes_no, f"{HOSTILE}\n\nSecond paragraph", "Start at login", "Not now")
+    if dialog_programs.is_installed("kdialog"):  # it starts on the other button
         desktop.xdotool("key", "Tab")
     desktop.xdotool("key", key)
     assert answer.result(20) is agreed
 
 
 def test_quitting_closes_every_dialog_as_cancelled(desktop, ask):
-    for function, *arguments in [(dialogs.show_text, f"{HOSTILE}\n  indented\n" * 5), (dialogs.ask_folder,)]:
+    for function, *arguments in [(screen.show_text, f"{HOSTILE}\n  indented\n" * 5), (screen.ask_folder,)]:
         answer = ask(function, *arguments)
-        dialogs.close_dialogs()
+        screen.close_dialogs()
         assert answer.result(20) is None
 
 
 def test_a_dialog_that_cannot_show_is_an_error_and_not_a_cancel(monkeypatch):
     need_programs("zenity")
     with pytest.raises(TidelampError, match="no display"):
-        dialogs.ask_text("Note", "What happened?")
+        screen.ask_text("Note", "What happened?")
     monkeypatch.setenv("WAYLAND_DISPLAY", "gone")
     with pytest.raises(TidelampError, match="zenity could not show"):
-        dialogs.ask_text("Note", "What happened?")
+        screen.ask_text("Note", "What happened?")
 
 
 PASTE = "import tkinter, sys; sys.stdout.buffer.write(tkinter.Tk().clipboard_get().encode())"

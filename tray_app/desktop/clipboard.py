@@ -2,6 +2,8 @@
 
 import os
 import sys
+from select import select
+from subprocess import DEVNULL
 
 from ...core.errors import TidelampError
 from ...core.programs.children import (
@@ -33,8 +35,6 @@ def copy_text(text: str) -> None:
 
 
 def _copy_on_wayland(text: str) -> bool:
-    from subprocess import DEVNULL
-
     if not (os.environ.get("WAYLAND_DISPLAY") and is_installed("wl-copy")):
         return False
     # It leaves a server behind, which would hold our pipes open.
@@ -56,9 +56,6 @@ def _copy_to_klipper(text: str) -> bool:
 
 def _copy_on_x(text: str) -> bool:
     """On X, and on GNOME's Xwayland, some process must stay to hand the text out."""
-    from select import select
-    from subprocess import DEVNULL
-
     if not os.environ.get("DISPLAY"):
         return False
     child = start_child(python_module(__package__, "clipboard_owner"), stderr=DEVNULL, start_new_session=True)

@@ -5,13 +5,17 @@ Our own scripts print an empty line before the text if the further button was pr
 """
 
 import os
+import sys
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ...core.declaration import Declaration
-from ...core.programs.children import Finished, python_module
+from ...core.errors import TidelampError
+from ...core.programs.children import Finished, is_installed, python_module
 from .markup import escape, qt_markup
+from .session import desktop_names, has_display
 
 DialogKind = Literal["text", "folder", "question", "choice", "report"]
 
@@ -35,6 +39,23 @@ class DialogCommand(Declaration):
 
 _FRAME_PIXELS, _ROW_PIXELS, _TALLEST = 150, 30, 680  # the last fits a small laptop's screen
 OUR_CANCEL_CODE = 3  # in our own scripts; their interpreters exit with 1 on an error
+
+
+def command_for(dialog: Dialog) -> DialogCommand:
+    if sys.platform == "darwin":
+        return osascript(dialog)
+    if sys.platform == "win32":
+        return powershell(dialog)
+    if not has_display():
+        raise TidelampError("there is no display for a dialog; use the `tidelamp` command instead")
+    has_zenity = is_installed("zenity")
+    if is_installed("kdialog") and ("kde" in desktop_names() or not has_zenity):
+        return kdialog(dialog)
+    if has_zenity:
+        return zenity(dialog)
+    if find_spec("_tkinter") and find_spec("tkinter"):
+        return tkinter(dialog)
+    raise TidelampError("no program here shows dialogs; install zenity or kdialog")
 
 
 def zenity(dialog: Dialog) -> DialogCommand:

@@ -4,6 +4,7 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 
 from ...core.errors import TidelampError
 from ...core.folders import as_others_see
@@ -15,8 +16,6 @@ _WATCH_SECONDS = 1.0  # an opener that fails does so at once; one that works may
 
 def open_path(path: Path) -> None:
     """Blocks for a second or two at most."""
-    from subprocess import DEVNULL
-
     target = os.path.abspath(as_others_see(path))  # so that it cannot be read as an option or a URL
     if not os.path.exists(target):
         raise TidelampError(f"{target} does not exist")

@@ -93,7 +93,7 @@ class Actions:
             [_NOTIFY + each.decision.intention.subject.name for each in ended], seconds=0.5
         )
         if self.background.running():
-            from ..desktop.dialogs import close_dialogs
+            from ..desktop.screen import close_dialogs
 
             close_dialogs()
             waited_for = [_HOLD + each.decision.intention.subject.name for each in ended]
