@@ -3,12 +3,11 @@
 import json
 import os
 import sqlite3
-import sys
 import threading
 from contextlib import closing, suppress
 
 from ...core.engine.icon_state import IconState
-from ...core.features.battery.read import read_battery, with_system_source
+from ...core.features.battery.read import read_battery
 from ...core.features.battery.reading import BatteryReading, State
 from ...core.features.cycle.chain import CYCLE_COUNT
 from ...core.folders import Folders
@@ -19,18 +18,13 @@ _PATIENCE_SECONDS = 0.25  # then it is hollow until the engine knows better
 
 def first_icon(folders: Folders) -> IconState:
     readings = [BatteryReading()]
-    reader = threading.Thread(target=lambda: readings.append(_battery()), name="battery", daemon=True)
+    reader = threading.Thread(target=lambda: readings.append(read_battery()), name="battery", daemon=True)
     reader.start()
     cycle = _saved_cycle(folders)
     reader.join(_PATIENCE_SECONDS)
     battery = readings[-1]
     percent = None if battery.percent is None else round(battery.percent)
     return IconState(cycle, percent, charging=battery.state is State.CHARGING)
-
-
-def _battery() -> BatteryReading:
-    """Loading psutil would lengthen the wait, and on Linux it seldom adds anything."""
-    return with_system_source(BatteryReading()) if sys.platform == "linux" else read_battery()
 
 
 def _saved_cycle(folders: Folders) -> int:

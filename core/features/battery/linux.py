@@ -1,4 +1,7 @@
-"""Linux: psutil's reading, corrected and completed from the kernel's power-supply folder."""
+"""Linux: the kernel's power-supply folder."""
+
+import os
+from collections.abc import Callable
 
 from ...text import one_line
 from ...times import HOUR
@@ -18,36 +21,44 @@ _TYPICAL_WH, _TYPICAL_HOURS, _TYPICAL_CHARGING_HOURS = 50, 6, 2
 _RESTING_WATTS = 0.01
 
 
-def correct(base: BatteryReading, folder: str = SUPPLIES) -> BatteryReading:
-    """psutil reads one battery, whoever's it is, so its figures stand only where the folder has no better."""
+def read_supplies(ask_psutil: Callable[[], BatteryReading], folder: str = SUPPLIES) -> BatteryReading:
+    """psutil reads one battery, whoever's it is, so it is asked only where the folder has no better."""
     supplies = list_supplies(folder)
+    if not supplies and not os.path.isdir(folder):
+        return ask_psutil()
     adapters = [supply for supply in supplies if supply.is_adapter]
     batteries = [supply for supply in supplies if is_own_battery(supply)]
     packs = [_pack(battery, adapters, folder) for battery in batteries]
     plugged = _plugged(adapters, packs)
-    lacks_something = not adapters or not packs or packs[0].percent is None
-    if base.present and lacks_something:
-        seen = _seen_by_psutil(folder)
-        if seen is None and not batteries:
-            return base
-        if [seen] == [battery.name for battery in batteries]:
-            plugged = plugged if adapters else base.plugged
-            if packs[0].percent is None and base.percent:  # psutil takes a blank gauge for an empty one
-                packs[0] = packs[0]._replace(percent=base.percent)
-    for number, (battery, pack) in enumerate(zip(batteries, packs, strict=True)):
-        if (state := _state(battery, pack, adapters, plugged)) is not pack.state:
-            packs[number] = pack._replace(state=state)
+    lacks_something = len(packs) == 1 and (not adapters or packs[0].percent is None)
+    if lacks_something and batteries[0].name == _seen_by_psutil(folder):
+        base = ask_psutil()
+        plugged = plugged if adapters else base.plugged
+        if packs[0].percent is None and base.percent:  # psutil takes a blank gauge for an empty one
+            packs[0] = packs[0]._replace(percent=base.percent)
+    packs = [
+        pack._replace(state=_state(battery, pack, adapters, plugged))
+        for battery, pack in zip(batteries, packs, strict=True)
+    ]
     peripherals = [
         _peripheral(supply)
         for supply in supplies
         if (supply.kind == "ups" or (supply.kind == "battery" and supply.is_peripheral))
         and supply.number("present") != 0
     ]
-    reading = combine(packs, plugged, "sysfs" if supplies else base.source, peripherals)
+    reading = combine(packs, plugged, "sysfs" if supplies else "psutil", peripherals)
     is_draining = reading.plugged and reading.state is State.DISCHARGING
     if is_draining and any(battery.choice("charge_behaviour") == "force-discharge" for battery in batteries):
         return reading._replace(draining_on_purpose=True)
     return reading
+
+
+def charge_off_mains(folder: str = SUPPLIES) -> float | None:
+    supplies = list_supplies(folder)
+    if any(supply.is_adapter and supply.number("online") for supply in supplies):
+        return None
+    draining = (supply for supply in supplies if supply.state is State.DISCHARGING and is_own_battery(supply))
+    return next(map(_percent, draining), None)
 
 
 def is_own_battery(supply: Supply) -> bool:

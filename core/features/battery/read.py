@@ -1,59 +1,59 @@
-"""The battery now: psutil's reading, corrected and completed by the system's own source."""
+"""The battery now: the system's own source, completed by psutil."""
 
 import sys
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 from . import plausible
 from .combine import combine
-from .reading import BatteryReading, Pack, State
-
-Corrector = Callable[[BatteryReading], BatteryReading]
+from .reading import BatteryReading, Pack
 
 
 def read_battery() -> BatteryReading:
     """Never raises: whatever cannot be read is unknown."""
-    return with_system_source(psutil_reading())
-
-
-def with_system_source(base: BatteryReading) -> BatteryReading:
     try:
-        return _corrector()(base)
-    except Exception:  # a system call that is missing or misbehaves must not cost us the base
-        return base
+        return _system_source()()
+    except Exception:  # a system call that is missing or misbehaves must not cost us psutil's reading
+        return _psutil_reading()
 
 
-def psutil_reading() -> BatteryReading:
+def charge_off_mains() -> float | None:
+    """A cheap look at a machine with one pack. `None` unless it surely runs on that."""
+    if sys.platform == "linux":
+        from . import linux
+
+        return linux.charge_off_mains()
+    base = _psutil_reading()
+    return base.percent if base.plugged is False else None
+
+
+def _psutil_reading() -> BatteryReading:
+    """On mains psutil cannot tell charging from holding, so that stays unknown short of full."""
     try:
         import psutil
 
         battery = psutil.sensors_battery()
         if battery is None:
             return BatteryReading()
-        percent, plugged = plausible.percent(battery.percent), battery.power_plugged
+        pack = Pack("Battery", plausible.percent(battery.percent))
+        return combine([pack], battery.power_plugged, "psutil")
     except Exception:  # psutil raises all sorts on a missing folder or an empty file
         return BatteryReading()
-    return _as_reading(percent, plugged)
-
-
-@lru_cache(maxsize=1)
-def _as_reading(percent: float | None, plugged: bool | None) -> BatteryReading:
-    """On mains psutil cannot tell charging from holding, so that stays unknown short of full."""
-    return combine((Pack("Battery", percent, State.UNKNOWN),), plugged, "psutil")
 
 
 @cache
-def _corrector() -> Corrector:
+def _system_source() -> Callable[[], BatteryReading]:
     if sys.platform == "linux":
-        from .linux import correct
+        from .linux import read_supplies
 
-        return correct
+        return lambda: read_supplies(_psutil_reading)
     if sys.platform == "win32":
         from . import windows_calls
 
-        return windows_calls.correct
+        return lambda: windows_calls.correct(_psutil_reading())
     if sys.platform == "darwin":
         from .macos import MacBattery
 
-        return MacBattery().correct
-    return lambda base: base
+        mac = MacBattery()
+        return lambda: mac.correct(_psutil_reading())
+    return _psutil_reading

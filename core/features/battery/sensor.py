@@ -10,7 +10,7 @@ from ...beliefs.trend import Pace
 from ...engine.sampler import LOOK_SECONDS
 from ...times import MINUTE
 from .charge_movement import ChargeMovement
-from .read import psutil_reading
+from .read import charge_off_mains
 from .reading import BatteryReading, State
 from .state import BATTERY, MAINS
 
@@ -36,13 +36,13 @@ class BatterySensor:
         self._movement = ChargeMovement()
 
     def check(self, now: Moment) -> Iterator[Event]:
-        """While it drains, psutil alone can tell that it still does, and at the same whole percent."""
+        """While it drains, a cheap look can tell that it still does, and at the same whole percent."""
         last = self._last
         if last.state is State.DISCHARGING and last.plugged is False and len(last.packs) == 1:
-            base = psutil_reading()
-            if base.plugged is False and base.percent and round(base.percent) == round(last.percent or 0):
+            percent = charge_off_mains()
+            if percent and round(percent) == round(last.percent or 0):
                 yield Event("power_source", ADAPTER, BATTERY, now)
-                yield Event("charge", SENSOR, base.percent, now)
+                yield Event("charge", SENSOR, percent, now)
 
     def read(self, now: Moment) -> Iterator[Event]:
         reading = self._last = self._read_battery()

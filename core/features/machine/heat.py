@@ -1,5 +1,6 @@
 """The processor's temperature. psutil has none on macOS or Windows."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from ...beliefs.quantity import Quantity
 from ...beliefs.trend import Pace
 from ...engine.sampler import Sensor
 from ...times import MINUTE
+from ..battery.linux_supply import read_attribute
 
 _SOURCE = "thermometer"
 # The best first. Other chips measure a disk, the radio or the battery.
@@ -19,14 +21,14 @@ _PLAUSIBLE_CELSIUS = (1, 130)
 
 
 class HeatSensor:
-    def __init__(self, monitors: Path = Path("/sys/class/hwmon")) -> None:
-        self._monitors = monitors
+    def __init__(self, classes: Path = Path("/sys/class")) -> None:
+        self._classes = classes
         self._file: Path | None = None
 
     def read(self, now: Moment) -> Iterator[Event]:
         # psutil reads every chip, which wakes sleeping disks, so it is asked only until one file is known.
         file, self._file = self._file or self._find_file(), None
-        celsius = int(file.read_bytes()) / 1000 if file else _from_psutil()
+        celsius = int(file.read_bytes()) / 1000 if file else self._from_psutil()
         self._file = file
         if celsius is None:
             yield absent("heat", _SOURCE, now)
@@ -34,22 +36,30 @@ class HeatSensor:
             yield Event("heat", _SOURCE, celsius, now)
 
     def _find_file(self) -> Path | None:
-        files = {
-            name.read_text("ascii", "replace").strip(): name.with_name("temp1_input")
-            for name in self._monitors.glob("*/name")
-        }
-        return next(
-            (files[chip] for chip in _PROCESSOR_CHIPS if chip in files and files[chip].exists()), None
+        chips = self._chips("hwmon/*/name")
+        files = (chips[chip] / "temp1_input" for chip in _PROCESSOR_CHIPS if chip in chips)
+        return next(filter(Path.exists, files), None)
+
+    def _from_psutil(self) -> float | None:
+        names = self._chips("hwmon/*/name", "hwmon/*/device/name", "thermal/thermal_zone*/type")
+        if sys.platform == "linux" and not any(map(_is_processor, names)):
+            return None  # it would find nothing, and stay in memory
+        import psutil
+
+        with warnings.catch_warnings(action="ignore"):  # about chips that cannot be read
+            chips: dict[str, list[Any]] = getattr(psutil, "sensors_temperatures", dict[str, Any])()
+        return max(
+            (entry.current for name in filter(_is_processor, chips) for entry in chips[name]), default=None
         )
 
+    def _chips(self, *patterns: str) -> dict[str, Path]:
+        """Each one's folder, by the name in a file that matches."""
+        files = (file for pattern in patterns for file in self._classes.glob(pattern))
+        return {read_attribute(str(file)): file.parent for file in files}
 
-def _from_psutil() -> float | None:
-    import psutil
 
-    with warnings.catch_warnings(action="ignore"):  # about chips that cannot be read
-        chips: dict[str, list[Any]] = getattr(psutil, "sensors_temperatures", dict[str, Any])()
-    names = [name for name in chips if name in _PROCESSOR_CHIPS or "cpu" in name.lower() or "soc" in name]
-    return max((entry.current for name in names for entry in chips[name]), default=None)
+def _is_processor(chip: str) -> bool:
+    return chip in _PROCESSOR_CHIPS or "cpu" in chip.lower() or "soc" in chip
 
 
 PARTS = (

@@ -1,6 +1,10 @@
 """Load and memory, each as a share of what the machine has."""
 
+import os
+import re
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
@@ -11,26 +15,38 @@ from ...times import MINUTE
 
 
 def read_memory(now: Moment) -> Iterator[Event]:
+    yield Event("memory", "system", _memory_from_kernel() or _memory_from_psutil(), now)
+
+
+def _memory_from_kernel() -> float | None:
+    """Linux says it in one file, which spares the tray psutil."""
+    with suppress(OSError), open("/proc/meminfo", "rb") as file:
+        if found := re.search(rb"(?s)MemTotal: +(\d+).*MemAvailable: +(\d+)", file.read(256)):
+            total, available = map(int, found.groups())
+            return round(1 - available / total, 3) if 0 < available < total else None
+    return None
+
+
+def _memory_from_psutil() -> float:
     import psutil
 
-    yield Event("memory", "system", psutil.virtual_memory().percent / 100, now)
+    return psutil.virtual_memory().percent / 100
 
 
 class LoadSensor:
     def __init__(self) -> None:
-        self._cores = 0
+        self._cores = os.cpu_count() or 1
         self._first = True
 
     def read(self, now: Moment) -> Iterator[Event]:
-        import psutil
+        if sys.platform == "win32":
+            import psutil
 
-        if psutil.WINDOWS:
             # psutil's load average there is emulated, starts at zero, and wakes every five seconds.
             load = psutil.cpu_percent(interval=0.1 if self._first else None) / 100
             self._first = False
         else:
-            self._cores = self._cores or psutil.cpu_count() or 1
-            load = psutil.getloadavg()[0] / self._cores
+            load = os.getloadavg()[0] / self._cores
         yield Event("load", "system", load, now)
 
 

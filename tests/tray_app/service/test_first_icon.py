@@ -8,7 +8,7 @@ from tidelamp.tray_app.service import first_icon
 def test_it_has_the_stored_colour_and_the_level(sim, folders, monkeypatch):
     sim.read(80, 75, 70)
     sim.close()
-    monkeypatch.setattr(first_icon, "_battery", lambda: sim.battery)
+    monkeypatch.setattr(first_icon, "read_battery", lambda: sim.battery)
     monkeypatch.setattr(first_icon, "_PATIENCE_SECONDS", 30)
     assert first_icon.first_icon(folders) == sim.view().icon
 
@@ -16,7 +16,7 @@ def test_it_has_the_stored_colour_and_the_level(sim, folders, monkeypatch):
 def test_a_hung_driver_and_a_ruined_store_give_a_hollow_lamp_and_are_left_alone(folders, monkeypatch):
     folders.data.mkdir(parents=True)
     folders.database.write_bytes(b"ruined" * 1000)
-    monkeypatch.setattr(first_icon, "_battery", (hung := threading.Event()).wait)
+    monkeypatch.setattr(first_icon, "read_battery", (hung := threading.Event()).wait)
     assert first_icon.first_icon(folders)[:2] == (0, None)
     hung.set()
     assert list(folders.data.iterdir()) == [folders.database]

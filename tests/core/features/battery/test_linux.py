@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from support.needs import need_shared, posix_only
 from support.supplies import mismatches, write_supplies
-from tidelamp.core.features.battery.linux import correct
+from tidelamp.core.features.battery.linux import read_supplies
 from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
 
 ON, OFF = {"type": "Mains", "online": 1}, {"type": "Mains", "online": 0}
@@ -25,7 +25,7 @@ def bare(**attributes):
 
 
 def read(folder, supplies):
-    return correct(BatteryReading(), str(write_supplies(folder, supplies)))
+    return read_supplies(BatteryReading, str(write_supplies(folder, supplies)))
 
 
 CASES = {
@@ -286,12 +286,12 @@ def test_a_limit_in_the_makers_own_file(tmp_path, path, text, limit):
 )
 def test_psutils_figures_stand_where_they_are_the_machines_and_none_is_better(tmp_path, supplies, expected):
     base = BatteryReading(True, 42, State.DISCHARGING, False)
-    assert correct(base, str(write_supplies(tmp_path, supplies)))[:4] == expected
+    assert read_supplies(lambda: base, str(write_supplies(tmp_path, supplies)))[:4] == expected
 
 
 def test_without_the_folder_the_base_stands(tmp_path):
     base = BatteryReading(True, 50, State.DISCHARGING)
-    assert correct(base, str(tmp_path / "absent")) == base
+    assert read_supplies(lambda: base, str(tmp_path / "absent")) == base
 
 
 ATTRIBUTES = """type scope present status online capacity energy_now energy_full energy_full_design charge_now

@@ -1,11 +1,13 @@
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from support.supplies import write_supplies
 from tidelamp.core.beliefs.moment import Moment
-from tidelamp.core.features.battery import read
+from tidelamp.core.features.battery import linux, read
 from tidelamp.core.features.battery.reading import BatteryReading, Pack, State
 from tidelamp.core.features.battery.sensor import BatterySensor
 
@@ -27,13 +29,13 @@ def test_psutil_answers_when_the_systems_source_fails(monkeypatch, percent, plug
     monkeypatch.setattr(
         psutil, "sensors_battery", lambda: SimpleNamespace(percent=percent, power_plugged=plugged)
     )
-    monkeypatch.setattr(read, "_corrector", lambda: fail)
+    monkeypatch.setattr(read, "_system_source", lambda: fail)
     assert read.read_battery()[:4] == expected
 
 
 def test_the_systems_source_answers_when_psutil_fails(monkeypatch):
     monkeypatch.setattr(psutil, "sensors_battery", fail)
-    monkeypatch.setattr(read, "_corrector", lambda: lambda base: base._replace(percent=12))
+    monkeypatch.setattr(read, "_system_source", lambda: lambda: read._psutil_reading()._replace(percent=12))
     assert read.read_battery().percent == 12
 
 
@@ -55,13 +57,18 @@ if sys.platform == "win32":
         (State.CHARGING, 40, False, False),
     ],
 )
-def test_between_ticks_psutil_is_enough_only_while_nothing_shown_has_changed(
-    monkeypatch, state, percent, plugged, is_enough
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_between_ticks_a_cheap_look_is_enough_only_while_nothing_shown_has_changed(
+    monkeypatch, tmp_path, platform, state, percent, plugged, is_enough
 ):
     now, whole = Moment(0, 0, 0), BatteryReading(True, 40, state, False, packs=(Pack("BAT0"),))
     monkeypatch.setattr(
         psutil, "sensors_battery", lambda: SimpleNamespace(percent=percent, power_plugged=plugged)
     )
+    pack = {"status": "Discharging", "energy_now": round(percent * 1e5), "energy_full": 10**7}
+    write_supplies(tmp_path, {"BAT0": pack, "ADP1": {"type": "Mains", "online": int(plugged)}})
+    monkeypatch.setattr(linux, "charge_off_mains", partial(linux.charge_off_mains, str(tmp_path)))
+    monkeypatch.setattr(read, "sys", SimpleNamespace(platform=platform))
     sensor = BatterySensor(lambda: whole)
     list(sensor.read(now))
     assert bool(list(sensor.check(now))) == is_enough

@@ -1,8 +1,12 @@
+import subprocess
+import sys
 import threading
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from support.needs import linux_only
 from support.waiting import wait_for
 from tidelamp.core.beliefs.bus import Bus
 from tidelamp.core.beliefs.event import Event, EventKind
@@ -22,7 +26,7 @@ NOW = Moment(1e9, 1e9, 0)
 
 def write_files(folder, files):
     for name, content in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(f"{content}\n")
     return folder
 
@@ -93,10 +97,34 @@ def test_heat_is_the_processors_not_the_disks(tmp_path):
         "hwmon1/name": "k10temp",
         "hwmon1/temp1_input": 48500,
     }
-    sensor = HeatSensor(write_files(tmp_path, files))
+    write_files(tmp_path / "hwmon", files)
+    sensor = HeatSensor(tmp_path)
     assert values(sensor.read(NOW)) == {"heat": 48.5}
-    write_files(tmp_path, {"hwmon1/temp1_input": -273000})
+    write_files(tmp_path / "hwmon", {"hwmon1/temp1_input": -273000})
     assert values(sensor.read(NOW)) == {}
+
+
+def test_a_processor_with_no_such_file_is_left_to_psutil(tmp_path, monkeypatch):
+    chips = {"nvme": [SimpleNamespace(current=70)], "soc-thermal": [SimpleNamespace(current=51)]}
+    monkeypatch.setattr(psutil, "sensors_temperatures", lambda: chips, raising=False)
+    write_files(tmp_path, {"thermal/thermal_zone0/type": "soc-thermal"})
+    assert values(HeatSensor(tmp_path).read(NOW)) == {"heat": 51}
+
+
+@linux_only
+def test_an_ordinary_linux_laptop_is_read_without_psutil(tmp_path):
+    write_files(tmp_path, {"power/BAT0/capacity": 40, "power/AC/online": 0, "hwmon/hwmon0/name": "nvme"})
+    program = """if True:
+        import pathlib, sys
+        from tidelamp.core.features.battery import linux, read
+        from tidelamp.core.features.machine import heat, lid, system
+        print(linux.read_supplies(read._psutil_reading, "power").percent)
+        for sensor in system.read_memory, system.LoadSensor().read, heat.HeatSensor(pathlib.Path()).read:
+            list(sensor(None))
+        list(lid.read_lid(None))
+        print(*{"psutil", "ctypes", "subprocess"} & sys.modules.keys())"""
+    said = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert said.split() == ["40.0"]
 
 
 @pytest.mark.parametrize(
