@@ -66,7 +66,7 @@ def journal(raw, scratch):
 def battery_files(raw, scratch):
     for name, value in zip(_SUPPLY, [*raw.split(b"|"), *[b""] * len(_SUPPLY)], strict=False):
         written(scratch / name, value)
-    _check_reading(linux.correct(BatteryReading(), str(scratch)))
+    _check_reading(linux.read_supplies(BatteryReading, str(scratch)))
 
 
 def battery_macos(raw, scratch):
