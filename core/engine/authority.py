@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ..beliefs.moment import Moment
 from ..times import local_clock
 from .alerts import Alert, Hold
+from .notice import Notice
 from .proposals import Intention, Proposer
 from .snapshot import ActiveHold, Snapshot
 
@@ -20,6 +21,11 @@ class Decision(NamedTuple):
     reason: str
     postponed: bool = False  # it is weighed again when the quiet is over
     stops: bool = False  # it ends a hold, or withdraws a notification
+    notice: Notice | None = None  # what a granted alert says
+
+    @property
+    def subject(self) -> Alert | Hold:
+        return self.intention.subject
 
 
 class Authority:
@@ -129,7 +135,7 @@ class Authority:
         self.holds[hold.name] = ActiveHold(hold.name, reason, since)
 
     def _if_new(self, decision: Decision, episode: int | None) -> Decision | None:
-        rule_id = decision.intention.subject.rule_id
+        rule_id = decision.subject.rule_id
         before = self._answers.get(rule_id)
         self._answers[rule_id] = [_DONE if decision.granted else decision.reason, episode]
         return None if before == self._answers[rule_id] else decision

@@ -7,20 +7,13 @@ from typing import NamedTuple
 from ..beliefs.bus import Bus
 from ..beliefs.notable import NOTABLE, NotableEvent
 from ..store.database import Store
-from .alerts import Alert, Notice
+from .alerts import Alert
 from .authority import Decision
 from .storage import Storage
 
 ACTED, WITHHELD, FAILED = "acted", "withheld", "failed"  # with `NOTABLE`, the kinds of row
 DECIDED = "decided"  # the topic of decisions on the bus
 BURST = 4096  # room for every reminder coming due at once
-
-
-class Announcement(NamedTuple):
-    """A decision as it is announced."""
-
-    decision: Decision
-    notice: Notice | None = None
 
 
 class ChronologyEntry(NamedTuple):
@@ -41,7 +34,7 @@ class Chronology:
     def catch_up(self) -> None:
         for event in self._inbox.take()[0]:
             now, told = event.at.wall, event.value
-            if isinstance(told, Announcement):
+            if isinstance(told, Decision):
                 self.add(_entry_for(told, now))
             elif isinstance(told, NotableEvent) and told.text:
                 self.add(ChronologyEntry(now, NOTABLE, told.name, told.text, told.causes))
@@ -67,15 +60,14 @@ def _insert(entry: ChronologyEntry, store: Store) -> None:
     store.query(insert, (*entry[:4], json.dumps(entry.causes)))
 
 
-def _entry_for(announced: Announcement, now: float) -> ChronologyEntry:
-    decision, notice = announced
+def _entry_for(decision: Decision, now: float) -> ChronologyEntry:
     subject, _, causes = decision.intention
     if decision.stops and isinstance(subject, Alert):
         kind, text, verdict = NOTABLE, f"Withdrew the notification that was to {subject.aim}.", "went"
     elif decision.stops:
         kind, text, verdict = ACTED, f"Ceased to {subject.aim}.", "ended"
     elif decision.granted:
-        shown = f": “{notice.title}”" if notice else ""
+        shown = f": “{decision.notice.title}”" if decision.notice else ""
         kind, text, verdict = ACTED, f"Decided to {subject.aim}{shown}.", "was allowed"
     else:
         kind, text = WITHHELD, f"Did not {subject.aim}."

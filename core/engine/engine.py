@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple, cast
+from typing import cast
 
 from ..beliefs.bus import Bus
 from ..beliefs.event import INTROSPECTION, Event
@@ -20,7 +20,7 @@ from ..store.settings_file import WatchedSettings
 from ..times import reread_time_zone
 from .alerts import Addition, Alert, Condition, Hold, Quiet
 from .authority import Authority, Decision
-from .chronology import BURST, DECIDED, FAILED, Announcement, Chronology, ChronologyEntry
+from .chronology import BURST, DECIDED, FAILED, Chronology, ChronologyEntry
 from .feature import Context, Feature, Tick, parts_of
 from .proposals import Proposer
 from .sampler import Sampler, file_watch
@@ -29,11 +29,6 @@ from .storage import Storage
 
 _WATCH_SECONDS = 2  # a flood of hooks must not become a flood of readings
 _STORE_AWAITED = "the store is locked, so what was already said is not known yet"
-
-
-class Step(NamedTuple):
-    snapshot: Snapshot
-    announcements: list[Announcement]  # for the caller to carry out those that are granted
 
 
 class Engine:
@@ -79,7 +74,8 @@ class Engine:
         quantities, beliefs = self._beliefs.quantities, self._beliefs.at(start)
         self.snapshot: Snapshot = Snapshot(start, Settings(), quantities, beliefs, self._states())
 
-    def tick(self, now: Moment, *, running_actions: Iterable[str] = ()) -> Step:
+    def tick(self, now: Moment, *, running_actions: Iterable[str] = ()) -> list[Decision]:
+        """It sets `snapshot`. The caller carries out the decisions that are granted."""
         settings, self.settings_problems = self._settings.current()
         before, running = self.snapshot, frozenset(running_actions)
         files_changed, self.files_changed = self.files_changed or settings != before.settings, False
@@ -92,7 +88,7 @@ class Engine:
         self._update_features(files_changed)
         for edge in (*self.proposer.edges(self.snapshot), *self._beliefs.edges(self.snapshot.beliefs)):
             self.notice(edge)
-        announcements = self._decide()
+        decisions = self._decide()
 
         self._chronology.catch_up()
         if self._storage.save_is_due:
@@ -100,7 +96,7 @@ class Engine:
         problems = (*self.settings_problems, self._storage.problem, self._storage.notice)
         warnings = (*filter(None, problems), *(each for f in self.features for each in f.warnings))
         self.snapshot = self.snapshot._replace(holds=tuple(self._authority.holds.values()), warnings=warnings)
-        return Step(self.snapshot, announcements)
+        return decisions
 
     def notice(self, event: NotableEvent) -> None:
         """The situation takes it in at this tick's end, or in the next."""
@@ -108,11 +104,10 @@ class Engine:
 
     def failed(self, decision: Decision, text: str, cause: str) -> None:
         """What was granted could not be carried out."""
-        subject = decision.intention.subject
         if not decision.stops:
-            self._authority.failed(subject)
+            self._authority.failed(decision.subject)
         causes = (f"It failed because {cause}.",)
-        self._chronology.add(ChronologyEntry(self.snapshot.now, FAILED, subject.name, text, causes))
+        self._chronology.add(ChronologyEntry(self.snapshot.now, FAILED, decision.subject.name, text, causes))
 
     def save(self) -> None:
         def write(store: Store) -> None:
@@ -125,7 +120,7 @@ class Engine:
         if self._storage.save(write):
             self._signals.clear()
 
-    def close(self) -> list[Announcement]:
+    def close(self) -> list[Decision]:
         """Save, and return the holds and notifications that the caller must end."""
         stopped = [self._announce(decision) for decision in self._authority.stop_all()]
         self._chronology.catch_up()
@@ -153,7 +148,7 @@ class Engine:
             states[type(feature.state)] = feature.state
         self.snapshot = tick.snapshot
 
-    def _decide(self) -> list[Announcement]:
+    def _decide(self) -> list[Decision]:
         notable_events = [cast(NotableEvent, event.value) for event in self._notable_events.take()[0]]
         intentions, signals = self.proposer.propose(notable_events)
         snapshot = self.snapshot = self.snapshot._replace(true_phrases=self.proposer.true_phrases())
@@ -164,18 +159,16 @@ class Engine:
         quiet = _STORE_AWAITED if self._storage.awaited else next(filter(None, reasons), None)
         return [self._announce(each) for each in self._authority.weigh(intentions, snapshot, quiet)]
 
-    def _announce(self, decision: Decision) -> Announcement:
+    def _announce(self, decision: Decision) -> Decision:
         subject, details, _ = decision.intention
-        wording = (
-            subject.notice if decision.granted and not decision.stops and isinstance(subject, Alert) else None
-        )
-        notice = wording(self.snapshot, details) if wording else None
-        for addition in self._additions:
-            if notice and addition.alert == subject.name:
-                notice = addition.added_to(notice, self.snapshot)
-        announcement = Announcement(decision, notice)
-        self._bus.publish(Event(DECIDED, INTROSPECTION, announcement, self.snapshot.moment))
-        return announcement
+        if decision.granted and not decision.stops and isinstance(subject, Alert) and subject.notice:
+            notice = subject.notice(self.snapshot, details)
+            for addition in self._additions:
+                if addition.alert == subject.name:
+                    notice = addition.added_to(notice, self.snapshot)
+            decision = decision._replace(notice=notice)
+        self._bus.publish(Event(DECIDED, INTROSPECTION, decision, self.snapshot.moment))
+        return decision
 
     def _read_store(self, now: Moment, files_changed: bool, *, clock_was_set: bool) -> None:
         def read(store: Store) -> None:

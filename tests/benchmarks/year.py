@@ -47,7 +47,7 @@ def live_a_day(sim, folders, workspace, scale, monkeypatch):
             for _ in range(scale):
                 log_pulse(folders, workspace, "What I was doing just then", settings, sim.now.wall)
         sim.tick(STEP_SECONDS)
-    sim.announcements.clear()
+    sim.decisions.clear()
     sim.tick(12 * HOUR, asleep=True)
 
 

@@ -48,7 +48,7 @@ class Simulation:
         start = start or time.time()
         self.now = Moment(start, start, 0)
         self.battery = BatteryReading(True, 80, State.DISCHARGING, plugged=False)
-        self.announcements = []
+        self.decisions = []
         self.reads_processes = False  # a simulated week on battery would sweep the real ones for a minute
         self._folders = folders
         self._patience_seconds = patience_seconds
@@ -74,9 +74,8 @@ class Simulation:
             self.engine.notice(event)
         self.now = self.now.after(seconds, asleep=asleep)
         self.engine.files_changed = files_changed
-        snapshot, announcements = self.engine.tick(self.now, **options)
-        self.snapshot = Seen(snapshot)
-        self.announcements += announcements
+        self.decisions += self.engine.tick(self.now, **options)
+        self.snapshot = Seen(self.engine.snapshot)
         return self.snapshot
 
     def run(self, seconds, step=15):
@@ -108,7 +107,7 @@ class Simulation:
         self._open()
 
     def close(self):
-        self.announcements += self.engine.close()
+        self.decisions += self.engine.close()
 
     def set_clock(self, by):
         """Step the calendar alone."""
@@ -121,16 +120,12 @@ class Simulation:
     def pause(self, seconds):
         self.choose("pause", str(seconds / 60))
 
-    @property
-    def decisions(self):
-        return [each.decision for each in self.announcements]
-
     def done(self):
         """What the authority granted, in order."""
-        return [each.intention.subject.name for each in self.decisions if each.granted and not each.stops]
+        return [each.subject.name for each in self.decisions if each.granted and not each.stops]
 
     def withheld(self):
-        return [(each.intention.subject.name, each.reason) for each in self.decisions if not each.granted]
+        return [(each.subject.name, each.reason) for each in self.decisions if not each.granted]
 
     def view(self):
         return build_view(self.engine.features, self.engine.snapshot)

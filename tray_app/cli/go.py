@@ -22,7 +22,8 @@ def run(options: Namespace) -> None:
     folders = Folders.for_user()
     try:
         with engine_that_looks(folders) as engine:
-            state = engine.tick(Timekeeper().now()).snapshot.of(AgentsState)
+            engine.tick(Timekeeper().now())
+            state = engine.snapshot.of(AgentsState)
         go_to_run(state, folders, options.run)
     finally:
         ring(folders)  # even looking may have moved events from the spool into the store

@@ -9,7 +9,6 @@ from functools import partial
 from ...core.beliefs.moment import Moment
 from ...core.engine.alerts import Hold, Notice
 from ...core.engine.authority import Decision
-from ...core.engine.chronology import Announcement
 from ...core.engine.clicks import Click, Handler
 from ...core.engine.engine import Engine
 from ...core.engine.feature import parts_of
@@ -55,9 +54,8 @@ class Actions:
         if action.name in self._handlers:
             self._handle(action, self.report_failure)
 
-    def carry_out(self, announcement: Announcement) -> None:
-        decision, notice = announcement
-        subject = decision.intention.subject
+    def carry_out(self, decision: Decision) -> None:
+        subject, notice = decision.subject, decision.notice
         if not decision.granted:
             return
         log.info("%s: %s", subject.name, decision.reason)
@@ -87,16 +85,14 @@ class Actions:
         self._notify(Notification(Notice("Tidelamp could not do that", failure)), log.warning, seen)
 
     def close(self) -> None:
-        for announcement in (ended := self._engine.close()):
-            self.carry_out(announcement)
-        self.background.finish(
-            [_NOTIFY + each.decision.intention.subject.name for each in ended], seconds=0.5
-        )
+        for decision in (ended := self._engine.close()):
+            self.carry_out(decision)
+        self.background.finish([_NOTIFY + each.subject.name for each in ended], seconds=0.5)
         if self.background.running():
             from ..desktop.screen import close_dialogs
 
             close_dialogs()
-            waited_for = [_HOLD + each.decision.intention.subject.name for each in ended]
+            waited_for = [_HOLD + each.subject.name for each in ended]
             waited_for += (name for name, each in self._handlers.items() if each.must_finish)
             self.background.finish(waited_for, seconds=5)
 
@@ -140,5 +136,5 @@ class Actions:
         self.background.start(_NOTIFY + key, keep_trying, failed, done, in_turn=bool(key))
 
     def _note_failure(self, decision: Decision, text: str, cause: str) -> None:
-        log.warning("%s failed: %s", decision.intention.subject.name, cause)
+        log.warning("%s failed: %s", decision.subject.name, cause)
         self._engine.failed(decision, text, cause)

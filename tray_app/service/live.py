@@ -109,7 +109,8 @@ def engine_that_looks(folders: Folders) -> "Generator[Engine]":
 def _look(engine: "Engine", clock: Timekeeper) -> Report:
     from ...core.engine.view import build_report
 
-    return build_report(engine.features, engine.tick(clock.now()).snapshot, running=False)
+    engine.tick(clock.now())
+    return build_report(engine.features, engine.snapshot, running=False)
 
 
 def _stored_stamp(folders: Folders) -> object:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from ...core.beliefs.notable import NotableEvent
 from ...core.engine.alerts import Alert
-from ...core.engine.engine import Engine, Step
+from ...core.engine.authority import Decision
+from ...core.engine.engine import Engine
 from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
 from ...core.engine.view import build_report
@@ -68,11 +69,11 @@ class Requests:
         self._waiting.append(request)
         return True
 
-    def answer(self, step: Step) -> None:
+    def answer(self, decisions: list[Decision]) -> None:
         self._ticks += 1
         while self._waiting:
             request = self._waiting[0]
-            request.reply(self._reply_to(request.message, step))
+            request.reply(self._reply_to(request.message, decisions))
             del self._waiting[0]
 
     def fail(self, reason: str) -> None:
@@ -89,23 +90,24 @@ class Requests:
             "sensor_errors": dict(self._engine.sampler.errors),
         }
 
-    def _reply_to(self, message: Message, step: Step) -> Message:
+    def _reply_to(self, message: Message, decisions: list[Decision]) -> Message:
+        snapshot = self._engine.snapshot
         match message["do"]:
             case "status" | "follow":
-                report = build_report(self._engine.features, step.snapshot, running=True)
+                report = build_report(self._engine.features, snapshot, running=True)
                 return report._asdict() | {"tick": self._ticks}
             case "line" if not self._engine.settings_problems:  # the command itself tells of those
-                report = build_report(self._engine.features, step.snapshot, running=True, submenus=False)
-                return {"lines": "\n".join([prompt_line(report), *map(one_line, step.snapshot.warnings)])}
+                report = build_report(self._engine.features, snapshot, running=True, submenus=False)
+                return {"lines": "\n".join([prompt_line(report), *map(one_line, snapshot.warnings)])}
             case "situation":
                 return self._engine.proposer.situation.to_json()
             case "flush":
                 self._engine.save()
             case "request":
                 alert = self._offered[message["action"]]
-                answer = next(each for each in step.announcements if each.decision.intention.subject is alert)
-                step.announcements.remove(answer)  # another request for the same has an answer of its own
-                return {"granted": answer.decision.granted, "reason": answer.decision.reason}
+                answer = next(each for each in decisions if each.subject is alert)
+                decisions.remove(answer)  # another request for the same has an answer of its own
+                return {"granted": answer.granted, "reason": answer.reason}
             case _:
                 pass
         return {}

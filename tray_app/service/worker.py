@@ -142,17 +142,17 @@ class Worker:
             if self.upgrade.wants_restart(busy=bool(running)):
                 self._tray.stop()
             controls.upgrade_warning = self.upgrade.warning
-            step = self._engine.tick(self._time.now(), running_actions=running)
+            decisions = self._engine.tick(self._time.now(), running_actions=running)
             on_snapshot()
-            for announcement in step.announcements:
-                self._actions.carry_out(announcement)
-            self._show(step.snapshot)
-            self._requests.answer(step)
+            for decision in decisions:
+                self._actions.carry_out(decision)
+            self._show(self._engine.snapshot)
+            self._requests.answer(decisions)
         except Exception as error:  # a lamp that froze would go on showing old readings as true
             self._requests.fail(failure := explain(error))
             self._show_failure(controls.unseen_failure or failure)
             return
-        for warning in step.snapshot.warnings:
+        for warning in self._engine.snapshot.warnings:
             if warning not in warned_of:
                 log.warning("%s", warning)
                 self._terminal.say(f"warning: {warning}")

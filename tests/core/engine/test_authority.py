@@ -74,7 +74,7 @@ def locked(folders):
 
 
 def fan_turns(sim):
-    turns = (each for each in sim.decisions if each.granted and each.intention.subject.name == "fan")
+    turns = (each for each in sim.decisions if each.granted and each.subject.name == "fan")
     return [each.reason if each.stops else "start" for each in turns]
 
 

@@ -4,7 +4,7 @@ from tidelamp.core.times import DAY, HOUR, MINUTE
 
 
 def said(sim):
-    return [each.notice[:2] for each in sim.announcements if each.notice]
+    return [each.notice[:2] for each in sim.decisions if each.notice]
 
 
 def test_it_is_listed_fires_once_and_is_gone(user, sim):

@@ -52,10 +52,10 @@ class Desk:
         return self.sim.view().icon.attention
 
     def notices(self):
-        return [each.notice for each in self.sim.announcements if each.notice]
+        return [each.notice for each in self.sim.decisions if each.notice]
 
     def withdrawn(self):
-        return [each.intention.subject.name for each in self.sim.decisions if each.stops]
+        return [each.subject.name for each in self.sim.decisions if each.stops]
 
     def _has_focus(self, _):
         self.focus_questions += threading.current_thread() not in self._others_threads

@@ -28,7 +28,7 @@ def test_low_and_critical_come_once_each_through_flickers_and_restarts(sim):
     sim.read(6, **SLOWLY)
     assert sim.done() == ["warn_low", "warn_critical"]
     assert ("warn_low", "it was already said in this discharge") in sim.withheld()
-    assert [each.intention.subject.vital for each in sim.decisions if each.granted and not each.stops] == [
+    assert [each.subject.vital for each in sim.decisions if each.granted and not each.stops] == [
         False,
         True,
     ]
@@ -58,13 +58,13 @@ def test_a_critical_alert_that_came_early_is_followed_by_one_near_empty(sim):
     for percent in (25, 24, 15, 8, 7, 6, 8, 5):
         sim.battery = BatteryReading(True, percent, State.DISCHARGING, False, watts=60, full_wh=20)
         sim.run(60)
-    titles = [each.notice.title for each in sim.announcements if each.notice]
+    titles = [each.notice.title for each in sim.decisions if each.notice]
     assert titles == ["Battery critical: 25%", "Battery critical: 7%"]
 
 
 def test_a_warning_is_withdrawn_when_it_stops_being_true(sim):
     def withdrawn():
-        return [each.intention.subject.name for each in sim.decisions if each.stops]
+        return [each.subject.name for each in sim.decisions if each.stops]
 
     sim.read(21, 20, 12, **SLOWLY)
     assert withdrawn() == []

@@ -74,7 +74,7 @@ def machine(sim, user, monkeypatch):
 
 
 def notices(sim, name="warn_runaway"):
-    return [a.notice for a in sim.announcements if a.notice and a.decision.intention.subject.name == name]
+    return [a.notice for a in sim.decisions if a.notice and a.subject.name == name]
 
 
 def test_on_mains_with_no_agent_nothing_is_read_until_somebody_looks(sim, machine):

@@ -37,12 +37,12 @@ def kept_awake(laptop, user):
 
 
 def turns(sim, name):
-    granted = (each for each in sim.decisions if each.granted and each.intention.subject.name == name)
+    granted = (each for each in sim.decisions if each.granted and each.subject.name == name)
     return [each.reason if each.stops else "start" for each in granted]
 
 
 def notices(sim, name):
-    return [each.notice for each in sim.announcements if each.notice and each[0][0].subject.name == name]
+    return [each.notice for each in sim.decisions if each.notice and each.subject.name == name]
 
 
 def seconds_until_due(sim):

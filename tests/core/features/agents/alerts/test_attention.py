@@ -111,7 +111,7 @@ def test_going_there_clears_a_finish_but_no_request(desk, monkeypatch, event, af
 def test_somebody_who_returns_gets_one_summary_in_place_of_the_rest(desk):
     desk.attended = 0.01
     finish(desk).wait(3).wait(20 * MINUTE).send("PermissionRequest", "codex").wait(3)
-    desk.sim.announcements.clear()
+    desk.sim.decisions.clear()
     desk.attended = 1.0
     desk.wait(MINUTE).wait(MINUTE)
     assert [notice[:2] for notice in desk.notices()] == [
