@@ -1,7 +1,6 @@
 """Coding agents: their runs, what they want of the user, and their limits."""
 
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Any, cast
 
 from ...activity import line_names
@@ -34,9 +33,6 @@ class Agents(Feature):
         self._tracker = Tracker(context)
         self._attention = Attention(context)
         self._limit_edges = LimitEdges()
-
-    def start(self) -> None:
-        import_module(".traces.watcher", __package__)
 
     def update(self, tick: Tick) -> None:
         snapshot, tracker, attention = tick.snapshot, self._tracker, self._attention

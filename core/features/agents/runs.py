@@ -1,6 +1,6 @@
 """Agents' runs: what their sessions mean at a given time."""
 
-import zlib
+from binascii import crc32  # zlib has the same, but is not loaded anyway
 from collections import Counter
 from collections.abc import Container, Iterable
 from enum import StrEnum
@@ -146,7 +146,7 @@ def _run_at(session: Session, now: float, *, alive: bool, unseen: bool) -> Run:
         context_used=session.context_used,
         rate_limit_used=None if limit_has_reset else session.rate_limit_used,
         stuck=None if state is RunState.IDLE else _why_stuck(session.recent_calls),
-        id=f"{zlib.crc32(' '.join(session.key).encode()):08x}",
+        id=f"{crc32(' '.join(session.key).encode()):08x}",
         branch=session.branch or None,
         reason=reason,
         rate_limit_resets_at=resets if resets and now < resets < now + 366 * DAY else None,

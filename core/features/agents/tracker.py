@@ -18,9 +18,9 @@ from .runs import Run, Runs, has_expired, load_runs
 from .sessions import SessionKey
 from .spool_entries import SpoolEntry
 from .terminals.whereabouts import Whereabouts
-from .traces.latest import LatestTraces
 from .traces.missed_events import missed_entries
-from .traces.reading import Life, Status, Trace
+from .traces.reading import Status, Trace
+from .traces.watcher import Watcher
 
 ACTIVITY = decaying_field("agent_activity", "Agent activity", 5 * MINUTE)._replace(
     period_seconds=None, when_missing="no agent has been heard from"
@@ -34,47 +34,40 @@ class Tracker:
         self.work: dict[str, WorkDone] = {}
         self.found: deque[SpoolEntry] = deque(maxlen=1000)  # by this process, and not stored yet
         self._context = context
-        self._latest = LatestTraces((lambda: wake(())) if (wake := context.wake) else None)
+        self._watcher = Watcher((lambda: wake(())) if (wake := context.wake) else None)
         self._traces: Mapping[SessionKey, Trace] = {}
         self._last_row = 0
 
     def catch_up(self, snapshot: Snapshot) -> None:
-        now, known = snapshot.now, self._latest.known()
+        now, folders = snapshot.now, self._context.folders
+
+        def has_old_runs() -> bool:
+            return any(has_expired(each, now) for each in self.runs.sessions.values())
 
         def store_news(store: Store) -> None:
             cycle_hex = snapshot.of(CycleState).awareness.cycle.hex
-            drain(self._context.folders, store, now, cycle_hex)
-            if self.found:
-                take_in(store, self.found, now, cycle_hex)
-                self.found.clear()
+            drain(folders, store, now, cycle_hex)
+            with store.transaction():  # another process may have found the same in the traces
+                if (entries := [*self.found, *self._missed(load_runs(store), now)]) or has_old_runs():
+                    take_in(store, entries, now, cycle_hex)
+            self.found.clear()
             self.load(store, now)
 
-        def store_missed(store: Store) -> None:
-            with store.transaction():  # another process may have found the same
-                missed = self._missed(load_runs(store), now)
-                take_in(store, missed, now, snapshot.of(CycleState).awareness.cycle.hex)
-            self.load(store, now)
-
-        if self.found or has_waiting(self._context.folders):
+        for _ in range(2):  # the news may be of a run whose trace has yet to be asked for
+            # Before the spool is drained, so that any hook that came before these traces is taken in first.
+            self._traces = self._watcher.traces(self.runs.sessions.values())
+            if not (self.found or has_waiting(folders) or self._missed(self.runs, now) or has_old_runs()):
+                return
             self._context.storage.use(store_news)
-        self._traces = self._latest.traces(self.runs.sessions.values(), known)
-        # A hook that has fired meanwhile is older than a command's traces, so it goes first.
-        if self._missed(self.runs, now) and has_waiting(self._context.folders):
-            self._context.storage.use(store_news)
-        if self._missed(self.runs, now) or any(
-            has_expired(each, now) for each in self.runs.sessions.values()
-        ):
-            self._context.storage.use(store_missed)
-            self._latest.traces(self.runs.sessions.values(), self._latest.known())
 
     def doubted(self) -> set[SessionKey]:
         """Runs whose Esc could not be seen."""
         return {key for key, trace in self._traces.items() if trace.status is Status.UNREADABLE}
 
     def whereabouts(self, run: Run) -> Whereabouts:
-        trace = self._traces.get(run.key, Trace())
-        started = trace.started if run.pid and trace.life is Life.ALIVE else None
-        return Whereabouts(run.agent, run.pid, started, self.runs.sessions[run.key].folder)
+        trace, session = self._traces.get(run.key, Trace()), self.runs.sessions[run.key]
+        started = trace.started if run.pid and trace.is_of_process(session) else None
+        return Whereabouts(run.agent, run.pid, started, session.folder)
 
     def load(self, store: Store, now: float) -> None:
         newest: int = store.query("SELECT MAX(id) FROM activity")[0][0] or 0

@@ -10,9 +10,8 @@ import psutil
 
 from ....errors import TidelampError
 from ....programs.children import run_child
-from .whereabouts import Whereabouts
+from .whereabouts import Whereabouts, start_of
 
-_SAME_START_SECONDS = 1.5  # Linux rounds the time of boot, from which a start is counted
 _PSEUDO_TERMINAL_MAJOR = 136
 # They give their child a terminal of its own, and show it in the one that they run in.
 _RELAYS = ("sudo", "su", "script", "vim", "nvim")
@@ -31,14 +30,12 @@ class AgentTerminal(NamedTuple):
 def agent_process(whereabouts: Whereabouts) -> psutil.Process:
     if whereabouts.pid is None:
         return _only_one_in_folder(whereabouts)
-    psutil.boot_time()  # or psutil counts from the one that it read before the clock was last set
-    process = psutil.Process(whereabouts.pid)
-    if whereabouts.started is None:
+    started = start_of(whereabouts.pid)
+    if started is not None and whereabouts.started is None:
         raise TidelampError("its process cannot be told from a later one with the same id")
-    is_another = abs(process.create_time() - whereabouts.started) > _SAME_START_SECONDS
-    if is_another or process.status() == psutil.STATUS_ZOMBIE:
-        raise psutil.NoSuchProcess(process.pid)
-    return process
+    if started is None or started != whereabouts.started:
+        raise psutil.NoSuchProcess(whereabouts.pid)
+    return psutil.Process(whereabouts.pid)
 
 
 def terminal_of(process: psutil.Process) -> AgentTerminal:

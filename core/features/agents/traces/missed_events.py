@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ....activity import line_names
 from ..sessions import RunState, Session, ToolCall
 from ..spool_entries import AgentEvent, SpoolEntry, Usage
-from .reading import Life, Status, Trace
+from .reading import Status, Trace
 
 _HOOK_LAG_SECONDS = 1  # a hook can report a question just after Esc has closed it
 
@@ -23,9 +23,9 @@ def missed_entries(session: Session, trace: Trace, now: float) -> Iterator[Spool
         yield from trace.limits
     if trace.pid != session.pid:  # it was resumed in another process
         return
-    if session.pid and trace.life is Life.ENDED:
+    if session.pid and trace.has_ended:
         yield event(trace.status_at, line_names.SESSION_ENDED)
-    elif session.pid and trace.life is Life.REPLACED:
+    elif session.pid and not trace.is_of_process(session):
         yield event(0, line_names.PROCESS_LOST)
     elif missed := _missed_event(session, trace.status, trace.status_at):
         yield event(trace.status_at, *missed)

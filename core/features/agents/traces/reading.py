@@ -13,20 +13,15 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from ....files import change_stamp
 from ....git.files import read_tail
 from ....json_fields import field, number_field, text_field
-from ....programs.identity import start_ticks
 from ....stalls import answers
+from ..sessions import Session
 from ..spool_entries import LimitReport, share_of
+from ..terminals.whereabouts import start_of
 
 _TAIL_BYTES = 256 * 1024
-
-
-class Life(Enum):
-    UNKNOWN = auto()
-    ALIVE = auto()
-    ENDED = auto()
-    REPLACED = auto()  # another process has its id
 
 
 class Status(Enum):
@@ -47,22 +42,30 @@ class TraceSource(NamedTuple):
     pid: int | None
     start_ticks: str
     file: str
-    last_heard: float
 
 
 class Trace(NamedTuple):
     pid: int | None = None
-    life: Life = Life.UNKNOWN
-    started: float | None = None  # as psutil's create_time
+    started: float | None = None  # of whichever process has that id now
     status: Status | None = None
     status_at: float = 0
     context_used: float | None = None
     limits: tuple[LimitReport, ...] = ()
     usage_at: float = 0
 
+    @property
+    def has_ended(self) -> bool:
+        return self.pid is not None and self.started is None
+
+    def is_of_process(self, session: Session) -> bool:
+        """Whether the process lives, and is no later one with the id. Only on Linux does the hook say."""
+        if sys.platform == "linux":
+            return str(self.started) == session.start_ticks
+        return self.started is not None and self.started <= session.last_heard
+
 
 def read_trace(source: TraceSource) -> Trace:
-    trace, read = Trace(source.pid, *_life_of(source)), _READERS.get(source.agent)
+    trace, read = Trace(source.pid, source.pid and start_of(source.pid)), _READERS.get(source.agent)
     if read and source.file and answers(source.file) and os.path.isfile(source.file):
         try:
             return read(source, read_tail(source.file, _TAIL_BYTES), trace)
@@ -71,29 +74,10 @@ def read_trace(source: TraceSource) -> Trace:
     return trace
 
 
-def _life_of(source: TraceSource) -> tuple[Life, float | None]:
-    if source.pid is None:
-        return Life.UNKNOWN, None
-    if sys.platform == "linux":  # spares the tray psutil
-        ticks = start_ticks(source.pid)
-        if not ticks or ticks != source.start_ticks:
-            return Life.REPLACED if ticks else Life.ENDED, None
-        return Life.ALIVE, _boot_time() + int(ticks) / os.sysconf("SC_CLK_TCK")
-    import psutil
-
-    try:
-        process = psutil.Process(source.pid)
-        started, ended = process.create_time(), process.status() == psutil.STATUS_ZOMBIE
-    except psutil.Error as error:
-        return Life.ENDED if isinstance(error, psutil.NoSuchProcess) else Life.REPLACED, None
-    if started > source.last_heard:
-        return Life.REPLACED, None
-    return (Life.ENDED, None) if ended else (Life.ALIVE, started)
-
-
-def _boot_time() -> float:
-    with open("/proc/stat", "rb") as file:
-        return next(float(line.split()[1]) for line in file if line.startswith(b"btime"))
+def stamp_of(source: TraceSource) -> object:
+    """Cheaper than its trace, and the same for as long as that is."""
+    file = source.file
+    return source.pid and start_of(source.pid), file and answers(file) and change_stamp(file)
 
 
 def _claude_code(source: TraceSource, raw: bytes, trace: Trace) -> Trace:

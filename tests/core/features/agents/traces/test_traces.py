@@ -8,6 +8,8 @@ import pytest
 
 from support.waiting import wait_for
 from tidelamp.core.features.agents.state import AgentsState
+from tidelamp.core.features.agents.terminals.processes import agent_process
+from tidelamp.core.features.agents.terminals.whereabouts import start_of
 from tidelamp.core.features.agents.traces import watcher
 from tidelamp.core.times import HOUR, MINUTE
 from tidelamp.tray_app.agents import hook
@@ -28,7 +30,8 @@ def test_a_living_process_outlasts_every_time_out_and_takes_its_run_along(proces
     assert desk.send("PreToolUse", "mine", pid=process.pid).wait(5 * HOUR).states() == ["working"]
     assert desk.send("PermissionRequest", "mine").wait(9 * HOUR).states() == ["approval"]
     [place] = desk.sim.engine.snapshot.of(AgentsState).whereabouts.values()
-    assert place.started == pytest.approx(psutil.Process(process.pid).create_time(), abs=1)
+    assert place.started == start_of(process.pid)
+    assert agent_process(place).create_time() == psutil.Process(process.pid).create_time()
     process.kill()
     becomes(desk)
 
@@ -132,11 +135,15 @@ def test_copilots_events_show_an_answer_and_esc(process, desk, tmp_path, monkeyp
 def test_ten_runs_at_rest_are_not_looked_at_until_something_happens(session_file, desk, monkeypatch):
     reads, read = [], watcher.read_trace
     monkeypatch.setattr(watcher, "read_trace", lambda source: reads.append(source) or read(source))
+    looks, stamp_of = [], watcher.stamp_of
+    monkeypatch.setattr(watcher, "stamp_of", lambda source: looks.append(source) or stamp_of(source))
     for name in ("_ACTIVE_SECONDS", "_RESTING_SECONDS"):
         monkeypatch.setattr(watcher, name, 0.01)
     for number in range(10):
         desk.send("SessionStart", session_id=str(number))
     wait_for(lambda: desk.states() and len(reads) >= 10)
+    desk.wait(MINUTE).wait(MINUTE)
+    assert len(looks) == 10
     session_file.path.with_name("another.json").touch()
     for _ in range(6):
         desk.wait(MINUTE)
