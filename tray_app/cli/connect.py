@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ...core.features.agents.catalogue import TARGETS
 from ...core.features.agents.connect.left_alone import LeftAloneError
-from ...core.features.agents.connect.targets import TARGETS, connect, disconnect
+from ...core.features.agents.connect.targets import connect, disconnect
 from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
 from .output import tell

@@ -13,7 +13,7 @@ from ...core.engine.icon_state import IconState
 from ...core.engine.menu import CONTROLS, HEADLINE, NOTICES, Action, Item, Menu, MenuRow
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
-from ...core.features.agents.connect.targets import connection_state, installed_agents
+from ...core.features.agents.catalogue import installed_agents
 from ...core.features.submenus import JOURNAL, SETTINGS
 from ...core.files import write_atomically
 from ...core.text import count_of, one_line
@@ -87,6 +87,8 @@ class Controls(Feature):
     def update(self, tick: Tick) -> None:
         message, said_at = self._message
         if self._was_connecting:  # only then, because asking loads each agent's link
+            from ...core.features.agents.connect.targets import connection_state
+
             self._agents = {
                 each: connection_state(each, self.context.folders).connected for each in self._agents
             }

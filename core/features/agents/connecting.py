@@ -1,23 +1,18 @@
-"""Connecting from the menu, and what `doctor` says of it. The work is in `connect`, which loads on demand."""
+"""Connecting from the menu, and what `doctor` says of it. It loads on demand, with `connect`."""
 
 import time
 from collections.abc import Callable, Iterator
 
 from ...activity.spool import dropped_payloads
 from ...engine.checks import Check, Verdict, ok_unless
-from ...engine.clicks import Click, Handler
-from ...engine.menu import Action, Item
-from ...engine.snapshot import Snapshot
+from ...engine.clicks import Click
 from ...folders import Folders
 from ...store.database import Store
 from ...text import count_of
 from ...times import ago_in_words
+from .catalogue import TARGETS
 from .connect.left_alone import LeftAloneError
-from .connect.targets import TARGETS, connect, connection_state, disconnect, unseen
-
-
-def rows(_: Snapshot) -> list[Item]:
-    return [Item(target, f"{title}…", Action("connect", target)) for target, title in TARGETS.items()]
+from .connect.targets import connect, connection_state, disconnect, unseen
 
 
 def checks(folders: Folders) -> Iterator[Check]:
@@ -48,7 +43,7 @@ def _last_heard(agent: str, folders: Folders) -> float | None:
         return store.query("SELECT max(time) FROM activity WHERE agent = ?", (agent,))[0][0]
 
 
-def _connect_or_remove(click: Click) -> None:
+def connect_or_remove(click: Click) -> None:
     target, folders, desktop, _ = click
     title, state = TARGETS[target], connection_state(target, folders)
     if not state.connected or state.problem or unseen(target, folders):
@@ -64,6 +59,3 @@ def _outcome(change: Callable[[str, Folders], str], target: str, folders: Folder
         return change(target, folders)
     except LeftAloneError as error:
         return f"{error}\n\n{error.to_paste}"
-
-
-PARTS = (Handler("connect", _connect_or_remove),)

@@ -7,16 +7,18 @@ from ...activity import line_names
 from ...activity.kinds import FOUND, Activity
 from ...beliefs.moment import Moment
 from ...engine.checks import Check
+from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
-from ...engine.menu import CONTROLS, HEADLINE, Item, MenuRow
+from ...engine.menu import CONTROLS, HEADLINE, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import MINUTE
 from ..submenus import AGENTS
-from . import connecting, view
+from . import view
 from .alerts.attention import Attention
 from .alerts.for_limits import LimitEdges
+from .catalogue import TARGETS
 from .needs import needs_of
 from .runs import RunState
 from .spool_entries import AgentEvent
@@ -24,8 +26,22 @@ from .state import AgentsState
 from .tracker import ACTIVITY, Tracker
 
 
+def _connect(click: Click) -> None:
+    from .connecting import connect_or_remove
+
+    connect_or_remove(click)
+
+
+def _connect_rows(_: Snapshot) -> list[Item]:
+    return [Item(target, f"{title}…", Action("connect", target)) for target, title in TARGETS.items()]
+
+
 class Agents(Feature):
-    parts = (ACTIVITY, *parts_in(__package__, "alerts.for_needs", "alerts.for_limits", "connecting", "go"))
+    parts = (
+        ACTIVITY,
+        Handler("connect", _connect),
+        *parts_in(__package__, "alerts.for_needs", "alerts.for_limits", "go"),
+    )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -75,7 +91,7 @@ class Agents(Feature):
         busy = view.headline(snapshot)
         label = busy or "No agent at work"
         yield MenuRow(HEADLINE + 20, Item(AGENTS, label), view.details, tooltip=busy)
-        yield MenuRow(CONTROLS + 40, Item("connect", "Connect an agent"), connecting.rows, under=AGENTS)
+        yield MenuRow(CONTROLS + 40, Item("connect", "Connect an agent"), _connect_rows, under=AGENTS)
 
     def brief(self, snapshot: Snapshot) -> str | None:
         return view.brief(snapshot.of(AgentsState).runs)
@@ -84,7 +100,9 @@ class Agents(Feature):
         return view.as_json(snapshot)
 
     def checks(self, status: Json) -> Iterator[Check]:
-        return connecting.checks(self.context.folders)
+        from .connecting import checks
+
+        return checks(self.context.folders)
 
 
 FEATURE = Agents

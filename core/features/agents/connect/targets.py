@@ -1,16 +1,11 @@
 """Installing and removing the hooks. Each function returns what to tell the user."""
 
-import os
 from importlib import import_module
 from typing import NamedTuple, Protocol
 
 from ....errors import InputError, TidelampError, describe
 from ....folders import Folders
-from ....programs.children import is_installed
-from ..catalogue import TITLES
-
-# Each has a module NAME_link beside this one, whose `link(folders)` gives a `_Link`.
-TARGETS = {**TITLES, "git": "git"}
+from ..catalogue import TARGETS
 
 
 class Connection(NamedTuple):
@@ -25,11 +20,6 @@ class _Link(Protocol):
     def is_current(self) -> bool: ...
     def obstacle(self) -> str | None: ...
     def unseen(self) -> list[str]: ...
-
-
-def installed_agents() -> list[str]:
-    """Those of `TITLES` whose program is on PATH or whose settings folder exists. It loads no link."""
-    return [agent for agent in TITLES if _is_here(agent.partition("-")[0])]
 
 
 def connect(target: str, folders: Folders) -> str:
@@ -59,17 +49,6 @@ def unseen(target: str, folders: Folders) -> list[str]:
     return _required_link(target, folders).unseen()
 
 
-def _is_here(program: str) -> bool:
-    settings_folders = (
-        os.environ.get(f"{program.upper()}_HOME"),
-        os.environ.get(f"{program.upper()}_CONFIG_DIR"),
-        f"~/.{program}",
-        os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", program),
-    )
-    has_settings = any(os.path.isdir(os.path.expanduser(each)) for each in settings_folders if each)
-    return has_settings or is_installed(program)
-
-
 def _required_link(target: str, folders: Folders) -> _Link:
     link = _link(target, folders)
     if link is None:
@@ -80,5 +59,4 @@ def _required_link(target: str, folders: Folders) -> _Link:
 def _link(target: str, folders: Folders) -> _Link | None:
     if target not in TARGETS:
         raise InputError(f"cannot connect {target!r}; choose from {', '.join(TARGETS)}")
-    # Imported late, because the tray imports this module for its menu.
     return import_module(f".{target.replace('-', '_')}_link", __package__).link(folders)

@@ -1,4 +1,4 @@
-"""Each run's latest trace. The tray reads one when a process ends or a file is written; a command, on the spot.
+"""Each run's latest trace, read in the tray when a process ends or a file is written, in a command at once.
 
 Without pidfd or inotify it looks at intervals, which are short only while that run is under way.
 """

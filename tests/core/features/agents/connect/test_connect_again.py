@@ -8,7 +8,8 @@ from support.agents import payload, runs
 from support.needs import posix_only
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.engine.checks import Verdict
-from tidelamp.core.features.agents.connect.targets import connect, disconnect, installed_agents
+from tidelamp.core.features.agents.catalogue import installed_agents
+from tidelamp.core.features.agents.connect.targets import connect, disconnect
 from tidelamp.core.features.agents.connecting import checks
 from tidelamp.tray_app.agents.hook import spool_event
 

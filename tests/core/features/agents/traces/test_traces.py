@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import sys
 import time
 from datetime import UTC, datetime
@@ -150,3 +152,19 @@ def test_ten_runs_at_rest_are_not_looked_at_until_something_happens(session_file
     assert (len(reads), desk.focus_questions) == (10, 0)
     session_file("idle", desk.now)
     wait_for(lambda: len(reads) > 10)
+
+
+@linux_only
+@pytest.mark.skipif(not hasattr(os, "pidfd_open"), reason="this Python needs ctypes for it")
+def test_watching_a_process_loads_no_library_and_nothing_that_only_a_click_needs():
+    program = """if True:
+        import os, sys, threading
+        from tidelamp.core.features.agents import feature, sessions, tracker
+        read = threading.Event()
+        session = sessions.Session("mine", "s1", "orbit", sessions.RunState.IDLE, 0, 0, 0, pid=os.getpid())
+        tracker.Watcher(read.set).traces([session])
+        assert read.wait(30)
+        print(*(name.removeprefix(feature.__package__) for name in sys.modules))"""
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert ".tracker" in loaded
+    assert not {"ctypes", "psutil", "subprocess", ".connect", ".terminals.reach"} & set(loaded)
