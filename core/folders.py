@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from .xdg import xdg_home
+
 APP_NAME = "tidelamp"
 
 
@@ -23,6 +25,9 @@ class Folders(NamedTuple):
                 config=config if config and is_apart(config, own.config) else own.config,
                 data=data if data and is_apart(data, own.data) else own.data,
             )
+        if sys.platform == "linux":  # the hook needs the same answer, and platformdirs would cost a megabyte
+            config, data, state = (Path(xdg_home(kind), APP_NAME) for kind in ("CONFIG", "DATA", "STATE"))
+            return cls(config, data, state / "log")
         from platformdirs import PlatformDirs
 
         dirs = PlatformDirs(APP_NAME, appauthor=False)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import TidelampError
@@ -85,12 +86,13 @@ def _command(name: str, python: str) -> list[str]:
     return [python, "-P", "-m", _MODULE]  # -P: never import from the current folder
 
 
-def _script_folders() -> list[Path]:
+def _script_folders() -> Iterator[Path]:
+    started_as = Path(os.path.abspath(sys.argv[0]))
+    if started_as.stem in (_CONSOLE, _WINDOWLESS, "field-strength"):
+        yield started_as.parent
     import sysconfig
 
-    started_as = Path(os.path.abspath(sys.argv[0]))
-    is_ours = started_as.stem in (_CONSOLE, _WINDOWLESS, "field-strength")
-    return [*([started_as.parent] if is_ours else []), Path(sysconfig.get_path("scripts"))]
+    yield Path(sysconfig.get_path("scripts"))
 
 
 def _lasting_link(script: Path) -> Path:

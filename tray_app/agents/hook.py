@@ -16,6 +16,7 @@ from ...core.git.files import read_branch, read_reflog
 from ...core.json_fields import field, text_field
 from ...core.programs.identity import pid_namespace, start_ticks
 from ...core.stalls import answers
+from ...core.xdg import xdg_home
 from .payload import Worksite, accept_payload, receive_stdin
 
 TYPE_CHECKING = False
@@ -177,10 +178,8 @@ def _option(arguments: list[str], flag: str) -> str | None:
 
 
 def _default_data_folder() -> str:
-    if sys.platform == "linux":  # asking platformdirs would double the hook's time
-        base = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-        if os.path.isabs(base) and os.path.isdir(usual := os.path.join(base, "tidelamp")):
-            return usual
+    if sys.platform == "linux":  # importing `Folders` would double the hook's time
+        return os.path.join(xdg_home("DATA"), "tidelamp")
 
     from ...core.folders import Folders
 

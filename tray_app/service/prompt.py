@@ -1,11 +1,13 @@
 """`status --format line` from a running tray, for shell prompts.
 
-Importing `platformdirs`, `socket`, `json` or `argparse` would each cost about as much as starting Python.
+Importing `pathlib`, `socket`, `json` or `argparse` would each cost about as much as starting Python.
 So this knows only the usual case, and leaves any other to the command itself.
 """
 
 import os
 import sys
+
+from ...core.xdg import xdg_home
 
 _PATIENCE_SECONDS = 2
 _REPLY_START = '{"lines": "'  # the status line, then any warnings
@@ -17,8 +19,11 @@ def print_line_from_tray() -> bool:
         return False
     from _json import scanstring
 
+    base = (
+        os.path.expanduser("~/Library/Application Support") if sys.platform == "darwin" else xdg_home("DATA")
+    )
     try:
-        reply = _ask(os.path.join(usual_data_folder(), "control.sock"))
+        reply = _ask(os.path.join(base, "tidelamp", "control.sock"))
         if not reply.startswith(_REPLY_START):
             return False
         line, *warnings = scanstring(reply, len(_REPLY_START))[0].split("\n")
@@ -28,13 +33,6 @@ def print_line_from_tray() -> bool:
     except (OSError, ValueError):
         return False
     return True
-
-
-def usual_data_folder() -> str:
-    if sys.platform == "darwin":
-        return os.path.expanduser("~/Library/Application Support/tidelamp")
-    base = os.environ.get("XDG_DATA_HOME", "").strip() or os.path.expanduser("~/.local/share")
-    return os.path.join(base, "tidelamp")
 
 
 def _ask(address: str) -> str:

@@ -120,6 +120,6 @@ def test_a_prompt_gets_the_same_line_from_the_tray_without_loading_the_command(u
         assert quick.stdout == whole.stdout
         assert "waiting in _(café)" in quick.stdout
         assert [f"warning: {project} is missing" in each.stderr for each in (quick, whole)] == [True, True]
-        assert ["platformdirs" in each.stderr for each in (quick, whole)] == [False, True]
+        assert ["argparse" in each.stderr for each in (quick, whole)] == [False, True]
         user.write_settings("not [toml")
         assert "settings.toml" in run("--format", "line", expect=2).stderr

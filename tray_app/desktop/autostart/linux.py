@@ -1,12 +1,12 @@
 """A desktop entry in the XDG autostart folder."""
 
-import os
 from pathlib import Path
 
 from ....core.errors import TidelampError
 from ....core.files import write_atomically
 from ....core.folders import make_private_folder
 from ....core.programs.launcher import windowless_command
+from ....core.xdg import xdg_home
 from ..session import desktop_names
 from .base import LoginItem
 from .desktop_entry import format_entry, format_exec, parse_entry, parse_exec
@@ -31,10 +31,7 @@ _STARTED_BY_HAND = {
 
 class AutostartEntry(LoginItem):
     def __init__(self) -> None:
-        config = Path(os.environ.get("XDG_CONFIG_HOME", ""))
-        self._path = (
-            config if config.is_absolute() else Path.home() / ".config"
-        ) / "autostart/tidelamp.desktop"
+        self._path = Path(xdg_home("CONFIG"), "autostart/tidelamp.desktop")
 
     def turn_off(self) -> None:
         self._path.unlink(missing_ok=True)
