@@ -1,34 +1,37 @@
-"""The tray's small rotating log."""
+"""The tray's small log, and the one before it."""
 
 import logging
 import os
 from contextlib import suppress
-from io import TextIOWrapper
-from logging.handlers import RotatingFileHandler
+from functools import partial
+from pathlib import Path
 
 from ...core.files import PRIVATE
 from ...core.folders import Folders, make_private_folder
 
-_MAX_BYTES = 200_000
+MAX_BYTES = 200_000
 
 
-class _PrivateHandler(RotatingFileHandler):
-    def _open(self) -> TextIOWrapper:
-        os.close(os.open(self.baseFilename, os.O_CREAT | os.O_WRONLY, PRIVATE))
-        return super()._open()
+class LogFile(logging.Handler):
+    """`RotatingFileHandler` makes files that others can read, and its module costs half a megabyte."""
 
-    def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk is reported in the menu; the log has nothing to add."""
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        self._path = path
+
+    def emit(self, record: logging.LogRecord) -> None:
+        line = f"{self.format(record)}\n".encode(errors="replace")
+        with suppress(OSError):
+            if self._path.is_file() and self._path.stat().st_size + len(line) > MAX_BYTES:
+                self._path.replace(f"{self._path}.1")
+        # A full disk is reported in the menu; the log has nothing to add.
+        with suppress(OSError), open(self._path, "ab", opener=partial(os.open, mode=PRIVATE)) as file:
+            file.write(line)
 
 
 def start_log(folders: Folders) -> None:
-    root = logging.getLogger()
-    root.addHandler(logging.NullHandler())  # without any handler, Python prints to the terminal
     with suppress(OSError):
         make_private_folder(folders.logs)
-        handler = _PrivateHandler(
-            folders.log_file, maxBytes=_MAX_BYTES, backupCount=1, encoding="utf-8", errors="replace"
-        )
-        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-        root.addHandler(handler)
+    logging.getLogger().addHandler(LogFile(folders.log_file))
     logging.getLogger("tidelamp").setLevel(logging.INFO)
