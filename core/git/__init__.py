@@ -1,1 +1,1 @@
-"""Reading git's own files, without running git."""
+"""Reading git's own files, and running git so that it only reads."""

@@ -1,4 +1,4 @@
-"""Reading git's own files. Git is never run, because a repository's configuration can name programs.
+"""Reading git's own files. This is for what is asked too often to run git for.
 
 The hook imports this, so it keeps to `os`; see `spool_files`.
 """
@@ -9,7 +9,6 @@ from ..stalls import StalledError, answers
 
 _REFLOG_TAIL_BYTES = 64 * 1024
 _COMMIT_ID_DIGITS = 16
-_HEAD_IS_IN_A_TABLE = b"ref: refs/heads/.invalid"
 _COMMITTING_ACTIONS = (b"commit", b"cherry-pick", b"revert", b"am")
 
 
@@ -55,17 +54,6 @@ def main_path(work_tree: str, git_folder: str | None) -> str:
     return parent if name.startswith(".") else shared  # .git or .bare; else a bare repository
 
 
-def read_branch(git_folder: str) -> str:
-    """Empty when HEAD is detached."""
-    head = read_tail(os.path.join(git_folder, "HEAD"), 4096).strip()
-    if head == _HEAD_IS_IN_A_TABLE:
-        from .reftable import read_root_refs
-
-        head = b"ref: " + read_root_refs(git_folder).get(b"HEAD", (0, b""))[1]
-    label, _, name = head.partition(b"refs/heads/")
-    return name.decode("utf-8", "replace") if label == b"ref: " else ""
-
-
 def reflog_path(git_folder: str) -> str:
     return os.path.join(git_folder, "logs", "HEAD")
 
@@ -83,15 +71,29 @@ def read_reflog(git_folder: str) -> list[tuple[float, str | None]]:
 
 
 def read_tail(path: str, limit: int) -> bytes:
-    """Up to `limit` bytes from the end of an ordinary file; nothing from a pipe or a device."""
+    return read_part(path, -limit, limit)
+
+
+def read_part(path: str, start: int, limit: int) -> bytes:
+    """Of an ordinary file; nothing from a pipe or a device. A negative `start` counts from the end."""
     if not os.path.isfile(path):
         return b""
     try:
         with open(path, "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - limit))
+            file.seek(start if start >= 0 else max(0, file.seek(0, os.SEEK_END) + start))
             return file.read(limit)
     except OSError:
         return b""
+
+
+def read_number(raw: bytes, start: int) -> tuple[int, int]:
+    """Git's integer of variable length, and the place after it."""
+    value = -1
+    for place in range(start, start + 10):
+        value = (value + 1) << 7 | raw[place] & 0x7F
+        if raw[place] < 0x80:
+            return value, place + 1
+    raise IndexError("no number is this long")
 
 
 def _makes_commit(message: bytes) -> bool:

@@ -1,5 +1,7 @@
 """Whether git's index holds an unresolved conflict. The format is in `man gitformat-index`."""
 
+from .files import read_number
+
 _HEADER_BYTES = 12
 _STAT_BYTES = 40
 _ID_BYTES = (20, 32)  # SHA-1 or SHA-256; the index does not say which
@@ -28,7 +30,7 @@ def _scan(index: bytes, id_bytes: int) -> bool:
         flags = index[place] << 8 | index[place + 1]
         place += 4 if flags & _EXTENDED_FLAG else 2
         if version == 4:  # a name is the one before it, less some bytes, plus a new ending
-            removed, place = _read_offset(index, place)
+            removed, place = read_number(index, place)
             end = index.index(0, place)
             name_length += end - place - removed
             start = end + 1
@@ -40,13 +42,3 @@ def _scan(index: bytes, id_bytes: int) -> bool:
             raise ValueError("not an entry")
         unmerged = unmerged or bool(flags & _STAGE_MASK)
     return unmerged
-
-
-def _read_offset(index: bytes, start: int) -> tuple[int, int]:
-    """Git's variable-width number, and the place after it."""
-    value = -1
-    for place in range(start, start + 4):
-        value = (value + 1) << 7 | index[place] & 0x7F
-        if index[place] < 0x80:
-            return value, place + 1
-    raise ValueError("no name is this long")

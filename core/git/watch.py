@@ -9,7 +9,7 @@ from ..stalls import answers, real_path
 from ..times import MINUTE
 from .files import find_work_tree, git_folder_of, main_path, read_reflog, read_tail, reflog_path
 from .index import has_unmerged_entries
-from .reftable import read_root_refs, table_list_path
+from .refs import read_root_refs, table_list_path
 
 LOOK_BACK_SECONDS = 30 * MINUTE  # on the first look
 MAX_INDEX_BYTES = 32 * 1024 * 1024
@@ -74,8 +74,6 @@ class _Repository:
 
     def new_conflict(self, folder_stamp: ChangeStamp) -> str | None:
         """An id for the conflict, if one has appeared."""
-        if folder_stamp == self._folder_stamp and self._tables_stamp is None:
-            return None
         stamps = (folder_stamp, change_stamp(table_list_path(self.git_folder)))
         if stamps == (self._folder_stamp, self._tables_stamp):
             return None

@@ -22,7 +22,7 @@ from tidelamp.core.features.reminders.schedules import ScheduleFolder
 from tidelamp.core.features.workspaces.workspaces import workspace_at
 from tidelamp.core.folders import Folders
 from tidelamp.core.git.index import has_unmerged_entries
-from tidelamp.core.git.reftable import read_root_refs
+from tidelamp.core.git.refs import read_root_refs
 from tidelamp.core.situation.field import Situation
 from tidelamp.core.situation.replay import read_signals
 from tidelamp.core.store.database import Store

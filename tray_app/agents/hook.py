@@ -12,7 +12,8 @@ import time
 
 from ...core.activity import line_names
 from ...core.activity.spool_files import SpoolFiles, WholePath
-from ...core.git.files import read_branch, read_reflog
+from ...core.git.files import read_reflog
+from ...core.git.refs import read_branch
 from ...core.json_fields import field, text_field
 from ...core.programs.identity import pid_namespace, start_ticks
 from ...core.stalls import answers

@@ -9,7 +9,7 @@ from ...errors import TidelampError
 from ...files import write_atomically
 from ...folders import Folders, make_private_folder
 from ...git.files import find_git_folder
-from ...git.reftable import head_path
+from ...git.refs import head_path
 from ...stalls import answers, unless_stalled
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.workspace import Workspace

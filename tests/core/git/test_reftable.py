@@ -10,8 +10,8 @@ from support.agents import payload
 from support.git import Repository
 from support.needs import posix_only
 from tidelamp.core.files import change_stamp
-from tidelamp.core.git.files import find_git_folder, read_branch
-from tidelamp.core.git.reftable import head_path, read_root_refs
+from tidelamp.core.git.files import find_git_folder
+from tidelamp.core.git.refs import head_path, read_branch, read_root_refs
 from tidelamp.core.git.watch import GitWatch
 
 pytestmark = posix_only  # the Windows rig has no git

@@ -1,9 +1,11 @@
-"""HEAD and the refs beside it, in a repository that keeps its refs in tables instead of files.
+"""HEAD and the refs beside it, also in a repository that keeps its refs in tables instead of files.
 
-The format is in git's Documentation/technical/reftable. The hook imports this, so it keeps to `os`.
+Their format is in git's Documentation/technical/reftable. The hook imports this, so it keeps to `os`.
 """
 
 import os
+
+from .files import read_number, read_part, read_tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +15,16 @@ if TYPE_CHECKING:
 _START_BYTES = 8192
 _LIST_BYTES = 8192  # git merges tables as it goes, and so keeps few
 _DELETED, _SYMBOLIC = 0, 3
+_HEAD_IS_IN_A_TABLE = b"ref: refs/heads/.invalid"
+
+
+def read_branch(git_folder: str) -> str:
+    """Empty when HEAD is detached."""
+    head = read_tail(os.path.join(git_folder, "HEAD"), 4096).strip()
+    if head == _HEAD_IS_IN_A_TABLE:
+        head = b"ref: " + read_root_refs(git_folder).get(b"HEAD", (0, b""))[1]
+    label, _, name = head.partition(b"refs/heads/")
+    return name.decode("utf-8", "replace") if label == b"ref: " else ""
 
 
 def table_list_path(git_folder: str) -> str:
@@ -30,10 +42,10 @@ def read_root_refs(git_folder: str) -> dict[bytes, tuple[int, bytes]]:
     """For HEAD, REBASE_HEAD and the like: the number of its latest update, and its target or commit id."""
     table_list = table_list_path(git_folder)
     refs: dict[bytes, tuple[int, bytes]] = {}
-    for file_name in _read_start(table_list, _LIST_BYTES).replace(b"\0", b"").split():  # oldest first
+    for file_name in read_tail(table_list, _LIST_BYTES).replace(b"\0", b"").split():  # oldest first
         path = os.path.join(os.path.dirname(table_list), file_name.decode("ascii", "replace"))
         try:
-            for name, update, value in _records(_read_start(path, _START_BYTES)):
+            for name, update, value in _records(read_part(path, 0, _START_BYTES)):
                 if name >= b"refs/":
                     break
                 refs[name] = (update, value)
@@ -53,31 +65,12 @@ def _records(table: bytes) -> "Iterator[tuple[bytes, int, bytes]]":
         records_end = end - 2 - 3 * int.from_bytes(table[end - 2 : end])
         at, name = at + 4, b""
         while at < records_end:
-            shared, at = _number(table, at)
-            length_and_kind, at = _number(table, at)
+            shared, at = read_number(table, at)
+            length_and_kind, at = read_number(table, at)
             length, kind = divmod(length_and_kind, 8)
             name = name[:shared] + table[at : at + length]
-            update, at = _number(table, at + length)
-            length, at = _number(table, at) if kind == _SYMBOLIC else (kind * id_bytes, at)
+            update, at = read_number(table, at + length)
+            length, at = read_number(table, at) if kind == _SYMBOLIC else (kind * id_bytes, at)
             yield name, first_update + update, b"" if kind == _DELETED else table[at : at + length]
             at += length
         at = block = len(table) - len(table[max(at, end) :].lstrip(b"\0"))  # past the padding
-
-
-def _number(table: bytes, at: int) -> tuple[int, int]:
-    """Git's integer of variable length, and the place after it."""
-    value = table[at] & 0x7F
-    while table[at] & 0x80:
-        at += 1
-        value = (value + 1) << 7 | table[at] & 0x7F
-    return value, at + 1
-
-
-def _read_start(path: str, limit: int) -> bytes:
-    if not os.path.isfile(path):  # a pipe would hang
-        return b""
-    try:
-        with open(path, "rb") as file:
-            return file.read(limit)
-    except OSError:
-        return b""
