@@ -1,11 +1,13 @@
 """Running git so that nothing which a repository's configuration names is run with it."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ..errors import TidelampError
 from ..programs.children import Finished, run_child
+from ..text import one_line
 
 _HARMLESS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=", "-c", "log.showSignature=false")
 # A partial clone would fetch what it lacks, through a transport that its configuration names.
@@ -41,3 +43,18 @@ def run_git(
         if isinstance(error.__cause__, FileNotFoundError):
             raise TidelampError("git is not installed; install it and try again") from None
         raise
+
+
+def ask_git(folder: Path | str, *arguments: str, may_be_empty: bool = False, **options: Any) -> bytes:
+    """Its answer, or `TidelampError`."""
+    done = run_git(folder, *arguments, **options)
+    if done.code not in (0, may_be_empty):
+        raise TidelampError(f"git cannot read {folder}: {one_line(done.complaint, 120)}")
+    return done.raw_output
+
+
+def read_config(folder: Path | str, keys: str, seconds: float) -> list[tuple[str, str]]:
+    """From every level, the values whose keys match. Git is asked, since one file can include others."""
+    listed = ask_git(folder, "config", "-z", "--get-regexp", keys, may_be_empty=True, seconds=seconds)
+    entries = (entry.partition("\n") for entry in os.fsdecode(listed).split("\0"))
+    return [(key, value) for key, _, value in entries]

@@ -11,11 +11,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import TidelampError
 from ..text import one_line
 from ..times import DAY
 from .files import find_git_folder, find_work_tree, read_tail, reflog_path
-from .run import run_git
+from .run import ask_git, read_config
 
 SECONDS = 3
 NEAR_SECONDS = 7 * DAY  # an older commit says nothing about a pulse
@@ -61,9 +60,8 @@ class Checkout:
             "HEAD",
         )
         commits: dict[OwnCommit, None] = {}
-        for entry in (
-            self._ask("log", *shape, *reach, *self._only_here).decode(errors="replace").split("\0")[:-1]
-        ):
+        log = ask_git(self._folder, "log", *shape, *reach, *self._only_here, seconds=SECONDS)
+        for entry in log.decode(errors="replace").split("\0")[:-1]:
             time, address, mapped, subject = entry.split("\n", 3)
             if (
                 time.isdecimal()
@@ -87,9 +85,10 @@ class Checkout:
             "--ignore-submodules=dirty",
         )
         paths = ("--", ".", *(f":(exclude,literal){name}" for name in leaving_out))
-        entries = iter(self._ask("status", *options, *paths, config=config).split(b"\0")[:-1])
+        status = ask_git(self._folder, "status", *options, *paths, seconds=SECONDS, config=config)
+        entries = iter(os.fsdecode(status).split("\0")[:-1])
         branch, files = None, list[str]()
-        for entry in map(os.fsdecode, entries):
+        for entry in entries:
             if entry.startswith("# branch.head "):
                 branch = one_line(entry.split(" ", 2)[2])
             elif entry[0] in _FIELDS_BEFORE_PATH:
@@ -100,13 +99,7 @@ class Checkout:
 
     @cached_property
     def _config(self) -> list[tuple[str, str]]:
-        listed = self._ask(
-            "config", "-z", "--get-regexp", r"^(filter\.|(user|author)\.email$)", may_be_empty=True
-        )
-        return [
-            (key, value)
-            for key, _, value in (each.partition("\n") for each in os.fsdecode(listed).split("\0"))
-        ]
+        return read_config(self._folder, r"^(filter\.|(user|author)\.email$)", SECONDS)
 
     @cached_property
     def _own_addresses(self) -> set[str]:
@@ -117,14 +110,6 @@ class Checkout:
             moves = read_tail(reflog_path(git_folder), 4096).decode(errors="replace").splitlines()
             named = [move.partition("<")[2].partition(">")[0] for move in moves[-1:]]
         return {address.strip().lower() for address in named}
-
-    def _ask(
-        self, *arguments: str, config: dict[str, str] | None = None, may_be_empty: bool = False
-    ) -> bytes:
-        done = run_git(self._folder, *arguments, seconds=SECONDS, config=config)
-        if done.code > may_be_empty or done.code < 0:
-            raise TidelampError(f"git cannot read {self._folder}: {one_line(done.complaint, 120)}")
-        return done.raw_output
 
 
 def commit_before(commits: Sequence[OwnCommit], time: float) -> OwnCommit | None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ...errors import TidelampError
-from ...git.run import run_git
+from ...git.run import ask_git
 from ..workspaces.workspace import JOURNAL, Workspace
 from .journal import MAX_MEGABYTES
 
@@ -18,24 +18,18 @@ def committed_journals(workspace: Workspace) -> Iterator[tuple[Path, bool]]:
     """Each version in a temporary file, and whether it is HEAD's, which comes first. None if git fails."""
     from tempfile import TemporaryDirectory  # too heavy for a tray that loses no pulse
 
+    ask = partial(ask_git, workspace.path, seconds=_SECONDS)
     with suppress(OSError, TidelampError), TemporaryDirectory() as folder:
         newest = ("--sort=-committerdate", f"--count={_NEWEST_BRANCHES}", "--format=%(objectname)")
-        commits = ["HEAD", *_ask(workspace, "for-each-ref", *newest, "refs/heads")]
+        commits = ["HEAD", *ask("for-each-ref", *newest, "refs/heads").decode().split()]
         names = "".join(f"{commit}:./{'/'.join(JOURNAL)}\n" for commit in commits)
-        answers = _ask(workspace, "cat-file", "--batch-check", text=names)
+        answers = ask("cat-file", "--batch-check", text=names).decode(errors="replace").splitlines()
         path = Path(folder, JOURNAL[-1])
         for answer in dict.fromkeys(answers):
             match answer.split():
                 case [blob, "blob", size] if int(size) <= MAX_MEGABYTES * 1_000_000:
                     with path.open("wb") as file:
-                        _ask(workspace, "cat-file", "blob", blob, stdout=file)
+                        ask("cat-file", "blob", blob, stdout=file)
                     yield path, answer == answers[0]
                 case _:
                     pass
-
-
-def _ask(workspace: Workspace, *arguments: str, **options: Any) -> list[str]:
-    done = run_git(workspace.path, *arguments, seconds=_SECONDS, **options)
-    if done.code:
-        raise TidelampError(done.complaint)
-    return done.output.splitlines()

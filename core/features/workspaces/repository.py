@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from ...errors import TidelampError
 from ...git.files import common_folder, find_git_folder, read_tail
-from ...git.run import run_git
+from ...git.run import ask_git, read_config
 from .gitignore import MAX_BYTES, IgnoreRules, parse_rules
 
 _SECONDS = 2
+_TRACKED_AND_IGNORED = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
 
 
 class Repository(NamedTuple):
@@ -29,9 +30,11 @@ def is_repository(path: str) -> bool:
 
 
 def read_repository(top: str, name: str) -> Repository:
-    """`name` is how the scan names `top`. Git is asked, since its configuration can include other files."""
-    listed = _ask(top, "config", "-z", "--get-regexp", r"^core\.(excludesfile|ignorecase)$")
-    config = {key: value for key, _, value in (entry.partition("\n") for entry in listed)}
+    """`name` is how the scan names `top`."""
+    config, listed = dict[str, str](), ""
+    with suppress(TidelampError, UnicodeError):  # git is missing or slow, or the repository is another's
+        config = dict(read_config(top, r"^core\.(excludesfile|ignorecase)$", _SECONDS))
+        listed = os.fsdecode(ask_git(top, *_TRACKED_AND_IGNORED, seconds=_SECONDS))
     ignores_case = config.get("core.ignorecase", "false").lower() in ("true", "yes", "on", "1", "")
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
     rules = IgnoreRules()
@@ -41,16 +44,9 @@ def read_repository(top: str, name: str) -> Repository:
     ):
         rules = parse_rules(read_tail(os.path.join(top, file), MAX_BYTES), name, rules, ignores_case)
     tracked: dict[str, set[str]] = {}
-    for path in _ask(top, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"):
+    for path in listed.split("\0")[:-1]:
         folder = name
         for part in path.split("/"):
             tracked.setdefault(folder, set()).add(part)
             folder += f"{part}/"
     return Repository(rules, ignores_case, tracked)
-
-
-def _ask(top: str, *arguments: str) -> list[str]:
-    """Nothing where git is missing or slow, or refuses another user's repository."""
-    with suppress(TidelampError, UnicodeError):
-        return os.fsdecode(run_git(top, *arguments, seconds=_SECONDS).raw_output).split("\0")[:-1]
-    return []
