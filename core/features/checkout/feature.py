@@ -31,7 +31,8 @@ class ActiveCheckout(Feature):
         super().__init__(context)
         self.state = CheckoutState()
         self._inbox = context.bus.subscribe(1, topics=(WORKSPACES,))
-        self._wanted: Path | None = None
+        self._listed = WorkspacesState()  # the sensor's own copy, which is a step ahead of the snapshot
+        self._asked_about: Path | None = None
         self._asked_at = self._rest_seconds = 0.0
         self._due_at = inf
 
@@ -41,14 +42,15 @@ class ActiveCheckout(Feature):
     def update(self, tick: Tick) -> None:
         path = _path_of(tick.snapshot.of(WorkspacesState))
         if answers := tick.events.get(_SENSOR):
-            self.state, self._due_at = cast(CheckoutState, answers[-1].value), inf
-        if path != self._wanted or (answers and path != cast(CheckoutState, self.state).path):
+            self.state = state = cast(CheckoutState, answers[-1].value)
+            self._due_at, self._asked_about = inf, state.path
+        if path != self._asked_about:
             self._due_at = 0
         elif path and not answers and (FOUND in tick.events or tick.files_changed):
             rest = max(self._rest_seconds, 0 if FOUND in tick.events else _REST_AFTER_RING_SECONDS)
             self._due_at = min(self._due_at, self._asked_at + rest)
         if tick.snapshot.moment.steady >= self._due_at and self.context.wake:
-            self._due_at, self._wanted = inf, path
+            self._due_at, self._asked_about = inf, path
             self.context.wake([_SENSOR])
 
     def seconds_until_due(self, now: Moment) -> float | None:
@@ -56,8 +58,8 @@ class ActiveCheckout(Feature):
 
     def _read(self, now: Moment) -> Iterator[Event]:
         for event in self._inbox.take()[0]:
-            self._wanted = _path_of(cast(WorkspacesState, event.value))
-        began, state = time.monotonic(), CheckoutState(self._wanted)
+            self._listed = cast(WorkspacesState, event.value)
+        began, state = time.monotonic(), CheckoutState(_path_of(self._listed))
         with suppress(TidelampError, OSError):
             if state.path and (checkout := Checkout.at(state.path)):
                 commits = checkout.own_commits(now.wall - _LOOK_BACK_SECONDS, _MOST_COMMITS)
