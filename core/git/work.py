@@ -4,7 +4,6 @@ Nothing here is stored. Each function raises `TidelampError` for a repository th
 """
 
 import os
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -12,12 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..text import one_line
-from ..times import DAY
 from .files import find_git_folder, find_work_tree, read_tail, reflog_path
 from .run import ask_git, read_config
 
 SECONDS = 3
-NEAR_SECONDS = 7 * DAY  # an older commit says nothing about a pulse
 
 _SUBJECT_LENGTH = 200
 _FILTER_OFF = {"clean": "", "process": "", "required": "false"}
@@ -110,9 +107,3 @@ class Checkout:
             moves = read_tail(reflog_path(git_folder), 4096).decode(errors="replace").splitlines()
             named = [move.partition("<")[2].partition(">")[0] for move in moves[-1:]]
         return {address.strip().lower() for address in named}
-
-
-def commit_before(commits: Sequence[OwnCommit], time: float) -> OwnCommit | None:
-    """The nearest, of commits that are oldest first."""
-    index = bisect_right(commits, time, key=attrgetter("time"))
-    return commits[index - 1] if index and time - commits[index - 1].time < NEAR_SECONDS else None

@@ -11,10 +11,10 @@ from ...core.features.agents.project_days import ProjectDay, ensure_table
 from ...core.features.history.journals import FiledPulse, Journals
 from ...core.features.history.retention import SNAPSHOT_SECONDS
 from ...core.features.history.work_totals import COUNTS, work_totals
+from ...core.features.journal.pulse_words import subject_before
 from ...core.features.recap.project_work import ProjectWork
 from ...core.features.recap.projects import Projects
 from ...core.folders import Folders
-from ...core.git.work import commit_before
 from ...core.store.database import Store
 from ...core.times import DAY, HOUR, MINUTE, local_day, start_of_day
 from .battery_data import detail_from
@@ -114,8 +114,8 @@ def _cut_commits(project: ProjectWork, since: float) -> str:
 
 def _pulse_row(filed: FiledPulse, place: int, project: ProjectWork) -> tuple[object, ...]:
     pulse = filed.pulse
-    commit = None if pulse.note else commit_before(project.commits, pulse.time)
-    return int(pulse.time), place, pulse.strength, pulse.label, pulse.note, commit and commit.subject
+    after = subject_before(pulse, project.commits)
+    return int(pulse.time), place, pulse.strength, pulse.label, pulse.note, after
 
 
 def _newest(pulses: Iterable[FiledPulse]) -> tuple[list[FiledPulse], int]:

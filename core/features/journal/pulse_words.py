@@ -1,17 +1,30 @@
 """What stands for a pulse in a list: its note, or else the commit that came just before it."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from operator import attrgetter
 
 from ...errors import TidelampError
-from ...git.work import NEAR_SECONDS, Checkout, OwnCommit, commit_before
+from ...git.work import Checkout, OwnCommit
+from ...times import DAY
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
 
+NEAR_SECONDS = 7 * DAY  # an older commit says nothing about a pulse
+
+
+def subject_before(pulse: Pulse, commits: Sequence[OwnCommit]) -> str | None:
+    """For a pulse without a note: that of the nearest of `commits`, which are oldest first."""
+    index = 0 if pulse.note else bisect_right(commits, pulse.time, key=attrgetter("time"))
+    return (
+        commits[index - 1].subject if index and pulse.time - commits[index - 1].time < NEAR_SECONDS else None
+    )
+
 
 def note_or_commit(pulse: Pulse, commits: Sequence[OwnCommit]) -> str:
-    commit = None if pulse.note else commit_before(commits, pulse.time)
-    return f"after “{commit.subject}”" if commit else pulse.note
+    subject = subject_before(pulse, commits)
+    return pulse.note if subject is None else f"after “{subject}”"
 
 
 def describer(workspace: Workspace) -> Callable[[Pulse], str]:

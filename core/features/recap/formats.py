@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...engine.menu import joined
-from ...git.work import OwnCommit, commit_before
+from ...git.work import OwnCommit
 from ...text import count_of, one_line
 from ...times import DAY, MINUTE, iso_utc, start_of_day
 from ..journal.entries import Pulse
+from ..journal.pulse_words import note_or_commit, subject_before
 from .gathering import Recap
 from .project_work import ProjectWork
 
@@ -73,14 +74,7 @@ def _facts(project: ProjectWork) -> Iterator[str]:
 def _line_of(each: Pulse | OwnCommit, project: ProjectWork) -> str:
     if isinstance(each, OwnCommit):
         return f"commit  {each.subject}"
-    if each.note:
-        return f"note    {each.note}"
-    return f"pulse   after “{subject}”" if (subject := _subject_before(each, project)) else "pulse"
-
-
-def _subject_before(pulse: Pulse, project: ProjectWork) -> str | None:
-    commit = None if pulse.note else commit_before([*project.earlier_commits, *project.commits], pulse.time)
-    return commit.subject if commit else None
+    return f"{'note' if each.note else 'pulse':8}{note_or_commit(each, project.commits_read)}".rstrip()
 
 
 def _json_of(project: ProjectWork, recap: Recap) -> dict[str, Any]:
@@ -90,7 +84,11 @@ def _json_of(project: ProjectWork, recap: Recap) -> dict[str, Any]:
         "branch": project.changes and project.changes.branch,
         "uncommitted_files": project.changes and len(project.changes.files),
         "pulses": [
-            {"time": iso_utc(each.time), "note": each.note, "after_commit": _subject_before(each, project)}
+            {
+                "time": iso_utc(each.time),
+                "note": each.note,
+                "after_commit": subject_before(each, project.commits_read),
+            }
             for each in project.pulses
         ],
         "commits": [{"time": iso_utc(each.time), "subject": each.subject} for each in project.commits],

@@ -9,11 +9,12 @@ from pathlib import Path
 from ...errors import TidelampError, describe
 from ...folders import Folders
 from ...git.files import git_folder_of, main_path
-from ...git.work import NEAR_SECONDS, Checkout, OwnCommit, Uncommitted
+from ...git.work import Checkout, OwnCommit, Uncommitted
 from ...stalls import answers
 from ...times import CLOCK_SKEW
 from ..journal.entries import Pulse
 from ..journal.listing import find_pulses
+from ..journal.pulse_words import NEAR_SECONDS
 from ..workspaces.workspace import OWN_FILES, Workspace
 
 
@@ -24,7 +25,7 @@ class ProjectWork:
         self.name, self.path, self.workspace = name, path, workspace
         self.pulses: list[Pulse] = []
         self.commits: list[OwnCommit] = []
-        self.earlier_commits: list[OwnCommit] = []  # one of which may be the nearest before a pulse
+        self.commits_read: list[OwnCommit] = []  # also earlier ones, which may be the nearest before a pulse
         self.changes: Uncommitted | None = None
         self.agent_seconds = 0
         self.problems: list[str] = []
@@ -50,7 +51,7 @@ class ProjectWork:
             self.problems.append(f"the pulses of {self.name} are left out: {describe(error)}")
         try:
             if self.checkout:
-                self.commits = self.checkout.own_commits(since - NEAR_SECONDS)
+                self.commits = self.commits_read = self.checkout.own_commits(since - NEAR_SECONDS)
                 self.changes = self.changes or self.checkout.changes(OWN_FILES)
         except (TidelampError, OSError) as error:
             self.problems.append(f"git's part of {self.name} is left out: {describe(error)}")
@@ -58,7 +59,6 @@ class ProjectWork:
 
     def keep_between(self, since: float, now: float) -> None:
         self.pulses = [pulse for pulse in self.pulses if pulse.time >= since]
-        self.earlier_commits = [commit for commit in self.commits if commit.time < since]
         self.commits = [commit for commit in self.commits if since <= commit.time <= now + CLOCK_SKEW]
 
     def has_work(self, since: float) -> bool:
