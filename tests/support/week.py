@@ -51,16 +51,12 @@ class Week:
             (minutes, "Stop"),
         ]
         for minute, event in [*steps, (minutes, "SessionEnd")]:
-            payload = {
-                "hook_event_name": event,
-                "session_id": str(start),
-                "cwd": str(folder),
-                "tool_name": "Read",
-            }
-            with (
-                mock.patch.object(time, "time", return_value=start + 60 * minute),
-            ):
-                spool_event(SpoolFiles(str(self.folders.data)), "claude-code", json.dumps(payload).encode())
+            self.hook(folder, str(start), start + 60 * minute, event)
+
+    def hook(self, folder, session, when, event):
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(folder), "tool_name": "Read"}
+        with mock.patch.object(time, "time", return_value=when):
+            spool_event(SpoolFiles(str(self.folders.data)), "claude-code", json.dumps(payload).encode())
 
     def _live(self):
         orbit, comet = self.orbit, self.comet

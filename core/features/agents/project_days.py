@@ -1,6 +1,7 @@
 """Each project's daily totals, kept for good. `schema.PROJECT_DAYS` tells the table's shape."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...activity.kinds import Activity, Kind, Outcome, Work
@@ -78,13 +79,19 @@ def ensure_table(store: Store) -> None:
         if store.query(exists):  # another process got here first
             return
         connection.execute(PROJECT_DAYS)
-        tally, working_at = Tally(), dict[tuple[str, str], float]()
-        rows = store.stream(f"SELECT {', '.join(Activity._fields)} FROM activity ORDER BY id")
-        for each in map(Activity._make, rows):
+        tally = Tally()
+        for each, began in replay(store):
             tally.count("", each)
-            before = working_at.pop((each.agent, each.session), None)
-            if before and each.time - before < WORKING_SECONDS:
-                tally.worked("", each.project, each.agent, before, each.time)
-            if each.name == RunState.WORKING if each.kind == Kind.STATE else before:
-                working_at[each.agent, each.session] = each.time
+            tally.worked("", each.project, each.agent, began, each.time)
         tally.save(store)
+
+
+def replay(store: Store, since: float = 0) -> Iterator[tuple[Activity, float]]:
+    """Each stored activity, with the start of the agent's work that it ends, or else its own time."""
+    working_at: dict[tuple[str, str], float] = {}
+    rows = f"SELECT {', '.join(Activity._fields)} FROM activity WHERE time >= ? ORDER BY id"
+    for each in map(Activity._make, store.stream(rows, (since,))):
+        before = working_at.pop((each.agent, each.session), None)
+        yield each, before if before and each.time - before < WORKING_SECONDS else each.time
+        if each.name == RunState.WORKING if each.kind == Kind.STATE else before:
+            working_at[each.agent, each.session] = each.time

@@ -172,3 +172,10 @@ def test_nothing_that_a_repositorys_configuration_names_is_run(week, user, sim, 
 def test_with_no_work_it_says_so_and_a_time_that_cannot_be_read_is_refused_with_examples(user):
     assert user.run("recap").stdout.startswith("No work since ")
     assert "yesterday" in user.run("recap", "--since", "whenever", expect=2).stderr
+
+
+def test_the_silence_of_a_killed_agent_takes_nothing_from_later_work(week, user):
+    for clock in ("08:00", "15:00"):
+        week.hook(week.comet.path, "killed", at(2, clock), "UserPromptSubmit")
+    week.hook(week.comet.path, "killed", at(2, "15:10"), "Stop")
+    assert figures(user, *since(2, "12:00"))["comet"][4] == 10
