@@ -73,18 +73,18 @@ def test_a_change_that_would_look_the_same_is_not_drawn(desktop):
     program = """if True:
         import time
         from tidelamp.core.engine.view import IconState, View
-        from tidelamp.tray_app.hosts.linux import xembed_icon
+        from tidelamp.tray_app.hosts.linux import xembed
 
-        drawn, draw = [], xembed_icon.draw_icon
-        xembed_icon.draw_icon = lambda state, size: drawn.append(state.percent) or draw(state, size)
-        icon = xembed_icon.XEmbedIcon(print)
+        drawn, draw = [], xembed.draw_icon
+        xembed.draw_icon = lambda state, size: drawn.append(state.percent) or draw(state, size)
+        icon = xembed.XEmbedTray(print)
         while not drawn:
-            icon.serve(View(IconState(3, 100), "", ()))
+            icon.show(View(IconState(3, 100), "", ()))
         for _ in range(10):  # the tray may still be placing it
             time.sleep(0.1)
-            icon.serve(View(IconState(3, 100), "", ()))
+            icon.show(View(IconState(3, 100), "", ()))
         for percent in (99, 40):
-            icon.serve(View(IconState(3, percent, label=f"{percent}%"), "", ()))
+            icon.show(View(IconState(3, percent, label=f"{percent}%"), "", ()))
         print(*drawn)"""
-    drawn = desktop.run("python", "-c", program, env={"PYSTRAY_BACKEND": "xorg"}).stdout.split()
+    drawn = desktop.run("python", "-c", program).stdout.split()
     assert (drawn[0], drawn[-1], "99" in drawn) == ("100", "40", False)

@@ -55,9 +55,7 @@ class LinuxTray:
             while not self._stopping:
                 with self._lock:
                     timeout = self._find_panel() if self._view else None
-                sources: list[socket.socket | DbusConnection | int] = [self._woken]
-                sources += [self._bus] if self._bus else []
-                sources += self._xembed.sources() if self._xembed else []
+                sources = [each for each in (self._woken, self._bus, self._xembed) if each]
                 ready = select.select(sources, [], [], timeout)[0]
                 with self._lock:
                     if self._woken in ready:

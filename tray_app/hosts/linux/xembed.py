@@ -1,19 +1,26 @@
-"""Watches the X server for an XEmbed tray (trayer, i3bar), and keeps an icon in it while there is one."""
+"""Keeps an icon in an XEmbed tray (trayer, i3bar) while the X server has one. It has no menu."""
 
 # pyright: basic
 # (python-xlib has no annotations)
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Any
 
-from Xlib import X, error
+from PIL import Image
+from Xlib import X, Xutil, error
 from Xlib.display import Display
+from Xlib.protocol.event import ClientMessage
 
+from ....core.engine.icon_state import IconState
 from ....core.engine.menu import SHOW_MENU, Action
 from ....core.engine.view import View
+from ....icons.draw import as_drawn, draw_icon
+from ...desktop.markup import plain_lines
+from ..base import TITLE
+
+_XEMBED_VERSION, _MAPPED, _REQUEST_DOCK = 0, 1, 0
 
 
 @contextmanager
@@ -29,63 +36,105 @@ class XEmbedTray:
 
     def __init__(self, clicked: Callable[[Action], None]) -> None:
         self._clicked = clicked
-        self._icon: Any = None
-        self._owner: Any = X.NONE
+        self._owner: Any = X.NONE  # the tray's window
+        self._window: Any = None  # ours, once the tray has been asked to take it
+        self._shown: View | None = None
+        self._size = 0  # as last drawn; until then, the first Expose is still to come
         with _x_failures():
             with redirect_stdout(sys.stderr):  # Xlib prints its warnings
                 self._display: Any = Display()
             self._display.set_error_handler(lambda *_: None)  # a tray's window may vanish at any moment
-            self._selection = self._display.intern_atom(
-                f"_NET_SYSTEM_TRAY_S{self._display.get_default_screen()}"
-            )
-            # A new tray announces itself to the root window.
-            self._display.screen().root.change_attributes(event_mask=X.StructureNotifyMask)
+            self._root = self._display.screen().root
+            self._root.change_attributes(event_mask=X.StructureNotifyMask)  # a new tray announces itself here
+            self._pen = self._root.create_gc()
             self._follow_owner()
 
     @property
     def found(self) -> bool:
         return self._owner != X.NONE
 
-    def sources(self) -> list[int]:
-        """The sockets to wait on before the next `show`."""
-        return [self._display.fileno(), *([self._icon.fileno()] if self._icon else [])]
+    def fileno(self) -> int:
+        """What to wait on before the next `show`."""
+        return self._display.fileno()
 
     def show(self, view: View) -> bool:
         """Catch up with the server and with `view`, and say whether the icon is in a tray."""
         with _x_failures():
-            while self._display.pending_events():
-                self._display.next_event()
-                self._follow_owner()
-            if self.found:
-                try:
-                    self._icon = self._icon or self._make_icon()
-                    self._icon.serve(view)
-                except error.XError:
-                    self._close_icon()
-        return self._icon is not None
+            try:
+                self._update(view)
+                while self._display.pending_events():
+                    self._handle(self._display.next_event(), view)
+                    self._update(view)
+            except error.XError:
+                self._undock()
+        return self._window is not None
 
     def close(self) -> None:
-        self._close_icon()
         with suppress(ConnectionError), _x_failures():
             self._display.close()
 
+    def _handle(self, event: Any, view: View) -> None:
+        if event.type == X.ButtonPress and event.detail in (X.Button1, X.Button3):
+            self._clicked(SHOW_MENU)
+        elif event.type in (X.Expose, X.ConfigureNotify) and event.window == self._window:
+            self._draw(view.icon)
+        else:
+            self._follow_owner()
+
     def _follow_owner(self) -> None:
-        owner = self._display.get_selection_owner(self._selection)
-        if owner != self._owner:
-            self._close_icon()
+        selection = self._display.get_atom(f"_NET_SYSTEM_TRAY_S{self._display.get_default_screen()}")
+        if (owner := self._display.get_selection_owner(selection)) != self._owner:
+            self._undock()
             self._owner = owner
-            if self.found:
-                owner.change_attributes(event_mask=X.StructureNotifyMask)
-                self._display.flush()
 
-    def _make_icon(self) -> Any:
-        os.environ["PYSTRAY_BACKEND"] = "xorg"  # or it loads GTK where it finds it
-        from .xembed_icon import XEmbedIcon
+    def _update(self, view: View) -> None:
+        if self.found:
+            self._window = self._window or self._dock()
+            before, self._shown, atom = self._shown, view, self._display.get_atom
+            if before is None or view.tooltip != before.tooltip:
+                name = plain_lines(view.tooltip).encode()
+                self._window.change_property(atom("_NET_WM_NAME"), atom("UTF8_STRING"), 8, name)
+            if before and self._size and as_drawn(view.icon, self._size) != as_drawn(before.icon, self._size):
+                self._draw(view.icon)
+        self._display.flush()
 
-        return XEmbedIcon(lambda: self._clicked(SHOW_MENU))
+    def _dock(self) -> Any:
+        events = X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask
+        window = self._root.create_window(
+            0, 0, 1, 1, 0, X.CopyFromParent, background_pixmap=X.ParentRelative, event_mask=events
+        )
+        window.set_wm_class("tidelampSystemTrayIcon", "tidelamp")
+        window.set_wm_name(TITLE)
+        window.set_wm_normal_hints(flags=Xutil.PMinSize, min_width=24, min_height=24)
+        info, opcode = map(self._display.get_atom, ("_XEMBED_INFO", "_NET_SYSTEM_TRAY_OPCODE"))
+        window.change_property(info, info, 32, [_XEMBED_VERSION, _MAPPED])
+        request = (X.CurrentTime, _REQUEST_DOCK, window.id, 0, 0)
+        self._owner.change_attributes(event_mask=X.StructureNotifyMask)  # to hear of its end
+        self._owner.send_event(ClientMessage(window=self._owner, client_type=opcode, data=(32, request)))
+        return window
 
-    def _close_icon(self) -> None:
-        icon, self._icon = self._icon, None
-        if icon:
-            with suppress(ConnectionError), _x_failures():
-                icon.close()
+    def _undock(self) -> None:
+        if self._window:
+            self._window.destroy()
+            self._display.flush()
+        self._window, self._shown, self._size = None, None, 0
+
+    def _draw(self, state: IconState) -> None:
+        """Over the tray's own background, because the window has no transparency."""
+        area = self._window.get_geometry()
+        size = min(area.width, area.height)
+        if size < 8:
+            return
+        self._size = size
+        icon = draw_icon(state, size)
+        picture = self._background(area.width, area.height)
+        picture.paste(icon, ((area.width - size) // 2, (area.height - size) // 2), icon)
+        self._window.put_pil_image(self._pen, 0, 0, picture)
+
+    def _background(self, width: int, height: int) -> Image.Image:
+        self._window.clear_area()
+        try:
+            pixels = self._window.get_image(0, 0, width, height, X.ZPixmap, 0xFFFFFFFF).data
+            return Image.frombytes("RGB", (width, height), pixels, "raw", "BGRX")
+        except (error.XError, TypeError, ValueError):  # not on screen now, or not in 24-bit colour
+            return Image.new("RGB", (width, height))
