@@ -202,12 +202,12 @@ class DbusConnection:
             raise
 
 
-def answer_properties(member: str, body: Body, getters: dict[str, Callable[[], Variant]]) -> Reply:
+def answer_properties(member: str, body: Body, properties: dict[str, Variant]) -> Reply:
     """The reply to `Get` or `GetAll`. Any other method is refused."""
     if member == "GetAll":
-        return Reply("a{sv}", ({name: get() for name, get in getters.items()},))
+        return Reply("a{sv}", (properties,))
     if member != "Get":
         raise refusal("UnknownMethod", f"no method {member}")
-    if body[1] not in getters:
+    if body[1] not in properties:
         raise refusal("UnknownProperty", f"no property {body[1]}")
-    return Reply("v", (getters[body[1]](),))
+    return Reply("v", (properties[body[1]],))

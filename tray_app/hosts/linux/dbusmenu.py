@@ -33,11 +33,11 @@ _METHODS = {
     "AboutToShowGroup": "ai > ai ai",
 }
 _SIGNALS = {"ItemsPropertiesUpdated": "a(ia{sv}) a(ias)", "LayoutUpdated": "u i"}
-_MENU_PROPERTIES: dict[str, Callable[[], Variant]] = {
-    "Version": lambda: ("u", 3),
-    "TextDirection": lambda: ("s", "ltr"),
-    "Status": lambda: ("s", "normal"),
-    "IconThemePath": lambda: ("as", list[str]()),
+_MENU_PROPERTIES: dict[str, Variant] = {
+    "Version": ("u", 3),
+    "TextDirection": ("s", "ltr"),
+    "Status": ("s", "normal"),
+    "IconThemePath": ("as", []),
 }
 
 

@@ -1,15 +1,12 @@
 """Describes an interface in D-Bus's XML, for panels that build their proxies from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from ....core.dbus import Reply, Variant
 
 
 def introspect(
-    interface: str,
-    methods: Mapping[str, str],
-    signals: Mapping[str, str],
-    getters: Mapping[str, Callable[[], Variant]],
+    interface: str, methods: Mapping[str, str], signals: Mapping[str, str], properties: Mapping[str, Variant]
 ) -> Reply:
     """Arguments are signatures with spaces between them; a method's results follow a `>`."""
     parts: list[str] = []
@@ -17,7 +14,9 @@ def introspect(
         given, _, returned = signature.partition(">")
         parts.append(f'<method name="{name}">{_arguments(given, "in")}{_arguments(returned, "out")}</method>')
     parts += [f'<signal name="{name}">{_arguments(types, "out")}</signal>' for name, types in signals.items()]
-    parts += [f'<property name="{name}" type="{get()[0]}" access="read"/>' for name, get in getters.items()]
+    parts += [
+        f'<property name="{name}" type="{kind}" access="read"/>' for name, (kind, _) in properties.items()
+    ]
     return Reply("s", (f'<node><interface name="{interface}">{"".join(parts)}</interface></node>',))
 
 

@@ -1,6 +1,5 @@
 """The icon, its label and its tooltip, served as org.kde.StatusNotifierItem."""
 
-from collections.abc import Callable
 from functools import lru_cache
 
 from ....core.dbus import Body, DbusConnection, Reply, Variant, answer_properties, refusal
@@ -30,19 +29,6 @@ class StatusItem:
         self._view = view
         self.menu = menu
         self.menu.show(view.menu)
-        self._getters: dict[str, Callable[[], Variant]] = {
-            "Category": lambda: ("s", "Hardware"),
-            "Id": lambda: ("s", "tidelamp"),
-            "Title": lambda: ("s", TITLE),
-            "Status": lambda: ("s", "Active"),
-            "IconName": lambda: ("s", ""),
-            "IconPixmap": lambda: ("a(iiay)", _pixmaps(_shown(self._view.icon))),
-            "ToolTip": self._tooltip,
-            "XAyatanaLabel": lambda: ("s", self._view.icon.label),
-            "XAyatanaLabelGuide": lambda: ("s", ""),
-            "ItemIsMenu": lambda: ("b", True),
-            "Menu": lambda: ("o", dbusmenu.PATH),
-        }
         bus.objects[PATH] = self._answer
 
     def show(self, view: View) -> None:
@@ -56,10 +42,22 @@ class StatusItem:
             if view.tooltip != before.tooltip:
                 self._bus.emit(PATH, INTERFACE, "NewToolTip")
 
-    def _tooltip(self) -> Variant:
+    def _properties(self) -> dict[str, Variant]:
         text = plain_lines(self._view.tooltip)
         markup = qt_markup(text) if "kde" in desktop_names() else escape(text)
-        return "(sa(iiay)ss)", ("", [], TITLE, markup)
+        return {
+            "Category": ("s", "Hardware"),
+            "Id": ("s", "tidelamp"),
+            "Title": ("s", TITLE),
+            "Status": ("s", "Active"),
+            "IconName": ("s", ""),
+            "IconPixmap": ("a(iiay)", _pixmaps(_shown(self._view.icon))),
+            "ToolTip": ("(sa(iiay)ss)", ("", [], TITLE, markup)),
+            "XAyatanaLabel": ("s", self._view.icon.label),
+            "XAyatanaLabelGuide": ("s", ""),
+            "ItemIsMenu": ("b", True),
+            "Menu": ("o", dbusmenu.PATH),
+        }
 
     def _answer(self, member: str, body: Body) -> Reply:
         if member == "Activate":  # Plasma ignores `ItemIsMenu`, and opens the menu when this fails
@@ -67,8 +65,8 @@ class StatusItem:
         if member in _METHODS:
             return Reply()
         if member == "Introspect":
-            return introspect(INTERFACE, _METHODS, _SIGNALS, self._getters)
-        return answer_properties(member, body, self._getters)
+            return introspect(INTERFACE, _METHODS, _SIGNALS, self._properties())
+        return answer_properties(member, body, self._properties())
 
 
 def _shown(state: IconState) -> tuple[IconState, ...]:
