@@ -26,9 +26,6 @@ class NumberedRow:
         self.children: list[NumberedRow] = []
         self.laid_out: Menu | None = None  # what the children show, unless their shape was being kept
 
-    def appearance(self) -> tuple[object, ...]:
-        return self.item.label, self.item.checked, self.item.action, self.visible
-
 
 class RowChanges(NamedTuple):
     edited: list[tuple[NumberedRow, Item, bool]]  # with the item and the visibility that each had before
@@ -58,7 +55,7 @@ class Rows:
         for identity, row in rows.items():
             item = wanted.get(identity, row.item)
             visible = row.visible if keep_shape else identity in wanted
-            if (item.label, item.checked, item.action, visible) != row.appearance():
+            if (item, visible) != (row.item, row.visible):
                 changes.edited.append((row, row.item, row.visible))
             row.item, row.visible = item, visible
             if visible and item.children:
