@@ -140,7 +140,10 @@ class DbusConnection:
 
     @contextmanager
     def batch(self) -> Generator[list[Any]]:
-        """Signals emitted inside leave in one write, so that the bus is woken once."""
+        """Signals emitted inside leave in one write, so that the bus is woken once.
+
+        If that fails it hangs up, which the next `serve` reports.
+        """
         if self._batch is not None:
             yield self._batch
             return
@@ -150,7 +153,8 @@ class DbusConnection:
         finally:
             self._batch = None
         if messages:
-            self._send(*messages)
+            with suppress(OSError):
+                self._send(*messages)
 
     def serve(self) -> None:
         """Read once, and act on each message that has arrived whole."""

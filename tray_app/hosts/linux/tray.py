@@ -78,8 +78,7 @@ class LinuxTray:
                 return
             first, self._view = self._view is None, view
             if self._item:
-                with suppress(OSError):  # the loop sees the hang-up too, and reconnects
-                    self._item.show(view)
+                self._item.show(view)
             if first or self._xembed:
                 self._wake()
 
@@ -131,8 +130,7 @@ class LinuxTray:
         remaining = self._item.menu.held_until - time.monotonic()
         if remaining > 0:
             return remaining
-        with suppress(OSError):
-            self._item.menu.release()
+        self._item.menu.release()
         return None
 
     def _retry(self, now: float) -> None:
@@ -175,8 +173,7 @@ class LinuxTray:
             now = time.monotonic()
             self._retry_at, self._xembed_at = now + _FIRST_RETRY_SECONDS, now + _LATE_PANEL_SECONDS
             if self._item:
-                with suppress(OSError):
-                    self._item.menu.release()
+                self._item.menu.release()
         self._hosted = hosted
 
     def _show_in_xembed(self, now: float) -> bool:
