@@ -42,7 +42,7 @@ class Tray(Protocol):
         """Serve the icon on the main thread until `stop`, waiting for a panel whenever there is none."""
 
     def show(self, view: View) -> None:
-        """From any thread, also before `run`. Only what changed is sent to the panel."""
+        """From any thread, and once before `run`. Only what changed is sent to the panel."""
 
     def show_later(self, glance: View, build: Callable[[], View]) -> None:
         """Like `show(build())`, but the submenus may stay as they are until the menu is opened.

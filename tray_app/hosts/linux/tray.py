@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ....core.dbus import DbusConnection, session_address
+from ....core.engine.icon_state import IconState
 from ....core.engine.view import View
 from ..base import Listener, Notification
 from .dbusmenu import DbusMenu
@@ -35,7 +36,7 @@ class LinuxTray:
         self._woken, self._waker = socket.socketpair()
         self._waker.setblocking(False)
         self._stopping = False
-        self._view: View | None = None
+        self._view = View(IconState(0, None), "", ())
         self._postponed: Callable[[], View] | None = None
         self._bus: DbusConnection | None = None
         self._bus_error: OSError | None = None
@@ -49,22 +50,20 @@ class LinuxTray:
 
     def run(self) -> None:
         # Python handles a signal on this thread, but only once something has ended its `select`.
-        on_main_thread = threading.current_thread() is threading.main_thread()
-        earlier = signal.set_wakeup_fd(self._waker.fileno()) if on_main_thread else None
+        earlier = signal.set_wakeup_fd(self._waker.fileno())
         try:
             while not self._stopping:
                 with self._lock:
-                    timeout = self._find_panel() if self._view else None
+                    timeout = self._find_panel()
                 sources = [each for each in (self._woken, self._bus, self._xembed) if each]
                 ready = select.select(sources, [], [], timeout)[0]
                 with self._lock:
                     if self._woken in ready:
                         self._woken.recv(4096)
-                    if self._bus in ready:
-                        self._serve_bus()
+                    if self._bus and self._bus in ready:
+                        self._serve_bus(self._bus)
         finally:
-            if earlier is not None:
-                signal.set_wakeup_fd(earlier)
+            signal.set_wakeup_fd(earlier)
             with self._lock:
                 self._close_bus()
                 self._close_xembed()
@@ -76,15 +75,15 @@ class LinuxTray:
             self._postponed = None
             if view == self._view:
                 return
-            first, self._view = self._view is None, view
+            self._view = view
             if self._item:
                 self._item.show(view)
-            if first or self._xembed:
+            if self._xembed:
                 self._wake()
 
     def show_later(self, glance: View, build: Callable[[], View]) -> None:
         with self._lock:
-            if self._view is None or (self._item and self._item.menu.may_be_open()):
+            if self._item and self._item.menu.may_be_open():
                 self.show(build())
             else:
                 rows = zip(glance.menu, self._view.menu, strict=True)
@@ -137,7 +136,7 @@ class LinuxTray:
         try:
             if self._registration:
                 self._registration.retry()
-            elif self._view:
+            else:
                 self._bus = DbusConnection()
                 self._bus_error = None
                 menu = DbusMenu(self._bus, self._listener, before_use=self._show_postponed)
@@ -152,10 +151,9 @@ class LinuxTray:
         self._retry_at = float("inf") if settled or not session_address() else now + self._retry_seconds
         self._retry_seconds = min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
 
-    def _serve_bus(self) -> None:
+    def _serve_bus(self, bus: DbusConnection) -> None:
         try:
-            if self._bus:
-                self._bus.serve()
+            bus.serve()
         except OSError as error:
             self._lose_bus(error)
             self._retry_at = time.monotonic() + self._retry_seconds
@@ -177,7 +175,7 @@ class LinuxTray:
         self._hosted = hosted
 
     def _show_in_xembed(self, now: float) -> bool:
-        if not (self._view and os.environ.get("DISPLAY") and now >= self._xembed_at):
+        if not os.environ.get("DISPLAY") or now < self._xembed_at:
             return False
         from .xembed import XEmbedTray
 
