@@ -1,4 +1,4 @@
-"""Tidelamp beside cbatticon and fdpowermon, in one Xfce panel on one draining battery."""
+"""Tidelamp beside cbatticon, fdpowermon and its own release, in one Xfce panel on one draining battery."""
 
 import argparse
 import os
@@ -21,7 +21,6 @@ from support.needs import need_programs
 from support.user import User, move_home
 from support.waiting import wait_for
 
-PROGRAMS = ("cbatticon", "fdpowermon", "tidelamp")
 COLUMNS = ("RSS MiB", "CPU ms/min", "switches/min", "disk KiB/min", "launch ms")
 TARGETS = (1.2, 0.6, 0.15, None, 1.8)  # as multiples of cbatticon's
 SETTLE_SECONDS = 20
@@ -37,8 +36,16 @@ def start_metered(desktop, program):
     return meter
 
 
+def in_own_home(home, program):
+    """The command for a further tray, which must not find the first."""
+    with pytest.MonkeyPatch.context() as patch:
+        move_home(patch, home)
+        names = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+        return shlex.join(["env", *(f"{name}={os.environ[name]}" for name in names), str(program)])
+
+
 def tray_in_use(desktop, home):
-    """The command for a second tray, with a repository as its workspace and two agents at their prompts."""
+    """The command for a tray with a repository as its workspace and two agents at their prompts."""
     with pytest.MonkeyPatch.context() as patch:
         move_home(patch, home)
         user, project = User(home), Repository(home / "orbit")
@@ -50,8 +57,7 @@ def tray_in_use(desktop, home):
                 "hook",
                 input=payload("SessionStart", session_id=session, cwd=str(project.path), pid=agent.pid),
             )
-        names = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
-        return shlex.join(["env", *(f"{name}={os.environ[name]}" for name in names), "tidelamp"])
+    return in_own_home(home, "tidelamp")
 
 
 def launch_milliseconds(desktop, root, program):
@@ -74,9 +80,9 @@ def launch_milliseconds(desktop, root, program):
     return 1000 * elapsed
 
 
-def measure_launches(desktop, rounds):
+def measure_launches(desktop, programs, rounds):
     root = Display(desktop.env["DISPLAY"]).screen().root
-    times = [[launch_milliseconds(desktop, root, name) for name in PROGRAMS] for _ in range(rounds + 1)]
+    times = [[launch_milliseconds(desktop, root, each) for each in programs] for _ in range(rounds + 1)]
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]  # the first round warms up
 
 
@@ -100,29 +106,42 @@ def measure_running(desktop, programs, minutes, points_per_minute):
     return rows
 
 
+def print_row(name, cells):
+    print(f"{name:22}" + "".join(f"{cell:>14}" for cell in cells))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--points-per-minute", type=float, default=1, help="how fast the battery drains")
     parser.add_argument("--launches", type=int, default=9)
+    parser.add_argument("--earlier", type=Path, required=True, help="the program of an earlier version")
     options = parser.parse_args()
     need_programs("cbatticon", "fdpowermon", "acpi")
     with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR", "/var/tmp")) as home:  # on a real disk
         move_home(pytest.MonkeyPatch(), Path(home))
+        programs = {
+            "cbatticon": "cbatticon",
+            "fdpowermon": "fdpowermon",
+            "earlier": in_own_home(Path(home, "earlier"), options.earlier.absolute()),
+            "tidelamp": in_own_home(Path(home, "today"), "tidelamp"),
+        }
         with private_desktop("xfce", battery=True) as desktop:
-            launches = measure_launches(desktop, options.launches)
-            programs = [*PROGRAMS, tray_in_use(desktop, Path(home, "other"))]
-            *rows, in_use = measure_running(desktop, programs, options.minutes, options.points_per_minute)
-    rows = [[*row, launch] for row, launch in zip(rows, launches, strict=True)]
-    print(f"{'':22}" + "".join(f"{column:>14}" for column in COLUMNS))
-    for program, row in zip(PROGRAMS, rows, strict=True):
-        print(f"{program:22}" + "".join(f"{value:14.1f}" for value in row))
-    print(f"{'tidelamp, in use':22}" + "".join(f"{value:14.1f}" for value in in_use))
-    ratios = (
-        f"{ours / theirs:.2f}" if theirs else "-" for ours, theirs in zip(rows[-1], rows[0], strict=True)
-    )
-    print(f"{'tidelamp / cbatticon':22}" + "".join(f"{ratio:>14}" for ratio in ratios))
-    print(f"{'target':22}" + "".join(f"{target or '-':>14}" for target in TARGETS))
+            launches = measure_launches(desktop, programs.values(), options.launches)
+            programs["tidelamp, in use"] = tray_in_use(desktop, Path(home, "in-use"))
+            running = measure_running(desktop, programs.values(), options.minutes, options.points_per_minute)
+    for row, launch in zip(running, launches, strict=False):
+        row.append(launch)
+    rows = dict(zip(programs, running, strict=True))
+    print_row("", COLUMNS)
+    for name, row in rows.items():
+        print_row(name, (f"{value:.1f}" for value in row))
+    for other in ("earlier", "cbatticon"):
+        pairs = zip(rows["tidelamp"], rows[other], strict=True)
+        print_row(
+            f"tidelamp / {other}", (f"{ours / theirs:.2f}" if theirs else "-" for ours, theirs in pairs)
+        )
+    print_row("target", (target or "-" for target in TARGETS))
 
 
 if __name__ == "__main__":

@@ -9,9 +9,17 @@ $(PLAIN): $(INSTALLED)-test
 	test -x $@/bin/pip || $(PYTHON) -m venv $@
 	$@/bin/pip install --quiet .
 
+# The commit that the footprint is compared with: the latest release, unless another is named.
+EARLIER ?= d329391
+
+build/earlier-%:
+	rm -rf $@.source && mkdir -p $@.source
+	git archive $* | tar -x -C $@.source
+	$(PYTHON) -m venv $@ && $@/bin/pip install --quiet ./$@.source || (rm -rf $@; false)
+
 # Also needs Debian's cbatticon, fdpowermon and acpi, and root for the kernel's counters.
-bench-footprint: $(PLAIN)
-	$(MEASURE) tests/benchmarks/footprint.py $(OPTIONS)
+bench-footprint: $(PLAIN) build/earlier-$(EARLIER)
+	$(MEASURE) tests/benchmarks/footprint.py --earlier build/earlier-$(EARLIER)/bin/tidelamp $(OPTIONS)
 
 bench-delay: $(PLAIN)
 	$(MEASURE) tests/benchmarks/delay.py
