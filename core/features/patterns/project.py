@@ -14,6 +14,7 @@ from ..workspaces.walk import Walk
 from ..workspaces.workspaces import Workspaces
 from .languages import BY_SUFFIX
 from .library import learned_pattern, load_library
+from .paths import existing, from_here
 from .rewrites import Rewriter
 from .state import StateFile
 from .summary import memory_folder
@@ -29,8 +30,10 @@ class Project:
     def __init__(self, folders: Folders, path: Path | str, warn: Callable[[str], None]) -> None:
         self.folders = folders
         self.warn = warn
-        self.target = _existing(path)
-        self.root = _workspace_of(folders, self.target if self.target.is_dir() else self.target.parent)
+        self.target = target = existing(path)
+        if not target.is_dir() and not (target.is_file() and target.suffix.lower() in BY_SUFFIX):
+            raise InputError(f"{path} is not a Python, JavaScript or TypeScript file; name one, or a folder")
+        self.root = _workspace_of(folders, target if target.is_dir() else target.parent)
         self.memory = memory_folder(folders, self.root)
         self.state = StateFile(self.memory, warn)
 
@@ -52,6 +55,9 @@ class Project:
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
+
+    def place(self, relative: str, line: int | None = None) -> str:
+        return from_here(self.root / relative, line)
 
     def covers(self, relative: str) -> bool:
         """Whether that path of the workspace is the target, or is in it."""
@@ -77,15 +83,6 @@ class Project:
 
 def _is_source(name: str) -> bool:
     return os.path.splitext(name)[1].lower() in BY_SUFFIX and not name.endswith(_DERIVED_ENDINGS)
-
-
-def _existing(path: Path | str) -> Path:
-    if not str(path) or "\0" in str(path) or not os.path.exists(os.path.expanduser(path)):
-        raise InputError(f"there is no file or folder '{path}'; check the path")
-    real = Path(os.path.realpath(os.path.expanduser(path)))
-    if not real.is_dir() and not (real.is_file() and real.suffix.lower() in BY_SUFFIX):
-        raise InputError(f"{path} is not a Python, JavaScript or TypeScript file; name one, or a folder")
-    return real
 
 
 def _workspace_of(folders: Folders, folder: Path) -> Path:

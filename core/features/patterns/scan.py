@@ -54,6 +54,8 @@ def scan(project: Project, discover: Discover = "nowhere", *, background: bool =
         result.lines += file.lines
         result.findings += file.findings
         shapes += [file.shapes] if file.shapes else []
+    for path, reason in () if background else result.skipped.items():
+        project.warn(f"skipped {project.place(path)}: {reason}")
     result.findings = _ranked(not_rejected(project, result.findings), project, state)
     _discover(find_repeats(shapes), project, state, result)
     return result

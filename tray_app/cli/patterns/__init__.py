@@ -2,10 +2,13 @@
 
 import argparse
 import re
+import sys
+from contextlib import suppress
 from importlib import import_module
 
 from ..parser import examples
 
+_NICENESS = 10  # at 19, a scan beside a long build would take an hour
 _FLAGS = {
     "json": ("--json", "print JSON"),
     "yes": ("--yes", "-y", "write every safe rewrite without asking"),
@@ -36,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         name: str, module: str, summary: str, *flags: str, target: str | None = "PATH"
     ) -> argparse.ArgumentParser:
         added = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        added.set_defaults(module=module, yes=False, json=False, model=False, judge=False)
+        added.set_defaults(module=module, yes=False, json=False, model=False, judge=False, background=False)
         if target == "PATH":
             added.add_argument(
                 "path", nargs="?", default=".", metavar="PATH", help="a folder or a file (default: here)"
@@ -47,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             added.add_argument(*_FLAGS[flag][:-1], action="store_true", help=_FLAGS[flag][-1])
         return added
 
-    scan = action("scan", "check", "show rewrites and repeated code; change nothing", "json")
+    scan = action("scan", "scanning", "show rewrites and repeated code; change nothing", "json")
     scan.add_argument(
         "--top", type=_count, default=10, metavar="N", help="show N of each kind (default: 10; 0: all)"
     )
@@ -134,8 +137,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int | None:
+    if options.background:
+        _lower_priority()
     module = import_module(f"{__name__}.{options.module}")
     return getattr(module, f"run_{options.action}")(options)
+
+
+def _lower_priority() -> None:
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _NICENESS)
 
 
 def _count(text: str) -> int:

@@ -6,18 +6,18 @@ from ....core.errors import InputError
 from ....core.features.patterns.editing import CHANGED, undo
 from ....core.features.patterns.last_scan import load_last_scan
 from ....core.features.patterns.learning import remember_step, remember_undone
+from ....core.features.patterns.scan import scan
 from ....core.text import count_of, one_line
 from ...service.client import ring
 from ..output import tell
-from .opening import open_project, scan_and_warn
+from .opening import open_project
 from .review import Review
-from .showing import place
 
 
 def run_apply(options: argparse.Namespace) -> int:
     project = open_project(options)
     last = load_last_scan(project)
-    result = scan_and_warn(project)
+    result = scan(project)
     findings = result.findings
     if options.only:
         known = {
@@ -50,7 +50,7 @@ def run_undo(options: argparse.Namespace) -> int:
         remember_undone(project, undone)
         ring(project.folders)
     for path, reason in refused.items():
-        tell(f"left {place(project, path)} as it is: {reason}")
+        tell(f"left {project.place(path)} as it is: {reason}")
     if restored or refused:
         print(f"Restored {count_of(len(restored), 'file')}.")
     else:

@@ -14,7 +14,7 @@ from ....core.features.patterns.rejections import not_rejected
 from ....core.text import count_of, one_line
 from ...service.client import ring
 from ..output import print_json, tell
-from .showing import command_for, finding_json, place, show_finding
+from .showing import command_for, finding_json, show_finding
 
 _ANSWERS = {"y": "y", "yes": "y", "n": "n", "no": "n", "s": "s", "skip": "s", "": "s", "q": "q", "quit": "q"}
 
@@ -51,7 +51,7 @@ class Review:
 
     def refuse(self, path: str, reason: str) -> None:
         self._refused[path] = reason
-        tell(f"left {place(self._project, path)} as it is: {reason}")
+        tell(f"left {self._project.place(path)} as it is: {reason}")
 
     def run(self, findings: Sequence[Finding], digests: Mapping[str, str]) -> int:
         """The exit code: 1 if a file was refused."""
@@ -80,7 +80,7 @@ class Review:
             self._held_back.append(finding)
             return False
         if finding.lacks and not self._stopped:
-            tell(f"{place(self._project, finding.path, finding.line)}: {one_line(finding.doubt)}")
+            tell(f"{self._project.place(finding.path, finding.line)}: {one_line(finding.doubt)}")
             return False
         if self._stopped or (self._yes and not finding.by_model):
             return self._yes and finding.safe

@@ -1,48 +1,47 @@
 """`patterns scan` and `patterns mutate`."""
 
 import argparse
-import sys
 import time
 from collections import defaultdict
-from contextlib import suppress
 
+from ....core.errors import TidelampError, describe
 from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.learning import remember_scan, remember_step
 from ....core.features.patterns.project import Project
-from ....core.features.patterns.scan import MAX_DISCOVERIES, Discover, ScanResult, scan
+from ....core.features.patterns.repeats.checking import RepeatCheck, check_file
+from ....core.features.patterns.scan import MAX_DISCOVERIES, ScanResult, scan
 from ....core.text import count_of
 from ...service.client import ring
-from ..output import print_json, tell
-from .opening import open_project, scan_and_warn
-from .showing import command_for, discovery_json, finding_json, heading, place, show_discovery, show_finding
-
-_NICENESS = 10  # at 19, a scan beside a long build would take an hour
+from ..output import print_json, tell, warn
+from .check import progress_bar, show_repeats
+from .opening import open_project
+from .showing import command_for, discovery_json, finding_json, heading, show_discovery, show_finding
 
 
 def run_scan(options: argparse.Namespace) -> None:
-    if options.background:
-        _lower_priority()
     project = open_project(options)
-    discover: Discover = "everywhere" if options.tests else "outside tests"
-    result = (
-        scan(project, discover, background=True) if options.background else scan_and_warn(project, discover)
-    )
+    check = _against_the_rest(project) if project.target.is_file() and not options.background else None
+    result = scan(project, "everywhere" if options.tests else "outside tests", background=options.background)
     remember_scan(project, result, time.time())
     ring(project.folders)
     if options.background:
         return
     if options.json:
-        print_json(_as_json(project, result))
-    else:
-        _show(project, result, options.top or None)
-        _sum_up(project, result, options)
+        print_json(_as_json(project, result) | ({"repeats": check.as_json()["repeats"]} if check else {}))
+        return
+    _show(project, result, options.top or None)
+    _sum_up(project, result, options)
+    if check and check.repeats:
+        print(f"\nAgainst other files, {count_of(len(check.repeats), 'repeat')}:")
+        show_repeats(check)
 
 
-def _lower_priority() -> None:
-    import psutil
-
-    with suppress(psutil.Error, OSError):
-        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _NICENESS)
+def _against_the_rest(project: Project) -> RepeatCheck | None:
+    try:
+        return check_file(project.folders, project.root, project.target, progress_bar)
+    except (TidelampError, OSError) as error:  # the rest of the scan needs no git
+        warn(f"not compared with other files: {describe(error)}")
+        return None
 
 
 def _as_json(project: Project, result: ScanResult) -> dict[str, object]:
@@ -91,7 +90,7 @@ def _sum_up(project: Project, result: ScanResult, options: argparse.Namespace) -
 def run_mutate(options: argparse.Namespace) -> None:
     project = open_project(options)
     patterns = project.rewriter.patterns
-    combined = [each for each in scan_and_warn(project).findings if patterns[each.pattern].parents]
+    combined = [each for each in scan(project).findings if patterns[each.pattern].parents]
     remember_step(project, "q_mutate", project.relative(project.target), combined)
     kept: dict[str, list[Finding]] = defaultdict(list)
     for finding in combined:
@@ -112,5 +111,5 @@ def run_mutate(options: argparse.Namespace) -> None:
     for name, findings in kept.items():
         print(f"{heading(name)}  {patterns[name].signature}")
         for finding in findings:
-            print(f"  {place(project, finding.path, finding.line)}  score {finding.score:.2f}")
+            print(f"  {project.place(finding.path, finding.line)}  score {finding.score:.2f}")
     print(f"Kept {len(kept)} of {tried} combinations: those that match here and score above both parents.")

@@ -3,14 +3,13 @@
 import os
 import shlex
 import textwrap
-from contextlib import suppress
 from difflib import SequenceMatcher
-from pathlib import Path
 from typing import Any, TextIO
 
 from ....core.features.patterns.discovery.describing import Discovery
 from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.languages import UnparsableError
+from ....core.features.patterns.paths import from_here
 from ....core.features.patterns.project import Project
 from ....core.features.patterns.sources import Source
 from ....core.text import count_of, one_line
@@ -22,17 +21,9 @@ _SHOWN_PLACES = 6
 _SHOWN_FILLINGS = 4
 
 
-def place(project: Project, path: str, line: int | None = None) -> str:
-    """As an editor or a terminal can open it from here."""
-    file = project.root / path
-    with suppress(ValueError, OSError):
-        file = file.relative_to(Path(os.path.realpath(".")))
-    return one_line(str(file)) + (f":{line}" if line else "")
-
-
 def command_for(project: Project, action: str) -> str:
     """The command that does `action` to the same files, as typed from here."""
-    target = place(project, project.relative(project.target))
+    target = from_here(project.target)
     quoted = f'"{target}"' if os.name == "nt" else shlex.quote(target)
     return f"tidelamp patterns {action}" + ("" if target == "." else f" {quoted}")
 
@@ -47,7 +38,7 @@ def show_finding(project: Project, finding: Finding, stream: TextIO | None = Non
     )
     facts = [finding.pattern, *([f"score {finding.score:.2f}"] if finding.score else []), f"id {finding.id}"]
     lines = [
-        f"{heading(place(project, finding.path, finding.line))}  {finding.title}",
+        f"{heading(project.place(finding.path, finding.line))}  {finding.title}",
         f"{verdict}{_paint(' · ' + ' · '.join(facts), _DIM)}",
         *_diff(finding),
     ]
@@ -76,7 +67,7 @@ def show_discovery(project: Project, found: Discovery) -> None:
         distinct = [one_line(" ".join(text.split()), 30) for text in dict.fromkeys(fillings)]
         print(f"  {hole} is {', '.join(_cut(distinct, _SHOWN_FILLINGS))}")
     for each in found.places[:_SHOWN_PLACES]:
-        print(f"  {place(project, each.path, each.line)}  {_paint(one_line(each.function, 60), _DIM)}")
+        print(f"  {project.place(each.path, each.line)}  {_paint(one_line(each.function, 60), _DIM)}")
     if len(found.places) > _SHOWN_PLACES:
         print(f"  and {len(found.places) - _SHOWN_PLACES} more")
     print()

@@ -20,7 +20,6 @@ from ....core.text import count_of, one_line
 from ..output import tell, warn
 from .opening import open_project
 from .review import Review, ask
-from .showing import place
 
 
 class _Visit:
@@ -51,7 +50,7 @@ class _Visit:
     def server(self) -> ModelServer:
         """Says where the code is going, and asks first if that is another machine."""
         server = ModelServer(require_settings(self.project.folders.settings_file), tell)
-        where = f"code from {place(self.project, self.path)} to {server.model} at {server.address}"
+        where = f"code from {self.project.place(self.path)} to {server.model} at {server.address}"
         if server.is_on_this_machine:
             tell(f"Sending {where}, on this machine.")
         else:
@@ -66,7 +65,7 @@ class _Visit:
             return [step(self.server, self.source, *subject)]
         except WrongAnswerError as error:
             self._wrong_answers += 1
-            tell(f"{place(self.project, self.path, line)}: {error}")
+            tell(f"{self.project.place(self.path, line)}: {error}")
             return []
 
     def review(self, step: str, subject: str, findings: list[Finding]) -> int:
@@ -84,7 +83,7 @@ class _Visit:
             return finding
         try:
             finding, verdict = steps.judge(self.server, finding)
-            tell(f"{place(self.project, self.path, finding.line)}: {verdict}")
+            tell(f"{self.project.place(self.path, finding.line)}: {verdict}")
         except WrongAnswerError as error:
             warn(f"{error}; the score stays as it is")
         return finding
