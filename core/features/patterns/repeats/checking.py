@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ....errors import InputError
 from ....folders import Folders
 from ....git.files import find_work_tree
+from ..file_kinds import is_source, is_test
 from ..languages import UnparsableError
 from ..summary import memory_folder
 from .git_reader import GitReader
@@ -17,7 +18,6 @@ from .index import DamagedIndexError, Index, Progress, open_index, read_units
 from .latest import LatestCheck, save_latest
 from .novelty import Draft, new_code
 from .search import NewRepeat, Place, find_repeats
-from .selection import compared
 from .steps import Unit
 
 
@@ -56,13 +56,13 @@ def check_changes(
     commit = git.starting_point(since)
     present, absent = git.files(untracked=untracked)
     blob_ids = git.blob_ids(commit) if commit else {}
-    before = {path: blob_ids[path] for path in compared(blob_ids)}
+    before = {path: blob_ids[path] for path in _compared(blob_ids)}
 
     def is_wanted(path: str) -> bool:
         return (root / path).is_relative_to(target)
 
     def check(index: Index) -> RepeatCheck:
-        index.refresh(compared(present), progress)
+        index.refresh(_compared(present), progress)
         changed = [
             path for path, file in index.files.items() if before.get(path) not in file.blob_ids.split()
         ]
@@ -101,7 +101,7 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
         return place._replace(path=Path(os.path.relpath(root / place.path, workspace)).as_posix())
 
     def check(index: Index) -> RepeatCheck:
-        index.refresh({*compared(paths), path}, progress)
+        index.refresh({*_compared(paths), path}, progress)
         repeats = [
             each._replace(copy=from_workspace(each.copy), of=from_workspace(each.of))
             for each in find_repeats(index, list(map(Draft, index.units_in(path))), lambda _: True)
@@ -110,6 +110,10 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
         return RepeatCheck(workspace, repeats, 1, {})
 
     return _with_index(folders, root, check)
+
+
+def _compared(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if is_source(path) and not is_test(path)]
 
 
 def _with_index(folders: Folders, root: Path, check: Callable[[Index], RepeatCheck]) -> RepeatCheck:
