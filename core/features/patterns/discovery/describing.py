@@ -84,7 +84,7 @@ def describe(repeat: Repeat) -> Discovery:
         repeat.lines,
         repeat.lines_saved,
         round(repeat.lines_saved / (repeat.lines * len(windows)), 3),
-        [Occurrence(w.run.file.path, w.first.line, w.last.last_line, w.run.function.name) for w in windows],
+        [Occurrence(w.run.file.path, w.first.line, w.last.last_line, w.run.function) for w in windows],
         holes,
         identify(*sample.tokens, *(column[0] if len(set(column)) == 1 else GAP for column in columns)),
     )
@@ -93,11 +93,11 @@ def describe(repeat: Repeat) -> Discovery:
 def _helper_name(windows: list[Window], purpose: list[str]) -> str:
     """From what the functions' names share if it is their main work, else from what the block does."""
     sample = windows[0]
-    names = [words_of(window.run.function.name.rpartition(".")[2]) for window in windows]
+    names = [words_of(window.run.function.rpartition(".")[2]) for window in windows]
     counts = Counter(word for words in names for word in set(words))
     shared = [word for word in names[0] if counts[word] > len(names) / 2]
     whole = sum(window.is_whole_function for window in windows) > len(windows) / 2
-    namesakes = len({window.run.function.name for window in windows}) > 1 and names == names[:1] * len(names)
+    namesakes = len({window.run.function for window in windows}) > 1 and names == names[:1] * len(names)
     if shared and (whole or namesakes) and shared != ["init"]:
         words = (
             (shared if namesakes or len(shared) > 1 else [*shared, "any"]) if whole else [*shared[:3], "step"]

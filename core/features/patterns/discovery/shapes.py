@@ -10,7 +10,7 @@ from ..languages import COMMENT, LITERALS, Node, of_kinds, span, statements
 from ..sources import Source
 
 GAP = "·"  # in a shape, where a name or a literal was
-READ, BOUND, UPDATED, LITERAL = range(4)  # what stood there; `x += 1` updates x
+NAME, VARIABLE, LITERAL = range(3)  # what stood there; a variable is a name that is given a value
 
 _NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
 _SKIPPED = frozenset({COMMENT, ";", ",", "line_continuation", "type", "type_annotation", "->"})
@@ -49,25 +49,15 @@ class Statement(NamedTuple):
     line: int
     last_line: int
     size: int  # in statements, itself included
-    start: int  # in characters of its function's `code`
-
-
-class Function:
-    __slots__ = ("code", "gap_end", "gap_start", "local_names", "name", "outer")
-
-    def __init__(self, name: str, gap_start: int, outer: "Function | None", code: str) -> None:
-        self.code = code  # of the statement at the top of the file that holds it
-        self.name = name
-        self.gap_start = self.gap_end = gap_start
-        self.outer = outer
-        self.local_names: frozenset[str] | None = None  # worked out only where something repeats
+    start: int  # in characters of its block's `code`
 
 
 class Block(NamedTuple):
     """The statements of one block."""
 
     file: "Shapes"
-    function: Function
+    function: str
+    code: str  # of the statement at the top of the file that holds it
     is_body: bool  # of the function itself
     statements: list[Statement]
 
@@ -86,7 +76,7 @@ class Shapes:
             for line in source.text.split("\n")
         )
         self._code_lines_before = list(accumulate(is_code, initial=0))
-        self._function: Function | None = None
+        self._function: str | None = None
         self._statement_count = 0
         self._code, self._code_start = "", -1
         self._find_functions(source.root)
@@ -94,20 +84,6 @@ class Shapes:
     def code_lines(self, first: Statement, last: Statement) -> int:
         """Not counting comments, blank lines or lines with only a bracket."""
         return self._code_lines_before[last.last_line] - self._code_lines_before[first.line - 1]
-
-    def locals_of(self, function: Function) -> frozenset[str]:
-        """Its parameters and variables, and those of the functions around it."""
-        if function.local_names is None:
-            own = self.bound_between(function.gap_start, function.gap_end)
-            function.local_names = frozenset(own | self.locals_of(function.outer) if function.outer else own)
-        return function.local_names
-
-    def bound_between(self, start: int, end: int) -> set[str]:
-        return {
-            name
-            for name, role in zip(self.fillings[start:end], self.roles[start:end], strict=True)
-            if role in (BOUND, UPDATED)
-        }
 
     def _find_functions(self, root: Node) -> None:
         done_until = -1
@@ -117,30 +93,37 @@ class Shapes:
                 top = [node, *node.ancestors()][-2]
                 if (start := span(top)[0]) != self._code_start:
                     self._code, self._code_start = top.text(), start
+                first_gap = len(self.roles)
                 self._visit_function(node)
+                self._mark_variables(range(first_gap, len(self.roles)))
                 done_until = extent.end.index
 
+    def _mark_variables(self, gaps: range) -> None:
+        """A name that gets a value anywhere in a function, or in one inside it, is a variable all over it."""
+        variables = {self.fillings[gap] for gap in gaps if self.roles[gap] == VARIABLE}
+        for gap in gaps:
+            if self.fillings[gap] in variables:
+                self.roles[gap] = VARIABLE
+
     def _visit_function(self, node: Node) -> None:
-        function = Function(
-            enclosing_name(node, self.language), len(self.fillings), self._function, self._code
-        )
-        self._function = function
+        outer, self._function = self._function, enclosing_name(node, self.language)
         for child in node.children():
             if child.kind() in self.language.blocks:
-                self._visit_block(child, function, is_body=True)
+                self._visit_block(child, is_body=True)
             else:
                 # Its name is a variable only of a function around it.
-                is_variable = child.kind() == "identifier" and (function.outer or child != node.field("name"))
-                self._visit([child], BOUND if is_variable else READ)
-        function.gap_end = len(self.fillings)
-        self._function = function.outer
+                is_variable = child.kind() == "identifier" and (
+                    outer is not None or child != node.field("name")
+                )
+                self._visit([child], VARIABLE if is_variable else NAME)
+        self._function = outer
 
-    def _visit_block(self, block: Node, function: Function, *, is_body: bool) -> None:
-        tokens, run = self.tokens, Block(self, function, is_body, [])
+    def _visit_block(self, block: Node, *, is_body: bool) -> None:
+        tokens, run = self.tokens, Block(self, self._function or "", self._code, is_body, [])
         tokens.append("{")
         for node in statements(block):
             token_start, gap_start, count = len(tokens), len(self.fillings), self._statement_count
-            self._visit([node], READ)
+            self._visit([node], NAME)
             if tokens[token_start:] == [GAP] and self.roles[-1] == LITERAL:  # a docstring
                 del tokens[-1], self.fillings[-1], self.roles[-1]
                 continue
@@ -169,23 +152,23 @@ class Shapes:
                 self.tokens.append(sys.intern(node.text()))
             elif kind in _SPECIAL:
                 self._visit_special(kind, children)
-            elif kind in self.language.blocks and self._function:
-                self._visit_block(node, self._function, is_body=False)
+            elif kind in self.language.blocks:
+                self._visit_block(node, is_body=False)
             elif kind in self.language.functions:
                 self._visit_function(node)
             else:
-                self._visit(children, role if role and "pattern" in kind else READ)
+                self._visit(children, role if role and "pattern" in kind else NAME)
 
     def _visit_special(self, kind: str, children: list[Node]) -> None:
         if kind == "attribute":  # the names of attributes and keywords are part of the shape
-            self._visit(children[:-1], READ)
+            self._visit(children[:-1], NAME)
             self.tokens.append(sys.intern(children[-1].text()))
         elif kind == "keyword_argument":
             self.tokens.append(sys.intern(children[0].text()))
-            self._visit(children[1:], READ)
+            self._visit(children[1:], NAME)
         elif kind in _PARAMETER_LISTS:
-            self._visit(children, BOUND)
+            self._visit(children, VARIABLE)
         else:
             after_target = 1 + next((at for at, child in enumerate(children) if child.is_named()), 0)
-            self._visit(children[:after_target], UPDATED if "augmented" in kind else BOUND)
-            self._visit(children[after_target:], READ)
+            self._visit(children[:after_target], VARIABLE)
+            self._visit(children[after_target:], NAME)

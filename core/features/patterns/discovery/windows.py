@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..languages import Node, parse_leniently, span, statements
-from .shapes import LITERAL, Block, Statement
+from .shapes import LITERAL, VARIABLE, Block, Statement
 
 MAX_LITERAL_SHARE = 0.5
 _CONTROL = frozenset({"if", "for", "while", "try", "with", "switch"})
@@ -49,17 +49,16 @@ class Window(NamedTuple):
 
     def canonical(self) -> tuple[str, ...]:
         """Its fillings with variables numbered, since what they are called makes no difference."""
-        variables = self.run.file.locals_of(self.run.function)
         numbers: dict[str, str] = {}
         return tuple(
-            numbers.setdefault(text, f"#{len(numbers)}") if text in variables else text
-            for text in self.fillings
+            numbers.setdefault(text, f"#{len(numbers)}") if role == VARIABLE else text
+            for text, role in zip(self.fillings, self.roles, strict=True)
         )
 
     def nodes(self) -> list[Node]:
         """Its statements, parsed again: a scan cannot keep every file's tree."""
         starts = {statement.start for statement in self.run.statements[self.start : self.end]}
-        node = _parsed(self.run.function.code, language := self.run.file.language)
+        node = _parsed(self.run.code, language := self.run.file.language)
         while True:
             found = [child for child in statements(node) if span(child)[0] in starts]
             if found and node.kind() in language.blocks and node.parent():
