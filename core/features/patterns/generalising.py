@@ -20,19 +20,18 @@ _Holes = dict[tuple[int, int], str]  # by span
 
 def lesson_from_shape(repeat: Repeat, found: Discovery) -> Lesson | None:
     """None for a shape that no plain call can replace."""
-    sample = repeat.sample
+    sample = repeat.windows[0]
     language, nodes, tokens = sample.run.file.language, sample.nodes(), sample.tokens
     interface = interface_of(nodes, language)
-    inputs, outputs = repeat.inputs_and_outputs()
+    inputs, outputs = repeat.inputs_and_outputs
     names = _hole_names([*_renamable(interface), *found.holes])
     holes = _variable_holes(interface.uses, names, found.holes)
-    for hole, gaps in zip(found.holes, repeat.holes_with_gaps(), strict=True):
-        text = sample.fillings[gaps[0]]
-        alike = [gap for gap, filling in enumerate(sample.fillings) if filling == text]
+    for number, (hole, (text, *_)) in enumerate(found.holes.items(), 1):
+        alike = [repeat.hole_at[gap] for gap, filling in enumerate(sample.fillings) if filling == text]
         spans = sorted({span(leaf) for leaf in interface.uses.leaves if leaf.text() == text})
         if len(spans) != len(alike):
             return None
-        holes |= {spans[alike.index(gap)]: names[hole] for gap in gaps}
+        holes |= {place: names[hole] for place, its in zip(spans, alike, strict=True) if its == number}
     call = f"{found.name}({', '.join(names.get(name, name) for name in [*inputs, *found.holes])})"
     call = f"await {call}" if "await" in tokens else call
     declared = interface.uses.declared.intersection(outputs)

@@ -63,20 +63,18 @@ class Discovery(NamedTuple):
 
 
 def describe(repeat: Repeat) -> Discovery:
-    windows, sample = repeat.in_order, repeat.sample
-    inputs, outputs = repeat.inputs_and_outputs()
+    windows, sample = repeat.windows, repeat.windows[0]
+    inputs, outputs = repeat.inputs_and_outputs
     holes: dict[str, list[str]] = {}
-    for gap in repeat.holes():
+    for gap in repeat.holes:
         values = [window.fillings[gap] for window in windows]
         holes[unused(_hole_name(sample, gap, values), [*inputs, *outputs, *holes])] = values
     name = _helper_name(windows, _purpose(sample, inputs, outputs))
     results = ", ".join(outputs) or ("result" if "return" in sample.tokens else "")
     fixed = [
-        text
-        for at, text in enumerate(sample.canonical())
-        if all(w.fillings[at] == text for w in windows[1:2])
+        text for text, other in zip(sample.canonical(), windows[1].fillings, strict=True) if text == other
     ]
-    columns = zip(*(window.canonical() for window in windows), strict=True)
+    shared = (GAP if hole else text for text, hole in zip(sample.canonical(), repeat.hole_at, strict=True))
     return Discovery(
         identify(*sample.tokens, *fixed),
         name,
@@ -86,7 +84,7 @@ def describe(repeat: Repeat) -> Discovery:
         round(repeat.lines_saved / (repeat.lines * len(windows)), 3),
         [Occurrence(w.run.file.path, w.first.line, w.last.last_line, w.run.function) for w in windows],
         holes,
-        identify(*sample.tokens, *(column[0] if len(set(column)) == 1 else GAP for column in columns)),
+        identify(*sample.tokens, *shared),
     )
 
 

@@ -2,9 +2,12 @@
 
 import heapq
 import re
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import count
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..file_kinds import is_showpiece
@@ -24,9 +27,34 @@ _OPEN_GROUPS = 8  # that a window is tried against, which keeps the cost linear
 
 
 class Repeat:
-    def __init__(self, windows: list[Window]) -> None:
-        self.windows = windows
-        self._needs: tuple[list[str], list[str]] | None = None
+    """Windows of one shape that differ in a few holes. Gaps that always change together are one hole."""
+
+    def __init__(self, window: Window, *others: Window) -> None:
+        self.windows = [window]  # in the order of the files
+        self._fillings = window.canonical()
+        self.hole_at = [0] * len(self._fillings)  # for each gap, its hole's number, or 0 if all agree
+        for other in others:
+            self.admit(other, other.canonical())
+
+    def admit(self, window: Window, fillings: tuple[str, ...]) -> bool:
+        holes: dict[tuple[int, str, str], int] = {}
+        hole_at = [
+            holes.setdefault((hole, ours, theirs), len(holes) + 1) if hole or ours != theirs else 0
+            for hole, ours, theirs in zip(self.hole_at, self._fillings, fillings, strict=True)
+        ]
+        # A variable on one side only, or two that swap roles, is different logic and no hole.
+        if len(holes) > MAX_HOLES or any(
+            ours != theirs and "#" in (ours[0], theirs[0]) for _, ours, theirs in holes
+        ):
+            return False
+        self.hole_at = hole_at
+        insort(self.windows, window, key=_place)
+        return True
+
+    @property
+    def holes(self) -> list[int]:
+        """The first gap of each hole."""
+        return [self.hole_at.index(hole + 1) for hole in range(max(self.hole_at, default=0))]
 
     @property
     def lines(self) -> int:
@@ -35,7 +63,7 @@ class Repeat:
     @property
     def lines_saved(self) -> int:
         """A hole's text, such as a long message, moves to the call and takes its lines along."""
-        holes = self.holes()
+        holes = self.holes
         moved = [sum(window.fillings[gap].count("\n") for gap in holes) for window in self.windows]
         return _saving(len(self.windows), self.lines) - sum(moved) + min(moved)
 
@@ -43,53 +71,24 @@ class Repeat:
     def worth(self) -> float:
         """Examples and benchmarks repeat themselves on purpose, so that each can be read alone."""
         main = [window for window in self.windows if not is_showpiece(window.run.file.path)]
-        saved, in_main = self.lines_saved, Repeat(main).lines_saved if len(main) > 1 else 0
-        return min(saved, max(in_main, 0) + _SHOWPIECE_SHARE * (saved - max(in_main, 0)))
+        saved, in_main = self.lines_saved, max(0, Repeat(*main).lines_saved) if main else 0
+        return min(saved, in_main + _SHOWPIECE_SHARE * (saved - in_main))
 
-    @property
-    def in_order(self) -> list[Window]:
-        return sorted(self.windows, key=lambda window: (window.run.file.path, window.first.line))
-
-    @property
-    def sample(self) -> Window:
-        return self.in_order[0]
-
-    def holes(self) -> list[int]:
-        """The first gap of each hole."""
-        return [gaps[0] for gaps in self.holes_with_gaps()]
-
-    def holes_with_gaps(self) -> list[list[int]]:
-        """Gaps that always change together are one hole."""
-        columns = zip(*(window.canonical() for window in self.windows), strict=True)
-        gaps: dict[tuple[str, ...], list[int]] = defaultdict(list)
-        for gap, column in enumerate(columns):
-            if len(set(column)) > 1:
-                gaps[column].append(gap)
-        return list(gaps.values())
-
+    @cached_property
     def inputs_and_outputs(self) -> tuple[list[str], list[str]]:
         """What any of the places needs, by the names that it has at the first."""
-        if not self._needs:
-            inputs, outputs, sample = list[str](), list[str](), self.sample
-            for window in self.in_order[:_FOLLOWED_PLACES]:
-                if nodes := window.nodes():
-                    interface = interface_of(nodes, window.run.file.language)
-                    names = dict(zip(window.fillings, sample.fillings, strict=True))
-                    spelled = {*window.tokens, *re.findall(r"\w+", " ".join(self._shared_text(window)))}
-                    inputs += [
-                        names.get(name, name) for name in interface.inputs if name in names or name in spelled
-                    ]
-                    outputs += [names.get(name, name) for name in interface.outputs]
-            self._needs = (
-                sorted(dict.fromkeys(inputs), key=lambda name: name not in ("self", "this")),
-                list(dict.fromkeys(outputs)),
-            )
-        return self._needs
-
-    def _shared_text(self, window: Window) -> list[str]:
-        """A string that differs from place to place is worked out at the call, with the variables in it."""
-        differing = {gap for gaps in self.holes_with_gaps() for gap in gaps}
-        return [text for gap, text in enumerate(window.fillings) if gap not in differing]
+        inputs, outputs = list[str](), list[str]()
+        for window in self.windows[:_FOLLOWED_PLACES]:
+            if nodes := window.nodes():
+                interface = interface_of(nodes, window.run.file.language)
+                names = dict(zip(window.fillings, self.windows[0].fillings, strict=True))
+                # A string that differs from place to place is worked out at the call, with its variables.
+                shared = (text for text, hole in zip(window.fillings, self.hole_at, strict=True) if not hole)
+                spelled = {*names, *window.tokens, *re.findall(r"\w+", " ".join(shared))}
+                inputs += [names.get(name, name) for name in interface.inputs if name in spelled]
+                outputs += [names.get(name, name) for name in interface.outputs]
+        inputs.sort(key=lambda name: name not in ("self", "this"))
+        return list(dict.fromkeys(inputs)), list(dict.fromkeys(outputs))
 
 
 class _Alike(NamedTuple):
@@ -146,8 +145,8 @@ def _line_numbers(window: Window) -> range:
 def _suits_a_helper(repeat: Repeat) -> bool:
     if repeat.lines_saved < MIN_SAVED and not all(window.is_whole_function for window in repeat.windows):
         return False
-    inputs, outputs = repeat.inputs_and_outputs()
-    return len(inputs) + len(repeat.holes()) <= MAX_PARAMETERS and len(outputs) <= MAX_OUTPUTS
+    inputs, outputs = repeat.inputs_and_outputs
+    return len(inputs) + len(repeat.holes) <= MAX_PARAMETERS and len(outputs) <= MAX_OUTPUTS
 
 
 def _shapes_that_recur(files: Iterable[Shapes]) -> Iterator[_Alike]:
@@ -174,46 +173,22 @@ def _repeats_among(windows: list[Window]) -> list[Repeat]:
     if len(windows) < 2 or windows[0].is_table():
         return []
     usable = [window for window in windows if window.lines >= MIN_LINES and not window.jumps_out()]
-    return list(map(Repeat, _with_few_holes(_apart(usable))))
+    repeats: list[Repeat] = []
+    # Sorted, so that the most similar are neighbours.
+    for fillings, window in sorted(((each.canonical(), each) for each in _apart(usable)), key=itemgetter(0)):
+        if not any(repeat.admit(window, fillings) for repeat in reversed(repeats[-_OPEN_GROUPS:])):
+            repeats.append(Repeat(window))
+    return [repeat for repeat in repeats if len(repeat.windows) > 1]
 
 
 def _apart(windows: list[Window]) -> list[Window]:
     """Without those that overlap the one before, as in a block that repeats itself."""
     kept: list[Window] = []
-    for window in sorted(windows, key=lambda each: (each.run.file.path, each.first.line)):
+    for window in sorted(windows, key=_place):
         if not kept or window.run is not kept[-1].run or window.start >= kept[-1].end:
             kept.append(window)
     return kept
 
 
-class _Group:
-    def __init__(self, window: Window, fillings: tuple[str, ...]) -> None:
-        self.windows = [window]
-        self._fillings = fillings
-        self._hole_at = [0] * len(fillings)  # for each gap, its hole's number, or 0 if all agree
-
-    def admit(self, window: Window, fillings: tuple[str, ...]) -> bool:
-        holes: dict[tuple[int, str, str], int] = {}
-        hole_at = [
-            holes.setdefault((hole, ours, theirs), len(holes) + 1) if hole or ours != theirs else 0
-            for hole, ours, theirs in zip(self._hole_at, self._fillings, fillings, strict=True)
-        ]
-        # A variable on one side only, or two that swap roles, is different logic and no hole.
-        if len(holes) > MAX_HOLES or any(
-            ours != theirs and "#" in (ours[0], theirs[0]) for _, ours, theirs in holes
-        ):
-            return False
-        self._hole_at = hole_at
-        self.windows.append(window)
-        return True
-
-
-def _with_few_holes(windows: list[Window]) -> list[list[Window]]:
-    groups: list[_Group] = []
-    # Sorted, so that the most similar are neighbours.
-    for fillings, window in sorted(
-        ((window.canonical(), window) for window in windows), key=lambda pair: pair[0]
-    ):
-        if not any(group.admit(window, fillings) for group in reversed(groups[-_OPEN_GROUPS:])):
-            groups.append(_Group(window, fillings))
-    return [group.windows for group in groups if len(group.windows) > 1]
+def _place(window: Window) -> tuple[str, int]:
+    return window.run.file.path, window.first.line
