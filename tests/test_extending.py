@@ -44,7 +44,7 @@ def test_the_example_feature_takes_one_folder_and_one_line(copy, user):
     copy.add("disk/feature.py", example)
     copy.list_it("catalogue.py", '"history",', '"disk",')
     with copy.running(user):
-        ask(user.folders, {"do": "click", "action": ["switch_on", "alerts.disk"]})
+        ask(user.folders, {"do": "click", "action": ["choose", "alerts.disk=true"]})
         wait_for(user.folders.settings_file.exists)
         assert (
             "# The disk is nearly full.\n# disk = true\n# disk_gb = 5\n"

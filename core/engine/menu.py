@@ -69,14 +69,19 @@ def plain_rows(**labels: str | None) -> list[Item]:
     return [Item(key, label) for key, label in labels.items() if label]
 
 
+def choosing(setting: "Setting[object]", value: object) -> Action:
+    """The click that writes `value` into the settings file."""
+    return Action("choose", f"{setting.key}={value}")
+
+
 def setting_row(setting: "Setting[object]", settings: "Settings") -> Item:
-    """A check box for a switch, or a submenu of radio rows for a choice. A click changes the file."""
+    """A check box for a switch, or a submenu of radio rows for a choice."""
     key, value = setting.key, settings.get(setting)
     label = setting.label if isinstance(setting.label, str) else setting.label(settings)
     if not setting.choices:
-        return Item(key, label, Action("switch_off" if value else "switch_on", key), checked=bool(value))
+        return Item(key, label, choosing(setting, not value), checked=bool(value))
     rows = (
-        Item(word, text, Action("choose", f"{key}={word}"), checked=word == value, radio=True)
+        Item(word, text, choosing(setting, word), checked=word == value, radio=True)
         for word, text in setting.choices.items()
     )
     return Item(key, label, children=tuple(rows))

@@ -67,7 +67,7 @@ def _as_number(value: object, low: float, high: float) -> float | None:
     with suppress(ValueError):
         number = float(str(value).strip().removesuffix("%"))
         if low <= number <= high:
-            return number
+            return int(number) if number.is_integer() else number
     return None
 
 

@@ -65,7 +65,7 @@ def settings_among(parts: Iterable[object]) -> list[Setting[object]]:
     return [cast(Setting[object], part) for part in parts if isinstance(part, Setting)]
 
 
-def change_setting(path: Path, key: str, value: bool | float | str, parts: Iterable[object]) -> None:
+def change_setting(path: Path, key: str, value: object, parts: Iterable[object]) -> None:
     """Set one dotted key, keeping every byte outside the change."""
     import tomlkit
 

@@ -37,13 +37,11 @@ def set_login(click: Click) -> None:
         click.desktop.show_text("Start at login", advice)
 
 
-def _switch(click: Click, *, on: bool) -> None:
-    change_setting(click.folders.settings_file, click.argument, on, all_parts())
-
-
 def _choose(click: Click) -> None:
     key, _, word = click.argument.partition("=")
-    change_setting(click.folders.settings_file, key, word, all_parts())
+    parts = all_parts()
+    [setting] = (each for each in settings_among(parts) if each.key == key)
+    change_setting(click.folders.settings_file, key, setting.checked(word), parts)
 
 
 def _open_file(click: Click) -> None:
@@ -57,8 +55,6 @@ def _diagnose(click: Click) -> None:
 
 PARTS = (
     Handler("login", set_login),
-    Handler("switch_on", lambda click: _switch(click, on=True)),
-    Handler("switch_off", lambda click: _switch(click, on=False)),
     Handler("choose", _choose),
     Handler("open_settings", _open_file),
     Handler("diagnose", _diagnose),

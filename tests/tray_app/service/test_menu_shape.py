@@ -15,7 +15,7 @@ TOP = ["battery", "agents", "workspace", "pulse", "note", "journal", "cycle", "b
 RELEASED_ACTIONS = {
     *("pulse", "pulse_with_note", "undo_pulse", "copy_today", "open_log", "history", "scan_patterns"),
     *("add_workspace", "use_workspace", "remove_workspace", "connect", "pause", "atmosphere", "login"),
-    *("switch_on", "switch_off", "open_settings", "diagnose", "end_welcome", "quit"),
+    *("choose", "open_settings", "diagnose", "end_welcome", "quit"),
 }
 
 
