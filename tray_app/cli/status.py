@@ -4,10 +4,9 @@ import select
 import sys
 from argparse import ArgumentParser, Namespace
 
-from ...core.engine.report import Report
-from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
-from ..service.live import current_report, follow_reports
+from ..service.live import follow_reports
+from .looking import look
 from .output import warn
 from .parser import examples
 from .status_formats import FORMATS, Format
@@ -26,24 +25,24 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    folders, shape = Folders.for_user(), FORMATS[options.format or "text"]
+    shape = FORMATS[options.format or "text"]
     if options.follow:
-        _follow(folders, shape)
-        return
-    require_settings(folders.settings_file)
-    report = current_report(folders)
-    _warn_of_new(report, [])
-    print(shape.render(report))
+        _follow(shape)
+    else:
+        print(shape.render(look()))
 
 
-def _follow(folders: Folders, shape: Format) -> None:
+def _follow(shape: Format) -> None:
     if shape.opening:
         print(shape.opening, flush=True)
-    shown, warnings = None, list[str]()
-    for report in follow_reports(folders):
+    shown, warned_of = None, list[str]()
+    for report in follow_reports(Folders.for_user()):
         if _reader_has_gone():
             return
-        warnings = _warn_of_new(report, warnings)
+        for warning in report.data["warnings"]:
+            if warning not in warned_of:
+                warn(warning)
+        warned_of = report.data["warnings"]
         if (text := shape.update(report)) != shown:
             print(shown := text, flush=True)
 
@@ -55,10 +54,3 @@ def _reader_has_gone() -> bool:
     output = select.poll()
     output.register(sys.stdout, select.POLLERR | select.POLLHUP)
     return bool(output.poll(0))
-
-
-def _warn_of_new(report: Report, already_told: list[str]) -> list[str]:
-    for warning in report.data["warnings"]:
-        if warning not in already_told:
-            warn(warning)
-    return report.data["warnings"]
