@@ -3,8 +3,8 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.errors import TidelampError, describe
@@ -30,31 +30,32 @@ def run(options: Namespace) -> None:
     folders = Folders.for_user()
     failures: list[str] = []
 
-    def attempt(step: Callable[[], str | None]) -> None:
+    @contextmanager
+    def step() -> Generator[None]:
         """One step's failure must not leave the rest in place."""
         try:
-            if done := step():
-                tell(done)
+            yield
         except (TidelampError, OSError) as error:
             failures.append(describe(error))
 
-    def disconnect_repositories() -> None:
+    kept = [f"{folder}, which `tidelamp erase` empties" for folder in own_folders(folders)]
+    with step():
+        tell("Stopped the tray." if stop_tray(folders) else "The tray was not running.")
+    with step():
+        tell(_remove_login_item())
+    for agent in TITLES:
+        with step():
+            tell(disconnect(agent, folders))
+    with step():
+        reached = (each for each in Workspaces(folders).all() if not each.private and each.is_available())
+        kept += (f"your journal {each.journal}" for each in reached if os.path.exists(each.journal))
+    with step():
         work_trees, out_of_reach = known_repositories(folders)
         for work_tree in work_trees:
-            attempt(partial(_disconnect_git, folders, work_tree))
-        kept.extend(f"any git hook in {path}, which is out of reach" for path in out_of_reach)
-
-    def list_journals() -> None:
-        reached = (each for each in Workspaces(folders).all() if not each.private and each.is_available())
-        kept.extend(f"your journal {each.journal}" for each in reached if os.path.exists(each.journal))
-
-    kept = [f"{folder}, which `tidelamp erase` empties" for folder in own_folders(folders)]
-    attempt(lambda: "Stopped the tray." if stop_tray(folders) else "The tray was not running.")
-    attempt(_remove_login_item)
-    for agent in TITLES:
-        attempt(partial(disconnect, agent, folders))
-    attempt(list_journals)
-    attempt(disconnect_repositories)
+            with step():
+                if (link := GitLink(folders, work_tree)).is_connected():
+                    tell(link.disconnect())
+        kept += (f"any git hook in {path}, which is out of reach" for path in out_of_reach)
 
     tell("No data was deleted. Left in place:")
     by_hand = "whatever you set up by hand, such as a hook, an MCP server, a status bar or a hot key"
@@ -73,11 +74,6 @@ def _remove_login_item() -> str:
     if not was_there:
         return "There was no login item."
     return f"Removed the login item {item.location()}" + (f", which started {other}." if other else ".")
-
-
-def _disconnect_git(folders: Folders, work_tree: Path) -> str | None:
-    link = GitLink(folders, work_tree)
-    return link.disconnect() if link.is_connected() else None
 
 
 def _how_to_remove() -> str:
