@@ -3,18 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from ...times import MINUTE
 from ..cycle.chain import duration_minutes
 from ..cycle.drive import TIMER
 from .samples import Row, is_unbroken
 
-
-class Stripe(NamedTuple):
-    start: int
-    end: int
-    cycle: int
+Stripe = tuple[int, int, int]  # its start, its end and its cycle
 
 
 def stripes(beginnings: Sequence[tuple[int, int, str]], battery: Sequence[Row], now: int) -> Iterator[Stripe]:
@@ -26,7 +21,7 @@ def stripes(beginnings: Sequence[tuple[int, int, str]], battery: Sequence[Row], 
         if not spans and driver == TIMER:  # no battery: it is known to have lasted only as long as its timer
             spans = [(start, start + duration_minutes(cycle) * MINUTE)]
         if start < end:
-            yield from (Stripe(max(start, woke), min(end, slept), cycle) for woke, slept in spans)
+            yield from ((max(start, woke), min(end, slept), cycle) for woke, slept in spans)
 
 
 def _awake_spans(battery: Sequence[Row]) -> list[tuple[int, int]]:
