@@ -3,6 +3,7 @@
 import heapq
 import time
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, count
 from typing import Any
 
 from ...core.activity.kinds import Kind, Outcome, Work
@@ -120,18 +121,11 @@ def _pulse_row(filed: FiledPulse, place: int, project: ProjectWork) -> tuple[obj
 
 def _newest(pulses: Iterable[FiledPulse]) -> tuple[list[FiledPulse], int]:
     """Those that fit, oldest first, and how many there are in all."""
-    newest: list[tuple[float, int, FiledPulse]] = []
-    total = 0
-    for total, filed in enumerate(pulses, 1):
-        add = heapq.heappush if len(newest) < MAX_PULSES else heapq.heappushpop
-        add(newest, (filed.pulse.time, total, filed))
-    fitting: list[FiledPulse] = []
-    room = MAX_NOTE_BYTES
-    for _, _, filed in sorted(newest, reverse=True):
-        if (room := room - len(filed.pulse.note.encode(errors="replace"))) < 0:
-            break
-        fitting.append(filed)
-    return fitting[::-1], total
+    numbers = count()
+    newest = heapq.nlargest(MAX_PULSES, ((filed.pulse.time, next(numbers), filed) for filed in pulses))
+    sizes = accumulate(len(filed.pulse.note.encode(errors="replace")) for _, _, filed in newest)
+    fitting = [filed for (_, _, filed), size in zip(newest, sizes, strict=True) if size <= MAX_NOTE_BYTES]
+    return fitting[::-1], next(numbers)
 
 
 def _snapshots(store: Store, latest: int) -> list[Any]:
