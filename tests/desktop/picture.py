@@ -18,7 +18,6 @@ from support.made_up_history import live
 from support.needs import ROOT
 from support.user import User, move_home
 from support.waiting import wait_for
-from tidelamp.core.features.cycle.live_clock import LiveClock
 from tidelamp.core.store.database import Store
 from tidelamp.core.store.schema import ENGINE_STATE
 from tidelamp.core.times import HOUR
@@ -34,8 +33,7 @@ with tempfile.TemporaryDirectory() as scratch:
     touch(home / "orbit", "a.py", "b.py", "c.py", at=0.1)
     user.run("workspace", "use", home / "orbit")
     (user.folders.data / "welcomed").touch()
-    saved = {"clock": LiveClock().saved()}
-    saved["clock"]["cycle"]["cycle_id"] = 23
+    saved = {"clock": {"cycle": {"cycle_id": 23}, "drive": {}, "began": 0}}
     with Store(user.folders.database) as store:
         store.save_state(ENGINE_STATE, saved)
     with private_desktop("xfce", battery=True) as desktop:

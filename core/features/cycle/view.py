@@ -8,8 +8,7 @@ from ...text import count_of
 from ...times import span_in_words
 from . import drive, trits
 from .cycle import Cycle, seconds_left
-from .live_clock import MIN_INTERACTIONS
-from .state import CycleState
+from .state import MIN_INTERACTIONS, CycleState
 
 _VARIETY = {trits.MINUS: "repetitive", trits.ERGODIC: "focused", trits.PLUS: "varied"}
 _ORDER = {
