@@ -7,8 +7,8 @@ import subprocess
 from support.git import Repository
 from tidelamp.core.activity.kinds import Activity
 from tidelamp.core.features.agents.project_days import Tally, ensure_table
-from tidelamp.core.features.cycle.chain import cycle_trit, duration_minutes
 from tidelamp.core.features.cycle.colours import cycle_hex
+from tidelamp.core.features.cycle.cycle import Cycle
 from tidelamp.core.features.cycle.drive import POINTS_PER_CYCLE
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.database import Store
@@ -102,7 +102,7 @@ class Life:
             state = self._move_charge(drain * (1 + 0.6 * math.sin(moment / 1300)))
             sample = (moment, round(self.percent, 2), state, 7.5, round(health * 0.57, 1), round(health, 1))
             connection.execute("INSERT INTO battery_samples VALUES (?, ?, ?, ?, ?, ?)", sample)
-            by_timer = self.step / MINUTE / duration_minutes(cycle % 36)
+            by_timer = self.step / MINUTE / Cycle(cycle % 36).duration_minutes
             self.walked += abs(self.percent - before) / POINTS_PER_CYCLE or by_timer
             if int(self.walked) != cycle:
                 began = (moment, *divmod(int(self.walked), 36), "timer" if state == "full" else "battery")
@@ -139,7 +139,7 @@ class Life:
         colour = cycle_hex(int(self.walked) % 36)
         for moment in chosen:
             self.groups += 1
-            triad = [(self.groups, moment, "claude-code", colour, cycle_trit(cycle)) for cycle in range(3)]
+            triad = [(self.groups, moment, "claude-code", colour, Cycle(cycle).trit) for cycle in range(3)]
             connection.executemany("INSERT INTO intake_log VALUES (NULL, ?, ?, ?, ?, ?)", triad)
         done = [row[7] for row in rows if row[6] == "ok"]
         commits = sum(row[1] == "commit" for row in rows)

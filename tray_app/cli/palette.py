@@ -39,7 +39,7 @@ def _print_as_json(swatches: list[Swatch]) -> None:
         {
             "colours": [s._asdict() | {"oklch": [round(part, 4) for part in s.oklch]} for s in swatches],
             "breaks": [
-                {"from": start, "to": end, "distance": round(step, 2)} for start, end, step in breaks()
+                {"from": cycle, "to": cycle + 1, "distance": round(step, 2)} for cycle, step in breaks()
             ],
             "vertices": [{"cycle": cycle, "score": round(score, 2)} for cycle, score in vertices()],
         }
@@ -55,7 +55,7 @@ def _print_as_table(swatches: list[Swatch]) -> None:
         clipped = " " if swatch.in_gamut else "*"
         print(f"{swatch.cycle:5}  {_shown(swatch.hex)}{clipped}  {_shown(swatch.icon_hex)}   {lch}   {oklch}")
     print("\n* outside sRGB, so clipped")
-    print("Breaks, the longest steps:", ", ".join(f"{a}→{b} {step:.2f}" for a, b, step in breaks()))
+    print("Breaks, the longest steps:", ", ".join(f"{c}→{c + 1} {step:.2f}" for c, step in breaks()))
     print("Vertices, far from both neighbours:", ", ".join(f"{c} ({score:.2f})" for c, score in vertices()))
 
 

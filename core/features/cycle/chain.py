@@ -1,12 +1,10 @@
-"""The 36 cycles: each one's colour in CIE LCh(ab), its phase, its trit and its duration."""
+"""The 36 cycles: each one's colour in CIE LCh(ab), and the steps between them."""
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
 
 CYCLE_COUNT = 36
-GOLDEN_ANGLE_DEGREES = 137.508
-_DURATION_MINUTES = (1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)
 _BREAK_COUNT = 4
 _VERTEX_COUNT = 6
 
@@ -53,47 +51,24 @@ CHAIN: tuple[Lch, ...] = (
 )
 
 
-class Break(NamedTuple):
-    """One of the longest steps between neighbouring colours."""
-
-    from_cycle: int
-    to_cycle: int
-    distance: float
+def breaks() -> list[tuple[int, float]]:
+    """The longest steps between neighbours: the cycle that each leaves, and its length."""
+    return _largest(_steps(), _BREAK_COUNT)
 
 
-class Vertex(NamedTuple):
-    """A colour that stands far from both of its neighbours."""
-
-    cycle: int
-    score: float
+def vertices() -> list[tuple[int, float]]:
+    """The cycles that stand furthest from both neighbours, each with the sum of those two steps."""
+    return _largest(map(sum, pairwise([0.0, *_steps(), 0.0])), _VERTEX_COUNT)
 
 
-def phase_degrees(cycle: int) -> float:
-    return round(cycle * GOLDEN_ANGLE_DEGREES % 360, 3)
-
-
-def cycle_trit(cycle: int) -> int:
-    return 1 - int(phase_degrees(cycle) // 120)
-
-
-def duration_minutes(cycle: int) -> int:
-    return _DURATION_MINUTES[cycle % len(_DURATION_MINUTES)]
-
-
-def distance(first: Lch, second: Lch) -> float:
-    turn = abs(first[2] - second[2]) % 360
-    return math.hypot(first[0] - second[0], first[1] - second[1], min(turn, 360 - turn) / 4)
-
-
-def breaks() -> list[Break]:
-    found = [Break(cycle, cycle + 1, step) for cycle, step in enumerate(_steps())]
-    return sorted(found, key=lambda step: -step.distance)[:_BREAK_COUNT]
-
-
-def vertices() -> list[Vertex]:
-    found = [Vertex(cycle, sum(pair)) for cycle, pair in enumerate(pairwise([0.0, *_steps(), 0.0]))]
-    return sorted(found, key=lambda vertex: -vertex.score)[:_VERTEX_COUNT]
+def _largest(by_cycle: Iterable[float], count: int) -> list[tuple[int, float]]:
+    return sorted(enumerate(by_cycle), key=lambda pair: -pair[1])[:count]
 
 
 def _steps() -> list[float]:
-    return [distance(first, second) for first, second in pairwise(CHAIN)]
+    return [_distance(first, second) for first, second in pairwise(CHAIN)]
+
+
+def _distance(first: Lch, second: Lch) -> float:
+    turn = abs(first[2] - second[2]) % 360
+    return math.hypot(first[0] - second[0], first[1] - second[1], min(turn, 360 - turn) / 4)

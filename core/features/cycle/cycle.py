@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 from ...times import MINUTE
-from . import chain
+from .chain import CYCLE_COUNT
 from .colours import cycle_hex
 
+_GOLDEN_ANGLE_DEGREES = 137.508
+_DURATION_MINUTES = (1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)
 _ROUNDING = 1e-9  # ten ticks of 0.1 must finish a cycle
 
 
@@ -18,15 +20,15 @@ class Cycle(NamedTuple):
 
     @property
     def phase_degrees(self) -> float:
-        return chain.phase_degrees(self.cycle_id)
+        return round(self.cycle_id * _GOLDEN_ANGLE_DEGREES % 360, 3)
 
     @property
     def trit(self) -> int:
-        return chain.cycle_trit(self.cycle_id)
+        return 1 - int(self.phase_degrees // 120)
 
     @property
     def duration_minutes(self) -> int:
-        return chain.duration_minutes(self.cycle_id)
+        return _DURATION_MINUTES[self.cycle_id % len(_DURATION_MINUTES)]
 
     @property
     def hex(self) -> str:
@@ -34,11 +36,11 @@ class Cycle(NamedTuple):
 
 
 def cycles_walked(cycle: Cycle) -> int:
-    return cycle.lap * chain.CYCLE_COUNT + cycle.cycle_id
+    return cycle.lap * CYCLE_COUNT + cycle.cycle_id
 
 
 def cycle_after(walked: int, energy_budget: float = 1.0) -> Cycle:
-    lap, cycle_id = divmod(walked, chain.CYCLE_COUNT)
+    lap, cycle_id = divmod(walked, CYCLE_COUNT)
     return Cycle(cycle_id, lap, energy_budget)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ...times import MINUTE
-from ..cycle.chain import duration_minutes
+from ..cycle.cycle import Cycle
 from ..cycle.drive import TIMER
 from .samples import Row, is_unbroken
 
@@ -19,7 +19,7 @@ def stripes(beginnings: Sequence[tuple[int, int, str]], battery: Sequence[Row], 
     for (start, cycle, driver), (end, _, _) in pairwise([*beginnings, (now, 0, "")]):
         spans = awake[bisect_right(ends, start) : bisect_left(starts, end)]
         if not spans and driver == TIMER:  # no battery: it is known to have lasted only as long as its timer
-            spans = [(start, start + duration_minutes(cycle) * MINUTE)]
+            spans = [(start, start + Cycle(cycle).duration_minutes * MINUTE)]
         if start < end:
             yield from ((max(start, woke), min(end, slept), cycle) for woke, slept in spans)
 
