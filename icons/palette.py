@@ -12,9 +12,8 @@ from importlib import import_module
 from typing import Any
 
 from ..core.features.cycle.chain import CHAIN, Lch
-from ..core.features.cycle.colours import TABLE_FILE
+from ..core.features.cycle.colours import TABLE_FILE, Swatch
 from .inks import OUTLINE, Rgb, to_hex
-from .swatches import Swatch
 
 # It warns of each optional package that is missing, and resets the filters, so the warnings are collected.
 with warnings.catch_warnings(record=True):
@@ -29,14 +28,20 @@ def compute_palette() -> list[Swatch]:
     exact = colour.XYZ_to_sRGB(colour.Lab_to_XYZ(colour.LCHab_to_Lab(CHAIN)))
     chain: list[Rgb] = [tuple(rgb) for rgb in (255 * exact.clip(0, 1)).astype(int).tolist()]
     return [
-        Swatch(cycle, to_hex(rgb), CHAIN[cycle], to_oklch(rgb), to_hex(worn), _in_gamut(exact[cycle]))
+        {
+            "cycle": cycle,
+            "hex": to_hex(rgb),
+            "lch": CHAIN[cycle],
+            "oklch": [round(part, 9) for part in to_oklch(rgb)],  # of the colour that a screen can show
+            "icon_hex": to_hex(worn),
+            "in_gamut": _in_gamut(exact[cycle]),
+        }
         for cycle, (rgb, worn) in enumerate(zip(chain, _icon_colours(chain), strict=True))
     ]
 
 
 def table_text() -> str:
-    rows = (json.dumps(_row(swatch)) for swatch in compute_palette())
-    return "[\n  " + ",\n  ".join(rows) + "\n]\n"
+    return "[\n  " + ",\n  ".join(map(json.dumps, compute_palette())) + "\n]\n"
 
 
 def to_oklch(rgb: Rgb) -> Lch:
@@ -53,11 +58,6 @@ def contrast(first: Rgb, second: Rgb) -> float:
 def difference(first: Rgb, second: Rgb) -> float:
     """The distance in Oklab, where about 0.02 is just noticeable."""
     return math.dist(*(colour.XYZ_to_Oklab(_to_xyz(rgb)) for rgb in (first, second)))
-
-
-def _row(swatch: Swatch) -> dict[str, object]:
-    oklch = [round(part, 9) for part in swatch.oklch]
-    return {"hex": swatch.hex, "icon_hex": swatch.icon_hex, "oklch": oklch, "in_gamut": swatch.in_gamut}
 
 
 def _icon_colours(chain: list[Rgb]) -> list[Rgb]:

@@ -4,8 +4,8 @@ import argparse
 from importlib.util import find_spec
 
 from ...core.features.cycle.chain import breaks, vertices
+from ...core.features.cycle.colours import Swatch, colour_table
 from ...icons.inks import from_hex
-from ...icons.swatches import Swatch, shipped_palette
 from .out_file import write_png
 from .output import print_json, wants_colour
 from .parser import examples
@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> None:
 
 def _palette() -> list[Swatch]:
     if find_spec("colour") is None:
-        return shipped_palette()
+        return colour_table()  # what it last computed, for the Pythons that it cannot be installed on
     from ...icons.palette import compute_palette
 
     return compute_palette()
@@ -37,7 +37,7 @@ def _palette() -> list[Swatch]:
 def _print_as_json(swatches: list[Swatch]) -> None:
     print_json(
         {
-            "colours": [s._asdict() | {"oklch": [round(part, 4) for part in s.oklch]} for s in swatches],
+            "colours": [s | {"oklch": [round(part, 4) for part in s["oklch"]]} for s in swatches],
             "breaks": [
                 {"from": cycle, "to": cycle + 1, "distance": round(step, 2)} for cycle, step in breaks()
             ],
@@ -50,10 +50,11 @@ def _print_as_table(swatches: list[Swatch]) -> None:
     width = len("#RRGGBB") + (3 if wants_colour() else 0)
     print(f"cycle  {'colour':{width}}   {'on icon':{width}}   {'CIE L, C, H':20}   OKLCH")
     for swatch in swatches:
-        lch = "{:6.2f} {:6.2f} {:6.2f}".format(*swatch.lch)
-        oklch = "{:.3f} {:.3f} {:5.1f}".format(*swatch.oklch)
-        clipped = " " if swatch.in_gamut else "*"
-        print(f"{swatch.cycle:5}  {_shown(swatch.hex)}{clipped}  {_shown(swatch.icon_hex)}   {lch}   {oklch}")
+        lch = "{:6.2f} {:6.2f} {:6.2f}".format(*swatch["lch"])
+        oklch = "{:.3f} {:.3f} {:5.1f}".format(*swatch["oklch"])
+        clipped = " " if swatch["in_gamut"] else "*"
+        own, worn = _shown(swatch["hex"]), _shown(swatch["icon_hex"])
+        print(f"{swatch['cycle']:5}  {own}{clipped}  {worn}   {lch}   {oklch}")
     print("\n* outside sRGB, so clipped")
     print("Breaks, the longest steps:", ", ".join(f"{c}→{c + 1} {step:.2f}" for c, step in breaks()))
     print("Vertices, far from both neighbours:", ", ".join(f"{c} ({score:.2f})" for c, score in vertices()))
