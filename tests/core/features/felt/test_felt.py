@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from support.simulation import declared
@@ -5,10 +7,12 @@ from tidelamp.core.activity.kinds import WorkDone
 from tidelamp.core.beliefs.belief import Belief
 from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.beliefs.quantity import Quantity
+from tidelamp.core.engine.feature import Tick
 from tidelamp.core.features.agents.runs import Run, RunState
-from tidelamp.core.features.felt.feeling import Feeling
-from tidelamp.core.features.felt.felt import Felt, Pressure, posture_of, tightest_resource
-from tidelamp.core.features.felt.mood import PostureDays
+from tidelamp.core.features.agents.state import AgentsState
+from tidelamp.core.features.felt.feature import FeltFeature
+from tidelamp.core.features.felt.felt import Felt, posture_of, tightest_resource
+from tidelamp.core.features.felt.mood import add_posture, mood_of
 from tidelamp.core.times import DAY, HOUR, local_day
 
 QUANTITIES = declared(Quantity)
@@ -23,8 +27,19 @@ def agent(state, **details):
     return Run("claude-code", "Claude Code", "s", "orbit", RunState(state), NOW, **details)
 
 
+def felt_after(*memory_levels):
+    """The state after a reading each minute, and what was noticed on the way."""
+    noticed = []
+    feature = FeltFeature(SimpleNamespace(notice=noticed.append))
+    for minute, level in enumerate(memory_levels):
+        now = Moment(NOW, NOW, 0).after(60 * minute)
+        snapshot = SimpleNamespace(moment=now, beliefs=believing(memory=level), of=lambda _: AgentsState())
+        feature.update(Tick(snapshot, {}, False))
+    return feature.state, noticed
+
+
 def test_with_no_events_nothing_is_felt():
-    assert Feeling().feel(Moment(NOW, NOW, 0), believing(), [], {}) == Felt()
+    assert felt_after(None) == (Felt(), [])
 
 
 @pytest.mark.parametrize(
@@ -41,19 +56,13 @@ def test_pressure_names_the_tightest_resource(values, runs, pressure):
 
 
 def test_each_pressure_mark_is_noticed_once():
-    feeling = Feeling()
-    levels = (0.79, 0.81, 0.79, 0.81, 0.91, 0.89, 0.96, 0.5, 0.8)
-    noticed = [
-        event.text[16:20] for level in levels for event in feeling.notice_marks(Pressure(level, "memory"))
-    ]
-    assert noticed == ["0.80", "0.90", "0.95", "0.80"]
+    _, noticed = felt_after(0.79, 0.81, 0.79, 0.81, 0.91, 0.89, 0.96, 0.5, 0.8)
+    assert [event.text[16:20] for event in noticed] == ["0.80", "0.90", "0.95", "0.80"]
 
 
 def test_the_barometer_follows_a_slow_rise():
-    feeling, now = Feeling(), Moment(NOW, NOW, 0)
-    for minute in range(60):
-        feeling.follow_pressure(0.4 + minute * 0.002, now.after(60 * minute))
-    assert feeling.feel(now, believing(memory=0.52), [], {}).barometer == "rising"
+    felt, _ = felt_after(*(0.4 + minute * 0.002 for minute in range(61)))
+    assert felt.barometer == "rising"
 
 
 @pytest.mark.parametrize(
@@ -91,8 +100,8 @@ def test_the_atmosphere_follows_posture_unless_it_is_picked():
     ],
 )
 def test_mood_is_composed_over_days(days, posture, work, mood):
-    postures, times = PostureDays(), [NOW - n * DAY for n in range(days)]
+    postures, times = {}, [NOW - n * DAY for n in range(days)]
     for when in times:
-        postures.add(when, posture, HOUR)
-    assert postures.mood(NOW, {local_day(when): work for when in times}) == mood
-    assert postures.mood(NOW + 8 * DAY, {}) is None
+        add_posture(postures, when, posture, HOUR)
+    assert mood_of(postures, NOW, {local_day(when): work for when in times}) == mood
+    assert mood_of(postures, NOW + 8 * DAY, {}) is None
