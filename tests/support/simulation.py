@@ -18,7 +18,7 @@ from tidelamp.core.features.drain.feature import Drain
 from tidelamp.core.features.felt.felt import Felt
 from tidelamp.core.features.journal.state import JournalState
 from tidelamp.core.features.machine.feature import Machine
-from tidelamp.core.features.pause.feature import PauseState
+from tidelamp.core.features.pause.pause import Pause
 from tidelamp.tray_app.service.controls import Controls
 
 
@@ -38,7 +38,7 @@ class Seen:
         self.workspace = snapshot.of(JournalState).active
         self.runs = snapshot.of(AgentsState).runs
         self.felt = snapshot.of(Felt)
-        self.paused_until = snapshot.of(PauseState).until
+        self.paused_until = snapshot.of(Pause).ends
 
 
 class Simulation:

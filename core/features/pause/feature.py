@@ -1,7 +1,6 @@
 """Pause, which holds back every notification but a critical battery's."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
 
 from ...beliefs.moment import Moment
 from ...engine.alerts import Quiet
@@ -15,12 +14,8 @@ from . import quiet_hours
 from .pause import PAUSE_KEY, Pause, load_pause, save_pause
 
 
-class PauseState(NamedTuple):
-    until: float | None = None
-
-
 def _paused(snapshot: Snapshot) -> str | None:
-    until = snapshot.of(PauseState).until
+    until = snapshot.of(Pause).ends
     return f"notifications are paused until {local_clock(until, snapshot.now)}" if until else None
 
 
@@ -29,12 +24,10 @@ class Pausing(Feature):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = PauseState()
-        self._pause = Pause()
+        self.state = self._pause = Pause()
 
     def update(self, tick: Tick) -> None:
-        self._pause = self._pause.at(tick.snapshot.moment)
-        self.state = PauseState(self._pause.ends or None)
+        self.state = self._pause = self._pause.at(tick.snapshot.moment)
 
     def seconds_until_due(self, now: Moment) -> float | None:
         return self._pause.left + 0.1 if self._pause.ends else None
@@ -51,20 +44,17 @@ class Pausing(Feature):
             self._pause = load_pause(store, now)
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        if until := snapshot.of(PauseState).until:
+        if until := snapshot.of(Pause).ends:
             ends = f"paused until {local_clock(until, snapshot.now)}"
-            said, resume = (
-                f"Notifications are {ends}",
-                Item("pause", "Resume notifications", Action("pause", "0")),
-            )
+            said = f"Notifications are {ends}"
             yield MenuRow(NOTICES + 90, Item("paused", said), under=SETTINGS, remark=ends, tooltip=said)
-            yield MenuRow(NOTICES + 91, resume, under=SETTINGS)
+            switch = Item("pause", "Resume notifications", Action("pause", "0"))
         else:
-            pause = Item("pause", "Pause notifications for an hour", Action("pause", "60"))
-            yield MenuRow(NOTICES + 91, pause, under=SETTINGS)
+            switch = Item("pause", "Pause notifications for an hour", Action("pause", "60"))
+        yield MenuRow(NOTICES + 91, switch, under=SETTINGS)
 
     def json(self, snapshot: Snapshot) -> Json:
-        return {"paused_until": iso_or_none(snapshot.of(PauseState).until)}
+        return {"paused_until": iso_or_none(snapshot.of(Pause).ends)}
 
     def _begin(self, minutes: str, now: Moment) -> None:
         self._pause = Pause.begun(float(minutes) * MINUTE, now)

@@ -39,10 +39,10 @@ class Pause(NamedTuple):
         return Pause(self.until, left, exact, now) if left > 0 else Pause()
 
     @property
-    def ends(self) -> float:
-        """By the calendar as it stood at the last count; 0 if nothing is held back."""
+    def ends(self) -> float | None:
+        """By the calendar as it stood at the last count; `None` if nothing is held back."""
         if self.counted is None or not (self.exact or self.counted.wall < self.until):
-            return 0.0
+            return None
         end = self.counted.wall + self.left
         return self.until if abs(end - self.until) <= _SLACK_SECONDS else end // 1
 
