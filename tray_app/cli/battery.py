@@ -5,16 +5,16 @@ import json
 import os
 import sys
 from collections.abc import Callable, Generator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.features.battery.forecast import Forecast, Forecaster
-from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs, has_little_history, import_log
+from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs, import_log
 from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
-from ...core.store.database import Store, StoreError
+from ...core.store.database import Store
 from ...core.text import count_of, one_line
 from ...core.times import iso_utc
 from . import battery_until
@@ -70,16 +70,8 @@ def _show(folders: Folders, *, as_json: bool) -> None:
         print_json(report.data["battery"])
         return
     print("\n".join(report.labels("battery")) or "No battery")
-    _offer_upower(folders)
-
-
-def _offer_upower(folders: Folders) -> None:
-    if find_upower_logs():
-        with suppress(StoreError), Store(folders.database, patience_seconds=0) as store:
-            if has_little_history(store):
-                tell(
-                    "UPower has this battery's history. To forecast from it: tidelamp battery import --upower"
-                )
+    if any(row.key == "upower" for item in report.menu for row in item.children):
+        tell("UPower has this battery's history. To forecast from it: tidelamp battery import --upower")
 
 
 def _upower_logs() -> list[Path]:
