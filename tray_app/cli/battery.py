@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 from ...core.errors import InputError
@@ -22,7 +21,6 @@ from .output import print_json, tell, warn
 from .parser import examples
 
 _LONG_FILE_BYTES = 1_000_000
-_ROWS_PER_WRITE = 1000
 _FILE_HELP = "CSV with a time and a percent in each row, or a log of UPower, battery-stats or batlog"
 
 
@@ -106,22 +104,18 @@ def _replay(path: Path, *, in_full: bool) -> None:
     forecaster = Forecaster()
     damaged = first_damaged_line = 0
     with _progress_bar(path, wanted=not sys.stdout.isatty()) as progress:
-        rows = read_log(path, progress)
-        while batch := list(islice(rows, _ROWS_PER_WRITE)):
-            lines: list[str] = []
-            for line, when, sample in batch:
-                lines.append(_json_line(when, forecaster.observe(sample) if sample else Forecast(), in_full))
-                if sample is None:
-                    damaged += 1
-                    first_damaged_line = first_damaged_line or line
-            print("\n".join(lines))
+        for line, when, sample, _ in read_log(path, progress):
+            sys.stdout.write(_json_line(when, forecaster.observe(sample) if sample else Forecast(), in_full))
+            if sample is None:
+                damaged += 1
+                first_damaged_line = first_damaged_line or line
     if damaged:
         warn(f"{count_of(damaged, 'damaged row')} skipped, the first on line {first_damaged_line}")
 
 
 def _json_line(when: float | None, forecast: Forecast, in_full: bool) -> str:
     figures = forecast._asdict() if in_full else {"minutes_left": forecast.minutes_left}
-    return json.dumps({"time": None if when is None else iso_utc(when), **figures})
+    return json.dumps({"time": None if when is None else iso_utc(when), **figures}) + "\n"
 
 
 @contextmanager

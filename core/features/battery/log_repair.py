@@ -20,41 +20,36 @@ class LogRow(NamedTuple):
     line: int
     time: float | None
     sample: Sample | None  # None if the row is damaged
+    claim: Claim | None = None  # with one, the sample's state is still to be found
 
 
-ClaimedRow = tuple[LogRow, Claim | None]  # with a claim, the sample's state is still to be found
-
-
-def without_blanks(rows: Iterable[ClaimedRow]) -> Iterator[ClaimedRow]:
+def without_blanks(rows: Iterable[LogRow]) -> Iterator[LogRow]:
     """Loggers write 0% when they have no reading, beside any state. Such a row counts as damaged."""
     before: Sample | None = None
-    held: list[ClaimedRow] = []
-    for entry in rows:
-        sample = entry[0].sample
-        if sample and sample.percent:
-            if held:
-                yield from _judged(before, held, sample)
-                held = []
-            before = sample
-            yield entry
-        elif sample or held:
-            held.append(entry)
+    held: list[LogRow] = []
+    for row in rows:
+        if row.sample and row.sample.percent:
+            yield from _judged(before, held, row.sample)
+            yield row
+            before, held = row.sample, []
+        elif row.sample or held:
+            held.append(row)
             if len(held) == _MOST_HELD_ROWS:
                 yield from _judged(before, held, None)
                 held = []
         else:
-            yield entry
+            yield row
     yield from _judged(before, held, None)
 
 
-def _judged(before: Sample | None, held: list[ClaimedRow], after: Sample | None) -> list[ClaimedRow]:
-    zeros = [row.sample for row, _ in held if row.sample]
+def _judged(before: Sample | None, held: list[LogRow], after: Sample | None) -> list[LogRow]:
+    zeros = [row.sample for row in held if row.sample]
     is_blank = bool(zeros) and (
         _is_out_of_reach(before, zeros[0])
         or _is_out_of_reach(after, zeros[-1])
         or bool(before and after and min(before.percent, after.percent) > _FAR_FROM_EMPTY)
     )
-    return [(row._replace(sample=None), None) for row, _ in held] if is_blank else held
+    return [LogRow(row.line, row.time, None) for row in held] if is_blank else held
 
 
 def _is_out_of_reach(other: Sample | None, zero: Sample) -> bool:
@@ -62,21 +57,21 @@ def _is_out_of_reach(other: Sample | None, zero: Sample) -> bool:
     return other is not None and other.percent > BLANK_FROM_PERCENT + _FASTEST_POINTS_PER_MINUTE * minutes
 
 
-def with_states(rows: Iterable[ClaimedRow]) -> Iterator[LogRow]:
+def with_states(rows: Iterable[LogRow]) -> Iterator[LogRow]:
     """The first rows wait until the charge has moved, or has stood still for long enough."""
     movement = _Movement()
-    held: list[ClaimedRow] = []
-    for row, claim in rows:
-        if claim is None and not held:
+    held: list[LogRow] = []
+    for row in rows:
+        if row.claim is None and not held:
             yield row
             continue
         if row.sample:
-            movement.follow(row.sample, claim)
-        held.append((row, claim))
+            movement.follow(row.sample, row.claim)
+        held.append(row)
         if movement.state is not State.UNKNOWN or len(held) == _MOST_HELD_ROWS:
-            yield from (_stated(*entry, movement.state) for entry in held)
+            yield from (_stated(each, movement.state) for each in held)
             held = []
-    yield from (_stated(*entry, movement.state) for entry in held)
+    yield from (_stated(each, movement.state) for each in held)
 
 
 class _Movement:
@@ -99,10 +94,10 @@ class _Movement:
             self.state = State.HOLDING
 
 
-def _stated(row: LogRow, claim: Claim | None, moved: State) -> LogRow:
-    if claim is None or row.sample is None:
+def _stated(row: LogRow, moved: State) -> LogRow:
+    if row.claim is None or row.sample is None:
         return row
-    match claim:
+    match row.claim:
         case Claim.UNPLUGGED:
             state = State.DISCHARGING
         case Claim.CHARGING:

@@ -13,7 +13,7 @@ from ...text_input import as_text, open_within
 from . import batlog, plausible
 from .log_cells import parse_claim, parse_number, parse_state, parse_time, shows_day_first
 from .log_columns import Layout, find_layout, split
-from .log_repair import ClaimedRow, LogRow, with_states, without_blanks
+from .log_repair import LogRow, with_states, without_blanks
 from .reading import State
 from .sample import Sample
 
@@ -53,31 +53,28 @@ class _Log:
         self._layout = self._find_layout()
         self._day_first: bool | None = None
 
-    def rows(self, progress: Progress | None) -> Iterator[ClaimedRow]:
+    def rows(self, progress: Progress | None) -> Iterator[LogRow]:
         for count, (line, cells) in enumerate(self._table(), 1):
-            time_cell, percent_cell, state_cell, watts, full_wh, health = cells
-            time = parse_time(time_cell, self._is_day_first)
-            percent, state = _percent(percent_cell), parse_state(state_cell)
-            claim = None if state else parse_claim(state_cell)
-            # "0.0 unknown" is what a logger writes when it has no reading.
-            if (
-                time is None
-                or percent is None
-                or not (state or claim)
-                or (state is State.UNKNOWN and not percent)
-            ):
-                yield LogRow(line, time, None), None
-            else:
-                details = (
-                    plausible.watts(parse_number(watts)),
-                    plausible.watt_hours(parse_number(full_wh)),
-                    plausible.health(parse_number(health), 100),
-                )
-                yield LogRow(line, time, Sample(time, percent, state or State.UNKNOWN, *details)), claim
+            yield self._row(line, cells)
             if progress and count % _PROGRESS_EVERY_ROWS == 0:
                 progress(self._file.tell(), self._size)
         if progress:
             progress(self._size, self._size)
+
+    def _row(self, line: int, cells: list[str]) -> LogRow:
+        time_cell, percent_cell, state_cell, watts, full_wh, health = cells
+        time = parse_time(time_cell, self._is_day_first)
+        percent, said = _percent(percent_cell), parse_state(state_cell) or parse_claim(state_cell)
+        # "0.0 unknown" is what a logger writes when it has no reading.
+        if time is None or percent is None or said is None or (said is State.UNKNOWN and not percent):
+            return LogRow(line, time, None)
+        state, claim = (said, None) if isinstance(said, State) else (State.UNKNOWN, said)
+        details = (
+            plausible.watts(parse_number(watts)),
+            plausible.watt_hours(parse_number(full_wh)),
+            plausible.health(parse_number(health), 100),
+        )
+        return LogRow(line, time, Sample(time, percent, state, *details), claim)
 
     def _lines(self) -> Iterator[str]:
         """From the top. Of an endless line only the start is kept."""
