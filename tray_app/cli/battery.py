@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.features.battery.forecast import Forecast, Forecaster
-from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs, import_log
+from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs
 from ...core.features.catalogue import require_settings
 from ...core.folders import Folders
 from ...core.store.database import Store
@@ -83,6 +83,7 @@ def _upower_logs() -> list[Path]:
 
 
 def _import(folders: Folders, paths: list[Path]) -> None:
+    from ...core.features.battery.logs import import_log
     from ..service.client import ring
 
     with Store(folders.database) as store:

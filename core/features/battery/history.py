@@ -2,12 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
-from ...errors import InputError
 from ...store.database import Store
 from ...times import HOUR
 from .curve import TOP_PERCENT
@@ -25,15 +22,8 @@ _DEEP_WITHIN_ROWS = 5000  # on battery: 300 hours, or 1,200 once thinned
 _DEEP_SECONDS = 4 * HOUR
 _DEEP_PERCENT = TOP_PERCENT - 10
 _LITTLE_HISTORY_ROWS = 100  # about one discharge
-_IMPORT_BATCH_ROWS = 20_000  # the tray must not find the store locked for long
 _FIELDS = "time, percent, state, watts, full_wh"
 _Row = tuple[int, float, str, float | None, float | None]
-
-
-class ImportResult(NamedTuple):
-    added: int
-    known: int  # the store already had a row for that second
-    damaged: int
 
 
 def worth_keeping(last_kept: Sample | None, sample: Sample) -> bool:
@@ -101,26 +91,6 @@ def has_little_history(store: Store) -> bool:
     """Too little time on battery to know the usual rate well."""
     enough = "SELECT 1 FROM battery_samples WHERE state = 'discharging' LIMIT 1 OFFSET ?"
     return not store.query(enough, (_LITTLE_HISTORY_ROWS,))
-
-
-def import_log(
-    store: Store, path: Path, progress: Callable[[int, int], object] | None = None
-) -> ImportResult:
-    """`progress` is given the bytes read and the bytes in all. An interrupted import can be run again."""
-    from .logs import read_log  # the tray never needs it
-
-    added = sound = damaged = 0
-    rows = read_log(path, progress)
-    while batch := list(islice(rows, _IMPORT_BATCH_ROWS)):
-        samples = [row.sample for row in batch if row.sample]
-        added += record_samples(store, samples)
-        sound += len(samples)
-        damaged += len(batch) - len(samples)
-    if not sound:
-        raise InputError(
-            f"{path} has no usable rows; each needs to be like 2026-03-02T09:41:07Z,62,discharging"
-        )
-    return ImportResult(added, sound - added, damaged)
 
 
 def find_upower_logs(folder: Path = UPOWER_FOLDER, supplies: str | None = None) -> list[Path]:

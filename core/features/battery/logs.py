@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import InputError, describe
+from ...store.database import Store
 from ...text import one_line
 from ...text_input import as_text, open_within
 from . import batlog, plausible
+from .history import record_samples
 from .log_cells import parse_claim, parse_number, parse_state, parse_time, shows_day_first
 from .log_columns import Layout, find_layout, split
 from .log_repair import LogRow, with_states, without_blanks
@@ -24,6 +26,7 @@ _HEADER_WITHIN_LINES = 50
 _HIGHEST_PERCENT = 110  # gauges overshoot a little; more is a slip of the hand
 _LONGEST_LINE = 10_000
 _PROGRESS_EVERY_ROWS = 2000
+_IMPORT_BATCH_ROWS = 20_000  # the tray must not find the store locked for long
 _GZIP_START = b"\x1f\x8b"
 _FORMATS = "it needs a header such as time,percent,state, or to come from UPower, battery-stats or batlog"
 
@@ -37,6 +40,22 @@ def read_log(path: Path, progress: Progress | None = None) -> Iterator[LogRow]:
             yield from with_states(without_blanks(_Log(path, file).rows(progress)))
     except OSError as error:
         raise InputError(f"cannot read the log {describe(error)}; check its name and permissions") from None
+
+
+def import_log(store: Store, path: Path, progress: Progress | None = None) -> tuple[int, int, int]:
+    """How many rows were added, already known, and damaged. An interrupted import can be run again."""
+    added = sound = damaged = 0
+    rows = read_log(path, progress)
+    while batch := list(islice(rows, _IMPORT_BATCH_ROWS)):
+        samples = [row.sample for row in batch if row.sample]
+        added += record_samples(store, samples)
+        sound += len(samples)
+        damaged += len(batch) - len(samples)
+    if not sound:
+        raise InputError(
+            f"{path} has no usable rows; each needs to be like 2026-03-02T09:41:07Z,62,discharging"
+        )
+    return added, sound - added, damaged
 
 
 class _Log:
