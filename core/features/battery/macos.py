@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections.abc import Callable
 
 from ...errors import TidelampError
 from ...programs.children import run_child
@@ -37,20 +36,16 @@ def _output_of(command: tuple[str, ...]) -> str:
 class MacBattery:
     """psutil keeps the charge and the plug current; the tools run only when their answer may have changed."""
 
-    def __init__(
-        self, output_of: Callable[[tuple[str, ...]], str] = _output_of, clock: Callable[[], float] = time.time
-    ) -> None:
-        self._output_of = output_of
-        self._clock = clock
+    def __init__(self) -> None:
         self._details: BatteryReading | None = None
         self._asked_at: float | None = None
         self._plugged: bool | None = None
 
     def correct(self, base: BatteryReading) -> BatteryReading:
-        now = self._clock()
+        now = time.time()
         plug_moved = self._asked_at is not None and base.plugged != self._plugged
         if plug_moved or self._asked_at is None or not 0 <= now - self._asked_at < _REFRESH_SECONDS:
-            self._details = self._from_registry() or parse_pmset(self._output_of(PMSET))
+            self._details = _from_registry() or parse_pmset(_output_of(PMSET))
             self._asked_at = None if plug_moved else now  # charging starts a moment after the plug goes in
             self._plugged = base.plugged
         if self._details is None:
@@ -59,17 +54,14 @@ class MacBattery:
             return self._details._replace(percent=base.percent)
         return self._details
 
-    def _from_registry(self) -> BatteryReading | None:
-        """Since macOS 27 the temperature is in an entry of its own."""
-        reading = parse_ioreg(text := self._output_of(IOREG))
-        if (
-            reading
-            and reading.present
-            and reading.temperature_celsius is None
-            and "AppleSmartBatteryPack" in text
-        ):
-            return parse_ioreg(text, self._output_of(IOREG_PACK))
-        return reading
+
+def _from_registry() -> BatteryReading | None:
+    """Since macOS 27 the temperature is in an entry of its own."""
+    reading = parse_ioreg(text := _output_of(IOREG))
+    lacks_temperature = reading and reading.present and reading.temperature_celsius is None
+    if lacks_temperature and "AppleSmartBatteryPack" in text:
+        return parse_ioreg(text, _output_of(IOREG_PACK))
+    return reading
 
 
 def parse_ioreg(text: str, pack_entry: str = "") -> BatteryReading | None:

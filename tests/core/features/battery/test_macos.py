@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from support.needs import need_shared
 from support.supplies import mismatches
+from tidelamp.core.features.battery import macos
 from tidelamp.core.features.battery.macos import IOREG, IOREG_PACK, MacBattery, parse_ioreg, parse_pmset
 from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
 
@@ -18,6 +20,16 @@ ON_BATTERY = {
     "Temperature": 3031,
     "BatteryData": {"Voltage": 1, "FullChargeCapacity": 4000, "DesignCapacity": 5000},
 }
+
+
+@pytest.fixture
+def mac(monkeypatch):
+    def battery(output_of, clock=lambda: 0):
+        monkeypatch.setattr(macos, "_output_of", output_of)
+        monkeypatch.setattr(macos, "time", SimpleNamespace(time=clock))
+        return MacBattery()
+
+    return battery
 
 
 def ioreg_text(keys):
@@ -38,14 +50,14 @@ def test_registry_entry():
     )
 
 
-def test_the_temperature_is_asked_of_the_pack_only_where_there_is_one():
+def test_the_temperature_is_asked_of_the_pack_only_where_there_is_one(mac):
     keys = {name: value for name, value in ON_BATTERY.items() if name != "Temperature"}
     child = "  +-o AppleSmartBatteryPack  <class AppleSmartBatteryPack, id 0x2>\n"
     pack = {"BatteryData": {"LifetimeData": {"AverageTemperature": 231}, "Temperature": 3125}}
     with_pack = {IOREG: ioreg_text(keys) + child, IOREG_PACK: ioreg_text(pack)}
-    assert MacBattery(with_pack.__getitem__).correct(BatteryReading()).temperature_celsius == 31.25
+    assert mac(with_pack.__getitem__).correct(BatteryReading()).temperature_celsius == 31.25
     without = {IOREG: ioreg_text(keys)}
-    assert MacBattery(without.__getitem__).correct(BatteryReading()).temperature_celsius is None
+    assert mac(without.__getitem__).correct(BatteryReading()).temperature_celsius is None
 
 
 @pytest.mark.parametrize(
@@ -71,20 +83,20 @@ def test_a_desktop_with_a_ups():
     assert reading.peripherals == (Peripheral("Back-UPS 700", 97, None, State.CHARGING),)
 
 
-def test_the_tools_run_once_a_minute_and_around_a_plug_change():
+def test_the_tools_run_once_a_minute_and_around_a_plug_change(mac):
     now, runs = 0, []
-    battery = MacBattery(lambda _: runs.append(now) or ioreg_text(ON_BATTERY), lambda: now)
+    battery = mac(lambda _: runs.append(now) or ioreg_text(ON_BATTERY), lambda: now)
     for now in range(0, 150, 15):
         reading = battery.correct(BatteryReading(True, 49, State.UNKNOWN, plugged=now >= 90))
     assert runs == [0, 60, 90, 105]
     assert (reading.percent, reading.health_percent) == (49, 80)
 
 
-def test_pmset_and_then_psutil_stand_in():
+def test_pmset_and_then_psutil_stand_in(mac):
     base = BatteryReading(True, 70, State.UNKNOWN, plugged=True)
     pmset = "Now drawing from 'AC Power'\n -InternalBattery-0\t70%; AC attached; not charging\n"
-    assert MacBattery(lambda command: "" if command == IOREG else pmset).correct(base).state is State.HOLDING
-    assert MacBattery(lambda _: "").correct(base) == base
+    assert mac(lambda command: "" if command == IOREG else pmset).correct(base).state is State.HOLDING
+    assert mac(lambda _: "").correct(base) == base
 
 
 @given(st.text(), st.dictionaries(st.sampled_from([*ON_BATTERY, "DesignCapacity"]), st.integers()))
