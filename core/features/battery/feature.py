@@ -48,9 +48,8 @@ def _import_upower(_: Click) -> str:
 
 
 def _show_details(click: Click) -> None:
-    click.desktop.show_text(
-        "Battery", "\n".join(row.label for row in view.details(click.snapshot) if not row.action)
-    )
+    facts = (row.label for row in view.facts(click.snapshot) if not row.action)
+    click.desktop.show_text("Battery", "\n".join((view.headline(click.snapshot), *facts)))
 
 
 class Battery(Feature):

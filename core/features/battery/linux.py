@@ -111,22 +111,16 @@ def _current(battery: Supply) -> float:
 
 
 def _plugged(adapters: list[Supply], packs: list[Pack]) -> bool | None:
-    mains: list[bool] = []
-    ports: list[bool] = []
-    mains_unreadable = False
-    for adapter in adapters:
-        online = adapter.number("online")
-        if online is not None:
-            (mains if adapter.kind == "mains" else ports).append(online > 0)
-        elif adapter.kind == "mains":
-            mains_unreadable = True
-    if any(mains):
+    mains = [adapter.number("online") for adapter in adapters if adapter.kind == "mains"]
+    online = {adapter.kind for adapter in adapters if (adapter.number("online") or 0) > 0}
+    if "mains" in online:
         return True
-    if any(ports):
+    if online:
         # A USB-C port can stay "online" after unplugging. Mains and a pack together outvote it.
-        return not (mains and any(pack.state is State.DISCHARGING for pack in packs))
+        mains_is_off = any(each is not None for each in mains)
+        return not (mains_is_off and any(pack.state is State.DISCHARGING for pack in packs))
     # Idle ports prove nothing: the machine may have a barrel plug that is not listed.
-    return False if mains and not mains_unreadable else None
+    return False if mains and None not in mains else None
 
 
 def _pack(supply: Supply, adapters: list[Supply], folder: str) -> Pack:

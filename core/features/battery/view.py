@@ -12,7 +12,6 @@ from .reading import BatteryReading, Pack, Peripheral, State
 from .state import BatteryState
 from .steady import SteadyForecast, rounded_time
 
-_WEAK = "plugged in, but draining"
 _NO_FACTS = "The battery reports nothing more"
 _NO_BATTERY = "The icon's level shows how alive your workspace is"
 
@@ -43,19 +42,13 @@ def brief(snapshot: Snapshot) -> str | None:
         return f"{charge} critical"
     if battery.state is State.CHARGING:
         return f"{charge} charging"
-    if battery.draining_on_purpose:
-        return f"{charge} {_on_purpose(battery)}"
-    if battery.plugged and battery.state is State.DISCHARGING:
-        return f"{charge} {_WEAK}"
+    if despite_mains := _draining_on_mains(battery):
+        return f"{charge} {despite_mains}"
     return (
         charge
         if minutes_left is None
         else "{} {}:{:02d} left".format(charge, *divmod(round(minutes_left), 60))
     )
-
-
-def details(snapshot: Snapshot) -> list[Item]:
-    return [Item("now", headline(snapshot)), *facts(snapshot)]
 
 
 def facts(snapshot: Snapshot) -> list[Item]:
@@ -101,10 +94,8 @@ def as_json(snapshot: Snapshot) -> Json:
 def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
     steady, now = snapshot.of(BatteryState).steady, snapshot.now
     lasts = "" if steady.empty_at is None else f"lasts until about {local_clock(steady.empty_at, now)}"
-    if battery.draining_on_purpose:
-        return [_on_purpose(battery), lasts]
-    if battery.state is State.DISCHARGING and battery.plugged:
-        return [_WEAK, lasts]
+    if despite_mains := _draining_on_mains(battery):
+        return [despite_mains, lasts]
     if battery.state is State.DISCHARGING:
         return [lasts or "on battery, no forecast yet"]
     if battery.state is State.CHARGING:
@@ -116,8 +107,10 @@ def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
     return ["full" if battery.state is State.FULL else "plugged in, holding"]
 
 
-def _on_purpose(battery: BatteryReading) -> str:
-    return "plugged in, draining " + ("to its limit" if battery.is_kept_at_limit else "on purpose")
+def _draining_on_mains(battery: BatteryReading) -> str | None:
+    if battery.draining_on_purpose:
+        return "plugged in, draining " + ("to its limit" if battery.is_kept_at_limit else "on purpose")
+    return "plugged in, but draining" if battery.plugged and battery.state is State.DISCHARGING else None
 
 
 def _drain_in_words(steady: SteadyForecast) -> str:

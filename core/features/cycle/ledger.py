@@ -22,16 +22,12 @@ def append_group(store: Store, time: float, source: str, cycle_hex: str, trits: 
 
 def prune_ledger(store: Store, before: float, now: float = math.inf) -> None:
     """Only whole groups go, as their rows share one time. One written after a recent group stays."""
-    first_recent = "SELECT min(logical_clock) FROM intake_log WHERE time BETWEEN :before AND :now"
-    with store.transaction() as connection:
-        connection.execute(
-            f"DELETE FROM intake_log WHERE time < :before AND coalesce(group_id < ({first_recent}), TRUE)",
-            {"before": before, "now": now},
-        )
+    first_recent = "SELECT min(logical_clock) FROM intake_log WHERE time BETWEEN ? AND ?"
+    delete = f"DELETE FROM intake_log WHERE time < ? AND coalesce(group_id < ({first_recent}), TRUE)"
+    store.query(delete, (before, before, now))
 
 
 def trim_ledger(store: Store, most_rows: int) -> None:
     """Keep the groups that were written last, whatever their dates."""
     newest_spare = "SELECT group_id FROM intake_log ORDER BY logical_clock DESC LIMIT 1 OFFSET ?"
-    with store.transaction() as connection:
-        connection.execute(f"DELETE FROM intake_log WHERE group_id <= ({newest_spare})", (most_rows,))
+    store.query(f"DELETE FROM intake_log WHERE group_id <= ({newest_spare})", (most_rows,))
