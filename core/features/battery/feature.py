@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, cast
 
 from ...beliefs.evidence import Health
@@ -65,6 +65,7 @@ class Battery(Feature):
         self.state = self._known = BatteryState()
         self._forecaster = Forecaster()
         self._kept: deque[Sample] = deque(maxlen=100)  # the latest, which may not be written yet
+        self._little_history = False
 
     def read(self) -> BatteryReading:
         return read_battery()
@@ -108,9 +109,7 @@ class Battery(Feature):
     def load(self, store: Store, now: float) -> None:
         """A log may have been imported."""
         self._forecaster = load_forecaster(store, now, self._kept)
-        self._known = self._known._replace(
-            offers_upower=has_little_history(store) and bool(find_upower_logs())
-        )
+        self._little_history = has_little_history(store)
 
     def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
         battery = view.shown_reading(snapshot) or BatteryReading()
@@ -141,6 +140,11 @@ class Battery(Feature):
             problem = unreadable if battery["percent"] is None else None
             yield ok_unless(problem, "Battery", f"read from {battery['source']}")
 
+    @cached_property
+    def _upower_has_logs(self) -> bool:
+        """Asked once, and only after a reading: a driver that hangs must not stop the tick."""
+        return bool(find_upower_logs())
+
     def _take(self, reading: BatteryReading, now: float) -> None:
         sample, episodes = Sample.from_reading(reading, now), self._known.episodes
         forecast = self._forecaster.observe(sample) if sample else Forecast()
@@ -151,9 +155,9 @@ class Battery(Feature):
             if worth_keeping(self._kept[-1] if self._kept else None, sample):
                 self._kept.append(sample)
                 self.context.storage.write_later(partial(record_samples, samples=[sample]))
-        steady = self._known.steady.after(forecast, now)
-        self._known = self._known._replace(
-            reading=reading, forecast=forecast, steady=steady, episodes=episodes
+        offers_upower = reading.present and self._little_history and self._upower_has_logs
+        self._known = BatteryState(
+            reading, forecast, self._known.steady.after(forecast, now), episodes, offers_upower
         )
 
 

@@ -9,6 +9,7 @@ from support.needs import linux_only, missing, need_programs, need_shared, posix
 from support.supplies import mismatches, write_supplies
 from support.user import SCRIPTS
 from tidelamp.core.features.battery import feature
+from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.tray_app.cli import battery
 from tidelamp.tray_app.cli.main import run_command
 
@@ -91,6 +92,7 @@ def test_bad_input_takes_one_line(user, arguments):
 
 
 def test_upowers_history_is_offered_until_it_is_imported(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(feature, "read_battery", lambda: BatteryReading(True, 62, State.DISCHARGING))
     for module in (battery, feature):
         monkeypatch.setattr(module, "find_upower_logs", lambda: [write_log(tmp_path / "log.dat", 160)])
     run_command(["battery"])
