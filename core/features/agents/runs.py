@@ -11,7 +11,7 @@ from ...store.database import DAMAGE, Store
 from ...times import DAY, HOUR
 from ..cycle.trits import shannon_entropy
 from .catalogue import agent_title
-from .sessions import FIRST_FIELDS, Session, SessionKey, revived, state_at
+from .sessions import FIRST_FIELDS, LATER_FIELDS, Session, SessionKey, revived, state_at
 from .sessions import RunState as RunState
 
 MAX_RUNS = 40
@@ -96,9 +96,11 @@ class Runs:
     def save(self, store: Store, now: float) -> None:
         kept = [session for session in self.sessions.values() if not has_expired(session, now)]
         nearest = sorted(kept, key=lambda session: -abs(now - session.last_heard))[-MAX_RUNS:]
-        split, later = len(FIRST_FIELDS), Session._fields[len(FIRST_FIELDS) :]
-        store.save_state(_STATE_KEY, [dict(zip(FIRST_FIELDS, each, strict=False)) for each in nearest])
-        rest = {_version(each._asdict()): dict(zip(later, each[split:], strict=True)) for each in nearest}
+        first, rest = list[dict[str, object]](), dict[str, object]()
+        for session in nearest:
+            first.append(saved := {name: getattr(session, name) for name in FIRST_FIELDS})
+            rest[_version(saved)] = {name: getattr(session, name) for name in LATER_FIELDS}
+        store.save_state(_STATE_KEY, first)
         store.save_state(_REST_KEY, rest)
 
 

@@ -29,18 +29,20 @@ class ToolCall(NamedTuple):
     began: float
 
 
-class Session(NamedTuple):
+class Session:
+    """Only `intake` changes one, between loading and saving it."""
+
     agent: str
     id: str
-    project: str
-    state: RunState  # of the main turn and its subagents together
+    project: str = ""
+    state: RunState = RunState.IDLE  # of the main turn and its subagents together
     since: float
     last_event: float
     last_heard: float  # the status line counts here, but not as an event
     open_calls: tuple[ToolCall, ...] = ()
     given_up: tuple[str, ...] = ()  # ids of calls whose end was inferred
     recent_calls: tuple[tuple[str, bool], ...] = ()  # the tool, and whether it failed
-    question: ToolCall | None = None  # the first of `questions`
+    question: ToolCall | None = None  # the first of `questions`, once an event has been taken in
     last_asked: float = 0
     recovering: bool = False  # no call has succeeded since an interrupt
     context_used: float | None = None
@@ -64,12 +66,17 @@ class Session(NamedTuple):
     trace_file: str = ""
     has_trace: bool = False  # that file was there
 
+    def __init__(self, agent: str, id: str, time: float) -> None:
+        self.agent, self.id = agent, id
+        self.since = self.last_event = self.last_heard = time
+
     @property
     def key(self) -> SessionKey:
         return self.agent, self.id
 
 
-FIRST_FIELDS = Session._fields[: Session._fields.index("turn")]
+_FIELDS = tuple(Session.__annotations__)
+FIRST_FIELDS, LATER_FIELDS = _FIELDS[: _FIELDS.index("turn")], _FIELDS[_FIELDS.index("turn") :]
 
 
 def state_at(session: Session, now: float, *, alive: bool, unseen: bool = False) -> tuple[RunState, float]:
@@ -99,20 +106,16 @@ def state_at(session: Session, now: float, *, alive: bool, unseen: bool = False)
 
 def revived(first: dict[str, Any], rest: dict[str, Any]) -> Session:
     """From JSON. `rest` is empty for one that the first release saved."""
-    session = Session(**first, **rest)
-    state, question = RunState(session.state), ToolCall(*session.question) if session.question else None
-    session = session._replace(
-        state=state,
-        open_calls=tuple(ToolCall(*call) for call in session.open_calls),
-        given_up=tuple(session.given_up),
-        recent_calls=tuple((tool, failed) for tool, failed in session.recent_calls),
-        question=question,
-        turn=RunState(session.turn),
-        questions=tuple(ToolCall(*call) for call in session.questions),
-        subagents=tuple(session.subagents),
-    )
-    if rest:
-        return session
-    if question:
-        return session._replace(turn=RunState.WORKING, turn_began=session.since, questions=(question,))
-    return session._replace(turn=state, turn_began=session.since)
+    session = Session(first["agent"], first["id"], first["last_event"])
+    vars(session).update(first, **rest)
+    session.state, session.turn = RunState(session.state), RunState(session.turn)
+    session.open_calls = tuple(ToolCall(*call) for call in session.open_calls)
+    session.recent_calls = tuple((tool, failed) for tool, failed in session.recent_calls)
+    session.question = ToolCall(*session.question) if session.question else None
+    session.questions = tuple(ToolCall(*call) for call in session.questions)
+    session.given_up, session.subagents = tuple(session.given_up), tuple(session.subagents)
+    if not rest:
+        session.turn, session.turn_began = session.state, session.since
+        if session.question:
+            session.turn, session.questions = RunState.WORKING, (session.question,)
+    return session

@@ -2,7 +2,7 @@
 
 from ....activity import line_names
 from ..runs import Runs
-from ..sessions import RunState, Session
+from ..sessions import Session
 from ..spool_entries import AgentEvent, BackgroundList, RunDetails, Usage
 from .turns import SessionStep, TrackedActivity
 
@@ -10,12 +10,9 @@ STATUS_LINE_LAG_SECONDS = 3
 
 
 def apply_usage(runs: Runs, usage: Usage) -> list[TrackedActivity]:
-    session = runs.sessions[usage.agent, usage.session] = _session_of(runs, usage)._replace(
-        context_used=usage.context_used,
-        rate_limit_used=usage.rate_limit_used,
-        rate_limit_resets=usage.rate_limit_resets,
-        usage_at=usage.time,
-    )
+    session = _session_of(runs, usage)
+    session.usage_at, session.context_used = usage.time, usage.context_used
+    session.rate_limit_used, session.rate_limit_resets = usage.rate_limit_used, usage.rate_limit_resets
     # No hook reports an answer, but Claude Code's status line is silent while a question is on screen.
     question = None if session.has_trace else session.question
     asked_about = question and any(call.tool == question.tool for call in session.open_calls)
@@ -26,27 +23,25 @@ def apply_usage(runs: Runs, usage: Usage) -> list[TrackedActivity]:
 
 def apply_details(runs: Runs, details: RunDetails) -> None:
     session = _session_of(runs, details)
-    given = {name: value for name, value in details._asdict().items() if name in RunDetails._fields[3:]}
-    if not details.pid:
-        given |= {"pid": session.pid, "start_ticks": session.start_ticks}
-    if not details.trace_file:
-        given |= {"trace_file": session.trace_file, "has_trace": session.has_trace}
-    if not details.folder:
-        given |= {"folder": session.folder, "repository": session.repository, "branch": session.branch}
-    runs.sessions[session.key] = session._replace(**given)
+    if details.pid:
+        session.pid, session.start_ticks = details.pid, details.start_ticks
+    if details.trace_file:
+        session.trace_file, session.has_trace = details.trace_file, details.has_trace
+    if details.folder:
+        session.folder, session.repository, session.branch = (
+            details.folder,
+            details.repository,
+            details.branch,
+        )
 
 
 def apply_background(runs: Runs, background: BackgroundList) -> list[TrackedActivity]:
     """The list is whole, so any other subagent has ended."""
     session = _session_of(runs, background)
-    runs.sessions[session.key] = session._replace(subagents=background.subagents)
-    others = {call.subagent for call in (*session.open_calls, *session.questions)} - {
-        "",
-        *background.subagents,
-    }
-    ends = (
-        AgentEvent(*background[:3], "", line_names.SUBAGENT_ENDED, subagent=each) for each in sorted(others)
-    )
+    session.subagents = background.subagents
+    known = {call.subagent for call in (*session.open_calls, *session.questions) if call.subagent}
+    ended = AgentEvent(*background[:3], "", line_names.SUBAGENT_ENDED)
+    ends = (ended._replace(subagent=each) for each in sorted(known.difference(session.subagents)))
     return [tracked for end in ends for tracked in apply_event(runs, end)]
 
 
@@ -56,18 +51,17 @@ def apply_event(runs: Runs, event: AgentEvent) -> list[TrackedActivity]:
         return []  # it has ended meanwhile
     step = SessionStep(_session_of(runs, event), event)
     step.take()
-    runs.sessions[key] = step.session
     if event.what == line_names.SESSION_ENDED and not event.subagent:
         del runs.sessions[key]
     return step.tracked
 
 
 def _session_of(runs: Runs, entry: AgentEvent | Usage | RunDetails | BackgroundList) -> Session:
-    time, project = entry.time, entry.project if isinstance(entry, AgentEvent | Usage) else ""
-    known = runs.sessions.get((entry.agent, entry.session))
-    if known is None:
-        return Session(entry.agent, entry.session, project, RunState.IDLE, time, time, time)
-    if isinstance(entry, AgentEvent) and entry.subagent and known.project:
-        project = ""
-    heard = max(time, known.last_heard) if isinstance(entry, Usage) and not project else time
-    return known._replace(project=project or known.project, last_heard=heard)
+    """It is begun if it is new, and counts as heard from."""
+    key, project = (entry.agent, entry.session), getattr(entry, "project", "")
+    session = runs.sessions.setdefault(key, Session(*key, entry.time))
+    if not (isinstance(entry, AgentEvent) and entry.subagent and session.project):
+        session.project = project or session.project
+    is_from_trace = isinstance(entry, Usage) and not project  # which may be older than the last hook
+    session.last_heard = max(entry.time, session.last_heard) if is_from_trace else entry.time
+    return session

@@ -1,6 +1,7 @@
 """One event's effect on a session: its turn, calls, questions and subagents."""
 
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ....activity import line_names
@@ -66,7 +67,7 @@ class SessionStep:
                     return
                 self._set_turn(RunState.IDLE)
             case line_names.PROCESS_LOST:
-                self.session = session._replace(pid=None, start_ticks="", trace_file="", has_trace=False)
+                session.pid, session.start_ticks, session.trace_file, session.has_trace = None, "", "", False
                 return
             case line_names.CALL_BEGAN:
                 self._begin_call()
@@ -79,7 +80,7 @@ class SessionStep:
             case line_names.SUBAGENT_BEGAN:
                 if self._event.subagent and not self._is_delegating():
                     subagents = dict.fromkeys((*session.subagents, self._event.subagent))
-                    self.session = session._replace(subagents=tuple(subagents)[-MAX_OPEN_CALLS:])
+                    session.subagents = tuple(subagents)[-MAX_OPEN_CALLS:]
             case _ if self._event.subagent:
                 if what in _SUBAGENT_ENDINGS:
                     self._end_subagents(_SUBAGENT_ENDINGS[what], self._is_own)
@@ -92,12 +93,11 @@ class SessionStep:
             case line_names.PROMPTED:
                 # A turn that ends well says so first.
                 self._end_turn(Outcome.INTERRUPTED, RunState.IDLE)
-                self.session = self.session._replace(recent_calls=())
+                self.session.recent_calls = ()
                 self._set_turn(RunState.WORKING)
             case line_names.TURN_ENDED:
                 self._end_turn(Outcome.FAILED, RunState.WAITING)
-                failed = self._event.tool == line_names.ERROR
-                self.session = self.session._replace(failed=failed, turn_ended=None)
+                self.session.failed, self.session.turn_ended = self._event.tool == line_names.ERROR, None
             case line_names.TURN_INTERRUPTED:
                 self._interrupt_turn()
             case line_names.ALL_STOPPED:
@@ -116,8 +116,7 @@ class SessionStep:
         # A call that begins again was approved.
         if not (self._call.id and self._open(self._call)):
             self._give_up_edits(begun_before=self._event.time - EDIT_SECONDS)
-            calls = (*self.session.open_calls, self._call)
-            self.session = self.session._replace(open_calls=calls[-MAX_OPEN_CALLS:])
+            self.session.open_calls = (*self.session.open_calls, self._call)[-MAX_OPEN_CALLS:]
         # The next call is all that follows a refusal, while a question's own call ends with its answer.
         self._drop_questions(lambda each: self._is_own(each) and not (_asks(each) and self._open(each)))
         self._carry_on()
@@ -144,7 +143,7 @@ class SessionStep:
     def _ask(self) -> None:
         session, call = self.session, self._call
         if self._event.what == line_names.ASKED:
-            self.session = session._replace(last_asked=self._event.time)
+            session.last_asked = self._event.time
         elif session.questions or (
             not call.tool and 0 <= self._event.time - session.last_asked < LATE_NOTICE_SECONDS
         ):
@@ -163,7 +162,7 @@ class SessionStep:
         if not self.session.open_calls and self.session.state is not RunState.INTERRUPTED:
             self._triad = INTERRUPTED_TRIAD
         self._end_turn(Outcome.INTERRUPTED, RunState.INTERRUPTED)
-        self.session = self.session._replace(recovering=True)
+        self.session.recovering = True
 
     def _rest_at_prompt(self) -> None:
         """It also comes a minute after a turn that is known to have ended, and is then no news."""
@@ -180,8 +179,8 @@ class SessionStep:
     def _set_turn(self, state: RunState) -> None:
         session = self.session
         if not session.turn_began or (state is RunState.WORKING and session.turn is not state):
-            session = session._replace(turn_began=self._event.time)
-        self.session = session._replace(turn=state, failed=False)
+            session.turn_began = self._event.time
+        session.turn, session.failed = state, False
 
     def _end_turn(self, outcome: Outcome, state: RunState) -> None:
         """A subagent in the foreground ends with the call that waits for it."""
@@ -198,17 +197,16 @@ class SessionStep:
         self._give_up(outcome, applies)
         self._drop_questions(applies)
         left = (each for each in self.session.subagents if not applies(self._call._replace(subagent=each)))
-        self.session = self.session._replace(subagents=tuple(left))
+        self.session.subagents = tuple(left)
 
     def _add_question(self, call: ToolCall) -> None:
         questions = self.session.questions
         if not any(each[:3] == call[:3] for each in questions):
             named = (each for each in questions if each.tool)
-            self.session = self.session._replace(questions=(*named, call)[-MAX_OPEN_CALLS:])
+            self.session.questions = (*named, call)[-MAX_OPEN_CALLS:]
 
     def _drop_questions(self, applies: Callable[[ToolCall], object]) -> None:
-        left = tuple(each for each in self.session.questions if not applies(each))
-        self.session = self.session._replace(questions=left)
+        self.session.questions = tuple(filterfalse(applies, self.session.questions))
 
     def _open(self, call: ToolCall) -> ToolCall | None:
         return next((each for each in self.session.open_calls if each[:3] == call[:3]), None)
@@ -232,18 +230,16 @@ class SessionStep:
         for call in filter(applies, self.session.open_calls):
             self._close(call, outcome)
             if call.id:
-                given_up = (*self.session.given_up, call.id)
-                self.session = self.session._replace(given_up=given_up[-MAX_OPEN_CALLS:])
+                self.session.given_up = (*self.session.given_up, call.id)[-MAX_OPEN_CALLS:]
 
     def _close(self, call: ToolCall, outcome: Outcome) -> None:
         session = self.session
         activity = self._activity(Kind.TOOL, call.tool)._replace(outcome=outcome, work=work_of(call.tool))
         self.tracked.append(TrackedActivity(activity, triad_for(outcome, recovering=session.recovering)))
-        self.session = session._replace(
-            open_calls=tuple(other for other in session.open_calls if other is not call),
-            recent_calls=(*session.recent_calls, (call.tool, outcome is Outcome.FAILED))[-STUCK_WINDOW:],
-            recovering=session.recovering if outcome is Outcome.FAILED else outcome is Outcome.INTERRUPTED,
-        )
+        session.open_calls = tuple(other for other in session.open_calls if other is not call)
+        session.recent_calls = (*session.recent_calls, (call.tool, outcome is Outcome.FAILED))[-STUCK_WINDOW:]
+        if outcome is not Outcome.FAILED:
+            session.recovering = outcome is Outcome.INTERRUPTED
 
     def _settle(self) -> None:
         """The run's state, from the main turn's and the subagents'."""
@@ -255,17 +251,16 @@ class SessionStep:
         question = next(iter(session.questions), None)
         if state is not self._state_before:
             self.tracked.append(TrackedActivity(self._activity(Kind.STATE, state.value), self._triad))
-        is_new = state is not self._state_before or bool(question) != bool(session.question)
-        begins = under_way and not (session.state is RunState.WORKING or session.question)
-        has_ended = session.turn_ended or (time if state is not RunState.IDLE else None)
-        self.session = session._replace(
-            state=state,
-            since=time if is_new else session.since,
-            question=question,
-            last_event=time,
-            work_began=time if begins or not session.work_began else session.work_began,
-            turn_ended=None if under_way else has_ended,
-        )
+        if state is not self._state_before or bool(question) != bool(session.question):
+            session.since = time
+        was_under_way = session.state is RunState.WORKING or session.question
+        if (under_way and not was_under_way) or not session.work_began:
+            session.work_began = time
+        if under_way:
+            session.turn_ended = None
+        elif state is not RunState.IDLE:
+            session.turn_ended = session.turn_ended or time
+        session.state, session.question, session.last_event = state, question, time
 
     def _activity(self, kind: Kind, name: str) -> Activity:
         return Activity(

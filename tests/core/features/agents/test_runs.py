@@ -4,6 +4,7 @@ from tidelamp.core.activity import line_names as w
 from tidelamp.core.activity.kinds import Kind, Outcome
 from tidelamp.core.features.agents.intake.applying import apply_event, apply_usage
 from tidelamp.core.features.agents.runs import MAX_RUNS, Runs, load_runs
+from tidelamp.core.features.agents.sessions import FIRST_FIELDS, LATER_FIELDS
 from tidelamp.core.features.agents.spool_entries import AgentEvent, Usage
 from tidelamp.core.times import HOUR, MINUTE
 
@@ -156,7 +157,9 @@ def test_runs_survive_the_store_and_are_bounded(agent, store):
     agent.runs.save(store, agent.now)
     loaded = load_runs(store).sessions
     assert len(loaded) == MAX_RUNS
-    assert loaded["claude-code", "s1"] == agent.runs.sessions["claude-code", "s1"]
+    for name in FIRST_FIELDS + LATER_FIELDS:
+        key = "claude-code", "s1"
+        assert getattr(loaded[key], name) == getattr(agent.runs.sessions[key], name)
 
 
 def test_runs_saved_in_another_shape_are_forgotten(store):

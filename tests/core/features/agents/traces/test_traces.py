@@ -161,7 +161,8 @@ def test_watching_a_process_loads_no_library_and_nothing_that_only_a_click_needs
         import os, sys, threading
         from tidelamp.core.features.agents import feature, sessions, tracker
         read = threading.Event()
-        session = sessions.Session("mine", "s1", "orbit", sessions.RunState.IDLE, 0, 0, 0, pid=os.getpid())
+        session = sessions.Session("mine", "s1", 0)
+        session.pid = os.getpid()
         tracker.Watcher(read.set).traces([session])
         assert read.wait(30)
         print(*(name.removeprefix(feature.__package__) for name in sys.modules))"""
