@@ -6,7 +6,7 @@ import subprocess
 
 from support.git import Repository
 from tidelamp.core.activity.kinds import Activity
-from tidelamp.core.features.agents.project_days import Tally, ensure_table
+from tidelamp.core.features.agents.project_days import count_activity, count_time, ensure_table
 from tidelamp.core.features.cycle.colours import cycle_hex
 from tidelamp.core.features.cycle.cycle import Cycle
 from tidelamp.core.features.cycle.drive import POINTS_PER_CYCLE
@@ -57,9 +57,8 @@ def live(folders, root, *, days, now, step=2 * MINUTE, calls_a_day=500, pulses_a
             moments = [moment for moment in life.waking(today - age * DAY) if moment <= now]
             life.spend_day(connection, moments, age)
             if moments:
-                life.work(connection, moments, calls_a_day)
+                life.work(store, connection, moments, calls_a_day)
                 life.write_pulses(moments, pulses_a_day)
-        life.tally.save(store)
 
 
 def commit_through(root, *, days, now, a_day=6):
@@ -84,7 +83,7 @@ def commit_through(root, *, days, now, a_day=6):
 class Life:
     def __init__(self, places, step):
         self.places, self.step = places, step
-        self.chance, self.tally = random.Random(7), Tally()
+        self.chance = random.Random(7)
         self.percent, self.plugged, self.walked, self.groups = 96.0, False, 0.0, 0
 
     def waking(self, midnight):
@@ -126,16 +125,16 @@ class Life:
         strength = round(base + 0.1 * noon + 0.04 * math.sin(moment / 5000), 3)
         return strength, "COHERENT" if strength >= 0.5 else "STIRRING"
 
-    def work(self, connection, moments, calls):
+    def work(self, store, connection, moments, calls):
         weights = [1.05 + math.sin(moment / 2300) for moment in moments]
         chosen = sorted(self.chance.choices(moments, weights, k=round(calls * self.chance.uniform(0.5, 1.5))))
         rows = [self._activity(moment) for moment in chosen]
         connection.executemany("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 1)", rows)
         for call in (Activity(*row) for row in rows):
             path = str(self.places[call.project == "harbour"])
-            self.tally.count(path, call)
+            count_activity(store, path, call)
             if call.agent:
-                self.tally.worked(path, call.project, call.agent, call.time, call.time + 5 * HOUR / calls)
+                count_time(store, path, call.project, call.agent, call.time, call.time + 5 * HOUR / calls)
         colour = cycle_hex(int(self.walked) % 36)
         for moment in chosen:
             self.groups += 1

@@ -1,6 +1,5 @@
 """Each project's daily totals, kept for good. `schema.PROJECT_DAYS` tells the table's shape."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -25,42 +24,29 @@ class ProjectDay(NamedTuple):
     commits: int
 
 
-_TOTALS = ProjectDay._fields[4:]
 _ADD = f"""INSERT INTO project_days VALUES ({", ".join("?" * len(ProjectDay._fields))})
     ON CONFLICT (day, path, name, agent)
-    DO UPDATE SET {", ".join(f"{total} = {total} + excluded.{total}" for total in _TOTALS)}"""
-_TOTAL_OF_WORK = {Work.GENERATIVE: "edits", Work.CONSUMPTIVE: "reads"}
+    DO UPDATE SET {", ".join(f"{total} = {total} + excluded.{total}" for total in ProjectDay._fields[4:])}"""
 
 
-class Tally:
-    """Sums in memory, so that a backlog costs one write for each project and day."""
+def work_counts(activity: Activity) -> tuple[bool, ...]:
+    """Whether it made, read, was a call, a failed call, a commit. A call that did not succeed did no work."""
+    done = activity.work if activity.outcome == Outcome.OK else Work.NEITHER
+    is_call = activity.kind == Kind.TOOL
+    failed = is_call and activity.outcome == Outcome.FAILED
+    return done == Work.GENERATIVE, done == Work.CONSUMPTIVE, is_call, failed, activity.kind == Kind.COMMIT
 
-    def __init__(self) -> None:
-        self._totals = defaultdict[tuple[str, str, str, str], defaultdict[str, float]](
-            lambda: defaultdict(int)
-        )
 
-    def count(self, path: str, activity: Activity) -> None:
-        if activity.kind not in (Kind.TOOL, Kind.COMMIT):
-            return
-        totals = self._totals[local_day(activity.time), path, activity.project, activity.agent]
-        if activity.kind == Kind.COMMIT:
-            totals["commits"] += 1
-            return
-        totals["tool_calls"] += 1
-        if activity.outcome == Outcome.FAILED:
-            totals["failures"] += 1
-        elif activity.outcome == Outcome.OK and activity.work in _TOTAL_OF_WORK:
-            totals[_TOTAL_OF_WORK[activity.work]] += 1
+def count_activity(store: Store, path: str, activity: Activity) -> None:
+    made, read, is_call, failed, is_commit = work_counts(activity)
+    if is_call or is_commit:
+        key = local_day(activity.time), path, activity.project, activity.agent
+        store.query(_ADD, (*key, 0, is_call, is_call and made, is_call and read, failed, is_commit))
 
-    def worked(self, path: str, name: str, agent: str, start: float, end: float) -> None:
-        for day, seconds in seconds_by_day(start, end):
-            self._totals[day, path, name, agent]["agent_seconds"] += seconds
 
-    def save(self, store: Store) -> None:
-        rows = [(*key, *(totals[name] for name in _TOTALS)) for key, totals in self._totals.items()]
-        with store.transaction() as connection:
-            connection.executemany(_ADD, rows)
+def count_time(store: Store, path: str, name: str, agent: str, start: float, end: float) -> None:
+    for day, seconds in seconds_by_day(start, end):
+        store.query(_ADD, (day, path, name, agent, seconds, 0, 0, 0, 0, 0))
 
 
 def project_days(store: Store, first_day: str) -> list[ProjectDay]:
@@ -79,11 +65,9 @@ def ensure_table(store: Store) -> None:
         if store.query(exists):  # another process got here first
             return
         connection.execute(PROJECT_DAYS)
-        tally = Tally()
         for each, began in replay(store):
-            tally.count("", each)
-            tally.worked("", each.project, each.agent, began, each.time)
-        tally.save(store)
+            count_activity(store, "", each)
+            count_time(store, "", each.project, each.agent, began, each.time)
 
 
 def replay(store: Store, since: float = 0) -> Iterator[tuple[Activity, float]]:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from ....activity import line_names
-from ....activity.kinds import Activity, Commit, Kind, Outcome, Work
+from ....activity.kinds import Activity, Commit, Kind
 from ....activity.spool_files import SpoolFiles
 from ....folders import Folders
 from ....store.database import Store
 from ....times import HOUR, MINUTE, local_day
 from ...cycle.ledger import append_group
-from ..limits import load_limits
-from ..project_days import Tally, ensure_table
+from ..limits import Limits, load_limits
+from ..project_days import count_activity, count_time, ensure_table, work_counts
 from ..runs import Runs, load_runs
 from ..sessions import WORKING_SECONDS, RunState, Session
 from ..spool_entries import (
@@ -31,6 +31,7 @@ REMEMBERED_GIT_IDS = 1000
 
 _FIRST_DATE, _LAST_DATE = 1_735_689_600, 4_102_444_800  # 2025 and 2100; no true clock is outside them
 _LONGEST_SILENT_WORK = 2 * HOUR  # past it the machine has more likely slept
+_SEEN_TWICE = (Kind.COMMIT, Kind.CONFLICT)
 _DRAINED_KEY = "spool_drained"
 _GIT_IDS_KEY = "git_ids"
 _COLUMNS = ", ".join(Activity._fields)
@@ -92,59 +93,54 @@ def _clock_is_behind(store: Store, now: float) -> bool:
 def take_in(store: Store, entries: Iterable[SpoolEntry], now: float, cycle_hex: str) -> None:
     with store.transaction() as connection:
         ensure_table(store)
-        runs, limits, tally, path = load_runs(store), load_limits(store), Tally(), ""
+        runs, limits, path = load_runs(store), load_limits(store), ""
         for entry in entries:
-            match entry:
-                case LimitReport():
-                    limits.report(entry)
-                case AgentEvent(what=line_names.TURN_ENDED, call=line_names.RATE_LIMIT):
-                    limits.refuse(entry.agent)
-                case CommitPath():
-                    path = entry.path
-                    continue
-                case Commit():
-                    path = entry.repository
-                case _:
-                    pass
-            if isinstance(entry, AgentEvent) and (session := runs.sessions.get(entry[1:3])):
+            if isinstance(entry, Commit):
+                path = entry.repository
+            elif isinstance(entry, AgentEvent) and (session := runs.sessions.get(entry[1:3])):
                 path = session.repository
-                tally.worked(path, session.project or entry.project, entry.agent, *_worked(session, entry))
-            for activity, triad in _apply(store, runs, entry):
+                _count_working_time(store, session, entry)
+            for activity, triad in _apply(store, runs, limits, entry):
                 connection.execute(_INSERT_ACTIVITY, activity)
-                tally.count(path, activity)
-                if any(counts := _work_counts(activity)):
+                count_activity(store, path, activity)
+                if any(counts := work_counts(activity)):
                     connection.execute(_COUNT_WORK, (local_day(activity.time), *counts))
                 if triad:
                     append_group(store, activity.time, activity.agent, cycle_hex, triad)
-            path = ""
+            path = entry.path if isinstance(entry, CommitPath) else ""  # for the next line
         runs.save(store, now)
         limits.save(store)
-        tally.save(store)
 
 
-def _worked(session: Session, event: AgentEvent) -> tuple[float, float]:
-    """The stretch of work that `event` ends. A long silence counts only if the same turn goes on after it."""
-    start, silence = session.last_event, event.time - session.last_event
+def _count_working_time(store: Store, session: Session, event: AgentEvent) -> None:
+    """The stretch that `event` ends. A long silence counts only if the same turn goes on after it."""
+    start, project = session.last_event, session.project or event.project
     begins_anew = event.what in (line_names.PROMPTED, line_names.SESSION_BEGAN, line_names.SESSION_ENDED)
     longest = _LONGEST_SILENT_WORK if session.pid and not begins_anew else WORKING_SECONDS
-    counts = session.state is RunState.WORKING and silence < longest and event.what != line_names.VISITED
-    return start, event.time if counts else start
+    was_working = session.state is RunState.WORKING and event.time - start < longest
+    if was_working and event.what != line_names.VISITED:
+        count_time(store, session.repository, project, event.agent, start, event.time)
 
 
-def _apply(store: Store, runs: Runs, entry: SpoolEntry) -> list[TrackedActivity]:
-    if isinstance(entry, AgentEvent):
-        return apply_event(runs, entry)
-    if isinstance(entry, Usage):
-        return apply_usage(runs, entry)
-    if isinstance(entry, BackgroundList):
-        return apply_background(runs, entry)
-    if isinstance(entry, RunDetails):
-        apply_details(runs, entry)
-    if not isinstance(entry, Activity):
-        return []
-    if entry.kind in (Kind.COMMIT, Kind.CONFLICT) and not _is_first_sighting(store, entry.session):
-        return []
-    return [TrackedActivity(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]
+def _apply(store: Store, runs: Runs, limits: Limits, entry: SpoolEntry) -> list[TrackedActivity]:
+    match entry:
+        case AgentEvent():
+            if entry.what == line_names.TURN_ENDED and entry.call == line_names.RATE_LIMIT:
+                limits.refuse(entry.agent)
+            return apply_event(runs, entry)
+        case Usage():
+            return apply_usage(runs, entry)
+        case BackgroundList():
+            return apply_background(runs, entry)
+        case RunDetails():
+            apply_details(runs, entry)
+        case LimitReport():
+            limits.report(entry)
+        case Activity() if entry.kind not in _SEEN_TWICE or _is_first_sighting(store, entry.session):
+            return [TrackedActivity(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]
+        case _:
+            pass
+    return []
 
 
 def _is_first_sighting(store: Store, git_id: str) -> bool:
@@ -156,17 +152,3 @@ def _is_first_sighting(store: Store, git_id: str) -> bool:
         return False
     store.save_state(_GIT_IDS_KEY, [*seen, git_id][-REMEMBERED_GIT_IDS:])
     return True
-
-
-def _work_counts(activity: Activity) -> tuple[bool, ...]:
-    """What it adds to each counter of its day. A call that did not succeed did no work."""
-    done = activity.work if activity.outcome is Outcome.OK else Work.NEITHER
-    is_call = activity.kind is Kind.TOOL
-    failed_call = is_call and activity.outcome is Outcome.FAILED
-    return (
-        done is Work.GENERATIVE,
-        done is Work.CONSUMPTIVE,
-        is_call,
-        failed_call,
-        activity.kind is Kind.COMMIT,
-    )

@@ -28,11 +28,8 @@ def apply_details(runs: Runs, details: RunDetails) -> None:
     if details.trace_file:
         session.trace_file, session.has_trace = details.trace_file, details.has_trace
     if details.folder:
-        session.folder, session.repository, session.branch = (
-            details.folder,
-            details.repository,
-            details.branch,
-        )
+        session.folder, session.repository = details.folder, details.repository
+        session.branch = details.branch
 
 
 def apply_background(runs: Runs, background: BackgroundList) -> list[TrackedActivity]:
