@@ -47,11 +47,6 @@ def remove_hooks(settings: AgentSettings) -> None:
                 del settings["hooks"]
 
 
-def has_hooks(settings: AgentSettings) -> bool:
-    hooks = _shaped(settings.get("hooks"), dict, '"hooks"')
-    return any(is_ours(field(each, "command")) for groups in hooks.values() for each in _handlers(groups))
-
-
 def is_hooked(settings: AgentSettings, event: str) -> bool:
     handlers = _handlers(field(settings, "hooks", event))
     return any(runs_tidelamp(text_field(each, "command")) for each in handlers)
@@ -63,7 +58,7 @@ def wrap_status_line(settings: AgentSettings, commands: Commands) -> None:
     if slot.setdefault("type", "command") != "command":
         return
     if is_ours(command):
-        slot["command"] = commands.status_line(_own_status_line(command))
+        slot["command"] = commands.status_line(wrapped_status_line(command))
     elif not re.search(r"tidelamp\S*\s+statusline\b", command):
         slot["command"] = commands.status_line(command or None)
 
@@ -72,18 +67,11 @@ def unwrap_status_line(settings: AgentSettings) -> None:
     command = text_field(settings, "statusLine", "command")
     if not is_ours(command):
         return
-    own = _own_status_line(command)
+    own = wrapped_status_line(command)
     if own is None:
         del settings["statusLine"]
     else:
         settings["statusLine"]["command"] = own
-
-
-def _own_status_line(command: str) -> str | None:
-    try:
-        return wrapped_status_line(command)
-    except ValueError:
-        raise ValueError('the quotes in "statusLine.command" do not match') from None
 
 
 def _handlers(groups: Any) -> Iterator[Any]:

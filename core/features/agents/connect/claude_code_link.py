@@ -7,12 +7,13 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ....errors import TidelampError
 from ....folders import Folders
 from ....programs.children import is_installed, run_child
-from .agent_hooks import AgentSettings, add_hooks, wrap_status_line
-from .agent_link import SHARED_EVENTS, SUBAGENT_EVENTS, AgentLink, settings_folder
+from .agent_hooks import AgentSettings, wrap_status_line
+from .agent_link import SUBAGENT_EVENTS, AgentLink, settings_folder
 from .commands import Commands
 
 _FIRST_WITH_STOP_FAILURE = (2, 1, 78)
@@ -28,24 +29,25 @@ def link(folders: Folders) -> AgentLink:
 class ClaudeCodeLink(AgentLink):
     agent = "claude-code"
     next_step = "New sessions will report to the lamp."
+    own_events = ("PostToolUseFailure", "Notification")
+    timeout_seconds = 10
     optional_events = {"StopFailure": "when a turn fails"} | SUBAGENT_EVENTS
 
     def _switched_off(self) -> str | None:
-        switched_off = self._file.parse().get("disableAllHooks") is True
+        switched_off = self._file.settings.get("disableAllHooks") is True
         return f'"disableAllHooks" in {self._file.path} turns all hooks off' if switched_off else None
 
     def _knows(self, event: str) -> bool:
         # Before 2.1.101, one unknown event makes it ignore the whole settings file.
         return event != "StopFailure" or _installed_version() >= _FIRST_WITH_STOP_FAILURE
 
-    def _add(self, settings: AgentSettings, commands: Commands, optional_events: Iterable[str]) -> None:
-        events = (*SHARED_EVENTS, "PostToolUseFailure", "Notification", *optional_events)
-        handler = self._handler(commands, timeout_seconds=10)
-        if commands.powershell:
-            add_hooks(settings, events, handler | {"shell": "powershell"})
-        else:
-            add_hooks(settings, events, handler)
+    def _add(self, commands: Commands, optional_events: Iterable[str], settings: AgentSettings) -> None:
+        super()._add(commands, optional_events, settings)
+        if not commands.powershell:
             wrap_status_line(settings, commands)
+
+    def _handler(self, commands: Commands) -> dict[str, Any]:
+        return super()._handler(commands) | ({"shell": "powershell"} if commands.powershell else {})
 
 
 def _installed_version() -> tuple[int, ...]:

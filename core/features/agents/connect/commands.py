@@ -77,7 +77,10 @@ def runs_tidelamp(command: str) -> bool:
 def wrapped_status_line(command: str) -> str | None:
     """The user's own command inside one of ours. Raises `ValueError` if its quoting has been broken."""
     _, wraps, quoted = command.partition(_BEFORE_OWN_STATUS_LINE)
-    return " ".join(shlex.split(quoted, comments=True)) if wraps else None
+    try:
+        return " ".join(shlex.split(quoted, comments=True)) if wraps else None
+    except ValueError:
+        raise ValueError('the quotes in "statusLine.command" do not match') from None
 
 
 def _without_wrapper(program: list[str]) -> list[str]:

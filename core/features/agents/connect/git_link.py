@@ -19,10 +19,18 @@ from .version_control import git_path, hide, is_hidden, is_seen_by_git, unhide
 _TO_PASTE = "tidelamp hook --agent git >/dev/null 2>&1 || true"
 
 
-def link(folders: Folders) -> "GitLink | None":
+class NoRepositoryError(InputError):
+    """For `doctor` that is only a git that is not connected."""
+
+
+def link(folders: Folders) -> "GitLink":
     """The repository that holds the current folder, else the active workspace."""
     work_tree = find_work_tree(os.getcwd()) or find_work_tree(str(Workspaces(folders).active().path))
-    return GitLink(folders, Path(work_tree)) if work_tree else None
+    if not work_tree:
+        raise NoRepositoryError(
+            "neither this folder nor the active workspace is in a git repository; cd into one"
+        )
+    return GitLink(folders, Path(work_tree))
 
 
 class GitLink:

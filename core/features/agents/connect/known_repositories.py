@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from ....errors import TidelampError
 from ....folders import Folders
@@ -14,23 +13,19 @@ from ...workspaces.workspaces import Workspaces
 from ..project_days import project_days
 
 
-class KnownRepositories(NamedTuple):
-    work_trees: list[Path]
-    out_of_reach: list[Path]  # workspaces that could not be looked at
+def known_repositories(folders: Folders) -> tuple[list[Path], list[Path]]:
+    """The one here, those of present and past workspaces, and those where work was seen.
 
-
-def known_repositories(folders: Folders) -> KnownRepositories:
-    """The one here, those of present and past workspaces, and those where work was seen."""
+    With them come the workspaces that could not be looked at.
+    """
     workspaces = Workspaces(folders)
     added = [each for each in workspaces.all() if not each.is_default]
     places = [*(each.path for each in added), *workspaces.removed(), *_worked_in(folders)]
     with suppress(OSError):
         places.append(Path.cwd())
     found = (find_work_tree(str(place)) for place in places if answers(place) and os.path.isdir(place))
-    return KnownRepositories(
-        list(dict.fromkeys(map(Path, filter(None, found)))),
-        [each.path for each in added if not each.is_available()],
-    )
+    work_trees = list(dict.fromkeys(map(Path, filter(None, found))))
+    return work_trees, [each.path for each in added if not each.is_available()]
 
 
 def _worked_in(folders: Folders) -> set[Path]:

@@ -1,6 +1,7 @@
 """An agent's JSON settings file, changed with care: it is the user's, and often in their dot-files."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
@@ -23,28 +24,28 @@ class SettingsFile:
         try:
             self._text = raw.decode(json.detect_encoding(raw))
         except UnicodeDecodeError:
-            raise self.refusal("it is not saved as UTF-8") from None
-        self.parse()
+            raise _refusal(path, "it is not saved as UTF-8") from None
+        self.settings = self.changed()
 
-    def parse(self) -> dict[str, Any]:
-        """A fresh copy of the settings."""
+    def changed(self, *changes: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
+        """A fresh copy of the settings. A change raises `ValueError` for a shape that it cannot use."""
         try:
             value: Any = parse_json(self._text) if self._text.strip() else {}
-        except InputError as error:
-            raise self.refusal(str(error)) from None
-        if not isinstance(value, dict):
-            raise self.refusal("it is not a JSON object")
-        return cast("dict[str, Any]", value)
-
-    def refusal(self, cause: str) -> InputError:
-        return _refusal(self.path, cause)
+            if not isinstance(value, dict):
+                raise ValueError("it is not a JSON object")
+            settings = cast("dict[str, Any]", value)
+            for change in changes:
+                change(settings)
+        except ValueError as error:
+            raise _refusal(self.path, str(error)) from None
+        return settings
 
     def is_read_only(self) -> bool:
         return not all(map(is_writable, (self.real_path, self.real_path.parent, self.backup.parent)))
 
     def holding(self, settings: dict[str, Any]) -> bytes:
         """The file with only the difference spliced in, and in UTF-8, which is all that agents read."""
-        if self.parse():
+        if self.settings:
             text = splice_json(self._text, settings)
         else:
             text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
