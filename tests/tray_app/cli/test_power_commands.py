@@ -10,7 +10,7 @@ from tidelamp.core.features.battery.feature import Battery
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.power.reach import parse_until
 from tidelamp.core.times import HOUR
-from tidelamp.tray_app.agents.power_tool import power_tool
+from tidelamp.tray_app.agents.body_tools import BodyTools
 from tidelamp.tray_app.cli.main import run_command
 
 
@@ -31,7 +31,7 @@ def test_a_goal_is_judged_kept_and_dropped_and_an_agents_question_leaves_it_alon
     usable = json.loads(tidelamp("battery", "--json"))["usable_percent"]
     assert 72 < usable < 80
     assert (goal["verdict"], goal["max_percent_per_hour"], goal["max_watts"]) == ("yes", usable, usable / 2)
-    answer = power_tool(folders)("20h")
+    answer = BodyTools(folders).battery_until("20h")
     assert (answer["verdict"], answer["user_needs_until"]) == ("no", goal["until"])
     assert answer["max_watts"] == pytest.approx(goal["max_watts"] / 20, abs=0.01)
     assert tidelamp("battery", "until").startswith("Lasts until")
