@@ -12,12 +12,12 @@ import threading
 import time
 from pathlib import Path
 
-from tidelamp.core.features.journal.settings import CoherenceSettings
 from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.scan import scan_workspace
 from tidelamp.core.features.workspaces.watcher import WorkspaceWatcher
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.folders import Folders
+from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -108,7 +108,7 @@ def watch(folders, seconds, on_battery):
     watcher, start = WorkspaceWatcher(folders, lambda: None), time.time()
     for elapsed in range(0, seconds, MINUTE):
         now = start + elapsed
-        journals.poll(watcher.poll(now, on_battery=on_battery), now, CoherenceSettings())
+        journals.poll(watcher.poll(now, on_battery=on_battery), now, Settings())
         for thread in threading.enumerate()[1:]:
             thread.join()
 

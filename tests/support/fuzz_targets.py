@@ -17,7 +17,7 @@ from tidelamp.core.features.battery.reading import BatteryReading
 from tidelamp.core.features.catalogue import all_parts
 from tidelamp.core.features.journal.journal import read_pulses
 from tidelamp.core.features.journal.pulses import log_pulse
-from tidelamp.core.features.journal.settings import coherence_of
+from tidelamp.core.features.journal.settings import weights_of
 from tidelamp.core.features.reminders.schedules import ScheduleFolder
 from tidelamp.core.features.workspaces.workspaces import workspace_at
 from tidelamp.core.folders import Folders
@@ -112,7 +112,7 @@ def settings(raw, scratch):
     with suppress(InputError):
         parsed, problems = parse_settings(raw, scratch, all_parts())
         as_output(parsed)
-        assert abs(sum(coherence_of(parsed).weights) - 1) <= 0.001
+        assert abs(sum(weights_of(parsed)) - 1) <= 0.001
         assert not any("\n" in problem for problem in problems)
 
 

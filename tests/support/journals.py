@@ -3,9 +3,9 @@
 import os
 from datetime import datetime
 
-from tidelamp.core.features.journal.settings import CoherenceSettings
 from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.watcher import look_at_workspaces
+from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import iso_utc
 
 NOW = datetime.fromisoformat("2026-03-02T09:41:07Z").timestamp()
@@ -41,4 +41,4 @@ def snapshot(folder):
 
 def look_at_journals(folders, now):
     """The views as a command gets them."""
-    return JournalWatcher(folders).poll(look_at_workspaces(folders, now), now, CoherenceSettings())
+    return JournalWatcher(folders).poll(look_at_workspaces(folders, now), now, Settings())

@@ -13,7 +13,6 @@ from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.pulses import log_pulse
 from ...core.features.journal.reading import Reading
 from ...core.features.journal.records import read_records
-from ...core.features.journal.settings import coherence_of
 from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
 from ...core.features.workspaces.workspace import Workspace
@@ -72,11 +71,11 @@ def _sample(
     scan, now = _fresh_scan(folders, workspace, options), time.time()
     records = read_records(workspace, now)
     waiting = [pulse.as_pulse() for pulse in PulseQueue(folders).waiting(workspace)]
-    reading = records.reading(now, waiting, scan.energy_at(now), coherence_of(settings))
+    reading = records.reading(now, waiting, scan.energy_at(now), settings)
     if reading is None:
         raise InputError(records.why_unreadable(workspace))
     problems = (*records.problems(workspace, now), *scan.problems(workspace))
-    return reading, [*problems, *save_sample(workspace, reading, coherence_of(settings))]
+    return reading, [*problems, *save_sample(workspace, reading, settings)]
 
 
 def _sample_and_log(

@@ -6,7 +6,6 @@ from typing import Any
 
 from ...core.features.catalogue import require_settings
 from ...core.features.journal.pulse_queue import PulseQueue
-from ...core.features.journal.settings import coherence_of
 from ...core.features.journal.views import WorkspaceView
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace, workspace_at
 from ...core.features.workspaces.workspaces import Workspaces, existing_folder
@@ -143,7 +142,7 @@ def _list(folders: Folders, *, as_json: bool) -> None:
     from ...core.features.workspaces.watcher import look_at_workspaces
 
     now = time.time()
-    settings = coherence_of(require_settings(folders.settings_file))
+    settings = require_settings(folders.settings_file)
     land_waiting_pulses(folders)
     state = look_at_workspaces(folders, now)
     views = JournalWatcher(folders).poll(state, now, settings)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...core.errors import describe
 from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, ATMOSPHERES, DEFAULT_ATMOSPHERE
-from ...core.features.journal.settings import coherence_of
+from ...core.features.journal.settings import thresholds_of
 from ...core.folders import Folders
 from ...core.store.database import Store, StoreError
 from ...core.store.settings import Settings
@@ -33,7 +33,7 @@ def build_page(folders: Folders, settings: Settings, now: int) -> Page:
 
 def _build(folders: Folders, store: Store, settings: Settings, now: int, problems: list[str]) -> Page:
     latest = now + DAY  # rows dated later were written under a wrong clock, and would stretch every chart
-    data = {"now": now, "thresholds": coherence_of(settings).thresholds, **battery_data(store, now, latest)}
+    data = {"now": now, "thresholds": thresholds_of(settings), **battery_data(store, now, latest)}
     picked = str(store.load_state(ATMOSPHERE_KEY))
     atmosphere = picked if picked in ATMOSPHERES else DEFAULT_ATMOSPHERE
     work, missing = work_data(folders, store, now, latest)

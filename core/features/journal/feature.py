@@ -20,7 +20,7 @@ from ..workspaces.workspaces import Workspaces
 from . import menu
 from .loss_watcher import LossWatcher
 from .losses import loss_problem
-from .settings import coherence_of
+from .settings import BRIDGE
 from .state import JournalState
 from .watcher import JournalWatcher
 
@@ -42,7 +42,7 @@ class Journal(Feature):
         self._confirming_until = 0.0
 
     def start(self) -> None:
-        if coherence_of(self.context.latest().settings).bridge:
+        if self.context.latest().settings.get(BRIDGE):
             import_module(".bridge", __package__)
 
     def sensors(self) -> Iterable[Sensor]:
@@ -96,7 +96,7 @@ class Journal(Feature):
         """On the sensors' thread, just after the workspaces were read."""
         for event in self._inbox.take()[0]:
             self._workspaces = cast(WorkspacesState, event.value)
-        views = self._journals.poll(self._workspaces, now.wall, coherence_of(self.context.latest().settings))
+        views = self._journals.poll(self._workspaces, now.wall, self.context.latest().settings)
         yield Event(_SENSOR, _SENSOR, JournalState(views, self._losses.poll(views, now.wall)), now)
 
 

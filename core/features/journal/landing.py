@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from ...errors import TidelampError
 from ...folders import Folders
+from ...store.settings import Settings
+from ...store.settings_file import load_settings
 from ..workspaces.workspace import Workspace
 from .copies import load_copies, save_copies
 from .entries import format_entry
@@ -22,7 +24,7 @@ from .last_sample import read_last_sample, save_sample
 from .pulse_queue import PulseQueue, QueuedPulse
 from .reading import Reading
 from .records import read_records
-from .settings import CoherenceSettings, load_coherence
+from .settings import PARTS
 from .shared_marks import add_mark
 
 _TRIES = 3  # against programs that replace the journal just as it is written to
@@ -30,7 +32,7 @@ _IN_PASSING_SECONDS = 0.3
 
 
 def land(
-    queue: PulseQueue, pulse: QueuedPulse, settings: CoherenceSettings, seconds: float, *, is_new: bool
+    queue: PulseQueue, pulse: QueuedPulse, settings: Settings, seconds: float, *, is_new: bool
 ) -> list[str]:
     """Return warnings once it is in the journal, whose lock is awaited for `seconds`."""
     workspace = pulse.workspace
@@ -66,12 +68,13 @@ def land(
     return warnings
 
 
-def land_waiting(queue: PulseQueue, settings: CoherenceSettings, workspace: Workspace, seconds: float) -> int:
+def land_waiting(queue: PulseQueue, workspace: Workspace, seconds: float) -> int:
     """Land what can land, in order, and return how many did."""
     landed = 0
     with suppress(OSError, TidelampError):
         # One that a crash interrupted goes first, while the journal's end is still as it left it.
         for pulse in sorted(queue.waiting(workspace), key=lambda pulse: pulse.append is None):
+            settings = load_settings(queue.folders.settings_file, lambda: PARTS).settings
             land(queue, pulse, settings, seconds, is_new=False)
             landed += 1
     return landed
@@ -83,12 +86,11 @@ def land_waiting_pulses(folders: Folders, besides: Workspace | None = None) -> i
     for workspace in dict.fromkeys(pulse.workspace for pulse in queue.waiting()):
         if (besides is None or workspace.path != besides.path) and workspace.has_files_in_reach():
             with suppress(OSError, TidelampError), queue.locked(workspace, _IN_PASSING_SECONDS):
-                settings = load_coherence(folders)
-                landed += land_waiting(queue, settings, workspace, _IN_PASSING_SECONDS)
+                landed += land_waiting(queue, workspace, _IN_PASSING_SECONDS)
     return landed
 
 
-def _belated_reading(pulse: QueuedPulse, settings: CoherenceSettings) -> Reading:
+def _belated_reading(pulse: QueuedPulse, settings: Settings) -> Reading:
     """The reading at the pulse's own time, now that the journal can be read."""
     records = read_records(pulse.workspace, pulse.time)
     reading = records.reading(pulse.time, (), pulse.energy_24h, settings)

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple, cast
 
 from ...errors import InputError, TidelampError, describe
 from ...json_input import parse_json
+from ...store.settings import Settings
 from ..workspaces.plain_files import read_plain, replace_plain
 from ..workspaces.workspace import Workspace
 from .entries import split_time
 from .reading import Reading
-from .settings import CoherenceSettings
+from .settings import BRIDGE
 
 
 class LastSample(NamedTuple):
@@ -42,7 +43,7 @@ def _sampled_at(sample: object) -> float:
     return parsed[0]
 
 
-def save_sample(workspace: Workspace, reading: Reading, settings: CoherenceSettings) -> list[str]:
+def save_sample(workspace: Workspace, reading: Reading, settings: Settings) -> list[str]:
     """Record a deliberate sample. What fails comes back as warnings, because the reading still stands."""
     warnings: list[str] = []
     try:
@@ -50,7 +51,7 @@ def save_sample(workspace: Workspace, reading: Reading, settings: CoherenceSetti
         replace_plain(workspace.last_sample, content.encode(), private=workspace.private)
     except (OSError, TidelampError) as error:
         warnings.append(f"the sample was not saved: {describe(error)}")
-    if settings.bridge and not workspace.private:
+    if settings.get(BRIDGE) and not workspace.private:
         try:
             from .bridge import bridge_reading  # in a tray whose files were just replaced, this fails too
 

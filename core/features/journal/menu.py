@@ -29,7 +29,7 @@ from .journal import RECENT_PULSES
 from .loss_watcher import Loss
 from .pulse_words import note_or_commit
 from .reading import NEVER_HOURS, RHYTHM_DAYS, Reading
-from .settings import coherence_of
+from .settings import weights_of
 from .state import JournalState
 from .views import WorkspaceView
 
@@ -108,7 +108,7 @@ def _lost(loss: Loss, snapshot: Snapshot) -> Iterator[Item]:
 
 
 def _why(reading: Reading, file_count: int, snapshot: Snapshot) -> Iterator[Item]:
-    weights, hours = coherence_of(snapshot.settings).weights, reading.hours_since_last_pulse
+    weights, hours = weights_of(snapshot.settings), reading.hours_since_last_pulse
     last = "no pulse yet" if hours >= NEVER_HOURS else f"last pulse or sample {ago_in_words(hours * HOUR)}"
     changed = f"share of {count_of(file_count, 'file')} changed in a day; editing raises it"
     components = (

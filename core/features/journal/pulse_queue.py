@@ -48,7 +48,7 @@ class QueuedPulse(NamedTuple):
 
 class PulseQueue:
     def __init__(self, folders: Folders) -> None:
-        self._folders = folders
+        self.folders = folders
         self._root = folders.data / "pulses"
         self._landed = self._root / "landed"
         self._reserve = self._root / "reserve"
@@ -83,7 +83,7 @@ class PulseQueue:
             saved[key] for key in ("workspace", "reading", "append", "earlier_sample")
         )
         return QueuedPulse(
-            workspace_from_fields(self._folders, place),
+            workspace_from_fields(self.folders, place),
             float(saved["time"]),
             str(saved["note"]),
             float(saved["energy_24h"]),
@@ -135,7 +135,7 @@ class PulseQueue:
 
     def _readdressed(self, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
         """A pulse follows a workspace made private; if that is gone and removed, the default takes it."""
-        workspaces = Workspaces(self._folders)
+        workspaces = Workspaces(self.folders)
         listed = {each.path: each for each in workspaces.all()}
 
         def destination(addressed: Workspace) -> Workspace:

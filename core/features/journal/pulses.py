@@ -18,7 +18,6 @@ from .landing import land, land_waiting, land_waiting_pulses
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse
 from .reading import Reading
 from .records import read_records
-from .settings import CoherenceSettings, coherence_of
 
 _UNNOTICED_SCAN_SECONDS = 0.03
 _JOURNAL_SECONDS = 5  # then the pulse is kept
@@ -61,7 +60,7 @@ def log_pulse(
         except TidelampError as error:
             logged = _keep(queue, pulse, error, ())
         else:
-            logged = _log(queue, pulse._replace(name=queue.new_name()), coherence_of(settings))
+            logged = _log(queue, pulse._replace(name=queue.new_name()), settings)
     land_waiting_pulses(folders, besides=workspace)
     record(folders, Activity(now, Kind.PULSE, "pulse", project=workspace.name))
     return logged._replace(warnings=logged.warnings + scan.problems(workspace))
@@ -73,9 +72,9 @@ def _scan_at_hand(folders: Folders, workspace: Workspace, now: float) -> Scan:
     return load_scan(folders, workspace) or Scan(now)
 
 
-def _log(queue: PulseQueue, pulse: QueuedPulse, settings: CoherenceSettings) -> Logged:
+def _log(queue: PulseQueue, pulse: QueuedPulse, settings: Settings) -> Logged:
     workspace = pulse.workspace
-    land_waiting(queue, settings, workspace, _JOURNAL_SECONDS)
+    land_waiting(queue, workspace, _JOURNAL_SECONDS)
     records = read_records(workspace, pulse.time)
     waiting = [each.as_pulse() for each in queue.waiting(workspace)]
     pulse = pulse._replace(reading=records.reading(pulse.time, waiting, pulse.energy_24h, settings))

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ...store.settings import Settings
 from ...times import CLOCK_SKEW, DAY, HOUR, iso_utc
-from .settings import CoherenceSettings, Thresholds, Weights
+from .settings import Thresholds, Weights, thresholds_of, weights_of
 
 RECENCY_HOURS = 168
 NEVER_HOURS = 9999.0
@@ -43,18 +44,16 @@ def compute_reading(
     pulse_times: Sequence[float],
     last_sampled_at: float | None,
     energy_24h: float,
-    settings: CoherenceSettings,
+    settings: Settings,
 ) -> Reading:
     """The reading at `now`. The last deliberate sample counts for recency, but not for rhythm."""
     pulses = [when for when in pulse_times if not is_future(when, now)]
-    last = max(pulses, default=None)
-    if last_sampled_at is not None and not is_future(last_sampled_at, now):
-        last = last_sampled_at if last is None else max(last, last_sampled_at)
-    hours = NEVER_HOURS if last is None else max(0.0, now - last) / HOUR
+    samples = [] if last_sampled_at is None or is_future(last_sampled_at, now) else [last_sampled_at]
+    hours = max(0.0, now - max(pulses + samples)) / HOUR if pulses or samples else NEVER_HOURS
     recent_pulses = sum(now - when <= RHYTHM_DAYS * DAY for when in pulses)
     components = (recency_after(hours), energy_24h, rhythm_of(recent_pulses), chrono_at(now))
-    strength = strength_of(components, settings.weights)
-    return Reading(strength, label_of(strength, settings.thresholds), *components, hours, now)
+    strength = strength_of(components, weights_of(settings))
+    return Reading(strength, label_of(strength, thresholds_of(settings)), *components, hours, now)
 
 
 def is_future(when: float, now: float) -> bool:

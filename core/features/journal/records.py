@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from ...errors import TidelampError, describe
 from ...stalls import StalledError, unless_stalled
+from ...store.settings import Settings
 from ...times import iso_utc
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
 from .journal import JournalSummary, summarise_journal
 from .last_sample import LastSample, read_last_sample
 from .reading import Reading, compute_reading, is_future
-from .settings import CoherenceSettings
 
 
 class JournalAndSample(NamedTuple):
@@ -23,7 +23,7 @@ class JournalAndSample(NamedTuple):
     journal_is_readable: bool = True
 
     def reading(
-        self, now: float, waiting: Sequence[Pulse], energy_24h: float, settings: CoherenceSettings
+        self, now: float, waiting: Sequence[Pulse], energy_24h: float, settings: Settings
     ) -> Reading | None:
         if not self.journal_is_readable:
             return None

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from ...folders import Folders
 from ...store.settings import Constraint, Setting, Settings
-from ...store.settings_file import load_settings
 
 
 class Weights(NamedTuple):
@@ -22,12 +20,6 @@ class Thresholds(NamedTuple):
     resonant: float = 0.80
 
 
-class CoherenceSettings(NamedTuple):
-    bridge: bool = False
-    weights: Weights = Weights()
-    thresholds: Thresholds = Thresholds()
-
-
 def _table(name: str, defaults: Weights | Thresholds, help_text: str) -> tuple[Setting[float], ...]:
     return tuple(
         Setting(f"coherence.{name}.{field}", default, "" if number else help_text)
@@ -35,7 +27,7 @@ def _table(name: str, defaults: Weights | Thresholds, help_text: str) -> tuple[S
     )
 
 
-_BRIDGE = Setting(
+BRIDGE = Setting(
     "coherence.bridge",
     False,
     "Copy each deliberate reading into medulla.last_coherence in the workspace's data/state.json.",
@@ -44,29 +36,28 @@ _WEIGHTS = _table("weights", Weights(), "They must add up to 1.")
 _THRESHOLDS = _table("thresholds", Thresholds(), "The strength at which each label begins.")
 
 
-def coherence_of(settings: Settings) -> CoherenceSettings:
-    weights, thresholds = (map(settings.get, table) for table in (_WEIGHTS, _THRESHOLDS))
-    return CoherenceSettings(settings.get(_BRIDGE), Weights(*weights), Thresholds(*thresholds))
+def weights_of(settings: Settings) -> Weights:
+    return Weights(*map(settings.get, _WEIGHTS))
 
 
-def load_coherence(folders: Folders) -> CoherenceSettings:
-    return coherence_of(load_settings(folders.settings_file, lambda: PARTS).settings)
+def thresholds_of(settings: Settings) -> Thresholds:
+    return Thresholds(*map(settings.get, _THRESHOLDS))
 
 
 def _weights_problem(settings: Settings) -> str | None:
-    total = sum(coherence_of(settings).weights)
+    total = sum(weights_of(settings))
     problem = f"coherence.weights ({', '.join(Weights._fields)}) must add up to 1, not {total:g}"
     return problem if abs(total - 1) > 0.001 else None
 
 
 def _thresholds_problem(settings: Settings) -> str | None:
-    stirring, coherent, resonant = coherence_of(settings).thresholds
+    stirring, coherent, resonant = thresholds_of(settings)
     problem = "coherence.thresholds must rise: stirring, then coherent, then resonant"
     return None if stirring < coherent < resonant else problem
 
 
 PARTS = (
-    _BRIDGE,
+    BRIDGE,
     *_WEIGHTS,
     *_THRESHOLDS,
     Constraint(_WEIGHTS, _weights_problem),

@@ -20,17 +20,14 @@ from .last_sample import read_last_sample
 from .line_removal import find_line, remove_line
 from .matching import match_copies
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse, encode_queued
-from .settings import load_coherence
 from .shared_marks import add_mark, mark_of, read_marks, remove_mark
 
 
 def undo_last_pulse(folders: Folders, workspace: Workspace, now: float) -> Pulse:
     """Take it back, and `last_coherence.json` to what it was before. Return that pulse."""
-    queue, settings = PulseQueue(folders), load_coherence(folders)
-    in_reach = workspace.has_files_in_reach()
+    queue = PulseQueue(folders)
     with queue.locked(workspace, LOCK_SECONDS):
-        if in_reach:
-            land_waiting(queue, settings, workspace, LOCK_SECONDS)
+        land_waiting(queue, workspace, LOCK_SECONDS)
         if waiting := queue.waiting(workspace):
             return _undo_waiting(queue, waiting[-1], now)
         workspace.require_reach()
@@ -131,7 +128,7 @@ def _logged_last(
 
 def redo_pulse(folders: Folders, workspace: Workspace, now: float) -> tuple[Pulse, bool]:
     """Reverse the latest undo. Return the pulse, and whether it is kept until the journal can be written."""
-    queue, settings = PulseQueue(folders), load_coherence(folders)
+    queue = PulseQueue(folders)
     in_reach = workspace.has_files_in_reach()
     with queue.locked(workspace, LOCK_SECONDS):
         copies = load_copies(queue, workspace)
@@ -144,8 +141,7 @@ def redo_pulse(folders: Folders, workspace: Workspace, now: float) -> tuple[Puls
             again = queue.decode(undone.name, undone.queued)._replace(workspace=workspace, append=None)
             queue.keep(again)
             save_copies(queue, workspace, others)
-            if in_reach:
-                land_waiting(queue, settings, workspace, LOCK_SECONDS)
+            land_waiting(queue, workspace, LOCK_SECONDS)
         else:
             workspace.require_reach()
             if not is_back:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from ...store.settings import Settings
 from ...text import count_of
 from ..workspaces.state import WorkspaceStatus
 from ..workspaces.workspace import Workspace
@@ -11,7 +12,6 @@ from .entries import Pulse
 from .journal import RECENT_PULSES
 from .reading import Reading
 from .records import JournalAndSample
-from .settings import CoherenceSettings
 
 
 class WorkspaceView(NamedTuple):
@@ -38,7 +38,7 @@ def build_view(
     records: JournalAndSample,
     waiting: Sequence[Pulse],
     now: float,
-    settings: CoherenceSettings,
+    settings: Settings,
 ) -> WorkspaceView:
     workspace, active, available, scan = status
     recent = tuple(sorted([*records.journal.recent, *waiting], key=attrgetter("time"))[-RECENT_PULSES:])

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from ...folders import Folders
 from ...stalls import StalledError, unless_stalled
+from ...store.settings import Settings
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.state import WorkspacesState, WorkspaceStatus
 from .landing import land_waiting_pulses
 from .pulse_queue import PulseQueue, of_workspace
 from .records import OUT_OF_REACH, JournalAndSample, read_records
-from .settings import CoherenceSettings
 from .views import WorkspaceView, build_view
 
 
@@ -27,9 +27,7 @@ class JournalWatcher:
         self._queue = PulseQueue(folders)
         self._read: dict[Path, _Read] = {}
 
-    def poll(
-        self, state: WorkspacesState, now: float, settings: CoherenceSettings
-    ) -> tuple[WorkspaceView, ...]:
+    def poll(self, state: WorkspacesState, now: float, settings: Settings) -> tuple[WorkspaceView, ...]:
         if waiting := self._queue.waiting():
             land_waiting_pulses(self._folders)
             waiting = self._queue.waiting()

@@ -9,12 +9,16 @@ from tidelamp.core.features.journal.reading import (
     rhythm_of,
     strength_of,
 )
-from tidelamp.core.features.journal.settings import CoherenceSettings, Thresholds, Weights
+from tidelamp.core.features.journal.settings import Thresholds, Weights
+from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR
 
 
-def reading(pulses=(), sampled_at=None, energy=0.0, **settings):
-    return compute_reading(NOW, pulses, sampled_at, energy, CoherenceSettings(**settings))
+def reading(pulses=(), sampled_at=None, energy=0.0, **tables):
+    chosen = {
+        f"coherence.{name}.{key}": value for name in tables for key, value in tables[name]._asdict().items()
+    }
+    return compute_reading(NOW, pulses, sampled_at, energy, Settings(chosen))
 
 
 def test_the_models_worked_sum():

@@ -6,7 +6,6 @@ from support.journals import NOW, entry, look_at_journals, snapshot, touch, writ
 from tidelamp.core.activity.kinds import Activity, Kind, Work
 from tidelamp.core.features.journal import watcher as watcher_module
 from tidelamp.core.features.journal.pulses import log_pulse
-from tidelamp.core.features.journal.settings import CoherenceSettings
 from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.pacing import ScanAccount, pace_for
 from tidelamp.core.features.workspaces.watcher import WorkspaceWatcher
@@ -29,7 +28,7 @@ class Tray:
             if thread.name == "scan":
                 thread.join()
         self.state = self.watcher.poll(now, on_battery=on_battery)
-        return self.journals.poll(self.state, now, CoherenceSettings())
+        return self.journals.poll(self.state, now, Settings())
 
 
 @pytest.fixture
