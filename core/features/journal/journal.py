@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from itertools import chain, islice, starmap
+from itertools import chain, starmap
 from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
@@ -42,11 +42,15 @@ class JournalSummary(NamedTuple):
     last_note: Pulse | None = None
     bookmark: Bookmark | None = None  # only with no problems, which a later part could not count on from
 
-    def followed_by(self, added: "JournalSummary") -> "JournalSummary":
-        return added._replace(
-            times=tuple(sorted(self.times + added.times)[-FULL_RHYTHM_PULSES:]),
-            recent=tuple(sorted(self.recent + added.recent, key=itemgetter(0))[-RECENT_PULSES:]),
-            last_note=max(filter(None, (added.last_note, self.last_note)), key=itemgetter(0), default=None),
+    def with_entries(self, entries: list[UnparsedPulse]) -> "JournalSummary":
+        """They are oldest first. Only the few that can matter are parsed."""
+        times = (time for time, _ in entries[-FULL_RHYTHM_PULSES:])
+        recent = starmap(parse_pulse, entries[-RECENT_PULSES:])
+        noted = next((each for each in starmap(parse_pulse, reversed(entries)) if each.note), None)
+        return self._replace(
+            times=tuple(sorted([*self.times, *times])[-FULL_RHYTHM_PULSES:]),
+            recent=tuple(sorted([*self.recent, *recent], key=itemgetter(0))[-RECENT_PULSES:]),
+            last_note=max(filter(None, (noted, self.last_note)), key=itemgetter(0), default=None),
         )
 
 
@@ -61,33 +65,24 @@ def summarise_journal(
     """With the `earlier` one, a journal that has only grown is read from where that left off."""
     if earlier and earlier.bookmark:
         with suppress(RewrittenError):
-            return earlier.followed_by(_summarise(workspace, now, earlier.bookmark))
-    return _summarise(workspace, now, None)
+            return _read_on(earlier, workspace, now)
+    return _read_on(JournalSummary(), workspace, now)
 
 
-def _summarise(workspace: Workspace, now: float, start: Bookmark | None) -> JournalSummary:
-    reader = JournalReader(workspace.journal, start)
-    newest: list[UnparsedPulse] = []
-    noted: list[Pulse] = []
+def _read_on(summary: JournalSummary, workspace: Workspace, now: float) -> JournalSummary:
+    reader = JournalReader(workspace.journal, summary.bookmark)
     future_count, first_future = 0, float("inf")
     for entries in reader.entries_by_block():
-        newest += entries
-        newest.sort(key=itemgetter(0))
-        present = bisect_right(newest, now + CLOCK_SKEW, key=itemgetter(0))
-        if present < len(newest):
-            future_count += len(newest) - present
-            first_future = min(first_future, newest[present][0])
-        with_notes = (each for each in starmap(parse_pulse, reversed(newest[:present])) if each.note)
-        noted = sorted([*noted, *islice(with_notes, 1)], key=itemgetter(0))[-1:]
-        newest = newest[max(0, present - FULL_RHYTHM_PULSES) : present]
+        entries.sort(key=itemgetter(0))
+        present = bisect_right(entries, now + CLOCK_SKEW, key=itemgetter(0))
+        if future := entries[present:]:
+            future_count, first_future = future_count + len(future), min(first_future, future[0][0])
+        summary = summary.with_entries(entries[:present])
     problems = reader.problems()
     if future_count:
         problems += (future_problem(workspace, future_count, first_future),)
-    recent = tuple(parse_pulse(*entry) for entry in newest[-RECENT_PULSES:])
-    times, bookmark = tuple(when for when, _ in newest), None if problems else reader.bookmark
-    return JournalSummary(
-        times, recent, problems, first_future - CLOCK_SKEW, next(iter(noted), None), bookmark
-    )
+    bookmark = None if problems else reader.bookmark
+    return summary._replace(problems=problems, good_until=first_future - CLOCK_SKEW, bookmark=bookmark)
 
 
 def future_problem(workspace: Workspace, count: int, first: float) -> str:
