@@ -1,6 +1,7 @@
 """Telling the menu of each loss once, at the cost of two `stat` calls a workspace while nothing changes."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from ..workspaces.workspace import Workspace
 from .bookmark import Bookmark, RewrittenError, end_of
 from .copies import PulseCopy, copies_file, load_copies
 from .journal import JournalReader
-from .losses import lost_pulses
+from .losses import lost_among
 from .matching import match_copies
 from .pulse_queue import PulseQueue
 from .views import WorkspaceView
@@ -27,36 +28,24 @@ class Loss(NamedTuple):
     copies: tuple[PulseCopy, ...]
 
 
-class _NoLoss(NamedTuple):
-    """The copies that were all accounted for, and where the journal then ended."""
+class _Look:
+    """What is remembered of one journal from poll to poll."""
 
-    names: frozenset[str]
-    bookmark: Bookmark | None
-
-    def still_holds(self, journal: Path, copies: list[PulseCopy]) -> bool:
-        """Lines that were only added lose no pulse, so just the new copies are looked for, among those."""
-        new = [copy for copy in copies if copy.name not in self.names]
-        with suppress(RewrittenError):
-            if self.bookmark:
-                return len(match_copies(new, JournalReader(journal, self.bookmark).entries(), ())) == len(new)
-        return False
-
-
-class _Look(NamedTuple):
     fingerprints: object = None
     shown: tuple[PulseCopy, ...] = ()
     git_head: Path | None = None  # watched too while a loss shows, for git moves it after the journal
+    # While nothing is lost: the copies that were accounted for, and where the journal then ended.
+    names: Collection[str] = ()
+    end: Bookmark | None = None
 
 
 class LossWatcher:
     """A loss shows until it is settled or this watcher ends. If it `remembers`, no later one shows it."""
 
     def __init__(self, folders: Folders, *, remembers: bool) -> None:
-        self._folders = folders
         self._queue = PulseQueue(folders)
         self._remembers = remembers
-        self._looks: dict[Workspace, _Look] = {}
-        self._sound: dict[Workspace, _NoLoss] = {}
+        self._looks = defaultdict[Workspace, _Look](_Look)
 
     def poll(self, views: Iterable[WorkspaceView], now: float) -> tuple[Loss, ...]:
         in_reach = [view.workspace for view in views if view.available or view.workspace.private]
@@ -66,34 +55,33 @@ class LossWatcher:
     def _shown(self, workspace: Workspace, now: float) -> tuple[PulseCopy, ...]:
         if not answers(workspace.journal):  # the view may be older than the stall
             return ()
-        look = self._looks.get(workspace, _Look())
+        look = self._looks[workspace]
         files = (workspace.journal, copies_file(self._queue, workspace), look.git_head)
         fingerprints = [file and fingerprint(file) for file in files]
         if fingerprints != look.fingerprints:
-            shown, git_folder = look.shown, None
+            look.fingerprints, look.git_head = fingerprints, None
             with suppress(OSError, TidelampError):
-                shown = self._to_mention(workspace, shown, now)
-                if shown and not workspace.private:
-                    git_folder = find_git_folder(str(workspace.path))
-            look = _Look(fingerprints, shown, Path(head_path(git_folder)) if git_folder else None)
-            self._looks[workspace] = look
+                look.shown = self._to_mention(workspace, self._lost(workspace, look, now), look.shown)
+                if look.shown and not workspace.private and (folder := find_git_folder(str(workspace.path))):
+                    look.git_head = Path(head_path(folder))
         return tuple(copy for copy in look.shown if copy.is_recent(now))
 
-    def _lost(self, workspace: Workspace, now: float) -> list[PulseCopy]:
-        copies = [copy for copy in load_copies(self._queue, workspace) if not copy.undone]
-        journal, before = workspace.journal, self._sound.pop(workspace, _NoLoss(frozenset(), None))
+    def _lost(self, workspace: Workspace, look: _Look, now: float) -> list[PulseCopy]:
+        journal, copies = workspace.journal, load_copies(self._queue, workspace)
+        logged = {copy.name: copy for copy in copies if not copy.undone}
+        new = [copy for name, copy in logged.items() if name not in look.names]
         end, is_sound = unless_stalled(
-            journal, lambda: (end_of(journal), before.still_holds(journal, copies))
+            journal, lambda: (end_of(journal), _were_added(new, journal, look.end))
         )
-        lost = [] if is_sound else [c for c in lost_pulses(self._folders, workspace, now) if not c.left_out]
+        look.end = None
+        lost = [] if is_sound else [copy for copy in lost_among(copies, workspace, now) if not copy.left_out]
         if not lost:
-            self._sound[workspace] = _NoLoss(frozenset(copy.name for copy in copies), end)
+            look.names, look.end = set(logged), end
         return lost
 
     def _to_mention(
-        self, workspace: Workspace, shown: tuple[PulseCopy, ...], now: float
+        self, workspace: Workspace, lost: list[PulseCopy], shown: tuple[PulseCopy, ...]
     ) -> tuple[PulseCopy, ...]:
-        lost = self._lost(workspace, now)
         file = copies_file(self._queue, workspace).with_suffix(".mentioned")
         mentioned: list[str] = []
         with suppress(OSError):
@@ -104,3 +92,11 @@ class LossWatcher:
                 write_atomically(file, "\n".join(names).encode())
         past = set(mentioned).difference(copy.name for copy in shown)
         return tuple(copy for copy in lost if copy.name not in past)
+
+
+def _were_added(new: list[PulseCopy], journal: Path, since: Bookmark | None) -> bool:
+    """Lines that were only added lose no pulse, so just the new copies are looked for, among those."""
+    with suppress(RewrittenError):
+        if since:
+            return len(match_copies(new, JournalReader(journal, since).entries(), ())) == len(new)
+    return False

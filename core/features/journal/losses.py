@@ -20,13 +20,16 @@ from .shared_marks import mark_of, read_marks
 
 
 def lost_pulses(folders: Folders, workspace: Workspace, now: float) -> list[PulseCopy]:
+    return lost_among(load_copies(PulseQueue(folders), workspace), workspace, now)
+
+
+def lost_among(copies: list[PulseCopy], workspace: Workspace, now: float) -> list[PulseCopy]:
     """In the order of logging. A journal that cannot be read just now raises, for that is no loss."""
     workspace.require_reach()
-    copies = load_copies(PulseQueue(folders), workspace)
-    return unless_stalled(workspace.journal, lambda: _lost_among(copies, workspace, now))
+    return unless_stalled(workspace.journal, lambda: _missing(copies, workspace, now))
 
 
-def _lost_among(copies: list[PulseCopy], workspace: Workspace, now: float) -> list[PulseCopy]:
+def _missing(copies: list[PulseCopy], workspace: Workspace, now: float) -> list[PulseCopy]:
     logged = [copy for copy in copies if not copy.undone]
     if not logged:
         return []

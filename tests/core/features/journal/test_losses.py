@@ -108,5 +108,5 @@ def test_the_tray_looks_for_losses_only_after_a_change(monkeypatch, folders, wor
     assert watcher.poll(views, NOW) == ()
     workspace.journal.unlink()
     [loss] = watcher.poll(views, NOW)
-    monkeypatch.delattr(loss_watcher, "lost_pulses")
+    monkeypatch.delattr(loss_watcher, "lost_among")
     assert watcher.poll(views, NOW + 60) == (loss,)
