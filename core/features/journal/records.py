@@ -1,11 +1,9 @@
 """Reading a workspace's journal and its last sample together, which is all that a reading needs."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from ...errors import TidelampError, describe
-from ...stalls import StalledError, unless_stalled
 from ...store.settings import Settings
 from ...times import iso_utc
 from ..workspaces.workspace import Workspace
@@ -47,12 +45,9 @@ OUT_OF_REACH = JournalAndSample(JournalSummary(), LastSample(), journal_is_reada
 
 def read_records(workspace: Workspace, now: float, earlier: JournalSummary | None = None) -> JournalAndSample:
     """It never raises: a journal out of reach is one of the problems."""
-    if workspace.private:
-        return _read_records(workspace, now, earlier)
-    with suppress(StalledError):
-        if workspace.is_available():
-            return unless_stalled(workspace.path, lambda: _read_records(workspace, now, earlier))
-    return OUT_OF_REACH
+    if not workspace.has_files_in_reach():
+        return OUT_OF_REACH
+    return workspace.read_files(lambda: _read_records(workspace, now, earlier)) or OUT_OF_REACH
 
 
 def _read_records(workspace: Workspace, now: float, earlier: JournalSummary | None) -> JournalAndSample:

@@ -1,12 +1,14 @@
 """One workspace: where its files are, and whether they are in reach."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ...errors import TidelampError
 from ...folders import Folders
-from ...stalls import StalledError, answers, is_true_of
+from ...stalls import StalledError, answers, is_true_of, unless_stalled
 from ...text import one_line
 from .private_homes import key_of, private_home
 from .stored_paths import is_folder, path_fields, path_from_fields, readable
@@ -16,6 +18,8 @@ JOURNAL = ("memory", "pulse_log.md")
 LAST_SAMPLE = ("data", "last_coherence.json")
 BRIDGED_STATE = ("data", "state.json")
 OWN_FILES = ("/".join(JOURNAL), "/".join(LAST_SAMPLE))  # as git names them
+
+T = TypeVar("T")
 
 
 class Workspace(NamedTuple):
@@ -43,6 +47,11 @@ class Workspace(NamedTuple):
 
     def has_files_in_reach(self) -> bool:
         return self.private or self.is_available()
+
+    def read_files(self, read: Callable[[], T]) -> T | None:
+        """What `read` finds in its two files. `None` if their mount has stalled, or stalls meanwhile."""
+        with suppress(StalledError):
+            return read() if self.private else unless_stalled(self.path, read)
 
     def why_unavailable(self) -> str:
         return str(StalledError(self.path)) if self.is_stalled() else f"{self.path} is missing or not mounted"
