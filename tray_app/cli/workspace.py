@@ -11,7 +11,7 @@ from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace, works
 from ...core.features.workspaces.workspaces import Workspaces, existing_folder
 from ...core.folders import Folders
 from ...core.text import one_line
-from ...core.times import ago_in_words, iso_utc
+from ...core.times import iso_or_none
 from ..service.client import ring
 from .output import print_json, tell, warn
 from .parser import examples
@@ -160,11 +160,10 @@ def _list(folders: Folders, *, as_json: bool) -> None:
 def _as_row(view: WorkspaceView, now: float) -> tuple[str, ...]:
     workspace, reading = view.workspace, view.reading
     place = one_line(str(workspace.path)) + (" (private)" if workspace.private else "")
-    no_pulse = "never" if reading else "unknown"
     return (
         f"{'*' if view.active else ' '} {workspace.name}",
-        f"{reading.label} {reading.strength:.2f}" if reading else "unknown",
-        f"last pulse {no_pulse if view.last_pulse_at is None else ago_in_words(now - view.last_pulse_at)}",
+        reading.in_words() if reading else "unknown",
+        view.last_pulse_in_words(now),
         "(in Tidelamp's data folder)" if workspace.is_default else place,
     )
 
@@ -178,7 +177,7 @@ def _as_json(view: WorkspaceView) -> dict[str, Any]:
         "active": view.active,
         "available": view.available,
         "coherence": view.reading.to_json() if view.reading else None,
-        "last_pulse_at": None if view.last_pulse_at is None else iso_utc(view.last_pulse_at),
+        "last_pulse_at": iso_or_none(view.last_pulse_at),
         "files": view.file_count if view.available else None,
         "partial": view.partial,
     }

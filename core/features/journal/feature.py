@@ -74,7 +74,7 @@ class Journal(Feature):
 
     def brief(self, snapshot: Snapshot) -> str | None:
         view = snapshot.of(JournalState).active
-        return f"{view.reading.label} {view.reading.strength:.2f}" if view and view.reading else None
+        return view.reading.in_words() if view and view.reading else None
 
     def json(self, snapshot: Snapshot) -> Json:
         if (view := snapshot.of(JournalState).active) is None:

@@ -37,7 +37,7 @@ from .views import WorkspaceView
 def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
     state = snapshot.of(JournalState)
     view = state.active
-    answer = joined(_line(view), _last_pulse(view, snapshot.now)) if view else ""
+    answer = joined(_line(view), view.last_pulse_in_words(snapshot.now)) if view else ""
     yield MenuRow(HEADLINE + 30, Item(WORKSPACE, answer or "Workspace not read yet"), tooltip=answer)
     if view and view.reading:
         why = partial(_why, view.reading, view.file_count)
@@ -72,14 +72,7 @@ def _line(view: WorkspaceView) -> str:
         return joined(name, "unknown, its folder does not answer")
     if view.reading is None:
         return joined(name, "reading unknown" if view.available else "unknown, its folder is missing")
-    return joined(
-        name, f"{view.reading.label} {view.reading.strength:.2f}{' (partial)' if view.partial else ''}"
-    )
-
-
-def _last_pulse(view: WorkspaceView, now: float) -> str:
-    no_pulse = "never" if view.available or view.workspace.private else "unknown"
-    return f"last pulse {no_pulse if view.last_pulse_at is None else ago_in_words(now - view.last_pulse_at)}"
+    return joined(name, view.reading.in_words() + (" (partial)" if view.partial else ""))
 
 
 def _pulse_label(pulse: Pulse, now: float, commits: Sequence[OwnCommit] = ()) -> str:

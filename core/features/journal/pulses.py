@@ -31,7 +31,7 @@ class Logged(NamedTuple):
     reading_now: Reading | None = None  # with the pulse counted, as the menu shows
 
     def reading_now_in_words(self) -> str:
-        return f"now {self.reading_now.label} {self.reading_now.strength:.2f}" if self.reading_now else ""
+        return f"now {self.reading_now.in_words()}" if self.reading_now else ""
 
 
 def log_pulse(

@@ -24,6 +24,9 @@ class Reading(NamedTuple):
     hours_since_last_pulse: float
     sampled_at: float
 
+    def in_words(self) -> str:
+        return f"{self.label} {self.strength:.2f}"
+
     def to_json(self) -> dict[str, Any]:
         return {
             "strength": round(self.strength, 3),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...store.settings import Settings
 from ...text import count_of
+from ...times import ago_in_words
 from ..workspaces.state import WorkspaceStatus
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
@@ -21,12 +22,17 @@ class WorkspaceView(NamedTuple):
     reading: Reading | None  # None while the folder or its journal is out of reach, and before the first scan
     recent_pulses: tuple[Pulse, ...]  # oldest first, with those that wait to land
     last_pulse_at: float | None
-    last_change_at: float | None
+    journal_is_readable: bool
     file_count: int
     partial: bool
     problems: tuple[str, ...]
     stalled: bool = False  # why it is not available
     last_note: Pulse | None = None
+
+    def last_pulse_in_words(self, now: float) -> str:
+        if self.last_pulse_at is None:
+            return f"last pulse {'never' if self.journal_is_readable else 'unknown'}"
+        return f"last pulse {ago_in_words(now - self.last_pulse_at)}"
 
 
 def waiting_problem(workspace: Workspace, count: int) -> str:
@@ -52,7 +58,7 @@ def build_view(
         reading=records.reading(now, waiting, scan.energy_at(now), settings) if scan else None,
         recent_pulses=recent,
         last_pulse_at=recent[-1].time if recent else None,
-        last_change_at=scan.last_change_at if scan else None,
+        journal_is_readable=records.journal_is_readable,
         file_count=scan.file_count if scan else 0,
         partial=bool(scan and scan.partial),
         problems=problems + records.problems(workspace, now) + (scan.problems(workspace) if scan else ()),

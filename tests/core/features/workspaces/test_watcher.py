@@ -44,7 +44,7 @@ def test_a_week_of_watching_takes_recency_to_0_and_writes_nothing(folders, works
     assert [readings[hour].recency for hour in (0, 84, 168)] == [1, 0.5, 0]
     assert [readings[hour].energy_24h for hour in (0, 23, 25)] == [1, 1, 0]
     assert snapshot(workspace.path) == before
-    assert tray.views(NOW + 7 * DAY)[0].last_change_at == NOW
+    assert tray.state.scan_of(workspace).last_change_at == NOW
     assert tray.watcher.take_changes() == []
 
 
@@ -97,6 +97,16 @@ def test_a_missing_folder_is_unknown_and_recovers_with_its_kept_pulse(folders, w
     assert (view.reading.recency, view.problems, len(view.recent_pulses)) == (1, (), 1)
     assert "meanwhile" in workspace.journal.read_text("utf-8")
     assert tray.watcher.take_changes() == []
+
+
+def test_a_journal_that_cannot_be_read_is_not_said_to_have_no_pulse(workspace, sim):
+    def answer():
+        sim.settle()
+        return next(row.label for row in sim.view().menu if row.key == "workspace")
+
+    assert answer().endswith("last pulse never")
+    workspace.journal.mkdir(parents=True)
+    assert answer().endswith("last pulse unknown")
 
 
 def test_it_follows_the_list_of_workspaces(folders, workspace, tray, tmp_path):
