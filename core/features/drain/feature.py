@@ -2,7 +2,6 @@
 
 import math
 import os
-import threading
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
@@ -29,7 +28,8 @@ from .wording import NOTHING_BUSY, runaway_in_words, share_in_words, shares_tabl
 
 _SENSOR = "processes"
 _SHOW_ALL = "drain_details"
-_SWEEPS_AFTER_SECONDS = (0.6, 3)  # a first answer before the pointer is on the submenu, then a steadier one
+# A start, a first answer before the pointer is on the submenu, then a steadier one.
+_SWEEPS_AFTER_SECONDS = (0, 0.6, 3)
 _LONGEST_WAIT_SECONDS = 2.5
 _REPEAT_SECONDS = 5
 _QUIET_CORES = 0.5  # with less than this at work, there is no culprit to have ready
@@ -66,9 +66,9 @@ class Drain(Feature):
         self._monitor = ProcessMonitor()
         self._cores = os.cpu_count() or 1
         self._agents: dict[int, ListedAgent] = {}
-        self._asked = threading.Event()
+        self._sweeps_at: list[float] = []  # those that were asked for, and are still to come
         self._asked_at = self._awaited_until = -math.inf
-        self._wants_shares = self._was_high = False
+        self._sweep_is_due = self._wants_shares = self._was_high = False
 
     def sensors(self) -> Iterable[Sensor]:
         return [Sensor(_SENSOR, self._read)] if self.context.wake else []
@@ -88,9 +88,15 @@ class Drain(Feature):
             wake([_SENSOR])
         if (self._wants_shares or is_high > self._was_high) and now - self._asked_at >= _REPEAT_SECONDS:
             self._asked_at, self._awaited_until = now, now + _LONGEST_WAIT_SECONDS
-            self._measure_now()
+            self._sweeps_at = [now + seconds for seconds in _SWEEPS_AFTER_SECONDS]
+        if self._sweeps_at and self._sweeps_at[0] <= now:
+            self._sweeps_at, self._sweep_is_due = [at for at in self._sweeps_at if at > now], True
+            wake([_SENSOR])
         self._wants_shares, self._was_high = False, is_high
         self.state = self._known._replace(is_measuring=now < self._awaited_until)
+
+    def seconds_until_due(self, now: Moment) -> float | None:
+        return self._sweeps_at[0] - now.awake if self._sweeps_at else None
 
     def save(self, store: Store) -> Json:
         watches = [watch.saved() for watch in self._monitor.watches.values()]
@@ -127,8 +133,8 @@ class Drain(Feature):
         return report.as_json(snapshot.of(DrainState))
 
     def _read(self, now: Moment) -> Iterator[Event]:
-        if asked := self._asked.is_set():
-            self._asked.clear()
+        if asked := self._sweep_is_due:
+            self._sweep_is_due = False
         snapshot = self.context.latest()
         load = snapshot.beliefs["load"].number
         is_quiet = load is not None and load * self._cores < _QUIET_CORES
@@ -144,18 +150,6 @@ class Drain(Feature):
         if state.shares is not self._known.shares and state.shares:
             self._awaited_until = -math.inf
         self._known = state
-
-    def _measure_now(self) -> None:
-        def ask() -> None:
-            self._asked.set()
-            if wake := self.context.wake:
-                wake([_SENSOR])
-
-        ask()
-        for seconds in _SWEEPS_AFTER_SECONDS:
-            timer = threading.Timer(seconds, ask)
-            timer.daemon = True
-            timer.start()
 
 
 FEATURE = Drain
