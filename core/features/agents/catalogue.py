@@ -3,7 +3,6 @@
 import os
 
 from ...activity.kinds import Work
-from ...programs.children import is_installed
 
 # The agents that can be connected. Each has a module `NAME_link` in `connect`.
 TITLES = {
@@ -45,4 +44,7 @@ def _is_here(program: str) -> bool:
         os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", program),
     )
     has_settings = any(os.path.isdir(os.path.expanduser(each)) for each in settings_folders if each)
-    return has_settings or is_installed(program)
+    # Not `is_installed`: every tray asks this, and shutil would cost it 0.4 MiB.
+    names = [program + ending for ending in os.environ.get("PATHEXT", "").split(";")]
+    files = (os.path.join(folder, name) for folder in os.get_exec_path() for name in names)
+    return has_settings or any(os.path.isfile(file) and os.access(file, os.X_OK) for file in files)

@@ -159,7 +159,8 @@ def test_ten_runs_at_rest_are_not_looked_at_until_something_happens(session_file
 def test_watching_a_process_loads_no_library_and_nothing_that_only_a_click_needs():
     program = """if True:
         import os, sys, threading
-        from tidelamp.core.features.agents import feature, sessions, tracker
+        from tidelamp.core.features.agents import catalogue, feature, sessions, tracker
+        catalogue.installed_agents()
         read = threading.Event()
         session = sessions.Session("mine", "s1", 0)
         session.pid = os.getpid()
@@ -168,4 +169,4 @@ def test_watching_a_process_loads_no_library_and_nothing_that_only_a_click_needs
         print(*(name.removeprefix(feature.__package__) for name in sys.modules))"""
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert ".tracker" in loaded
-    assert not {"ctypes", "psutil", "subprocess", ".connect", ".terminals.reach"} & set(loaded)
+    assert not {"ctypes", "psutil", "shutil", "subprocess", ".connect", ".terminals.reach"} & set(loaded)
