@@ -68,26 +68,22 @@ def land(
     return warnings
 
 
-def land_waiting(queue: PulseQueue, workspace: Workspace, seconds: float) -> int:
-    """Land what can land, in order, and return how many did."""
-    landed = 0
+def land_waiting(queue: PulseQueue, workspace: Workspace, seconds: float) -> None:
+    """Land what can land, in order."""
     with suppress(OSError, TidelampError):
         # One that a crash interrupted goes first, while the journal's end is still as it left it.
         for pulse in sorted(queue.waiting(workspace), key=lambda pulse: pulse.append is None):
             settings = load_settings(queue.folders.settings_file, lambda: PARTS).settings
             land(queue, pulse, settings, seconds, is_new=False)
-            landed += 1
-    return landed
 
 
-def land_waiting_pulses(folders: Folders, besides: Workspace | None = None) -> int:
-    """Land the kept pulses whose journals can be written again, and return how many. It never raises."""
-    queue, landed = PulseQueue(folders), 0
+def land_waiting_pulses(folders: Folders, besides: Workspace | None = None) -> None:
+    """Land the kept pulses whose journals can be written again. It never raises."""
+    queue = PulseQueue(folders)
     for workspace in dict.fromkeys(pulse.workspace for pulse in queue.waiting()):
         if (besides is None or workspace.path != besides.path) and workspace.has_files_in_reach():
             with suppress(OSError, TidelampError), queue.locked(workspace, _IN_PASSING_SECONDS):
-                landed += land_waiting(queue, workspace, _IN_PASSING_SECONDS)
-    return landed
+                land_waiting(queue, workspace, _IN_PASSING_SECONDS)
 
 
 def _belated_reading(pulse: QueuedPulse, settings: Settings) -> Reading:

@@ -76,12 +76,14 @@ def test_a_pulse_for_a_missing_folder_lands_later_with_its_own_time_and_reading(
     kept = [log("one"), log("two", NOW + HOUR), log("undone", NOW + HOUR)]
     assert [(each.waiting, each.pulse.label) for each in kept] == [(True, None)] * 3
     assert undo_last_pulse(folders, workspace, NOW + HOUR).note == "undone"
-    assert land_waiting_pulses(folders) == 0
+    land_waiting_pulses(folders)
+    assert len(PulseQueue(folders).waiting()) == 2
     assert not workspace.path.exists()
 
     away.rename(workspace.path)
-    assert [land_waiting_pulses(folders), land_waiting_pulses(folders)] == [2, 0]
-    assert notes(workspace) == ["", "one", "two"]
+    for _ in range(2):
+        land_waiting_pulses(folders)
+        assert (notes(workspace), PulseQueue(folders).waiting()) == (["", "one", "two"], [])
     assert "09:41:07Z | STIRRING 0.452 | recency=0.75" in workspace.journal.read_text("utf-8")
 
 
