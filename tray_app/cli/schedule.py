@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from ...core.errors import InputError
 from ...core.features.catalogue import require_settings
 from ...core.features.reminders.cron import surprises
-from ...core.features.reminders.schedules import ENABLED, Schedule, ScheduleFolder, names_in
+from ...core.features.reminders.schedules import ENABLED, Schedule, ScheduleFolder
 from ...core.folders import Folders
 from ...core.store.settings import Settings
 from ...core.text import one_line
@@ -60,10 +60,10 @@ def tell_tray(folders: Folders, settings: Settings, *, needs_it: bool) -> None:
 
 def _list(folder: ScheduleFolder, now: float, *, as_json: bool) -> None:
     schedules: list[Schedule] = []
-    listing = folder.listing()
-    if problem := folder.limit_problem(listing):
+    names, problem = folder.within_limit(folder.listing())
+    if problem:
         warn(problem)
-    for name in names_in(listing):
+    for name in names:
         try:
             schedules.append(folder.read(name, now))
             _warn_of_surprises(schedules[-1])

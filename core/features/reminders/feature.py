@@ -42,7 +42,7 @@ class Reminders(Feature):
         if not self.context.wake or self.context.storage.awaited:  # which have fired is in the store
             return
         now = tick.snapshot.now
-        for (name, cron, text, _), due_at in self._scheduler.take_due(self._folder(), now):
+        for (name, cron, text, _), due_at in self._scheduler.take_due(self._folder(), now).items():
             if due_at is None:
                 cause = f"A trigger file asked for the reminder “{name}”."
             else:

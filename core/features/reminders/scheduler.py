@@ -8,16 +8,11 @@ from ...errors import InputError, describe
 from ...files import change_stamp
 from ...store.database import DAMAGE
 from ...times import DAY, WRONG_CLOCK_LEAP
-from .schedules import TRIGGER_PREFIX, Schedule, ScheduleFolder, names_in
+from .schedules import TRIGGER_PREFIX, Schedule, ScheduleFolder
 
 _LONGEST_STEP_BACK = DAY  # a longer one is a clock that is wrong, or was
 _LEFT_KEY = ".left"  # no reminder's name begins with a dot
 _LEFT_MARKS = 4
-
-
-class DueReminder(NamedTuple):
-    schedule: Schedule
-    due_at: float | None  # `None`: a trigger file asked for it
 
 
 class _Watched(NamedTuple):
@@ -32,44 +27,40 @@ class Scheduler:
         self._watched: dict[str, _Watched] = {}
         self._settled: dict[str, float] = {}  # by name: nothing up to this time is still owed
         self._left: dict[str, list[float]] = {}  # where that stood when the clock leapt; it may come back
-        self._folder_problem: str | None = None
-        self._limit_problem: str | None = None
+        self.problems: list[str] = []
 
     @property
     def next_due(self) -> float | None:
         return min((each.due_at for each in self._watched.values() if each.due_at is not None), default=None)
 
-    @property
-    def problems(self) -> list[str]:
-        of_files = (each.problem for each in self._watched.values())
-        return [*filter(None, (self._folder_problem, self._limit_problem, *of_files))]
-
-    def take_due(self, folder: ScheduleFolder, now: float) -> list[DueReminder]:
+    def take_due(self, folder: ScheduleFolder, now: float) -> dict[Schedule, float | None]:
+        """With when each came due; `None` if a trigger file asked for it."""
         try:
-            listing, self._folder_problem = folder.listing(), None
+            listing = folder.listing()
         except OSError as error:
-            listing, self._folder_problem = [], f"cannot read the reminders in {describe(error)}"
-        self._limit_problem = folder.limit_problem(listing)
-        self._watched = {name: self._refreshed(folder, name, now) for name in names_in(listing)}
-        if self._folder_problem is None:
-            self._settled = {name: at for name, at in self._settled.items() if name in self._watched}
-            self._left = {name: marks for name, marks in self._left.items() if name in self._watched}
-        due: dict[str, DueReminder] = {}
+            self._watched, self.problems = {}, [f"cannot read the reminders in {describe(error)}"]
+            return {}
+        names, problem = folder.within_limit(listing)
+        self._watched = {name: self._refreshed(folder, name, now) for name in names}
+        self.problems = [*filter(None, (problem, *(each.problem for each in self._watched.values())))]
+        self._settled = {name: at for name, at in self._settled.items() if name in self._watched}
+        self._left = {name: marks for name, marks in self._left.items() if name in self._watched}
+        due: dict[Schedule, float | None] = {}
         for name in (
             file.removeprefix(TRIGGER_PREFIX) for file in listing if file.startswith(TRIGGER_PREFIX)
         ):
             watched = self._watched.get(name)
             if folder.consume_trigger(name) and watched and watched.schedule:
-                due[name] = DueReminder(watched.schedule, None)
+                due[watched.schedule] = None
         for name, watched in self._watched.items():
             if watched.schedule and watched.due_at is not None and watched.due_at <= now:
-                due[name] = DueReminder(watched.schedule, watched.due_at)
+                due[watched.schedule] = watched.due_at
                 folder.remove_if_spent(watched.schedule)
                 self._left.pop(name, None)  # this pays for what came due by the true clock too
                 self._watched[name] = watched._replace(due_at=watched.schedule.next_after(now))
             if watched.schedule:
                 self._settled[name] = max(self._settled[name], now)
-        return list(due.values())
+        return due
 
     def saved(self) -> dict[str, object]:
         return {**self._settled, _LEFT_KEY: self._left}

@@ -85,8 +85,8 @@ class ScheduleFolder:
         self.consume_trigger(name)
 
     def trigger(self, name: str) -> None:
-        listing = self.listing()
-        if self._existing(name) not in names_in(listing) and (problem := self.limit_problem(listing)):
+        names, problem = self.within_limit(self.listing())
+        if self._existing(name) not in names and problem:
             raise InputError(problem)
         write_atomically(self.path / f"{TRIGGER_PREFIX}{name}", b"")
 
@@ -104,14 +104,14 @@ class ScheduleFolder:
 
     def names(self) -> list[str]:
         """Also those past the limit."""
-        return names_in(self.listing(), limit=None)
+        return _names_in(self.listing())
 
-    def limit_problem(self, listing: list[str]) -> str | None:
-        """What to tell the user if `listing` holds more reminders than are ever read."""
-        names = names_in(listing, limit=None)
+    def within_limit(self, listing: list[str]) -> tuple[list[str], str | None]:
+        """The names of the reminders that are read, and what to tell the user if `listing` holds more."""
+        names = _names_in(listing)
         if len(names) <= MAX_SCHEDULES:
-            return None
-        return (
+            return names, None
+        return names[:MAX_SCHEDULES], (
             f"{len(names):,} reminders are over the limit of {MAX_SCHEDULES:,}, so those from "
             f"'{one_line(names[MAX_SCHEDULES], 70)}' on never fire; remove some from {self.path}"
         )
@@ -140,9 +140,9 @@ class ScheduleFolder:
         return name
 
 
-def names_in(listing: list[str], limit: int | None = MAX_SCHEDULES) -> list[str]:
+def _names_in(listing: list[str]) -> list[str]:
     files = (file for file in listing if file.endswith(SUFFIX) and not file.startswith("."))
-    return [file.removesuffix(SUFFIX) for file in files][:limit]
+    return [file.removesuffix(SUFFIX) for file in files]
 
 
 def is_reminder(file: Path) -> bool:
