@@ -1,6 +1,7 @@
 """Cron expressions as people type them, and what the surprising ones really mean."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 
 from cronsim import CronSim, CronSimError
@@ -20,15 +21,12 @@ _ALIASES = {
 }
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _MONTHS = "january february march april may june july august september october november december"
-_NUMBERS = {
-    name: n for names, first in ((_DAYS, 0), (_MONTHS.split(), 1)) for n, name in enumerate(names, first)
-}
-_FIELDS = (
-    ("minute", range(60)),
-    ("hour", range(24)),
-    ("day", range(1, 32)),
-    ("month", range(1, 13)),
-    ("weekday", range(7)),
+_FIELDS = (  # the unit, its values, and any names for them
+    ("minute", range(60), ()),
+    ("hour", range(24), ()),
+    ("day", range(1, 32), ()),
+    ("month", range(1, 13), _MONTHS.split()),
+    ("weekday", range(7), _DAYS),
 )
 
 
@@ -53,7 +51,7 @@ def surprises(cron: str) -> list[str]:
         times.months,
         {n % 7 for n in times.weekdays if isinstance(n, int)},
     )
-    for (unit, values), field, numbers in zip(_FIELDS, fields, chosen, strict=True):
+    for (unit, values, _), field, numbers in zip(_FIELDS, fields, chosen, strict=True):
         step = re.fullmatch(r"(?:\*|\d+)/(\d+)", field)
         if step and int(step[1]) > 1 and (len(values) % int(step[1]) or unit == "day"):
             words = (_DAYS[n].title() if unit == "weekday" else str(n) for n in sorted(numbers))
@@ -64,19 +62,14 @@ def surprises(cron: str) -> list[str]:
         found.append(
             "it names both a day of the month and a weekday, so it fires on either, not only on both"
         )
-    elif min(times.days) > 28 and times.months - {1, 3, 5, 7, 8, 10, 12}:
-        lacking = times.months & ({2, 4, 6, 9, 11} if min(times.days) == 31 else {2})
-        found += (
-            [f"it skips months that have no day {min(times.days)}; L means the last day"] if lacking else []
-        )
+    elif (first := min(times.days)) > 28 and times.months & ({2, 4, 6, 9, 11} if first == 31 else {2}):
+        found.append(f"it skips months that have no day {first}; L means the last day")
     return found
 
 
 def _times(cron: str, when: float) -> CronSim:
     try:
-        if len(fields := _fields(cron)) != len(_FIELDS):
-            raise CronSimError("it needs five fields")
-        return CronSim(" ".join(fields), datetime.fromtimestamp(when, LocalZone()))
+        return CronSim(" ".join(_fields(cron)), datetime.fromtimestamp(when, LocalZone()))
     except (CronSimError, ValueError) as error:
         raise InputError(
             f"'{one_line(cron, 60)}' is no cron expression ({describe(error).lower()}); "
@@ -88,18 +81,17 @@ def _fields(cron: str) -> list[str]:
     text = _ALIASES.get(cron.strip().lower(), cron.lower()).replace("?", "*").replace("–", "-")
     fields = re.sub(r",\s+", ",", text).split()
     if len(fields) != len(_FIELDS):
-        return fields
-    names = ("", "", "", _MONTHS, " ".join(_DAYS))
-    return [
-        _plain(field, values, own) for field, (_, values), own in zip(fields, _FIELDS, names, strict=True)
-    ]
+        raise CronSimError("it needs five fields")
+    return [_plain(field, values, names) for field, (_, values, names) in zip(fields, _FIELDS, strict=True)]
 
 
-def _plain(field: str, values: range, names: str) -> str:
+def _plain(field: str, values: range, names: Sequence[str]) -> str:
     """Names of any length become numbers, and a range that wraps round, such as sat-sun, becomes a list."""
 
     def number(word: re.Match[str]) -> str:
-        return next((str(_NUMBERS[name]) for name in names.split() if name.startswith(word[0])), word[0])
+        return next(
+            (str(n) for n, name in enumerate(names, values.start) if name.startswith(word[0])), word[0]
+        )
 
     def unwrapped(span: re.Match[str]) -> str:
         first, last, step = int(span[1]), int(span[2]), int(span[3] or 1)
