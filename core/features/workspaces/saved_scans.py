@@ -62,17 +62,19 @@ def quick_scan(
         return saved if saved and 0 <= age < DAY else Scan(now, hurried=True)
     if scan.hurried and saved and not saved.hurried and 0 <= age < DAY:
         return saved
-    if is_worth_saving(scan, saved):
-        save_scan(folders, workspace, scan)
+    save_if_news(folders, workspace, scan)
     return scan
 
 
-def is_worth_saving(scan: Scan, saved: Scan | None) -> bool:
+def save_if_news(folders: Folders, workspace: Workspace, scan: Scan) -> None:
     """An idle workspace should not keep waking the disk."""
-    if saved is None:
-        return scan.file_count > 0
-    is_same = scan._replace(scanned_at=saved.scanned_at, seconds=saved.seconds) == saved
-    return not (is_same and 0 <= scan.scanned_at - saved.scanned_at < FRESH_SECONDS / 3)
+    if saved := load_scan(folders, workspace):
+        is_same = scan._replace(scanned_at=saved.scanned_at, seconds=saved.seconds) == saved
+        is_news = not (is_same and 0 <= scan.scanned_at - saved.scanned_at < FRESH_SECONDS / 3)
+    else:
+        is_news = scan.file_count > 0
+    if is_news:
+        save_scan(folders, workspace, scan)
 
 
 def _file(folders: Folders, workspace: Workspace) -> Path:

@@ -13,7 +13,7 @@ from ...stalls import StalledError, unless_stalled
 from .changes import ChangeCounter, Listing
 from .pacing import ScanAccount, ScanPace, pace_for
 from .plain_files import fingerprint
-from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, is_worth_saving, load_scan, quick_scan, save_scan
+from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, load_scan, quick_scan, save_if_news
 from .scan import Scan, scan_workspace
 from .state import WorkspacesState, WorkspaceStatus
 from .workspace import Workspace
@@ -27,13 +27,13 @@ class _WatchedWorkspace:
 
     def __init__(self, folders: Folders, workspace: Workspace, now: float) -> None:
         self.workspace = workspace
-        self.saved_scan = saved = load_scan(folders, workspace)
+        saved = load_scan(folders, workspace)
         self.scan = saved if saved and 0 <= now - saved.scanned_at < FRESH_SECONDS else None
         if workspace.is_default:
             self.scan = Scan(now)  # it holds none of the user's files
         self.listing: Listing | None = None
         self.account = ScanAccount()
-        self.wants_early_scan = False
+        self.wants_early_scan = self.is_scanning = False
         self._last_sample: object = ()
 
     def is_available(self) -> bool:
@@ -58,7 +58,6 @@ class WorkspaceWatcher:
         self._active = self._workspaces.default
         self._watched: dict[Path, _WatchedWorkspace] = {}
         self._changes: deque[Activity] = deque(maxlen=_MAX_UNTAKEN_CHANGES)
-        self._scanning: set[_WatchedWorkspace] = set()
 
     def poll(self, now: float, *, on_battery: bool) -> WorkspacesState:
         self._follow_the_list(now)
@@ -67,7 +66,7 @@ class WorkspaceWatcher:
             workspace = watched.workspace
             active, available = workspace.path == self._active.path, watched.is_available()
             listed.append(WorkspaceStatus(workspace, active, available, watched.scan if available else None))
-            if available and not workspace.is_default:
+            if available and not (workspace.is_default or watched.is_scanning):
                 pace = pace_for(on_battery=on_battery, active=active, inactive_count=len(self._watched) - 1)
                 self._scan_if_due(watched, now, pace)
         return WorkspacesState(tuple(listed), self._workspaces.problem)
@@ -91,12 +90,9 @@ class WorkspaceWatcher:
         self._list_fingerprints, self._watched, self._active = fingerprints, watched, active
 
     def _scan_if_due(self, watched: _WatchedWorkspace, now: float, pace: ScanPace) -> None:
-        if watched in self._scanning:
-            return
         watched.account = watched.account.settled(now, pace)
         if watched.account.is_due(now, pace, wanted_early=watched.wants_early_scan):
-            watched.wants_early_scan = False
-            self._scanning.add(watched)
+            watched.wants_early_scan, watched.is_scanning = False, True
             # One thread each, so that a stalled network folder holds up no other workspace.
             threading.Thread(target=self._scan, args=(watched, now), name="scan", daemon=True).start()
 
@@ -112,12 +108,10 @@ class WorkspaceWatcher:
                     self._changes.append(
                         Activity(now, Kind.FILE, name, workspace.name, work=Work.GENERATIVE, amount=amount)
                     )
-                if is_worth_saving(scan, watched.saved_scan):
-                    save_scan(self._folders, workspace, scan)
-                    watched.saved_scan = scan
+                save_if_news(self._folders, workspace, scan)
         finally:
             watched.account = watched.account.charged(now, time.thread_time() - started)
-            self._scanning.discard(watched)
+            watched.is_scanning = False
         self._on_scanned()
 
 
