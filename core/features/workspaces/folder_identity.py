@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from ...errors import TidelampError
+from ...programs.children import run_child
 from ...stalls import answers
 
 
@@ -36,11 +38,8 @@ def status_of(path: Path) -> os.stat_result | None:
 def _born_at(folder: Path, status: os.stat_result) -> float:
     if sys.platform != "linux":
         return getattr(status, "st_birthtime", status.st_ctime)  # the same thing on Windows before 3.12
-    import subprocess
-
     try:  # Python has no statx
-        command = ["stat", "-L", "-c", "%.9W", "--", folder]
-        environment = {"PATH": os.defpath}
-        return float(subprocess.run(command, env=environment, capture_output=True, check=True).stdout)
-    except (OSError, ValueError, subprocess.CalledProcessError):
+        command = ["stat", "-L", "-c", "%.9W", "--", str(folder)]
+        return float(run_child(command, seconds=20, env={"PATH": os.defpath, "LC_ALL": "C"}).output)
+    except (TidelampError, ValueError):
         return 0

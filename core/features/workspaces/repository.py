@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...errors import TidelampError
 from ...git.files import common_folder, find_git_folder, read_tail
 from ...git.run import ask_git, read_config
+from ...xdg import xdg_home
 from .gitignore import MAX_BYTES, IgnoreRules, parse_rules
 
 _SECONDS = 2
@@ -36,7 +37,7 @@ def read_repository(top: str, name: str) -> Repository:
         config = dict(read_config(top, r"^core\.(excludesfile|ignorecase)$", _SECONDS))
         listed = os.fsdecode(ask_git(top, *_TRACKED_AND_IGNORED, seconds=_SECONDS))
     ignores_case = config.get("core.ignorecase", "false").lower() in ("true", "yes", "on", "1", "")
-    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    usual = Path(xdg_home("CONFIG"), "git", "ignore")
     rules = IgnoreRules()
     for file in (
         os.path.expanduser(config.get("core.excludesfile", usual)),
