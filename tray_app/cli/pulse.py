@@ -6,7 +6,6 @@ import time
 from ...core.engine.menu import joined
 from ...core.errors import InputError
 from ...core.features.catalogue import load_settings
-from ...core.features.journal.entries import Pulse
 from ...core.features.journal.pulses import log_pulse
 from ...core.features.workspaces.workspace import Workspace
 from ...core.features.workspaces.workspaces import Workspaces
@@ -55,10 +54,8 @@ def run(options: argparse.Namespace) -> int | None:
             tell("Nothing was logged.")
             return 1
         workspace, note = answer
-    if options.restore:
-        _restore(folders, workspace, time.time(), as_json=options.json)
-    elif options.undo or options.redo:
-        _undo_or_redo(folders, workspace, options)
+    if options.undo or options.redo or options.restore:
+        _take_or_put_back(folders, workspace, options)
     else:
         _log(folders, workspace, note, as_json=options.json)
     return None
@@ -77,37 +74,26 @@ def _log(folders: Folders, workspace: Workspace, note: str, *, as_json: bool) ->
         tell(f"{'Kept for' if logged.waiting else 'Logged in'} {workspace.name}: {words}")
 
 
-def _undo_or_redo(folders: Folders, workspace: Workspace, options: argparse.Namespace) -> None:
+def _take_or_put_back(folders: Folders, workspace: Workspace, options: argparse.Namespace) -> None:
+    from ...core.features.journal.losses import restore_pulses
     from ...core.features.journal.undo import redo_pulse, undo_last_pulse
 
     now = time.time()
     if options.undo:
-        pulse, done = undo_last_pulse(folders, workspace, now), "Took back from"
+        pulses, done = [undo_last_pulse(folders, workspace, now)], "Took back from"
+    elif options.restore:
+        pulses, done = [copy.pulse for copy in restore_pulses(folders, workspace, now)], "Put back in"
     else:
         pulse, is_waiting = redo_pulse(folders, workspace, now)
-        done = "Kept for" if is_waiting else "Put back in"
+        pulses, done = [pulse], "Kept for" if is_waiting else "Put back in"
         if is_waiting:
             warn("the pulse is kept, and lands when the journal can be written")
     ring(folders)
     if options.json:
-        print_json(pulse.to_json())
-    else:
-        tell(f"{done} {workspace.name}: {_in_words(pulse, now)}")
-
-
-def _restore(folders: Folders, workspace: Workspace, now: float, *, as_json: bool) -> None:
-    from ...core.features.journal.losses import restore_pulses
-
-    pulses = [copy.pulse for copy in restore_pulses(folders, workspace, now)]
-    ring(folders)
-    if as_json:
-        print_json([pulse.to_json() for pulse in pulses])
+        print_json([pulse.to_json() for pulse in pulses] if options.restore else pulses[0].to_json())
         return
     for pulse in pulses:
-        tell(f"Put back in {workspace.name}: {_in_words(pulse, now)}")
+        words = joined(local_clock(pulse.time, now), pulse.reading_in_words(), pulse.note)
+        tell(f"{done} {workspace.name}: {words}")
     if not pulses:
         tell(f"No pulse of {workspace.name} is lost.")
-
-
-def _in_words(pulse: Pulse, now: float) -> str:
-    return joined(local_clock(pulse.time, now), pulse.reading_in_words(), pulse.note)
