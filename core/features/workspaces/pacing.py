@@ -23,24 +23,22 @@ def pace_for(*, on_battery: bool, active: bool, inactive_count: int) -> ScanPace
     return ScanPace(seconds * _INACTIVE_SLOWDOWN, share / _INACTIVE_SLOWDOWN / inactive_count)
 
 
-class ScanAccount(NamedTuple):
+class ScanAccount:
     """The processor time that one workspace's scans have spent and time has not yet paid back."""
 
-    scanned_at: float | None = None
-    settled_at: float = 0
-    owed_seconds: float = 0
+    _scanned_at: float | None = None
+    _settled_at = _owed_seconds = 0.0
 
-    def settled(self, now: float, pace: ScanPace) -> "ScanAccount":
-        repaid = max(0.0, now - self.settled_at) * pace.share_of_core
-        return ScanAccount(self.scanned_at, now, max(0.0, self.owed_seconds - repaid))
-
-    def charged(self, now: float, cpu_seconds: float) -> "ScanAccount":
-        return ScanAccount(now, now, self.owed_seconds + cpu_seconds)
+    def charge(self, now: float, cpu_seconds: float) -> None:
+        self._scanned_at = now
+        self._owed_seconds += cpu_seconds
 
     def is_due(self, now: float, pace: ScanPace, *, wanted_early: bool) -> bool:
         """After a pulse a scan may come early, on credit: the next regular one then comes later."""
-        if self.scanned_at is None:
+        repaid = max(0.0, now - self._settled_at) * pace.share_of_core
+        self._settled_at, self._owed_seconds = now, max(0.0, self._owed_seconds - repaid)
+        if self._scanned_at is None:
             return True
         if wanted_early:
-            return self.owed_seconds <= pace.seconds_between * pace.share_of_core
-        return self.owed_seconds == 0 and abs(now - self.scanned_at) >= pace.seconds_between
+            return self._owed_seconds <= pace.seconds_between * pace.share_of_core
+        return self._owed_seconds == 0 and abs(now - self._scanned_at) >= pace.seconds_between

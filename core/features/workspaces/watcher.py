@@ -11,7 +11,7 @@ from ...activity.kinds import Activity, Kind, Work
 from ...folders import Folders
 from ...stalls import StalledError, unless_stalled
 from .changes import ChangeCounter, Listing
-from .pacing import ScanAccount, ScanPace, pace_for
+from .pacing import ScanAccount, pace_for
 from .plain_files import fingerprint
 from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, load_scan, quick_scan, save_if_news
 from .scan import Scan, scan_workspace
@@ -68,7 +68,10 @@ class WorkspaceWatcher:
             listed.append(WorkspaceStatus(workspace, active, available, watched.scan if available else None))
             if available and not (workspace.is_default or watched.is_scanning):
                 pace = pace_for(on_battery=on_battery, active=active, inactive_count=len(self._watched) - 1)
-                self._scan_if_due(watched, now, pace)
+                if watched.account.is_due(now, pace, wanted_early=watched.wants_early_scan):
+                    watched.wants_early_scan, watched.is_scanning = False, True
+                    # One thread each, so that a stalled network folder holds up no other workspace.
+                    threading.Thread(target=self._scan, args=(watched, now), name="scan", daemon=True).start()
         return WorkspacesState(tuple(listed), self._workspaces.problem)
 
     def take_changes(self) -> list[Activity]:
@@ -89,13 +92,6 @@ class WorkspaceWatcher:
             watched[workspace.path].wants_early_scan |= workspace.path == active.path != self._active.path
         self._list_fingerprints, self._watched, self._active = fingerprints, watched, active
 
-    def _scan_if_due(self, watched: _WatchedWorkspace, now: float, pace: ScanPace) -> None:
-        watched.account = watched.account.settled(now, pace)
-        if watched.account.is_due(now, pace, wanted_early=watched.wants_early_scan):
-            watched.wants_early_scan, watched.is_scanning = False, True
-            # One thread each, so that a stalled network folder holds up no other workspace.
-            threading.Thread(target=self._scan, args=(watched, now), name="scan", daemon=True).start()
-
     def _scan(self, watched: _WatchedWorkspace, now: float) -> None:
         workspace, counter = watched.workspace, ChangeCounter(watched.listing)
         watched.listing = None
@@ -110,7 +106,7 @@ class WorkspaceWatcher:
                     )
                 save_if_news(self._folders, workspace, scan)
         finally:
-            watched.account = watched.account.charged(now, time.thread_time() - started)
+            watched.account.charge(now, time.thread_time() - started)
             watched.is_scanning = False
         self._on_scanned()
 

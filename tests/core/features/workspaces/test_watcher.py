@@ -126,9 +126,9 @@ def test_five_large_workspaces_cost_under_a_two_thousandth_of_a_core_on_battery(
     for active in (True, False, False, False, False):
         pace, account = pace_for(on_battery=True, active=active, inactive_count=4), ScanAccount()
         for now in range(0, 7 * DAY, 5 * MINUTE):
-            account = account.settled(now, pace)
             if account.is_due(now, pace, wanted_early=pulsing):
-                account, spent = account.charged(now, cpu_seconds), spent + cpu_seconds
+                account.charge(now, cpu_seconds)
+                spent += cpu_seconds
     assert 0.0002 < spent / (7 * DAY) < 0.0005
 
 
