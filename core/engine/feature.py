@@ -46,6 +46,7 @@ class Tick(NamedTuple):
 
 class Feature:
     parts: ClassVar[Sequence[Part]] = ()
+    only_for_submenus: ClassVar[bool] = False  # a command that shows none leaves it out
     state: object = None  # immutable, and of a class of its own: `snapshot.of(ThatClass)` finds it
     warnings: Sequence[str] = ()
 

@@ -7,10 +7,10 @@ from ..service.live import current_report
 from .output import warn
 
 
-def look() -> Report:
+def look(*, submenus: bool = True) -> Report:
     folders = Folders.for_user()
     require_settings(folders.settings_file)
-    report = current_report(folders)
+    report = current_report(folders, submenus=submenus)
     for warning in report.data["warnings"]:
         warn(warning)
     return report

@@ -9,7 +9,7 @@ from ..service.live import follow_reports
 from .looking import look
 from .output import warn
 from .parser import examples
-from .status_formats import FORMATS, Format
+from .status_formats import FORMATS, Format, as_swiftbar, as_text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def run(options: Namespace) -> None:
     if options.follow:
         _follow(shape)
     else:
-        print(shape.render(look()))
+        print(shape.render(look(submenus=shape.render in (as_text, as_swiftbar))))
 
 
 def _follow(shape: Format) -> None:

@@ -31,15 +31,15 @@ class Answer(NamedTuple):
     reason: str
 
 
-def current_report(folders: Folders) -> Report:
+def current_report(folders: Folders, *, submenus: bool = True) -> Report:
     if reply := ask(folders, {"do": "status"}):
         if "brief" not in reply:
             reply["data"]["warnings"].append(
                 "the tray is from before the upgrade; run `tidelamp` to replace it"
             )
         return Report.from_reply(reply)
-    with engine_that_looks(folders) as engine:
-        return _look(engine, Timekeeper())
+    with engine_that_looks(folders, submenus) as engine:
+        return _look(engine, Timekeeper(), submenus)
 
 
 def current_situation(folders: Folders) -> dict[str, Any]:
@@ -94,23 +94,24 @@ def pause(folders: Folders, minutes: float) -> None:
 
 
 @contextmanager
-def engine_that_looks(folders: Folders) -> "Generator[Engine]":
+def engine_that_looks(folders: Folders, submenus: bool = True) -> "Generator[Engine]":
     """It decides nothing, and saves none of what it sees."""
     from ...core.engine.engine import Engine  # with a tray running, a command need not load it
     from .controls import Controls
 
-    engine = Engine(folders, [*all_features(), Controls], patience_seconds=_PATIENCE_SECONDS)
+    features = (each for each in all_features() if submenus or not each.only_for_submenus)
+    engine = Engine(folders, [*features, Controls], patience_seconds=_PATIENCE_SECONDS)
     try:
         yield engine
     finally:
         engine.close()
 
 
-def _look(engine: "Engine", clock: Timekeeper) -> Report:
+def _look(engine: "Engine", clock: Timekeeper, submenus: bool = True) -> Report:
     from ...core.engine.view import build_report
 
     engine.tick(clock.now())
-    return build_report(engine.features, engine.snapshot, running=False)
+    return build_report(engine.features, engine.snapshot, running=False, submenus=submenus)
 
 
 def _stored_stamp(folders: Folders) -> object:

@@ -27,6 +27,8 @@ _LOOK_BACK_SECONDS, _MOST_COMMITS = 400 * DAY, 300
 
 
 class ActiveCheckout(Feature):
+    only_for_submenus = True
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.state = CheckoutState()

@@ -55,6 +55,15 @@ def test_the_recap_and_the_menu_agree_with_the_week(week, user, sim):
     assert b"Fix the leak" not in stored
 
 
+def test_with_no_tray_git_is_asked_for_uncommitted_files_only_where_they_show(week, user, home):
+    def asked(shape):
+        trace = home / f"trace of {shape}"
+        shown = user.run("status", "--format", shape, env=os.environ | {"GIT_TRACE": str(trace)}).stdout
+        return "2 uncommitted files" in shown, trace.exists() and "git status" in trace.read_text()
+
+    assert [asked("text"), asked("line")] == [(True, True), (False, False)]
+
+
 def test_by_default_it_reaches_back_to_the_last_day_with_any_work(week, user):
     week.commit(week.quiet, at(0, "00:00"), "Today's")
     assert user.json("recap")["since"] == iso_utc(at(3, "00:00"))
