@@ -1,19 +1,16 @@
 """What the latest scans showed: enough to refuse a changed file, reject by id, and fill the tray's menu."""
 
 import json
-from collections.abc import Generator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
 from ...files import write_atomically
 from ...json_input import parse_json
-from ...locks import FileLock
 from .discovery.describing import Discovery
 from .findings import Finding
 from .project import Project
 from .state import Focus
-from .summary import SHOWN_FINDINGS, Headline, Summary, save_summary
+from .summary import SHOWN_FINDINGS, Headline, Summary, summary_path
 
 _SHOWN_DISCOVERIES = 2
 
@@ -49,7 +46,7 @@ class Shown(NamedTuple):
 
 @dataclass
 class LastScan:
-    scanned_at: float | None = None
+    scanned_at: float = 0  # never
     digests: dict[str, str] = field(default_factory=dict[str, str])
     rows: list[Shown] = field(default_factory=list[Shown])  # rewrites and discoveries, each the best first
 
@@ -78,12 +75,8 @@ def load_last_scan(project: Project) -> LastScan:
         return LastScan()
 
 
-@contextmanager
-def changing_last_scan(project: Project) -> Generator[LastScan]:
-    with FileLock(project.memory / "last_scan.lock"):
-        last = load_last_scan(project)
-        yield last
-        if last.scanned_at is not None:
-            write_atomically(project.memory / "last_scan.json", json.dumps(asdict(last)).encode())
-            summary = Summary(last.scanned_at, last.focus.q, len(last.rows), last.headlines())
-            save_summary(project.folders, project.root, summary)
+def save_last_scan(project: Project, last: LastScan) -> None:
+    """For the holder of the state's lock."""
+    write_atomically(project.memory / "last_scan.json", json.dumps(asdict(last)).encode())
+    summary = Summary(last.scanned_at, last.focus.q, len(last.rows), last.headlines())
+    write_atomically(summary_path(project.folders, project.root), json.dumps(summary._asdict()).encode())

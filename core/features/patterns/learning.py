@@ -1,6 +1,7 @@
 """What each turn of the loop leaves in the workspace's memory."""
 
-from collections.abc import Collection, Generator, Mapping, Sequence
+import time
+from collections.abc import Collection, Generator, Sequence
 from contextlib import contextmanager
 
 from ...errors import InputError
@@ -11,7 +12,7 @@ from .examining import Task, examine
 from .findings import Finding
 from .generalising import lesson_from_rewrite
 from .languages import UnparsableError
-from .last_scan import LastScan, Shown, changing_last_scan
+from .last_scan import LastScan, Shown, load_last_scan, save_last_scan
 from .library import Pattern, signature_of
 from .project import Project
 from .scan import ScanResult
@@ -22,49 +23,44 @@ from .state import FIRST_CONFIDENCE, TRUSTED, Focus, Learned
 @contextmanager
 def _changing(project: Project) -> Generator[tuple[LastScan, Learned]]:
     """Both records. Afterwards the last scan lists nothing rejected, and the focus is its best row."""
-    with changing_last_scan(project) as last, project.state.changing() as state:
+    with project.state.changing() as state:
+        last = load_last_scan(project)
         yield last, state
         rejected = set(state.rejected)
         last.rows = [row for row in last.rows if row.id not in rejected]
-        if last.scanned_at is not None:
+        if last.scanned_at:
             state.focus = last.focus
+            save_last_scan(project, last)
 
 
-def remember_scan(project: Project, result: ScanResult, now: float) -> None:
-    patterns = project.rewriter.patterns  # made from the state, so not while that is locked
+def remember_scan(project: Project, result: ScanResult) -> None:
+    remember_step(project, "q_scan", project.relative(project.target), result.findings)
     with _changing(project) as (last, state):
-        last.scanned_at = now
+        last.scanned_at = time.time()
         last.digests = {path: digest for path, digest in last.digests.items() if not project.covers(path)}
         last.digests |= result.digests
         here = [*map(Shown.of_finding, result.findings), *map(Shown.of_discovery, result.discoveries)]
         last.rows = here + [row for row in last.rows if not project.covers(row.path)]
-        _begin(patterns, state, "q_scan", project.relative(project.target), result.findings)
         for found, lesson in result.lessons:
             if not state.known(found.name):
                 state.teach(found.name, found.signature, "repeated_code", lesson)
 
 
 def remember_step(project: Project, step: str, subject: str, findings: Sequence[Finding]) -> None:
-    """A question or an action other than a scan, such as `q_refactor(load_rows)`, with its findings."""
-    patterns = project.rewriter.patterns
+    """A question or an action, such as `q_refactor(load_rows)`, with its findings."""
+    patterns = project.rewriter.patterns  # made from the state, so not while that is locked
     with project.state.changing() as state:
-        _begin(patterns, state, step, subject, findings)
+        state.cycle += 1
+        state.mark(step, subject)
+        for name in dict.fromkeys(finding.pattern for finding in findings):
+            pattern = patterns.get(name)
+            if pattern and state.learn(name, pattern.signature, pattern.replaces) and pattern.parents:
+                state.mark("q_mutate", name)
         if findings:
-            row = Shown.of_finding(findings[0])
-            state.focus = Focus(row.path, row.question, row.score)
-
-
-def _begin(
-    patterns: Mapping[str, Pattern], state: Learned, step: str, subject: str, findings: Sequence[Finding]
-) -> None:
-    state.cycle += 1
-    state.mark(step, subject)
-    for name in dict.fromkeys(finding.pattern for finding in findings):
-        pattern = patterns.get(name)
-        if pattern and state.learn(name, pattern.signature, pattern.replaces) and pattern.parents:
-            state.mark("q_mutate", name)
-    if findings and findings[0].score:  # a note has none
-        state.mark("s_score", f"{findings[0].score:.2f}")
+            best = Shown.of_finding(findings[0])
+            state.focus = Focus(best.path, best.question, best.score)
+            if best.score:  # a note has none
+                state.mark("s_score", f"{best.score:.2f}")
 
 
 def remember_verdicts(

@@ -1,12 +1,10 @@
 """The few lines of the latest scan that the tray shows. The tray imports this, so it stays light."""
 
-import json
 import os
 import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from ...files import write_atomically
 from ...folders import Folders
 from ...json_input import parse_json
 from ...stalls import real_path
@@ -53,7 +51,3 @@ def load_summary(folders: Folders, workspace_path: Path | str) -> Summary | None
         return Summary(float(saved["scanned_at"]), question, int(saved["total"]), findings)
     except (OSError, ValueError, TypeError, KeyError, OverflowError):
         return None
-
-
-def save_summary(folders: Folders, workspace_path: Path | str, summary: Summary) -> None:
-    write_atomically(summary_path(folders, workspace_path), json.dumps(summary._asdict()).encode())

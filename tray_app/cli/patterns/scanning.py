@@ -1,7 +1,6 @@
 """`patterns scan` and `patterns mutate`."""
 
 import argparse
-import time
 from collections import defaultdict
 
 from ....core.errors import TidelampError, describe
@@ -22,7 +21,7 @@ def run_scan(options: argparse.Namespace) -> None:
     project = open_project(options)
     check = _against_the_rest(project) if project.target.is_file() and not options.background else None
     result = scan(project, "everywhere" if options.tests else "outside tests", background=options.background)
-    remember_scan(project, result, time.time())
+    remember_scan(project, result)
     ring(project.folders)
     if options.background:
         return
