@@ -4,32 +4,22 @@ from collections.abc import Sequence
 
 from .findings import Finding
 from .project import Project
-from .state import Learned
 
 
 def not_rejected(project: Project, findings: Sequence[Finding]) -> list[Finding]:
-    state = project.state.load()
-    if _follow_moves(project, state, findings):
-        with project.state.changing() as state:
-            _follow_moves(project, state, findings)
-    rejected = set(state.rejected)
+    """A copy is no move: the same code in a second file is judged by itself."""
+    with project.state.changing() as state:
+        rejected, current = set(state.rejected), {finding.id for finding in findings}
+        moved: dict[str, list[str]] = {}
+        for old, (path, fingerprint) in state.rejected_at.items():
+            if path and old in rejected and old not in current and not project.has_file(path):
+                moved.setdefault(fingerprint, []).append(old)
+        for finding in findings:
+            if finding.id not in rejected and moved.get(finding.fingerprint):
+                old = moved[finding.fingerprint].pop()
+                state.rejected[state.rejected.index(old)] = finding.id
+                del state.rejected_at[old]
+                rejected.add(finding.id)
+            if finding.id in rejected:
+                state.rejected_at[finding.id] = [finding.path, finding.fingerprint]
     return [finding for finding in findings if finding.id not in rejected]
-
-
-def _follow_moves(project: Project, state: Learned, findings: Sequence[Finding]) -> bool:
-    """Whether `state` changed. A copy is no move: the same code in a second file is judged by itself."""
-    rejected, before = set(state.rejected), dict(state.rejected_at)
-    current = {finding.id for finding in findings}
-    moved: dict[str, list[str]] = {}
-    for old, (path, fingerprint) in before.items():
-        if path and old in rejected and old not in current and not project.has_file(path):
-            moved.setdefault(fingerprint, []).append(old)
-    for finding in findings:
-        if finding.id not in rejected and moved.get(finding.fingerprint):
-            old = moved[finding.fingerprint].pop()
-            state.rejected[state.rejected.index(old)] = finding.id
-            del state.rejected_at[old]
-            rejected.add(finding.id)
-        if finding.id in rejected:
-            state.rejected_at[finding.id] = [finding.path, finding.fingerprint]
-    return state.rejected_at != before

@@ -10,7 +10,6 @@ from ....core.features.patterns.editing import Editor, EditRefusedError
 from ....core.features.patterns.findings import ABSTRACTION, Finding
 from ....core.features.patterns.learning import distrusted, learn_abstraction, remember_verdicts
 from ....core.features.patterns.project import Project
-from ....core.features.patterns.rejections import not_rejected
 from ....core.text import count_of, one_line
 from ...service.client import ring
 from ..output import print_json, tell
@@ -55,7 +54,6 @@ class Review:
 
     def run(self, findings: Sequence[Finding], digests: Mapping[str, str]) -> int:
         """The exit code: 1 if a file was refused."""
-        findings = not_rejected(self._project, findings)
         in_order = sorted(findings, key=lambda finding: (finding.path, finding.start))
         try:
             for path, in_file in groupby(in_order, key=lambda finding: finding.path):

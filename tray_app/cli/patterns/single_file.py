@@ -15,6 +15,7 @@ from ....core.features.patterns.model import steps
 from ....core.features.patterns.model.client import ModelServer, WrongAnswerError
 from ....core.features.patterns.model.passages import block_at, wordy_comments
 from ....core.features.patterns.notes import draft_note, note_finding, undocumented
+from ....core.features.patterns.rejections import not_rejected
 from ....core.features.patterns.sources import Source
 from ....core.text import count_of, one_line
 from ..output import tell, warn
@@ -69,8 +70,7 @@ class _Visit:
             return []
 
     def review(self, step: str, subject: str, findings: list[Finding]) -> int:
-        rejected = self.project.state.load().rejected
-        findings = [self._judged(finding) for finding in findings if finding.id not in rejected]
+        findings = list(map(self._judged, not_rejected(self.project, findings)))
         remember_step(self.project, step, subject, findings)
         if self._wrong_answers and not findings:
             return 1
