@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from ...engine.alerts import Alert
 from ...engine.clicks import Click, Handler
-from ...engine.feature import Context, Feature, Tick
+from ...engine.feature import Feature, Tick
 from ...engine.menu import NOTE_LENGTH, READINGS, Action, Item, MenuRow, joined
 from ...engine.snapshot import Snapshot
-from ...programs.launcher import run_own_command
 from ...text import count_of, one_line
 from ...times import DAY, HOUR, MINUTE, ago_in_words
 from ..battery.alerts import ON_MAINS
@@ -18,8 +17,7 @@ from ..machine.presence import AWAY
 from ..submenus import WORKSPACE
 from ..workspaces.state import WorkspacesState
 from . import settings
-from .repeats.latest import LatestCheck, load_latest
-from .summary import Summary, load_summary
+from .summary import LatestCheck, Summary, load_latest, load_summary
 
 _SCAN = "scan_patterns"
 _SHOWN_REPEATS = 5
@@ -33,6 +31,8 @@ class PatternsState(NamedTuple):
 
 
 def _scan(click: Click) -> None:
+    from ...programs.launcher import run_own_command
+
     run_own_command("patterns", "scan", click.argument, "--background")
     run_own_command("patterns", "check", click.argument, "--background")
 
@@ -74,6 +74,7 @@ def _details(snapshot: Snapshot) -> Iterator[Item]:
 
 
 class Patterns(Feature):
+    state: object = PatternsState()
     parts = (
         *settings.PARTS,
         Handler(_SCAN, _scan),
@@ -98,20 +99,18 @@ class Patterns(Feature):
         ),
     )
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.state = self._known = PatternsState()
-
     def update(self, tick: Tick) -> None:
         active = tick.snapshot.of(WorkspacesState).active
         if active is None or active.workspace.is_default:
-            self._known = PatternsState()
-        elif tick.files_changed or (active.workspace.path, active.available) != self._known[:2]:
+            self.state = PatternsState()
+        elif (
+            tick.files_changed
+            or (active.workspace.path, active.available) != tick.snapshot.of(PatternsState)[:2]
+        ):
             folders, path = self.context.folders, active.workspace.path
-            self._known = PatternsState(
+            self.state = PatternsState(
                 path, active.available, load_summary(folders, path), load_latest(folders, path)
             )
-        self.state = self._known
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         state = snapshot.of(PatternsState)

@@ -1,10 +1,12 @@
-"""The few lines of the latest scan that the tray shows. The tray imports this, so it stays light."""
+"""What the menu shows of the latest scan and the latest check. The tray imports this, so it stays light."""
 
+import json
 import os
 import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from ...files import write_atomically
 from ...folders import Folders
 from ...json_input import parse_json
 from ...stalls import real_path
@@ -26,6 +28,11 @@ class Summary(NamedTuple):
     question: str
     total: int
     findings: tuple[Headline, ...]
+
+
+class LatestCheck(NamedTuple):
+    checked_at: float
+    repeats: tuple[tuple[str, int, str], ...]  # each with its path, line and advice
 
 
 def memory_folder(folders: Folders, workspace_path: Path | str) -> Path:
@@ -51,3 +58,32 @@ def load_summary(folders: Folders, workspace_path: Path | str) -> Summary | None
         return Summary(float(saved["scanned_at"]), question, int(saved["total"]), findings)
     except (OSError, ValueError, TypeError, KeyError, OverflowError):
         return None
+
+
+def load_latest(folders: Folders, workspace: Path) -> LatestCheck | None:
+    """Of the nearest folder at or above `workspace` that was checked, with paths from `workspace`."""
+    for root in (workspace, *workspace.parents):
+        try:
+            checked_at, rows = parse_json(_check_path(folders, root).read_text("utf-8"))
+            repeats = tuple(
+                ((root / path).relative_to(workspace).as_posix(), int(line), one_line(str(advice)))
+                for path, line, advice in rows
+                if (root / path).is_relative_to(workspace)
+            )
+            return LatestCheck(float(checked_at), repeats)
+        except (OSError, ValueError, TypeError, OverflowError):
+            continue
+    return None
+
+
+def save_latest(folders: Folders, root: Path, target: Path, latest: LatestCheck) -> None:
+    """What an earlier check found outside `target` stays."""
+    earlier = load_latest(folders, root) if _check_path(folders, root).exists() else None
+    kept = [row for row in (earlier.repeats if earlier else ()) if not (root / row[0]).is_relative_to(target)]
+    write_atomically(
+        _check_path(folders, root), json.dumps([latest.checked_at, [*latest.repeats, *kept]]).encode()
+    )
+
+
+def _check_path(folders: Folders, root: Path) -> Path:
+    return memory_folder(folders, root) / "repeats.json"

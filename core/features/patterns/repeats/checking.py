@@ -12,10 +12,9 @@ from ....folders import Folders
 from ....git.files import find_work_tree
 from ..file_kinds import is_source, is_test
 from ..languages import UnparsableError
-from ..summary import memory_folder
+from ..summary import LatestCheck, memory_folder, save_latest
 from .git_reader import GitReader
 from .index import DamagedIndexError, Index, Progress, open_index, read_units
-from .latest import LatestCheck, save_latest
 from .novelty import Draft, new_code
 from .search import NewRepeat, Place, find_repeats
 from .steps import Unit
