@@ -2,8 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,9 +11,9 @@ from ....folders import Folders
 from ....git.files import find_work_tree
 from ..file_kinds import is_source, is_test
 from ..languages import UnparsableError
-from ..summary import LatestCheck, memory_folder, save_latest
+from ..summary import LatestCheck, save_latest
 from .git_reader import GitReader
-from .index import DamagedIndexError, Index, Progress, open_index, read_units
+from .index import Index, Progress, read_units, with_index
 from .novelty import Draft, new_code
 from .search import NewRepeat, Place, find_repeats
 from .steps import Unit
@@ -80,7 +79,7 @@ def check_changes(
             {path: reason for path, reason in skipped.items() if path in index.files and is_wanted(path)},
         )
 
-    result = _with_index(folders, root, check)
+    result = with_index(folders, root, check)
     rows = tuple((each.copy.path, each.copy.line, each.advice) for each in result.repeats)
     save_latest(folders, root, target, LatestCheck(time.time(), rows))
     return result
@@ -108,19 +107,11 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
         ]
         return RepeatCheck(workspace, repeats, 1, {})
 
-    return _with_index(folders, root, check)
+    return with_index(folders, root, check)
 
 
 def _compared(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if is_source(path) and not is_test(path)]
-
-
-def _with_index(folders: Folders, root: Path, check: Callable[[Index], RepeatCheck]) -> RepeatCheck:
-    folder = memory_folder(folders, root)
-    with suppress(DamagedIndexError), open_index(folder, root) as index:
-        return check(index)
-    with open_index(folder, root) as index:
-        return check(index)
 
 
 def _without_renames(

@@ -7,15 +7,17 @@ import sqlite3
 import stat
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ....errors import TidelampError, describe
+from ....folders import Folders
 from ....locks import FileLock
 from ..languages import UnparsableError
 from ..sources import MAX_BYTES, Source
+from ..summary import memory_folder
 from .alignment import clues
 from .judging import could_repeat
 from .steps import CodeStep, Unit, units_of
@@ -34,6 +36,7 @@ _COMMON = 60  # units read for one clue, which keeps a look-up's cost the same i
 _SETTLED_NS = 2 * 10**9  # a younger file could be written again without its times changing
 _WAIT_SECONDS = 600
 
+T = TypeVar("T")
 Progress = Callable[[Sequence[str]], Iterable[str]]
 
 
@@ -41,10 +44,6 @@ class File(NamedTuple):
     stamp: str
     blob_ids: str  # each that git might give it
     problem: str
-
-
-class DamagedIndexError(TidelampError):
-    """The index has been removed, and a second try will build it again."""
 
 
 def read_units(path: str, raw: bytes) -> list[Unit]:
@@ -56,8 +55,9 @@ def read_units(path: str, raw: bytes) -> list[Unit]:
         raise UnparsableError("it is nested too deeply") from None
 
 
-@contextmanager
-def open_index(folder: Path, root: Path) -> Generator["Index"]:
+def with_index(folders: Folders, root: Path, use: Callable[["Index"], T], *, is_rebuilt: bool = False) -> T:
+    """Damage may show at any point, so `use` may be run again, on an index that is built anew."""
+    folder = memory_folder(folders, root)
     file = folder / "repeats.db"
     with FileLock(folder / "repeats.lock", _WAIT_SECONDS):
         file.touch(0o600)
@@ -67,10 +67,12 @@ def open_index(folder: Path, root: Path) -> Generator["Index"]:
                     database.executescript(_SCHEMA)
                 if database.execute("PRAGMA user_version").fetchone() != (_FORMAT,):
                     raise sqlite3.DatabaseError("another version wrote it")
-                yield Index(database, root)
+                return use(Index(database, root))
         except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
             file.unlink()
-            raise DamagedIndexError(f"cannot keep the index in {folder}: {describe(error)}") from error
+            if is_rebuilt:
+                raise TidelampError(f"cannot keep the index in {folder}: {describe(error)}") from error
+    return with_index(folders, root, use, is_rebuilt=True)
 
 
 class Index:
