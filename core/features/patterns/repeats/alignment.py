@@ -21,6 +21,9 @@ class Pair(NamedTuple):
     shared: int  # the size of their bags' intersection
 
 
+_Cell = tuple[float, tuple[Pair, ...]]
+
+
 @lru_cache(maxsize=10_000)
 def bag(words: str) -> frozenset[str]:
     """The step's words as a set whose size is its weight. A name counts twice."""
@@ -47,15 +50,13 @@ def weight(steps: Iterable[CodeStep]) -> int:
 
 def clues(steps: Sequence[CodeStep]) -> set[int]:
     """What a copy would be looked up by: each step without its values, and each two names in a row."""
-    found: set[str] = set()
-    for step in steps:
-        words = [word for word in step.words.split(" ") if word[0] != VALUE]
+    outlines = [[word for word in step.words.split(" ") if word[0] != VALUE] for step in steps]
+    found = set(map("\n".join, pairwise(map(" ".join, outlines))))
+    for words in outlines:
         names = list(filter(is_name, words))
         if names or len(words) > 3:
             found.add(" ".join(words))
         found.update(map("".join, pairwise(names)))
-    outlines = (" ".join(word for word in step.words.split(" ") if word[0] != VALUE) for step in steps)
-    found.update(map("\n".join, pairwise(outlines)))
     return {crc32(clue.encode()) for clue in found}
 
 
@@ -81,8 +82,8 @@ class Alignment:
         return self._best(_DIFFERENCE_COST, _GAP_COST)
 
     def _best(self, difference_cost: float, gap_cost: float) -> list[Pair]:
-        """Smith and Waterman's local alignment. A cell is its score and the chain of pairs that led there."""
-        nothing: _Cell = (0.0, None)
+        """Smith and Waterman's local alignment. A cell is its score and the pairs that led there."""
+        nothing: _Cell = (0.0, ())
         above, best = [nothing] * len(self._theirs), nothing
         their_gaps = [gap_cost * min(len(their), _MOST_IN_A_GAP) for their in self._theirs]
         for i, (our, shared_with) in enumerate(zip(self._ours, self._shared, strict=True)):
@@ -96,25 +97,12 @@ class Alignment:
                 if shared := shared_with.get(j):
                     different = len(our) + len(self._theirs[j]) - 2 * shared
                     if (score := corner[0] + 2 * shared - difference_cost * different) > cell[0]:
-                        cell = (score, _Chain(Pair(i, j, shared), corner[1]))
+                        cell = (score, (*corner[1], Pair(i, j, shared)))
                         best = cell if score > best[0] else best
                 row.append(cell)
                 corner = up
             above = row
-        pairs: list[Pair] = []
-        chain = best[1]
-        while chain:
-            pairs.append(chain.pair)
-            chain = chain.before
-        return pairs[::-1]
-
-
-class _Chain(NamedTuple):
-    pair: Pair
-    before: "_Chain | None"
-
-
-_Cell = tuple[float, _Chain | None]
+        return list(best[1])
 
 
 def similarity(pairs: Iterable[Pair], ours: Iterable[CodeStep], theirs: Iterable[CodeStep]) -> float:
