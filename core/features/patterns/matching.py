@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import NamedTuple
 
 from .languages import Language, Node, parts, span, statements, without_brackets
@@ -27,7 +26,7 @@ class Match(NamedTuple):
 
 
 class _Form(NamedTuple):
-    """Patterns whose largest statement is the same but for the names of its holes."""
+    """Patterns whose largest statement is the same."""
 
     words: set[str]  # code that lacks one of them needs no closer look
     patterns: list[tuple[Pattern, int]]  # each with that statement's position
@@ -41,7 +40,7 @@ class Matcher:
             if pattern.language.family == language.family:
                 anchor = max(pattern.templates, key=lambda template: len(_leaves(template)))
                 words = {leaf for leaf in _leaves(anchor) if re.fullmatch(r"\w+", leaf)}
-                form = self._by_kind[anchor.kind].setdefault(_numbered(anchor, count()), _Form(words, []))
+                form = self._by_kind[anchor.kind].setdefault(anchor, _Form(words, []))
                 form.patterns.append((pattern, pattern.templates.index(anchor)))
 
     def matches(self, source: Source) -> Iterator[Match]:
@@ -73,12 +72,6 @@ class Matcher:
                 yield from source.root.find_all(kind=kind)
             except RuntimeError:  # a TypeScript pattern's kind, which JavaScript's grammar lacks
                 continue
-
-
-def _numbered(template: Template, numbers: Iterator[int]) -> Template:
-    if template.is_hole:
-        return template._replace(text=f"${next(numbers)}")
-    return template._replace(children=tuple(_numbered(child, numbers) for child in template.children))
 
 
 def _leaves(template: Template) -> list[str]:
