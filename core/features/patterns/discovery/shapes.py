@@ -10,6 +10,7 @@ from ..languages import COMMENT, LITERALS, Node, of_kinds, span, statements
 from ..sources import Source
 
 GAP = "·"  # in a shape, where a name or a literal was
+END = ";"  # of each statement
 NAME, VARIABLE, LITERAL = range(3)  # what stood there; a variable is a name that is given a value
 
 _NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
@@ -48,7 +49,6 @@ class Statement(NamedTuple):
     gap_end: int
     line: int
     last_line: int
-    size: int  # in statements, itself included
     start: int  # in characters of its block's `code`
 
 
@@ -77,7 +77,6 @@ class Shapes:
         )
         self._code_lines_before = list(accumulate(is_code, initial=0))
         self._function: str | None = None
-        self._statement_count = 0
         self._code, self._code_start = "", -1
         self._find_functions(source.root)
 
@@ -122,19 +121,17 @@ class Shapes:
         tokens, run = self.tokens, Block(self, self._function or "", self._code, is_body, [])
         tokens.append("{")
         for node in statements(block):
-            token_start, gap_start, count = len(tokens), len(self.fillings), self._statement_count
+            token_start, gap_start = len(tokens), len(self.fillings)
             self._visit([node], NAME)
             if tokens[token_start:] == [GAP] and self.roles[-1] == LITERAL:  # a docstring
                 del tokens[-1], self.fillings[-1], self.roles[-1]
                 continue
-            tokens.append(";")
-            self._statement_count += 1
+            tokens.append(END)
             extent = node.range()
             places = token_start, len(tokens), gap_start, len(self.fillings)
             shape = blake2b(" ".join(tokens[token_start:]).encode(), digest_size=8).digest()
             lines = extent.start.line + 1, extent.end.line + 1
-            size, start = self._statement_count - count, extent.start.index - self._code_start
-            run.statements.append(Statement(shape, *places, *lines, size, start))
+            run.statements.append(Statement(shape, *places, *lines, extent.start.index - self._code_start))
         tokens.append("}")
         self.runs.append(run)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..languages import Node, parse_leniently, span, statements
-from .shapes import LITERAL, VARIABLE, Block, Statement
+from .shapes import END, LITERAL, VARIABLE, Block, Statement
 
 MAX_LITERAL_SHARE = 0.5
 _CONTROL = frozenset({"if", "for", "while", "try", "with", "switch"})
@@ -77,9 +77,7 @@ class Window(NamedTuple):
         statements, tokens, roles = self.run.statements[self.start : self.end], self.tokens, self.roles
         repetitive = len({statement.shape for statement in statements}) <= len(statements) / 2
         is_data = repetitive or "(" not in tokens or roles.count(LITERAL) > MAX_LITERAL_SHARE * len(roles)
-        return sum(statement.size for statement in statements) < 2 or (
-            is_data and _CONTROL.isdisjoint(tokens)
-        )
+        return tokens.count(END) < 2 or (is_data and _CONTROL.isdisjoint(tokens))
 
     def jumps_out(self) -> bool:
         """Whether it steers the function around it in a way that a call could not."""
