@@ -35,8 +35,7 @@ class Checker:
         """Why a linter would reject the new code."""
         if not self._source.language.is_python or not (site := self._site(found)):
             return ""
-        new = parse_python(after).body[0]
-        return linters.objection(new) or python.leaves_no_choice(site, new) or ""
+        return linters.objection(parse_python(after).body[0], site.places)
 
     @cached_property
     def _module(self) -> Module:

@@ -3,22 +3,17 @@
 import ast
 from collections.abc import Iterator
 
-from .scopes import target_names, words_in
+from .scopes import Position, target_names, words_in
 
 _RULES_WIDTH = 88
 _DISPLAYS = ast.List | ast.Tuple | ast.ListComp | ast.GeneratorExp
 _CASTS = ("list", "tuple", "sorted", "reversed", "set")
 
 
-def objection(new: ast.AST) -> str | None:
-    return next(
-        (
-            f"a linter would object to {what}"
-            for node in ast.walk(new)
-            for what in (*_in_containers(node), *_in_tests(node))
-        ),
-        None,
-    )
+def objection(new: ast.stmt, replaced: list[Position]) -> str:
+    found = [what for node in ast.walk(new) for what in (*_in_containers(node), *_in_tests(node))]
+    found += _around(new, replaced)
+    return f"a linter would object to {found[0]}" if found else ""
 
 
 def _in_containers(node: ast.AST) -> Iterator[str]:
@@ -54,17 +49,17 @@ def _in_tests(node: ast.AST) -> Iterator[str]:
             pass
 
 
-def invites_conditional(new: ast.stmt, block: list[ast.stmt], outer: ast.stmt) -> str | None:
-    """`new` would be all of `block`, which may leave an if/else of two short assignments."""
-    if not isinstance(outer, ast.If) or not isinstance(new, ast.Assign):
-        return None
-    match outer.orelse if block is outer.body else outer.body:
-        case [ast.Assign(targets=[target], value=value)] if _same(target, new.targets[0]):
-            joined = f"{ast.unparse(new)} if {ast.unparse(outer.test)} else {ast.unparse(value)}"
-            fits = outer.col_offset + len(joined) <= _RULES_WIDTH
-            return "a linter would object to the if/else that is left" if fits else None
-        case _:
-            return None
+def _around(new: ast.stmt, replaced: list[Position]) -> Iterator[str]:
+    """If `new` is all of its block, that may leave an if/else of two short assignments."""
+    block, outer = replaced[0].block, replaced[0].outer and replaced[0].outer.statement
+    if isinstance(outer, ast.If) and isinstance(new, ast.Assign) and len(block) == len(replaced):
+        match outer.orelse if block is outer.body else outer.body:
+            case [ast.Assign(targets=[target], value=value)] if _same(target, new.targets[0]):
+                joined = f"{ast.unparse(new)} if {ast.unparse(outer.test)} else {ast.unparse(value)}"
+                if outer.col_offset + len(joined) <= _RULES_WIDTH:
+                    yield "the if/else that is left"
+            case _:
+                pass
 
 
 def _needs_list(call: ast.Call) -> bool:

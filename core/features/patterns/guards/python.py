@@ -8,7 +8,6 @@ from typing import NamedTuple, cast
 from ..languages import parse_python
 from . import flow
 from .effects import FRAME_WORDS, READS_FRAMES, STOPS
-from .linters import invites_conditional
 from .module import Module
 from .scopes import Position, Scope, target_names, words_in
 
@@ -235,13 +234,6 @@ def order_is_free(site: Site, key: str, value: str) -> str | None:
     if any(all(map(inert, ast.walk(parse_python(f"({side})").body[0]))) for side in (key, value)):
         return None
     return "the key would be worked out before the value, not after"
-
-
-def leaves_no_choice(site: Site, after: ast.stmt) -> str | None:
-    first = site.places[0]
-    if first.outer is None or len(first.block) > len(site.places):
-        return None
-    return invites_conditional(after, first.block, first.outer.statement)
 
 
 def decided_at_run_time(_site: Site, test: str) -> str | None:
