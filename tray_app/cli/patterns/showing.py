@@ -3,7 +3,8 @@
 import os
 import shlex
 import textwrap
-from difflib import SequenceMatcher
+from difflib import unified_diff
+from itertools import islice
 from typing import Any, TextIO
 
 from ....core.features.patterns.discovery.describing import Discovery
@@ -47,14 +48,9 @@ def show_finding(project: Project, finding: Finding, stream: TextIO | None = Non
 
 def _diff(finding: Finding) -> list[str]:
     old, new = ((finding.lead + text + finding.trail).split("\n") for text in (finding.before, finding.after))
-    lines: list[str] = []
-    for change, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        if change == "equal":
-            lines += [f"  {_visible(line)}" for line in old[old_start:old_end]]
-        else:
-            lines += [_paint(f"- {_visible(line)}", _RED) for line in old[old_start:old_end]]
-            lines += [_paint(f"+ {_visible(line)}", _GREEN) for line in new[new_start:new_end]]
-    return lines
+    lines = islice(unified_diff(old, new, n=len(old)), 3, None)  # one hunk, without its headers
+    colours = {"-": _RED, "+": _GREEN}
+    return [_paint(f"{line[0]} {_visible(line[1:])}", colours.get(line[0])) for line in lines]
 
 
 def show_discovery(project: Project, found: Discovery) -> None:
@@ -104,5 +100,5 @@ def _visible(line: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line.expandtabs(4))
 
 
-def _paint(text: str, code: int) -> str:
-    return f"\x1b[{code}m{text}\x1b[0m" if wants_colour() else text
+def _paint(text: str, code: int | None) -> str:
+    return f"\x1b[{code}m{text}\x1b[0m" if code and wants_colour() else text

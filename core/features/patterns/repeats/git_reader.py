@@ -5,7 +5,7 @@ converters and file monitor that a repository's configuration names.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from io import BytesIO
 from pathlib import Path
 
 from ....errors import InputError, TidelampError
@@ -46,16 +46,14 @@ class GitReader:
         return {path: facts.rpartition(" ")[2] for facts, _, path in rows if facts.startswith(_FILE_MODES)}
 
     def blobs(self, ids: Sequence[str]) -> Iterator[bytes]:
-        waiting = iter(ids)
-        while batch := list(islice(waiting, _BLOBS_AT_ONCE)):
-            output, at = self._run("cat-file", "--batch", text="\n".join(batch) + "\n").raw_output, 0
+        for start in range(0, len(ids), _BLOBS_AT_ONCE):
+            batch = ids[start : start + _BLOBS_AT_ONCE]
+            output = BytesIO(self._run("cat-file", "--batch", text="\n".join(batch) + "\n").raw_output)
             for _ in batch:
-                start = output.find(b"\n", at) + 1
-                size = output[at:start].rpartition(b" ")[2].strip()
+                size = output.readline().rpartition(b" ")[2].strip()
                 if not size.isdigit():
                     raise TidelampError("this clone lacks the earlier text of a file; clone without --filter")
-                yield output[start : start + int(size)]
-                at = start + int(size) + 1
+                yield output.read(int(size) + 1)[:-1]  # git ends each with a line feed of its own
 
     def _commit(self, ref: str) -> str | None:
         if not ref or ref.startswith(("-", "^")) or "\0" in ref:
