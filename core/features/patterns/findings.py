@@ -7,8 +7,8 @@ from typing import NamedTuple
 from .functions import enclosing_name
 from .languages import Node, line_of, span
 from .sources import Edit, Source
+from .state import Lesson
 
-ABSTRACTION = "model_abstract"  # as a pattern's name
 MODEL_DOUBT = "a model wrote it, and nothing shows that it is right"
 
 
@@ -28,6 +28,7 @@ class Finding(NamedTuple):
     doubt: str = ""  # why it is only a suggestion; empty if it is safe
     fingerprint: str = ""  # like `id`, but the same in a file of any name
     lacks: str = ""  # a helper that `after` calls and the file does not have
+    teaches: tuple[str, Lesson] | None = None  # the pattern that a yes would add, with a name for it
 
     @classmethod
     def at(cls, source: Source, path: str, nodes: Sequence[Node]) -> "Finding":

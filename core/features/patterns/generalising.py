@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from .discovery.describing import Discovery
 from .discovery.repeats import Repeat
 from .findings import Finding
-from .languages import STRINGS, Node, comments, of_kinds, parse_leniently, span, statements
+from .languages import STRINGS, Language, Node, comments, parse_leniently, span, statements
 from .library import learned_pattern
-from .sources import Source, indent_of
+from .sources import indent_of
 from .state import Lesson
 from .templates import match_all
 from .variables import Interface, Uses, interface_of
@@ -56,18 +56,10 @@ def lesson_from_shape(repeat: Repeat, found: Discovery) -> Lesson | None:
     return _if_it_matches(found.name, lesson, nodes)
 
 
-def lesson_from_rewrite(source: Source, finding: Finding) -> tuple[str, Lesson | None]:
+def lesson_from_rewrite(
+    finding: Finding, nodes: Sequence[Node], language: Language
+) -> tuple[str, Lesson] | None:
     """With a name for it. The function's variables become holes, and all else must recur as it is."""
-    language = source.language
-    runs = (
-        [
-            node
-            for node in statements(block)
-            if finding.start <= span(node)[0] and span(node)[1] <= finding.edit.end
-        ]
-        for block in of_kinds(source.root, language.blocks)
-    )
-    nodes = next(filter(None, runs))
     interface = interface_of(nodes, language)
     new_nodes = statements(parse_leniently(finding.lead + finding.after, language))
     new_uses = Uses(language)
@@ -77,7 +69,8 @@ def lesson_from_rewrite(source: Source, finding: Finding) -> tuple[str, Lesson |
     before = _template(nodes, _variable_holes(interface.uses, names))
     after = _template(new_nodes, _variable_holes(new_uses, names))
     name = f"make_{interface.outputs[-1]}" if interface.outputs else f"{finding.function or 'block'}_step"
-    return name, _if_it_matches(name, Lesson(language.family, before, after), nodes)
+    lesson = _if_it_matches(name, Lesson(language.family, before, after), nodes)
+    return lesson and (name, lesson)
 
 
 def _spelled_out(uses: Uses) -> set[str]:

@@ -10,13 +10,10 @@ from .discovery.describing import unused
 from .editing import Undone
 from .examining import Task, examine
 from .findings import Finding
-from .generalising import lesson_from_rewrite
-from .languages import UnparsableError
 from .last_scan import LastScan, Shown, load_last_scan, save_last_scan
 from .library import Pattern, signature_of
 from .project import Project
 from .scan import ScanResult
-from .sources import Source
 from .state import FIRST_CONFIDENCE, TRUSTED, Focus, Learned
 
 
@@ -89,14 +86,9 @@ def remember_undone(project: Project, undone: Undone) -> None:
 
 def learn_abstraction(project: Project, finding: Finding) -> Finding:
     """`finding`, which is accepted but not yet written, under the name of the pattern that it becomes."""
-    try:
-        source = Source.read(project.root / finding.path)
-        is_there = source.text.startswith(finding.before, finding.start)
-        name, lesson = lesson_from_rewrite(source, finding) if is_there else ("", None)
-    except (OSError, UnparsableError):
-        return finding  # writing it will say what is wrong
-    if lesson is None:
+    if finding.teaches is None:
         return finding
+    name, lesson = finding.teaches
     taken = list(project.rewriter.patterns)
     with project.state.changing() as state:
         if not (known := next((key for key, each in state.lessons.items() if each == lesson), None)):

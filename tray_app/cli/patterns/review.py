@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ....core.errors import InputError
 from ....core.features.patterns.editing import Editor, EditRefusedError
-from ....core.features.patterns.findings import ABSTRACTION, Finding
+from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.learning import distrusted, learn_abstraction, remember_verdicts
 from ....core.features.patterns.project import Project
 from ....core.text import count_of, one_line
@@ -100,10 +100,7 @@ class Review:
         return answer == "y"
 
     def _write(self, path: str, digest: str, accepted: list[Finding]) -> None:
-        accepted = [
-            learn_abstraction(self._project, each) if each.pattern == ABSTRACTION else each
-            for each in accepted
-        ]
+        accepted = [learn_abstraction(self._project, each) for each in accepted]
         try:
             self._editor.write(path, digest, accepted)
             self._applied += accepted

@@ -141,6 +141,6 @@ def run_document(options: argparse.Namespace) -> int:
 
 def run_abstract(options: argparse.Namespace) -> int:
     with _visiting(options) as visit:
-        block = block_at(visit.source, visit.path, *options.lines)
-        findings = visit.ask_model(block.line, steps.abstract, block)
-        return visit.review("a_abstract", f"{visit.path}:{block.line}", findings)
+        nodes = block_at(visit.source, *options.lines)
+        findings = visit.ask_model(line_of(nodes[0]), steps.abstract, visit.path, nodes)
+        return visit.review("a_abstract", f"{visit.path}:{line_of(nodes[0])}", findings)

@@ -13,7 +13,7 @@ MAX_LINES = 200
 WORDY = 20  # words
 
 
-def block_at(source: Source, path: str, first: int, last: int | None) -> Finding:
+def block_at(source: Source, first: int, last: int | None) -> list[Node]:
     """The whole statements on those lines; without `last`, the one that starts on line `first`."""
     for block in of_kinds(source.root, source.language.blocks):
         inside = [node for node in statements(block) if first <= line_of(node) <= (last or first)]
@@ -25,7 +25,7 @@ def block_at(source: Source, path: str, first: int, last: int | None) -> Finding
                 break
             if end - first >= MAX_LINES:
                 raise InputError(f"that block has over {MAX_LINES} lines; choose a smaller one")
-            return Finding.at(source, path, inside)
+            return inside
     raise InputError("those lines are not whole statements of one block; give the line on which one starts")
 
 

@@ -3,7 +3,8 @@
 from textwrap import dedent
 
 from ..editing import EditRefusedError, rewritten
-from ..findings import ABSTRACTION, MODEL_DOUBT, Finding
+from ..findings import MODEL_DOUBT, Finding
+from ..generalising import lesson_from_rewrite
 from ..languages import Node
 from ..notes import Note, draft_note, note_finding
 from ..score import judged, s_score
@@ -14,12 +15,14 @@ from .client import ModelServer, WrongAnswerError
 from .passages import MAX_LINES
 
 
-def abstract(server: ModelServer, source: Source, block: Finding) -> Finding:
-    """a_abstract: the block as one named expression."""
+def abstract(server: ModelServer, source: Source, path: str, nodes: list[Node]) -> Finding:
+    """a_abstract: the statements as one named expression."""
+    block = Finding.at(source, path, nodes)
     code = code_in(server.ask(prompts.ABSTRACT, dedent(block.lead + block.before)), source)
     after = "\n".join(block.lead + line if line else "" for line in code.split("\n")).lstrip()
-    draft = block._replace(pattern=ABSTRACTION, title="Block to one expression", after=after)
-    return _scored(source, draft, "the model's code is no shorter, or loses more in clarity than it saves")
+    draft = block._replace(pattern="model_abstract", title="Block to one expression", after=after)
+    finding = _scored(source, draft, "the model's code is no shorter, or loses more in clarity than it saves")
+    return finding._replace(teaches=lesson_from_rewrite(finding, nodes, source.language))
 
 
 def document(server: ModelServer, source: Source, path: str, function: Node) -> Finding:

@@ -2,6 +2,7 @@ import pytest
 
 from support.rewriting import source_of
 from tidelamp.core.errors import InputError
+from tidelamp.core.features.patterns.findings import Finding
 from tidelamp.core.features.patterns.model.passages import block_at, wordy_comments
 from tidelamp.core.features.patterns.notes import draft_note, undocumented
 
@@ -43,8 +44,8 @@ def test_licences_directives_and_short_comments_are_not_wordy():
 
 def test_a_block_is_whole_statements():
     source = source_of("def f():\n    a = 1\n    if a:\n        b = 2\n    c = 3\n")
-    assert block_at(source, "a.py", 2, 4).before == "a = 1\n    if a:\n        b = 2"
-    assert block_at(source, "a.py", 3, None).before == "if a:\n        b = 2"
+    assert Finding.at(source, "a.py", block_at(source, 2, 4)).before == "a = 1\n    if a:\n        b = 2"
+    assert Finding.at(source, "a.py", block_at(source, 3, None)).before == "if a:\n        b = 2"
     for lines in ((2, 3), (4, 5), (9, None)):
         with pytest.raises(InputError, match="whole statements"):
-            block_at(source, "a.py", *lines)
+            block_at(source, *lines)
