@@ -1,28 +1,27 @@
 """`tidelamp autostart`: start at login."""
 
-import argparse
-
 from ..desktop.autostart.choose import login_item
+from .command import Command
 from .output import print_json, tell, warn
-from .parser import examples
+from .parser import Parser
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.add_argument("verb", nargs="?", choices=("on", "off", "status"), default="status")
-    parser.add_argument("--json", action="store_true", help="print the state as JSON")
-    parser.epilog = examples("tidelamp autostart on", "tidelamp autostart status --json")
+    parser.add_json("print the state as JSON")
+    parser.examples("tidelamp autostart on", "tidelamp autostart status --json")
 
 
-def run(options: argparse.Namespace) -> None:
+def run(command: Command) -> None:
     item = login_item()
-    moved_from = item.other_copy() if options.verb == "on" else None
-    if options.verb == "on":
+    moved_from = item.other_copy() if command.verb == "on" else None
+    if command.verb == "on":
         item.turn_on()
-    elif options.verb == "off":
+    elif command.verb == "off":
         item.turn_off()
     is_on, problem = item.is_on(), item.problem()
     advice = item.advice() if is_on else None
-    if options.json:
+    if command.json:
         about = {
             "location": item.location(),
             "command": item.stored_command(),
@@ -35,7 +34,6 @@ def run(options: argparse.Namespace) -> None:
         tell(f"Tidelamp starts at login, from {item.location()}")
     if moved_from:
         tell(f"It now starts this copy, in place of {moved_from}")
-    if warning := problem or item.other_copy_note():
-        warn(warning)
+    warn(problem or item.other_copy_note())
     if advice:
         tell(advice)

@@ -1,13 +1,12 @@
 """`tidelamp awake`."""
 
 import time
-from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from datetime import datetime
 
 from ...core.engine.report import Json
 from ...core.errors import InputError, TidelampError
-from ...core.features.catalogue import all_parts, require_settings
+from ...core.features.catalogue import all_parts
 from ...core.features.power.awake import AWAKE_FOR, MODE
 from ...core.folders import Folders
 from ...core.store.settings_file import change_setting
@@ -16,23 +15,23 @@ from ...core.times import DAY, MINUTE, local_clock
 from ...core.typed_times import span_seconds
 from ..service.client import ask
 from ..service.live import current_report
-from .output import print_json, tell
-from .parser import examples
+from .command import Command
+from .output import tell
+from .parser import Parser
 
 _LONGEST_MINUTES = DAY // MINUTE
 _PATIENCE_SECONDS = 15  # the desktop and then logind may each hang
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.add_argument("what", nargs="?", metavar="agents|off|MINUTES", help="without it, say which")
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.epilog = examples("tidelamp awake agents", "tidelamp awake 90", "tidelamp awake off")
+    parser.add_json()
+    parser.examples("tidelamp awake agents", "tidelamp awake 90", "tidelamp awake off")
 
 
-def run(options: Namespace) -> None:
-    folders = Folders.for_user()
-    mode = require_settings(folders.settings_file).get(MODE)
-    word = None if options.what is None else options.what.strip().lower()
+def run(command: Command) -> None:
+    folders, mode = command.folders, command.settings().get(MODE)
+    word = None if command.what is None else command.what.strip().lower()
     if word in MODE.choices:
         if word != mode:
             change_setting(folders.settings_file, MODE.key, word or mode, all_parts())
@@ -43,10 +42,7 @@ def run(options: Namespace) -> None:
     state = status["power"]["awake"]
     if word and state["problem"]:
         raise TidelampError(f"cannot keep the machine awake: {state['problem']}")
-    if options.json:
-        print_json(state)
-    else:
-        print(_in_words(state, running=status["running"]))
+    command.answer(state, _in_words(state, running=status["running"]))
     if state["mode"] != "off" and not status["running"]:
         tell("The tray is not running, so nothing is held; start it with: tidelamp")
 

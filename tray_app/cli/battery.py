@@ -1,6 +1,5 @@
 """`tidelamp battery`: the battery now, and recorded logs."""
 
-import argparse
 import json
 import os
 import sys
@@ -11,64 +10,42 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.features.battery.forecast import Forecast, Forecaster
 from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs
-from ...core.features.catalogue import require_settings
-from ...core.folders import Folders
-from ...core.store.database import Store
 from ...core.text import count_of, one_line
 from ...core.times import iso_utc
 from . import battery_until
-from .output import print_json, tell, warn
-from .parser import examples
+from .command import Command
+from .output import tell, warn
+from .parser import Parser
 
 _LONG_FILE_BYTES = 1_000_000
 _FILE_HELP = "CSV with a time and a percent in each row, or a log of UPower, battery-stats or batlog"
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = examples(
+def configure(parser: Parser) -> None:
+    parser.examples(
         "tidelamp battery --json", "tidelamp battery import --upower", "tidelamp battery replay log.csv"
     )
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    actions = parser.add_subparsers(dest="action", metavar="[ACTION]")
-    battery_until.configure(actions.add_parser("until", help=battery_until.SUMMARY))
+    parser.add_json()
+    battery_until.add_to(parser)
 
-    summary = "run a recorded log through the forecaster, storing nothing"
-    replay = actions.add_parser("replay", help=summary, description=f"{summary.capitalize()}.")
-    replay.epilog = examples("tidelamp battery replay log.csv > forecasts.jsonl")
+    replay = parser.add_action(
+        "replay", "run a recorded log through the forecaster, storing nothing", _replay
+    )
+    replay.examples("tidelamp battery replay log.csv > forecasts.jsonl")
     replay.add_argument("file", type=Path, metavar="FILE", help=_FILE_HELP)
     replay.add_argument("--all", action="store_true", help="also print the range, the rates and time to full")
 
-    summary = "add a recorded log to the history"
-    importer = actions.add_parser("import", help=summary, description=f"{summary.capitalize()}.")
-    importer.epilog = examples("tidelamp battery import log.csv", "tidelamp battery import --upower")
+    importer = parser.add_action("import", "add a recorded log to the history", _import)
+    importer.examples("tidelamp battery import log.csv", "tidelamp battery import --upower")
     source = importer.add_mutually_exclusive_group(required=True)
     source.add_argument("file", type=Path, metavar="FILE", nargs="?", help=_FILE_HELP)
     source.add_argument("--upower", action="store_true", help="UPower's history of this machine's battery")
 
 
-def run(options: argparse.Namespace) -> None:
-    if options.action == "replay":
-        _replay(options.file, in_full=options.all)
-        return
-    folders = Folders.for_user()
-    require_settings(folders.settings_file)
-    if options.action == "import":
-        _import(folders, _upower_logs() if options.upower else [options.file])
-    elif options.action == "until":
-        battery_until.run(folders, options)
-    else:
-        _show(folders, as_json=options.json)
-
-
-def _show(folders: Folders, *, as_json: bool) -> None:
-    from ..service.live import current_report
-
-    report = current_report(folders)
-    if as_json:
-        print_json(report.data["battery"])
-        return
-    print("\n".join(report.labels("battery")) or "No battery")
-    if any(row.key == "upower" for item in report.menu for row in item.children):
+def run(command: Command) -> None:
+    report = command.report()
+    command.answer(report.data["battery"], *report.labels("battery") or ["No battery"])
+    if not command.json and any(row.key == "upower" for item in report.menu for row in item.children):
         tell("UPower has this battery's history. To forecast from it: tidelamp battery import --upower")
 
 
@@ -82,13 +59,12 @@ def _upower_logs() -> list[Path]:
     return logs
 
 
-def _import(folders: Folders, paths: list[Path]) -> None:
+def _import(command: Command) -> None:
     from ...core.features.battery.logs import import_log
-    from ..service.client import ring
 
-    with Store(folders.database) as store:
-        if store.notice:
-            warn(store.notice)
+    command.settings()
+    paths = _upower_logs() if command.upower else [command.file]
+    with command.store() as store:
         for path in paths:
             with _progress_bar(path) as progress:
                 added, known, damaged = import_log(store, path, progress)
@@ -96,13 +72,13 @@ def _import(folders: Folders, paths: list[Path]) -> None:
                 f"{count_of(added, 'row')} added, {known:,} already known, {damaged:,} damaged and skipped"
             )
             print(one_line(f"{path.name}: {counts}"))
-    ring(folders)
+    command.ring()
 
 
-def _replay(path: Path, *, in_full: bool) -> None:
+def _replay(command: Command) -> None:
     from ...core.features.battery.logs import read_log
 
-    forecaster = Forecaster()
+    forecaster, path, in_full = Forecaster(), command.file, command.all
     damaged = first_damaged_line = 0
     with _progress_bar(path, wanted=not sys.stdout.isatty()) as progress:
         for line, when, sample, _ in read_log(path, progress):

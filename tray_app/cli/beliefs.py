@@ -1,20 +1,14 @@
 """`tidelamp beliefs`."""
 
-from argparse import ArgumentParser, Namespace
-
-from .looking import look
-from .output import print_json
-from .parser import examples
+from .command import Command
+from .parser import Parser
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.epilog = examples("tidelamp beliefs", "tidelamp beliefs --json | jq .charge.confidence")
+def configure(parser: Parser) -> None:
+    parser.add_json()
+    parser.examples("tidelamp beliefs", "tidelamp beliefs --json | jq .charge.confidence")
 
 
-def run(options: Namespace) -> None:
-    report = look()
-    if options.json:
-        print_json(report.data["beliefs"])
-    else:
-        print(*report.labels("beliefs"), sep="\n")
+def run(command: Command) -> None:
+    report = command.look()
+    command.answer(report.data["beliefs"], *report.labels("beliefs"))

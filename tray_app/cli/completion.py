@@ -1,20 +1,19 @@
 """`tidelamp completion`."""
 
-from argparse import ArgumentParser, Namespace
-
 import shtab
 
+from .command import Command
 from .main import COMMANDS, build_parser
-from .parser import examples
+from .parser import Parser
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
-    parser.epilog = examples(
+    parser.examples(
         "tidelamp completion bash > ~/.local/share/bash-completion/completions/tidelamp",
         "tidelamp completion zsh > ~/.zfunc/_tidelamp",
     )
 
 
-def run(options: Namespace) -> None:
-    print(shtab.complete(build_parser(loaded=COMMANDS), options.shell))
+def run(command: Command) -> None:
+    print(shtab.complete(build_parser(loaded=COMMANDS), command.shell))

@@ -1,27 +1,23 @@
 """`tidelamp connect`."""
 
-from argparse import ArgumentParser, Namespace
-
 from ...core.features.agents.catalogue import TARGETS
 from ...core.features.agents.connect.left_alone import LeftAloneError
 from ...core.features.agents.connect.targets import connect, disconnect
-from ...core.features.catalogue import require_settings
-from ...core.folders import Folders
+from .command import Command
 from .output import tell
-from .parser import examples
+from .parser import Parser
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.add_argument("target", choices=TARGETS, help="git means the repository here, else the active one")
     parser.add_argument("--remove", action="store_true", help="take the hooks out and restore what was there")
-    parser.epilog = examples("tidelamp connect claude-code", "tidelamp connect git --remove")
+    parser.examples("tidelamp connect claude-code", "tidelamp connect git --remove")
 
 
-def run(options: Namespace) -> None:
-    folders = Folders.for_user()
-    require_settings(folders.settings_file)
+def run(command: Command) -> None:
+    command.settings()
     try:
-        tell((disconnect if options.remove else connect)(options.target, folders))
+        tell((disconnect if command.remove else connect)(command.target, command.folders))
     except LeftAloneError as error:
         print(error.to_paste, flush=True)
         raise

@@ -1,33 +1,31 @@
 """`tidelamp doctor`."""
 
-from argparse import ArgumentParser, Namespace
-
 from ...core.engine.checks import Verdict
-from ...core.folders import Folders
 from ...core.text import count_of, one_line
 from ..service.checkup import check_everything, try_notifying
-from .output import print_json, wants_colour
-from .parser import examples
+from .command import Command
+from .output import paint
+from .parser import Parser
 
 _ANSI_COLOURS = {Verdict.OK: 32, Verdict.NOTE: 33, Verdict.PROBLEM: 31}
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
+def configure(parser: Parser) -> None:
+    parser.add_json()
     parser.add_argument("--strict", action="store_true", help="exit with 1 if there is any problem")
     parser.add_argument("--notify", action="store_true", help="also send a test notification")
-    parser.epilog = examples("tidelamp doctor", "tidelamp doctor --notify", "tidelamp doctor --strict --json")
+    parser.examples("tidelamp doctor", "tidelamp doctor --notify", "tidelamp doctor --strict --json")
 
 
-def run(options: Namespace) -> int:
-    folders = Folders.for_user()
-    checks = check_everything(folders) + ([try_notifying(folders)] if options.notify else [])
+def run(command: Command) -> int:
+    checks = check_everything(command.folders) + ([try_notifying(command.folders)] if command.notify else [])
     problems = sum(check.verdict is Verdict.PROBLEM for check in checks)
-    if options.json:
-        print_json([check._asdict() for check in checks])
-    else:
-        for subject, verdict, text in checks:
-            mark = f"\x1b[{_ANSI_COLOURS[verdict]}m{verdict:8}\x1b[0m" if wants_colour() else f"{verdict:8}"
-            print(f"{mark}{subject}: {one_line(text)}")
-        print(f"\n{count_of(problems, 'problem') if problems else 'No problems'} found.")
-    return int(options.strict and problems > 0)
+    command.answer(
+        [check._asdict() for check in checks],
+        *(
+            f"{paint(f'{c.verdict:8}', _ANSI_COLOURS[c.verdict])}{c.subject}: {one_line(c.text)}"
+            for c in checks
+        ),
+        f"\n{count_of(problems, 'problem') if problems else 'No problems'} found.",
+    )
+    return int(command.strict and problems > 0)

@@ -1,6 +1,5 @@
 """`tidelamp erase`: delete everything that Tidelamp has stored."""
 
-import argparse
 import os
 import sys
 from pathlib import Path
@@ -12,26 +11,27 @@ from ...core.features.reminders.schedules import ScheduleFolder
 from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
 from ..service.client import instance_lock, stop_tray
-from .output import tell
-from .parser import examples
+from .command import Command
+from .output import ask, tell
+from .parser import Parser
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.add_argument("--yes", action="store_true", help="do not ask first")
     parser.add_argument(
         "--journals",
         action="store_true",
         help="also delete the journals in the data folder; those in your own folders always stay",
     )
-    parser.epilog = examples("tidelamp erase", "tidelamp erase --journals --yes")
+    parser.examples("tidelamp erase", "tidelamp erase --journals --yes")
 
 
-def run(options: argparse.Namespace) -> int:
-    folders = Folders.for_user()
+def run(command: Command) -> int:
+    folders = command.folders
     if not own_folders(folders):
         tell("Tidelamp has stored nothing.")
         return 0
-    if not options.yes and not _is_confirmed(folders, options.journals):
+    if not command.yes and not _is_confirmed(folders, command.journals):
         tell("Nothing was deleted.")
         return 1
     if stop_tray(folders):
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     theirs = [file for each in reached for file in (each.journal, each.last_sample)]
     reminders = ScheduleFolder(folders, load_settings(folders.settings_file).settings).path
     elsewhere = [*theirs, *behind_links(folders), reminders]
-    ours = [] if options.journals else only_copies_of_pulses(folders)
+    ours = [] if command.journals else only_copies_of_pulses(folders)
     failures = erase(folders, kept=[*ours, *theirs])
     if not failures:
         tell("Erased the history, settings, reminders, patterns, list of workspaces and logs.")
@@ -68,8 +68,7 @@ def _is_confirmed(folders: Folders, journals: bool) -> bool:
     _list(fate, only_copies_of_pulses(folders))
     tell("Journals in your own folders stay, as does all that Tidelamp did not make.")
     tell("There is no undo; `tidelamp export` makes a copy.")
-    print("Erase? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return ask("Erase? [y/N]") in ("y", "yes")
 
 
 def _list(heading: str, paths: list[Path] | list[str]) -> None:

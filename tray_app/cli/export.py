@@ -1,6 +1,5 @@
 """`tidelamp export`: all data, as CSV, JSON or DuckDB."""
 
-import argparse
 import io
 import sys
 import time
@@ -11,12 +10,12 @@ from ...core.errors import InputError, describe
 from ...core.features.history.export import FORMATS, TEXT_WRITERS, export
 from ...core.features.history.journals import Journals
 from ...core.features.history.tables import Table, all_tables, journal_tables
-from ...core.folders import Folders
 from ...core.store.database import Store, StoreError
 from ...core.text import escape_controls
 from ..history.gather import gather
+from .command import Command
 from .output import print_path, warn
-from .parser import examples
+from .parser import Parser
 
 
 class _TerminalText(io.TextIOWrapper):
@@ -26,13 +25,13 @@ class _TerminalText(io.TextIOWrapper):
         return super().write(escape_controls(text))
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     add = parser.add_argument
     add("--format", type=str.lower, choices=FORMATS, required=True)
     add("--out", metavar="PATH", required=True, help="a file, a folder for a CSV per table, or - for stdout")
     add("--table", metavar="NAME", action="append", help="only this table, such as pulses; may be repeated")
     add("--force", action="store_true", help="replace a file that is not an earlier export")
-    parser.epilog = examples(
+    parser.examples(
         "tidelamp export --format csv --out tidelamp-data",
         "tidelamp export --format csv --table pulses --out pulses.csv",
         "tidelamp export --format json --out - | jq '.pulses[].note'",
@@ -40,10 +39,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace) -> None:
-    if not options.out or (options.out == "-" and options.format not in TEXT_WRITERS):
-        raise InputError(f"--out needs a file's name, such as tidelamp.{options.format}")
-    folders = Folders.for_user()
+def run(command: Command) -> None:
+    if not command.out or (command.out == "-" and command.format not in TEXT_WRITERS):
+        raise InputError(f"--out needs a file's name, such as tidelamp.{command.format}")
+    folders = command.folders
     journals, is_partial = Journals(folders), False
     with ExitStack() as opened:
         try:
@@ -51,13 +50,12 @@ def run(options: argparse.Namespace) -> None:
             problems = gather(folders, store, time.time())
             tables = opened.enter_context(all_tables(store, journals))
         except StoreError as error:
-            tables, is_partial = journal_tables(journals), not options.table
-            if not set(options.table or ()) <= {table.name for table in tables}:
+            tables, is_partial = journal_tables(journals), not command.table
+            if not set(command.table or ()) <= {table.name for table in tables}:
                 raise
             problems = [f"only pulses and workspaces can be exported: {describe(error)}"]
-        _write(_chosen(tables, options.table), options, is_partial)
-    for problem in [*problems, *journals.problems]:
-        warn(problem)
+        _write(_chosen(tables, command.table), command, is_partial)
+    warn(*problems, *journals.problems)
 
 
 def _chosen(tables: list[Table], names: list[str] | None) -> list[Table]:
@@ -67,15 +65,15 @@ def _chosen(tables: list[Table], names: list[str] | None) -> list[Table]:
     return [table for table in tables if table.name in (names or known)]
 
 
-def _write(tables: list[Table], options: argparse.Namespace, is_partial: bool) -> None:
-    if options.out == "-":
+def _write(tables: list[Table], command: Command, is_partial: bool) -> None:
+    if command.out == "-":
         # CSV brings its own line ends, which Windows must not translate.
         with (
             open(sys.stdout.fileno(), "wb", closefd=False) as stdout,
             _TerminalText(stdout, encoding="utf-8", errors="replace", newline="") as out,
         ):
-            TEXT_WRITERS[options.format](out, tables)
+            TEXT_WRITERS[command.format](out, tables)
     else:
-        out = Path(options.out).expanduser()
-        for path in export(tables, options.format, out, force=options.force, is_partial=is_partial):
+        out = Path(command.out).expanduser()
+        for path in export(tables, command.format, out, force=command.force, is_partial=is_partial):
             print_path(path)

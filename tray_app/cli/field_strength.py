@@ -1,11 +1,10 @@
 """`field-strength`: the stand-alone sampler. Each run is a deliberate sample, from a fresh scan."""
 
-import argparse
 import sys
 import time
 
 from ...core.errors import InputError
-from ...core.features.catalogue import load_settings, require_settings
+from ...core.features.catalogue import load_settings
 from ...core.features.journal.entries import clean_note
 from ...core.features.journal.landing import land_waiting_pulses
 from ...core.features.journal.last_sample import save_sample
@@ -17,31 +16,28 @@ from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
 from ...core.features.workspaces.workspace import Workspace
 from ...core.folders import Folders
-from ...core.store.settings import Settings
 from ...core.version import VERSION
-from ..service.client import ring
+from .command import Command
 from .output import print_json, warn
-from .parser import Parser, examples
+from .parser import Parser
 from .workspace import chosen_workspace
 
 _SECONDS_BEFORE_PROGRESS = 1
 
 
 def run_field_strength(arguments: list[str]) -> int:
-    options = _parser().parse_args(arguments)
-    if options.note is not None and not options.fossil:
+    command = _parser().parse_args(arguments, Command())
+    if command.note is not None and not command.fossil:
         raise InputError("a note belongs to a pulse; add --fossil to log one")
-    note = clean_note(options.note)
-    folders = Folders.for_user()
-    workspace = chosen_workspace(folders, options.workspace)
-    if options.fossil:
-        reading, warnings = _sample_and_log(folders, workspace, note, options)
+    note = clean_note(command.note)
+    workspace = chosen_workspace(command.folders, command.workspace)
+    if command.fossil:
+        reading, warnings = _sample_and_log(command, workspace, note)
     else:
-        reading, warnings = _sample(folders, workspace, require_settings(folders.settings_file), options)
-    ring(folders)
-    for warning in warnings:
-        warn(warning)
-    if not options.quiet:
+        reading, warnings = _sample(command, workspace)
+    command.ring()
+    warn(*warnings)
+    if not command.quiet:
         print_json(reading.to_json() if reading else None)
     return 0
 
@@ -50,8 +46,8 @@ def _parser() -> Parser:
     parser = Parser(
         prog="field-strength",
         description="Scan a folder and print how alive it is, as JSON. The sample counts towards recency.",
-        epilog=examples("field-strength", 'field-strength --fossil --note "shipped the parser" --quiet'),
     )
+    parser.examples("field-strength", 'field-strength --fossil --note "shipped the parser" --quiet')
     parser.add_argument("--fossil", action="store_true", help="also log a pulse")
     parser.add_argument("--note", metavar="TEXT", help="the pulse's note")
     parser.add_argument("--quiet", action="store_true", help="print nothing but warnings")
@@ -62,13 +58,12 @@ def _parser() -> Parser:
     return parser
 
 
-def _sample(
-    folders: Folders, workspace: Workspace, settings: Settings, options: argparse.Namespace
-) -> tuple[Reading, list[str]]:
+def _sample(command: Command, workspace: Workspace) -> tuple[Reading, list[str]]:
+    folders, settings = command.folders, command.settings()
     if not workspace.is_available():
         raise InputError(f"{workspace.why_unavailable()}; bring it back, or name another folder")
     land_waiting_pulses(folders)
-    scan, now = _fresh_scan(folders, workspace, options), time.time()
+    scan, now = _fresh_scan(folders, workspace, command), time.time()
     records = read_records(workspace, now)
     waiting = [pulse.as_pulse() for pulse in PulseQueue(folders).waiting(workspace)]
     reading = records.reading(now, waiting, scan.energy_at(now), settings)
@@ -78,18 +73,16 @@ def _sample(
     return reading, [*problems, *save_sample(workspace, reading, settings)]
 
 
-def _sample_and_log(
-    folders: Folders, workspace: Workspace, note: str, options: argparse.Namespace
-) -> tuple[Reading | None, list[str]]:
+def _sample_and_log(command: Command, workspace: Workspace, note: str) -> tuple[Reading | None, list[str]]:
     """A mistake in the settings or a missing folder must not cost the pulse."""
-    settings, problems = load_settings(folders.settings_file)
-    scan = _fresh_scan(folders, workspace, options) if workspace.is_available() else None
-    logged = log_pulse(folders, workspace, note, settings, time.time(), scan)
+    settings, problems = load_settings(command.folders.settings_file)
+    scan = _fresh_scan(command.folders, workspace, command) if workspace.is_available() else None
+    logged = log_pulse(command.folders, workspace, note, settings, time.time(), scan)
     return logged.reading, [*problems, *logged.warnings]
 
 
-def _fresh_scan(folders: Folders, workspace: Workspace, options: argparse.Namespace) -> Scan:
-    if options.quiet or not sys.stderr.isatty():
+def _fresh_scan(folders: Folders, workspace: Workspace, command: Command) -> Scan:
+    if command.quiet or not sys.stderr.isatty():
         scan = scan_workspace(folders, workspace, time.time())
     else:
         from tqdm import tqdm

@@ -1,6 +1,5 @@
 """`tidelamp log`: list pulses."""
 
-import argparse
 import json
 import sys
 import time
@@ -17,8 +16,9 @@ from ...core.features.journal.pulse_words import describer
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace
 from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
+from .command import Command
 from .output import tell, warn
-from .parser import examples
+from .parser import Parser
 from .workspace import add_workspace_option, chosen_workspace
 
 
@@ -27,7 +27,7 @@ class _Line(NamedTuple):
     workspace: Workspace
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     add_workspace_option(parser)
     parser.add_argument("--all", action="store_true", help="every workspace's, in one list")
     parser.add_argument(
@@ -39,47 +39,46 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lost", action="store_true", help="those that were logged and are no longer in the journal"
     )
-    parser.add_argument("--json", action="store_true", help="print a list of {time, label, strength, note}")
-    parser.epilog = examples(
+    parser.add_json("print a list of {time, label, strength, note}")
+    parser.examples(
         "tidelamp log --all --since yesterday",
         "tidelamp log --grep leak --workspace ~/orbit",
         "tidelamp log --since 3d --json",
     )
 
 
-def run(options: argparse.Namespace) -> None:
-    folders, now = Folders.for_user(), time.time()
+def run(command: Command) -> None:
+    folders, now = command.folders, time.time()
     since = 0
-    if options.since is not None:
+    if command.since is not None:
         from ...core.features.journal.since import parse_since  # it loads dateutil
 
-        since = parse_since(options.since, now)
-    sought = _folded(options.grep)
+        since = parse_since(command.since, now)
+    sought = _folded(command.grep)
 
     def is_wanted(pulse: Pulse) -> bool:
         return pulse.time >= since and (not sought or sought in _folded(pulse.note))
 
-    if options.all and options.workspace is not None:
+    if command.all and command.workspace is not None:
         raise InputError("--all lists every workspace; leave out --workspace")
-    workspaces = Workspaces(folders).all() if options.all else [chosen_workspace(folders, options.workspace)]
-    if options.lost:
+    workspaces = Workspaces(folders).all() if command.all else [chosen_workspace(folders, command.workspace)]
+    if command.lost:
         lost = [_Line(copy.pulse, each) for each in workspaces for copy in lost_pulses(folders, each, now)]
         count = _print(
-            sorted((line for line in lost if is_wanted(line.pulse)), key=_time_of), workspaces, options
+            sorted((line for line in lost if is_wanted(line.pulse)), key=_time_of), workspaces, command
         )
-        if count and not options.json:
+        if count and not command.json:
             journals = ", ".join(dict.fromkeys(str(line.workspace.journal) for line in lost))
             tell(f"Logged, but no longer in {journals}. To put back: tidelamp pulse --restore")
-        elif not options.json:
+        elif not command.json:
             tell(f"No {'such ' if lost else ''}pulse of {_whose(workspaces)} is lost.")
         return
-    found = [_lines(folders, each, now, is_wanted, is_alone=not options.all) for each in workspaces]
-    count = _print(merge(*found, key=_time_of), workspaces, options)
+    found = [_lines(folders, each, now, is_wanted, is_alone=not command.all) for each in workspaces]
+    count = _print(merge(*found, key=_time_of), workspaces, command)
     losses = [loss for each in workspaces if (loss := loss_problem(folders, each, now))]
-    for loss in losses:
-        warn(loss)  # last, where a long list does not push it out of sight
-    if not count and not losses and not options.json:
-        tell(_why_empty(folders, workspaces, is_filtered=bool(options.since or sought)))
+    warn(*losses)  # last, where a long list does not push it out of sight
+    if not count and not losses and not command.json:
+        tell(_why_empty(folders, workspaces, is_filtered=bool(command.since or sought)))
 
 
 def _lines(
@@ -91,8 +90,7 @@ def _lines(
         if is_alone:
             raise
         pulses, problems = (), [f"{workspace.name} is left out: {describe(error)}"]
-    for problem in problems:
-        warn(problem)
+    warn(*problems)
     return (_Line(pulse, workspace) for pulse in pulses)
 
 
@@ -108,21 +106,21 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
-def _print(lines: Iterable[_Line], workspaces: Sequence[Workspace], options: argparse.Namespace) -> int:
+def _print(lines: Iterable[_Line], workspaces: Sequence[Workspace], command: Command) -> int:
     """One pulse at a time, because a journal may hold millions. Return how many."""
     count, words = 0, {each: describer(each) for each in workspaces}
     width = max(len(each.name) for each in workspaces)
     for count, (pulse, workspace) in enumerate(lines, 1):
-        if options.json:
-            fields = pulse.to_json() | ({"workspace": workspace.name} if options.all else {})
+        if command.json:
+            fields = pulse.to_json() | ({"workspace": workspace.name} if command.all else {})
             sys.stdout.write(f"{',' if count > 1 else '['}\n  {json.dumps(fields)}")
         else:
             when = time.strftime("%Y-%m-%d %H:%M", time.localtime(pulse.time))
-            where = f"{workspace.name:{width}}  " if options.all else ""
+            where = f"{workspace.name:{width}}  " if command.all else ""
             sys.stdout.write(
                 f"{when}  {where}{pulse.reading_in_words():13}  {words[workspace](pulse)}".rstrip() + "\n"
             )
-    if options.json:
+    if command.json:
         print("\n]" if count else "[]")
     sys.stdout.flush()
     return count

@@ -1,11 +1,11 @@
-"""The table of commands. Each has a module of its name here, with `configure(parser)` and `run(options)`."""
+"""The table of commands. Each has a module of its name here, with `configure(parser)` and `run(command)`."""
 
 from collections.abc import Collection
 from importlib import import_module
-from types import ModuleType
 
 from ...core.version import VERSION
-from .parser import Parser, examples
+from .command import Command
+from .parser import Parser
 
 COMMANDS = {
     "status": "show what the menu shows",
@@ -49,21 +49,17 @@ def build_parser(loaded: Collection[str]) -> Parser:
     parser = Parser(
         prog="tidelamp",
         description="A lamp for the menu bar. With no command, it runs the tray.",
-        epilog=examples("tidelamp", 'tidelamp pulse "found the leak"', "tidelamp status --format line"),
     )
+    parser.examples("tidelamp", 'tidelamp pulse "found the leak"', "tidelamp status --format line")
     parser.add_argument("--version", action="version", version=f"tidelamp {VERSION}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        if name in loaded:
-            _module(name).configure(subparser)
+        module = import_module(f"{__package__}.{name.replace('-', '_')}") if name in loaded else None
+        subparser = parser.add_action(name, summary, getattr(module, "run", None), called="command")
+        if module:
+            module.configure(subparser)
     return parser
 
 
 def run_command(arguments: list[str]) -> int:
-    options = build_parser(loaded=arguments[:1]).parse_args(arguments)
-    return _module(options.command).run(options) or 0
-
-
-def _module(command: str) -> ModuleType:
-    return import_module(f"{__package__}.{command.replace('-', '_')}")
+    command = build_parser(loaded=arguments[:1]).parse_args(arguments, Command())
+    return command.perform(command) or 0

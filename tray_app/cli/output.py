@@ -20,9 +20,27 @@ def tell(message: str) -> None:
     print(one_line(message), file=sys.stderr)
 
 
-def warn(message: str) -> None:
-    tell(f"warning: {message}")
+def warn(*messages: str | None) -> None:
+    for message in filter(None, messages):
+        tell(f"warning: {message}")
+
+
+def ask(question: str) -> str | None:
+    """The answer in lower case, or `None` when there is no more input."""
+    sys.stdout.flush()
+    print(question, end=" ", file=sys.stderr, flush=True)
+    try:
+        line = sys.stdin.readline() if sys.stdin else ""
+    except UnicodeDecodeError:
+        line = "?"
+    if not line or not sys.stdin.isatty():
+        print(file=sys.stderr)
+    return line.strip().lower() if line else None
 
 
 def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, code: int | None) -> str:
+    return f"\x1b[{code}m{text}\x1b[0m" if code and wants_colour() else text

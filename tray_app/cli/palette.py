@@ -1,29 +1,29 @@
 """`tidelamp palette`: the chain of 36 colours, with its breaks and vertices."""
 
-import argparse
 from importlib.util import find_spec
 
 from ...core.features.cycle.chain import breaks, vertices
 from ...core.features.cycle.colours import Swatch, colour_table
 from ...icons.inks import from_hex
+from .command import Command
 from .out_file import write_png
 from .output import print_json, wants_colour
-from .parser import examples
+from .parser import Parser
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
+def configure(parser: Parser) -> None:
+    parser.add_json()
     parser.add_argument("--png", metavar="FILE", help="draw every colour and icon state on one sheet")
-    parser.epilog = examples("tidelamp palette", "tidelamp palette --png sheet.png")
+    parser.examples("tidelamp palette", "tidelamp palette --png sheet.png")
 
 
-def run(options: argparse.Namespace) -> None:
-    if options.png is not None:
+def run(command: Command) -> None:
+    if command.png is not None:
         from ...icons.sheet import draw_sheet
 
-        write_png(options.png, draw_sheet())
-    if options.json or options.png is None:
-        (_print_as_json if options.json else _print_as_table)(_palette())
+        write_png(command.png, draw_sheet())
+    if command.json or command.png is None:
+        (_print_as_json if command.json else _print_as_table)(_palette())
 
 
 def _palette() -> list[Swatch]:

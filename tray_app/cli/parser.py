@@ -1,22 +1,50 @@
 """An argument parser whose complaints take one line."""
 
 import argparse
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from ...core.errors import InputError
+from ...core.text import one_line
 
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # Abbreviated flags would stop working as soon as a similar flag was added.
-        options.setdefault("allow_abbrev", False)
-        options.setdefault("formatter_class", argparse.RawDescriptionHelpFormatter)
+        options.update(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter)
         super().__init__(**options)
+        self._words: Any = None
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
 
+    def examples(self, *lines: str) -> None:
+        self.epilog = "examples:\n" + "\n".join(f"  {line}" for line in lines)
 
-def examples(*lines: str) -> str:
-    """A help page's epilog."""
-    return "examples:\n" + "\n".join(f"  {line}" for line in lines)
+    def add_json(self, help: str = "print JSON", **options: Any) -> None:
+        self.add_argument("--json", action="store_true", help=help, **options)
+
+    def add_action(
+        self, name: str, summary: str, perform: Callable[..., int | None] | None, called: str = "action"
+    ) -> "Parser":
+        """A word that follows this command. One is required unless this command can `perform` by itself."""
+        self._words = self._words or self.add_subparsers(
+            dest=called, metavar=called.upper(), required=not self.get_default("perform")
+        )
+        added = self._words.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        added.set_defaults(perform=perform)
+        return added
+
+
+def number_from(low: float, high: float, *, whole: bool = False) -> Callable[[str], float]:
+    """An argument's type."""
+
+    def parse(text: str) -> float:
+        with suppress(ValueError):
+            if low <= (number := float(text)) <= high and (number.is_integer() or not whole):
+                return int(number) if whole else number
+        wanted = f"a {'whole ' if whole else ''}number from {low:,} to {high:,}"
+        raise argparse.ArgumentTypeError(f"must be {wanted}, not '{one_line(text, 40)}'")
+
+    return parse

@@ -1,16 +1,14 @@
 """`tidelamp quit`."""
 
-from argparse import ArgumentParser, Namespace
-
-from ...core.folders import Folders
 from ..service.client import stop_tray
+from .command import Command
 from .output import tell
-from .parser import examples
+from .parser import Parser
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.epilog = examples("tidelamp quit")
+def configure(parser: Parser) -> None:
+    parser.examples("tidelamp quit")
 
 
-def run(options: Namespace) -> None:
-    tell("Tidelamp has quit." if stop_tray(Folders.for_user()) else "Tidelamp is not running.")
+def run(command: Command) -> None:
+    tell("Tidelamp has quit." if stop_tray(command.folders) else "Tidelamp is not running.")

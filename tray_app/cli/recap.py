@@ -1,17 +1,16 @@
 """`tidelamp recap`: what happened in each project."""
 
 import time
-from argparse import ArgumentParser, Namespace
 
 from ...core.features.recap import formats
-from ...core.folders import Folders
 from ..history.recap import current_recap
+from .command import Command
 from .output import print_json, warn
-from .parser import examples
+from .parser import Parser
 from .workspace import chosen_workspace
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     add = parser.add_argument
     add(
         "--since",
@@ -26,16 +25,15 @@ def configure(parser: ArgumentParser) -> None:
         help="markdown is for pasting into a chat",
     )
     add("--json", dest="format", action="store_const", const="json", help="short for --format json")
-    parser.epilog = examples("tidelamp recap", "tidelamp recap --since monday --format markdown")
+    parser.examples("tidelamp recap", "tidelamp recap --since monday --format markdown")
 
 
-def run(options: Namespace) -> None:
-    folders, now = Folders.for_user(), time.time()
-    only = None if options.workspace is None else chosen_workspace(folders, options.workspace)
-    recap = current_recap(folders, now, options.since, only)
-    for problem in recap.problems:
-        warn(problem)
-    if options.format == "json":
+def run(command: Command) -> None:
+    folders, now = command.folders, time.time()
+    only = None if command.workspace is None else chosen_workspace(folders, command.workspace)
+    recap = current_recap(folders, now, command.since, only)
+    warn(*recap.problems)
+    if command.format == "json":
         print_json(formats.as_json(recap))
     else:
-        print((formats.as_markdown if options.format == "markdown" else formats.as_text)(recap, now))
+        print((formats.as_markdown if command.format == "markdown" else formats.as_text)(recap, now))

@@ -2,46 +2,43 @@
 
 import select
 import sys
-from argparse import ArgumentParser, Namespace
 
 from ...core.folders import Folders
 from ..service.live import follow_reports
-from .looking import look
+from .command import Command
 from .output import warn
-from .parser import examples
+from .parser import Parser
 from .status_formats import FORMATS, Format, as_swiftbar, as_text
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--format", choices=FORMATS, help="who will read it (default: text)")
     choice.add_argument(
         "--json", dest="format", action="store_const", const="json", help="short for --format json"
     )
     parser.add_argument("--follow", action="store_true", help="keep running, and print each change")
-    parser.epilog = examples(
+    parser.examples(
         "tidelamp status", "tidelamp status --format waybar --follow", "tidelamp status --json | jq .battery"
     )
 
 
-def run(options: Namespace) -> None:
-    shape = FORMATS[options.format or "text"]
-    if options.follow:
-        _follow(shape)
+def run(command: Command) -> None:
+    shape = FORMATS[command.format or "text"]
+    if command.follow:
+        _follow(command.folders, shape)
     else:
-        print(shape.render(look(submenus=shape.render in (as_text, as_swiftbar))))
+        print(shape.render(command.look(submenus=shape.render in (as_text, as_swiftbar))))
 
 
-def _follow(shape: Format) -> None:
+def _follow(folders: Folders, shape: Format) -> None:
     if shape.opening:
         print(shape.opening, flush=True)
     shown, warned_of = None, list[str]()
-    for report in follow_reports(Folders.for_user()):
+    for report in follow_reports(folders):
         if _reader_has_gone():
             return
-        for warning in report.data["warnings"]:
-            if warning not in warned_of:
-                warn(warning)
+        warn(*(each for each in report.data["warnings"] if each not in warned_of))
         warned_of = report.data["warnings"]
         if (text := shape.update(report)) != shown:
             print(shown := text, flush=True)

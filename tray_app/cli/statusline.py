@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from argparse import REMAINDER, ArgumentParser, Namespace
+from argparse import REMAINDER
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,40 +11,38 @@ from ...core.activity import line_names
 from ...core.activity.spool_files import SpoolFiles
 from ...core.errors import InputError
 from ...core.features.agents.spool_entries import LimitReport, Usage, share_of
-from ...core.folders import Folders
 from ...core.json_fields import field, number_field, text_field
 from ..agents.hook import DEFAULT_AGENT
 from ..agents.payload import Worksite, accept_payload, receive_stdin
 from ..service.client import ring
-from .parser import examples
+from .command import Command
+from .parser import Parser
 
 _WINDOW_MINUTES = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.add_argument("--data", type=Path, metavar="DIR", help="the data folder, if not the usual one")
     parser.add_argument("own", nargs=REMAINDER, metavar="-- COMMAND", help="your status line's command")
-    parser.epilog = examples("tidelamp statusline -- ~/.claude/statusline.sh")
+    parser.examples("tidelamp statusline -- ~/.claude/statusline.sh")
 
 
-def run(options: Namespace) -> int:
+def run(command: Command) -> int:
     raw = receive_stdin()
-    folders = Folders.for_user()
-    if options.data:
-        folders = folders._replace(data=options.data)
+    folders = command.folders._replace(data=command.data or command.folders.data)
     with suppress(OSError):
         spool = SpoolFiles(str(folders.data))
         if (payload := accept_payload(raw, spool)) and (usage := read_usage(payload, time.time())):
             limits = ((line_names.LIMIT, *limit) for limit in _limits(payload, usage.time))
             spool.append_together((line_names.USAGE, *usage), *limits)
             ring(folders)
-    command: list[str] = options.own[1:] if options.own[:1] == ["--"] else options.own
-    if not command:
+    own: list[str] = command.own[1:] if command.own[:1] == ["--"] else command.own
+    if not own:
         return 0
     try:
-        return subprocess.run(command, input=raw).returncode
+        return subprocess.run(own, input=raw).returncode
     except OSError as error:
-        raise InputError(f"cannot run {command[0]} ({error.strerror}); check what follows --") from None
+        raise InputError(f"cannot run {own[0]} ({error.strerror}); check what follows --") from None
 
 
 def read_usage(payload: dict[str, Any], now: float) -> Usage | None:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from argparse import ArgumentParser, Namespace
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,20 +13,20 @@ from ...core.features.agents.connect.known_repositories import known_repositorie
 from ...core.features.agents.connect.targets import disconnect
 from ...core.features.history.erase import own_folders
 from ...core.features.workspaces.workspaces import Workspaces
-from ...core.folders import Folders
 from ...core.text import count_of
 from ..desktop.autostart.choose import login_item
 from ..service.client import stop_tray
+from .command import Command
 from .output import tell
-from .parser import examples
+from .parser import Parser
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.epilog = examples("tidelamp uninstall")
+def configure(parser: Parser) -> None:
+    parser.examples("tidelamp uninstall")
 
 
-def run(options: Namespace) -> None:
-    folders = Folders.for_user()
+def run(command: Command) -> None:
+    folders = command.folders
     failures: list[str] = []
 
     @contextmanager

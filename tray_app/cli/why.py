@@ -1,48 +1,42 @@
 """`tidelamp why`."""
 
 import time
-from argparse import ArgumentParser, Namespace
 
 from ...core.beliefs.notable import NOTABLE
 from ...core.engine.chronology import ACTED, FAILED, WITHHELD, ChronologyEntry, read_chronology
-from ...core.errors import InputError
 from ...core.features.power.cut_short import with_unrecorded_ends
-from ...core.folders import Folders
-from ...core.store.database import Store
 from ...core.text import count_of, one_line
 from ...core.times import iso_utc, local_clock
 from ..service.client import ask
-from .output import print_json, warn
-from .parser import examples
+from .command import Command
+from .parser import Parser, number_from
 
 _LOOK_BACK = 5000
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--limit", type=int, default=10, metavar="N", help="how many (default: %(default)s)")
+def configure(parser: Parser) -> None:
+    limit = number_from(1, _LOOK_BACK, whole=True)
+    parser.add_argument(
+        "--limit", type=limit, default=10, metavar="N", help="how many (default: %(default)s)"
+    )
     parser.add_argument("--all", action="store_true", help="also list notable events that led to nothing")
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.epilog = examples("tidelamp why", "tidelamp why --all --limit 50")
+    parser.add_json()
+    parser.examples("tidelamp why", "tidelamp why --all --limit 50")
 
 
-def run(options: Namespace) -> None:
-    if not 1 <= options.limit <= _LOOK_BACK:
-        raise InputError(f"--limit takes a number from 1 to {_LOOK_BACK}, not {options.limit}")
-    folders = Folders.for_user()
-    now, status = time.time(), ask(folders, {"do": "status"})
+def run(command: Command) -> None:
+    now, status = time.time(), ask(command.folders, {"do": "status"})
     held = [hold["name"] for hold in status["data"].get("holds", ())] if status else []
-    ask(folders, {"do": "flush"})
-    with Store(folders.database) as store:
-        if store.notice:
-            warn(store.notice)
-        kinds = (ACTED, WITHHELD, FAILED, *([NOTABLE] if options.all else []))
-        entries = read_chronology(store, kinds, options.limit if options.json else _LOOK_BACK)
+    ask(command.folders, {"do": "flush"})
+    with command.store() as store:
+        kinds = (ACTED, WITHHELD, FAILED, *([NOTABLE] if command.all else []))
+        entries = read_chronology(store, kinds, command.limit if command.json else _LOOK_BACK)
     entries = list(with_unrecorded_ends(entries, held, now))
-    if options.json:
-        print_json([entry._asdict() | {"time": iso_utc(entry.time)} for entry in reversed(entries)])
-        return
-    paragraphs = [_paragraph(alike, now) for alike in reversed(_grouped(entries)[: options.limit])]
-    print("\n\n".join(paragraphs) or "Tidelamp has not yet done or withheld anything.")
+    paragraphs = [_paragraph(alike, now) for alike in reversed(_grouped(entries)[: command.limit])]
+    command.answer(
+        [entry._asdict() | {"time": iso_utc(entry.time)} for entry in reversed(entries)],
+        "\n\n".join(paragraphs) or "Tidelamp has not yet done or withheld anything.",
+    )
 
 
 def _grouped(entries: list[ChronologyEntry]) -> list[list[ChronologyEntry]]:

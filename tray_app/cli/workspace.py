@@ -1,10 +1,8 @@
 """`tidelamp workspace`: add, list, switch or remove workspaces."""
 
-import argparse
 import time
 from typing import Any
 
-from ...core.features.catalogue import require_settings
 from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.views import WorkspaceView
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace, workspace_at
@@ -12,12 +10,12 @@ from ...core.features.workspaces.workspaces import Workspaces, existing_folder
 from ...core.folders import Folders
 from ...core.text import one_line
 from ...core.times import iso_or_none
-from ..service.client import ring
-from .output import print_json, tell, warn
-from .parser import examples
+from .command import Command
+from .output import tell, warn
+from .parser import Parser
 
 
-def add_workspace_option(parser: argparse.ArgumentParser) -> None:
+def add_workspace_option(parser: Parser) -> None:
     parser.add_argument(
         "--workspace",
         metavar="DIR",
@@ -28,15 +26,13 @@ def add_workspace_option(parser: argparse.ArgumentParser) -> None:
 def chosen_workspace(folders: Folders, named: str | None) -> Workspace:
     workspaces = Workspaces(folders)
     workspace = workspaces.current() if named is None else workspaces.at(named)
-    if workspaces.problem:
-        warn(workspaces.problem)
+    warn(workspaces.problem)
     return workspace
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.set_defaults(json=False)
-    actions = parser.add_subparsers(dest="action", metavar="ACTION")
-    add = actions.add_parser("add", help="add a folder and make it the active workspace")
+    add = parser.add_action("add", "add a folder and make it the active workspace", _add_minding_git)
     add.add_argument("folder", metavar="DIR")
     keeping = add.add_mutually_exclusive_group()
     keeping.add_argument(
@@ -45,16 +41,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     keeping.add_argument(
         "--private", action="store_true", help="keep its two files in Tidelamp's data folder"
     )
-    listing = actions.add_parser("list", help="show each workspace with its reading")
-    listing.add_argument("--json", action="store_true", help="print JSON")
-    for name, summary in (
-        ("use", "make a workspace the active one"),
-        ("remove", "forget one; its journal stays"),
+    parser.add_action("list", "show each workspace with its reading", run).add_json()
+    for action in (
+        parser.add_action("use", "make a workspace the active one", _use),
+        parser.add_action("remove", "forget one; its journal stays", _remove),
     ):
-        actions.add_parser(name, help=summary).add_argument(
-            "folder", metavar="DIR", help="its path or its name"
-        )
-    parser.epilog = examples(
+        action.add_argument("folder", metavar="DIR", help="its path or its name")
+    parser.examples(
         "tidelamp workspace add --keep-out-of-git .",
         "tidelamp workspace add --private ~/client-site",
         "tidelamp workspace use orbit",
@@ -62,27 +55,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace) -> None:
-    folders = Folders.for_user()
-    workspaces = Workspaces(folders)
-    if options.action == "add":
-        _add_minding_git(folders, workspaces, options)
-    elif options.action == "use":
-        tell(f"The active workspace is now {workspaces.use(options.folder).name}.")
-    elif options.action == "remove":
-        _remove(folders, workspaces, options.folder)
-    else:
-        _list(folders, as_json=options.json)
-        return
-    ring(folders)
+def run(command: Command) -> None:
+    # `pulse` and `log` load this module too.
+    from ...core.features.journal.landing import land_waiting_pulses
+    from ...core.features.journal.watcher import JournalWatcher
+    from ...core.features.workspaces.watcher import look_at_workspaces
+
+    folders, now, settings = command.folders, time.time(), command.settings()
+    land_waiting_pulses(folders)
+    state = look_at_workspaces(folders, now)
+    views = JournalWatcher(folders).poll(state, now, settings)
+    warn(state.problem, *(problem for view in views for problem in view.problems))
+    rows = [_as_row(view, now) for view in views]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    command.answer([_as_json(view) for view in views], *lines)
 
 
-def _add_minding_git(folders: Folders, workspaces: Workspaces, options: argparse.Namespace) -> None:
+def _use(command: Command) -> None:
+    tell(f"The active workspace is now {Workspaces(command.folders).use(command.folder).name}.")
+    command.ring()
+
+
+def _add_minding_git(command: Command) -> None:
     from ...core.features.workspaces.git_sharing import NAMED, keep_out_of_git, tracked_files, would_be_added
 
     # First, so that a folder which is in no repository is not added after all.
-    listed_in = keep_out_of_git(existing_folder(options.folder)) if options.keep_out_of_git else None
-    added = _add(folders, workspaces, options.folder, options.private)
+    listed_in = keep_out_of_git(existing_folder(command.folder)) if command.keep_out_of_git else None
+    added = _add(command.folders, command.folder, command.private)
+    command.ring()
     if listed_in:
         tell(f"{NAMED} are kept out of git, by {listed_in}")
         for name in tracked_files(added.path):
@@ -92,7 +93,8 @@ def _add_minding_git(folders: Folders, workspaces: Workspaces, options: argparse
         tell("Unless you mean to share them, add it again with --keep-out-of-git or --private.")
 
 
-def _add(folders: Folders, workspaces: Workspaces, folder: str, private: bool) -> Workspace:
+def _add(folders: Folders, folder: str, private: bool) -> Workspace:
+    workspaces = Workspaces(folders)
     was_default = workspaces.active().is_default
     added = workspaces.add(folder, private)
     tell(f"The active workspace is now {added.name}. Its pulses go to {added.journal}")
@@ -118,9 +120,10 @@ def _point_to_strays(workspaces: Workspaces, added: Workspace) -> None:
         tell(f"If that was this folder, {first}copy the lines over to have them count.")
 
 
-def _remove(folders: Folders, workspaces: Workspaces, folder: str) -> None:
-    kept = [pulse.workspace.path for pulse in PulseQueue(folders).waiting()]
-    removed = workspaces.remove(folder)
+def _remove(command: Command) -> None:
+    kept = [pulse.workspace.path for pulse in PulseQueue(command.folders).waiting()]
+    removed = Workspaces(command.folders).remove(command.folder)
+    command.ring()
     tell(f"Removed {removed.name}.")
     if _has_pulses(removed):
         tell(f"Its pulses stay in {removed.journal}, and in the history and exports.")
@@ -133,28 +136,6 @@ def _has_pulses(workspace: Workspace) -> bool:
         return workspace.has_files_in_reach() and workspace.journal.stat().st_size > 0
     except OSError:
         return False
-
-
-def _list(folders: Folders, *, as_json: bool) -> None:
-    # `pulse` and `log` load this module too.
-    from ...core.features.journal.landing import land_waiting_pulses
-    from ...core.features.journal.watcher import JournalWatcher
-    from ...core.features.workspaces.watcher import look_at_workspaces
-
-    now = time.time()
-    settings = require_settings(folders.settings_file)
-    land_waiting_pulses(folders)
-    state = look_at_workspaces(folders, now)
-    views = JournalWatcher(folders).poll(state, now, settings)
-    for problem in filter(None, (state.problem, *(problem for view in views for problem in view.problems))):
-        warn(problem)
-    if as_json:
-        print_json([_as_json(view) for view in views])
-        return
-    rows = [_as_row(view, now) for view in views]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def _as_row(view: WorkspaceView, now: float) -> tuple[str, ...]:

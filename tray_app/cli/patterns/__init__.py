@@ -6,7 +6,8 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-from ..parser import examples
+from ..command import Command
+from ..parser import Parser, number_from
 
 _NICENESS = 10  # at 19, a scan beside a long build would take an hour
 _FLAGS = {
@@ -24,8 +25,8 @@ _FLAGS = {
 }
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = examples(
+def configure(parser: Parser) -> None:
+    parser.examples(
         "tidelamp patterns check --since main",
         "tidelamp patterns scan src",
         "tidelamp patterns apply src --yes",
@@ -33,12 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "tidelamp patterns document app.py load_rows",
         "tidelamp patterns abstract app.py 40-52 --judge",
     )
-    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
 
-    def action(
-        name: str, module: str, summary: str, *flags: str, target: str | None = "PATH"
-    ) -> argparse.ArgumentParser:
-        added = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    def action(name: str, module: str, summary: str, *flags: str, target: str | None = "PATH") -> Parser:
+        added = parser.add_action(name, summary, _perform)
         added.set_defaults(module=module, yes=False, json=False, model=False, judge=False, background=False)
         if target == "PATH":
             added.add_argument(
@@ -51,8 +49,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         return added
 
     scan = action("scan", "scanning", "show rewrites and repeated code; change nothing", "json")
+    top = number_from(0, 10**9, whole=True)
     scan.add_argument(
-        "--top", type=_count, default=10, metavar="N", help="show N of each kind (default: 10; 0: all)"
+        "--top", type=top, default=10, metavar="N", help="show N of each kind (default: 10; 0: all)"
     )
     scan.add_argument("--tests", action="store_true", help="look for repeated code in tests too")
     scan.add_argument(
@@ -136,11 +135,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace) -> int | None:
-    if options.background:
+def _perform(command: Command) -> int | None:
+    if command.background:
         _lower_priority()
-    module = import_module(f"{__name__}.{options.module}")
-    return getattr(module, f"run_{options.action}")(options)
+    module = import_module(f"{__name__}.{command.module}")
+    return getattr(module, f"run_{command.action}")(command)
 
 
 def _lower_priority() -> None:
@@ -148,12 +147,6 @@ def _lower_priority() -> None:
 
     with suppress(psutil.Error, OSError):
         psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _NICENESS)
-
-
-def _count(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text):
-        raise argparse.ArgumentTypeError("give a whole number, 0 or more")
-    return int(text)
 
 
 def _lines(text: str) -> tuple[int, int | None]:

@@ -1,41 +1,39 @@
 """`patterns apply` and `patterns undo`."""
 
-import argparse
-
 from ....core.errors import InputError
 from ....core.features.patterns.editing import CHANGED, undo
 from ....core.features.patterns.last_scan import load_last_scan
 from ....core.features.patterns.learning import remember_step, remember_undone
 from ....core.features.patterns.scan import scan
 from ....core.text import count_of, one_line
-from ...service.client import ring
+from ..command import Command
 from ..output import tell
 from .opening import open_project
 from .review import Review
 
 
-def run_apply(options: argparse.Namespace) -> int:
-    project = open_project(options)
+def run_apply(command: Command) -> int:
+    project = open_project(command)
     last = load_last_scan(project)
     result = scan(project)
     findings = result.findings
-    if options.only:
+    if command.only:
         known = {
             *project.rewriter.patterns,
             *(each.id for each in findings),
             *(row.id for row in last.rows if row.pattern),
         }
-        if unknown := [each for each in options.only if each not in known]:
+        if unknown := [each for each in command.only if each not in known]:
             raise InputError(
                 f"{one_line(unknown[0], 40)} is no rewrite's id and no pattern's name; "
                 "see `tidelamp patterns scan`"
             )
-        findings = [each for each in findings if each.id in options.only or each.pattern in options.only]
+        findings = [each for each in findings if each.id in command.only or each.pattern in command.only]
     remember_step(project, "a_lint", project.relative(project.target), findings)
-    review = Review(project, yes=options.yes, as_json=options.json, only=options.only or ())
+    review = Review(project, yes=command.yes, as_json=command.json, only=command.only or ())
     # What is there now is not what the user was shown.
     proposed = {each.path for each in findings} | {
-        row.path for row in last.rows if row.pattern and not options.only
+        row.path for row in last.rows if row.pattern and not command.only
     }
     changed = {path for path, digest in result.digests.items() if last.digests.get(path, digest) != digest}
     for path in sorted(changed & proposed):
@@ -43,12 +41,12 @@ def run_apply(options: argparse.Namespace) -> int:
     return review.run([each for each in findings if each.path not in changed], result.digests)
 
 
-def run_undo(options: argparse.Namespace) -> int:
-    project = open_project(options)
+def run_undo(command: Command) -> int:
+    project = open_project(command)
     restored, refused, _ = undone = undo(project)
     if restored:
         remember_undone(project, undone)
-        ring(project.folders)
+        command.ring()
     for path, reason in refused.items():
         tell(f"left {project.place(path)} as it is: {reason}")
     if restored or refused:

@@ -1,6 +1,5 @@
 """`patterns check`. It runs before every commit, so it imports none of the rewrites."""
 
-import argparse
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -10,28 +9,27 @@ from ....core.features.patterns.paths import existing, from_here
 from ....core.features.patterns.repeats.checking import RepeatCheck, check_changes
 from ....core.features.patterns.repeats.search import Place
 from ....core.features.patterns.repeats.steps import ACCEPTED
-from ....core.folders import Folders
 from ....core.text import count_of, one_line
-from ...service.client import ring
+from ..command import Command
 from ..output import print_json, tell, warn
 
 _FILES_WORTH_A_BAR = 100
 
 
-def run_check(options: argparse.Namespace) -> int:
-    folders, target = Folders.for_user(), existing(options.path)
-    if options.background:
+def run_check(command: Command) -> int:
+    folders, target = command.folders, existing(command.path)
+    if command.background:
         with suppress(InputError):  # a workspace need not be a repository
             check_changes(folders, target)
-        ring(folders)
+        command.ring()
         return 0
     check = check_changes(
-        folders, target, options.since, untracked=not options.tracked, progress=progress_bar
+        folders, target, command.since, untracked=not command.tracked, progress=progress_bar
     )
-    ring(folders)
+    command.ring()
     for path, reason in check.skipped.items():
         warn(f"skipped {from_here(check.root / path)}: {reason}")
-    if options.json:
+    if command.json:
         print_json(check.as_json())
     else:
         show_repeats(check)

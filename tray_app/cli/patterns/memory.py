@@ -1,26 +1,24 @@
 """`patterns state`, `list`, `reject` and `restore`."""
 
-import argparse
-
 from ....core.features.patterns.learning import forget_rejections, reject_by_id
 from ....core.features.patterns.library import user_patterns_file
 from ....core.text import count_of, one_line
-from ...service.client import ring
+from ..command import Command
 from ..output import print_json, tell
 from .opening import open_project
 
 
-def run_state(options: argparse.Namespace) -> None:
-    print_json(open_project(options).state.load().as_json())
+def run_state(command: Command) -> None:
+    print_json(open_project(command).state.load().as_json())
 
 
-def run_list(options: argparse.Namespace) -> None:
-    project = open_project(options)
+def run_list(command: Command) -> None:
+    project = open_project(command)
     state = project.state.load()
     patterns = [
         each for each in project.rewriter.patterns.values() if not each.parents or state.known(each.name)
     ]
-    if options.json:
+    if command.json:
         print_json(
             [
                 {
@@ -43,14 +41,14 @@ def run_list(options: argparse.Namespace) -> None:
     tell(f"Your own patterns go in {user_patterns_file(project.folders)}")
 
 
-def run_reject(options: argparse.Namespace) -> None:
-    project = open_project(options)
-    ids = list(dict.fromkeys(each.strip().lower() for each in options.ids))
+def run_reject(command: Command) -> None:
+    project = open_project(command)
+    ids = list(dict.fromkeys(each.strip().lower() for each in command.ids))
     reject_by_id(project, ids)
-    ring(project.folders)
+    command.ring()
     print(f"Rejected {count_of(len(ids), 'finding')}; `tidelamp patterns restore` brings rejected ones back.")
 
 
-def run_restore(options: argparse.Namespace) -> None:
-    count = forget_rejections(open_project(options))
+def run_restore(command: Command) -> None:
+    count = forget_rejections(open_project(command))
     print(f"The next scan may show {count_of(count, 'rejected finding')} again.")

@@ -12,23 +12,10 @@ from ....core.features.patterns.learning import distrusted, learn_abstraction, r
 from ....core.features.patterns.project import Project
 from ....core.text import count_of, one_line
 from ...service.client import ring
-from ..output import print_json, tell
+from ..output import ask, print_json, tell
 from .showing import command_for, finding_json, show_finding
 
 _ANSWERS = {"y": "y", "yes": "y", "n": "n", "no": "n", "s": "s", "skip": "s", "": "s", "q": "q", "quit": "q"}
-
-
-def ask(question: str) -> str | None:
-    """None when there is no more input."""
-    sys.stdout.flush()
-    print(question, end=" ", file=sys.stderr, flush=True)
-    try:
-        line = sys.stdin.readline() if sys.stdin else ""
-    except UnicodeDecodeError:
-        line = "?"
-    if not line or not sys.stdin.isatty():
-        print(file=sys.stderr)
-    return line.strip().lower() if line else None
 
 
 class Review:

@@ -1,6 +1,5 @@
 """`patterns scan` and `patterns mutate`."""
 
-import argparse
 from collections import defaultdict
 
 from ....core.errors import TidelampError, describe
@@ -10,26 +9,26 @@ from ....core.features.patterns.project import Project
 from ....core.features.patterns.repeats.checking import RepeatCheck, check_file
 from ....core.features.patterns.scan import MAX_DISCOVERIES, ScanResult, scan
 from ....core.text import count_of
-from ...service.client import ring
+from ..command import Command
 from ..output import print_json, tell, warn
 from .check import progress_bar, show_repeats
 from .opening import open_project
 from .showing import command_for, discovery_json, finding_json, heading, show_discovery, show_finding
 
 
-def run_scan(options: argparse.Namespace) -> None:
-    project = open_project(options)
-    check = _against_the_rest(project) if project.target.is_file() and not options.background else None
-    result = scan(project, "everywhere" if options.tests else "outside tests", background=options.background)
+def run_scan(command: Command) -> None:
+    project = open_project(command)
+    check = _against_the_rest(project) if project.target.is_file() and not command.background else None
+    result = scan(project, "everywhere" if command.tests else "outside tests", background=command.background)
     remember_scan(project, result)
-    ring(project.folders)
-    if options.background:
+    command.ring()
+    if command.background:
         return
-    if options.json:
+    if command.json:
         print_json(_as_json(project, result) | ({"repeats": check.as_json()["repeats"]} if check else {}))
         return
-    _show(project, result, options.top or None)
-    _sum_up(project, result, options)
+    _show(project, result, command.top or None)
+    _sum_up(project, result, command)
     if check and check.repeats:
         print(f"\nAgainst other files, {count_of(len(check.repeats), 'repeat')}:")
         show_repeats(check)
@@ -66,7 +65,7 @@ def _show(project: Project, result: ScanResult, top: int | None) -> None:
         show_discovery(project, found)
 
 
-def _sum_up(project: Project, result: ScanResult, options: argparse.Namespace) -> None:
+def _sum_up(project: Project, result: ScanResult, command: Command) -> None:
     safe = sum(finding.safe for finding in result.findings)
     counts = (
         count_of(safe, "safe rewrite"),
@@ -79,15 +78,15 @@ def _sum_up(project: Project, result: ScanResult, options: argparse.Namespace) -
         f"{', '.join(counts)} in {count_of(len(result.digests), 'file')}{generated}. Nothing was changed.",
         flush=True,
     )
-    if 0 < options.top < max(len(result.findings), len(result.discoveries)):
-        tell(f"The best {options.top} of each kind are shown; --top 0 shows all.")
+    if 0 < command.top < max(len(result.findings), len(result.discoveries)):
+        tell(f"The best {command.top} of each kind are shown; --top 0 shows all.")
     if result.findings:
         shortcut = " (--yes writes the safe ones)" if safe else ""
         tell(f"To go through the rewrites: {command_for(project, 'apply')}{shortcut}")
 
 
-def run_mutate(options: argparse.Namespace) -> None:
-    project = open_project(options)
+def run_mutate(command: Command) -> None:
+    project = open_project(command)
     patterns = project.rewriter.patterns
     combined = [each for each in scan(project).findings if patterns[each.pattern].parents]
     remember_step(project, "q_mutate", project.relative(project.target), combined)
@@ -95,7 +94,7 @@ def run_mutate(options: argparse.Namespace) -> None:
     for finding in combined:
         kept[finding.pattern].append(finding)
     tried = sum(bool(pattern.parents) for pattern in patterns.values())
-    if options.json:
+    if command.json:
         rows = [
             {
                 "name": name,

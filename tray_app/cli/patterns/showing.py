@@ -14,7 +14,7 @@ from ....core.features.patterns.paths import from_here
 from ....core.features.patterns.project import Project
 from ....core.features.patterns.sources import Source
 from ....core.text import count_of, one_line
-from ..output import wants_colour
+from ..output import paint
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = 1, 2, 31, 32, 33
 _SAMPLE_LINES = 12
@@ -30,17 +30,17 @@ def command_for(project: Project, action: str) -> str:
 
 
 def heading(text: str) -> str:
-    return _paint(text, _BOLD)
+    return paint(text, _BOLD)
 
 
 def show_finding(project: Project, finding: Finding, stream: TextIO | None = None) -> None:
     verdict = (
-        _paint("safe", _GREEN) if finding.safe else _paint(f"suggestion: {one_line(finding.doubt)}", _YELLOW)
+        paint("safe", _GREEN) if finding.safe else paint(f"suggestion: {one_line(finding.doubt)}", _YELLOW)
     )
     facts = [finding.pattern, *([f"score {finding.score:.2f}"] if finding.score else []), f"id {finding.id}"]
     lines = [
         f"{heading(project.place(finding.path, finding.line))}  {finding.title}",
-        f"{verdict}{_paint(' · ' + ' · '.join(facts), _DIM)}",
+        f"{verdict}{paint(' · ' + ' · '.join(facts), _DIM)}",
         *_diff(finding),
     ]
     print(*lines, "", sep="\n", file=stream)
@@ -50,20 +50,20 @@ def _diff(finding: Finding) -> list[str]:
     old, new = ((finding.lead + text + finding.trail).split("\n") for text in (finding.before, finding.after))
     lines = islice(unified_diff(old, new, n=len(old)), 3, None)  # one hunk, without its headers
     colours = {"-": _RED, "+": _GREEN}
-    return [_paint(f"{line[0]} {_visible(line[1:])}", colours.get(line[0])) for line in lines]
+    return [paint(f"{line[0]} {_visible(line[1:])}", colours.get(line[0])) for line in lines]
 
 
 def show_discovery(project: Project, found: Discovery) -> None:
     print(heading(one_line(found.signature)))
     facts = f"{len(found.places)} places of {found.lines} lines · id {found.id}"
-    print(_paint(f"saves {count_of(found.lines_saved, 'line')}", _GREEN) + _paint(f" · {facts}", _DIM))
+    print(paint(f"saves {count_of(found.lines_saved, 'line')}", _GREEN) + paint(f" · {facts}", _DIM))
     for line in _cut(sample_of(project, found).split("\n"), _SAMPLE_LINES):
-        print(f"  {_paint('|', _DIM)} {_visible(line)}")
+        print(f"  {paint('|', _DIM)} {_visible(line)}")
     for hole, fillings in found.holes.items():
         distinct = [one_line(" ".join(text.split()), 30) for text in dict.fromkeys(fillings)]
         print(f"  {hole} is {', '.join(_cut(distinct, _SHOWN_FILLINGS))}")
     for each in found.places[:_SHOWN_PLACES]:
-        print(f"  {project.place(each.path, each.line)}  {_paint(one_line(each.function, 60), _DIM)}")
+        print(f"  {project.place(each.path, each.line)}  {paint(one_line(each.function, 60), _DIM)}")
     if len(found.places) > _SHOWN_PLACES:
         print(f"  and {len(found.places) - _SHOWN_PLACES} more")
     print()
@@ -98,7 +98,3 @@ def discovery_json(project: Project, found: Discovery) -> dict[str, Any]:
 def _visible(line: str) -> str:
     """A line of code in which nothing can steer the terminal, or hide."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line.expandtabs(4))
-
-
-def _paint(text: str, code: int | None) -> str:
-    return f"\x1b[{code}m{text}\x1b[0m" if code and wants_colour() else text

@@ -1,12 +1,10 @@
 """The actions on one file: `refactor`, `lint`, `document` and `abstract`. All model use starts here."""
 
-import argparse
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from functools import cached_property
 
 from ....core.errors import InputError, TidelampError
-from ....core.features.catalogue import require_settings
 from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.functions import enclosing_name
 from ....core.features.patterns.languages import Node, UnparsableError, line_of, of_kinds, span
@@ -18,19 +16,20 @@ from ....core.features.patterns.notes import draft_note, note_finding, undocumen
 from ....core.features.patterns.rejections import not_rejected
 from ....core.features.patterns.sources import Source
 from ....core.text import count_of, one_line
-from ..output import tell, warn
+from ..command import Command
+from ..output import ask, tell, warn
 from .opening import open_project
-from .review import Review, ask
+from .review import Review
 
 
 class _Visit:
     """One file, and the way from its findings to the user."""
 
-    def __init__(self, options: argparse.Namespace) -> None:
-        self._options = options
-        self.project = open_project(options)
+    def __init__(self, command: Command) -> None:
+        self._command = command
+        self.project = open_project(command)
         if self.project.target.is_dir():
-            raise InputError(f"{options.path} is a folder; name one file in it")
+            raise InputError(f"{command.path} is a folder; name one file in it")
         self.path = self.project.relative(self.project.target)
         self.source = Source.read(self.project.target)
         self._wrong_answers = 0
@@ -45,18 +44,18 @@ class _Visit:
             if f".{enclosing_name(each, self.source.language)}".endswith(f".{name}")
         ]:
             return named
-        raise InputError(f"{self._options.path} has no function {one_line(name, 60)}; check its spelling")
+        raise InputError(f"{self._command.path} has no function {one_line(name, 60)}; check its spelling")
 
     @cached_property
     def server(self) -> ModelServer:
         """Says where the code is going, and asks first if that is another machine."""
-        server = ModelServer(require_settings(self.project.folders.settings_file), tell)
+        server = ModelServer(self._command.settings(), tell)
         where = f"code from {self.project.place(self.path)} to {server.model} at {server.address}"
         if server.is_on_this_machine:
             tell(f"Sending {where}, on this machine.")
         else:
             tell(f"This sends {where}. It will leave this machine.")
-            if not self._options.send and ask("Send it? [y/N]:") not in ("y", "yes"):
+            if not self._command.send and ask("Send it? [y/N]:") not in ("y", "yes"):
                 raise TidelampError("nothing was sent; answer y, or add --send")
         return server
 
@@ -76,10 +75,10 @@ class _Visit:
             return 1
         if not findings:
             tell("There is nothing to propose.")
-        return Review(self.project, yes=self._options.yes).run(findings, {self.path: self.source.digest})
+        return Review(self.project, yes=self._command.yes).run(findings, {self.path: self.source.digest})
 
     def _judged(self, finding: Finding) -> Finding:
-        if not self._options.judge:
+        if not self._command.judge:
             return finding
         try:
             finding, verdict = steps.judge(self.server, finding)
@@ -90,31 +89,31 @@ class _Visit:
 
 
 @contextmanager
-def _visiting(options: argparse.Namespace) -> Generator[_Visit]:
+def _visiting(command: Command) -> Generator[_Visit]:
     try:
-        yield _Visit(options)
+        yield _Visit(command)
     except (UnparsableError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise InputError(f"cannot read {options.path}: {reason}; correct that first") from None
+        raise InputError(f"cannot read {command.path}: {reason}; correct that first") from None
 
 
-def run_refactor(options: argparse.Namespace) -> int:
-    with _visiting(options) as visit:
-        spans = list(map(span, visit.functions_named(options.function)))
+def run_refactor(command: Command) -> int:
+    with _visiting(command) as visit:
+        spans = list(map(span, visit.functions_named(command.function)))
         findings = visit.project.rewriter.findings(visit.source, visit.path)
         inside = [each for each in findings if any(start <= each.start < end for start, end in spans)]
-        return visit.review("q_refactor", options.function, inside)
+        return visit.review("q_refactor", command.function, inside)
 
 
-def run_lint(options: argparse.Namespace) -> int:
-    with _visiting(options) as visit:
+def run_lint(command: Command) -> int:
+    with _visiting(command) as visit:
         findings = visit.project.rewriter.findings(visit.source, visit.path)
         wordy = [
             comment
             for comment in wordy_comments(visit.source, visit.path)
             if not any(each.start <= comment.start < each.edit.end for each in findings)
         ]
-        if options.model:
+        if command.model:
             findings += [
                 each for comment in wordy for each in visit.ask_model(comment.line, steps.condense, comment)
             ]
@@ -127,20 +126,20 @@ def run_lint(options: argparse.Namespace) -> int:
         return visit.review("a_lint", visit.path, findings)
 
 
-def run_document(options: argparse.Namespace) -> int:
-    with _visiting(options) as visit:
-        source, wanted = visit.source, set(map(span, visit.functions_named(options.function)))
+def run_document(command: Command) -> int:
+    with _visiting(command) as visit:
+        source, wanted = visit.source, set(map(span, visit.functions_named(command.function)))
         findings: list[Finding] = []
         for each in (function for function in undocumented(source) if span(function) in wanted):
-            if options.model:
+            if command.model:
                 findings += visit.ask_model(line_of(each), steps.document, visit.path, each)
             else:
                 findings.append(note_finding(source, visit.path, each, draft_note(each, source.language)))
-        return visit.review("a_document", options.function or visit.path, findings)
+        return visit.review("a_document", command.function or visit.path, findings)
 
 
-def run_abstract(options: argparse.Namespace) -> int:
-    with _visiting(options) as visit:
-        nodes = block_at(visit.source, *options.lines)
+def run_abstract(command: Command) -> int:
+    with _visiting(command) as visit:
+        nodes = block_at(visit.source, *command.lines)
         findings = visit.ask_model(line_of(nodes[0]), steps.abstract, visit.path, nodes)
         return visit.review("a_abstract", f"{visit.path}:{line_of(nodes[0])}", findings)

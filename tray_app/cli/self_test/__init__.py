@@ -5,7 +5,6 @@ import os
 import sys
 import tempfile
 import threading
-from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -15,16 +14,17 @@ from ...hosts.base import Tray
 from ...service.app import run_tray
 from ...service.controls import WELCOMED_FILE
 from ...service.visibility import EXPLAINED_FILE
-from ..parser import examples
+from ..command import Command
+from ..parser import Parser
 from .printout import Printout
 from .steps import PATIENCE_SECONDS, Steps
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.epilog = examples("tidelamp self-test", "tidelamp self-test > report.txt")
+def configure(parser: Parser) -> None:
+    parser.examples("tidelamp self-test", "tidelamp self-test > report.txt")
 
 
-def run(_: Namespace) -> int:
+def run(_: Command) -> int:
     with tempfile.TemporaryDirectory(prefix="tidelamp-", ignore_cleanup_errors=True) as scratch:
         folders = Folders.under(Path(scratch).resolve())
         for marker in (WELCOMED_FILE, EXPLAINED_FILE):  # this is nobody's first run
