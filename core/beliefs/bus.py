@@ -1,18 +1,17 @@
 """A bounded broadcast bus. A slow listener loses its oldest events and holds nobody up."""
 
-import threading
 from collections import deque
 from collections.abc import Collection
+from threading import RLock
 
 from .event import Event
 
 
 class Subscription:
-    def __init__(self, capacity: int, topics: Collection[str], without: Collection[str]) -> None:
-        self._topics, self._without = topics, without
+    def __init__(self, capacity: int, topics: Collection[str], without: Collection[str], lock: RLock) -> None:
+        self._topics, self._without, self._lock = topics, without, lock
         self._events: deque[Event] = deque(maxlen=capacity)
         self._lost = 0
-        self._lock = threading.Lock()  # held only for an append or a swap, never while a listener works
 
     def offer(self, event: Event) -> None:
         if event.topic in self._without or (self._topics and event.topic not in self._topics):
@@ -31,13 +30,14 @@ class Subscription:
 
 class Bus:
     def __init__(self) -> None:
+        self.lock = RLock()  # while one thread holds it, the others' events wait
         self._subscriptions: tuple[Subscription, ...] = ()
 
     def subscribe(
         self, capacity: int = 256, *, topics: Collection[str] = (), without: Collection[str] = ()
     ) -> Subscription:
         """To `topics`, or else to all but those in `without`."""
-        subscription = Subscription(capacity, topics, without)
+        subscription = Subscription(capacity, topics, without, self.lock)
         self._subscriptions += (subscription,)
         return subscription
 

@@ -85,7 +85,8 @@ class Engine:
 
         self._watch_for_holds(now)
         self.sampler.sample(now, files_changed=files_changed)
-        self._update_features(files_changed)
+        with self._bus.lock:  # a reading that came half-way would miss the features before that
+            self._update_features(files_changed)
         for edge in (*self.proposer.edges(self.snapshot), *self._beliefs.edges(self.snapshot.beliefs)):
             self.notice(edge)
         decisions = self._decide()

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 
 import pytest
 
@@ -10,6 +11,7 @@ from support.simulation import Simulation
 from tidelamp.core.beliefs.event import Event
 from tidelamp.core.beliefs.notable import NOTABLE
 from tidelamp.core.engine.chronology import read_chronology
+from tidelamp.core.engine.feature import Feature
 from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.journal.pulses import log_pulse
@@ -152,3 +154,28 @@ def test_damaged_saved_state_starts_afresh(sim, store, damage):
         for key in ("body", "situation", "scheduler", "paused_until", "atmosphere"):
             connection.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, damage))
     assert sim.read(80, 70).awareness.cycle.cycle_id == 3
+
+
+def test_a_reading_that_arrives_in_the_middle_of_a_tick_reaches_every_feature(folders):
+    heard = []
+
+    class Early(Feature):
+        def update(self, tick):
+            heard.extend(event.value for event in tick.events.get("slow", ()))
+
+    class Late(Feature):
+        sensor = None
+
+        def update(self, tick):
+            if self.sensor is None:
+                event = Event("slow", "sensor", "read", tick.snapshot.moment)
+                self.sensor = threading.Thread(target=self.context.bus.publish, args=(event,))
+                self.sensor.start()
+                self.sensor.join(0.2)
+
+    sim = Simulation(folders, features=(Early, Late))
+    sim.tick()
+    next(each for each in sim.engine.features if isinstance(each, Late)).sensor.join()
+    sim.tick()
+    sim.close()
+    assert heard == ["read"]
