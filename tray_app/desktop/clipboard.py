@@ -22,9 +22,7 @@ def copy_text(text: str) -> None:
     """Blocks for a moment."""
     text = text.replace("\0", "").encode(errors="replace").decode()
     if sys.platform == "win32":
-        from .clipboard_windows import copy_on_windows
-
-        copied = copy_on_windows(text)
+        copied = _copy_on_windows(text)
     elif sys.platform == "darwin":
         utf8 = {"LC_ALL": "en_US.UTF-8"}  # launchd sets no locale, and pbcopy would then read Mac Roman
         copied = run_child(["/usr/bin/pbcopy"], text=text, env=utf8, seconds=_PATIENCE_SECONDS).code == 0
@@ -32,6 +30,17 @@ def copy_text(text: str) -> None:
         copied = _copy_on_wayland(text) or _copy_to_klipper(text) or _copy_on_x(text)
     if not copied:
         raise TidelampError("cannot reach the clipboard; try again, or on Wayland install wl-clipboard")
+
+
+def _copy_on_windows(text: str) -> bool:
+    assert sys.platform == "win32"
+    import pyperclip  # on Linux it would need programs that few desktops have
+
+    try:
+        pyperclip.copy(text.replace("\r\n", "\n").replace("\n", "\r\n"))
+    except pyperclip.PyperclipException:
+        return False
+    return True
 
 
 def _copy_on_wayland(text: str) -> bool:
