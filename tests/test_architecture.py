@@ -35,6 +35,13 @@ HEAVY = {
     "dataclasses",
     "charset_normalizer",
     "dateutil",
+    "psutil",
+    "subprocess",
+    "shutil",
+    "tempfile",
+    "difflib",
+    "pickle",
+    "pathspec",
 }
 
 

@@ -24,10 +24,14 @@ class Finished(NamedTuple):
         return self.raw_output.decode(errors="surrogateescape")  # it may be a path
 
 
-def is_installed(program: str) -> bool:
+def find_program(name: str) -> str | None:
     from shutil import which
 
-    return which(program) is not None
+    return which(name)
+
+
+def is_installed(program: str) -> bool:
+    return find_program(program) is not None
 
 
 def start_child(command: list[str], env: Variables | None = None, **options: Any) -> "Popen[bytes]":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import TidelampError
 from ..times import HOUR
-from .children import is_installed, run_child
+from .children import find_program, is_installed, run_child
 
 _CONSOLE, _WINDOWLESS = "tidelamp", "tidelampw"
 _MODULE = "tidelamp.tray_app"
@@ -57,9 +57,7 @@ def other_copy_in(command: list[str]) -> str | None:
     for word in command:
         if os.path.basename(word).removesuffix(".exe") not in (_CONSOLE, _WINDOWLESS):
             continue
-        from shutil import which
-
-        program = word if os.path.isabs(word) else which(word)
+        program = word if os.path.isabs(word) else find_program(word)
         if not (program and os.path.isfile(program)):
             continue
         folder = _real_folder(os.path.realpath(program))
