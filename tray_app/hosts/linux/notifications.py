@@ -10,9 +10,9 @@ from ....core.engine.menu import Action
 from ....core.engine.notice import Rewording
 from ....core.errors import TidelampError, describe
 from ....core.text import one_line
+from ....icons.draw import draw_icon
 from ...desktop.markup import escape, plain_lines
 from ..base import LABEL_LIMIT, TITLE, Notification
-from .pixels import rgba
 
 _SERVER = Address(
     "org.freedesktop.Notifications", "/org/freedesktop/Notifications", "org.freedesktop.Notifications"
@@ -40,7 +40,7 @@ class Notifications:
             "desktop-entry": ("s", "tidelamp"),
         }
         if icon:
-            pixels = rgba(icon, _ICON_SIZE)
+            pixels = draw_icon(icon, _ICON_SIZE).tobytes()
             hints["image-data"] = ("(iiibiiay)", (_ICON_SIZE, _ICON_SIZE, _ICON_SIZE * 4, True, 8, 4, pixels))
         with self._lock:
             if isinstance(notification.notice, Rewording) and not self._id_of(key):

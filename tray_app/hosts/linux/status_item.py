@@ -5,13 +5,12 @@ from functools import lru_cache
 from ....core.dbus import Body, DbusConnection, Reply, Variant, answer_properties, refusal
 from ....core.engine.icon_state import IconState
 from ....core.engine.view import View
-from ....icons.draw import as_drawn
+from ....icons.draw import as_drawn, draw_icon
 from ...desktop.markup import escape, plain_lines, qt_markup
 from ...desktop.session import desktop_names
 from ..base import TITLE
 from . import dbusmenu
 from .introspection import introspect
-from .pixels import argb
 
 PATH = "/StatusNotifierItem"
 INTERFACE = "org.kde.StatusNotifierItem"
@@ -76,4 +75,10 @@ def _shown(state: IconState) -> tuple[IconState, ...]:
 
 @lru_cache(maxsize=2)  # an agent's mark comes and goes between two states
 def _pixmaps(states: tuple[IconState, ...]) -> list[Pixmap]:
-    return [(size, size, argb(state, size)) for state, size in zip(states, _SIZES, strict=True)]
+    return [(*icon.size, _to_argb(icon.tobytes())) for icon in map(draw_icon, states, _SIZES)]
+
+
+def _to_argb(rgba: bytes) -> bytes:
+    argb = bytearray(b"\0" + rgba[:-1])
+    argb[0::4] = rgba[3::4]
+    return bytes(argb)
