@@ -1,7 +1,7 @@
 """The engine's `Desktop`: all that a feature's action may do on the screen.
 
 Each call blocks, so make it on a thread of its own. A dialog is a child process.
-What does the work loads only when a click needs it.
+The clipboard and the opener load on a click. Dialogs do not, so that a note can be logged during an upgrade.
 """
 
 import os
@@ -13,12 +13,11 @@ from typing import TYPE_CHECKING
 from ...core.errors import TidelampError
 from ...core.programs.children import finish_child, start_child
 from ...core.text import one_line
+from .dialog_programs import Dialog, DialogKind, command_for
 from .markup import plain_lines
 
 if TYPE_CHECKING:
     from subprocess import Popen
-
-    from .dialog_programs import DialogKind
 
 _TEXT_LIMIT = 20_000  # it travels in an argument or a variable, and Windows allows 32,767 characters
 
@@ -77,10 +76,8 @@ def close_dialogs() -> None:
 
 
 def _show(
-    kind: "DialogKind", title: str, text: str, yes: str = "OK", no: str = "Cancel", other: str = ""
+    kind: DialogKind, title: str, text: str, yes: str = "OK", no: str = "Cancel", other: str = ""
 ) -> str | None:
-    from .dialog_programs import Dialog, command_for
-
     call = command_for(Dialog(kind, one_line(title, 200), plain_lines(text, _TEXT_LIMIT), yes, no, other))
     with _lock:
         child = start_child(call.command, call.env)

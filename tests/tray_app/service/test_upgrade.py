@@ -96,6 +96,15 @@ def dialog(home, monkeypatch):
     monkeypatch.setenv("WAYLAND_DISPLAY", str(home / "no-compositor"))
 
 
+def test_with_its_files_gone_it_still_asks_for_a_note_and_logs_it(user, installed, home, dialog):
+    with installed.running(user):
+        shutil.rmtree(installed.package)
+        click(user, "pulse_with_note")
+        wait_for((home / "asked").exists)
+        (home / "answer").write_text("during the upgrade\n")
+        wait_for(lambda: [pulse["note"] for pulse in user.json("log")] == ["during the upgrade"])
+
+
 def test_it_waits_for_an_open_dialog(user, installed, home, dialog):
     with installed.running(user):
         click(user, "pulse_with_note")
