@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from ...core.features.journal.pulse_queue import PulseQueue
-from ...core.features.journal.views import WorkspaceView
+from ...core.features.journal.state import WorkspaceView
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace, workspace_at
 from ...core.features.workspaces.workspaces import Workspaces, existing_folder
 from ...core.folders import Folders
@@ -159,6 +159,6 @@ def _as_json(view: WorkspaceView) -> dict[str, Any]:
         "available": view.available,
         "coherence": view.reading.to_json() if view.reading else None,
         "last_pulse_at": iso_or_none(view.last_pulse_at),
-        "files": view.file_count if view.available else None,
-        "partial": view.partial,
+        "files": view.scan.file_count if view.available else None,
+        "partial": view.scan.partial,
     }

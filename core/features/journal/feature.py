@@ -1,7 +1,8 @@
 """The journal in the tray: each workspace's pulses and reading, and the tick that confirms a new pulse."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from importlib import import_module
 from typing import cast
 
@@ -21,7 +22,7 @@ from . import menu
 from .loss_watcher import LossWatcher
 from .losses import loss_problem
 from .settings import BRIDGE
-from .state import JournalState
+from .state import JournalState, WorkspaceView
 from .watcher import JournalWatcher
 
 _SENSOR = "journal"
@@ -34,11 +35,12 @@ class Journal(Feature):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = self._known = JournalState()
+        self.state = JournalState()
+        self._views: tuple[WorkspaceView, ...] = ()
         self._inbox = context.bus.subscribe(1, topics=(WORKSPACES,))
         self._workspaces = WorkspacesState()
         self._journals = JournalWatcher(context.folders)
-        self._losses = LossWatcher(context.folders, remembers=context.wake is not None)
+        self._losses_of = cache(partial(LossWatcher, context.folders, remembers=context.wake is not None))
         self._confirming_until = 0.0
 
     def start(self) -> None:
@@ -51,14 +53,14 @@ class Journal(Feature):
     def update(self, tick: Tick) -> None:
         now = tick.snapshot.moment
         for event in tick.events.get(_SENSOR, ()):
-            before, self._known = self._known, cast(JournalState, event.value)
-            if _has_new_pulse(before, self._known, now.wall):
+            before, self._views = self._views, cast("tuple[WorkspaceView, ...]", event.value)
+            if _has_new_pulse(before, self._views, now.wall):
                 self._confirming_until = now.awake + _CONFIRM_SECONDS
-            self.warnings = [problem for view in self._known.views for problem in view.problems]
+            self.warnings = [problem for view in self._views for problem in view.problems]
         is_behind = WORKSPACES in tick.events and self._workspaces != tick.snapshot.of(WorkspacesState)
         if is_behind and self.context.wake:
             self.context.wake([_SENSOR])  # they were read on their own, or late
-        self.state = self._known._replace(just_pulsed=now.awake < self._confirming_until)
+        self.state = JournalState(self._views, just_pulsed=now.awake < self._confirming_until)
 
     def seconds_until_due(self, now: Moment) -> float | None:
         return self._confirming_until - now.awake if now.awake < self._confirming_until else None
@@ -97,13 +99,17 @@ class Journal(Feature):
         for event in self._inbox.take()[0]:
             self._workspaces = cast(WorkspacesState, event.value)
         views = self._journals.poll(self._workspaces, now.wall, self.context.latest().settings)
-        yield Event(_SENSOR, _SENSOR, JournalState(views, self._losses.poll(views, now.wall)), now)
+        yield Event(_SENSOR, _SENSOR, tuple(self._with_losses(view, now.wall) for view in views), now)
+
+    def _with_losses(self, view: WorkspaceView, now: float) -> WorkspaceView:
+        in_reach = view.available or view.workspace.private
+        return view._replace(lost=self._losses_of(view.workspace).poll(now)) if in_reach else view
 
 
-def _has_new_pulse(before: JournalState, after: JournalState, now: float) -> bool:
+def _has_new_pulse(before: Sequence[WorkspaceView], after: Sequence[WorkspaceView], now: float) -> bool:
     """Whether it came from a click, a command or an agent."""
-    known = [pulse for view in before.views for pulse in view.recent_pulses]
-    lists = (view.recent_pulses for view in after.views if before.views and view.recent_pulses)
+    known = [pulse for view in before for pulse in view.recent_pulses]
+    lists = (view.recent_pulses for view in after if before and view.recent_pulses)
     fresh = (pulses for pulses in lists if abs(now - pulses[-1].time) < _FRESH_PULSE_SECONDS)
     return any(pulses.count(pulses[-1]) > known.count(pulses[-1]) for pulses in fresh)
 

@@ -11,11 +11,10 @@ from ..workspaces.workspace import Workspace
 from .entries import Pulse
 from .journal import JournalReader, future_problem
 from .landing import land_waiting_pulses
-from .pulse_queue import PulseQueue
+from .pulse_queue import PulseQueue, waiting_problem
 from .pulse_words import describer
 from .reading import is_future
 from .sorting import oldest_first
-from .views import waiting_problem
 
 
 def find_pulses(

@@ -1,10 +1,7 @@
 """Telling the menu of each loss once, at the cost of two `stat` calls a workspace while nothing changes."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from ...errors import TidelampError
 from ...files import write_atomically
@@ -20,69 +17,53 @@ from .journal import JournalReader
 from .losses import lost_among
 from .matching import match_copies
 from .pulse_queue import PulseQueue
-from .views import WorkspaceView
-
-
-class Loss(NamedTuple):
-    workspace: Workspace
-    copies: tuple[PulseCopy, ...]
-
-
-class _Look:
-    """What is remembered of one journal from poll to poll."""
-
-    fingerprints: object = None
-    shown: tuple[PulseCopy, ...] = ()
-    git_head: Path | None = None  # watched too while a loss shows, for git moves it after the journal
-    # While nothing is lost: the copies that were accounted for, and where the journal then ended.
-    names: Collection[str] = ()
-    end: Bookmark | None = None
 
 
 class LossWatcher:
     """A loss shows until it is settled or this watcher ends. If it `remembers`, no later one shows it."""
 
-    def __init__(self, folders: Folders, *, remembers: bool) -> None:
+    def __init__(self, folders: Folders, workspace: Workspace, *, remembers: bool) -> None:
         self._queue = PulseQueue(folders)
+        self._workspace = workspace
+        self._copies_file = copies_file(self._queue, workspace)
         self._remembers = remembers
-        self._looks = defaultdict[Workspace, _Look](_Look)
+        self._fingerprints: object = None
+        self._shown: tuple[PulseCopy, ...] = ()
+        self._git_head: Path | None = None  # watched while a loss shows, for git moves it after the journal
+        # While nothing is lost: the copies that were accounted for, and where the journal then ended.
+        self._names: set[str] = set()
+        self._end: Bookmark | None = None
 
-    def poll(self, views: Iterable[WorkspaceView], now: float) -> tuple[Loss, ...]:
-        in_reach = [view.workspace for view in views if view.available or view.workspace.private]
-        losses = (Loss(workspace, self._shown(workspace, now)) for workspace in in_reach)
-        return tuple(loss for loss in losses if loss.copies)
-
-    def _shown(self, workspace: Workspace, now: float) -> tuple[PulseCopy, ...]:
+    def poll(self, now: float) -> tuple[PulseCopy, ...]:
+        workspace = self._workspace
         if not answers(workspace.journal):  # the view may be older than the stall
             return ()
-        look = self._looks[workspace]
-        files = (workspace.journal, copies_file(self._queue, workspace), look.git_head)
+        files = (workspace.journal, self._copies_file, self._git_head)
         fingerprints = [file and fingerprint(file) for file in files]
-        if fingerprints != look.fingerprints:
-            look.fingerprints, look.git_head = fingerprints, None
+        if fingerprints != self._fingerprints:
+            self._fingerprints, self._git_head = fingerprints, None
             with suppress(OSError, TidelampError):
-                look.shown = self._to_mention(workspace, self._lost(workspace, look, now), look.shown)
-                if look.shown and not workspace.private and (folder := find_git_folder(str(workspace.path))):
-                    look.git_head = Path(head_path(folder))
-        return tuple(copy for copy in look.shown if copy.is_recent(now))
+                self._shown = self._to_mention(self._lost(now))
+                if self._shown and not workspace.private and (folder := find_git_folder(str(workspace.path))):
+                    self._git_head = Path(head_path(folder))
+        return tuple(copy for copy in self._shown if copy.is_recent(now))
 
-    def _lost(self, workspace: Workspace, look: _Look, now: float) -> list[PulseCopy]:
+    def _lost(self, now: float) -> list[PulseCopy]:
+        workspace = self._workspace
         journal, copies = workspace.journal, load_copies(self._queue, workspace)
         logged = {copy.name: copy for copy in copies if not copy.undone}
-        new = [copy for name, copy in logged.items() if name not in look.names]
+        new = [copy for name, copy in logged.items() if name not in self._names]
         end, is_sound = unless_stalled(
-            journal, lambda: (end_of(journal), _were_added(new, journal, look.end))
+            journal, lambda: (end_of(journal), _were_added(new, journal, self._end))
         )
-        look.end = None
+        self._end = None
         lost = [] if is_sound else [copy for copy in lost_among(copies, workspace, now) if not copy.left_out]
         if not lost:
-            look.names, look.end = set(logged), end
+            self._names, self._end = set(logged), end
         return lost
 
-    def _to_mention(
-        self, workspace: Workspace, lost: list[PulseCopy], shown: tuple[PulseCopy, ...]
-    ) -> tuple[PulseCopy, ...]:
-        file = copies_file(self._queue, workspace).with_suffix(".mentioned")
+    def _to_mention(self, lost: list[PulseCopy]) -> tuple[PulseCopy, ...]:
+        file = self._copies_file.with_suffix(".mentioned")
         mentioned: list[str] = []
         with suppress(OSError):
             mentioned = file.read_text("ascii", "replace").split()
@@ -90,7 +71,7 @@ class LossWatcher:
             with suppress(OSError):
                 make_private_folder(file.parent)
                 write_atomically(file, "\n".join(names).encode())
-        past = set(mentioned).difference(copy.name for copy in shown)
+        past = set(mentioned).difference(copy.name for copy in self._shown)
         return tuple(copy for copy in lost if copy.name not in past)
 
 

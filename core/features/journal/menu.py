@@ -26,12 +26,10 @@ from ..checkout.state import CheckoutState
 from ..submenus import JOURNAL, WORKSPACE
 from .entries import Pulse
 from .journal import RECENT_PULSES
-from .loss_watcher import Loss
 from .pulse_words import note_or_commit
 from .reading import NEVER_HOURS, RHYTHM_DAYS, Reading
 from .settings import weights_of
-from .state import JournalState
-from .views import WorkspaceView
+from .state import JournalState, WorkspaceView
 
 
 def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
@@ -40,7 +38,7 @@ def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
     answer = joined(_line(view), view.last_pulse_in_words(snapshot.now)) if view else ""
     yield MenuRow(HEADLINE + 30, Item(WORKSPACE, answer or "Workspace not read yet"), tooltip=answer)
     if view and view.reading:
-        why = partial(_why, view.reading, view.file_count)
+        why = partial(_why, view.reading, view.scan.file_count)
         yield MenuRow(READINGS + 20, Item("reading", "Why this reading"), why, WORKSPACE)
     for each in state.views:
         path = str(each.workspace.path)
@@ -49,7 +47,7 @@ def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
     yield MenuRow(ACTIONS + 10, Item("pulse", "Log pulse", LOG_PULSE))
     yield MenuRow(ACTIONS + 20, Item("note", "Log pulse with note…", Action("pulse_with_note")))
     yield MenuRow(ACTIONS + 30, Item(JOURNAL, "Journal"), _recent)
-    yield from _loss_rows(state.losses)
+    yield from _loss_rows([each for each in state.views if each.lost])
     if view and view.recent_pulses:
         path = str(view.workspace.path)
         yield MenuRow(ACTIONS + 10, Item("undo", "Undo last", Action("undo_pulse", path)), under=JOURNAL)
@@ -57,13 +55,13 @@ def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
         yield MenuRow(READINGS + 10, Item("open", "Open log", Action("open_log", path)), under=JOURNAL)
 
 
-def _loss_rows(losses: Sequence[Loss]) -> Iterator[MenuRow]:
-    remark = f"{count_of(sum(len(loss.copies) for loss in losses), 'pulse')} missing"
-    for loss in losses:
-        name = one_line(loss.workspace.name, NAME_LENGTH)
-        label = f"{count_of(len(loss.copies), 'pulse')} no longer in the journal of {name}"
-        item = Item(f"lost {loss.workspace.key}", label)
-        yield MenuRow(NOTICES + 20, item, partial(_lost, loss), JOURNAL, remark if loss is losses[0] else "")
+def _loss_rows(views: Sequence[WorkspaceView]) -> Iterator[MenuRow]:
+    remark = f"{count_of(sum(len(view.lost) for view in views), 'pulse')} missing"
+    for view in views:
+        name = one_line(view.workspace.name, NAME_LENGTH)
+        label = f"{count_of(len(view.lost), 'pulse')} no longer in the journal of {name}"
+        item = Item(f"lost {view.workspace.key}", label)
+        yield MenuRow(NOTICES + 20, item, partial(_lost, view), JOURNAL, remark if view is views[0] else "")
 
 
 def _line(view: WorkspaceView) -> str:
@@ -72,7 +70,7 @@ def _line(view: WorkspaceView) -> str:
         return joined(name, "unknown, its folder does not answer")
     if view.reading is None:
         return joined(name, "reading unknown" if view.available else "unknown, its folder is missing")
-    return joined(name, view.reading.in_words() + (" (partial)" if view.partial else ""))
+    return joined(name, view.reading.in_words() + (" (partial)" if view.scan.partial else ""))
 
 
 def _pulse_label(pulse: Pulse, now: float, commits: Sequence[OwnCommit] = ()) -> str:
@@ -90,10 +88,10 @@ def _recent(snapshot: Snapshot) -> Iterator[Item]:
         yield Item("about", "A pulse is a line in your journal: what you were doing, and when")
 
 
-def _lost(loss: Loss, snapshot: Snapshot) -> Iterator[Item]:
+def _lost(view: WorkspaceView, snapshot: Snapshot) -> Iterator[Item]:
     # A click settles the pulses that the row speaks of, and no others.
-    which = f"{','.join(copy.name for copy in loss.copies)} {loss.workspace.path}"
-    for copy in reversed(loss.copies[-RECENT_PULSES:]):
+    which = f"{','.join(copy.name for copy in view.lost)} {view.workspace.path}"
+    for copy in reversed(view.lost[-RECENT_PULSES:]):
         yield Item(copy.name, _pulse_label(copy.pulse, snapshot.now))
     yield separator("actions")
     yield Item("restore", "Restore", Action("restore_pulses", which))

@@ -17,6 +17,7 @@ from ...files import write_atomically
 from ...folders import Folders, make_private_folder
 from ...json_input import parse_json
 from ...locks import FileLock
+from ...text import count_of
 from ..workspaces.plain_files import sync_folder
 from ..workspaces.workspace import Workspace, workspace_fields, workspace_from_fields
 from ..workspaces.workspaces import Workspaces
@@ -170,6 +171,10 @@ def _names(folder: Path) -> list[str]:
 
 def of_workspace(workspace: Workspace | None, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
     return [pulse for pulse in pulses if workspace is None or pulse.workspace.path == workspace.path]
+
+
+def waiting_problem(workspace: Workspace, count: int) -> str:
+    return f"{count_of(count, 'pulse')} kept until {workspace.journal} can be written"
 
 
 def encode_queued(pulse: QueuedPulse) -> str:

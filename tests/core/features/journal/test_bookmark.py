@@ -1,7 +1,6 @@
 """Reading only what was added gives what reading the whole journal would."""
 
 import random
-from types import SimpleNamespace
 
 from support.journals import NOW
 from tidelamp.core.features.journal import journal
@@ -41,20 +40,20 @@ def test_after_any_change_the_summary_is_that_of_the_whole_file(workspace):
 def test_a_new_pulse_costs_the_tray_only_its_own_line_and_a_loss_is_still_seen(
     folders, workspace, monkeypatch
 ):
-    watcher, view = LossWatcher(folders, remembers=True), SimpleNamespace(workspace=workspace, available=True)
+    watcher = LossWatcher(folders, workspace, remembers=True)
     for number in range(3):
         log_pulse(folders, workspace, f"old {number}", Settings(), NOW + number)
     summary = summarise_journal(workspace, NOW)
-    assert watcher.poll([view], NOW) == ()
+    assert watcher.poll(NOW) == ()
     log_pulse(folders, workspace, "new", Settings(), NOW + 9)
 
     read, blocks = [], journal._text_blocks
     monkeypatch.setattr(journal, "_text_blocks", lambda text: (read.append(b) or b for b in blocks(text)))
     assert summarise_journal(workspace, NOW, summary).last_note.note == "new"
-    assert watcher.poll([view], NOW) == ()
+    assert watcher.poll(NOW) == ()
     assert ["old" in block for block in read] == [False, False]
 
     kept = workspace.journal.read_bytes()
     log_pulse(folders, workspace, "overwritten", Settings(), NOW + 20)
     workspace.journal.write_bytes(kept + b"An editor saved its older text with this line.\n")
-    assert [copy.pulse.note for copy in watcher.poll([view], NOW)[0].copies] == ["overwritten"]
+    assert [copy.pulse.note for copy in watcher.poll(NOW)] == ["overwritten"]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from support.journals import NOW, entry, look_at_journals, write_journal
+from support.journals import NOW, entry, write_journal
 from tidelamp.core.features.journal import landing, loss_watcher, pulses
 from tidelamp.core.features.journal.copies import PulseCopy, copies_file, load_copies, save_copies
 from tidelamp.core.features.journal.journal import read_pulses
@@ -101,12 +101,9 @@ def test_copies_expire_with_days_of_use_and_not_with_leaps_of_the_clock(folders,
 
 def test_the_tray_looks_for_losses_only_after_a_change(monkeypatch, folders, workspace, log):
     log("one")
-    views, watcher = (
-        look_at_journals(folders, NOW),
-        loss_watcher.LossWatcher(folders, remembers=True),
-    )
-    assert watcher.poll(views, NOW) == ()
+    watcher = loss_watcher.LossWatcher(folders, workspace, remembers=True)
+    assert watcher.poll(NOW) == ()
     workspace.journal.unlink()
-    [loss] = watcher.poll(views, NOW)
+    [copy] = watcher.poll(NOW)
     monkeypatch.delattr(loss_watcher, "lost_among")
-    assert watcher.poll(views, NOW + 60) == (loss,)
+    assert watcher.poll(NOW + 60) == (copy,)

@@ -65,7 +65,7 @@ def test_a_pulse_shows_at_once_and_brings_a_scan(folders, workspace, tray):
     touch(workspace.path, "new.py", at=NOW + 1)
     log_pulse(folders, workspace, "hello", Settings(), NOW + 2, tray.state.scan_of(workspace))
     [view] = tray.views(NOW + 2)
-    assert ([pulse.note for pulse in view.recent_pulses], view.file_count) == (["hello"], 1)
+    assert ([pulse.note for pulse in view.recent_pulses], view.scan.file_count) == (["hello"], 1)
     assert tray.watcher.take_changes() == [
         Activity(NOW + 2, Kind.FILE, "added", "orbit", work=Work.GENERATIVE)
     ]
