@@ -8,12 +8,13 @@ import re
 import time
 import warnings
 from codecs import BOM_UTF8
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import TidelampError
 from .plain_files import read_plain
@@ -76,47 +77,53 @@ class IgnoreRule:
         return None  # to git, too, a malformed rule matches nothing
 
 
-IgnoreRules = tuple[IgnoreRule, ...]  # of one folder and of those above it, outermost first
+class IgnoreRules(NamedTuple):
+    """All that holds in one folder."""
 
+    listed: tuple[IgnoreRule, ...] = ()  # outermost first
+    in_repository: bool = False
+    ignores_case: bool = False
+    tracked_anyway: Mapping[str, set[str]] = {}  # by folder: such files, and the folders that lead to them
 
-def with_rules_of(path: Path, folder: str, above: IgnoreRules, ignores_case: bool) -> IgnoreRules:
-    try:
-        return parse_rules(read_plain(path / IGNORE_FILE, _MAX_MEGABYTES) or b"", folder, above, ignores_case)
-    except (OSError, TidelampError):
-        return above  # git, too, passes over one that is a link or cannot be read
+    def with_file_in(self, path: str, folder: str) -> "IgnoreRules":
+        try:
+            return self.with_lines(read_plain(Path(path, IGNORE_FILE), _MAX_MEGABYTES) or b"", folder)
+        except (OSError, TidelampError):
+            return self  # git, too, passes over one that is a link or cannot be read
 
+    def with_lines(self, raw: bytes, folder: str) -> "IgnoreRules":
+        try:
+            text = os.fsdecode(raw.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n"))  # git, too, compares bytes
+        except UnicodeError:
+            return self
+        if self.ignores_case:
+            text, folder = text.lower(), folder.lower()
+        lines = (line for line in re.findall(_LINE, text) if line.strip("!/") and len(line) <= _MAX_LENGTH)
+        added = (IgnoreRule(line, folder) for line in islice(lines, _MAX_RULES - len(self.listed)))
+        return self._replace(listed=(*self.listed, *added))
 
-def parse_rules(raw: bytes, folder: str, above: IgnoreRules, ignores_case: bool) -> IgnoreRules:
-    try:
-        text = os.fsdecode(raw.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n"))  # git, too, compares bytes
-    except UnicodeError:
-        return above
-    if ignores_case:
-        text, folder = text.lower(), folder.lower()
-    lines = (line for line in re.findall(_LINE, text) if line.strip("!/") and len(line) <= _MAX_LENGTH)
-    return (*above, *(IgnoreRule(line, folder) for line in islice(lines, _MAX_RULES - len(above))))
+    def ignored(
+        self, folder: str, names: list[str], subfolders: Collection[str], deadline: float
+    ) -> set[str]:
+        """Which of the `names` in `folder` are excluded. The last rule that matches decides.
 
-
-def ignored(
-    rules: IgnoreRules,
-    folder: str,
-    names: list[str],
-    subfolders: Collection[str],
-    deadline: float = float("inf"),
-) -> set[str]:
-    """Which of the `names` in `folder` are excluded. The last rule that matches decides.
-
-    One look at the whole listing rules out most rules; trying each on each file would dwarf the scan.
-    """
-    listings = ["/" + "/".join(each) + "/" for each in (names, subfolders)]
-    excluded: set[str] = set()
-    for rule in rules:
-        if rule.folder_needle in folder and rule.needle in listings[rule.folders_only]:
-            if time.monotonic() > deadline:
-                return set(names)  # rather uncounted than counted wrongly
-            matched = rule.matches(folder, subfolders if rule.folders_only else names)
-            (excluded.difference_update if rule.keeps else excluded.update)(matched)
-    return excluded
+        One look at the whole listing rules out most rules; trying each on each file would dwarf the scan.
+        """
+        if not self.listed:
+            return set()
+        spelled = names
+        if self.ignores_case:
+            folder = folder.lower()
+            names, subfolders = [*map(str.lower, names)], [*map(str.lower, subfolders)]
+        listings = ["/" + "/".join(each) + "/" for each in (names, subfolders)]
+        excluded: set[str] = set()
+        for rule in self.listed:
+            if rule.folder_needle in folder and rule.needle in listings[rule.folders_only]:
+                if time.monotonic() > deadline:
+                    return set(spelled)  # rather uncounted than counted wrongly
+                matched = rule.matches(folder, subfolders if rule.folders_only else names)
+                (excluded.difference_update if rule.keeps else excluded.update)(matched)
+        return {name for name in spelled if name.lower() in excluded} if self.ignores_case else excluded
 
 
 def _longest_plain_run(glob: str) -> str:

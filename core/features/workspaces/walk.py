@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...stalls import answers, remote_mounts
-from .gitignore import IGNORE_FILE, IgnoreRules, ignored, with_rules_of
+from .gitignore import IGNORE_FILE, IgnoreRules
 from .plain_files import is_junction
-from .repository import Repository, is_repository, read_repository
+from .repository import is_repository, repository_rules
 from .workspace import BRIDGED_STATE, JOURNAL, LAST_SAMPLE
 
 MAX_DEPTH = 100
@@ -48,29 +48,17 @@ class _Folder(NamedTuple):
     name: str  # as the ignore rules know it
     rules: IgnoreRules
     depth: int
-    repository: Repository | None = None  # the one that it is in
     is_ignored: bool = False  # and entered only for what git tracks in it
 
     def with_own_rules(self) -> "_Folder":
-        ignores_case = bool(self.repository and self.repository.ignores_case)
-        return self._replace(rules=with_rules_of(Path(self.path), self.name, self.rules, ignores_case))
-
-    def as_top_of_repository(self) -> "_Folder":
-        repository = read_repository(self.path, self.name)
-        return self._replace(rules=repository.rules, repository=repository)
+        return self._replace(rules=self.rules.with_file_in(self.path, self.name))
 
     def ignored_among(self, names: list[str], subfolders: Collection[str], deadline: float) -> set[str]:
-        if self.is_ignored:
-            return set(names)
-        if not (self.repository and self.repository.ignores_case):
-            return ignored(self.rules, self.name, names, subfolders, deadline)
-        small = [*map(str.lower, names)], [*map(str.lower, subfolders)]
-        found = ignored(self.rules, self.name.lower(), *small, deadline)
-        return {name for name in names if name.lower() in found}
+        return set(names) if self.is_ignored else self.rules.ignored(self.name, names, subfolders, deadline)
 
     def below(self, name: str, *, is_ignored: bool = False) -> "_Folder":
         path = self.path.removesuffix(os.sep) + os.sep + name
-        return _Folder(path, f"{self.name}{name}/", self.rules, self.depth + 1, self.repository, is_ignored)
+        return _Folder(path, f"{self.name}{name}/", self.rules, self.depth + 1, is_ignored)
 
 
 class Walk:
@@ -102,9 +90,9 @@ class Walk:
                     return
                 is_partial = len(names) == _BATCH
                 if folder.depth and (is_partial or ".git" in names) and is_repository(folder.path):
-                    if folder.repository:  # git, too, lists nothing of a work tree or a repository inside
-                        return
-                    folder = folder.as_top_of_repository()
+                    if folder.rules.in_repository:
+                        return  # git, too, lists nothing of a work tree or a repository inside
+                    folder = folder._replace(rules=repository_rules(folder.path, folder.name))
                 if is_partial or IGNORE_FILE in names:
                     folder = folder.with_own_rules()
                 yield self._sort_out(folder, entries, names)
@@ -124,10 +112,8 @@ class Walk:
             (subfolders if is_wanted else excluded).add(entry.name)
         if folder.name.endswith(_OWN_FOLDERS):
             excluded.update(name for name in names if _is_own_file(folder.name, name))
-        hidden = folder.ignored_among(names, subfolders, self._deadline) if folder.rules else set[str]()
-        excluded |= hidden.difference(
-            folder.repository.tracked_anyway.get(folder.name, ()) if folder.repository else ()
-        )
+        hidden = folder.ignored_among(names, subfolders, self._deadline)
+        excluded |= hidden.difference(folder.rules.tracked_anyway.get(folder.name, ()))
         for name in subfolders - excluded:
             self._queue(folder.below(name, is_ignored=name in hidden))
         excluded |= subfolders
@@ -153,11 +139,11 @@ class Walk:
 
 def _start(root: Path) -> _Folder:
     """With the rules from above `root` when it is part of a repository, and named from that one's top."""
-    alone = _Folder(str(root), "/", (), 0)
+    alone = _Folder(str(root), "/", IgnoreRules(), 0)
     top = next((each for each in (root, *root.parents) if is_repository(str(each))), None)
     if top is None:
         return alone
-    folder = alone._replace(path=str(top)).as_top_of_repository()
+    folder = _Folder(str(top), "/", repository_rules(str(top), "/"), 0)
     for name in root.relative_to(top).parts:
         folder = folder.with_own_rules()
         if folder.ignored_among([name], [name], float("inf")):
