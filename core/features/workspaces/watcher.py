@@ -11,7 +11,7 @@ from ...activity.kinds import Activity, Kind, Work
 from ...folders import Folders
 from ...stalls import StalledError, unless_stalled
 from .changes import ChangeCounter, Listing
-from .pacing import ScanAccount, pace_for
+from .pacing import ScanAccount
 from .plain_files import fingerprint
 from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, load_scan, quick_scan, save_if_news
 from .scan import Scan, scan_workspace
@@ -33,7 +33,7 @@ class _WatchedWorkspace:
             self.scan = Scan(now)  # it holds none of the user's files
         self.listing: Listing | None = None
         self.account = ScanAccount()
-        self.wants_early_scan = self.is_scanning = False
+        self.is_scanning = False
         self._last_sample: object = ()
 
     def is_available(self) -> bool:
@@ -42,7 +42,7 @@ class _WatchedWorkspace:
         with suppress(StalledError):
             if workspace.is_available():
                 self._last_sample = unless_stalled(workspace.path, lambda: fingerprint(workspace.last_sample))
-                self.wants_early_scan |= self._last_sample != before
+                self.account.wanted_early |= self._last_sample != before
                 return True
         return False
 
@@ -67,9 +67,9 @@ class WorkspaceWatcher:
             active, available = workspace.path == self._active.path, watched.is_available()
             listed.append(WorkspaceStatus(workspace, active, available, watched.scan if available else None))
             if available and not (workspace.is_default or watched.is_scanning):
-                pace = pace_for(on_battery=on_battery, active=active, inactive_count=len(self._watched) - 1)
-                if watched.account.is_due(now, pace, wanted_early=watched.wants_early_scan):
-                    watched.wants_early_scan, watched.is_scanning = False, True
+                others = len(self._watched) - 1
+                if watched.account.is_due(now, on_battery=on_battery, active=active, inactive_count=others):
+                    watched.account.wanted_early, watched.is_scanning = False, True
                     # One thread each, so that a stalled network folder holds up no other workspace.
                     threading.Thread(target=self._scan, args=(watched, now), name="scan", daemon=True).start()
         return WorkspacesState(tuple(listed), self._workspaces.problem)
@@ -83,13 +83,12 @@ class WorkspaceWatcher:
         if fingerprints == self._list_fingerprints and not self._workspaces.problem:
             return
         listed, active = self._workspaces.all(), self._workspaces.active()
-        watched = {
-            each.path: self._watched.get(each.path) or _WatchedWorkspace(self._folders, each, now)
-            for each in listed
-        }
+        watched: dict[Path, _WatchedWorkspace] = {}
         for workspace in listed:
-            watched[workspace.path].workspace = workspace
-            watched[workspace.path].wants_early_scan |= workspace.path == active.path != self._active.path
+            each = self._watched.get(workspace.path) or _WatchedWorkspace(self._folders, workspace, now)
+            each.workspace = workspace
+            each.account.wanted_early |= workspace.path == active.path != self._active.path
+            watched[workspace.path] = each
         self._list_fingerprints, self._watched, self._active = fingerprints, watched, active
 
     def _scan(self, watched: _WatchedWorkspace, now: float) -> None:

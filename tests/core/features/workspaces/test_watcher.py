@@ -7,7 +7,7 @@ from tidelamp.core.activity.kinds import Activity, Kind, Work
 from tidelamp.core.features.journal import watcher as watcher_module
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.watcher import JournalWatcher
-from tidelamp.core.features.workspaces.pacing import ScanAccount, pace_for
+from tidelamp.core.features.workspaces.pacing import ScanAccount
 from tidelamp.core.features.workspaces.watcher import WorkspaceWatcher
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.settings import Settings
@@ -124,9 +124,10 @@ def test_it_follows_the_list_of_workspaces(folders, workspace, tray, tmp_path):
 def test_five_large_workspaces_cost_under_a_two_thousandth_of_a_core_on_battery(cpu_seconds, pulsing):
     spent = 0
     for active in (True, False, False, False, False):
-        pace, account = pace_for(on_battery=True, active=active, inactive_count=4), ScanAccount()
+        account = ScanAccount()
+        account.wanted_early = pulsing
         for now in range(0, 7 * DAY, 5 * MINUTE):
-            if account.is_due(now, pace, wanted_early=pulsing):
+            if account.is_due(now, on_battery=True, active=active, inactive_count=4):
                 account.charge(now, cpu_seconds)
                 spent += cpu_seconds
     assert 0.0002 < spent / (7 * DAY) < 0.0005
