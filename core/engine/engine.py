@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import cast
 
 from ..beliefs.bus import Bus
@@ -10,13 +11,14 @@ from ..beliefs.event import INTROSPECTION, Event
 from ..beliefs.moment import Moment
 from ..beliefs.notable import NOTABLE, BeliefSet, NotableEvent
 from ..beliefs.quantity import SLOW_PERIOD_SECONDS, Quantity
+from ..files import change_stamp
 from ..folders import Folders
 from ..situation.archive import load_situation, save_signals
 from ..situation.signals import Signal
 from ..store.database import DAMAGE, Store
 from ..store.schema import ENGINE_STATE
 from ..store.settings import Settings
-from ..store.settings_file import WatchedSettings
+from ..store.settings_file import LoadedSettings, load_settings
 from ..times import reread_time_zone
 from .alerts import Addition, Alert, Condition, Hold, Quiet
 from .authority import Authority, Decision
@@ -61,7 +63,8 @@ class Engine:
         self._quiet = parts_of(features, Quiet)
         self._storage = Storage(folders, patience_seconds, saves=self._acts)
         self._chronology = Chronology(self._bus, self._storage)
-        self._settings = WatchedSettings(folders.settings_file, [p for f in features for p in f.parts])
+        self._settings_file = folders.settings_file
+        self._settings_at = lru_cache(1)(self._load_settings)
         self._signals: list[Signal] = []  # not saved yet
         self._zone_read_at = self._watched_at = 0.0
 
@@ -76,7 +79,7 @@ class Engine:
 
     def tick(self, now: Moment, *, running_actions: Iterable[str] = ()) -> list[Decision]:
         """It sets `snapshot`. The caller carries out the decisions that are granted."""
-        settings, self.settings_problems = self._settings.current()
+        settings, self.settings_problems = self._settings_at(change_stamp(self._settings_file))
         before, running = self.snapshot, frozenset(running_actions)
         files_changed, self.files_changed = self.files_changed or settings != before.settings, False
         self.snapshot = before._replace(moment=now, settings=settings, running_actions=running)
@@ -196,6 +199,10 @@ class Engine:
                 feature.restore(store, saved)
         self._storage.restored = True
         self.sampler.read_soon(sensor.name for sensor in self.sampler.sensors)
+
+    def _load_settings(self, _stamp: object) -> LoadedSettings:
+        """The file's stamp is only the cache's key."""
+        return load_settings(self._settings_file, lambda: parts_of(map(type, self.features), object))
 
     def _states(self) -> dict[type, object]:
         return {type(feature.state): feature.state for feature in self.features}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ..errors import InputError, describe
-from ..files import change_stamp, write_atomically
+from ..files import write_atomically
 from ..folders import make_private_folder
 from ..text import one_line
 from ..toml_input import parse_toml
@@ -22,22 +22,6 @@ class LoadedSettings(NamedTuple):
 
     settings: Settings
     problems: tuple[str, ...] = ()
-
-
-class WatchedSettings:
-    """Reads the file again only when it has changed."""
-
-    def __init__(self, path: Path, parts: Sequence[object]) -> None:
-        self._path = path
-        self._parts = parts
-        self._stamp: object = None
-        self._loaded = LoadedSettings(Settings())
-
-    def current(self) -> LoadedSettings:
-        stamp = change_stamp(self._path)
-        if stamp != self._stamp:
-            self._stamp, self._loaded = stamp, load_settings(self._path, lambda: self._parts)
-        return self._loaded
 
 
 def load_settings(path: Path, parts: Callable[[], Sequence[object]]) -> LoadedSettings:
