@@ -1,7 +1,6 @@
 """The help page of `tidelamp hook`. The command itself branches off in `entry`, before any parser."""
 
-from ..agents.hook import DEFAULT_AGENT, run_hook
-from .command import Command
+from ..agents.hook import DEFAULT_AGENT
 from .parser import Parser
 
 
@@ -14,7 +13,3 @@ def configure(parser: Parser) -> None:
         "tidelamp connect claude-code    # installs it for you",
         """echo '{"hook_event_name": "Stop", "session_id": "1"}' | tidelamp hook --agent my-agent""",
     )
-
-
-def run(command: Command) -> int:
-    return run_hook(["--agent", command.agent, "--data", command.data])

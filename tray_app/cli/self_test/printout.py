@@ -71,9 +71,7 @@ class Printout(logging.Handler):
             yield
         finally:
             threading.excepthook = earlier
-            for handler in list(root.handlers):  # Windows cannot delete a log file that is open
-                root.removeHandler(handler)
-                handler.close()
+            root.removeHandler(self)
 
     def _print(self, line: str, mark: str = "") -> None:
         print(mark + without_paths(one_line(line)), file=self._stream, flush=True)
