@@ -3,7 +3,6 @@
 from ...store.database import Store
 from ...times import HOUR, local_day
 from ..agents.project_days import ensure_table
-from ..cycle.ledger import prune_ledger, trim_ledger
 from .age import hours_in_use, surely_older_than
 from .samples import SELECT_ROWS, Row, thinned
 
@@ -13,6 +12,7 @@ CHRONOLOGY_DAYS = 365
 # However busy the days were, these keep the store under 50 MB.
 MAX_ROWS = {"activity": 100_000, "intake_log": 240_000, "cycles": 100_000, "chronology": 10_000}
 
+_KEYS = {"intake_log": "group_id"}  # only whole groups go, so that the ledger stays balanced
 _THINNED_KEY = "thinned_on"
 _PROGRESS_KEY = "thinned_battery"
 _BATCH_ROWS = 4000
@@ -32,26 +32,28 @@ def thin_history(store: Store, now: float, detail_days: float) -> None:
     hours = hours_in_use(store, now)
     before = int(surely_older_than(detail_days, hours, now))
     _thin_battery(store, before)
-    with store.transaction() as connection:
-        connection.execute(
-            """DELETE FROM coherence_samples AS this WHERE time < :before AND EXISTS (
-                SELECT 1 FROM coherence_samples WHERE workspace = this.workspace
-                AND time < this.time AND time >= this.time / :stretch * :stretch)""",
-            {"before": before, "stretch": SNAPSHOT_SECONDS},
-        )
-        for table, days in (("activity", detail_days), ("chronology", max(detail_days, CHRONOLOGY_DAYS))):
-            # A row that was written after a recent one is recent too, whatever its date.
-            first_recent = f"SELECT min(id) FROM {table} WHERE time BETWEEN :before AND :now"
-            connection.execute(
-                f"DELETE FROM {table} WHERE time < :before AND coalesce(id < ({first_recent}), TRUE)",
-                {"before": int(surely_older_than(days, hours, now)), "now": now},
-            )
-        for table in ("activity", "cycles", "chronology"):
-            newest_spare = f"SELECT id FROM {table} ORDER BY id DESC LIMIT 1 OFFSET {MAX_ROWS[table]}"
-            connection.execute(f"DELETE FROM {table} WHERE id <= ({newest_spare})")
-    prune_ledger(store, before, now)
-    trim_ledger(store, MAX_ROWS["intake_log"])
+    store.query(
+        """DELETE FROM coherence_samples AS this WHERE time < ?1 AND EXISTS (
+            SELECT 1 FROM coherence_samples WHERE workspace = this.workspace
+            AND time < this.time AND time >= this.time / ?2 * ?2)""",
+        (before, SNAPSHOT_SECONDS),
+    )
+    for table, days in (("activity", 0), ("intake_log", 0), ("chronology", CHRONOLOGY_DAYS)):
+        drop_older(store, table, int(surely_older_than(max(detail_days, days), hours, now)), now)
+    for table, most in MAX_ROWS.items():
+        key = _KEYS.get(table, "id")
+        newest_spare = f"SELECT {key} FROM {table} ORDER BY rowid DESC LIMIT 1 OFFSET ?"
+        store.query(f"DELETE FROM {table} WHERE {key} <= ({newest_spare})", (most,))
     _give_back_space(store)
+
+
+def drop_older(store: Store, table: str, before: float, now: float) -> None:
+    """A row that was written after a recent one is recent too, whatever its date."""
+    key = _KEYS.get(table, "id")
+    first_recent = f"SELECT min(rowid) FROM {table} WHERE time BETWEEN ?1 AND ?2"
+    store.query(
+        f"DELETE FROM {table} WHERE time < ?1 AND coalesce({key} < ({first_recent}), TRUE)", (before, now)
+    )
 
 
 def _thin_battery(store: Store, before: int) -> None:

@@ -1,3 +1,4 @@
+import math
 import os
 import sqlite3
 import stat
@@ -21,7 +22,8 @@ from tidelamp.core.activity.spool import dropped_payloads, has_waiting, record
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.intake import activities_after, drain
 from tidelamp.core.features.agents.runs import Runs
-from tidelamp.core.features.cycle.ledger import append_group, prune_ledger
+from tidelamp.core.features.cycle.ledger import append_group
+from tidelamp.core.features.history.retention import drop_older
 from tidelamp.core.folders import Folders
 from tidelamp.core.locks import FileLock
 from tidelamp.core.store.database import Store, StoreError
@@ -144,7 +146,7 @@ def test_the_ledger_refuses_an_unbalanced_group_and_its_clock_outlives_pruning(s
     with pytest.raises(ValueError, match="balance"):
         append_group(store, NOW, "cycle", HEX, (1, 1, 0))
     append_group(store, NOW, "cycle", HEX, (1, 1, 0, 1))
-    prune_ledger(store, NOW + 1)
+    drop_older(store, "intake_log", NOW + 1, math.inf)
     append_group(store, NOW + 2, "cycle", HEX, (1, 1, 1))
     assert store.query("SELECT logical_clock, group_id FROM intake_log") == [(5, 5), (6, 5), (7, 5)]
 
@@ -182,7 +184,7 @@ def test_trits_are_conserved_through_interrupts_kills_and_pruning(steps):
             elif step == "drain":
                 drain(folders, store, now, HEX)
             elif step == "prune":
-                prune_ledger(store, now - 5)
+                drop_older(store, "intake_log", now - 5, math.inf)
             else:
                 append_group(store, now, "cycle", HEX, (1, 0, 1, 1))
             groups = store.query("SELECT SUM(gf3_trit) % 3, COUNT(*) FROM intake_log GROUP BY group_id")
