@@ -36,9 +36,12 @@ def test_a_check_stands_in_for_a_look_but_never_for_a_ticks_reading(monkeypatch)
         checks.put(None)
         return [Event("charge", "gauge", "checked", now)]
 
-    sensor = Sensor("gauge", lambda now: [Event("charge", "gauge", "read", now)], gist=len, check=check)
-    sampler = Sampler([sensor], bus, 10, lambda: None)
-    sampler.clock = clock.now
+    def read(now):
+        sampler.clock = next(clocks)  # only now, or on a busy machine the look could come first
+        return [Event("charge", "gauge", "read", now)]
+
+    clocks = iter([clock.now, None])
+    sampler = Sampler([Sensor("gauge", read, gist=len, check=check)], bus, 10, lambda: None)
     sampler.sample(clock.now())
     checks.get(timeout=20)
     wait_for(lambda: not sampler._busy)
