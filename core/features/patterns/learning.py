@@ -13,6 +13,7 @@ from .findings import Finding
 from .last_scan import LastScan, Shown, load_last_scan, save_last_scan
 from .library import Pattern, signature_of
 from .project import Project
+from .rejections import not_rejected
 from .scan import ScanResult
 from .state import FIRST_CONFIDENCE, TRUSTED, Focus, Learned
 
@@ -31,7 +32,7 @@ def _changing(project: Project) -> Generator[tuple[LastScan, Learned]]:
 
 
 def remember_scan(project: Project, result: ScanResult) -> None:
-    remember_step(project, "q_scan", project.relative(project.target), result.findings)
+    remember_step(project, "q_scan", project.relative(project.target), result.findings, result.found)
     with _changing(project) as (last, state):
         last.scanned_at = time.time()
         last.digests = {path: digest for path, digest in last.digests.items() if not project.covers(path)}
@@ -43,10 +44,13 @@ def remember_scan(project: Project, result: ScanResult) -> None:
                 state.teach(found.name, found.signature, "repeated_code", lesson)
 
 
-def remember_step(project: Project, step: str, subject: str, findings: Sequence[Finding]) -> None:
-    """A question or an action, such as `q_refactor(load_rows)`, with its findings."""
+def remember_step(
+    project: Project, step: str, subject: str, findings: Sequence[Finding], found: Sequence[Finding]
+) -> None:
+    """A question or an action, such as `q_refactor(load_rows)`, with its findings among all that it found."""
     patterns = project.rewriter.patterns  # made from the state, so not while that is locked
     with project.state.changing() as state:
+        not_rejected(project, state, found)  # to save where the rejected ones have moved
         state.cycle += 1
         state.mark(step, subject)
         for name in dict.fromkeys(finding.pattern for finding in findings):

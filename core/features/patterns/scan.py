@@ -1,4 +1,4 @@
-"""One pass over a project's files. It changes none of them."""
+"""One pass over a project's files. It changes none of them, and saves nothing."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -27,6 +27,7 @@ Discover = Literal["nowhere", "outside tests", "everywhere"]
 
 @dataclass
 class ScanResult:
+    found: list[Finding] = field(default_factory=list[Finding])  # the rejected ones too
     findings: list[Finding] = field(default_factory=list[Finding])  # the most promising first
     discoveries: list[Discovery] = field(default_factory=list[Discovery])
     digests: dict[str, str] = field(default_factory=dict[str, str])  # of every file that was examined
@@ -52,11 +53,11 @@ def scan(project: Project, discover: Discover = "nowhere", *, background: bool =
             result.digests[file.name] = file.digest
         result.generated += file.is_generated
         result.lines += file.lines
-        result.findings += file.findings
+        result.found += file.findings
         shapes += [file.shapes] if file.shapes else []
     for path, reason in () if background else result.skipped.items():
         project.warn(f"skipped {project.place(path)}: {reason}")
-    result.findings = _ranked(not_rejected(project, result.findings), project, state)
+    result.findings = _ranked(not_rejected(project, state, result.found), project, state)
     _discover(find_repeats(shapes), project, state, result)
     return result
 

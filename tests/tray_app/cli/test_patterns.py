@@ -229,6 +229,27 @@ def test_refactor_mutate_document_and_own_patterns(user, project):
     assert (project / "app.py").read_text().endswith(direct + "print(not direct([]))\n")
 
 
+def test_a_mistyped_only_writes_nothing(user, project):
+    def refuse():
+        done = user.run("patterns", "apply", project, "--only", "nope", expect=2)
+        assert "nope is no rewrite's id" in done.stderr
+
+    memory = memory_folder(user.folders, project)
+    refuse()
+    assert not memory.exists()
+
+    (finding,) = user.json("patterns", "scan", project)["findings"]
+    user.run("patterns", "reject", finding["id"], "--in", project)
+    (project / "app.py").rename(project / "moved.py")
+    before = contents(memory)
+    refuse()
+    assert contents(memory) == before
+
+    user.run("patterns", "apply", project, "--yes")
+    ((path, _),) = user.json("patterns", "state", project)["rejected_at"].values()
+    assert path == "moved.py"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -29,7 +29,7 @@ def run_apply(command: Command) -> int:
                 "see `tidelamp patterns scan`"
             )
         findings = [each for each in findings if each.id in command.only or each.pattern in command.only]
-    remember_step(project, "a_lint", project.relative(project.target), findings)
+    remember_step(project, "a_lint", project.relative(project.target), findings, result.found)
     review = Review(project, yes=command.yes, as_json=command.json, only=command.only or ())
     # What is there now is not what the user was shown.
     proposed = {each.path for each in findings} | {

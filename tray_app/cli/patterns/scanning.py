@@ -88,8 +88,9 @@ def _sum_up(project: Project, result: ScanResult, command: Command) -> None:
 def run_mutate(command: Command) -> None:
     project = open_project(command)
     patterns = project.rewriter.patterns
-    combined = [each for each in scan(project).findings if patterns[each.pattern].parents]
-    remember_step(project, "q_mutate", project.relative(project.target), combined)
+    result = scan(project)
+    combined = [each for each in result.findings if patterns[each.pattern].parents]
+    remember_step(project, "q_mutate", project.relative(project.target), combined, result.found)
     kept: dict[str, list[Finding]] = defaultdict(list)
     for finding in combined:
         kept[finding.pattern].append(finding)

@@ -68,9 +68,9 @@ class _Visit:
             tell(f"{self.project.place(self.path, line)}: {error}")
             return []
 
-    def review(self, step: str, subject: str, findings: list[Finding]) -> int:
-        findings = list(map(self._judged, not_rejected(self.project, findings)))
-        remember_step(self.project, step, subject, findings)
+    def review(self, step: str, subject: str, found: list[Finding]) -> int:
+        findings = list(map(self._judged, not_rejected(self.project, self.project.state.load(), found)))
+        remember_step(self.project, step, subject, findings, found)
         if self._wrong_answers and not findings:
             return 1
         if not findings:
