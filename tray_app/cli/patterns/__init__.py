@@ -4,25 +4,14 @@ import argparse
 import re
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
 from ..command import Command
 from ..parser import Parser, number_from
 
 _NICENESS = 10  # at 19, a scan beside a long build would take an hour
-_FLAGS = {
-    "json": ("--json", "print JSON"),
-    "yes": ("--yes", "-y", "write every safe rewrite without asking"),
-    "yes to drafts": (
-        "--yes",
-        "-y",
-        "write the drafts without asking; a model's notes are always asked about",
-    ),
-    "condense": ("--model", "have the model condense wordy comments"),
-    "word": ("--model", "have the model word the notes"),
-    "judge": ("--judge", "have the model judge each rewrite's readability"),
-    "send": ("--send", "do not ask before code leaves this machine"),
-}
+_YES = "write every safe rewrite without asking"
 
 
 def configure(parser: Parser) -> None:
@@ -35,20 +24,35 @@ def configure(parser: Parser) -> None:
         "tidelamp patterns abstract app.py 40-52 --judge",
     )
 
-    def action(name: str, module: str, summary: str, *flags: str, target: str | None = "PATH") -> Parser:
+    def action(name: str, module: str, summary: str) -> Parser:
         added = parser.add_action(name, summary, _perform)
-        added.set_defaults(module=module, yes=False, json=False, model=False, judge=False, background=False)
-        if target == "PATH":
-            added.add_argument(
-                "path", nargs="?", default=".", metavar="PATH", help="a folder or a file (default: here)"
-            )
-        elif target:
-            added.add_argument("path", metavar=target, help="a Python, JavaScript or TypeScript file")
-        for flag in flags:
-            added.add_argument(*_FLAGS[flag][:-1], action="store_true", help=_FLAGS[flag][-1])
+        added.set_defaults(module=module, yes=False, json=False, only=[], judge=False, background=False)
         return added
 
-    scan = action("scan", "scanning", "show rewrites and repeated code; change nothing", "json")
+    def on_path(name: str, module: str, summary: str, *, json: bool = True) -> Parser:
+        added = action(name, module, summary)
+        added.add_argument(
+            "path", nargs="?", default=".", metavar="PATH", help="a folder or a file (default: here)"
+        )
+        if json:
+            added.add_json()
+        return added
+
+    def on_file(name: str, summary: str, *, yes: str = "", model: str = "", judge: bool = True) -> Parser:
+        """`yes` and `model` are the help for those flags, if it has them."""
+        added = action(name, "single_file", summary)
+        added.add_argument("path", metavar="FILE", help="a Python, JavaScript or TypeScript file")
+        switch = partial(added.add_argument, action="store_true")
+        if yes:
+            switch("--yes", "-y", help=yes)
+        if model:
+            switch("--model", help=model)
+        if judge:
+            switch("--judge", help="have the model judge each rewrite's readability")
+        switch("--send", help="do not ask before code leaves this machine")
+        return added
+
+    scan = on_path("scan", "scanning", "show rewrites and repeated code; change nothing")
     top = number_from(0, 10**9, whole=True)
     scan.add_argument(
         "--top", type=top, default=10, metavar="N", help="show N of each kind (default: 10; 0: all)"
@@ -58,78 +62,54 @@ def configure(parser: Parser) -> None:
         "--background", action="store_true", help="at low priority on one core, printing nothing"
     )
 
-    check = action(
-        "check", "check", "show new code that repeats what the repository has; exit 1 if any", "json"
-    )
+    check = on_path("check", "check", "show new code that repeats what the repository has; exit 1 if any")
     check.add_argument(
         "--since", metavar="REF", help="all since this branch left REF (default: what is uncommitted)"
     )
     check.add_argument("--tracked", action="store_true", help="leave untracked files out, as a commit does")
     check.add_argument("--background", action="store_true", help="only update the tray's menu")
 
-    apply = action(
-        "apply", "applying", "ask about each rewrite, and write those that you accept", "json", "yes"
-    )
+    apply = on_path("apply", "applying", "ask about each rewrite, and write those that you accept")
+    apply.add_argument("--yes", "-y", action="store_true", help=_YES)
     apply.add_argument(
         "--only", action="append", metavar="WHICH", help="only this id or pattern; may be repeated"
     )
 
-    action("undo", "applying", "take back the latest edits")
+    on_path("undo", "applying", "take back the latest edits", json=False)
 
-    reject = action("reject", "memory", "keep findings away from now on", target=None)
+    reject = action("reject", "memory", "keep findings away from now on")
     reject.add_argument("ids", nargs="+", metavar="ID", help="as a scan shows it")
     reject.add_argument(
         "--in", dest="path", default=".", metavar="PATH", help="the scanned folder (default: here)"
     )
 
-    action("restore", "memory", "let rejected findings come back")
-    action("state", "memory", "print the workspace's state.json", "json")
-    action("list", "memory", "list the known patterns, with their confidence", "json")
-    action("mutate", "scanning", "show which combinations of patterns beat both parents here", "json")
+    on_path("restore", "memory", "let rejected findings come back", json=False)
+    on_path("state", "memory", "print the workspace's state.json")
+    on_path("list", "memory", "list the known patterns, with their confidence")
+    on_path("mutate", "scanning", "show which combinations of patterns beat both parents here")
 
-    refactor = action(
-        "refactor",
-        "single_file",
-        "try the known patterns on one function",
-        "yes",
-        "judge",
-        "send",
-        target="FILE",
-    )
+    refactor = on_file("refactor", "try the known patterns on one function", yes=_YES)
     refactor.add_argument("function", metavar="FUNCTION", help="such as load_rows or Reader.load_rows")
 
-    action(
+    on_file(
         "lint",
-        "single_file",
         "try every known pattern on a file, and find its wordy comments",
-        "yes",
-        "condense",
-        "judge",
-        "send",
-        target="FILE",
+        yes=_YES,
+        model="have the model condense wordy comments",
     )
 
-    document = action(
+    document = on_file(
         "document",
-        "single_file",
         "give functions a one-line note: @p, -> and ~e",
-        "yes to drafts",
-        "word",
-        "send",
-        target="FILE",
+        yes="write the drafts without asking; a model's notes are always asked about",
+        model="have the model word the notes",
+        judge=False,
     )
     document.add_argument(
         "function", nargs="?", metavar="FUNCTION", help="default: every one that has no note"
     )
 
-    abstract = action(
-        "abstract",
-        "single_file",
-        "have the model rewrite a block as one expression",
-        "judge",
-        "send",
-        target="FILE",
-    )
+    abstract = on_file("abstract", "have the model rewrite a block as one expression")
     abstract.add_argument(
         "lines", type=_lines, metavar="LINES", help="such as 40-52, or 40 for one statement"
     )
