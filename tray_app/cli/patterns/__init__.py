@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 
 from ..command import Command
+from ..output import warn
 from ..parser import Parser, number_from
 
 _NICENESS = 10  # at 19, a scan beside a long build would take an hour
@@ -118,8 +119,13 @@ def configure(parser: Parser) -> None:
 def _perform(command: Command) -> int | None:
     if command.background:
         _lower_priority()
-    module = import_module(f"{__name__}.{command.module}")
-    return getattr(module, f"run_{command.action}")(command)
+    run = getattr(import_module(f"{__name__}.{command.module}"), f"run_{command.action}")
+    if command.action == "check":  # it has a repository, and needs none of the rewrites
+        return run(command)
+    from ....core.features.patterns.project import Project
+
+    command.settings()
+    return run(command, Project(command.folders, command.path, warn))
 
 
 def _lower_priority() -> None:

@@ -4,16 +4,15 @@ from ....core.errors import InputError
 from ....core.features.patterns.editing import CHANGED, undo
 from ....core.features.patterns.last_scan import load_last_scan
 from ....core.features.patterns.learning import remember_step, remember_undone
+from ....core.features.patterns.project import Project
 from ....core.features.patterns.scan import scan
 from ....core.text import count_of, one_line
 from ..command import Command
 from ..output import tell
-from .opening import open_project
 from .review import Review
 
 
-def run_apply(command: Command) -> int:
-    project = open_project(command)
+def run_apply(command: Command, project: Project) -> int:
     last = load_last_scan(project)
     result = scan(project)
     findings = result.findings
@@ -30,7 +29,7 @@ def run_apply(command: Command) -> int:
             )
         findings = [each for each in findings if each.id in command.only or each.pattern in command.only]
     remember_step(project, "a_lint", project.relative(project.target), findings, result.found)
-    review = Review(project, yes=command.yes, as_json=command.json, only=command.only or ())
+    review = Review(project, command)
     # What is there now is not what the user was shown.
     proposed = {each.path for each in findings} | {
         row.path for row in last.rows if row.pattern and not command.only
@@ -41,8 +40,7 @@ def run_apply(command: Command) -> int:
     return review.run([each for each in findings if each.path not in changed], result.digests)
 
 
-def run_undo(command: Command) -> int:
-    project = open_project(command)
+def run_undo(command: Command, project: Project) -> int:
     restored, refused, _ = undone = undo(project)
     if restored:
         remember_undone(project, undone)

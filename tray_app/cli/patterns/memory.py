@@ -2,18 +2,17 @@
 
 from ....core.features.patterns.learning import forget_rejections, reject_by_id
 from ....core.features.patterns.library import user_patterns_file
+from ....core.features.patterns.project import Project
 from ....core.text import count_of, one_line
 from ..command import Command
 from ..output import print_json, tell
-from .opening import open_project
 
 
-def run_state(command: Command) -> None:
-    print_json(open_project(command).state.load().as_json())
+def run_state(_command: Command, project: Project) -> None:
+    print_json(project.state.load().as_json())
 
 
-def run_list(command: Command) -> None:
-    project = open_project(command)
+def run_list(command: Command, project: Project) -> None:
     state = project.state.load()
     patterns = [
         each for each in project.rewriter.patterns.values() if not each.parents or state.known(each.name)
@@ -41,14 +40,13 @@ def run_list(command: Command) -> None:
     tell(f"Your own patterns go in {user_patterns_file(project.folders)}")
 
 
-def run_reject(command: Command) -> None:
-    project = open_project(command)
+def run_reject(command: Command, project: Project) -> None:
     ids = list(dict.fromkeys(each.strip().lower() for each in command.ids))
     reject_by_id(project, ids)
     command.ring()
     print(f"Rejected {count_of(len(ids), 'finding')}; `tidelamp patterns restore` brings rejected ones back.")
 
 
-def run_restore(command: Command) -> None:
-    count = forget_rejections(open_project(command))
+def run_restore(_command: Command, project: Project) -> None:
+    count = forget_rejections(project)
     print(f"The next scan may show {count_of(count, 'rejected finding')} again.")

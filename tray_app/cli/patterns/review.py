@@ -11,7 +11,7 @@ from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.learning import distrusted, learn_abstraction, remember_verdicts
 from ....core.features.patterns.project import Project
 from ....core.text import count_of, one_line
-from ...service.client import ring
+from ..command import Command
 from ..output import ask, print_json, tell
 from .showing import command_for, finding_json, show_finding
 
@@ -19,14 +19,10 @@ _ANSWERS = {"y": "y", "yes": "y", "n": "n", "no": "n", "s": "s", "skip": "s", ""
 
 
 class Review:
-    def __init__(
-        self, project: Project, *, yes: bool, as_json: bool = False, only: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, project: Project, command: Command) -> None:
         self._project = project
-        self._yes = yes  # to every safe finding
-        self._as_json = as_json
-        self._distrusted = distrusted(project) - set(only)
-        self._only = only
+        self._command = command
+        self._distrusted = distrusted(project) - set(command.only)
         self._editor = Editor(project)
         self._applied: list[Finding] = []
         self._rejected: list[Finding] = []
@@ -57,22 +53,22 @@ class Review:
 
     def _accepts(self, finding: Finding) -> bool:
         if (
-            self._yes
+            self._command.yes
             and finding.safe
             and finding.pattern in self._distrusted
-            and finding.id not in self._only
+            and finding.id not in self._command.only
         ):
             self._held_back.append(finding)
             return False
         if finding.lacks and not self._stopped:
             tell(f"{self._project.place(finding.path, finding.line)}: {one_line(finding.doubt)}")
             return False
-        if self._stopped or (self._yes and not finding.by_model):
-            return self._yes and finding.safe
-        show_finding(self._project, finding, sys.stderr if self._as_json else None)
+        if self._stopped or (self._command.yes and not finding.by_model):
+            return self._command.yes and finding.safe
+        show_finding(self._project, finding, sys.stderr if self._command.json else None)
         while (said := ask("Apply? [y]es, [n]o and never again, [S]kip, [q]uit:")) not in (*_ANSWERS, None):
             tell("Answer y, n, s or q.")
-        if said is None and not self._answers and not self._yes:
+        if said is None and not self._answers and not self._command.yes:
             remedy = (
                 "answer in a terminal"
                 if finding.by_model
@@ -99,12 +95,12 @@ class Review:
             return
         names = [finding.pattern for finding in self._applied]
         # One --yes is one verdict on each pattern, however many places it changes.
-        accepted = list(dict.fromkeys(names)) if self._yes else names
+        accepted = list(dict.fromkeys(names)) if self._command.yes else names
         remember_verdicts(self._project, set(self._editor.written), accepted, self._rejected)
-        ring(self._project.folders)
+        self._command.ring()
 
     def _report(self, findings: Sequence[Finding]) -> None:
-        if self._as_json:
+        if self._command.json:
             print_json(
                 {
                     "root": str(self._project.root),
@@ -128,7 +124,7 @@ class Review:
                 f"{count_of(count, 'safe rewrite')} by {name} left, since you mostly refuse or undo those; "
                 f"to write them: {command_for(self._project, 'apply')} --yes --only {name}"
             )
-        if self._yes and (
+        if self._command.yes and (
             left := sum(not (finding.safe or finding.by_model or finding.lacks) for finding in findings)
         ):
             sys.stdout.flush()

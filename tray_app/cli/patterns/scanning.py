@@ -12,12 +12,10 @@ from ....core.text import count_of
 from ..command import Command
 from ..output import print_json, tell, warn
 from .check import progress_bar, show_repeats
-from .opening import open_project
 from .showing import command_for, discovery_json, finding_json, heading, show_discovery, show_finding
 
 
-def run_scan(command: Command) -> None:
-    project = open_project(command)
+def run_scan(command: Command, project: Project) -> None:
     check = _against_the_rest(project) if project.target.is_file() and not command.background else None
     result = scan(project, "everywhere" if command.tests else "outside tests", background=command.background)
     remember_scan(project, result)
@@ -85,8 +83,7 @@ def _sum_up(project: Project, result: ScanResult, command: Command) -> None:
         tell(f"To go through the rewrites: {command_for(project, 'apply')}{shortcut}")
 
 
-def run_mutate(command: Command) -> None:
-    project = open_project(command)
+def run_mutate(command: Command, project: Project) -> None:
     patterns = project.rewriter.patterns
     result = scan(project)
     combined = [each for each in result.findings if patterns[each.pattern].parents]

@@ -13,21 +13,21 @@ from ....core.features.patterns.model import steps
 from ....core.features.patterns.model.client import ModelServer, WrongAnswerError
 from ....core.features.patterns.model.passages import block_at, wordy_comments
 from ....core.features.patterns.notes import draft_note, note_finding, undocumented
+from ....core.features.patterns.project import Project
 from ....core.features.patterns.rejections import not_rejected
 from ....core.features.patterns.sources import Source
 from ....core.text import count_of, one_line
 from ..command import Command
 from ..output import ask, tell, warn
-from .opening import open_project
 from .review import Review
 
 
 class _Visit:
     """One file, and the way from its findings to the user."""
 
-    def __init__(self, command: Command) -> None:
+    def __init__(self, command: Command, project: Project) -> None:
         self._command = command
-        self.project = open_project(command)
+        self.project = project
         if self.project.target.is_dir():
             raise InputError(f"{command.path} is a folder; name one file in it")
         self.path = self.project.relative(self.project.target)
@@ -75,7 +75,7 @@ class _Visit:
             return 1
         if not findings:
             tell("There is nothing to propose.")
-        return Review(self.project, yes=self._command.yes).run(findings, {self.path: self.source.digest})
+        return Review(self.project, self._command).run(findings, {self.path: self.source.digest})
 
     def _judged(self, finding: Finding) -> Finding:
         if not self._command.judge:
@@ -89,25 +89,25 @@ class _Visit:
 
 
 @contextmanager
-def _visiting(command: Command) -> Generator[_Visit]:
+def _visiting(command: Command, project: Project) -> Generator[_Visit]:
     try:
-        yield _Visit(command)
+        yield _Visit(command, project)
     except (UnparsableError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise InputError(f"cannot read {command.path}: {reason}; correct that first") from None
 
 
-def run_refactor(command: Command) -> int:
-    with _visiting(command) as visit:
+def run_refactor(command: Command, project: Project) -> int:
+    with _visiting(command, project) as visit:
         spans = list(map(span, visit.functions_named(command.function)))
-        findings = visit.project.rewriter.findings(visit.source, visit.path)
+        findings = project.rewriter.findings(visit.source, visit.path)
         inside = [each for each in findings if any(start <= each.start < end for start, end in spans)]
         return visit.review("q_refactor", command.function, inside)
 
 
-def run_lint(command: Command) -> int:
-    with _visiting(command) as visit:
-        findings = visit.project.rewriter.findings(visit.source, visit.path)
+def run_lint(command: Command, project: Project) -> int:
+    with _visiting(command, project) as visit:
+        findings = project.rewriter.findings(visit.source, visit.path)
         wordy = [
             comment
             for comment in wordy_comments(visit.source, visit.path)
@@ -126,8 +126,8 @@ def run_lint(command: Command) -> int:
         return visit.review("a_lint", visit.path, findings)
 
 
-def run_document(command: Command) -> int:
-    with _visiting(command) as visit:
+def run_document(command: Command, project: Project) -> int:
+    with _visiting(command, project) as visit:
         source, wanted = visit.source, set(map(span, visit.functions_named(command.function)))
         findings: list[Finding] = []
         for each in (function for function in undocumented(source) if span(function) in wanted):
@@ -138,8 +138,8 @@ def run_document(command: Command) -> int:
         return visit.review("a_document", command.function or visit.path, findings)
 
 
-def run_abstract(command: Command) -> int:
-    with _visiting(command) as visit:
+def run_abstract(command: Command, project: Project) -> int:
+    with _visiting(command, project) as visit:
         nodes = block_at(visit.source, *command.lines)
         findings = visit.ask_model(line_of(nodes[0]), steps.abstract, visit.path, nodes)
         return visit.review("a_abstract", f"{visit.path}:{line_of(nodes[0])}", findings)
