@@ -62,8 +62,7 @@ def lesson_from_rewrite(
     """With a name for it. The function's variables become holes, and all else must recur as it is."""
     interface = interface_of(nodes, language)
     new_nodes = statements(parse_leniently(finding.lead + finding.after, language))
-    new_uses = Uses(language)
-    new_uses.follow(new_nodes, set())
+    new_uses = Uses(language, new_nodes)
     fixed = _spelled_out(new_uses)
     names = _hole_names(name for name in _renamable(interface) if name not in fixed)
     before = _template(nodes, _variable_holes(interface.uses, names))

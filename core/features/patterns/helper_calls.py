@@ -31,8 +31,8 @@ def as_helper_call(finding: Finding, found: Match, source: Source) -> Finding | 
 def _call_fits(finding: Finding, found: Match, source: Source) -> bool:
     """The call gives back all that the rest of the function reads, and takes nothing that is set inside."""
     language = source.language
-    interface, call = interface_of(found.nodes, language), Uses(language)
-    call.follow([parse_leniently(finding.after, language)], set())
+    interface = interface_of(found.nodes, language)
+    call = Uses(language, [parse_leniently(finding.after, language)])
     if any(name in interface.uses.bound and name not in interface.inputs for name in call.needed):
         return False
     if not found.pattern.after.startswith("return "):

@@ -122,8 +122,7 @@ def learned_pattern(name: str, lesson: Lesson) -> Pattern | None:
         _check_sides(pattern)
     except InputError:
         return None
-    uses = Uses(pattern.language)
-    uses.follow(parse_template(pattern.before, pattern.language), set())
+    uses = Uses(pattern.language, parse_template(pattern.before, pattern.language))
     assigned = filter(HOLE.fullmatch, map(reveal, sorted({*uses.bound, *uses.private})))
     return replace(pattern, requires=tuple(f"single_name {hole}" for hole in assigned))
 

@@ -34,13 +34,14 @@ EXITS = frozenset({"return_statement", "raise_statement", "throw_statement"})
 class Uses:
     """Follows code in the order in which it runs. A variable is `settled` once every way has set it."""
 
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, code: Iterable[Node] = ()) -> None:
         self._language = language
         self.needed: dict[str, None] = {}  # read while not settled, in order
         self.bound: dict[str, list[int]] = {}  # each with where
         self.declared: set[str] = set()  # in JavaScript, by more than an assignment
         self.private: set[str] = set()  # to a nested function or comprehension
         self.leaves: list[Node] = []  # names and literals
+        self.settled = self.follow(code, set())
 
     @property
     def own(self) -> set[str]:
@@ -53,9 +54,8 @@ class Uses:
         return settled
 
     def follow_function(self, function: Node) -> "Uses":
-        settled: set[str] = set()
-        self._bind(function.field("parameters") or function.field("parameter"), settled)
-        self.follow([function.field("body")], settled)
+        self._bind(function.field("parameters") or function.field("parameter"), self.settled)
+        self.follow([function.field("body")], self.settled)
         return self
 
     def _follow(self, node: Node, kind: str, settled: set[str]) -> None:
@@ -120,12 +120,11 @@ class Uses:
         if node.kind().endswith(("definition", "declaration")) and node.kind() != "method_definition":
             self._bind(node.field("name"), settled)
         if clauses := [child for child in node.named_children() if child.kind().endswith("_clause")]:
-            inside: set[str] = set()
             for clause in clauses:
                 target, *rest = clause.named_children()
-                inner.follow(rest if clause.field("left") else [target], inside)
-                inner._bind(clause.field("left"), inside)
-            inner.follow([node.field("body")], inside)
+                inner.follow(rest if clause.field("left") else [target], inner.settled)
+                inner._bind(clause.field("left"), inner.settled)
+            inner.follow([node.field("body")], inner.settled)
             self._need(inner.needed, settled)
         else:
             inner.follow_function(node)
@@ -178,8 +177,7 @@ class Interface(NamedTuple):
 
 def interface_of(nodes: Sequence[Node], language: Language) -> Interface:
     """What a function would have to take and give back to stand in for these neighbouring statements."""
-    uses = Uses(language)
-    settled = uses.follow(nodes, set())
+    uses = Uses(language, nodes)
     functions = [outer for outer in nodes[0].ancestors() if outer.kind() in language.functions]
     scopes = [Uses(language).follow_function(function) for function in functions] or [uses]
     outer = {"this"}.union(*(scope.own for scope in scopes[1:]))
@@ -195,15 +193,15 @@ def interface_of(nodes: Sequence[Node], language: Language) -> Interface:
     later = _needed_after(nodes[-1], language) | (outer - scopes[0].own)
     outputs = [name for name in uses.bound if name in variables and name in later]
     # A variable that only some ways set comes out with its old value on the others.
-    wanted = dict.fromkeys([*uses.needed, *(name for name in outputs if name not in settled)])
+    wanted = dict.fromkeys([*uses.needed, *(name for name in outputs if name not in uses.settled)])
     return Interface(list(filter(comes_from_outside, wanted)), outputs, variables | uses.private, uses)
 
 
 def _needed_after(node: Node, language: Language) -> set[str]:
-    later, settled = Uses(language), set[str]()
+    later = Uses(language)
     while node.kind() not in EXITS and (holder := node.parent()) and holder.kind() not in language.functions:
         if holder.kind() in language.blocks or holder.kind().startswith("switch_"):
-            later.follow(node.next_all(), settled)
+            later.follow(node.next_all(), later.settled)
         elif holder.kind() in _LOOPS:
             later.follow([holder], set())  # the next round, which a `continue` may reach at any point
         elif holder.kind() == "try_statement":
