@@ -15,19 +15,15 @@ def within(place: Position, statements: Sequence[ast.stmt]) -> bool:
     return any(outer.statement in statements for outer in place.outwards())
 
 
-def assigns(statement: ast.stmt, name: str) -> bool:
-    """Whether `name` surely has a new value once `statement` is through."""
-    if isinstance(statement, ast.Assign):
-        return any(name in _unconditional_names(target) for target in statement.targets)
-    if isinstance(statement, ast.AnnAssign):
-        return statement.value is not None and name in _unconditional_names(statement.target)
-    return False
-
-
-def _unconditional_names(target: ast.expr) -> set[str]:
-    if isinstance(target, ast.Tuple | ast.List):
-        return {name for element in target.elts for name in _unconditional_names(element)}
-    return {target.id} if isinstance(target, ast.Name) else set()
+def assigns(node: ast.AST, name: str) -> bool:
+    """Whether `name` surely has a new value once the statement, or the target in one, is through."""
+    match node:
+        case ast.Assign(targets=targets) | ast.Tuple(elts=targets) | ast.List(elts=targets):
+            return any(assigns(target, name) for target in targets)
+        case ast.AnnAssign(target=target, value=ast.expr()):
+            return assigns(target, name)
+        case _:
+            return isinstance(node, ast.Name) and node.id == name
 
 
 def last_assignment(name: str, place: Position, scope: Scope) -> Position | None:

@@ -5,7 +5,7 @@ import builtins
 import re
 import textwrap
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 from ....errors import InputError
 from ....json_input import parse_json
@@ -24,9 +24,7 @@ def fields_of(answer: str) -> dict[str, Any]:
     """The JSON object in `answer`, even amid thoughts or fences; empty if there is none."""
     answer = answer.rpartition("</think>")[2]
     with suppress(InputError):
-        value = parse_json(answer[answer.find("{") : answer.rfind("}") + 1])
-        if isinstance(value, dict):
-            return cast("dict[str, Any]", value)
+        return parse_json(answer[answer.find("{") : answer.rfind("}") + 1])
     return {}
 
 
