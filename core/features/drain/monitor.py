@@ -22,12 +22,14 @@ class ProcessMonitor:
     def __init__(self) -> None:
         self.watches: Mapping[int, RunWatch] = {}  # replaced whole, so that another thread may read it
         self._last: tuple[Sweep, Moment] | None = None
-        self._shares: tuple[Shares, Moment] | None = None
+        self._shares: Shares | None = None  # up to that sweep
         self._swept_at = float("-inf")
 
     def look(
         self, now: Moment, agents: Mapping[int, ListedAgent], *, busy_on_battery: bool, asked: bool
     ) -> DrainState:
+        if self._last and not _is_recent(self._last[1], now):
+            self._last = self._shares = None
         new = {
             pid: RunWatch(each.owner, now.awake) for pid, each in agents.items() if pid not in self.watches
         }
@@ -45,14 +47,8 @@ class ProcessMonitor:
             for watch in due:
                 watch.take(watch.read_by_id(), now.awake)
         self.watches = {pid: watch for pid, watch in watches.items() if not watch.is_over(now.awake)}
-
-        if self._last and not _is_recent(self._last[1], now):
-            self._last = None
-        return DrainState(
-            self._shares[0] if self._shares and _is_recent(self._shares[1], now) else None,
-            self.owners(),
-            tuple(watch.runaway for watch in self.watches.values() if watch.runaway),
-        )
+        runaways = tuple(watch.runaway for watch in self.watches.values() if watch.runaway)
+        return DrainState(self._shares, self.owners(), runaways)
 
     def owners(self) -> tuple[Owner, ...]:
         return tuple(watch.owner for watch in self.watches.values())
@@ -61,17 +57,15 @@ class ProcessMonitor:
         since = now - self._swept_at
         if since >= _SWEEP_SECONDS and (busy_on_battery or any(w.is_active for w in watches.values())):
             return True
-        waits = (
-            watch.seconds_since_change(now) for watch in watches.values() if watch.listed and watch.has_ended
-        )
+        waits = (now - watch.changed_at for watch in watches.values() if watch.listed and watch.has_ended)
         return any(0 <= waited - _LATE_SECONDS < since for waited in waits)
 
     def _take(self, swept: Sweep, now: Moment) -> None:
         self._swept_at = now.awake
-        if self._last and _is_recent(self._last[1], now):
+        if self._last:
             if swept.at - self._last[0].at < _SHORTEST_SECONDS:
                 return
-            self._shares = shares_between(self._last[0], swept), now
+            self._shares = shares_between(self._last[0], swept)
         self._last = swept, now
 
 

@@ -42,7 +42,7 @@ class RunWatch:
         self.runaway: Runaway | None = None
         self._has_run_away = False  # since its turn ended
         self._culprits: set[tuple[int, float]] = set()  # those already warned of, in any turn
-        self._changed_at = self._read_at = now
+        self.changed_at = self._read_at = now
         self._read: Processes | None = None
         self._busy_since: float | None = None
         self._busy_seconds = 0.0
@@ -62,7 +62,7 @@ class RunWatch:
         before, self.listed = self.listed, listed
         if listed == before:
             return False
-        self._changed_at = now
+        self.changed_at = now
         if listed and before:
             self.owner = listed.owner._replace(started=self.owner.started, members=self.owner.members)
         elif listed:  # another process may have its id by now
@@ -71,9 +71,6 @@ class RunWatch:
             self._read = self._busy_since = self.runaway = None
             self._has_run_away = False
         return self.has_ended or not before
-
-    def seconds_since_change(self, now: float) -> float:
-        return now - self._changed_at
 
     def is_over(self, now: float) -> bool:
         return not self.listed and not (self.owner.members and self._is_watched_closely(now))
@@ -125,7 +122,7 @@ class RunWatch:
         return watch
 
     def _is_watched_closely(self, now: float) -> bool:
-        return self._busy_since is not None or now - self._changed_at < WATCH_SECONDS
+        return self._busy_since is not None or now - self.changed_at < WATCH_SECONDS
 
     def _name_runaway(self, busiest: Process, seconds: float) -> None:
         run_id, percent = self.listed.run_id if self.listed else "", 100 * self._busy_seconds / seconds
