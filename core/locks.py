@@ -15,6 +15,7 @@ from typing import Self
 from .errors import TidelampError
 from .files import PRIVATE
 from .folders import make_private_folder
+from .lock_call import take_lock
 
 
 class FileLock:
@@ -61,15 +62,3 @@ def attempts(seconds: float, pause_seconds: float = 0.005) -> Iterator[None]:
     while time.monotonic() <= deadline:
         time.sleep(pause_seconds)
         yield
-
-
-def take_lock(descriptor: int, *, shared: bool = False) -> None:
-    """At once, or `OSError`. On Windows it is on the byte at the file's position."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)

@@ -4,13 +4,13 @@ Writers append to one open file. A reader, or a writer that finds it full, seals
 a sealed file never changes, and its name is never used again.
 
 The hook runs this on every tool call, and importing `pathlib`, `typing` or `contextlib` would
-double its cost. Hence plain strings for paths, and a lock of its own.
+double its cost. Hence plain strings for paths, and no `FileLock`.
 """
 
 import os
-import sys
 import time
 
+from ..lock_call import take_lock
 from .line_names import BACKGROUND, LIMIT, REPOSITORY, RUN
 
 SEAL_AT_BYTES = 256 * 1024
@@ -134,7 +134,7 @@ class _Lock:
         deadline = time.monotonic() + _LOCK_PATIENCE_SECONDS
         while time.monotonic() < deadline:
             try:
-                self._take()
+                take_lock(self._descriptor)
                 return True
             except (BlockingIOError, PermissionError):
                 time.sleep(0.001)
@@ -144,16 +144,6 @@ class _Lock:
 
     def __exit__(self, *_: object) -> None:
         os.close(self._descriptor)
-
-    def _take(self) -> None:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(self._descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def _is_sealed(name: str) -> bool:
