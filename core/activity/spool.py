@@ -4,14 +4,13 @@ from contextlib import suppress
 
 from ..folders import Folders
 from . import line_names
-from .kinds import Activity
 from .spool_files import SpoolFiles
 
 
-def record(folders: Folders, activity: Activity) -> None:
-    """Queue `activity` for the next drain. It never raises; the caller rings the tray."""
+def record(folders: Folders, entry: tuple[object, ...], kind: str = line_names.ACTIVITY) -> None:
+    """Queue an `Activity`, or another `kind` of entry. It never raises; the caller rings the tray."""
     with suppress(OSError):
-        SpoolFiles(str(folders.data)).append(line_names.ACTIVITY, *activity)
+        SpoolFiles(str(folders.data)).append(kind, *entry)
 
 
 def has_waiting(folders: Folders) -> bool:

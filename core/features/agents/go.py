@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from ...activity import line_names
-from ...activity.spool_files import SpoolFiles
+from ...activity.spool import record
 from ...engine.clicks import Click, Handler
 from ...errors import TidelampError
 from ...folders import Folders
 from ...text import one_line
 from .runs import Run
+from .spool_entries import AgentEvent
 from .state import AgentsState
 from .wording import place_of
 
@@ -28,12 +28,8 @@ def go_to_run(state: AgentsState, folders: Folders, wanted: str) -> Run:
 
 
 def mark_visited(folders: Folders, run: Run) -> None:
-    """Clears a finished turn's badge, with or without a tray. It never raises; the caller rings the tray."""
-    with suppress(OSError):
-        spool = SpoolFiles(str(folders.data))
-        spool.append(
-            line_names.EVENT, time.time(), run.agent, run.session, "", line_names.VISITED, "", "", ""
-        )
+    """Clears a finished turn's badge, with or without a tray. The caller rings the tray."""
+    record(folders, AgentEvent(time.time(), *run.key, "", line_names.VISITED), line_names.EVENT)
 
 
 def _chosen(runs: Sequence[Run], wanted: str) -> Run:
