@@ -1,7 +1,7 @@
 """Connecting from the menu, and what `doctor` says of it. It loads on demand, with `connect`."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ...activity.spool import dropped_payloads
 from ...engine.checks import Check, Verdict, ok_unless
@@ -49,13 +49,9 @@ def connect_or_remove(click: Click) -> None:
     if not state.connected or state.problem or link_to(target, folders).unseen():
         question = f"Add Tidelamp's hooks to {title}? They record tool names and times, never your text."
         if desktop.ask_yes_no(title, question, "Connect", "Cancel"):
-            desktop.show_text(title, _outcome(connect, target, folders))
+            try:
+                desktop.show_text(title, connect(target, folders))
+            except LeftAloneError as error:
+                desktop.show_text(title, f"{error}\n\n{error.to_paste}")
     elif desktop.ask_yes_no(title, f"{title} is connected. Remove the hooks?", "Remove", "Keep"):
-        desktop.show_text(title, _outcome(disconnect, target, folders))
-
-
-def _outcome(change: Callable[[str, Folders], str], target: str, folders: Folders) -> str:
-    try:
-        return change(target, folders)
-    except LeftAloneError as error:
-        return f"{error}\n\n{error.to_paste}"
+        desktop.show_text(title, disconnect(target, folders))

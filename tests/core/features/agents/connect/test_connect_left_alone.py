@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,7 +11,9 @@ from support.agents import activities, payload
 from support.hooked import HookedRepository, snapshot
 from support.needs import posix_only
 from support.user import SCRIPTS
+from tidelamp.core.engine.clicks import Click
 from tidelamp.core.features.agents.connect.targets import connection_state
+from tidelamp.core.features.agents.connecting import connect_or_remove
 
 pytestmark = posix_only
 
@@ -80,3 +83,16 @@ def test_every_byte_outside_the_change_stays_even_after_an_edit(user, settings):
     user.run("connect", "claude-code", "--remove")
     assert settings.read_text() == OWN.replace("1.10", "2.50")
     assert settings.stat().st_mode & 0o777 == 0o640
+
+
+def test_the_menu_shows_the_json_to_paste_and_otherwise_connects_and_removes(user, settings):
+    shown = []
+    desktop = SimpleNamespace(ask_yes_no=lambda *_: True, show_text=lambda _, text: shown.append(text))
+    for mode in (0o444, 0o644, 0o644):
+        settings.chmod(mode)
+        connect_or_remove(Click("claude-code", user.folders, desktop, None))
+    cause, to_paste = shown[0].split("\n\n")
+    assert "is read-only" in cause
+    assert set(json.loads(to_paste)) == {"hooks", "statusLine"}
+    assert [text.split()[0] for text in shown[1:]] == ["Connected", "Disconnected"]
+    assert settings.read_text() == OWN
