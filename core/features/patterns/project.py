@@ -12,7 +12,6 @@ from ...folders import Folders
 from ...text import count_of
 from ..workspaces.walk import Walk
 from ..workspaces.workspaces import Workspaces
-from .file_kinds import is_source
 from .languages import BY_SUFFIX
 from .library import learned_pattern, load_library
 from .paths import existing, from_here
@@ -21,6 +20,10 @@ from .state import StateFile
 from .summary import memory_folder
 
 MAX_FILES = 2_000_000
+# Copies and products of other code. The walk already leaves out dependencies, caches and ignored files.
+_DERIVED_FOLDERS = frozenset({"_vendor", "vendored", "third_party", "generated", "__generated__"})
+_BUILD_FOLDERS = ("build/lib/", "dist/")
+_DERIVED_ENDINGS = (".min.js", ".bundle.js", ".d.ts", ".d.mts", ".d.cts", "_pb2.py", "_pb2_grpc.py")
 
 
 class Project:
@@ -71,10 +74,15 @@ class Project:
             folder = batch.folder.removeprefix(top)
             if (seen := seen + len(batch.names)) > MAX_FILES:
                 raise InputError(f"{self.target} holds over {MAX_FILES:,} files; name a folder inside it")
-            found += [folder + name for name in batch.names if is_source(folder + name)]
+            if _DERIVED_FOLDERS.isdisjoint(folder.split("/")) and not folder.startswith(_BUILD_FOLDERS):
+                found += [folder + name for name in batch.names if _is_source(name)]
         if walk.unreadable_folders:
             self.warn(f"{count_of(walk.unreadable_folders, 'folder')} could not be read")
         return [self.target / name for name in sorted(found)]
+
+
+def _is_source(name: str) -> bool:
+    return os.path.splitext(name)[1].lower() in BY_SUFFIX and not name.endswith(_DERIVED_ENDINGS)
 
 
 def _workspace_of(folders: Folders, folder: Path) -> Path:

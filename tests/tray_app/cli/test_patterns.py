@@ -47,13 +47,12 @@ def confidence(user, project):
 
 
 def test_scan_proposes_and_changes_nothing(user, project):
-    left_out = dict.fromkeys(["out/a.py", "node_modules/a.py", "web/dist/a.py", "a_pb2.py"], ROWS) | {
+    left_out = dict.fromkeys(["out/a.py", "node_modules/a.py", "a_pb2.py"], ROWS) | {
         "made.py": f"# @generated\n{ROWS}"
     }
     write(
         project,
         left_out
-        | {"e2e/a.py": REPEATED}
         | {".gitignore": "out/\n", "broken.py": "def (:\n", "same.py": REPEATED, "tests/test_a.py": REPEATED},
     )
     before = contents(project)

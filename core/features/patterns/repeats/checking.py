@@ -2,20 +2,20 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....errors import InputError
 from ....folders import Folders
 from ....git.files import find_work_tree
-from ..file_kinds import is_source, is_test
 from ..languages import UnparsableError
 from ..summary import LatestCheck, save_latest
 from .git_reader import GitReader
 from .index import Index, Progress, read_units, with_index
 from .novelty import Draft, new_code
 from .search import NewRepeat, Place, find_repeats
+from .selection import compared
 from .steps import Unit
 
 
@@ -54,13 +54,13 @@ def check_changes(
     commit = git.starting_point(since)
     present, absent = git.files(untracked=untracked)
     blob_ids = git.blob_ids(commit) if commit else {}
-    before = {path: blob_ids[path] for path in _compared(blob_ids)}
+    before = {path: blob_ids[path] for path in compared(blob_ids)}
 
     def is_wanted(path: str) -> bool:
         return (root / path).is_relative_to(target)
 
     def check(index: Index) -> RepeatCheck:
-        index.refresh(_compared(present), progress)
+        index.refresh(compared(present), progress)
         changed = [
             path for path, file in index.files.items() if before.get(path) not in file.blob_ids.split()
         ]
@@ -99,7 +99,7 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
         return place._replace(path=Path(os.path.relpath(root / place.path, workspace)).as_posix())
 
     def check(index: Index) -> RepeatCheck:
-        index.refresh({*_compared(paths), path}, progress)
+        index.refresh({*compared(paths), path}, progress)
         repeats = [
             each._replace(copy=from_workspace(each.copy), of=from_workspace(each.of))
             for each in find_repeats(index, list(map(Draft, index.units_in(path))), lambda _: True)
@@ -108,10 +108,6 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
         return RepeatCheck(workspace, repeats, 1, {})
 
     return with_index(folders, root, check)
-
-
-def _compared(paths: Iterable[str]) -> list[str]:
-    return [path for path in paths if is_source(path) and not is_test(path)]
 
 
 def _without_renames(

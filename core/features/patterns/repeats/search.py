@@ -5,11 +5,11 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..file_kinds import can_share
 from .alignment import names_in, spanned
 from .index import Index
 from .judging import Likeness, compare, could_repeat, swaps_something
 from .novelty import Draft
+from .selection import can_share
 from .steps import NAME, CodeStep, Unit
 
 _Key = tuple[str, str, int, CodeStep]
