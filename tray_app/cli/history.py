@@ -1,12 +1,11 @@
 """`tidelamp history`: write the history page and open it."""
 
-import sys
 import time
 
 from ...core.files import PRIVATE, write_atomically
 from ...core.folders import as_others_see, make_private_folder
+from ...core.session import has_display
 from ..desktop.opener import open_path
-from ..desktop.session import has_display
 from ..history.build import build_page
 from .command import Command
 from .out_file import write_out
@@ -28,5 +27,5 @@ def run(command: Command) -> None:
     path = make_private_folder(command.folders.data) / "history.html"
     write_atomically(path, page)
     print_path(as_others_see(path))
-    if sys.platform in ("win32", "darwin") or has_display():
+    if has_display():
         open_path(path)

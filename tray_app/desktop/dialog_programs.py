@@ -14,8 +14,8 @@ from typing import Literal, NamedTuple
 from ...core.declaration import Declaration
 from ...core.errors import TidelampError
 from ...core.programs.children import Finished, is_installed, python_module
+from ...core.session import desktop_names, has_display
 from .markup import escape, qt_markup
-from .session import desktop_names, has_display
 
 DialogKind = Literal["text", "folder", "question", "choice", "report"]
 

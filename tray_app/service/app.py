@@ -13,7 +13,7 @@ from ...core.engine.menu import Action
 from ...core.engine.view import View
 from ...core.errors import TidelampError
 from ...core.folders import Folders
-from ..desktop.session import has_display, session_identity
+from ...core.session import has_display, session_identity
 from ..hosts.base import Tray
 from ..hosts.choose import make_tray
 from . import server
@@ -134,5 +134,6 @@ def _replace_stranded_tray(folders: Folders) -> bool:
     """One that outlived its login would keep the icon out of every later one; or it outlived its files."""
     if (other := ask(folders, {"do": "ping"})) is None:
         return False
-    has_no_login = has_display() and other["has_icon"] is False and other["session"] != session_identity()
+    is_elsewhere = sys.platform == "linux" and has_display() and other["session"] != session_identity()
+    has_no_login = is_elsewhere and other["has_icon"] is False
     return (has_no_login or other["version"] == _CANNOT_RESTART) and stop_tray(folders)

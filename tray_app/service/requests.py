@@ -11,9 +11,9 @@ from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
 from ...core.engine.view import build_report
 from ...core.errors import InputError
+from ...core.session import session_identity
 from ...core.text import one_line
 from ...core.version import VERSION
-from ..desktop.session import session_identity
 from .client import Message
 from .server import Request
 from .status_line import prompt_line

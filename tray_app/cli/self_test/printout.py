@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import TextIO
 
 from ....core.errors import describe
+from ....core.session import desktop_names
 from ....core.text import count_of, one_line
 from ....core.version import VERSION
-from ...desktop.session import desktop_names
 
 _ABSOLUTE_PATH = r"(?<![\w.])(?:[A-Za-z]:[\\/]|\\\\|/)[^\s'\"`]+"
 

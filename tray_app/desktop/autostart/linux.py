@@ -6,8 +6,8 @@ from ....core.errors import TidelampError
 from ....core.files import write_atomically
 from ....core.folders import make_private_folder
 from ....core.programs.launcher import windowless_command
+from ....core.session import desktop_names
 from ....core.xdg import xdg_home
-from ..session import desktop_names
 from .base import LoginItem
 from .desktop_entry import format_entry, format_exec, parse_entry, parse_exec
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from ....core.dbus import Body, DbusConnection, Reply, Variant, answer_properties
 from ....core.engine.menu import Item, Menu
+from ....core.session import desktop_names
 from ....core.text import one_line
-from ...desktop.session import desktop_names
 from ..base import LABEL_LIMIT, Listener
 from ..rows import ROOT_ID, NumberedRow, Rows
 from .introspection import introspect

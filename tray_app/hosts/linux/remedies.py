@@ -1,7 +1,7 @@
 """What kind of desktop this is, and what to tell someone whose desktop shows no icon."""
 
 from ....core.errors import describe
-from ...desktop.session import desktop_names, has_display
+from ....core.session import desktop_names, has_display
 
 _WITH_STATUS_NOTIFIER = {"budgie", "cinnamon", "gnome", "kde", "lxqt", "mate", "unity", "x-cinnamon", "xfce"}
 _REMEDIES = {

@@ -5,9 +5,9 @@ from functools import lru_cache
 from ....core.dbus import Body, DbusConnection, Reply, Variant, answer_properties, refusal
 from ....core.engine.icon_state import IconState
 from ....core.engine.view import View
+from ....core.session import desktop_names
 from ....icons.draw import as_drawn, draw_icon
 from ...desktop.markup import escape, plain_lines, qt_markup
-from ...desktop.session import desktop_names
 from ..base import TITLE
 from . import dbusmenu
 from .introspection import introspect

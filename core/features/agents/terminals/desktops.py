@@ -9,6 +9,7 @@ from functools import partial
 
 from ....errors import TidelampError
 from ....programs.children import run_child
+from ....session import desktop_names
 from .processes import AgentTerminal
 from .windows import DesktopWindow, WindowManager, may_be_in_a_tab, the_window, windows_of
 
@@ -31,10 +32,6 @@ def window_has_focus(terminal: AgentTerminal) -> bool | None:
     return None if may_be_in_a_tab(terminal, own) else True
 
 
-def has_display() -> bool:
-    return sys.platform == "darwin" or bool(os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY"))
-
-
 def _window_manager() -> WindowManager:
     if not os.environ.get("WAYLAND_DISPLAY"):
         from ....x11 import open_display
@@ -43,7 +40,7 @@ def _window_manager() -> WindowManager:
         if display := open_display():
             return X11Windows(display)
         raise TidelampError("there is no local display here")
-    if "KDE" in os.environ.get("XDG_CURRENT_DESKTOP", "").split(":"):
+    if "kde" in desktop_names():
         from .kwin_windows import KwinWindows
 
         return KwinWindows()

@@ -9,9 +9,10 @@ from functools import partial
 import psutil
 
 from ....errors import TidelampError, describe
+from ....session import has_display
 from ....text import one_line
 from ..catalogue import agent_title
-from .desktops import has_display, way_to_raise, window_has_focus
+from .desktops import way_to_raise, window_has_focus
 from .processes import AgentTerminal, agent_process, terminal_of
 from .tmux import Pane, TmuxClient, is_pane, pane_of
 from .whereabouts import Whereabouts

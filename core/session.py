@@ -1,10 +1,13 @@
-"""What the environment says about a Linux desktop session."""
+"""What the environment says about the desktop session."""
 
 import os
+import sys
 
 
 def has_display() -> bool:
-    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return sys.platform in ("win32", "darwin") or bool(
+        os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    )
 
 
 def desktop_names() -> set[str]:
