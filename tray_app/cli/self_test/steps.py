@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
@@ -12,6 +11,7 @@ from ....core.errors import TidelampError
 from ....core.features.journal.journal import read_pulses
 from ....core.features.workspaces.workspaces import Workspaces
 from ....core.folders import Folders
+from ....core.locks import attempts
 from ....core.text import count_of, one_line
 from ...hosts.base import LABEL_LIMIT, Tray
 from ...service.client import Message, ask
@@ -104,13 +104,12 @@ class Steps:
         return self._wait(lambda: ask(self._folders, {"do": what}), "the tray does not answer")
 
     def _wait(self, look: Callable[[], _Found | None], failure: str) -> _Found:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not (found := look()):
-            if self._ended.wait(0.1):
+        for _ in attempts(PATIENCE_SECONDS, 0.1):
+            if found := look():
+                return found
+            if self._ended.is_set():
                 raise TidelampError("the tray ended too soon")
-            if time.monotonic() > deadline:
-                raise TidelampError(failure)
-        return found
+        raise TidelampError(failure)
 
 
 def _label_of(action: Action | None, menu: Menu) -> str:

@@ -5,7 +5,6 @@
 
 import ctypes
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from ctypes import wintypes
@@ -14,6 +13,7 @@ from typing import Any
 from pystray._util import win32
 
 from ....core.errors import TidelampError
+from ....core.locks import attempts
 
 assert sys.platform == "win32"
 
@@ -73,8 +73,5 @@ def _selected(menu: Any) -> int | None:
 
 
 def _wait(condition: Callable[[], object], failure: str) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TidelampError(failure)
-        time.sleep(0.02)
+    if not any(condition() for _ in attempts(_PATIENCE_SECONDS, 0.02)):
+        raise TidelampError(failure)

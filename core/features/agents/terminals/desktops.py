@@ -2,12 +2,12 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
 from ....errors import TidelampError
+from ....locks import attempts
 from ....programs.children import run_child
 from ....session import desktop_names
 from .processes import AgentTerminal
@@ -54,11 +54,10 @@ def _window_manager() -> WindowManager:
 def _activate(window: DesktopWindow) -> None:
     with closing(_window_manager()) as manager:
         manager.activate(window)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while window._replace(focused=True) not in manager.windows():
-            if time.monotonic() > deadline:
-                raise TidelampError("the desktop did not give its window the focus")
-            time.sleep(0.03)
+        if not any(
+            window._replace(focused=True) in manager.windows() for _ in attempts(_PATIENCE_SECONDS, 0.03)
+        ):
+            raise TidelampError("the desktop did not give its window the focus")
 
 
 def _application_of(terminal: AgentTerminal) -> str:
