@@ -3,7 +3,7 @@
 They are plain strings because the hook cannot afford to import `enum`.
 """
 
-# A line's first field says which of the types in `entries` the rest are.
+# A line's first field says which of the types in `spool_entries` the rest are.
 ACTIVITY = "activity"
 EVENT = "event"
 USAGE = "usage"

@@ -125,7 +125,7 @@ def _running_subagents(tasks: Any) -> list[str]:
 
 
 def _ring(data_folder: str) -> None:
-    """What `control.ring` does, without its imports. Raises `OSError` when no tray runs."""
+    """What `client.ring` does, without its imports. Raises `OSError` when no tray runs."""
     if sys.platform == "win32":
         os.close(os.open(r"\\.\pipe\tidelamp-" + data_folder.replace("\\", "/"), os.O_RDWR))
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from ...engine.clicks import Handler
-from ...engine.feature import Context, Feature, Tick
+from ...engine.feature import Feature, Tick
 from ...engine.menu import READINGS, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
@@ -21,10 +21,7 @@ _LOOK_SECONDS = 10 * MINUTE
 
 class History(Feature):
     parts = (DETAIL_DAYS, Handler("history", lambda _: run_own_command("history")))
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._looked_at = 0.0
+    _looked_at = 0.0
 
     def start(self) -> None:
         import_module(".retention", __package__)

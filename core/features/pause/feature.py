@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from ...beliefs.moment import Moment
 from ...engine.alerts import Quiet
-from ...engine.feature import Context, Feature, Json, Tick
+from ...engine.feature import Feature, Json, Tick
 from ...engine.menu import NOTICES, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
@@ -21,10 +21,7 @@ def _paused(snapshot: Snapshot) -> str | None:
 
 class Pausing(Feature):
     parts = (Quiet(_paused), *quiet_hours.PARTS)
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.state = self._pause = Pause()
+    state = _pause = Pause()
 
     def update(self, tick: Tick) -> None:
         self.state = self._pause = self._pause.at(tick.snapshot.moment)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import cast
 
-from ...engine.feature import Context, Feature, Tick
+from ...engine.feature import Feature, Tick
 from ...engine.menu import CONTROLS, NAME_LENGTH, Action, Item, MenuRow
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
@@ -23,10 +23,7 @@ def _removable(snapshot: Snapshot) -> Iterator[Item]:
 
 class WorkspaceList(Feature):
     parts = (ACTIVITY, *actions.PARTS)
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.state = WorkspacesState()
+    state = WorkspacesState()
 
     def sensors(self) -> Iterable[Sensor]:
         return [Sensor(SENSOR, WorkspaceSensor(self.context).read, follows_files=True)]
