@@ -39,7 +39,7 @@ def _left_off(snapshot: Snapshot) -> list[Item]:
         commit=f"Last commit: {dated(commits[-1].subject, commits[-1].time)}" if commits else None,
         files=changes and _uncommitted(changes.files),
     )
-    return [*rows, separator("recap"), Item("recap", "Recap of all projects…", Action("show_recap"))]
+    return [*rows, separator("all"), Item("recap", "Recap of all projects…", Action("show_recap"))]
 
 
 def _uncommitted(files: tuple[str, ...]) -> str:

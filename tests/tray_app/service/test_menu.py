@@ -7,7 +7,7 @@ from support.simulation import Simulation
 from tidelamp.core.engine.clicks import Handler
 from tidelamp.core.engine.feature import parts_of
 from tidelamp.core.engine.icon_state import IconState
-from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
+from tidelamp.core.features.battery.reading import BatteryReading, Pack, Peripheral, State
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 
 
@@ -53,6 +53,13 @@ def test_the_level_is_the_charge_or_else_coherence_and_unknown_is_hollow(sim):
     assert sim.view().icon.percent is None
 
 
+def test_each_of_two_packs_has_a_row(sim):
+    packs = Pack("BAT0", 80, State.HOLDING, health_percent=91), Pack("BAT1", 44, State.DISCHARGING)
+    sim.battery = BatteryReading(True, 62, State.DISCHARGING, False, packs=packs)
+    sim.tick()
+    assert {"BAT0 · 80% · holding · health 91%", "BAT1 · 44% · discharging"} <= set(sim.labels("battery"))
+
+
 def test_a_battery_whose_sensor_has_gone_silent_is_drawn_hollow(sim):
     sim.read(62)
     del sim.battery  # reading it now raises
@@ -83,6 +90,7 @@ def test_every_row_is_one_line_and_every_action_exists(sim, user, tmp_path):
     sim.settle()
     rows = list(every_row(sim.view().menu))
     assert all(row.label.isprintable() and len(row.label) < 130 for row in rows)
+    assert all(len({child.key for child in row.children}) == len(row.children) for row in rows)
     actions = {row.action.name for row in rows if row.action}
     handled = {handler.name for handler in parts_of(map(type, sim.engine.features), Handler)}
     assert actions - handled == {"quit", "pause", "atmosphere", "need_until", "awake_for"}
