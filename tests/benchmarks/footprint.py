@@ -44,20 +44,21 @@ def in_own_home(home, program):
         return shlex.join(["env", *(f"{name}={os.environ[name]}" for name in names), str(program)])
 
 
-def tray_in_use(desktop, home):
+def tray_in_use(desktop, home, program):
     """The command for a tray with a repository as its workspace and two agents at their prompts."""
     with pytest.MonkeyPatch.context() as patch:
         move_home(patch, home)
         user, project = User(home), Repository(home / "orbit")
         project.commit("Begin")
-        user.run("workspace", "add", project.path)
+        user.run("workspace", "add", project.path, program=program)
         for session in "12":
             agent = desktop.start("sleep", "3600")
             user.run(
                 "hook",
                 input=payload("SessionStart", session_id=session, cwd=str(project.path), pid=agent.pid),
+                program=program,
             )
-    return in_own_home(home, "tidelamp")
+    return in_own_home(home, program)
 
 
 def launch_milliseconds(desktop, root, program):
@@ -128,7 +129,8 @@ def main():
         }
         with private_desktop("xfce", battery=True) as desktop:
             launches = measure_launches(desktop, programs.values(), options.launches)
-            programs["tidelamp, in use"] = tray_in_use(desktop, Path(home, "in-use"))
+            for name, program in (("earlier", options.earlier.absolute()), ("tidelamp", "tidelamp")):
+                programs[f"{name}, in use"] = tray_in_use(desktop, Path(home, f"{name}-in-use"), program)
             running = measure_running(desktop, programs.values(), options.minutes, options.points_per_minute)
     for row, launch in zip(running, launches, strict=False):
         row.append(launch)
