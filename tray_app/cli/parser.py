@@ -29,9 +29,9 @@ class Parser(argparse.ArgumentParser):
         self, name: str, summary: str, perform: Callable[..., int | None] | None, called: str = "action"
     ) -> "Parser":
         """A word that follows this command. One is required unless this command can `perform` by itself."""
-        self._words = self._words or self.add_subparsers(
-            dest=called, metavar=called.upper(), required=not self.get_default("perform")
-        )
+        required = not self.get_default("perform")
+        shown = called.upper() if required else f"[{called.upper()}]"
+        self._words = self._words or self.add_subparsers(dest=called, metavar=shown, required=required)
         added = self._words.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         added.set_defaults(perform=perform)
         return added

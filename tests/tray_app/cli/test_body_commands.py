@@ -83,6 +83,11 @@ def test_every_command_has_help_with_examples(command, capsys):
     assert "examples:" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(("command", "ending"), [("battery", " [ACTION] ..."), ("schedule", " ACTION ...")])
+def test_the_usage_says_whether_an_action_is_needed(user, command, ending):
+    assert user.run(command, "--help").stdout.splitlines()[0].endswith(ending)
+
+
 @posix_only
 def test_bash_completes_a_command(user):
     need_programs("bash")
