@@ -111,6 +111,7 @@ def test_a_new_time_zone_shows_without_a_restart(user, tmp_path):
     need_programs("unshare", "mount")
     zone = tmp_path / "localtime"
     zone.write_bytes(Path("/usr/share/zoneinfo/UTC").read_bytes())
+    os.utime(zone, (0, 0))  # glibc misses a change within the same second
     inside = ["unshare", "-rm", "sh", "-c", f'mount --bind {zone} /etc/localtime && exec "$@"', "sh"]
     user.run("pulse", "note")
 
