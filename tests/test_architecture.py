@@ -148,11 +148,12 @@ def test_every_folder_of_tests_for_the_source_mirrors_one_of_its_own():
 
 def test_the_tray_loads_nothing_heavy():
     program = """if True:
-        import sys
+        import logging, sys
+        unavoidable = set(sys.modules)  # since Python 3.14, logging brings dataclasses
         from tidelamp.tray_app.desktop import screen
         from tidelamp.tray_app.service import worker
         worker.all_features()
-        print(*sys.modules)"""
+        print(*sys.modules.keys() - unavoidable)"""
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
