@@ -13,6 +13,7 @@ from ...core.engine.icon_state import IconState
 from ...core.engine.menu import CONTROLS, HEADLINE, NOTICES, Action, Item, Menu, MenuRow
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
+from ...core.errors import TidelampError
 from ...core.features.agents.catalogue import installed_agents
 from ...core.features.submenus import JOURNAL, SETTINGS
 from ...core.files import write_atomically
@@ -87,11 +88,12 @@ class Controls(Feature):
     def update(self, tick: Tick) -> None:
         message, said_at = self._message
         if self._was_connecting:  # only then, because asking loads each agent's link
-            from ...core.features.agents.connect.targets import connection_state
+            with suppress(TidelampError):  # nothing loads once an upgrade has begun
+                from ...core.features.agents.connect.targets import connection_state
 
-            self._agents = {
-                each: connection_state(each, self.context.folders).connected for each in self._agents
-            }
+                self._agents = {
+                    each: connection_state(each, self.context.folders).connected for each in self._agents
+                }
         self._was_connecting = "connect" in tick.snapshot.running_actions
         login = self._login if self._login and self._login.is_on() else None
         self.state = ControlsState(

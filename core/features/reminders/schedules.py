@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import InputError, describe
+from ...errors import InputError, TidelampError, describe
 from ...files import write_atomically
 from ...folders import Folders, make_private_folder
 from ...store.settings import Setting, Settings
@@ -129,7 +129,7 @@ class ScheduleFolder:
             if not isinstance(cron, str) or not isinstance(text, str):
                 raise InputError('it needs the two lines cron = "…" and text = "…"')
             return _check(Schedule(name, cron, text), now)
-        except (OSError, InputError) as error:
+        except (OSError, TidelampError) as error:  # also when an upgrade keeps `cron` from loading
             raise InputError(f"the reminder {file} is skipped: {describe(error)}") from None
 
     def _existing(self, name: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -12,6 +13,7 @@ from support.installation import Installation
 from support.needs import linux_only, need_programs
 from support.waiting import wait_for
 from tidelamp.core.version import VERSION
+from tidelamp.tray_app.service import upgrade
 from tidelamp.tray_app.service.client import ask
 
 pytestmark = linux_only
@@ -83,6 +85,28 @@ def test_it_loads_nothing_of_the_other_version(user, installed, home):
         click(user, "connect", "codex")
         wait_for(lambda: user.json("status")["attention"])
         assert not (home / "mixed").exists()
+
+
+def test_ticks_go_on_after_a_connect_that_could_not_load(sim, home, monkeypatch):
+    monkeypatch.setattr(upgrade, "WITNESS", home / "version.py")
+    monkeypatch.setattr(sys, "meta_path", [upgrade.Upgrade(wake=lambda: None), *sys.meta_path])
+    monkeypatch.delitem(sys.modules, "tidelamp.core.features.agents.connect.targets", raising=False)
+    sim.read(80)
+    upgrade.WITNESS.touch()
+    sim.tick(running_actions=["connect"])
+    sim.read(61, 60)
+    assert sim.view().icon.percent == 60
+
+
+def test_with_its_files_gone_a_first_repeating_reminder_stops_nothing_else(user, installed):
+    with installed.running(user):
+        shutil.rmtree(installed.package)
+        user.run("schedule", "add", "stretch", "0 * * * *", "Stand up")
+        click(user, "pause", "30")
+        assert "stretch.toml is skipped: Tidelamp's files were removed" in warnings(user)
+        installed.install("9.1")
+        wait_for(lambda: running_version(user) == "9.1")
+        assert "skipped" not in warnings(user)
 
 
 @pytest.fixture
