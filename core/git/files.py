@@ -50,8 +50,18 @@ def main_path(work_tree: str, git_folder: str | None) -> str:
     if not git_folder or (common := common_folder(git_folder)) == git_folder:
         return work_tree
     shared = os.path.normpath(common)
+    for line in read_part(os.path.join(shared, "config"), 0, 4096).splitlines():
+        key, _, value = line.partition(b"=")
+        if key.strip() == b"worktree":  # a submodule's git folder lies apart from its files, and names them
+            return os.path.normpath(os.path.join(shared, os.fsdecode(value.strip().strip(b'"'))))
     parent, name = os.path.split(shared)
     return parent if name.startswith(".") else shared  # .git or .bare; else a bare repository
+
+
+def is_bare(folder: str) -> bool:
+    """Tell whether `folder` is a repository with no files of its own. A hidden one is its parent's."""
+    parts = (os.path.join(folder, name) for name in ("HEAD", "objects", "refs"))
+    return not os.path.basename(folder).startswith(".") and all(map(os.path.exists, parts))
 
 
 def reflog_path(git_folder: str) -> str:

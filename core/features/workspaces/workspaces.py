@@ -14,6 +14,7 @@ from ...json_input import parse_json
 from ...locks import FileLock
 from ...stalls import answers, ask_together, real_path
 from ...text import one_line
+from .boundaries import project_folder
 from .folder_identity import identify
 from .private_homes import PrivateFolder, move_home, private_home
 from .spelling import as_known, as_on_disk, same_folder
@@ -56,6 +57,13 @@ class Workspaces:
     def active(self) -> Workspace:
         self._load()
         return next((each for each in self._added if each.path == self._active_path), self.default)
+
+    def project_of(self, path: Path | str) -> Workspace | None:
+        """Return the project that `path` is in, whether it was added or not."""
+        self._load()
+        added = {each.path: each for each in self._added}
+        folder = project_folder(self._as_known(_resolve(path)), added)
+        return folder and (added.get(folder) or workspace_at(self._folders, folder, private=True))
 
     def holding(self, folder: Path | str) -> Workspace | None:
         """The innermost workspace that `folder` is in."""
