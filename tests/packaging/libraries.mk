@@ -10,7 +10,7 @@ LIBRARY_TESTS := $(addprefix tests/, \
 	core/features/battery/test_logs.py core/features/battery/test_other_loggers.py \
 	core/features/battery/test_read.py core/features/machine core/features/agents/traces/test_traces.py \
 	core/features/drain/test_real_loads.py \
-	core/features/history/test_export.py core/features/journal/test_since.py core/features/reminders \
+	core/features/history/test_export.py core/features/reminders \
 	core/features/workspaces/test_scan.py core/features/patterns/repeats \
 	$(addprefix core/features/patterns/test_, guards.py library.py discovery.py sources.py) \
 	tray_app/agents/test_mcp.py tray_app/history/test_history_command.py tray_app/cli/test_field_strength.py \

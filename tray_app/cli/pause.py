@@ -4,21 +4,22 @@ import time
 
 from ...core.features.pause.pause import LONGEST_SECONDS
 from ...core.times import MINUTE, local_clock
+from ...core.typed_times import parse_minutes
 from ..service.live import pause
 from .command import Command
-from .parser import Parser, number_from
+from .parser import Parser
 
 
 def configure(parser: Parser) -> None:
-    minutes = number_from(0, LONGEST_SECONDS // MINUTE)
     parser.add_argument(
-        "minutes", type=minutes, nargs="?", default=60, metavar="MINUTES", help="60 unless given; 0 resumes"
+        "length", nargs="*", metavar="MINUTES|WHEN", help="25, 2h or 17:00; 60 unless given; 0 resumes"
     )
-    parser.examples("tidelamp pause", "tidelamp pause 25", "tidelamp pause 0")
+    parser.examples("tidelamp pause", "tidelamp pause 25", "tidelamp pause 17:00", "tidelamp pause 0")
 
 
 def run(command: Command) -> None:
-    pause(command.folders, command.minutes)
     now = time.time()
-    until = local_clock(now + command.minutes * MINUTE, now)
-    print(f"Paused until {until}; a critical battery still notifies." if command.minutes else "Resumed.")
+    minutes = parse_minutes(" ".join(command.length or ["60"]), now, LONGEST_SECONDS // MINUTE)
+    pause(command.folders, minutes)
+    until = local_clock(round(now + minutes * MINUTE), now)
+    print(f"Paused until {until}; a critical battery still notifies." if minutes else "Resumed.")

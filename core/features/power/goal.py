@@ -7,12 +7,12 @@ from ...engine.alerts import Alert, Condition, Details, Episode, Notice
 from ...engine.clicks import Click, Handler
 from ...engine.menu import Action, Item, joined, plain_rows, separator
 from ...engine.snapshot import Snapshot
-from ...programs.launcher import run_own_command
+from ...store.database import Store
 from ...times import HOUR, MINUTE, local_clock
 from ..battery import view as battery_view
 from ..battery.alerts import SHOW_DETAILS
 from ..battery.state import BatteryState, draining
-from .reach import FALLS_SHORT, Reach, draw_in_words, judge_reach, verdict_in_words
+from .reach import FALLS_SHORT, UNTIL_KEY, Reach, draw_in_words, judge_reach, parse_until, verdict_in_words
 from .state import Goal, PowerState
 
 SET_GOAL = "need_until"
@@ -66,7 +66,9 @@ def rows(snapshot: Snapshot) -> Iterator[Item]:
 
 def _ask(click: Click) -> None:
     if text := click.desktop.ask_text("I need it until…", "Until when? For example 17:30, 5pm or 2h"):
-        run_own_command("battery", "until", "--", text)  # the parser of times is too heavy for the tray
+        until = parse_until(text, time.time())
+        with Store(click.folders.database) as store:
+            store.save_state(UNTIL_KEY, until)
 
 
 def _clock(snapshot: Snapshot) -> str:

@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...errors import InputError
-from ...text import one_line
-from ...times import DAY, HOUR, MINUTE, iso_or_none, local_clock
+from ...times import DAY, MINUTE, iso_or_none, local_clock
+from ...typed_times import parse_end
 from ..battery.forecast import Forecast
 
 UNTIL_KEY = "needed_until"
 FALLS_SHORT = ("unlikely", "no")  # of the verdicts
 
-_LONGEST_DAYS = 7
-_TOMORROW_WITHIN = 16 * HOUR  # "9:00" in the evening is tomorrow's; a time of this afternoon is a slip
+_LONGEST_SECONDS = 7 * DAY
 _LASTS = {"yes": "Lasts", "likely": "Likely to last", "unlikely": "Unlikely to last", "no": "Will not last"}
 
 
@@ -27,12 +25,7 @@ class Reach(NamedTuple):
 
 
 def parse_until(text: str, now: float) -> float:
-    from ...typed_times import parse_future
-
-    until = parse_future(text, now, tomorrow_within=_TOMORROW_WITHIN)
-    if until - now > _LONGEST_DAYS * DAY:
-        raise InputError(f"'{one_line(text, 40)}' is over {_LONGEST_DAYS} days away; name a nearer time")
-    return until
+    return parse_end(text, now, _LONGEST_SECONDS)
 
 
 def judge_reach(battery: Mapping[str, Any], until: float, now: float) -> Reach:

@@ -1,6 +1,19 @@
+import time
+import tomllib
+from datetime import datetime
+
 import pytest
 
+from tidelamp.core.errors import InputError
 from tidelamp.core.times import DAY, HOUR, MINUTE
+from tidelamp.tray_app.cli.main import run_command
+
+
+@pytest.fixture
+def remind(monkeypatch):
+    """Runs the command on a Tuesday afternoon."""
+    monkeypatch.setattr(time, "time", lambda: datetime(2027, 1, 5, 15, 25).timestamp())
+    return lambda words: run_command(["remind", *words.split()])
 
 
 def said(sim):
@@ -56,3 +69,33 @@ def test_a_time_that_cannot_be_read_is_refused_and_a_surprising_cron_is_explaine
     assert "in 20 minutes" in user.run("remind", "soonish", "tea", expect=2).stderr
     assert "minute 0, 45" in user.run("schedule", "add", "walk", "*/45 * * * *", "Walk").stderr
     assert [each["name"] for each in user.json("schedule", "list")] == ["walk"]
+
+
+@pytest.mark.parametrize(
+    ("words", "due", "text"),
+    [
+        ("friday 5pm tea", "20270108-1700", "tea"),
+        ("in 20 minutes tea", "20270105-1545", "tea"),
+        ("5 pm on friday call Sam", "20270108-1700", "call Sam"),
+        ("tomorrow morning run", "20270106-0900", "morning run"),
+        ("20m 2 eggs", "20270105-1545", "2 eggs"),
+        ("5:30 may be late", "20270105-1730", "may be late"),
+        ("17:00 friday", "20270105-1700", "friday"),
+    ],
+)
+def test_a_time_with_no_quotes_is_read_whole(remind, folders, words, due, text):
+    remind(words)
+    assert tomllib.loads((folders.config / "schedules" / f"once-{due}.toml").read_text())["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        ("15:30 friday call the bank", 'quotes around "15:30 friday"'),
+        ("20m 5 min break", "around the whole text"),
+        ("tomorrow 5:30 tea", "5:30am or 5:30pm"),
+    ],
+)
+def test_a_word_that_may_change_the_time_is_never_left_in_the_text(remind, words, remedy):
+    with pytest.raises(InputError, match=remedy):
+        remind(words)

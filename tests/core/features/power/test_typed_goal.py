@@ -1,0 +1,18 @@
+import time
+from unittest.mock import create_autospec
+
+import pytest
+
+from tidelamp.core.engine.clicks import Click, Desktop
+from tidelamp.core.features.power import goal
+from tidelamp.core.features.power.state import PowerState
+from tidelamp.core.times import HOUR
+
+
+def test_the_dialog_sets_the_goal_that_the_tray_watches(sim, folders):
+    desktop = create_autospec(Desktop, instance=True)
+    desktop.ask_text.return_value = "2h"
+    sim.settle()
+    goal.PARTS[0].run(Click("", folders, desktop, sim.engine.snapshot))
+    sim.settle()
+    assert sim.snapshot.of(PowerState).goal.until == pytest.approx(time.time() + 2 * HOUR, abs=60)
