@@ -1,5 +1,6 @@
 """What a feature declares in order to act unasked: conditions, and the alerts and holds that rest on them."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Mapping
 
@@ -65,6 +66,7 @@ class Alert(Declaration):
 
     It is weighed for as long as `when` holds and it has not been done, and its notification is withdrawn
     when that ends. One with an `occasion` is weighed each time that notable event happens instead.
+    A notification counts as done only when the desktop has taken it. Until then it is owed, and tried again.
     """
 
     name: str
@@ -84,6 +86,10 @@ class Alert(Declaration):
     vital: bool = False  # nothing that asks for quiet holds it back
     # Whether an occasion's notification is still true; it is withdrawn when not. Without this it stays.
     stands: Callable[[Snapshot, Details], bool] | None = None
+    # An occasion's notification is given up when it no longer stands, this fails, or that time has passed.
+    owed_while: Callable[[Snapshot, Details], bool] = lambda _snapshot, _details: True
+    owed_seconds: float = math.inf
+    identity: Callable[[Details], Details] = lambda details: details  # occasions alike in this are owed once
     rule_name: str | None = None  # for a second way to the same action
 
     @property

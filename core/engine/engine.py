@@ -22,7 +22,7 @@ from ..store.settings_file import LoadedSettings, load_settings
 from ..times import reread_time_zone
 from .alerts import Addition, Alert, Condition, Hold, Quiet
 from .authority import Authority, Decision
-from .chronology import BURST, DECIDED, FAILED, Chronology, ChronologyEntry
+from .chronology import ACTED, BURST, DECIDED, FAILED, Chronology, ChronologyEntry
 from .feature import Context, Feature, Tick, parts_of
 from .proposals import Proposer
 from .sampler import Sampler, file_watch
@@ -31,6 +31,7 @@ from .storage import Storage
 
 _WATCH_SECONDS = 2  # a flood of hooks must not become a flood of readings
 _STORE_AWAITED = "the store is locked, so what was already said is not known yet"
+_STILL_OWED = "It does not count as said, and is tried again for as long as it is true."
 
 
 class Engine:
@@ -106,12 +107,34 @@ class Engine:
         """The situation takes it in at this tick's end, or in the next."""
         self._bus.publish(Event(NOTABLE, INTROSPECTION, event, self.snapshot.moment))
 
+    def shown(self, decision: Decision) -> None:
+        """Note that the desktop took the notification of that decision."""
+        owed, notice = decision.owed, decision.notice
+        assert owed and notice
+        self._authority.shown(owed, self.snapshot)
+        self._storage.save_soon()
+        for feature in self.features:
+            feature.shown(owed.alert, owed.details)
+        if decision.is_retry:
+            causes = (f"The desktop took it at try {owed.failures + 1}.",)
+            text = f"Showed “{notice.title}”."
+            self._chronology.add(ChronologyEntry(self.snapshot.now, ACTED, owed.alert.name, text, causes))
+
     def failed(self, decision: Decision, text: str, cause: str) -> None:
-        """What was granted could not be carried out."""
+        """Note that what was granted could not be carried out. Only its first failure is recorded."""
         if not decision.stops:
-            self._authority.failed(decision.subject)
-        causes = (f"It failed because {cause}.",)
-        self._chronology.add(ChronologyEntry(self.snapshot.now, FAILED, decision.subject.name, text, causes))
+            self._authority.failed(decision, self.snapshot.moment)
+        if not decision.is_retry:
+            causes = (f"It failed because {cause}.", *([_STILL_OWED] if decision.owed else []))
+            name = decision.subject.name
+            self._chronology.add(ChronologyEntry(self.snapshot.now, FAILED, name, text, causes))
+
+    def seconds_until_due(self) -> float | None:
+        """Return how soon after the last tick a feature or an owed notification needs another."""
+        waits = (
+            each.seconds_until_due(self.snapshot.moment) for each in (*self.features, self._authority.outbox)
+        )
+        return min(filter(None, waits), default=None)
 
     def save(self) -> None:
         def write(store: Store) -> None:
@@ -171,7 +194,8 @@ class Engine:
                 if addition.alert == subject.name:
                     notice = addition.added_to(notice, self.snapshot)
             decision = decision._replace(notice=notice)
-        self._bus.publish(Event(DECIDED, INTROSPECTION, decision, self.snapshot.moment))
+        if not decision.is_retry:
+            self._bus.publish(Event(DECIDED, INTROSPECTION, decision, self.snapshot.moment))
         return decision
 
     def _read_store(self, now: Moment, files_changed: bool, *, clock_was_set: bool) -> None:
@@ -191,7 +215,7 @@ class Engine:
         saved, self.proposer.situation = store.load_state(ENGINE_STATE), load_situation(store)
         self._signals.clear()
         with suppress(*DAMAGE):
-            self._authority.restore(saved["will"])
+            self._authority.restore(saved["will"], self.snapshot.now)
         with suppress(*DAMAGE):
             self._beliefs.restore(saved)
         for feature in self.features:

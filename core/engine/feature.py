@@ -12,7 +12,7 @@ from ..beliefs.quantity import Quantity
 from ..folders import Folders
 from ..store.database import Store
 from ..store.settings import Constraint, Setting
-from .alerts import Alert, Condition, Hold, Quiet
+from .alerts import Alert, Condition, Details, Hold, Quiet
 from .checks import Check
 from .clicks import Handler
 from .icon_state import IconState
@@ -66,6 +66,9 @@ class Feature:
 
     def seconds_until_due(self, now: Moment) -> float | None:
         """For a tick sooner than the regular one."""
+
+    def shown(self, alert: Alert, details: Details) -> None:
+        """Hear that the desktop took a notification, which may be another feature's."""
 
     def menu_opened(self) -> None:
         """For what is measured only when somebody looks. A submenu counts too; not every backend can tell."""

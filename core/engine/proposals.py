@@ -28,6 +28,9 @@ class Proposer:
     def __init__(self, conditions: Iterable[Condition], subjects: Sequence[Alert | Hold]) -> None:
         self.situation = Situation(history_limit=HISTORY_LIMIT)
         self._conditions = {condition.phrase: condition for condition in conditions}
+        for subject in subjects:
+            if unknown := subject.when.keys() - self._conditions.keys():
+                raise ValueError(f"{subject.name} rests on “{min(unknown)}”, which no Condition declares")
         self._rules = [_rule_of(subject) for subject in subjects]
         self._subjects = {subject.rule_id: subject for subject in subjects}
 

@@ -49,6 +49,8 @@ class Simulation:
         self.now = Moment(start, start, 0)
         self.battery = BatteryReading(True, 80, State.DISCHARGING, plugged=False)
         self.decisions = []
+        self.desktop = "takes"  # or it "refuses" notifications, or "hangs"
+        self.shown = []  # the notices that it took
         self.reads_processes = False  # a simulated week on battery would sweep the real ones for a minute
         self._folders = folders
         self._patience_seconds = patience_seconds
@@ -74,9 +76,21 @@ class Simulation:
             self.engine.notice(event)
         self.now = self.now.after(seconds, asleep=asleep)
         self.engine.files_changed = files_changed
-        self.decisions += self.engine.tick(self.now, **options)
+        self._carry_out(self.engine.tick(self.now, **options))
         self.snapshot = Seen(self.engine.snapshot)
         return self.snapshot
+
+    def _carry_out(self, decisions):
+        self.decisions += decisions
+        notifications = [each for each in decisions if each.notice]
+        for decision in notifications:
+            if self.desktop == "takes":
+                self.shown.append(decision.notice)
+                self.engine.shown(decision)
+            elif self.desktop == "refuses":
+                self.engine.failed(decision, f"Could not show “{decision.notice.title}”.", "it refused")
+        if notifications:
+            self.engine.save()  # as the tick does that the desktop's answer brings
 
     def run(self, seconds, step=15):
         for _ in range(round(seconds / step)):

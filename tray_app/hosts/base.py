@@ -54,7 +54,7 @@ class Tray(Protocol):
     def notify(self, notification: Notification) -> None:
         """Show plain text as a desktop notification, or raise `TidelampError`.
 
-        From any thread but the tray's; it may block for a few seconds.
+        It returns only when the desktop has taken it. From any thread but the tray's, since it may block.
         """
 
     def withdraw(self, key: str) -> None:

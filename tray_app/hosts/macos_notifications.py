@@ -21,6 +21,7 @@ _ALERT = """on run argv
 display alert (item 2 of argv) message (item 3 of argv) as critical giving up after 120
 end run"""
 _SECONDS = 10
+_ALERT_FAILS_WITHIN_SECONDS = 2  # one that shows keeps osascript running
 
 
 def show(notification: Notification) -> None:
@@ -28,12 +29,14 @@ def show(notification: Notification) -> None:
     title, body, *_ = notification.notice
     words = ["end-of-options", one_line(title, LABEL_LIMIT) or TITLE, plain_lines(body)]
     finished = run_child(["/usr/bin/osascript", "-e", _NOTIFY, *words], seconds=_SECONDS)
+    is_taken = not finished.code
     if notification.urgent:
         from subprocess import DEVNULL
 
         silent = dict.fromkeys(("stdin", "stdout", "stderr"), DEVNULL)
-        leave_running(start_child(["/usr/bin/osascript", "-e", _ALERT, *words], None, **silent), 0)
-    elif finished.code:
+        alert = start_child(["/usr/bin/osascript", "-e", _ALERT, *words], None, **silent)
+        is_taken |= not leave_running(alert, 0 if is_taken else _ALERT_FAILS_WITHIN_SECONDS)
+    if not is_taken:
         raise TidelampError(f"macOS refused a notification: {one_line(finished.complaint)}")
 
 

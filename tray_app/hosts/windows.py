@@ -44,7 +44,6 @@ class WindowsTray(NativeTray):
 
     def notify(self, notification: Notification) -> None:
         title, body, *_ = notification.notice
-        self.notified = notification
         shown = self._icon.send(
             win32.NIM_MODIFY,
             win32.NIF_INFO,
@@ -54,6 +53,7 @@ class WindowsTray(NativeTray):
         )
         if not shown:
             raise TidelampError("Windows shows notifications only while the icon is in the taskbar")
+        self.notified = notification
 
     def withdraw(self, key: str) -> None:
         if self.notified and key == self.notified.key:  # Windows shows one at a time

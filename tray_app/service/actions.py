@@ -1,10 +1,10 @@
 """Carries out clicks, and what the authority has granted. Whatever may block gets a thread."""
 
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from queue import SimpleQueue
 
 from ...core.beliefs.moment import Moment
 from ...core.engine.alerts import Hold, Notice
@@ -14,7 +14,7 @@ from ...core.engine.engine import Engine
 from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
 from ...core.engine.view import build_view
-from ...core.errors import InputError, TidelampError
+from ...core.errors import InputError
 from ...core.folders import Folders
 from ...core.text import one_line
 from ..hosts.base import Notification, Tray
@@ -22,7 +22,6 @@ from .background import Background, log
 from .controls import Controls
 from .visibility import SEND_TEST, TEST_NOTIFICATION
 
-_NOTIFY_PAUSES = (3, 20)  # at login the notification service can come up after us
 _HOLD, _NOTIFY = "hold ", "notify "
 
 
@@ -32,7 +31,13 @@ class Actions:
     def __init__(
         self, folders: Folders, engine: Engine, tray: Tray, post: Callable[[Callable[[], object]], None]
     ) -> None:
-        self.background = Background(post)
+        def post_outcome(outcome: Callable[[], object]) -> None:
+            self._outcomes.put(outcome)
+            post(self._take_outcomes)
+
+        # Apart from the worker's inbox, so that `close` can still take in what the desktop answered.
+        self._outcomes: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        self.background = Background(post_outcome)
         self.controls = next(feature for feature in engine.features if isinstance(feature, Controls))
         self._folders = folders
         self._engine = engine
@@ -58,7 +63,8 @@ class Actions:
         subject, notice = decision.subject, decision.notice
         if not decision.granted:
             return
-        log.info("%s: %s", subject.name, decision.reason)
+        if not decision.is_retry:
+            log.info("%s: %s", subject.name, decision.reason)
         failed = partial(self._note_failure, decision, f"Could not {subject.aim}.")
         if isinstance(subject, Hold):
             self._change_hold(subject, failed, stops=decision.stops)
@@ -67,9 +73,12 @@ class Actions:
             self.background.start(_NOTIFY + subject.name, withdraw, failed, in_turn=True)
         elif notice:
             failed = partial(self._note_failure, decision, f"Could not show “{notice.title}”.")
-            icon = build_view(self._engine.features, self._engine.snapshot, submenus=False).icon
+            icon = None
+            with suppress(Exception):  # a warning goes out even while the view cannot be built
+                icon = build_view(self._engine.features, self._engine.snapshot, submenus=False).icon
             key = subject.name if subject.can_be_withdrawn else ""
-            self._notify(Notification(notice, subject.vital, icon, key), failed)
+            notification = Notification(notice, subject.vital, icon, key)
+            self._notify(notification, failed, lambda _: self._engine.shown(decision))
         elif subject.action:
             self._handle(subject.action(self._engine.snapshot), failed)
 
@@ -85,6 +94,9 @@ class Actions:
         self._notify(Notification(Notice("Tidelamp could not do that", failure)), log.warning, seen)
 
     def close(self) -> None:
+        notifying = [name for name in self.background.running() if name.startswith(_NOTIFY)]
+        self.background.finish(notifying, seconds=2)
+        self._take_outcomes()
         for decision in (ended := self._engine.close()):
             self.carry_out(decision)
         self.background.finish([_NOTIFY + each.subject.name for each in ended], seconds=0.5)
@@ -95,6 +107,10 @@ class Actions:
             waited_for = [_HOLD + each.subject.name for each in ended]
             waited_for += (name for name, each in self._handlers.items() if each.must_finish)
             self.background.finish(waited_for, seconds=5)
+
+    def _take_outcomes(self) -> None:
+        while not self._outcomes.empty():
+            self._outcomes.get()()
 
     def _change_hold(self, hold: Hold, failed: Callable[[str], None], *, stops: bool) -> None:
         def not_started(cause: str) -> None:
@@ -125,16 +141,14 @@ class Actions:
         failed: Callable[[str], None],
         done: Callable[[str | None], None] | None = None,
     ) -> None:
-        def keep_trying() -> None:
-            for pause in _NOTIFY_PAUSES:
-                with suppress(TidelampError), self._one_notification_at_a_time:
-                    return self._tray.notify(notification)
-                time.sleep(pause)
-            return self._tray.notify(notification)
+        def notify() -> None:
+            with self._one_notification_at_a_time:
+                self._tray.notify(notification)
 
         key = notification.key
-        self.background.start(_NOTIFY + key, keep_trying, failed, done, in_turn=bool(key))
+        self.background.start(_NOTIFY + key, notify, failed, done, in_turn=bool(key))
 
     def _note_failure(self, decision: Decision, text: str, cause: str) -> None:
-        log.warning("%s failed: %s", decision.subject.name, cause)
+        if not decision.is_retry:
+            log.warning("%s failed: %s", decision.subject.name, cause)
         self._engine.failed(decision, text, cause)

@@ -18,6 +18,7 @@ from ...core.features.agents.catalogue import installed_agents
 from ...core.features.submenus import JOURNAL, SETTINGS
 from ...core.files import write_atomically
 from ...core.text import count_of, one_line
+from ...core.times import HOUR
 from ..desktop.autostart.choose import login_item
 from . import settings_menu, visibility, welcome
 from .upgrade import WITNESS
@@ -47,7 +48,11 @@ class ControlsState(NamedTuple):
 class Controls(Feature):
     parts = (
         Alert(
-            "welcome", "welcome you", notice=lambda _snapshot, _details: welcome.NOTICE, occasion=_FIRST_RUN
+            "welcome",
+            "welcome you",
+            notice=lambda _snapshot, _details: welcome.NOTICE,
+            occasion=_FIRST_RUN,
+            owed_seconds=HOUR,
         ),
         Handler("end_welcome", lambda click: settings_menu.set_login(click) if click.argument else None),
         file_watch("installation", lambda: WITNESS),

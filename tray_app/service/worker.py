@@ -1,6 +1,7 @@
 """The one worker. It sleeps until the next deadline or job, ticks the engine, and hands the tray its view."""
 
 import gc
+import math
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -176,9 +177,8 @@ class Worker:
 
     def _take_jobs(self) -> bool:
         """Wait until there is a reason to tick, doing the jobs that arrive. False when it is time to end."""
-        now = self._engine.snapshot.moment
-        waits = filter(None, (feature.seconds_until_due(now) for feature in self._engine.features))
-        wanted_at = self._ticked_at + min([self._longest_rest(), *waits])
+        soonest = min(self._longest_rest(), self._engine.seconds_until_due() or math.inf)
+        wanted_at = self._ticked_at + soonest
         with suppress(Empty):
             for _ in range(_LARGEST_BATCH):
                 job = self._inbox.get(timeout=max(0, wanted_at - time.monotonic()))

@@ -1,7 +1,8 @@
 """Fires the reminders that have come due."""
 
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from ...beliefs.moment import Moment
 from ...beliefs.notable import NotableEvent
@@ -19,17 +20,38 @@ _DUE = "a reminder came due"
 _SCHEDULER_KEY = "scheduler"
 
 
+class RemindersState(NamedTuple):
+    names: frozenset[str] | None = None  # `None` while the folder has not been read
+
+
 def _notice(_: Snapshot, details: Details) -> Notice:
-    name, text = map(one_line, details)
+    name, text = map(one_line, details[:2])
     return Notice("Reminder" if name.startswith("once-") else f"Reminder: {name}", text)
 
 
+def _still_exists(snapshot: Snapshot, details: Details) -> bool:
+    """Tell whether the reminder has not been removed since it came due.
+
+    Up to 0.2.0 a one-off's file was deleted when it came due, and no timing was stored. Those stay owed.
+    """
+    names, (name, _, *timing) = snapshot.of(RemindersState).names, details
+    return names is None or name in names or not timing
+
+
+_REMIND = Alert(
+    "remind",
+    "show a reminder",
+    notice=_notice,
+    switch=ENABLED,
+    occasion=_DUE,
+    owed_while=_still_exists,
+    identity=lambda details: details[:1],
+)
+
+
 class Reminders(Feature):
-    parts = (
-        ENABLED,
-        FOLDER,
-        Alert("remind", "show a reminder", notice=_notice, switch=ENABLED, occasion=_DUE),
-    )
+    parts = (ENABLED, FOLDER, _REMIND)
+    state: object = RemindersState()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -47,8 +69,16 @@ class Reminders(Feature):
                 cause = f"A trigger file asked for the reminder “{name}”."
             else:
                 cause = f"The reminder “{name}” ({cron or 'once'}) came due at {local_clock(due_at, now)}."
-            self.context.notice(NotableEvent(_DUE, cause, (name, text)))
-        self.warnings = self._scheduler.problems
+            self.context.notice(NotableEvent(_DUE, cause, (name, text, cron or "once")))
+        self.state, self.warnings = RemindersState(self._scheduler.names), self._scheduler.problems
+
+    def shown(self, alert: Alert, details: Details) -> None:
+        """Delete the file that `remind` made, unless it was only triggered ahead of its time."""
+        schedule = self._scheduler.find(details[0]) if alert is _REMIND else None
+        if schedule and schedule.is_temporary and schedule.next_after(self.context.latest().now) is None:
+            with suppress(OSError):
+                self._folder().file(schedule.name).unlink()
+                self._scheduler.forget(schedule.name)
 
     def seconds_until_due(self, now: Moment) -> float | None:
         due_at = self._scheduler.next_due

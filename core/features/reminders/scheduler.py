@@ -16,7 +16,7 @@ _LEFT_MARKS = 4
 
 
 class _Watched(NamedTuple):
-    stamp: object  # changes when the file or the time zone does
+    stamp: object  # changes when the file, the switch or the time zone does
     schedule: Schedule | None
     due_at: float | None
     problem: str | None = None
@@ -28,10 +28,19 @@ class Scheduler:
         self._settled: dict[str, float] = {}  # by name: nothing up to this time is still owed
         self._left: dict[str, list[float]] = {}  # where that stood when the clock leapt; it may come back
         self.problems: list[str] = []
+        self.names: frozenset[str] | None = None  # `None` while the folder has not been read
 
     @property
     def next_due(self) -> float | None:
         return min((each.due_at for each in self._watched.values() if each.due_at is not None), default=None)
+
+    def find(self, name: str) -> Schedule | None:
+        watched = self._watched.get(name)
+        return watched.schedule if watched else None
+
+    def forget(self, name: str) -> None:
+        """Take a later file of that name for a new reminder."""
+        self._watched.pop(name, None)
 
     def take_due(self, folder: ScheduleFolder, now: float) -> dict[Schedule, float | None]:
         """With when each came due; `None` if a trigger file asked for it."""
@@ -39,8 +48,10 @@ class Scheduler:
             listing = folder.listing()
         except OSError as error:
             self._watched, self.problems = {}, [f"cannot read the reminders in {describe(error)}"]
+            self.names = None
             return {}
         names, problem = folder.within_limit(listing)
+        self.names = frozenset(names)
         self._watched = {name: self._refreshed(folder, name, now) for name in names}
         self.problems = [*filter(None, (problem, *(each.problem for each in self._watched.values())))]
         self._settled = {name: at for name, at in self._settled.items() if name in self._watched}
@@ -55,7 +66,6 @@ class Scheduler:
         for name, watched in self._watched.items():
             if watched.schedule and watched.due_at is not None and watched.due_at <= now:
                 due[watched.schedule] = watched.due_at
-                folder.remove_if_spent(watched.schedule)
                 self._left.pop(name, None)  # this pays for what came due by the true clock too
                 self._watched[name] = watched._replace(due_at=watched.schedule.next_after(now))
             if watched.schedule:
@@ -73,7 +83,7 @@ class Scheduler:
 
     def _refreshed(self, folder: ScheduleFolder, name: str, now: float) -> _Watched:
         file_stamp = change_stamp(folder.file(name))
-        stamp = (folder.path, file_stamp, time.timezone, time.altzone)
+        stamp = (folder.path, file_stamp, folder.is_enabled, time.timezone, time.altzone)
         known = self._watched.get(name)
         leapt = self._follow_leap(name, now)
         if known and known.stamp == stamp and not leapt:
@@ -83,11 +93,13 @@ class Scheduler:
         except InputError as error:
             return _Watched(stamp, None, None, str(error))
         marks = [self._settled[name]] if name in self._settled else []
-        if known and not leapt:  # an edit or another time zone owes nothing for the past
+        if known and not leapt and schedule.cron:  # an edit or another time zone owes nothing for the past
             marks.append(now)
         elif file_stamp and _leads_to(written := file_stamp[0] / 1e9, now):
             marks.append(min(written, now))
         since = self._settled[name] = max(marks, default=now)
+        if schedule.is_temporary and schedule.at and now - schedule.at <= WRONG_CLOCK_LEAP:
+            return _Watched(stamp, schedule, schedule.at)  # it still has its file, so it was never shown
         return _Watched(stamp, schedule, schedule.next_after(since))
 
     def _follow_leap(self, name: str, now: float) -> bool:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ...errors import InputError, TidelampError, describe
 from ...files import write_atomically
 from ...folders import Folders, make_private_folder
+from ...locks import FileLock
 from ...store.settings import Setting, Settings
 from ...text import one_line
 from ...times import iso_utc
@@ -35,6 +36,11 @@ class Schedule(NamedTuple):
     text: str
     at: float | None = None
 
+    @property
+    def is_temporary(self) -> bool:
+        """Whether `remind` made it. Its file stays until it has been shown, and is then deleted."""
+        return self.cron is None and re.fullmatch(_ONCE_NAME, self.name) is not None
+
     def next_after(self, when: float) -> float | None:
         if self.cron is None:
             return self.at if self.at and self.at > when else None
@@ -46,8 +52,24 @@ class Schedule(NamedTuple):
 class ScheduleFolder:
     def __init__(self, folders: Folders, settings: Settings) -> None:
         self.path = folders.config / os.path.expanduser(settings.get(FOLDER) or "schedules")
+        self.is_enabled = settings.get(ENABLED)
+        self._lock_file = folders.data / "schedules.lock"  # held from choosing a name until its file exists
 
     def add(self, schedule: Schedule, now: float) -> None:
+        with FileLock(self._lock_file):
+            self._write_new(schedule, now)
+
+    def add_once(self, at: float, text: str, now: float) -> str:
+        """Add a reminder that fires once, and return the name that it got."""
+        stem = time.strftime("once-%Y%m%d-%H%M", time.localtime(at))
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        with FileLock(self._lock_file):
+            taken = self.names()
+            name = next(each for each in names if each not in taken)
+            self._write_new(Schedule(name, None, text, math.ceil(at)), now)
+        return name
+
+    def _write_new(self, schedule: Schedule, now: float) -> None:
         import tomlkit
 
         if not re.fullmatch(r"\w([\w .-]{0,62}\w)?", schedule.name):
@@ -66,22 +88,8 @@ class ScheduleFolder:
         make_private_folder(self.path)
         write_atomically(self.file(schedule.name), content.encode("utf-8", "replace"))
 
-    def add_once(self, at: float, text: str, now: float) -> str:
-        """Returns its name."""
-        stem, taken = time.strftime("once-%Y%m%d-%H%M", time.localtime(at)), self.names()
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        name = next(each for each in names if each not in taken)
-        self.add(Schedule(name, None, text, math.ceil(at)), now)
-        return name
-
-    def remove_if_spent(self, schedule: Schedule) -> None:
-        """Only a file that `add_once` made; one that the user wrote is theirs."""
-        if schedule.at and re.fullmatch(_ONCE_NAME, schedule.name):
-            with suppress(OSError):
-                self.file(schedule.name).unlink()
-
     def remove(self, name: str) -> None:
-        self.file(self._existing(name)).unlink()
+        self.file(self._existing(name)).unlink(missing_ok=True)
         self.consume_trigger(name)
 
     def trigger(self, name: str) -> None:

@@ -75,11 +75,11 @@ class Attention:
         return needs
 
     def saved(self) -> list[list[str | float]]:
-        return [[*key] for key in self._told]
+        return [[*key, occasion] for key, occasion in self._told.items()]
 
     def restore(self, saved: Any) -> None:
-        for agent, session, since in saved:
-            self._told.setdefault((agent, session, since), "")
+        for agent, session, since, *occasion in saved:  # up to 0.2.0, no occasion was stored
+            self._told.setdefault((agent, session, since), "".join(occasion))
 
     def _follow_focus(
         self, needs: Sequence[Need], whereabouts: Mapping[str, Whereabouts], there: bool | None

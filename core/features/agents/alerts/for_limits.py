@@ -69,6 +69,10 @@ def _near(snapshot: Snapshot) -> list[Limit]:
     )
 
 
+def _is_near(snapshot: Snapshot, details: Details) -> bool:
+    return any((each.title, each.name) == details for each in _near(snapshot))
+
+
 def _near_notice(snapshot: Snapshot, details: Details) -> Notice:
     """It replaces the last, so it names every limit that is near."""
     near = _near(snapshot)
@@ -91,9 +95,15 @@ PARTS = (
         notice=_near_notice,
         switch=SWITCH,
         occasion=_NEAR,
-        stands=lambda snapshot, details: any((each.title, each.name) == details for each in _near(snapshot)),
+        stands=_is_near,
     ),
     Alert(
-        "say_limit_reset", "say that a limit has reset", notice=_reset_notice, switch=SWITCH, occasion=_RESET
+        "say_limit_reset",
+        "say that a limit has reset",
+        notice=_reset_notice,
+        switch=SWITCH,
+        occasion=_RESET,
+        owed_while=lambda snapshot, details: not _is_near(snapshot, details),
+        owed_seconds=12 * HOUR,  # long enough to outlast a night's quiet hours
     ),
 )

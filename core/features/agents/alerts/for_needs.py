@@ -59,10 +59,16 @@ def _alerts(name: str, aim: str, occasion: str, switch: Setting[bool] | None, ti
     def stands(snapshot: Snapshot, _: Details) -> bool:
         return bool(told(snapshot))
 
-    alert = partial(Alert, name, switch=switch, waits_for_quiet_to_end=False, stands=stands)
+    alert = partial(Alert, name, switch=switch, stands=stands, identity=lambda _: ())
     return [
         alert(aim, notice=notice, occasion=occasion),
-        alert(_REWORD, notice=reworded, occasion=fewer_since(occasion), rule_name=f"reword_{name}"),
+        alert(
+            _REWORD,
+            notice=reworded,
+            occasion=fewer_since(occasion),
+            rule_name=f"reword_{name}",
+            waits_for_quiet_to_end=False,
+        ),
     ]
 
 
@@ -100,6 +106,7 @@ PARTS = (
         occasion="attention was requested",
         offer="notify the user that you need them, unless they have turned that off",
         rest_seconds=10 * MINUTE,
+        owed_seconds=10 * MINUTE,
         waits_for_quiet_to_end=False,
     ),
 )

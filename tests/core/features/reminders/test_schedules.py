@@ -1,5 +1,7 @@
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime
 
 import pytest
@@ -117,3 +119,16 @@ def test_a_store_that_is_read_late_need_not_know_every_reminder(folder, time_zon
     assert fired(scheduler, folder, [start]) == []
     scheduler.restore(Scheduler().saved())
     assert fired(scheduler, folder, [start + 60, start + HOUR, start + 2 * HOUR]) == ["03-02T09:00"]
+
+
+def test_reminders_added_at_once_are_all_kept_and_one_name_is_given_once(folder):
+    def add_named(number):
+        with suppress(InputError):
+            folder.add(Schedule("tea" if number % 2 else "TEA", "@daily", "Drink"), now)
+            return True
+
+    now = time.time()
+    with ThreadPoolExecutor(8) as pool:
+        names = list(pool.map(lambda number: folder.add_once(now + HOUR, str(number), now), range(24)))
+        assert list(pool.map(add_named, range(8))).count(True) == 1
+    assert [folder.read(name, now).text for name in names] == [str(number) for number in range(24)]
