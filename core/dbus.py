@@ -62,7 +62,8 @@ class DbusConnection:
     On the `system` bus a reply may hold jeepney's `FileDescriptor`, which the caller must close.
     """
 
-    def __init__(self, *, system: bool = False) -> None:
+    def __init__(self, *, system: bool = False, patience_seconds: float | None = None) -> None:
+        self._patience_seconds = patience_seconds or PATIENCE_SECONDS
         address = "SYSTEM" if system else session_address()
         if address is None:
             raise ConnectionError("DBUS_SESSION_BUS_ADDRESS is not set")
@@ -70,7 +71,7 @@ class DbusConnection:
             self._socket: socket.socket = prep_socket(get_bus(address), system, PATIENCE_SECONDS)
         except (RuntimeError, ValueError) as error:
             raise ConnectionError(f"cannot use the bus address {address}") from error
-        self._socket.settimeout(PATIENCE_SECONDS)
+        self._socket.settimeout(self._patience_seconds)
         self._parser = jeepney.Parser()
         self._serial = 0
         self._awaited: dict[int, Callable[[Body | DbusError], None]] = {}
@@ -124,7 +125,7 @@ class DbusConnection:
         """Call and wait for the answer, or raise `DbusError`."""
         answers: list[Body | DbusError] = []
         self.send_call(to, member, signature, *body, then=answers.append, may_start=may_start)
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + self._patience_seconds
         while not answers:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{to.name} does not answer")
