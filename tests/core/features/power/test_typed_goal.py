@@ -15,4 +15,5 @@ def test_the_dialog_sets_the_goal_that_the_tray_watches(sim, folders):
     sim.settle()
     goal.PARTS[0].run(Click("", folders, desktop, sim.engine.snapshot))
     sim.settle()
-    assert sim.snapshot.of(PowerState).goal.until == pytest.approx(time.time() + 2 * HOUR, abs=60)
+    until = sim.engine.snapshot.of(PowerState).goal.until
+    assert until == pytest.approx(time.time() + 2 * HOUR, abs=60)
