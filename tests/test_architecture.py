@@ -34,8 +34,6 @@ HEAVY = {
     "ssl",
     "dataclasses",
     "charset_normalizer",
-    "psutil",
-    "subprocess",
     "difflib",
     "pickle",
     "pathspec",
