@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.features.battery.forecast import Forecast, Forecaster
 from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs
+from ...core.features.battery.logs import import_log, read_log
 from ...core.text import count_of, one_line
 from ...core.times import iso_utc
 from . import battery_until
@@ -60,14 +62,12 @@ def _upower_logs() -> list[Path]:
 
 
 def _import(command: Command) -> None:
-    from ...core.features.battery.logs import import_log
-
     command.settings()
     paths = _upower_logs() if command.upower else [command.file]
     with command.store() as store:
         for path in paths:
             with _progress_bar(path) as progress:
-                added, known, damaged = import_log(store, path, progress)
+                added, known, damaged = import_log(store, path, time.time(), progress)
             counts = (
                 f"{count_of(added, 'row')} added, {known:,} already known, {damaged:,} damaged and skipped"
             )
@@ -76,8 +76,6 @@ def _import(command: Command) -> None:
 
 
 def _replay(command: Command) -> None:
-    from ...core.features.battery.logs import read_log
-
     forecaster, path, in_full = Forecaster(), command.file, command.all
     damaged = first_damaged_line = 0
     with _progress_bar(path, wanted=not sys.stdout.isatty()) as progress:

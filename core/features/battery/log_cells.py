@@ -5,7 +5,8 @@ import re
 import time
 import unicodedata
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta, timezone
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from enum import StrEnum
 
 from dateutil import parser
@@ -40,7 +41,8 @@ _ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4, "WET
     "NZST": 12,
     "NZDT": 13,
 }
-_LAST_TIME = 2**33  # the year 2242; a larger number counts milliseconds
+_EPOCH, _LAST_YEAR = datetime(1970, 1, 1, tzinfo=UTC), 2242
+_LAST_TIME = 2**33  # in that year; a larger number counts milliseconds
 _LONGEST_TIME = 80  # characters
 _STATES = {state.value: state for state in State} | {
     "fully charged": State.FULL,
@@ -85,17 +87,25 @@ def parse_number(cell: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def parse_time(cell: str, is_day_first: Callable[[str], bool]) -> float | None:
-    """A time with no zone is UTC. `is_day_first` is asked about dates like 01/02/2024."""
-    try:
-        moment = datetime.fromisoformat(cell) if ":" in cell or "T" in cell else None
-    except ValueError:
-        moment = _spelled_time(cell, is_day_first)
-    if moment:
-        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    elif (seconds := parse_number(_ungrouped(cell))) and seconds >= _LAST_TIME:
+def parse_moment(cell: str, is_day_first: Callable[[str], bool]) -> datetime | None:
+    """Returns the time, with a zone only if the cell has one. `is_day_first` is asked about 01/02/2024."""
+    if ":" in cell or "T" in cell:
+        try:
+            moment = datetime.fromisoformat(cell)
+        except ValueError:
+            moment = _spelled_time(cell, is_day_first)
+        return moment if moment and _EPOCH.year < moment.year < _LAST_YEAR else None
+    if (seconds := parse_number(_ungrouped(cell))) and seconds >= _LAST_TIME:
         seconds /= 1000
-    return seconds if seconds is not None and 0 <= seconds < _LAST_TIME else None
+    return _EPOCH + timedelta(seconds=seconds) if seconds is not None and 0 <= seconds < _LAST_TIME else None
+
+
+def named_zone(title: str) -> tzinfo | None:
+    """Returns the zone in a column's title, such as "time (UTC)" or "Date, GMT+02:00"."""
+    if found := re.search(r"(?:utc|gmt)(?: ?([-+]\d\d?(?::?\d\d)?))?", plain(title)):
+        with suppress(ValueError):
+            return timezone(parser.parse(f"0:00 {found[1] or '+0'}").utcoffset() or timedelta())
+    return None
 
 
 def _ungrouped(cell: str) -> str:
@@ -126,11 +136,11 @@ def _spelled_time(cell: str, is_day_first: Callable[[str], bool]) -> datetime | 
     return None if found and moment.day != int(found[1 if day_first else 3]) else moment
 
 
-def _zone(name: str | None, offset: int | None) -> timezone:
+def _zone(name: str | None, offset: int | None) -> timezone | None:
     if name and offset is None:
         if name in time.tzname:  # the log is most likely this machine's
             return timezone(timedelta(seconds=-(time.timezone if name == time.tzname[0] else time.altzone)))
         if name in _ZONES:
             return timezone(timedelta(hours=_ZONES[name]))
         raise ValueError("a name such as CST stands for several zones")
-    return timezone(timedelta(seconds=offset or 0))
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Sequence
+from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from ...times import DAY
-from .log_cells import Claim, parse_number, parse_state, parse_yes, plain
+from .log_cells import Claim, named_zone, parse_claim, parse_number, parse_state, parse_yes, plain
 
 COLUMNS = ("time", "percent", "state", "watts", "full_wh", "health_percent")
 # The best name first. A word such as "battery" may stand before any of them.
@@ -28,7 +29,8 @@ _YES_AND_NO = {
     "unplugged": (Claim.UNPLUGGED, Claim.PLUGGED),
     "charging": (Claim.CHARGING, Claim.NOT_CHARGING),
 }
-_SERIAL_OF_1970, _SERIAL_OF_2000, _SERIAL_OF_2100 = 25569, 36526, 73051
+_SERIAL_ZERO = datetime(1899, 12, 30)
+_SERIAL_OF_2000, _SERIAL_OF_2100 = 36526, 73051
 _SEPARATORS = (",", ";", "\t", "|", None)
 _TIME_LIKE = re.compile(r"\d{9}|\d\D+\d+\D+\d+\D+\d\d?:\d\d")
 _BATTERY_STATS_ROW = re.compile(r"\d+ [\d.]+ [012] \d{4}/\d\d/\d\d ")
@@ -42,6 +44,7 @@ class Layout(NamedTuple):
     header: list[str] | None = None
     in_fractions: bool = False  # the charge runs from 0 to 1
     in_days: bool = False  # times are a spreadsheet's serial numbers
+    zone: tzinfo | None = None  # of the times that have none, if the header names it
 
     def pick(self, cells: list[str]) -> list[str]:
         """A row's cells in the order of `COLUMNS`, with what other columns say put in their place."""
@@ -49,7 +52,8 @@ class Layout(NamedTuple):
         if "date" in named:
             named["time"] = _joined(named["date"], named.get("time", ""))
         if self.in_days and (days := parse_number(named.get("time", ""))):
-            named["time"] = str(round((days - _SERIAL_OF_1970) * DAY))
+            is_sound = _SERIAL_OF_2000 < days < _SERIAL_OF_2100
+            named["time"] = str(_SERIAL_ZERO + timedelta(seconds=round(days * DAY))) if is_sound else ""
         if "percent" not in self.places:
             named["percent"] = _ratio(named, "energy") or _ratio(named, "charge")
         elif self.in_fractions and (fraction := parse_number(named.get("percent", ""))):
@@ -109,7 +113,10 @@ def split(line: str, separator: str | None) -> list[str]:
 
 def _named_places(cells: list[str]) -> dict[str, int]:
     """Case, punctuation and a unit in brackets make no difference."""
-    words = [re.sub(r"[(\[].*|[^a-z]", "", plain(cell)) or ("pct" if "%" in cell else "") for cell in cells]
+    words = [
+        re.sub(r"[(\[].*|utc|gmt|local|[^a-z]", "", plain(cell)) or ("pct" if "%" in cell else "")
+        for cell in cells
+    ]
     words = [re.sub("^(battery|batt|bat)(?!ery$|tery$|t$)(?=.)", "", word) for word in words]
     found = {
         column: next((words.index(name) for name in names.split() if name in words), None)
@@ -126,7 +133,7 @@ def _missing(places: dict[str, int]) -> list[str]:
 
 def _unnamed_places(cells: list[str], above: Sequence[str], separator: str | None) -> dict[str, int]:
     """A time and a charge, and then a state as UPower writes it, a yes or no for charging, or nothing."""
-    if len(cells) >= 3 and cells[0][:1].isdecimal() and parse_state(cells[2]):
+    if len(cells) >= 3 and cells[0][:1].isdecimal() and (parse_state(cells[2]) or parse_claim(cells[2])):
         return {"time": 0, "percent": 1, "state": 2}
     if len(cells) < 2 or not _TIME_LIKE.search(cells[0]) or parse_number(cells[1]) is None:
         return {}
@@ -151,7 +158,9 @@ def _checked(layout: Layout, lines: Sequence[str]) -> Layout:
     in_fractions = not re.search("%|percent|pct", name) and 0 < max(charges, default=0) <= 1
     times = [time for cells in rows if (time := parse_number(layout.pick(cells)[0])) is not None]
     in_days = any(time % 1 for time in times) and _SERIAL_OF_2000 < min(times) <= max(times) < _SERIAL_OF_2100
-    return layout._replace(places=places, in_fractions=in_fractions, in_days=in_days)
+    titles = [layout.header[places[name]] for name in ("time", "date") if layout.header and name in places]
+    zone = named_zone(" ".join(titles))
+    return layout._replace(places=places, in_fractions=in_fractions, in_days=in_days, zone=zone)
 
 
 def _joined(date: str, time: str) -> str:

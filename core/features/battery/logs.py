@@ -1,9 +1,12 @@
 """Recorded battery logs, read as a stream: CSV, and the files of UPower, battery-stats and batlog."""
 
 import io
+import math
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,9 +14,10 @@ from ...errors import InputError, describe
 from ...store.database import Store
 from ...text import one_line
 from ...text_input import as_text, open_within
+from ...times import CLOCK_SKEW, DAY, MINUTE
 from . import batlog, plausible
 from .history import record_samples
-from .log_cells import parse_claim, parse_number, parse_state, parse_time, shows_day_first
+from .log_cells import parse_claim, parse_moment, parse_number, parse_state, shows_day_first
 from .log_columns import Layout, find_layout, split
 from .log_repair import LogRow, with_states, without_blanks
 from .reading import State
@@ -31,21 +35,26 @@ _GZIP_START = b"\x1f\x8b"
 _FORMATS = "it needs a header such as time,percent,state, or to come from UPower, battery-stats or batlog"
 
 
-def read_log(path: Path, progress: Progress | None = None) -> Iterator[LogRow]:
-    """Each row, in the file's order. Blank lines, comments and headers are not rows."""
+def read_log(path: Path, progress: Progress | None = None, now: float | None = None) -> Iterator[LogRow]:
+    """Yields each row, in the file's order. Given `now`, one that is later counts as damaged.
+
+    Blank lines, comments and headers are not rows.
+    """
     if re.match(r"history-(rate|time-full|time-empty|voltage)-.*\.dat$", path.name):
         raise InputError(f"{path} holds no charge levels; use the history-charge-*.dat file beside it")
     try:
         with open_within(path, MAX_BYTES) as file:
-            yield from with_states(without_blanks(_Log(path, file).rows(progress)))
+            yield from with_states(without_blanks(_Log(path, file, now).rows(progress)))
     except OSError as error:
         raise InputError(f"cannot read the log {describe(error)}; check its name and permissions") from None
 
 
-def import_log(store: Store, path: Path, progress: Progress | None = None) -> tuple[int, int, int]:
+def import_log(
+    store: Store, path: Path, now: float, progress: Progress | None = None
+) -> tuple[int, int, int]:
     """How many rows were added, already known, and damaged. An interrupted import can be run again."""
     added = sound = damaged = 0
-    rows = read_log(path, progress)
+    rows = read_log(path, progress, now)
     while batch := list(islice(rows, _IMPORT_BATCH_ROWS)):
         samples = [row.sample for row in batch if row.sample]
         added += record_samples(store, samples)
@@ -53,14 +62,15 @@ def import_log(store: Store, path: Path, progress: Progress | None = None) -> tu
         damaged += len(batch) - len(samples)
     if not sound:
         raise InputError(
-            f"{path} has no usable rows; each needs to be like 2026-03-02T09:41:07Z,62,discharging"
+            f"{path} has no usable rows; each needs a past time, as in 2026-03-02T09:41:07Z,62,discharging"
         )
     return added, sound - added, damaged
 
 
 class _Log:
-    def __init__(self, path: Path, file: BinaryIO) -> None:
+    def __init__(self, path: Path, file: BinaryIO, now: float | None) -> None:
         self._path, self._file = path, file
+        self._latest = math.inf if now is None else now
         self._size = file.seek(0, io.SEEK_END)
         if not self._size:
             raise InputError(f"{path} is empty; {_FORMATS}")
@@ -71,6 +81,9 @@ class _Log:
         self._text = as_text(file)
         self._layout = self._find_layout()
         self._day_first: bool | None = None
+        self._recent_times: deque[float] = deque(maxlen=3)
+        if now is not None:
+            self._check_zone(now)
 
     def rows(self, progress: Progress | None) -> Iterator[LogRow]:
         for count, (line, cells) in enumerate(self._table(), 1):
@@ -82,7 +95,9 @@ class _Log:
 
     def _row(self, line: int, cells: list[str]) -> LogRow:
         time_cell, percent_cell, state_cell, watts, full_wh, health = cells
-        time = parse_time(time_cell, self._is_day_first)
+        if moment := self._moment(time_cell):
+            self._recent_times.append(_timestamp(moment, self._recent_times))
+        time = self._recent_times[-1] if moment and self._recent_times[-1] <= self._latest else None
         percent, said = _percent(percent_cell), parse_state(state_cell) or parse_claim(state_cell)
         # "0.0 unknown" is what a logger writes when it has no reading.
         if time is None or percent is None or said is None or (said is State.UNKNOWN and not percent):
@@ -94,6 +109,22 @@ class _Log:
             plausible.health(parse_number(health), 100),
         )
         return LogRow(line, time, Sample(time, percent, state, *details), claim)
+
+    def _moment(self, cell: str) -> datetime | None:
+        moment, zone = parse_moment(cell, self._is_day_first), self._layout and self._layout.zone
+        return moment.replace(tzinfo=zone) if moment and zone and not moment.tzinfo else moment
+
+    def _check_zone(self, now: float) -> None:
+        """Refuses a log with no zone that runs some hours ahead, because then all its times are shifted."""
+        for line, cells in self._table():
+            moment = self._moment(cells[0])
+            if moment and moment.tzinfo:
+                return
+            if moment and CLOCK_SKEW < moment.timestamp() - now < DAY:
+                raise InputError(
+                    f"{self._path}: '{one_line(cells[0], 40)}' on line {line} is still to come; "
+                    "if that is not local time, name the zone in the header, as in time (UTC),percent"
+                )
 
     def _lines(self) -> Iterator[str]:
         """From the top. Of an endless line only the start is kept."""
@@ -140,6 +171,19 @@ class _Log:
                 "write the times like 2026-03-02T09:41:07Z"
             )
         return self._day_first
+
+
+def _timestamp(moment: datetime, recent: Sequence[float]) -> float:
+    """Takes a time with no zone as local. In the hour that comes twice, the rows before it decide."""
+    first, second = moment.timestamp(), moment.replace(fold=1).timestamp()
+    if second <= first or not recent:
+        return first
+    step = min((later - earlier for earlier, later in pairwise(recent)), key=abs, default=0)
+    onward = -1 if step < 0 else 1  # some logs have the newest row first
+    return min(
+        (first, second),
+        key=lambda each: ((each - recent[-1]) * onward < -MINUTE, abs(each - recent[-1] - step)),
+    )
 
 
 def _percent(cell: str) -> float | None:

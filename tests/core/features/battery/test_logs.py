@@ -14,6 +14,11 @@ CLEAN = "time,percent,state,watts,full_wh\n2026-03-14T09:41:07Z,62.5,discharging
 SAMPLE = Sample(TIME, 62.5, State.DISCHARGING, 7.5, 50)
 
 
+@pytest.fixture(autouse=True)
+def in_utc(time_zone):
+    time_zone("UTC0")
+
+
 def samples(folder, content, name="log.csv"):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return [row.sample for row in logs.read_log(folder / name)]

@@ -7,6 +7,11 @@ from tidelamp.core.features.battery.logs import read_log
 TIME = 1773481200  # 2026-03-14T09:40:00Z
 
 
+@pytest.fixture(autouse=True)
+def in_utc(time_zone):
+    time_zone("UTC0")
+
+
 def read(folder, text):
     (folder / "log").write_text(text, encoding="utf-8")
     return [row.sample for row in read_log(folder / "log")]
