@@ -29,6 +29,7 @@ _YES_AND_NO = {
     "unplugged": (Claim.UNPLUGGED, Claim.PLUGGED),
     "charging": (Claim.CHARGING, Claim.NOT_CHARGING),
 }
+_ABOUT_STATE = {"state", *_YES_AND_NO}
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _SERIAL_OF_2000, _SERIAL_OF_2100 = 36526, 73051
 _SEPARATORS = (",", ";", "\t", "|", None)
@@ -51,9 +52,8 @@ class Layout(NamedTuple):
         named = {name: cells[place] for name, place in self.places.items() if place < len(cells)}
         if "date" in named:
             named["time"] = _joined(named["date"], named.get("time", ""))
-        if self.in_days and (days := parse_number(named.get("time", ""))):
-            is_sound = _SERIAL_OF_2000 < days < _SERIAL_OF_2100
-            named["time"] = str(_SERIAL_ZERO + timedelta(seconds=round(days * DAY))) if is_sound else ""
+        if self.in_days:
+            named["time"] = _from_serial(named.get("time", ""))
         if "percent" not in self.places:
             named["percent"] = _ratio(named, "energy") or _ratio(named, "charge")
         elif self.in_fractions and (fraction := parse_number(named.get("percent", ""))):
@@ -92,7 +92,7 @@ def find_layout(lines: Sequence[str]) -> Layout | str:
                 complaint = f"has no column '{missing[0]}' on line {number}"
             elif not missing:
                 layout = _checked(Layout(separator, places, number, cells), lines[number:])
-                if layout.places.keys() & {"state", *_YES_AND_NO}:
+                if layout.places.keys() & _ABOUT_STATE:
                     return layout
                 stateless = layout
                 break
@@ -148,8 +148,8 @@ def _checked(layout: Layout, lines: Sequence[str]) -> Layout:
     """With what the first rows show that the header does not."""
     rows = [cells for line in lines if len(cells := split(line, layout.separator)) > 1]
     filled = {place for cells in rows for place, cell in enumerate(cells) if cell}
-    places = {name: at for name, at in layout.places.items() if at in filled or name not in _YES_AND_NO}
-    if not places.keys() & {"state", *_YES_AND_NO}:
+    places = {name: at for name, at in layout.places.items() if at in filled or name not in _ABOUT_STATE}
+    if not places.keys() & _ABOUT_STATE:
         states = (place for cells in rows for place, cell in enumerate(cells) if parse_state(cell))
         if (place := next(states, None)) is not None:
             places["state"] = place
@@ -164,8 +164,17 @@ def _checked(layout: Layout, lines: Sequence[str]) -> Layout:
 
 
 def _joined(date: str, time: str) -> str:
-    """Either may hold the whole of it."""
+    """Either may hold the whole of it. Beside a time of day, the date may be a serial number."""
+    if ":" in time:
+        date = _from_serial(date)[:10] or date
     return time if not date or _TIME_LIKE.search(time) else date if ":" in date else f"{date} {time}".strip()
+
+
+def _from_serial(cell: str) -> str:
+    """Returns the local time that a spreadsheet's count of days stands for, or "" if it is none."""
+    days = parse_number(cell) or 0
+    is_serial = _SERIAL_OF_2000 < days < _SERIAL_OF_2100
+    return str(_SERIAL_ZERO + timedelta(seconds=round(days * DAY))) if is_serial else ""
 
 
 def _ratio(named: dict[str, str], unit: str) -> str:
