@@ -77,7 +77,7 @@ def test_an_agents_request_goes_to_the_authority(user):
         assert "is off" in request_action(user.folders, "ask_attention", "a test").reason
         user.write_settings("[alerts]\nagent_waiting = true")
         assert request_action(user.folders, "ask_attention", "a test").granted
-        assert "last done" in request_action(user.folders, "ask_attention", "a test").reason
+        assert "still waits" in request_action(user.folders, "ask_attention", "a test").reason
         assert user.run("why").stdout.count("a test asked for ask_attention") == 3
 
 
