@@ -1,4 +1,4 @@
-"""The only code that writes to the user's source files, and the copies that let it be"""
+"""Writes rewrites into the user's source files, and keeps the copies that `undo` restores."""
 
 import json
 import os
@@ -65,7 +65,9 @@ class Editor:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._copies = project.memory / "undo" / f"{time.time_ns():020}"
+        # A step sorts after the earlier ones even if the clock was set back.
+        latest = max((int(step.name) for step in _steps(project)), default=0)
+        self._copies = project.memory / "undo" / f"{max(time.time_ns(), latest + 1):020}"
         self.written: list[str] = []
 
     def write(self, path: str, digest: str, findings: Sequence[Finding]) -> None:
@@ -84,6 +86,8 @@ class Editor:
                 except (EditRefusedError, OSError):
                     copy.unlink()
                     raise
+                for old in _steps(self._project)[UNDO_STEPS:]:
+                    shutil.rmtree(old, ignore_errors=True)
         except UnparsableError:
             raise EditRefusedError(CHANGED) from None
         except OSError as error:
@@ -91,10 +95,7 @@ class Editor:
         self.written.append(path)
 
     def _keep_copy(self, path: str, before: bytes, after: bytes, patterns: set[str]) -> Path:
-        """Written first, so that a crash never leaves an edit that cannot be"""
-        if not self._copies.exists():
-            for old in _steps(self._project)[UNDO_STEPS - 1 :]:
-                shutil.rmtree(old)
+        """Written first, so that a crash never leaves an edit that cannot be undone."""
         copy = make_private_folder(self._copies) / f"{len(self.written):06}.before"
         state = self._project.state.load()
         confidences = {name: state.confidence(name) for name in sorted(patterns)}
@@ -111,35 +112,42 @@ class Undone(NamedTuple):
 
 
 def undo(project: Project) -> Undone:
-    """Take back the latest command's edits. A file that has changed since is left, and so is its copy."""
-    restored, refused, confidences = undone = Undone([], {}, {})
+    """Take back the latest command's edits within the target. A file that has changed since is left."""
+    undone = Undone([], {}, {})
     if not _steps(project):
         return undone
     with _edit_lock(project):
-        step = next((step for step in _steps(project) if any(step.glob("*.before"))), None)
-        for copy in sorted(step.glob("*.before"), reverse=True) if step else ():
-            path = copy.name
-            try:
-                entry = parse_json(copy.with_suffix(".json").read_bytes())
-                path, before = str(entry["path"]), copy.read_bytes()
-                if (project.root / path).read_bytes() != before:
-                    _check_writable(project.root / path)
-                    _replace(
-                        project.root / path, entry["after"], before, "it has changed since it was rewritten"
-                    )
-                confidences |= {name: float(each) for name, each in dict(entry.get("patterns", {})).items()}
-                restored.append(path)
-                copy.unlink()
-            except (EditRefusedError, OSError, ValueError, KeyError, TypeError) as error:
-                refused[path] = f"{describe(error)}; its earlier text is in {copy}"
-        if step and not refused:
-            shutil.rmtree(step)
+        for step in _steps(project):
+            _undo_step(project, step, undone)
+            if undone.restored or undone.refused:
+                break
     return undone
+
+
+def _undo_step(project: Project, step: Path, undone: Undone) -> None:
+    restored, refused, confidences = undone
+    for copy in sorted(step.glob("*.before"), reverse=True):
+        path = copy.name
+        try:
+            entry = parse_json(copy.with_suffix(".json").read_bytes())
+            path, before = str(entry["path"]), copy.read_bytes()
+            if not project.covers(path):
+                continue
+            if (project.root / path).read_bytes() != before:
+                _check_writable(project.root / path)
+                _replace(project.root / path, entry["after"], before, "it has changed since it was rewritten")
+            confidences |= {name: float(each) for name, each in dict(entry.get("patterns", {})).items()}
+            restored.append(path)
+            copy.unlink()
+        except (EditRefusedError, OSError, ValueError, KeyError, TypeError) as error:
+            refused[path] = f"{describe(error)}; its earlier text is in {copy}"
+    if not any(step.glob("*.before")):
+        shutil.rmtree(step)
 
 
 def _steps(project: Project) -> list[Path]:
     """The latest first."""
-    return sorted((project.memory / "undo").glob("[0-9]*"), reverse=True)
+    return sorted((project.memory / "undo").glob("[0-9]" * 20), reverse=True)
 
 
 def _edit_lock(project: Project) -> FileLock:

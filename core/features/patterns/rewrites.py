@@ -55,7 +55,7 @@ class Rewriter:
         )
         if score == 0 or (pattern.parents and not _beats_parents(pattern, renderer)):
             return None
-        doubt = pattern.caution or checker.first_doubt(pattern.guards, found)
+        doubt = "; ".join(filter(None, [checker.first_doubt(pattern.guards, found), pattern.caution]))
         doubt = doubt or (COMMENT_DOUBT if renderer.has_comments else checker.objection(found, after))
         facts = [found.anchor.text(), pattern.helper] if pattern.helper else [found.anchor.text()]
         finding = finding.identified(*facts)._replace(

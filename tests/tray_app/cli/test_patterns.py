@@ -135,6 +135,22 @@ def test_yes_writes_only_safe_rewrites_and_undo_takes_them_back(user, project):
     assert "nothing to undo" in user.run("patterns", "undo", project).stdout
 
 
+def test_undo_keeps_to_its_path_and_to_the_order_of_the_edits(user, project):
+    user.run("patterns", "apply", project, "--yes")
+    (first,) = (memory_folder(user.folders, project) / "undo").iterdir()
+    first.rename(first.with_name("09" + first.name[2:]))  # as if the clock was set back afterwards
+    write(project, {"b.py": ROWS, "c.py": ROWS})
+    user.run("patterns", "apply", project, "--yes")
+
+    def restored_by(path):
+        user.run("patterns", "undo", path)
+        return sorted(file.name for file in project.iterdir() if file.read_text() == ROWS)
+
+    assert restored_by(project / "b.py") == ["b.py"]
+    assert restored_by(project) == ["b.py", "c.py"]
+    assert restored_by(project) == ["app.py", "b.py", "c.py"]
+
+
 def test_apply_asks_and_a_rejected_finding_stays_away(user, project):
     write(project, {"total.py": TOTAL})
     assert "--yes" in user.run("patterns", "apply", project, expect=2).stderr

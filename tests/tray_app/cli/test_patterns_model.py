@@ -101,7 +101,7 @@ def test_yes_never_covers_what_a_model_wrote(user, server, file):
 
 
 def test_nothing_is_sent_unasked_or_off_the_machine_without_a_yes(user, server, file):
-    user.write_settings(f'[patterns]\nmodel_url = "{server.url}"\nmodel = "large:cloud"')
+    user.write_settings(f'[patterns]\nmodel_url = "{server.url}"\nmodel = "large:Cloud"')
     user.run("patterns", "scan", file)
     user.run("patterns", "document", file, input="s\n")
     assert (

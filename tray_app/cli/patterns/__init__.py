@@ -76,7 +76,7 @@ def configure(parser: Parser) -> None:
         "--only", action="append", metavar="WHICH", help="only this id or pattern; may be repeated"
     )
 
-    on_path("undo", "applying", "take back the latest edits", json=False)
+    on_path("undo", "applying", "take back the latest edits in PATH", json=False)
 
     reject = action("reject", "memory", "keep findings away from now on")
     reject.add_argument("ids", nargs="+", metavar="ID", help="as a scan shows it")

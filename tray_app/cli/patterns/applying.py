@@ -50,5 +50,5 @@ def run_undo(command: Command, project: Project) -> int:
     if restored or refused:
         print(f"Restored {count_of(len(restored), 'file')}.")
     else:
-        print(one_line(f"There is nothing to undo in {project.root}."))
+        print(one_line(f"There is nothing to undo in {project.target}."))
     return 1 if refused else 0

@@ -52,7 +52,7 @@ class _Visit:
         server = ModelServer(self._command.settings(), tell)
         where = f"code from {self.project.place(self.path)} to {server.model} at {server.address}"
         if server.is_on_this_machine:
-            tell(f"Sending {where}, on this machine.")
+            tell(f"Sending {where}, a server on this machine.")
         else:
             tell(f"This sends {where}. It will leave this machine.")
             if not self._command.send and ask("Send it? [y/N]:") not in ("y", "yes"):

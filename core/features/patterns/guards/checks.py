@@ -1,4 +1,4 @@
-"""Runs the checks that a pattern names, such as `unseen_until_full $RESULT`, on one match."""
+"""Runs the checks that a pattern names, such as `first_value $RESULT`, on one match."""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -2,26 +2,23 @@
 
 import ast
 import re
-from collections import defaultdict
-from collections.abc import Set
+from collections import Counter
 from functools import cache, cached_property, partial
 
-from .effects import FRAME_WORDS, Effect
-from .iterables import Iterables
-from .scopes import Function, Position, Scope, blocks_of, bound_name, target_names, words_in
+from .scopes import Function, Position, Scope, blocks_of, bound_name, target_names
 
-_WORD = re.compile(r"\w+")
-_USED = re.compile(r"\b\w++(?=\s*[(),])")  # called, or handed to a call
+# No operator, loop or built-in function calls these on a value that exists already.
+_CALLED_OPENLY = frozenset({"__init__", "__post_init__", "__new__", "__call__", "__enter__", "__exit__"})
 
 
 class Module:
     def __init__(self, text: str, tree: ast.Module) -> None:
         self._text = text
         self._tree = tree
-        self._culprits: dict[Effect, set[str]] = {}
+        self.functions: dict[str, list[Function]] = {}  # by name, with methods and nested ones
         self.places: dict[ast.stmt, Position] = {}
         self.starting_at: dict[int, Position] = {}  # the first statement on each line
-        self._scope = cache(partial(Scope, places=self.places))
+        self.scope_for = cache(partial(Scope, places=self.places))
         self._index(self._tree, None)
 
     def _index(self, holder: ast.AST, outer: Position | None) -> None:
@@ -29,99 +26,54 @@ class Module:
             for position, statement in enumerate(block):
                 place = self.places[statement] = Position(statement, block, position, outer)
                 self.starting_at.setdefault(statement.lineno, place)
+                if isinstance(statement, Function):
+                    self.functions.setdefault(statement.name, []).append(statement)
                 self._index(statement, place)
 
     def scope_of(self, place: Position) -> Scope | None:
         """None at the top of the file and in a class body, where every name is public."""
         function = place.owner and place.owner.statement
-        return self._scope(function) if isinstance(function, Function) else None
+        return self.scope_for(function) if isinstance(function, Function) else None
+
+    @cached_property
+    def special_methods(self) -> list[Function]:
+        """The methods that may run with no call in sight, such as `__iter__` and `__del__`."""
+        names = (name for name in self.functions if re.fullmatch(r"__\w+__", name))
+        return [each for name in names if name not in _CALLED_OPENLY for each in self.functions[name]]
+
+    def function_called(self, name: str, scope: Scope) -> Function | None:
+        """The function at the top of this file, if `name` can mean nothing else in `scope`."""
+        if self._may_be_bound(name, self.places[scope.function.body[0]], times=2):
+            return None
+        return next((each for each in self.functions.get(name, ()) if not self.places[each].outer), None)
 
     def may_shadow(self, builtin: str, place: Position) -> bool:
-        if builtin in self._global_names or "*" in self._global_names:
+        return self._may_be_bound(builtin, place, times=1)
+
+    def _may_be_bound(self, name: str, place: Position, times: int) -> bool:
+        """Whether the top of the file may bind `name` that often, or a scope around `place` binds it."""
+        if self._global_names[name] >= times or self._global_names["*"]:
             return True
-        if self.scope_of(place) is None and place.owner and builtin in target_names(place.owner.statement):
+        if self.scope_of(place) is None and place.owner and name in target_names(place.owner.statement):
             return True  # a name of the class
         inner: Position | None = place
         while inner is not None:
             scope = self.scope_of(inner)
-            if scope and (builtin in scope.parameters or any(m.binds for m in scope.mentions[builtin])):
+            if scope and (name in scope.parameters or any(m.binds for m in scope.mentions[name])):
                 return True
             inner = inner.owner
         return False
 
     @cached_property
-    def _global_names(self) -> set[str]:
-        names = set(re.findall(r"""(?:builtins_*\.|(?:globals\(\)|builtins__)\[["'])(\w+)""", self._text))
-        names.update(
-            name for statement in self.places if isinstance(statement, ast.Global) for name in statement.names
-        )
+    def _global_names(self) -> Counter[str]:
+        """How often each global name is bound. With `*`, any name may be."""
+        names = Counter(name for each in self.places if isinstance(each, ast.Global) for name in each.names)
+        names["*"] = bool(re.search(r"builtins|globals(?:\(|__)|sys\.modules|\bexec\(", self._text))
         pending: list[ast.AST] = [self._tree]
         while pending:
             node = pending.pop()
             if name := bound_name(node):
-                names.add(name)
+                names[name] += 1
             if not isinstance(node, Function | ast.ClassDef):
                 pending += ast.iter_child_nodes(node)
         return names
-
-    @cached_property
-    def iterables(self) -> Iterables:
-        return Iterables([statement for statement in self.places if isinstance(statement, Function)])
-
-    @cached_property
-    def steps_iterators(self) -> bool:
-        return re.search(r"StopIteration|\bnext\(|__next__", self._text) is not None
-
-    def reaches(self, words: Set[str], effect: Effect) -> bool:
-        """Whether one of `words` names a function of this file that has the effect, or leads to one."""
-        if effect not in self._culprits:
-            self._culprits[effect] = self._with_callers(effect) if effect.hint.search(self._text) else set()
-        return not self._culprits[effect].isdisjoint(words)
-
-    def _with_callers(self, effect: Effect) -> set[str]:
-        pending = [
-            name
-            for statement, names, text in self._definitions
-            if effect.hint.search(text) and effect.shows_in(statement)
-            for name in names
-        ]
-        found: set[str] = set()
-        while pending:
-            if (name := pending.pop()) not in found:
-                found.add(name)
-                pending += self._users.get(name, ())
-        return found
-
-    @cached_property
-    def _definitions(self) -> list[tuple[ast.stmt, set[str], str]]:
-        """Each with the names that reach it, and its text."""
-        lines = self._text.split("\n")
-        named = ((statement, _callable_names(statement, place)) for statement, place in self.places.items())
-        return [(s, names, "\n".join(lines[s.lineno - 1 : s.end_lineno])) for s, names in named if names]
-
-    @cached_property
-    def _users(self) -> dict[str, set[str]]:
-        """For each word, the functions that call it and the aliases that stand for it."""
-        users: dict[str, set[str]] = defaultdict(set)
-        for statement, names, text in self._definitions:
-            # Reading the text is ten times quicker than walking the tree, and errs on the safe side.
-            for word in set((_USED if isinstance(statement, Function) else _WORD).findall(text)):
-                users[word] |= names
-        return users
-
-
-def _callable_names(statement: ast.stmt, place: Position) -> set[str]:
-    """The names by which the function or alias that `statement` defines may be reached."""
-    if isinstance(statement, Function):
-        owner = place.owner and place.owner.statement
-        special = statement.name in ("__init__", "__new__", "__call__")
-        return (
-            {statement.name, owner.name} if special and isinstance(owner, ast.ClassDef) else {statement.name}
-        )
-    if isinstance(statement, ast.Assign) and isinstance(
-        statement.value, ast.Lambda | ast.Name | ast.Attribute
-    ):
-        return {word for target in statement.targets for word in words_in(target)} - {"self"}
-    if isinstance(statement, ast.ImportFrom):
-        return {alias.asname for alias in statement.names if alias.asname and alias.name in FRAME_WORDS}
-    return set()

@@ -3,19 +3,19 @@
 import ast
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple, cast
 
+from ....text import one_line
 from ..languages import parse_python
-from . import flow
-from .effects import FRAME_WORDS, READS_FRAMES, STOPS
 from .module import Module
-from .scopes import Position, Scope, target_names, words_in
+from .plain import Plain
+from .scopes import Mention, Position, Scope, target_names, words_in
 
 _PUBLIC = "outside a function, every variable stays visible to other code"
+_MAX_LINES = 300  # each loop is checked against the rest of its function
 _SUSPENDING = ast.Yield | ast.YieldFrom | ast.Await | ast.NamedExpr
-_READS_LOCALS = frozenset({"locals", "eval", "exec", "execfile", "breakpoint"})
 _STATIC_TESTS = re.compile(r"\b(?:TYPE_CHECKING|MYPY|version_info|sys\.platform)\b")
-_COMPILERS = re.compile(r"jit|script|kernel|cython|vectorize", re.IGNORECASE)
 _SIZED_CALLS = frozenset({"range", "sorted", "list", "tuple", "enumerate", "zip", "map", "filter"})
 _SIZED_DISPLAYS = ast.List | ast.Tuple | ast.Set | ast.ListComp | ast.GeneratorExp | ast.Constant
 
@@ -73,80 +73,105 @@ def _receiver(node: ast.AST) -> str | None:
 
 
 def loop_can_move(site: Site, result: str = "") -> str | None:
-    """The loop can run in a scope of its own."""
+    """The loop's variables are its own, and only plain code runs from its start to the function's end."""
+    return own_variables(site, result) or _only_plain_code(site, cast("Scope", site.scope))
+
+
+def own_variables(site: Site, result: str = "") -> str | None:
+    """No other code sees the loop's variables, and no other scope sees its result."""
     if (scope := site.scope) is None:
         return _PUBLIC
-    if doubt := _looks_at_frames(site, scope):
-        return doubt
-    for name in sorted(_names_bound_by(site.loop) - {_name(result)}):
+    loops = [node for node in ast.walk(site.loop) if isinstance(node, ast.For)]
+    targets = {name for loop in loops for name in target_names(loop.target)}
+    assigned = {name for each in loops[-1].body for name in _assigned_in(each)} - {_name(result)}
+    for name in sorted(filter(None, {*targets, *assigned, _name(result)})):
         if doubt := scope.hard_to_follow(name):
             return doubt
-        if flow.outlives(name, site.loop_place, scope):
-            return f"{name} is used outside the loop"
-    if isinstance(site.loop.body[0], ast.For) and target_names(site.loop.target) & _assigned_in(site.loop):
+    if (assigned & targets) - target_names(loops[-1].target):
         return "the inner loop changes the outer one's variable"
-    words = words_in(site.body)
-    if READS_FRAMES.shows_in(site.body):
-        return "the loop counts stack frames, and a comprehension adds one"
-    if "super" in words:
-        return "super() does not work in a comprehension"
-    if scope.function.name in words:
-        return "recursion through a comprehension takes twice the stack"
-    if site.module.iterables.may_hold(site.loop.iter, scope.function):
-        return "the source may hold a lock or a file, which a comprehension would keep after an exception"
+    for name in sorted(targets | assigned):
+        if name in scope.parameters or not all(_is_apart(name, each, site) for each in scope.mentions[name]):
+            return f"{name} is used outside the loop"
     return None
 
 
-def _names_bound_by(loop: ast.For) -> set[str]:
-    targets = (target_names(node.target) for node in ast.walk(loop) if isinstance(node, ast.For))
-    return _assigned_in(loop).union(*targets)
-
-
-def _assigned_in(loop: ast.For) -> set[str]:
-    targets = (target for node in ast.walk(loop) if isinstance(node, ast.Assign) for target in node.targets)
+def _assigned_in(tree: ast.AST) -> set[str]:
+    targets = (target for node in ast.walk(tree) if isinstance(node, ast.Assign) for target in node.targets)
     return {name for target in targets for name in target_names(target)}
 
 
-def _looks_at_frames(site: Site, scope: Scope) -> str | None:
-    lists_names = any(
-        isinstance(mention.parent, ast.Call)
-        and mention.parent.func is mention.node
-        and not mention.parent.args
-        for mention in (*scope.mentions["vars"], *scope.mentions["dir"])
+def _is_apart(name: str, mention: Mention, site: Site) -> bool:
+    """Whether the mention's value belongs to one round of this loop, or to another loop altogether."""
+    scope = cast("Scope", site.scope)
+    giver = scope.last_binding(name, mention.place) if mention.reads else mention
+    if giver is None or mention.place.is_within([site.loop]):
+        return giver is not None and giver.place.is_within([site.loop])
+    other = giver.place.statement
+    if not isinstance(other, ast.For) or site.loop_place.is_within([other]):
+        return False
+    # This loop frees the last item of an earlier one, and a comprehension would not.
+    return other.lineno > site.loop.lineno or Plain(site.module, scope).is_container(other.iter)
+
+
+def _only_plain_code(site: Site, scope: Scope) -> str | None:
+    if (scope.function.end_lineno or 0) - scope.function.lineno > _MAX_LINES:
+        return "the function is too long to follow"
+    if scope.is_wrapped:
+        return "the function's decorator may compile it, or read its code"
+    sources = [node.iter for node in ast.walk(site.loop) if isinstance(node, ast.For)]
+    plain = Plain(site.module, scope, source_names=frozenset(words_in(site.loop.iter)))
+    held = all(map(plain.is_container, sources))
+    inside = plain._replace(may_fail=True, may_use_objects=True)
+    if node := inside.first_unproved([site.loop]):
+        return f"{_quoted(node)} may act otherwise in a comprehension"
+    if not held and (node := inside._replace(may_fail=False).first_unproved([site.loop])):
+        return f"if {_quoted(node)} fails, a comprehension keeps its source, which may hold a lock or a file"
+    for method in site.module.special_methods:
+        if not inside._replace(may_fail=False).are_plain([method]):
+            return f"the loop may run {method.name}, which may act otherwise in a comprehension"
+    for name in sorted(filter(scope.is_local, words_in(site.body))):
+        reads = (each for each in scope.mentions[name] if each.reads and each.place.is_within([site.loop]))
+        if not all(scope.surely_has_value(name, each.place) for each in reads):
+            return f"{name} may have no value, for which a comprehension raises another error"
+    onwards = dict.fromkeys(_run_afterwards(site))
+    later = (name for name, each in scope.mentions.items() if each and each[0].place.is_within(onwards))
+    outside = (
+        inside
+        if held
+        else plain._replace(own_names=frozenset(filter(scope.is_local, later)).difference(scope.parameters))
     )
-    # pandas reads the caller's variables for `frame.query("a > @limit")`.
-    queries = "query" in scope.words and re.search(r"@\w", "".join(map(ast.unparse, scope.function.body)))
-    if lists_names or queries or scope.words & (_READS_LOCALS | FRAME_WORDS):
-        return "the function looks up variables by name"
-    if site.module.reaches(scope.words - {scope.function.name}, READS_FRAMES):
-        return "the function calls something that looks at its caller"
-    if any(
-        _COMPILERS.search(word) for decorator in scope.function.decorator_list for word in words_in(decorator)
-    ):
-        return "the function is compiled by its decorator"
+    if node := outside.first_unproved(onwards, but=site.loop):
+        return f"{_quoted(node)} may need the loop's last item or its variables, which a comprehension drops"
     return None
 
 
-def unseen_until_full(site: Site, result: str) -> str | None:
-    """Nothing can look at the new container while the loop fills it, or after the loop has failed."""
-    return _unseen(site, result, site.places[0])
+def _run_afterwards(site: Site) -> Iterator[ast.stmt]:
+    """The function's statements that may run once the loop is over. Those around it come whole."""
+    returns = isinstance(site.places[-1].statement, ast.Return)
+    for step in site.loop_place.outwards():
+        if not isinstance(step.statement, ast.If):
+            yield step.statement
+        if not returns:
+            yield from step.block[step.position + 1 :]
 
 
-def _unseen(site: Site, result: str, start: Position | None) -> str | None:
-    if site.scope is None or start is None:
-        return _PUBLIC
-    if doubt := site.scope.hard_to_follow(name := _name(result)):
-        return doubt
-    if flow.catcher_between(start, site.loop_place) or flow.seen_after_failure(name, start, site.scope):
-        return f"after an exception, {result} may be read half filled"
-    return None
+def _quoted(node: ast.AST) -> str:
+    return f"`{one_line(ast.unparse(node).splitlines()[0], 40)}`"
+
+
+def first_value(site: Site, result: str) -> str | None:
+    """The result has no earlier value, which would now be freed after the loop and not before it."""
+    scope, name = cast("Scope", site.scope), _name(result)
+    is_first = name not in scope.parameters and scope.mentions[name][0].place is site.places[0]
+    return None if is_first else f"the earlier value of {result} would live longer"
 
 
 def starts_as_list(site: Site, result: str) -> str | None:
-    start = site.scope and flow.last_assignment(_name(result), site.loop_place, site.scope)
-    match start and start.statement:
+    loop = site.loop_place
+    start = site.scope and site.scope.last_binding(_name(result), loop)
+    match start and start.parent:
         case ast.Assign(value=ast.List(elts=[])) | ast.AnnAssign(value=ast.List(elts=[])) if (
-            start and start.block is site.loop_place.block and start.position == site.loop_place.position - 1
+            start and start.place.block is loop.block and start.place.position == loop.position - 1
         ):
             return "the list is new, which is another pattern's case"
         case ast.Assign(targets=[ast.Name()], value=value) | ast.AnnAssign(value=value):
@@ -161,51 +186,73 @@ def starts_as_list(site: Site, result: str) -> str | None:
 
 
 def unshared_list(site: Site, result: str) -> str | None:
-    """The list has no other name, so nothing can watch it grow."""
-    scope, name, loop = site.scope, _name(result), site.loop_place
-    start = scope and flow.last_assignment(name, loop, scope)
-    meanwhile = flow.mentions_between(name, start, loop, scope) if scope and start else []
-    private = all(
-        flow.keeps_list_private(each, lambda callee: not builtin(site, callee)) for each in meanwhile
-    )
-    return _unseen(site, result, start) or (
-        None if private else f"{result} may have another name or value by now"
-    )
+    """The list has no other name or value, so nothing can watch it grow."""
+    scope, name = cast("Scope", site.scope), _name(result)
+    start = scope.last_binding(name, site.loop_place)
+    end = [*site.loop_place.outwards()][-1].statement.end_lineno or 0
+    for mention in scope.mentions[name]:
+        match mention.place.statement:
+            case ast.Expr(ast.Call(func=method)) if method is mention.parent:
+                continue
+            case ast.AugAssign(op=ast.Add(), value=ast.List() | ast.ListComp()) if mention.binds:
+                continue
+            case statement if mention is start or isinstance(statement, ast.Return) or statement.lineno > end:
+                continue
+            case _:
+                return f"{result} may have another name or value by now"
+    return None
 
 
 def unused_afterwards(site: Site, result: str) -> str | None:
-    """The variable can go: whatever else reads that name has given it a value of its own."""
+    """The variable can go: only the matched code names it, and nothing runs after that returns."""
     scope, name = site.scope, _name(result)
     if scope is None:
         return _PUBLIC
     if doubt := scope.hard_to_follow(name):
         return doubt
     matched = [place.statement for place in site.places]
-    for read in (each for each in scope.mentions[name] if each.reads and each.place is not site.places[-1]):
-        start = flow.last_assignment(name, read.place, scope)
-        if flow.within(read.place, matched):
-            if start is None and name not in scope.parameters:
-                return f"{result} may be read before it has a value"
-        elif start is None or flow.within(start, matched) or flow.catcher_between(start, site.places[0]):
-            return f"{result} is read elsewhere"
-    return _looks_at_frames(site, scope)
+    if (
+        name in scope.parameters
+        or not all(
+            each.place.is_within(matched) and (not each.reads or scope.last_binding(name, each.place))
+            for each in scope.mentions[name][:-1]
+        )
+        or scope.mentions[name][-1].place is not site.places[-1]
+    ):
+        return f"{result} is used elsewhere"
+    around = (step.statement for step in site.places[-1].outwards())
+    if any(isinstance(each, ast.Try | ast.TryStar) and each.finalbody for each in around):
+        return f"the `finally` may look for {result}"
+    return None
 
 
 def no_stop_iteration(site: Site) -> str | None:
-    """Inside a generator expression, StopIteration turns into RuntimeError."""
-    scope = site.scope
-    callees = [node.func for node in ast.walk(site.body) if isinstance(node, ast.Call)]
-    called_names = [
-        word for callee in callees if not isinstance(callee, ast.Attribute) for word in words_in(callee)
-    ]
-    if (
-        (callees and site.module.steps_iterators)
-        or (scope and any(map(scope.is_local, called_names)))  # a callback could be anything
-        or STOPS.shows_in(site.body)
-        or site.module.reaches(words_in(site.body), STOPS)
-    ):
-        return "a StopIteration from the test would become a RuntimeError"
+    """The test runs no property and no function of the program, whose StopIteration a generator changes."""
+    called = {node.func for node in ast.walk(site.body) if isinstance(node, ast.Call)}
+    for node in ast.walk(site.body):
+        is_own = node in called and not words_in(node).isdisjoint(site.module.functions)
+        if is_own or (isinstance(node, ast.Attribute) and node not in called):
+            return f"a StopIteration from {_quoted(node)} would become a RuntimeError"
     return None
+
+
+def tested_once(_site: Site, test: str) -> str | None:
+    """An `if` asks each side of `and` and `or` for its truth once; as a value, one may be asked twice."""
+    for node in ast.walk(parse_python(f"({test})")):
+        for side in node.values[:-1] if isinstance(node, ast.BoolOp) else ():
+            if not _is_a_test(side):
+                return f"{_quoted(side)} would be asked twice whether it is true"
+    return None
+
+
+def _is_a_test(node: ast.expr) -> bool:
+    match node:
+        case ast.BoolOp(values=sides):
+            return _is_a_test(sides[-1])
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return name in ("isinstance", "startswith", "endswith")
+        case _:
+            return isinstance(node, ast.Compare) or isinstance(getattr(node, "op", None), ast.Not)
 
 
 def builtin(site: Site, *names: str) -> str | None:

@@ -2,15 +2,14 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 MAX_MENTIONS = 200  # following them all takes time in the square of this
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-Loop = ast.For | ast.AsyncFor | ast.While
+_PLAIN_DECORATORS = ("property", "staticmethod", "classmethod")
 
 
 class Position(NamedTuple):
@@ -29,6 +28,9 @@ class Position(NamedTuple):
             if place.outer is None or isinstance(place.outer.statement, Function | ast.ClassDef):
                 return
             place = place.outer
+
+    def is_within(self, statements: Container[ast.stmt]) -> bool:
+        return any(outer.statement in statements for outer in self.outwards())
 
     @property
     def owner(self) -> "Position | None":
@@ -70,8 +72,11 @@ def bound_name(node: ast.AST) -> str | None:
             return None
 
 
-def parameters(arguments: ast.arguments) -> set[str]:
-    return {node.arg for node in ast.iter_child_nodes(arguments) if isinstance(node, ast.arg)}
+def parameters(arguments: ast.arguments) -> dict[str, ast.expr | None]:
+    """Each parameter's name, with its annotation."""
+    return {
+        each.arg: each.annotation for each in ast.iter_child_nodes(arguments) if isinstance(each, ast.arg)
+    }
 
 
 def target_names(target: ast.AST) -> set[str]:
@@ -84,6 +89,7 @@ class Scope:
     def __init__(self, function: Function, places: dict[ast.stmt, Position]) -> None:
         self.function = function
         self.parameters = parameters(function.args)
+        self.is_wrapped = any(ast.unparse(each) not in _PLAIN_DECORATORS for each in function.decorator_list)
         self.shared: set[str] = set()  # declared global or nonlocal, here or further in
         self.mentions: dict[str, list[Mention]] = defaultdict(list)
         self._places = places
@@ -102,9 +108,26 @@ class Scope:
             return f"{name} is shared with another scope"
         return None
 
-    @cached_property
-    def words(self) -> set[str]:
-        return words_in(self.function)
+    def last_binding(self, name: str, place: Position) -> Mention | None:
+        """The nearest assignment, loop or `with` that gives `name` a value on every way to `place`."""
+        for mention in reversed(self.mentions[name][:MAX_MENTIONS]):
+            giver = mention.place.statement
+            if not mention.binds or mention.reads or isinstance(mention.parent, ast.NamedExpr):
+                continue
+            if isinstance(giver, ast.For | ast.With) and place.is_within(giver.body):
+                return mention
+            if isinstance(giver, ast.Assign | ast.AnnAssign) and giver.value:
+                steps = (step for step in place.outwards() if step.block is mention.place.block)
+                if any(mention.place.position < step.position for step in steps):
+                    return mention
+        return None
+
+    def surely_has_value(self, name: str, place: Position) -> bool:
+        unbound = any(
+            isinstance(each.node, ast.ExceptHandler) or isinstance(each.place.statement, ast.Delete)
+            for each in self.mentions[name]
+        )
+        return not unbound and (name in self.parameters or self.last_binding(name, place) is not None)
 
     def _visit(
         self, node: ast.AST, parent: ast.AST, place: Position, hidden: frozenset[str], deferred: bool
@@ -122,7 +145,7 @@ class Scope:
             self._visit_comprehension(node, place, hidden, deferred)
             return
         nests = isinstance(node, Function | ast.Lambda | ast.ClassDef) or type(node).__name__ == "TypeAlias"
-        own = hidden | parameters(node.args) if isinstance(node, Function | ast.Lambda) else hidden
+        own = hidden.union(parameters(node.args)) if isinstance(node, Function | ast.Lambda) else hidden
         for child in ast.iter_child_nodes(node):
             in_body = isinstance(child, ast.stmt) or (isinstance(node, ast.Lambda) and child is node.body)
             self._visit(child, node, place, own if in_body else hidden, deferred or nests)

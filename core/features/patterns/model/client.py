@@ -54,7 +54,7 @@ class ModelServer:
 
     @property
     def is_on_this_machine(self) -> bool:
-        if self.model.endswith(("-cloud", ":cloud")):  # a local Ollama passes these on
+        if self.model.strip().lower().endswith(("-cloud", ":cloud")):  # a local Ollama passes these on
             return False
         try:
             return ipaddress.ip_address(self._host).is_loopback

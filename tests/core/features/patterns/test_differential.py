@@ -14,6 +14,7 @@ from tidelamp.core.features.patterns.templates import HOLE
 
 # Few names, so that they collide.
 NAMES = ["a", "b", "c", "x", "y", "z", "out", "rows"]
+OWN_NAMES = ["own_x", "own_result"]
 VALUES = [
     "{n}", "{n}", "1", "see({n})", "see({n}), 1", "-see(1)", "see({n}) or {n}", "not {n}", "{n} == {n}",
     "1 // see({n})", "{n} if see({n}) else 0", "[{n} for {n} in (1, 2)]", "({n} := 2)",
@@ -41,10 +42,8 @@ FRAMES = [
 ]  # fmt: skip
 PRELUDE = """
 from contextlib import suppress
-def see(value):
+def see(value, trace=trace):
     trace.append(repr(value))
-    if len(trace) > 300:
-        raise SystemExit
     return value
 """
 PYTHON_PATTERNS = [
@@ -52,13 +51,21 @@ PYTHON_PATTERNS = [
 ]
 
 
+class Trace(list):
+    def append(self, text):
+        super().append(text)
+        if len(self) > 300:
+            raise SystemExit
+
+
 class Author:
     def __init__(self, seed):
         self.random = random.Random(seed)
+        self.is_tidy = seed % 2  # then the code is short and names collide less, so that more loops are safe
 
     def spell(self, form, depth=0):
         while "{n}" in form:
-            form = form.replace("{n}", self.random.choice(NAMES), 1)
+            form = form.replace("{n}", self.random.choice(NAMES + OWN_NAMES * self.is_tidy), 1)
         while "{body}" in form:
             form = form.replace("{body}", self.block(depth + 1), 1)
         return form
@@ -69,6 +76,9 @@ class Author:
         for hole in sorted(set(HOLE.findall(before))):
             role = hole.strip("$2")
             is_name = role in ("RESULT", "LIST", "NAME", "X", "Y") or f"for {hole} " in before
+            if self.is_tidy and is_name and self.random.random() < 0.9:
+                fills[hole] = "own_" + role.lower()
+                continue
             forms = ["{n}"] if is_name else SOURCES if role in ("XS", "YS", "OTHERS") else VALUES
             fills[hole] = self.spell(self.random.choice(forms))
             if "," in fills[hole] and role not in ("XS", "YS", "VALUE"):
@@ -81,10 +91,14 @@ class Author:
 
     def block(self, depth):
         parts = []
-        for _ in range(self.random.randint(1, 3)):
+        for _ in range(self.random.randint(1, 3 - self.is_tidy)):
             roll = self.random.random()
             forms = FRAMES if roll < 0.7 and depth < 2 else FILLERS
-            parts.append(self.instance() if roll < 0.4 else self.spell(self.random.choice(forms), depth))
+            parts.append(
+                self.instance()
+                if roll < 0.4 + 0.2 * self.is_tidy
+                else self.spell(self.random.choice(forms), depth)
+            )
         return "\n".join(f"    {line}" for line in "\n".join(parts).split("\n"))
 
     def program(self):
@@ -93,12 +107,10 @@ class Author:
 
 
 def behaviour(code):
-    names = {"trace": [], "later": [], "ticks": iter([1, 1, 1, 0, 1])} | dict.fromkeys(NAMES, "global")
+    names = {"trace": Trace(), "later": [], "ticks": iter([1, 1, 1, 0, 1])} | dict.fromkeys(NAMES, "global")
     exec(code, names)
     try:
         result = repr(names["main"]())
-    except NameError:  # or its subclass, if the missing variable is not in a closure
-        result = "NameError"
     except (Exception, SystemExit) as error:
         result = type(error).__name__
     return result, names["trace"]

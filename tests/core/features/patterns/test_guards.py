@@ -43,18 +43,21 @@ REWRITES = [
     ("r = {}\nfor k in xs:\n    r[(k, 1)] = ys, 2", "r = {(k, 1): (ys, 2) for k in xs}"),
     ("r = [0]\nr.sort()\nfor x in xs:\n    r.append(-x)", "r = [0]\nr.sort()\nr += [-x for x in xs]"),
     (
-        "r = []\nfor x in xs:\n    r.append(-x)\nfor x in ys:\n    print(x)",
-        "r = [-x for x in xs]\nfor x in ys:\n    print(x)",
+        "r = []\nfor x in range(3):\n    r.append(-x)\nfor x in ys:\n    print(x)",
+        "r = [-x for x in range(3)]\nfor x in ys:\n    print(x)",
     ),
     (
-        "with ys:\n    r = []\n    for x in xs:\n        r.append(-x)\n    print(r)",
-        "with ys:\n    r = [-x for x in xs]\n    print(r)",
+        "if ys:\n    r = []\n    for x in xs:\n        r.append(x.name)\n    return r, 1",
+        "if ys:\n    r = [x.name for x in xs]\n    return r, 1",
     ),
     (
         "for x in xs:\n    if not x or ys:\n        return False\nreturn True",
         "return not any(not x or ys for x in xs)",
     ),
-    ("for x in xs:\n    if not x.ok():\n        return False\nreturn True", "return all(x.ok() for x in xs)"),
+    (
+        "for x in xs:\n    if not x.isdigit():\n        return False\nreturn True",
+        "return all(x.isdigit() for x in xs)",
+    ),
     ("hit = False\nfor x in xs:\n    if x:\n        hit = True\n        break", "hit = any(x for x in xs)"),
     ("if xs:\n    a = 1, 2\nelse:\n    a = 3", "a = (1, 2) if xs else 3"),
     ("if (n := xs):\n    a = n\nelse:\n    a = 3", "a = n if (n := xs) else 3"),
@@ -109,7 +112,7 @@ def test_a_string_over_several_lines_keeps_its_value():
 
 
 def test_a_long_rewrite_is_wrapped_with_the_files_own_tabs():
-    item, source = "make_a_rather_long_item(entry, 'with an argument')", "a_rather_long_source_of_entries"
+    item, source = "entry.replace('a rather long text', 'with another')", "a_rather_long_source_of_entries"
     code = f"def f():\n\trows = []\n\tfor entry in {source}:\n\t\trows.append({item})\n"
     assert safely_rewritten(code) == f"def f():\n\trows = [\n\t\t{item}\n\t\tfor entry in {source}\n\t]\n"
 
@@ -123,6 +126,11 @@ def test_a_suggestion_says_why_and_keeps_the_comment():
 def test_a_variable_used_too_often_is_not_followed():
     loops = "\n".join(f"r{n} = []\nfor x in xs:\n    r{n}.append(x + 1)" for n in range(101))
     assert {finding.doubt for finding in findings_in(in_function(loops))} == {"x is used too often to follow"}
+
+
+def test_a_caution_does_not_hide_a_certain_break():
+    (finding,) = findings_in(in_function("total = 0\nfor x in xs:\n    total += x\nreturn total, x"))
+    assert finding.doubt.startswith("x is used outside the loop; since Python 3.12")
 
 
 @pytest.mark.parametrize(
