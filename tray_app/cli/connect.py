@@ -1,8 +1,8 @@
 """`tidelamp connect`."""
 
 from ...core.features.agents.catalogue import TARGETS
-from ...core.features.agents.connect.left_alone import LeftAloneError
 from ...core.features.agents.connect.targets import connect, disconnect
+from ...core.features.agents.connect.user_files import LeftAloneError
 from .command import Command
 from .output import tell
 from .parser import Parser
@@ -10,7 +10,7 @@ from .parser import Parser
 
 def configure(parser: Parser) -> None:
     parser.add_argument("target", choices=TARGETS, help="git means the repository here, else the active one")
-    parser.add_argument("--remove", action="store_true", help="take the hooks out and restore what was there")
+    parser.add_argument("--remove", action="store_true", help="take the hooks out again")
     parser.examples("tidelamp connect claude-code", "tidelamp connect git --remove")
 
 

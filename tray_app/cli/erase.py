@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 from ...core.errors import InputError, TidelampError
+from ...core.features.agents.connect.finding import record_places
+from ...core.features.agents.connect.local_files import local_folder
 from ...core.features.catalogue import load_settings
 from ...core.features.history.erase import behind_links, erase, only_copies_of_pulses, own_folders, strangers
 from ...core.features.reminders.schedules import ScheduleFolder
@@ -21,9 +23,9 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--journals",
         action="store_true",
-        help="also delete the journals in the data folder; those in your own folders always stay",
+        help="also delete the journals in the data folder, the only copy of most projects' notes",
     )
-    parser.examples("tidelamp erase", "tidelamp erase --journals --yes")
+    parser.examples("tidelamp erase", "tidelamp erase --yes")
 
 
 def run(command: Command) -> int:
@@ -43,6 +45,7 @@ def run(command: Command) -> int:
     reminders = ScheduleFolder(folders, load_settings(folders.settings_file).settings).path
     elsewhere = [*theirs, *behind_links(folders), reminders]
     ours = [] if command.journals else only_copies_of_pulses(folders)
+    has_hooks = record_places(folders)
     failures = erase(folders, kept=[*ours, *theirs])
     if not failures:
         tell("Erased the history, settings, reminders, patterns, list of workspaces and logs.")
@@ -53,6 +56,8 @@ def run(command: Command) -> int:
     if failures:
         _list("Also not deleted:", failures[1:])
         raise TidelampError(f"cannot delete {failures[0]}; put that right and run this again")
+    if has_hooks:
+        tell(f"Hooks stay connected and may record again; the list of them stays in {local_folder()}.")
     tell("To leave for good, also run `tidelamp uninstall`.")
     return 0
 

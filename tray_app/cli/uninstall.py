@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...core.errors import TidelampError, describe
 from ...core.features.agents.catalogue import TITLES
-from ...core.features.agents.connect.git_link import GitLink
-from ...core.features.agents.connect.known_repositories import known_repositories
-from ...core.features.agents.connect.targets import disconnect
+from ...core.features.agents.connect.finding import find_places, is_in_reach, link_at
+from ...core.features.agents.connect.local_files import forget, remembered, remove_script
+from ...core.features.agents.connect.targets import link_class
 from ...core.features.history.erase import own_folders
 from ...core.features.workspaces.workspaces import Workspaces
 from ...core.text import count_of
@@ -37,24 +37,29 @@ def run(command: Command) -> None:
         except (TidelampError, OSError) as error:
             failures.append(describe(error))
 
-    kept = [f"{folder}, which `tidelamp erase` empties" for folder in own_folders(folders)]
+    kept = [f"{folder}, with your data; see `tidelamp erase --help`" for folder in own_folders(folders)]
     with step():
         tell("Stopped the tray." if stop_tray(folders) else "The tray was not running.")
     with step():
         tell(_remove_login_item())
-    for agent in TITLES:
+    with step():
+        remove_script()  # from here on, even a hook that cannot be found or changed does nothing
+    places = [link_class(agent)().place for agent in TITLES]
+    with step():
+        places += find_places(folders)
+    for place in dict.fromkeys(places):
         with step():
-            tell(disconnect(agent, folders))
+            if is_in_reach(place):
+                tell(link_at(place).disconnect())
+                forget(place)
+            elif place in remembered():
+                kept.append(f"any hook in {place.path}, which is out of reach")
     with step():
-        reached = (each for each in Workspaces(folders).all() if not each.private and each.is_available())
-        kept += (f"your journal {each.journal}" for each in reached if os.path.exists(each.journal))
-    with step():
-        work_trees, out_of_reach = known_repositories(folders)
-        for work_tree in work_trees:
-            with step():
-                if (link := GitLink(folders, work_tree)).is_connected():
-                    tell(link.disconnect())
-        kept += (f"any git hook in {path}, which is out of reach" for path in out_of_reach)
+        for each in Workspaces(folders).all():
+            if not each.is_available():
+                kept.append(f"any git hook in {each.path}, which is out of reach")
+            elif os.path.exists(each.journal):
+                kept.append(f"your journal {each.journal}")
 
     tell("No data was deleted. Left in place:")
     by_hand = "whatever you set up by hand, such as a hook, an MCP server, a status bar or a hot key"

@@ -11,8 +11,8 @@ from ...store.database import Store
 from ...text import count_of
 from ...times import ago_in_words
 from .catalogue import TARGETS
-from .connect.left_alone import LeftAloneError
-from .connect.targets import connect, connection_state, disconnect, link_to
+from .connect.targets import connect, connection_state, disconnect
+from .connect.user_files import LeftAloneError
 
 
 def checks(folders: Folders) -> Iterator[Check]:
@@ -21,8 +21,6 @@ def checks(folders: Folders) -> Iterator[Check]:
         subject, command = f"Hooks for {title}", f"`tidelamp connect {target}`"
         if not connected and not problem:
             yield Check(subject, Verdict.NOTE, f"not connected; {command} adds them")
-        elif not problem and (gains := ", and ".join(link_to(target, folders).unseen())):
-            yield Check(subject, Verdict.NOTE, f"connected; run {command} again to see {gains}")
         elif problem or target == "git":
             yield ok_unless(problem, subject, "connected")
         elif heard := _last_heard(target, folders):
@@ -46,7 +44,7 @@ def _last_heard(agent: str, folders: Folders) -> float | None:
 def connect_or_remove(click: Click) -> None:
     target, folders, desktop, _ = click
     title, state = TARGETS[target], connection_state(target, folders)
-    if not state.connected or state.problem or link_to(target, folders).unseen():
+    if not state.connected or state.problem:
         question = f"Add Tidelamp's hooks to {title}? They record tool names and times, never your text."
         if desktop.ask_yes_no(title, question, "Connect", "Cancel"):
             try:

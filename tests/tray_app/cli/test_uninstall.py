@@ -1,12 +1,16 @@
 import json
+import os
 import shutil
+import subprocess
 
 import pytest
 
+from support.agents import payload
 from support.git import Repository
 from support.headless import running_tray
 from support.needs import linux_only
 from tidelamp.core.features.agents.catalogue import TITLES
+from tidelamp.core.features.agents.connect.local_files import local_folder
 
 pytestmark = linux_only
 OWN_SETTINGS = '{"statusLine": {"type": "command", "command": "echo mine"}}\n'
@@ -83,3 +87,61 @@ def test_a_hook_of_the_users_own_writing_is_left(user, settings):
     settings.write_text(own)
     assert "whatever you set up by hand" in user.run("uninstall").stderr
     assert settings.read_text() == own
+
+
+@pytest.mark.parametrize("order", [("erase --yes", "uninstall"), ("uninstall", "erase --yes")])
+def test_hooks_that_nothing_else_leads_to_go_in_either_order_with_erase(user, tmp_path, order):
+    repository = connected(user, "never added")
+    variables = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_CONFIG_HOME")
+    for agent, variable in zip(TITLES, variables, strict=True):
+        user.run("connect", agent, cwd=tmp_path, env=os.environ | {variable: f"second {len(agent)}"})
+    assert len(mentions(tmp_path)) == len(TITLES)
+    user.run("status")
+    for command in order:
+        user.run(*command.split())
+    assert mentions(tmp_path, repository.path) == []
+    assert list(user.home.rglob("tidelamp")) == []
+
+
+def test_a_hook_that_cannot_be_found_records_nothing_afterwards(user, settings):
+    user.run("connect", "claude-code")
+    copied = json.loads(settings.read_text())
+    user.run("uninstall")
+    hook, status_line = copied["hooks"]["Stop"][0]["hooks"][0], copied["statusLine"]
+    for entry, printed in ((hook, ""), (status_line, "mine\n")):
+        done = subprocess.run(["sh", "-c", entry["command"]], input=payload(), capture_output=True, text=True)
+        assert (done.returncode, done.stdout, done.stderr) == (0, printed, "")
+    assert not user.folders.data.exists()
+
+
+def test_a_drive_that_comes_back_is_cleaned_by_the_next_run(user):
+    away = connected(user, "away")
+    unplugged = away.path.rename(user.home / "unplugged")
+    user.run("status")
+    user.run("erase", "--yes")
+    assert f"{away.path}/.git/hooks, which is out of reach" in user.run("uninstall").stderr
+    unplugged.rename(away.path)
+    user.run("uninstall")
+    assert mentions(away.path) == []
+
+
+ODD_FILES = {
+    "loop": lambda path: path.symlink_to(path.name),
+    "pipe": os.mkfifo,
+    "folder": os.mkdir,
+    "binary": lambda path: path.write_bytes(b"\xff\x00\xfe"),
+    "deep": lambda path: path.write_text("[" * 100_000),
+}
+
+
+@pytest.mark.parametrize("kind", ODD_FILES)
+def test_an_odd_file_is_named_in_one_line_and_stops_nothing_else(user, settings, kind):
+    repository = connected(user, "orbit")
+    user.run("connect", "codex")
+    settings.unlink()
+    for path in (settings, repository.path / ".git/hooks/post-commit.old", local_folder() / "damaged.json"):
+        ODD_FILES[kind](path)
+    [line] = user.run("connect", "claude-code", expect=2).stderr.splitlines()
+    assert str(settings) in line
+    assert f"Not done: {settings}" in user.run("uninstall", expect=1).stderr
+    assert mentions(user.home / ".codex", repository.path) == []

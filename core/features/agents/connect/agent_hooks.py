@@ -5,11 +5,11 @@ The functions here change the settings in place, and raise `ValueError` for any 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from ....json_fields import field, text_field
-from .commands import Commands, is_ours, runs_tidelamp, wrapped_status_line
+from .commands import is_ours, runs_tidelamp, status_line_command, wrapped_status_line
 
 AgentSettings = dict[str, Any]
 
@@ -17,7 +17,7 @@ _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRe
 
 
 def add_hooks(settings: AgentSettings, events: Iterable[str], handler: dict[str, Any]) -> None:
-    """Ours is renewed where it stands, because Codex ties its trust in a hook to its position."""
+    """Add `handler` to each event. Ours is renewed in place: Codex ties its trust to a hook's position."""
     hooks = settings["hooks"] = _shaped(settings.get("hooks"), dict, '"hooks"')
     for event in events:
         groups = hooks[event] = _shaped(hooks.get(event), list, f'"hooks.{event}"')
@@ -29,22 +29,30 @@ def add_hooks(settings: AgentSettings, events: Iterable[str], handler: dict[str,
             groups.append(({"matcher": "*"} if event in _TOOL_EVENTS else {}) | {"hooks": [dict(handler)]})
 
 
-def remove_hooks(settings: AgentSettings) -> None:
-    """A group, an event or "hooks" itself goes too if ours was all that it held."""
+def remove_hooks(settings: AgentSettings, kept: Collection[str] = ()) -> None:
+    """Remove our handlers, and each group, event or "hooks" that this empties, unless `kept` names it."""
     hooks = _shaped(settings.get("hooks"), dict, '"hooks"')
     for event, groups in list(hooks.items()):
         for group in _items(groups):
             handlers = _items(field(group, "hooks"))
-            kept = [each for each in handlers if not is_ours(field(each, "command"))]
-            if len(kept) == len(handlers):
+            others = [each for each in handlers if not is_ours(field(each, "command"))]
+            if len(others) == len(handlers):
                 continue
-            group["hooks"] = kept
-            if not kept:
+            group["hooks"] = others
+            if not others:
                 groups[:] = [other for other in groups if other is not group]
-            if not groups:
+            if not groups and f"hooks.{event}" not in kept:
                 del hooks[event]
-            if not hooks:
+            if not hooks and "hooks" not in kept:
                 del settings["hooks"]
+
+
+def empty_parts(settings: AgentSettings) -> list[str]:
+    """Name the parts that are there but empty, as `remove_hooks` takes them."""
+    hooks = _shaped(settings.get("hooks"), dict, '"hooks"')
+    return (
+        ["hooks"] if settings.get("hooks") == {} else [f"hooks.{name}" for name in hooks if hooks[name] == []]
+    )
 
 
 def is_hooked(settings: AgentSettings, event: str) -> bool:
@@ -52,15 +60,15 @@ def is_hooked(settings: AgentSettings, event: str) -> bool:
     return any(runs_tidelamp(text_field(each, "command")) for each in handlers)
 
 
-def wrap_status_line(settings: AgentSettings, commands: Commands) -> None:
-    slot = settings["statusLine"] = _shaped(settings.get("statusLine"), dict, '"statusLine"')
-    command = text_field(slot, "command")
-    if slot.setdefault("type", "command") != "command":
-        return
-    if is_ours(command):
-        slot["command"] = commands.status_line(wrapped_status_line(command))
-    elif not re.search(r"tidelamp\S*\s+statusline\b", command):
-        slot["command"] = commands.status_line(command or None)
+def wrap_status_line(settings: AgentSettings) -> None:
+    """Wrap the user's status line in ours. One that runs no command, or already runs Tidelamp, is left."""
+    command = text_field(settings, "statusLine", "command")
+    if "statusLine" not in settings:
+        settings["statusLine"] = {"type": "command", "command": status_line_command(None)}
+    elif is_ours(command):
+        settings["statusLine"]["command"] = status_line_command(wrapped_status_line(command))
+    elif command and not re.search(r"tidelamp\S*\s+statusline\b", command):
+        settings["statusLine"]["command"] = status_line_command(command)
 
 
 def unwrap_status_line(settings: AgentSettings) -> None:

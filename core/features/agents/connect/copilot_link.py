@@ -4,9 +4,7 @@ import json
 import shlex
 import sys
 
-from ....folders import Folders
-from .agent_link import settings_folder
-from .commands import Commands
+from .commands import hook_command
 from .own_file_link import OwnFileLink
 
 # These are safe on raw JSON, because a quote inside a string is escaped. Of two like keys the last counts.
@@ -29,22 +27,18 @@ _EVENTS = {
 }
 
 
-def link(folders: Folders) -> OwnFileLink:
-    path = settings_folder("COPILOT_HOME", ".copilot") / "hooks" / "tidelamp.json"
-    return OwnFileLink(
-        "copilot", path, Commands.for_user(folders, powershell=sys.platform == "win32"), _hooks
-    )
+class CopilotLink(OwnFileLink):
+    agent = "copilot"
+    variable, usual_folder, file = "COPILOT_HOME", ".copilot", "hooks/tidelamp.json"
+    powershell = sys.platform == "win32"
 
-
-def _hooks(commands: Commands) -> str:
-    shell, translator = ("powershell", _replace) if commands.powershell else ("bash", _sed)
-    hooks = {
-        event: [
-            {"type": "command", shell: commands.hook("copilot", translator(*renamings)), "timeoutSec": 10}
-        ]
-        for event, renamings in _EVENTS.items()
-    }
-    return json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
+    def content(self) -> str:
+        shell, translator = ("powershell", _replace) if self.powershell else ("bash", _sed)
+        hooks: dict[str, object] = {}
+        for event, renamings in _EVENTS.items():
+            command = hook_command(self.agent, powershell=self.powershell, translator=translator(*renamings))
+            hooks[event] = [{"type": "command", shell: command, "timeoutSec": 10}]
+        return json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
 
 
 def _sed(*renamings: tuple[str, str]) -> str:
@@ -56,3 +50,6 @@ def _sed(*renamings: tuple[str, str]) -> str:
 def _replace(*renamings: tuple[str, str]) -> str:
     steps = "".join(f" -creplace '{old}', '{new}'" for old, new in renamings).replace("\\1", "$1")
     return f"[IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd(){steps}"
+
+
+LINK = CopilotLink

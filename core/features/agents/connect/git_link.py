@@ -1,177 +1,167 @@
 """Connecting a git repository, so that a commit is seen at once and while the tray is off."""
 
 import os
-import sys
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ....errors import InputError
-from ....folders import Folders
-from ....git.files import find_work_tree
-from ...workspaces.workspaces import Workspaces
-from . import git_scripts as scripts
-from .commands import Commands, runs_tidelamp
-from .file_transaction import FileTransaction, is_writable
-from .git_scripts import HOOKS, read_script
-from .left_alone import LeftAloneError
-from .version_control import git_path, hide, is_hidden, is_seen_by_git, unhide
+from ....git.run import ask_git, run_git
+from .commands import MARK, hook_command, is_ours, runs_tidelamp, unmarked_hook
+from .earlier_releases import copy_of, remove_moved_folder, restore_hook, stop_ignoring
+from .link import Link
+from .local_files import Place, remember
+from .user_files import LeftAloneError, is_read_only, nearest_existing, read_file, real, write_file
 
-# Unmarked, because a line that the user pastes is theirs, and `--remove` leaves it.
-_TO_PASTE = "tidelamp hook --agent git >/dev/null 2>&1 || true"
-
-
-class NoRepositoryError(InputError):
-    """For `doctor` that is only a git that is not connected."""
+_HOOKS = ("post-commit", "post-merge")
+_LINE = f"{hook_command('git')}\n".encode()
+_FIRST_LINE = b"#!/bin/sh\n"
+_MADE_BY_US = f"# This file was {MARK}\n".encode()
+_SHELL_SCRIPT = re.compile(rb"#! *\S*/(env +(-\S+ +)*)?(ba|da|k|z)?sh(\.exe)?([ \t\r].*)?\n")
+# A script that begins in shell and hands itself to another language, which could not read our line.
+_RESTARTS_ITSELF = re.compile(rb"""exec\b.*\s["']?\$0["']?\s""")
 
 
-def link(folders: Folders) -> "GitLink":
-    """The repository that holds the current folder, else the active workspace."""
-    work_tree = find_work_tree(os.getcwd()) or find_work_tree(str(Workspaces(folders).active().path))
-    if not work_tree:
-        raise NoRepositoryError(
-            "neither this folder nor the active workspace is in a git repository; cd into one"
-        )
-    return GitLink(folders, Path(work_tree))
+def hook_folders(work_tree: Path) -> list[Path]:
+    """Return the folder whose hooks git runs, then those it may have run before core.hooksPath changed."""
+    named = ask_git(work_tree, "rev-parse", "--git-path", "hooks", "--git-common-dir")
+    in_use, git_folder = (work_tree / os.fsdecode(line) for line in named.splitlines()[:2])
+    folders = (in_use, git_folder / "hooks", work_tree / ".husky/_", work_tree / ".husky")
+    return list(dict.fromkeys(map(real, folders)))
 
 
-class GitLink:
-    def __init__(self, folders: Folders, work_tree: Path) -> None:
-        self._work_tree = work_tree
-        self._folder = git_path(work_tree, "--git-path", "hooks")
-        self._git_folder = git_path(work_tree, "--git-common-dir")
-        self._is_husky = self._folder.name == "_" and (self._folder / "h").is_file()
-        self._line = os.fsencode(Commands.for_user(folders).hook("git")) + b"\n"
+class GitLink(Link):
+    """The hooks in `folder`. Our line is also taken out of the `others`."""
+
+    def __init__(self, folder: Path, *others: Path) -> None:
+        self.place = Place("git", folder)
+        self._folder = folder
+        self._folders = (folder, *others)
 
     def connect(self) -> str:
-        if self.is_current() and not self.obstacle():
-            return f"{self._work_tree} is already connected."
-        if self._folder.exists() and not self._folder.is_dir():
+        if os.path.exists(self._folder) and not self._folder.is_dir():
             raise InputError(
                 f"git's hooks are turned off here (core.hooksPath is {self._folder}); unset that"
             )
-        had_our_line = bool(self._our_files())
-        with FileTransaction() as changes:
-            self._remove(changes)
-            hooks = [self._place(name) for name in HOOKS if not self._is_pasted(name)]
-            refused = {hook: cause for hook in hooks if (cause := self._why_not(hook))}
-            # Merges alone are not worth a hook, but commits alone are.
-            failed = next((hook for hook in refused if hook.name.startswith("post-commit")), None)
-            added = [] if failed else [hook for hook in hooks if hook not in refused]
-            for hook in added:
-                self._add(hook, changes)
-        self._tidy()
-        if failed:
-            raise self._left_alone(failed, refused[failed], had_our_line)
-        notes = [f"Merges are left to the tray, because {hook} {cause}." for hook, cause in refused.items()]
-        return " ".join([f"Connected {self._work_tree}.", *self._describe(added), *notes])
+        remember(self.place)
+        if self.is_current():
+            return f"Git is already connected, in {self._folder}."
+        done = "Tidelamp's earlier line was taken out" if self._remove() else "it was not changed"
+        notes = [f"Connected git in {self._folder}."]
+        for hook in self._wanted_hooks():
+            if not (cause := self._why_not(hook)):
+                # The line goes straight after the first, because the rest may end in `exit` or `exec`.
+                first_line, _, rest = (read_file(hook) or _FIRST_LINE + _MADE_BY_US).partition(b"\n")
+                write_file(hook, first_line + b"\n" + _LINE + rest, 0o755)
+            elif hook.name.startswith("post-merge"):
+                notes.append(f"Merges are left to the tray, because {hook} {cause}.")
+            else:
+                raise LeftAloneError(
+                    f"{hook} {cause}, so {done}. To see commits while the tray is off, have your post-commit "
+                    "hook, or a manager such as husky, run the line that `tidelamp connect git` prints",
+                    unmarked_hook("git"),  # a line that the user pastes is theirs, and `--remove` leaves it
+                )
+        if not self._folder.with_name("HEAD").exists():
+            notes.append("Every repository that uses this folder of hooks is connected with it.")
+        return " ".join([*notes, *self._kept_hooks()])
 
     def disconnect(self) -> str:
-        had_our_line = bool(self._our_files())
-        with FileTransaction() as changes:
-            self._remove(changes)
-        self._tidy()
-        if pasted := next(filter(self._is_pasted, HOOKS), None):
-            return f"The {pasted} hook of {self._work_tree} runs Tidelamp in a line of your own; delete that."
-        if not had_our_line:
-            return f"{self._work_tree} is not connected."
-        return f"Disconnected {self._work_tree}: Tidelamp is no longer in its hooks."
+        if self._remove():
+            notes = [f"Disconnected git: Tidelamp is no longer in {self._folder}."]
+        else:
+            notes = [f"Git has no line from `tidelamp connect` in {self._folder}."]
+        notes += (f"{hook} runs Tidelamp in a line of your own; delete that." for hook in self._pasted())
+        return " ".join([*notes, *self._kept_hooks()])
 
     def is_connected(self) -> bool:
-        return bool(self._our_files()) or any(map(self._is_pasted, HOOKS))
+        return bool(self._our_files() or self._pasted())
 
     def is_current(self) -> bool:
-        hooks = [self._place(name) for name in HOOKS if not self._is_pasted(name)]
-        hooks = [hook for hook in hooks if hook.name.startswith("post-commit") or not self._why_not(hook)]
-        return set(self._our_files()) == set(hooks) and all(
-            self._line in read_script(hook)
-            and not scripts.runs_renamed_hook(hook)
-            and not is_seen_by_git(hook)
-            for hook in hooks
-        )
+        hooks = [each for each in self._wanted_hooks() if "commit" in each.name or not self._why_not(each)]
+        has_line = all(_LINE in _script(hook) and b".before-tidelamp" not in _script(hook) for hook in hooks)
+        return has_line and {file for file, _ in self._our_files()} == set(hooks)
 
-    def unseen(self) -> list[str]:
-        return []
+    def has_traces(self) -> bool:
+        return self.is_connected() or bool(self._kept_hooks())
 
     def obstacle(self) -> str | None:
-        for hook in self._our_files():
-            if not os.access(hook, os.X_OK):
-                return f"{hook} is not executable"
-            if not scripts.is_all_ours(hook) and is_hidden(hook):
-                return f"git ignores your lines in {hook}; run `tidelamp connect git`"
-        return None
+        stopped = (file for file, _ in self._our_files() if not os.access(file, os.X_OK))
+        return next((f"{file} is not executable" for file in stopped), None)
 
-    def _place(self, name: str) -> Path:
-        """Where the line outlasts the hook manager's next install, if there is such a place."""
-        hook = self._folder / name
-        if b"File generated by pre-commit" in read_script(hook):
-            return hook.with_name(f"{name}.legacy")
-        if self._is_husky:
-            own = self._folder.parent / name
-            if scripts.is_all_ours(own) or not os.path.lexists(own):
-                return own
-        return hook
+    def _wanted_hooks(self) -> Iterator[Path]:
+        pasted = {hook.name for hook in self._pasted()}
+        for hook in (self._folder / name for name in _HOOKS if name not in pasted):
+            # pre-commit rewrites its own script at each install, and has it run NAME.legacy.
+            is_pre_commits = b"File generated by pre-commit" in _script(hook)
+            yield hook.with_name(f"{hook.name}.legacy") if is_pre_commits else hook
 
     def _why_not(self, hook: Path) -> str | None:
-        if os.path.lexists(hook) and is_seen_by_git(hook):
-            return "is shared through version control"
-        must_move = scripts.must_move(hook)
-        if not is_writable(hook.parent) or (must_move and not is_writable(scripts.moved_folder(hook.parent))):
-            return "is in a read-only folder"
-        if must_move and sys.platform == "win32":
+        """Return why the hook cannot take our line."""
+        if run_git(nearest_existing(self._folder), "rev-parse", "--is-inside-work-tree").output == "true\n":
+            return "lies among a repository's shared files"
+        if is_read_only(hook):
+            return "is read-only"
+        is_linked_to = any(each != hook and real(each) == hook for each in self._folder.glob("*"))
+        if hook.is_symlink() or is_linked_to or (hook.is_file() and hook.stat().st_nlink > 1):
+            return "is linked with another file"
+        if not hook.exists():
+            return None
+        if not _SHELL_SCRIPT.match(script := _script(hook)) or _RESTARTS_ITSELF.search(script):
             return "is no plain shell script"
-        links = (each for each in hook.parent.glob("*") if each.is_symlink())
-        if any(Path(os.path.normpath(each.parent / each.readlink())) == hook for each in links):
-            return "also serves as another hook"
-        return None
+        return None if os.access(hook, os.X_OK) else "is not executable"
 
-    def _add(self, hook: Path, changes: FileTransaction) -> None:
-        if scripts.must_move(hook):
-            hide(scripts.moved_folder(hook.parent), changes)
-        hide(hook, changes)
-        if is_seen_by_git(hook):  # a .gitignore can overrule us
-            raise self._left_alone(hook, "would be shared through version control", had_our_line=False)
-        scripts.add_line(hook, self._line, changes)
+    def _remove(self) -> bool:
+        """Take our line out of every file, and return whether there was one."""
+        for hook in (self._folder / name for name in _HOOKS):
+            if hook.is_file() and not os.access(hook, os.R_OK):
+                read_file(hook)  # raises, since a hook that cannot be read may hold the line
+        found = self._our_files()
+        for file, folder in found:
+            script = _without_our_lines(_script(file))
+            if script == _FIRST_LINE and _MADE_BY_US in _script(file):
+                file.unlink()
+            elif not restore_hook(file, script, folder):
+                write_file(file, script)
+        for folder in filter(os.path.isdir, self._folders):
+            remove_moved_folder(folder)
+            stop_ignoring(*(folder / name for name in _HOOKS), copy_of(folder))
+        return bool(found)
 
-    def _remove(self, changes: FileTransaction) -> None:
-        for folder in self._folders():
-            for file in dict.fromkeys(scripts.files_with_our_line(folder)):
-                scripts.remove_line(file, folder, changes)
-            scripts.remove_spare_copies(folder, changes)
-            unhide([*(folder / name for name in HOOKS), scripts.moved_folder(folder)], changes)
+    def _our_files(self) -> list[tuple[Path, Path]]:
+        """Return the files with our line, each with its folder of hooks. Managers rename and move hooks."""
+        patterns = [form.format(name) for name in _HOOKS for form in ("{}*", "*/{}*", "{}.d/*")]
+        files: dict[Path, Path] = {}
+        for folder in filter(os.path.isdir, self._folders):
+            for file in (each for pattern in patterns for each in folder.glob(pattern)):
+                if not file.is_symlink() and _without_our_lines(script := _script(file)) != script:
+                    files.setdefault(real(file), folder)
+        return list(files.items())
 
-    def _tidy(self) -> None:
-        for folder in self._folders():
-            scripts.tidy_moved_folder(folder)
+    def _pasted(self) -> list[Path]:
+        """Return the hooks that run Tidelamp in a line of the user's. Husky's lie in the folder above."""
+        folder = self._folder.parent if self._folder.name == "_" else self._folder
+        return [hook for hook in (folder / name for name in _HOOKS) if _has_pasted_line(hook)]
 
-    def _folders(self) -> list[Path]:
-        """Also those that git read before core.hooksPath was changed."""
-        husky = self._folder.parent if self._is_husky else self._work_tree / ".husky"
-        folders = (self._folder, self._git_folder / "hooks", husky / "_", husky)
-        return list(dict.fromkeys(folder.resolve() for folder in folders if folder.is_dir()))
-
-    def _our_files(self) -> list[Path]:
-        return [file for folder in self._folders() for file in scripts.files_with_our_line(folder)]
-
-    def _is_pasted(self, name: str) -> bool:
-        hook = (self._folder.parent if self._is_husky else self._folder) / name
-        lines = scripts.without_our_lines(read_script(hook.resolve())).decode(errors="replace").splitlines()
-        return any(runs_tidelamp(line.partition("#")[0]) for line in lines)
-
-    def _describe(self, added: list[Path]) -> list[str]:
-        notes = [f"The lamp is told by {' and '.join(map(str, added))}."] if added else []
-        if any(map(is_hidden, added)):
-            notes.append("Git ignores the new files; disconnect before you write hooks of those names.")
-        for hook in added:
-            is_huskys = self._is_husky and hook.parent == self._folder
-            if manager := "husky" if is_huskys else b"LEFTHOOK" in read_script(hook) and "lefthook":
-                notes.append(f"When {manager} next installs, it rewrites {hook.name}; connect again then.")
-        if not any(map(self._folder.is_relative_to, (self._work_tree.resolve(), self._git_folder))):
-            notes.append("Every repository that uses this folder of hooks is connected with it.")
-        return notes
-
-    def _left_alone(self, hook: Path, cause: str, had_our_line: bool) -> LeftAloneError:
-        done = "Tidelamp's line was taken out" if had_our_line else "nothing was changed"
-        return LeftAloneError(
-            f"{hook} {cause}, so {done}. The tray sees commits in your workspaces without a hook; "
-            "for others, paste in the line that `tidelamp connect git` prints",
-            _TO_PASTE,
+    def _kept_hooks(self) -> list[str]:
+        """Name what an earlier release set aside, and whose place another file has taken."""
+        paths = (
+            copy_of(path) for each in self._folders for path in (each, *(each / name for name in _HOOKS))
         )
+        return [f"An earlier hook of yours is left in {path}." for path in paths if os.path.lexists(path)]
+
+
+def _script(hook: Path) -> bytes:
+    with suppress(InputError):
+        return read_file(hook) or b""
+    return b""
+
+
+def _without_our_lines(script: bytes) -> bytes:
+    lines = script.splitlines(keepends=True)
+    return b"".join(line for line in lines if not is_ours(line.decode("utf-8", "replace")))
+
+
+def _has_pasted_line(hook: Path) -> bool:
+    lines = _without_our_lines(_script(hook)).decode(errors="replace").splitlines()
+    return any(runs_tidelamp(line.partition("#")[0]) for line in lines)

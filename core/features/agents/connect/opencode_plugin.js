@@ -1,5 +1,8 @@
-// Hands OpenCode's events to HOOK in the shape of Claude Code's. It passes names and ids, never any text.
+// Hands OpenCode's events to Tidelamp in the shape of Claude Code's. It passes names and ids, never any text.
+// HOOK_WORDS is a file below the home folder that holds this machine's command. Without it, nothing is sent.
 import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
 
 const PATIENCE_MS = 3000;
 const QUESTION = "AskUserQuestion";
@@ -9,7 +12,9 @@ let sent = Promise.resolve();
 
 function runHook(payload) {
   return new Promise((done) => {
-    const child = spawn(HOOK[0], HOOK.slice(1), { stdio: ["pipe", "ignore", "ignore"], windowsHide: true });
+    const [program, ...words] = readFileSync(`${homedir()}/${HOOK_WORDS}`, "utf8").split("\n");
+    const options = { stdio: ["pipe", "ignore", "ignore"], windowsHide: true };
+    const child = spawn(program, [...words, "--agent", "opencode"], options);
     setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS).unref();
     child.on("error", done).on("exit", done);
     child.stdin.on("error", () => {}).end(JSON.stringify(payload));

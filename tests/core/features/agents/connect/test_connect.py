@@ -10,9 +10,9 @@ from support.agents import activities, payload, runs
 from support.needs import posix_only
 from support.user import SCRIPTS
 from tidelamp.core.errors import InputError
-from tidelamp.core.features.agents.connect import commands
-from tidelamp.core.features.agents.connect.commands import Commands
-from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect
+from tidelamp.core.features.agents.connect import local_files
+from tidelamp.core.features.agents.connect.commands import SCRIPT
+from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect, link_class
 from tidelamp.core.folders import Folders
 from tidelamp.core.version import VERSION
 
@@ -54,7 +54,7 @@ def test_connecting_merges_twice_alike_and_removing_restores_every_byte(user, ta
     assert ("Interrupt" in load(path)["hooks"]) is (target == "codex")
     assert "already" in user.run("connect", target).stderr
     assert path.read_bytes() == connected
-    assert path.with_name(path.name + ".before-tidelamp").read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]
     user.run("connect", target, "--remove")
     assert {file: file.read_bytes() for file in path.parent.iterdir()} == {path: before}
 
@@ -66,7 +66,7 @@ def test_a_file_that_connect_made_goes_again(home, folders, target):
     assert connection_state(target, folders) == (True, None)
     disconnect(target, folders)
     assert connection_state(target, folders) == (False, None)
-    assert list((home / FILES[target]).parent.iterdir()) == []
+    assert [path for path in home.rglob("*") if path.is_file()] == []
 
 
 def test_changes_made_while_connected_are_kept(home, folders):
@@ -77,7 +77,7 @@ def test_changes_made_while_connected_are_kept(home, folders):
     save(home, changed)
     disconnect("claude-code", folders)
     audit = {"matcher": "*", "hooks": [{"type": "command", "command": "audit"}]}
-    assert load(path) == OWN | {"theme": "dark", "hooks": {"PostToolUse": [OWN_HOOK], "PreToolUse": [audit]}}
+    assert load(path) == OWN | {"theme": "dark", "hooks": OWN["hooks"] | {"PreToolUse": [audit]}}
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,15 @@ def test_a_file_from_windows_keeps_its_words_and_layout(home, folders, encoding)
     connect("claude-code", folders)
     assert path.read_bytes().startswith('{\r\n\t"model": "größe",\r\n'.encode())
     disconnect("claude-code", folders)
-    assert path.read_bytes() == before
+    assert path.read_bytes() == before.decode(encoding).encode()
+
+
+@pytest.mark.parametrize("before", [b"", b"{}", b'{"hooks": null}', b'{"statusLine": null}'])
+def test_a_file_that_was_there_stays_however_little_it_holds(home, folders, before):
+    path = save(home, before)
+    connect("claude-code", folders)
+    disconnect("claude-code", folders)
+    assert not any(load(path).values())
 
 
 def test_a_hook_written_by_hand_is_not_doubled(home, folders):
@@ -108,17 +116,16 @@ def test_a_hook_written_by_hand_is_not_doubled(home, folders):
     assert load(path)["hooks"]["PostToolUse"] == by_hand
 
 
-def test_a_move_is_noticed_and_mended_in_place(home, folders, monkeypatch):
+def test_a_move_is_noticed_and_mended_without_changing_the_settings(home, folders, monkeypatch):
     path = save(home, OWN)
-    before = path.read_bytes()
     connect("claude-code", folders)
-    monkeypatch.setattr(commands, "console_command", lambda: ["/moved/tidelamp"])
+    connected = path.read_bytes()
+    monkeypatch.setattr(local_files, "console_command", lambda: ["/moved/tidelamp"])
     assert "tidelamp connect claude-code" in connection_state("claude-code", folders).problem
     connect("claude-code", folders)
-    _, ours = load(path)["hooks"]["PostToolUse"]
-    assert "/moved/tidelamp" in ours["hooks"][0]["command"]
-    disconnect("claude-code", folders)
-    assert path.read_bytes() == before
+    assert connection_state("claude-code", folders) == (True, None)
+    assert "/moved/tidelamp" in (home / SCRIPT).read_text()
+    assert path.read_bytes() == connected
 
 
 def test_hooks_that_the_user_turned_off_are_reported(home, folders):
@@ -150,7 +157,7 @@ def test_the_installed_commands_work_in_odd_paths_and_after_uninstalling(home, t
     odd.mkdir()
     program, folders = odd / "tidelamp", Folders.under(odd)
     shutil.copy(SCRIPTS / "tidelamp", program)
-    monkeypatch.setattr(commands, "console_command", lambda: [str(program)])
+    monkeypatch.setattr(local_files, "console_command", lambda: [str(program)])
     path = save(home, OWN)
     connect("claude-code", folders)
     hook = load(path)["hooks"]["PostToolUse"][1]["hooks"][0]["command"]
@@ -176,27 +183,43 @@ def test_a_projects_own_modules_cannot_stand_in_for_ours(home, folders, tmp_path
 @posix_only
 @pytest.mark.parametrize(("folder", "direct"), [("venvs/tidelamp", True), (f"Cellar/{VERSION}", False)])
 def test_python_is_named_only_where_its_path_outlasts_an_upgrade(
-    folders, tmp_path, monkeypatch, folder, direct
+    home, folders, tmp_path, monkeypatch, folder, direct
 ):
     (tmp_path / folder / "bin").mkdir(parents=True)
     for name in ("pyvenv.cfg", "bin/python", "bin/tidelamp"):
         (tmp_path / folder / name).touch()
     link = tmp_path / "tidelamp"
     link.symlink_to(tmp_path / folder / "bin/tidelamp")
-    monkeypatch.setattr(commands, "console_command", lambda: [str(link)])
-    program = Commands.for_user(folders).hook_program[0]
-    assert program == str(tmp_path / folder / "bin/python" if direct else link)
+    monkeypatch.setattr(local_files, "console_command", lambda: [str(link)])
+    connect("codex", folders)
+    assert f"exec {tmp_path / folder / 'bin/python' if direct else link} " in (home / SCRIPT).read_text()
 
 
-def test_powershell_gets_its_own_quoting():
-    command = Commands([], ["C:/O'Neil’s/tidelamp.exe"], "C:\\$data", powershell=True).hook("codex")
-    call = "& 'C:/O''Neil’’s/tidelamp.exe' 'hook' '--agent' 'codex' '--data' 'C:\\$data'"
-    assert command.startswith(f"try {{ {call} *> $null }} catch {{ }}; exit 0 #")
+def test_powershell_runs_the_hooks_from_odd_paths_and_is_silent_after_uninstalling(
+    home, tmp_path, monkeypatch
+):
+    if not shutil.which("pwsh"):
+        pytest.skip("PowerShell is not installed")
+    folders = Folders.under(tmp_path / "O'Neil’s $data")
+    for agent in ("codex", "copilot"):
+        monkeypatch.setattr(link_class(agent), "powershell", True)
+        connect(agent, folders)
+    commands = (
+        load(home / FILES["codex"])["hooks"]["PostToolUse"][0]["hooks"][0]["command"],
+        load(home / ".copilot/hooks/tidelamp.json")["hooks"]["PostToolUse"][0]["powershell"],
+    )
+    for _ in ("installed", "uninstalled"):
+        for command in commands:
+            run = ["pwsh", "-NoProfile", "-Command", command]
+            done = subprocess.run(run, input=payload(), capture_output=True, text=True)
+            assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+        assert [call.agent for call in activities(folders, "tool")] == ["codex", "copilot"]
+        local_files.remove_script()
 
 
 KEYS = st.sampled_from(["hooks", "Stop", "statusLine", "command", "type"])
 SHAPES = st.recursive(
-    st.none() | st.integers() | st.text(max_size=8),
+    st.booleans() | st.integers() | st.text(max_size=8),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),
     max_leaves=8,
 )

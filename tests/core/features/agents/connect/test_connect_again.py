@@ -53,16 +53,16 @@ def check_of(title, folders):
 )
 def test_an_event_is_named_only_to_a_claude_code_that_knows_it(home, folders, place, script, named):
     install(home / place, script)
-    connect("claude-code", folders)
+    assert ("Failed turns will not be seen" in connect("claude-code", folders)) is not named
     assert ("StopFailure" in (home / ".claude/settings.json").read_text()) is named
     assert check_of("Claude Code", folders).verdict is Verdict.OK
 
 
-def test_a_newer_claude_code_earns_a_note_and_a_hidden_one_loses_nothing(home, folders):
+def test_a_newer_claude_code_is_to_be_connected_again_and_a_hidden_one_loses_nothing(home, folders):
     connect("claude-code", folders)
     install(home / "bin/claude", "echo 2.1.358")
     _, verdict, text = check_of("Claude Code", folders)
-    assert (verdict, text.endswith("again to see when a turn fails")) == (Verdict.NOTE, True)
+    assert (verdict, "tidelamp connect claude-code" in text) == (Verdict.PROBLEM, True)
     connect("claude-code", folders)
     (home / "bin/claude").unlink()
     assert check_of("Claude Code", folders).verdict is Verdict.OK
@@ -71,14 +71,14 @@ def test_a_newer_claude_code_earns_a_note_and_a_hidden_one_loses_nothing(home, f
     assert list((home / ".claude").iterdir()) == []
 
 
-def test_hooks_with_fewer_events_are_a_note_and_codex_keeps_its_trust_in_them(home, folders):
+def test_hooks_with_fewer_events_are_out_of_date_and_codex_keeps_its_trust_in_them(home, folders):
     path = home / ".codex/hooks.json"
     connect("codex", folders)
     hooks = json.loads(path.read_text())["hooks"]
     fewer = {event: groups for event, groups in hooks.items() if not event.startswith("Subagent")}
     path.write_text(json.dumps({"hooks": fewer}))
     _, verdict, text = check_of("Codex", folders)
-    assert (verdict, text.count("subagents")) == (Verdict.NOTE, 1)
+    assert (verdict, "out of date" in text) == (Verdict.PROBLEM, True)
     connect("codex", folders)
     assert json.loads(path.read_text())["hooks"] == hooks
     assert check_of("Codex", folders).verdict is Verdict.OK

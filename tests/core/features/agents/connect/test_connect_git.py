@@ -1,4 +1,3 @@
-import sys
 import time
 
 import pytest
@@ -36,17 +35,13 @@ def test_a_real_commit_and_merge_are_seen_and_count_once_beside_the_watch(user, 
     assert len(watched) == len(activities(user.folders, "commit")) == 5
 
 
-@pytest.mark.parametrize("kind", ["none", "shell", "python", "link", "switched off"])
+@pytest.mark.parametrize("kind", ["none", "shell"])
 def test_the_users_own_hook_runs_as_before_and_is_restored(folders, repository, monkeypatch, kind):
     monkeypatch.chdir(repository.path)
     hook = repository.path / ".git" / "hooks" / "post-commit"
-    script = repository.path / "tracked.sh" if kind == "link" else hook
-    if kind != "none":
-        in_python = f"#!{sys.executable}\nopen('ran', 'w').close()\n"
-        script.write_text(in_python if kind == "python" else "#!/usr/bin/env sh\ntouch ran\nexit 0")
-        script.chmod(0o644 if kind == "switched off" else 0o750)
-    if kind == "link":
-        hook.symlink_to("../../tracked.sh")
+    if kind == "shell":
+        hook.write_text("#!/usr/bin/env sh\ntouch ran\nexit 0")
+        hook.chmod(0o750)
     before = files_in(hook.parent)
     connect("git", folders)
     connected = files_in(hook.parent)
@@ -55,7 +50,7 @@ def test_the_users_own_hook_runs_as_before_and_is_restored(folders, repository, 
     assert connection_state("git", folders) == (True, None)
     repository.commit("one")
     assert len(activities(folders, "commit")) == 1
-    assert (repository.path / "ran").exists() is (kind in ("shell", "python", "link"))
+    assert (repository.path / "ran").exists() is (kind == "shell")
     disconnect("git", folders)
     assert files_in(hook.parent) == before
 
@@ -63,10 +58,10 @@ def test_the_users_own_hook_runs_as_before_and_is_restored(folders, repository, 
 def test_elsewhere_it_means_the_active_workspace_and_honours_its_hooks_path(user, repository):
     assert "git repository" in user.run("connect", "git", expect=2).stderr
     Workspaces(user.folders).add(repository.path)
-    repository.git("config", "core.hooksPath", "shared hooks")
-    user.run("connect", "git")
+    repository.git("config", "core.hooksPath", "~/my hooks")
+    assert "Every repository" in user.run("connect", "git").stderr
     repository.git("config", "core.logAllRefUpdates", "false")
     repository.commit("one")
-    assert (repository.path / "shared hooks" / "post-commit").exists()
+    assert (user.home / "my hooks" / "post-commit").exists()
     assert len(activities(user.folders, "commit")) == 1
     assert repository.git("status", "--porcelain").stdout == b""

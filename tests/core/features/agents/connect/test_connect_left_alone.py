@@ -1,16 +1,14 @@
-"""Agents' settings that are read-only, tracked, or laid out by hand."""
+"""Agents' settings that are read-only or laid out by hand."""
 
 import json
-import os
 import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from support.agents import activities, payload
-from support.hooked import HookedRepository, snapshot
+from support.hooked import snapshot
 from support.needs import posix_only
-from support.user import SCRIPTS
 from tidelamp.core.engine.clicks import Click
 from tidelamp.core.features.agents.connect.targets import connection_state
 from tidelamp.core.features.agents.connecting import connect_or_remove
@@ -21,8 +19,7 @@ OWN = '{ "env":{"KEY":"s\\u0065cret"},\n\n   "n": 1.10, "hooks": {"Stop": [ {"ho
 
 
 @pytest.fixture
-def settings(user, monkeypatch):
-    monkeypatch.setenv("PATH", f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}")
+def settings(user):
     path = user.home / "dot-files/claude/settings.json"
     path.parent.mkdir(parents=True)
     path.write_text(OWN)
@@ -30,18 +27,9 @@ def settings(user, monkeypatch):
     return path
 
 
-def track(user):
-    dot_files = HookedRepository(user.home / "dot-files", user)
-    dot_files.track_all()
-    return dot_files
-
-
-@pytest.mark.parametrize("kind", ["file", "folder", "tracked"])
+@pytest.mark.parametrize("kind", ["file", "folder"])
 def test_they_are_left_alone_and_the_json_to_paste_works(user, settings, kind):
-    if kind == "tracked":
-        track(user)
-    else:
-        (settings if kind == "file" else settings.parent).chmod(0o555)
+    (settings if kind == "file" else settings.parent).chmod(0o555)
     before = snapshot(user.home / "dot-files")
     printed = user.run("connect", "claude-code", expect=1).stdout
     assert snapshot(user.home / "dot-files") == before
@@ -55,24 +43,6 @@ def test_they_are_left_alone_and_the_json_to_paste_works(user, settings, kind):
     command = json.loads(printed)["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
     subprocess.run(["sh", "-c", command], input=payload(), text=True, check=True)
     assert len(activities(user.folders, "tool")) == 1
-
-
-def test_connecting_again_takes_this_machines_paths_out_of_tracked_settings(user, settings):
-    user.run("connect", "claude-code")
-    track(user)
-    user.run("connect", "claude-code")
-    assert str(user.home) not in settings.read_text()
-    user.run("connect", "claude-code", "--remove")
-    assert settings.read_text() == OWN
-
-
-def test_the_backup_of_ignored_settings_does_not_show_in_the_repository(user, settings):
-    settings.with_name(".gitignore").write_text("settings.json\n")
-    dot_files = track(user)
-    user.run("connect", "claude-code")
-    assert dot_files.status() == ""
-    user.run("connect", "claude-code", "--remove")
-    assert dot_files.traces() == []
 
 
 def test_every_byte_outside_the_change_stays_even_after_an_edit(user, settings):

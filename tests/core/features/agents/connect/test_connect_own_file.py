@@ -7,9 +7,8 @@ import subprocess
 
 import pytest
 
-from support.git import Repository
 from support.needs import need_programs, posix_only
-from tidelamp.core.features.agents.connect import commands
+from tidelamp.core.features.agents.connect import local_files
 from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect
 
 FILES = {"copilot": ".copilot/hooks/tidelamp.json", "opencode": ".config/opencode/plugins/tidelamp.js"}
@@ -33,10 +32,9 @@ def test_the_file_comes_is_mended_after_a_move_and_goes(home, folders, agent, mo
     assert "not connected" in disconnect(agent, folders)
     connect(agent, folders)
     assert "already" in connect(agent, folders)
-    monkeypatch.setattr(commands, "console_command", lambda: ["/moved/tidelamp"])
+    monkeypatch.setattr(local_files, "console_command", lambda: ["/moved/tidelamp"])
     assert f"tidelamp connect {agent}" in connection_state(agent, folders).problem
     connect(agent, folders)
-    assert "/moved/tidelamp" in path.read_text()
     assert connection_state(agent, folders) == (True, None)
     disconnect(agent, folders)
     assert list(path.parent.iterdir()) == []
@@ -61,21 +59,6 @@ def test_a_read_only_folder_gets_text_that_can_be_pasted(user, agent, path):
     assert connection_state(agent, user.folders) == (True, None)
 
 
-@each_agent
-@pytest.mark.parametrize("beside_tracked", [True, False])
-def test_no_path_of_this_machine_reaches_a_dot_files_repository(user, agent, path, beside_tracked):
-    repository = Repository(path.parent.parent)
-    ((path.parent if beside_tracked else repository.path) / "mine").write_text("")
-    repository.git("add", "--all")
-    repository.commit("Mine")
-    printed = user.run("connect", agent, expect=int(beside_tracked)).stdout
-    assert (path.exists(), "tidelamp" in printed) == (not beside_tracked, beside_tracked)
-    assert user.home.name not in printed
-    assert repository.git("status", "--porcelain").stdout == b""
-    user.run("connect", agent, "--remove")
-    assert "tidelamp" not in (repository.path / ".git/info/exclude").read_text()
-
-
 @pytest.fixture
 def recorder(tmp_path, monkeypatch):
     """Stands in for Tidelamp, and keeps each payload."""
@@ -83,7 +66,7 @@ def recorder(tmp_path, monkeypatch):
     program.parent.mkdir()
     program.write_text('#!/bin/sh\n{ cat; echo; } >>"$HOME/heard"\necho noise; exit 2\n')
     program.chmod(0o755)
-    monkeypatch.setattr(commands, "console_command", lambda: [str(program)])
+    monkeypatch.setattr(local_files, "console_command", lambda: [str(program)])
     return program
 
 
@@ -205,5 +188,6 @@ def test_opencodes_events_arrive_in_order_and_without_text(home, folders, record
 @posix_only
 def test_opencodes_plugin_is_silent_after_uninstalling(home, folders, recorder):
     connect("opencode", folders)
-    recorder.unlink()
-    drive_plugin(home, OPENCODE_TURNS["approved"][0])
+    for remove in (recorder.unlink, local_files.remove_script):
+        remove()
+        drive_plugin(home, OPENCODE_TURNS["approved"][0])
