@@ -49,6 +49,8 @@ def run(command: Command) -> int:
     failures = erase(folders, kept=[*ours, *theirs])
     if not failures:
         tell("Erased the history, settings, reminders, patterns, list of workspaces and logs.")
+        if command.journals:
+            tell("Erased the journals in the data folder too.")
     _list("Kept, because they hold your pulses (--journals deletes them too):", ours)
     _list("Left, because Tidelamp did not make them:", strangers(folders))
     _list("Left in your own folders:", [path for path in elsewhere if os.path.exists(path)])

@@ -19,12 +19,12 @@ from ..catalogue import TITLES
 from ..project_days import project_days
 from .git_link import GitLink, hook_folders
 from .link import Link
-from .local_files import Place, forget, has_script, remember, remembered
+from .local_files import HookPlace, forget, has_script, remember, remembered
 from .targets import link_class
 from .user_files import real
 
 
-def find_places(folders: Folders) -> list[Place]:
+def find_places(folders: Folders) -> list[HookPlace]:
     """Return the recorded places, and any other where something of ours is found."""
     found = list(remembered())
     for place in dict.fromkeys(_likely_places(_known_repositories(folders))):
@@ -45,26 +45,26 @@ def record_places(folders: Folders) -> bool:
     return bool(remembered())
 
 
-def is_in_reach(place: Place) -> bool:
+def is_in_reach(place: HookPlace) -> bool:
     return answers(place.path) and os.path.isdir(place.path.parent)
 
 
-def link_at(place: Place) -> Link:
+def link_at(place: HookPlace) -> Link:
     return GitLink(place.path) if place.target == "git" else link_class(place.target)(place.path)
 
 
-def _likely_places(repositories: list[Path]) -> Iterator[Place]:
+def _likely_places(repositories: list[Path]) -> Iterator[HookPlace]:
     for agent in TITLES:
         with suppress(OSError):
-            yield from (Place(agent, path) for path in link_class(agent).likely_paths(repositories))
+            yield from (HookPlace(agent, path) for path in link_class(agent).likely_paths(repositories))
     for work_tree in repositories:
-        yield Place("git", real(work_tree / ".git/hooks"))  # found even if git refuses to answer
+        yield HookPlace("git", real(work_tree / ".git/hooks"))  # found even if git refuses to answer
         with suppress(TidelampError):
-            yield from (Place("git", folder) for folder in hook_folders(work_tree))
+            yield from (HookPlace("git", folder) for folder in hook_folders(work_tree))
     with suppress(TidelampError):
         named = os.fsdecode(ask_git(Path.home(), "config", "--global", "--path", "core.hooksPath")).strip()
         if os.path.isabs(named):
-            yield Place("git", real(Path(named)))
+            yield HookPlace("git", real(Path(named)))
 
 
 def _known_repositories(folders: Folders) -> list[Path]:

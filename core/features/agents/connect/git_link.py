@@ -11,7 +11,7 @@ from ....git.run import ask_git, run_git
 from .commands import MARK, hook_command, is_ours, runs_tidelamp, unmarked_hook
 from .earlier_releases import copy_of, remove_moved_folder, restore_hook, stop_ignoring
 from .link import Link
-from .local_files import Place, remember
+from .local_files import HookPlace, remember
 from .user_files import LeftAloneError, is_read_only, nearest_existing, read_file, real, write_file
 
 _HOOKS = ("post-commit", "post-merge")
@@ -35,7 +35,7 @@ class GitLink(Link):
     """The hooks in `folder`. Our line is also taken out of the `others`."""
 
     def __init__(self, folder: Path, *others: Path) -> None:
-        self.place = Place("git", folder)
+        self.place = HookPlace("git", folder)
         self._folder = folder
         self._folders = (folder, *others)
 

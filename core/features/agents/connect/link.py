@@ -9,14 +9,14 @@ from ....errors import TidelampError
 from ..catalogue import agent_title
 from .commands import MARK
 from .earlier_releases import copy_of, stop_ignoring
-from .local_files import Place, remember, remembered
+from .local_files import HookPlace, remember, remembered
 from .user_files import LeftAloneError, is_read_only, read_file, real, write_file
 
 
 class Link(ABC):
     """Tidelamp's hooks in one place. `connect` and `disconnect` return what to tell the user."""
 
-    place: Place
+    place: HookPlace
 
     @abstractmethod
     def connect(self) -> str: ...
@@ -53,7 +53,7 @@ class AgentLink(Link):
     def __init__(self, path: Path | None = None) -> None:
         folder = os.path.expanduser(os.environ.get(self.variable) or Path.home() / self.usual_folder)
         self.path = path or Path(os.path.abspath(folder), self.file)
-        self.place = Place(self.agent, self.path)
+        self.place = HookPlace(self.agent, self.path)
         self._title = agent_title(self.agent)
 
     @classmethod

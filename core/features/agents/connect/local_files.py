@@ -26,7 +26,7 @@ _START = "from tidelamp.tray_app.entry import main; raise SystemExit(main())"
 _IGNORE_FILE = f"{LOCAL_FOLDER}/.gitignore"  # for a home folder that is a repository
 
 
-class Place(NamedTuple):
+class HookPlace(NamedTuple):
     """An agent's settings file, or a folder of git hooks."""
 
     target: str
@@ -66,30 +66,30 @@ def remove_script() -> None:
     _tidy()
 
 
-def remember(place: Place, empty_parts: Iterable[str] = ()) -> None:
+def remember(place: HookPlace, empty_parts: Iterable[str] = ()) -> None:
     """Record a place. `empty_parts` names what was there but empty, which removing the hooks must leave."""
     record = {"target": place.target, "path": str(place.path), "empty": list(empty_parts)}
     _write(Path.home() / _IGNORE_FILE, b"*\n")
     _write(_record_file(place), json.dumps(record).encode())
 
 
-def forget(place: Place) -> None:
+def forget(place: HookPlace) -> None:
     _record_file(place).unlink(missing_ok=True)
     _tidy()
 
 
-def remembered() -> dict[Place, list[str]]:
+def remembered() -> dict[HookPlace, list[str]]:
     """Return each recorded place with its empty parts. A damaged record is passed over."""
-    places: dict[Place, list[str]] = {}
+    places: dict[HookPlace, list[str]] = {}
     for file in sorted(local_folder().glob("*.json")):
         with suppress(ValueError, LookupError, TypeError):
             record = parse_json(read_file(file) or b"")
             if record["target"] in TARGETS:
-                places[Place(record["target"], Path(record["path"]))] = list(record["empty"])
+                places[HookPlace(record["target"], Path(record["path"]))] = list(record["empty"])
     return places
 
 
-def _record_file(place: Place) -> Path:
+def _record_file(place: HookPlace) -> Path:
     return local_folder() / f"{place.target}-{sha256(os.fsencode(place.path)).hexdigest()[:16]}.json"
 
 
