@@ -54,6 +54,7 @@ class Run(NamedTuple):
     rate_limit_resets_at: float | None = None
     pid: int | None = None
     turn_ended_at: float | None = None  # unless a turn is under way
+    last_event: float = 0  # when the agent last reported anything but its status line
 
     @property
     def key(self) -> SessionKey:
@@ -154,6 +155,7 @@ def _run_at(session: Session, now: float, *, alive: bool, unseen: bool) -> Run:
         rate_limit_resets_at=resets if resets and now < resets < now + 366 * DAY else None,
         pid=session.pid,
         turn_ended_at=session.turn_ended,
+        last_event=session.last_event,
     )
 
 

@@ -22,7 +22,7 @@ class Thresholds(NamedTuple):
 
 def _table(name: str, defaults: Weights | Thresholds, help_text: str) -> tuple[Setting[float], ...]:
     return tuple(
-        Setting(f"coherence.{name}.{field}", default, "" if number else help_text)
+        Setting(f"coherence.{name}.{field}", default, "" if number else help_text, range=(0, 1))
         for number, (field, default) in enumerate(defaults._asdict().items())
     )
 
