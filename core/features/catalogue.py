@@ -1,12 +1,15 @@
 """The features. Each is a folder here whose `feature.py` has `FEATURE`."""
 
+import time
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..folders import Folders
 from ..store import settings_file
 from ..store.settings import Settings
+from ..store.settings_in_force import SettingsInForce
 
 if TYPE_CHECKING:
     from ..engine.feature import Feature
@@ -38,6 +41,19 @@ def all_features() -> "list[type[Feature]]":
 
 def all_parts() -> list[object]:
     return [part for feature in all_features() for part in feature.parts]
+
+
+def current_settings(folders: Folders) -> settings_file.LoadedSettings:
+    """Return the settings in force, and the file's mistakes. Features are imported only if any is set."""
+    return SettingsInForce(folders, all_parts).at(time.time())
+
+
+def sound_settings(folders: Folders) -> Settings:
+    """Return the settings in force, or raise an `InputError` for the first mistake in the file."""
+    settings, problems = current_settings(folders)
+    if problems:
+        raise InputError(problems[0])
+    return settings
 
 
 def load_settings(path: Path) -> settings_file.LoadedSettings:

@@ -1,5 +1,6 @@
 """What a setting is. Each feature declares its own; the file's template and the menu are made from them."""
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar, cast
@@ -25,10 +26,11 @@ class Setting(Declaration, Generic[T]):
     help: str = ""  # the comment above it in the file
     label: "str | Callable[[Settings], str]" = ""  # with one, a switch or a choice gets rows under Settings
     submenu: str = ""  # the label of the submenu of Settings that holds that row
-    range: tuple[float, float] = (0, 1)
+    range: tuple[float, float] = (-math.inf, math.inf)
     form: TextForm = TextForm("text in quotes", lambda _: True)
-
     choices: Mapping[str, str] = {}  # for text that is one of a few words: each with its row's label
+    cautious: T | None = None  # stands in for the default while a file with a mistake has never been sound
+    lowering_deletes: bool = False  # if so, the default never takes over from a higher number that was chosen
 
     def checked(self, value: object) -> object:
         """`value` as the type of the default, or an `InputError` that names the key."""
@@ -41,7 +43,8 @@ class Setting(Declaration, Generic[T]):
         elif isinstance(self.default, str):
             checked, wanted = _as_text(value, self.form), self.form.wanted
         else:
-            checked, wanted = _as_number(value, low, high), f"a number from {low} to {high}"
+            limits = f" from {low} to {high}" if math.isfinite(low) or math.isfinite(high) else ""
+            checked, wanted = _as_number(value, low, high), f"a number{limits}"
         if checked is None:
             raise InputError(f"{self.key} must be {wanted}, not {one_line(repr(value), 40)}")
         return checked
@@ -51,13 +54,14 @@ class Settings(NamedTuple):
     """The values that the user has set, by key. `settings.get(SETTING)` falls back to its default."""
 
     chosen: Mapping[str, object] = {}
+    in_doubt: bool = False  # the file has a mistake or has just vanished, so nothing may be deleted by them
 
     def get(self, setting: Setting[V]) -> V:
         return cast(V, self.chosen.get(setting.key, setting.default))
 
 
 class Constraint(Declaration):
-    """Settings that must agree. When they do not, all of them fall back to their defaults."""
+    """Settings that must agree. When they do not, none of their new values is taken."""
 
     settings: tuple[Setting[object], ...]
     problem: Callable[[Settings], str | None]
@@ -66,7 +70,7 @@ class Constraint(Declaration):
 def _as_number(value: object, low: float, high: float) -> float | None:
     with suppress(ValueError):
         number = float(str(value).strip().removesuffix("%"))
-        if low <= number <= high:
+        if math.isfinite(number) and low <= number <= high:
             return int(number) if number.is_integer() else number
     return None
 

@@ -8,26 +8,28 @@ from typing import Any, NamedTuple, cast
 
 from ..errors import InputError, describe
 from ..files import write_atomically
-from ..folders import make_private_folder
+from ..folders import Folders, make_private_folder
+from ..locks import FileLock
 from ..text import one_line
 from ..toml_input import parse_toml
 from .settings import Constraint, Setting, Settings
 
 MAX_BYTES = 1_000_000
+_LOCK = "settings.lock"
 _HEADING = "# Tidelamp's settings. To change one, remove the # before it. Changes apply without a restart.\n"
 
 
 class LoadedSettings(NamedTuple):
-    """Wrong values are replaced by their defaults, and each is named in `problems`."""
+    """The settings, with a line in `problems` for each mistake in the file."""
 
     settings: Settings
     problems: tuple[str, ...] = ()
 
 
 def load_settings(path: Path, parts: Callable[[], Sequence[object]]) -> LoadedSettings:
-    """Checked against the settings and constraints among `parts`, which is called only if there is a file."""
+    """Return the sound values in this one file. To act on settings, use `SettingsInForce` instead."""
     try:
-        raw = _read(path)
+        raw = read_settings_file(path)
         return parse_settings(raw, path, parts()) if raw else LoadedSettings(Settings())
     except InputError as error:
         return LoadedSettings(Settings(), (str(error),))
@@ -49,13 +51,19 @@ def settings_among(parts: Iterable[object]) -> list[Setting[object]]:
     return [cast(Setting[object], part) for part in parts if isinstance(part, Setting)]
 
 
+def choose_setting(folders: Folders, key: str, value: object, parts: Iterable[object]) -> None:
+    """Set one of the user's settings. Changes that are made at once take turns, so none is lost."""
+    with FileLock(folders.data / _LOCK):
+        change_setting(folders.settings_file, key, value, parts)
+
+
 def change_setting(path: Path, key: str, value: object, parts: Iterable[object]) -> None:
     """Set one dotted key, keeping every byte outside the change."""
     import tomlkit
 
     from ..toml_edit import TomlBytes
 
-    raw = _read(path) or _template(parts)
+    raw = read_settings_file(path) or _template(parts)
     _parse_toml(raw, path)
     saved = TomlBytes(raw)
     table = document = tomlkit.parse(saved.text)
@@ -75,11 +83,12 @@ def change_setting(path: Path, key: str, value: object, parts: Iterable[object])
         raise InputError(f"{path} is read-only; make it writable, or set {key} where it is made") from None
 
 
-def create_settings_file(path: Path, parts: Iterable[object]) -> None:
+def create_settings_file(folders: Folders, parts: Iterable[object]) -> None:
     """Write every default as a comment, unless the user already has a file."""
-    if not os.path.lexists(path):
-        make_private_folder(path.parent)
-        write_atomically(path, _template(parts))
+    with FileLock(folders.data / _LOCK):
+        if not os.path.lexists(folders.settings_file):
+            make_private_folder(folders.config)
+            write_atomically(folders.settings_file, _template(parts))
 
 
 def _template(parts: Iterable[object]) -> bytes:
@@ -91,11 +100,17 @@ def _template(parts: Iterable[object]) -> bytes:
     return (_HEADING + "".join(f"\n[{table}]\n{''.join(lines)}" for table, lines in tables.items())).encode()
 
 
-def _read(path: Path) -> bytes:
+def read_settings_file(path: Path) -> bytes:
+    """Return the file's bytes, or none if it is missing. A link that leads nowhere is an `InputError`."""
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
+        for link in (path, path.parent):
+            if link.is_symlink() and not link.exists():
+                raise InputError(
+                    f"cannot read {path}: the link {link} leads nowhere; mend or remove it"
+                ) from None
         return b""
     except OSError as error:
         raise InputError(f"cannot read the settings: {describe(error)}") from None

@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...core.features.catalogue import require_settings
+from ...core.features.catalogue import sound_settings
 from ...core.folders import Folders
 from ...core.store.settings import Settings
 from ..service.client import ring
@@ -24,7 +24,7 @@ class Command(Namespace):
 
     def settings(self) -> Settings:
         """A mistake in the file ends the command."""
-        return require_settings(self.folders.settings_file)
+        return sound_settings(self.folders)
 
     def store(self) -> "Store":
         from ...core.store.database import Store

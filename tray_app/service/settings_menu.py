@@ -9,7 +9,7 @@ from ...core.features.submenus import SETTINGS
 from ...core.programs.children import run_child
 from ...core.programs.launcher import console_command
 from ...core.store.settings import Settings
-from ...core.store.settings_file import change_setting, create_settings_file, settings_among
+from ...core.store.settings_file import choose_setting, create_settings_file, settings_among
 from ..desktop.autostart.choose import login_item
 
 LAST_ROWS = (
@@ -41,11 +41,11 @@ def _choose(click: Click) -> None:
     key, _, word = click.argument.partition("=")
     parts = all_parts()
     [setting] = (each for each in settings_among(parts) if each.key == key)
-    change_setting(click.folders.settings_file, key, setting.checked(word), parts)
+    choose_setting(click.folders, key, setting.checked(word), parts)
 
 
 def _open_file(click: Click) -> None:
-    create_settings_file(click.folders.settings_file, all_parts())
+    create_settings_file(click.folders, all_parts())
     click.desktop.open_path(click.folders.settings_file)
 
 

@@ -10,8 +10,8 @@ from ...errors import InputError
 from ...folders import Folders
 from ...own_files import entries, is_own_name, own_names
 from ...released_text import decode
-from ...store.settings_file import load_settings
-from ..reminders.schedules import FOLDER, ScheduleFolder, is_reminder
+from ..catalogue import current_settings
+from ..reminders.schedules import ScheduleFolder, is_reminder
 from ..workspaces.workspace import LAST_SAMPLE
 from ..workspaces.workspaces import JOURNAL, Workspaces
 
@@ -52,7 +52,7 @@ def _is_in_use(folders: Folders, path: Path) -> bool:
 def _files_in_use(folders: Folders) -> Iterator[Path]:
     for folder, names in own_names(folders).items():
         yield from (path for path, kind in entries(folder, names) if kind == "file")
-    reminders = ScheduleFolder(folders, load_settings(folders.settings_file, lambda: [FOLDER]).settings)
+    reminders = ScheduleFolder(folders, current_settings(folders).settings)
     with suppress(OSError):
         yield from filter(is_reminder, map(reminders.file, reminders.names()))
     for workspace in Workspaces(folders).all():

@@ -13,7 +13,11 @@ from ...times import MINUTE
 from ..submenus import JOURNAL
 
 DETAIL_DAYS = Setting[float](
-    "history.detail_days", 30, "Older samples are thinned. Pulses never are.", range=(1, 3650)
+    "history.detail_days",
+    30,
+    "Older samples are thinned and older activity is deleted; pulses stay. Only a lower number shortens it.",
+    range=(1, 3650),
+    lowering_deletes=True,
 )
 
 _LOOK_SECONDS = 10 * MINUTE
@@ -22,12 +26,17 @@ _LOOK_SECONDS = 10 * MINUTE
 class History(Feature):
     parts = (DETAIL_DAYS, Handler("history", lambda _: run_own_command("history")))
     _looked_at = 0.0
+    _days: float | None = None
 
     def start(self) -> None:
         import_module(".retention", __package__)
 
     def update(self, tick: Tick) -> None:
-        now, days = tick.snapshot.moment, tick.snapshot.settings.get(DETAIL_DAYS)
+        """Thin only by a number that has stood for a whole wait, since an editor may save 3 of 365."""
+        now, settings = tick.snapshot.moment, tick.snapshot.settings
+        days = settings.get(DETAIL_DAYS)
+        if settings.in_doubt or days != self._days:
+            self._days, self._looked_at = None if settings.in_doubt else days, now.awake
         if self.context.wake and now.awake - self._looked_at >= _LOOK_SECONDS:
             from .retention import thin_if_due
 

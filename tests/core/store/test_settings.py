@@ -1,22 +1,26 @@
 import re
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tidelamp.core.errors import InputError
-from tidelamp.core.features.catalogue import all_parts, load_settings
+from tidelamp.core.features.catalogue import all_parts
 from tidelamp.core.store.settings import Setting, Settings
 from tidelamp.core.store.settings_file import (
     change_setting,
+    choose_setting,
     create_settings_file,
+    load_settings,
     parse_settings,
     settings_among,
 )
 
 
 @pytest.fixture
-def file(tmp_path):
-    return tmp_path / "settings.toml"
+def file(folders):
+    folders.config.mkdir(parents=True, exist_ok=True)
+    return folders.settings_file
 
 
 def flattened(table, prefix=""):
@@ -26,8 +30,8 @@ def flattened(table, prefix=""):
         )
 
 
-def test_the_commented_file_lists_every_setting_with_its_true_default(file):
-    create_settings_file(file, all_parts())
+def test_the_commented_file_lists_every_setting_with_its_true_default(file, folders):
+    create_settings_file(folders, all_parts())
     uncommented = re.sub(r"(?m)^# (\w+ = )", r"\1", file.read_text("utf-8"))
     defaults = {setting.key: setting.default for setting in settings_among(all_parts())}
     assert dict(flattened(tomllib.loads(uncommented))) == defaults
@@ -38,7 +42,7 @@ def test_a_file_as_people_save_it_reads_and_stays_that_way(file, encoding):
     text = '# café\r\n\r\n[Alerts]\r\nLow-Percent = "25%"\r\nCharged = "no"\r\n'
     file.write_bytes(text.encode(encoding))
     change_setting(file, "alerts.charged", True, all_parts())
-    settings, problems = load_settings(file)
+    settings, problems = load_settings(file, all_parts)
     assert (settings.chosen, problems) == ({"alerts.low_percent": 25, "alerts.charged": True}, ())
     assert file.read_bytes() == text.replace('"no"', "true").encode(encoding)
 
@@ -54,14 +58,15 @@ def test_a_file_as_people_save_it_reads_and_stays_that_way(file, encoding):
         ('[alerts]\nquiet_hours = "evenings"', "alerts.quiet_hours"),
         ("alerts = 3", "alerts must be a table"),
         ("[coherence.weights]\nrecency = 0.9", "must add up to 1, not 1.4"),
+        ("[coherence.thresholds]\nresonant = 80", "must be a number from 0 to 1"),
         ("[coherence.thresholds]\nstirring = 0.6", "coherence.thresholds must rise"),
         ('[patterns]\nmodel_url = "file:///etc"', "patterns.model_url"),
         ("[alerts]\nlow_percent = 25,5", "low_percent = 25,5"),
     ],
 )
-def test_a_wrong_value_is_named_and_falls_back_to_its_default(file, text, named):
+def test_a_wrong_value_is_named_and_left_out(file, text, named):
     file.write_text(text)
-    settings, (problem,) = load_settings(file)
+    settings, (problem,) = load_settings(file, all_parts)
     assert named in problem
     assert str(file) in problem
     assert settings == Settings()
@@ -75,11 +80,25 @@ def test_a_choice_is_one_of_its_words_in_any_case(file, typed, chosen):
     assert problems == (() if chosen else (f"{file}: icon.label must be one of off, time, not 'soon'",))
 
 
-def test_a_file_that_does_not_parse_is_never_overwritten(file):
+def test_a_number_has_no_limits_unless_it_declares_them():
+    mark = Setting("alerts.memory_percent", 90)
+    assert [mark.checked(value) for value in (90, -3, "1e6")] == [90, -3, 1_000_000]
+    for value in ("inf", "nan", "soon"):
+        with pytest.raises(InputError, match="must be a number, not"):
+            mark.checked(value)
+
+
+def test_every_setting_accepts_its_own_default():
+    assert [
+        each.key for each in settings_among(all_parts()) if each.checked(each.default) != each.default
+    ] == []
+
+
+def test_a_file_that_does_not_parse_is_never_overwritten(file, folders):
     file.write_text("[alerts")
     with pytest.raises(InputError, match="not valid TOML"):
         change_setting(file, "alerts.charged", True, all_parts())
-    create_settings_file(file, all_parts())
+    create_settings_file(folders, all_parts())
     assert file.read_text() == "[alerts"
 
 
@@ -103,6 +122,14 @@ def test_a_change_keeps_every_other_byte(file, encoding, comment):
     assert file.read_bytes() == text.encode(encoding)
     change_setting(file, "history.detail_days", 9, all_parts())
     assert file.read_bytes() == f"{text}detail_days = 9\n".encode(encoding)
+
+
+def test_changes_made_at_once_are_all_kept(file, folders):
+    parts = all_parts()
+    wanted = {each.key: not each.default for each in settings_among(parts) if isinstance(each.default, bool)}
+    with ThreadPoolExecutor(len(wanted)) as threads:
+        list(threads.map(lambda key: choose_setting(folders, key, wanted[key], parts), wanted))
+    assert load_settings(file, all_parts).settings.chosen == wanted
 
 
 def test_read_only_settings_are_not_replaced(file):

@@ -1,0 +1,117 @@
+"""Settings that cannot be read never become defaults."""
+
+import shutil
+import time
+
+import pytest
+
+from support.needs import posix_only
+from tidelamp.core.features.catalogue import all_parts, current_settings
+from tidelamp.core.features.history.feature import DETAIL_DAYS
+from tidelamp.core.store.settings import Setting
+from tidelamp.core.store.settings_in_force import LAST_GOOD_FILE, SettingsInForce
+
+GOOD = "[alerts]\nlow_percent = 30\n[history]\ndetail_days = 3650\n"
+VALUES = {"alerts.low_percent": 30, "history.detail_days": 3650}
+MISTAKES = {
+    "syntax": GOOD + "quiet = 22:00-07:00\n",
+    "value": GOOD.replace("3650", '"ten years"').replace("30", "130"),
+    "key": GOOD.replace("detail_days", "detail_day").replace("low_", "lo_"),
+    "table": GOOD.replace("history", "histroy").replace("alerts", "alert"),
+    "disagreement": GOOD.replace("30", "3"),
+    "half saved": GOOD[:14],
+    "zeros": "\0" * len(GOOD),
+}
+
+
+@pytest.fixture
+def chosen(user, folders):
+    user.write_settings(GOOD)
+    assert current_settings(folders) == ((VALUES, False), ())
+
+
+def later(folders):
+    return SettingsInForce(folders, all_parts).at(time.time() + 120).settings
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_the_last_good_values_outlast_a_mistake_and_a_restart(user, folders, chosen, mistake):
+    user.write_settings(MISTAKES[mistake])
+    settings, problems = current_settings(folders)
+    assert problems
+    assert settings == later(folders) == (VALUES, True)
+
+
+@pytest.mark.parametrize("obstacle", ["folder", pytest.param("link", marks=posix_only)])
+def test_a_file_that_cannot_be_opened_is_a_mistake(folders, chosen, obstacle):
+    file = folders.settings_file
+    file.unlink()
+    file.mkdir() if obstacle == "folder" else file.symlink_to("unmounted/settings.toml")
+    assert "cannot read" in current_settings(folders).problems[0]
+    assert later(folders) == (VALUES, True)
+
+
+def test_a_sound_value_beside_a_mistake_applies_and_is_remembered(user, folders, chosen):
+    user.write_settings("[alerts]\nlow_percent = 40\nnonsense = 1\n")
+    assert later(folders).chosen == VALUES | {"alerts.low_percent": 40}
+    user.write_settings("[")
+    assert later(folders).chosen == VALUES | {"alerts.low_percent": 40}
+
+
+def test_old_and_new_values_are_not_mixed_where_they_disagree(user, folders):
+    user.write_settings("[alerts]\nlow_percent = 30\ncritical_percent = 25\n")
+    before = later(folders).chosen
+    user.write_settings("[alerts]\nlow_percent = 10\ncritical_percent = 'few'\n")
+    assert later(folders).chosen == before
+
+
+@pytest.mark.parametrize("gone", ["emptied", "removed", "folder removed"])
+def test_a_file_that_is_gone_means_the_defaults_only_after_a_minute(user, folders, chosen, gone):
+    if gone == "emptied":
+        user.write_settings("")
+    elif gone == "folder removed" and folders.config != folders.data:
+        shutil.rmtree(folders.config)
+    else:
+        folders.settings_file.unlink()
+    reader = SettingsInForce(folders, all_parts)
+    assert reader.at(time.time()) == ((VALUES, True), ())
+    assert reader.at(time.time() + 120) == (({"history.detail_days": 3650}, False), ())
+
+
+@pytest.mark.parametrize(("before", "line", "after"), [(90, "", 90), (7, "", 30), (90, "detail_days = 5", 5)])
+def test_only_a_lower_number_shortens_the_history(user, folders, before, line, after):
+    user.write_settings(f"[history]\ndetail_days = {before}\n")
+    current_settings(folders)
+    user.write_settings(f"[history]\n{line}")
+    assert current_settings(folders).settings.get(DETAIL_DAYS) == after
+
+
+def test_a_cautious_value_stands_in_until_the_file_has_once_been_sound(user, folders):
+    floor = Setting("power.floor", 15, cautious=100)
+    reader = SettingsInForce(folders, lambda: [floor])
+    for text, expected in (("flor = 50", 100), ("# unset", 15), ("floor = 'half'", 15)):
+        user.write_settings(f"[power]\n{text}")
+        assert reader.at(time.time()).settings.get(floor) == expected
+
+
+def test_a_running_reader_keeps_good_values_that_it_could_not_save(user, folders):
+    (folders.data / LAST_GOOD_FILE).mkdir(parents=True)
+    reader = SettingsInForce(folders, all_parts)
+    for text in (GOOD, "["):
+        user.write_settings(text)
+        assert reader.at(time.time()).settings.chosen == VALUES
+
+
+@pytest.mark.parametrize(
+    "saved", ["{", "[]", '{"values": 3}', '{"values": {"history.detail_days": "x"}, "complete": true}']
+)
+def test_damaged_last_good_values_are_passed_over(user, folders, chosen, saved):
+    (folders.data / LAST_GOOD_FILE).write_text(saved)
+    user.write_settings("[")
+    settings = later(folders)
+    assert (settings.get(DETAIL_DAYS), settings.in_doubt) == (30, True)
+
+
+def test_without_settings_nothing_is_stored(folders):
+    assert current_settings(folders) == (({}, False), ())
+    assert not folders.data.exists()
