@@ -13,6 +13,9 @@ from typing import BinaryIO
 PRIVATE = 0o600
 BINARY: int = getattr(os, "O_BINARY", 0)
 NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
+PROCESS_IDS = 1 << 24  # as many as a draft's name can tell apart
+_OPEN_FILES = "/proc/self/fd"
+_CAN_NAME_LATER = hasattr(os, "O_TMPFILE") and os.path.isdir(_OPEN_FILES)
 _BLOCK_BYTES = 1 << 20
 _WAITS_FOR_A_READER = (0.01, 0.04, 0.15, 0.3, 0.5) if sys.platform == "win32" else ()
 
@@ -47,10 +50,9 @@ def replacing(
     existing = _writable_status(path)
     if as_new:
         existing = None
-    draft = path.with_name(f".tidelamp-{os.urandom(6).hex()}.tmp")
+    draft = path.with_name(draft_name())
     try:
-        flags = os.O_RDWR | os.O_CREAT | os.O_EXCL | BINARY
-        with open(os.open(draft, flags, PRIVATE if existing else mode), "r+b") as file:
+        with open(_open_draft(draft, PRIVATE if existing else mode), "r+b") as file:
             yield file
             file.flush()
             in_place = existing is not None and (
@@ -59,16 +61,36 @@ def replacing(
             os.fsync(file.fileno())
             if in_place:
                 _copy_into(path, file)
+            elif _CAN_NAME_LATER and not draft.exists():
+                # Only with `src_dir_fd`, which an absolute path ignores, does Python follow the link.
+                os.link(f"{_OPEN_FILES}/{file.fileno()}", draft, src_dir_fd=file.fileno())
         if in_place:
-            draft.unlink()
+            draft.unlink(missing_ok=True)
         else:
             _replace(draft, path)
     except BaseException as error:
         with suppress(OSError):
             draft.unlink()
-        if isinstance(error, OSError) and error.errno and error.filename in (None, str(draft)):
+        if isinstance(error, OSError) and error.errno and _is_about(error, draft):
             error.filename = str(path)  # the draft's name would mean nothing to the user
         raise
+
+
+def draft_name() -> str:
+    """Return a new name for a draft. It holds this process's id, which tells when a draft is abandoned."""
+    return f".tidelamp-{os.getpid() % PROCESS_IDS:06x}{os.urandom(3).hex()}.tmp"
+
+
+def _open_draft(draft: Path, mode: int) -> int:
+    """Open a new file. On Linux it gets its name only when complete, so even `kill -9` leaves nothing."""
+    if sys.platform == "linux" and _CAN_NAME_LATER:
+        with suppress(OSError):  # not every file system can do this
+            return os.open(draft.parent, os.O_RDWR | os.O_TMPFILE, mode)
+    return os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL | BINARY, mode)
+
+
+def _is_about(error: OSError, draft: Path) -> bool:
+    return error.filename is None or str(draft) in (str(error.filename), str(error.filename2))
 
 
 def _writable_status(path: Path) -> os.stat_result | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...core.errors import InputError, describe
 from ...core.features.history.export import FORMATS, TEXT_WRITERS, export
 from ...core.features.history.journals import Journals
+from ...core.features.history.retention import battery_thinned_until
 from ...core.features.history.tables import Table, all_tables, journal_tables
 from ...core.store.database import Store, StoreError
 from ...core.text import escape_controls
@@ -30,7 +31,7 @@ def configure(parser: Parser) -> None:
     add("--format", type=str.lower, choices=FORMATS, required=True)
     add("--out", metavar="PATH", required=True, help="a file, a folder for a CSV per table, or - for stdout")
     add("--table", metavar="NAME", action="append", help="only this table, such as pulses; may be repeated")
-    add("--force", action="store_true", help="replace a file that is not an earlier export")
+    add("--force", action="store_true", help="replace any file, even an earlier export that holds more")
     parser.examples(
         "tidelamp export --format csv --out tidelamp-data",
         "tidelamp export --format csv --table pulses --out pulses.csv",
@@ -43,19 +44,22 @@ def run(command: Command) -> None:
     if not command.out or (command.out == "-" and command.format not in TEXT_WRITERS):
         raise InputError(f"--out needs a file's name, such as tidelamp.{command.format}")
     folders = command.folders
-    journals, is_partial = Journals(folders), False
+    journals, thinned_until = Journals(folders), 0
     with ExitStack() as opened:
         try:
             store = opened.enter_context(Store(folders.database))
             problems = gather(folders, store, time.time())
             tables = opened.enter_context(all_tables(store, journals))
+            thinned_until = battery_thinned_until(store)
         except StoreError as error:
-            tables, is_partial = journal_tables(journals), not command.table
+            tables = journal_tables(journals)
             if not set(command.table or ()) <= {table.name for table in tables}:
                 raise
             problems = [f"only pulses and workspaces can be exported: {describe(error)}"]
-        _write(_chosen(tables, command.table), command, is_partial)
-    warn(*problems, *journals.problems)
+        try:
+            _write(_chosen(tables, command.table), command, thinned_until)
+        finally:  # they also explain a refusal
+            warn(*problems, *journals.problems)
 
 
 def _chosen(tables: list[Table], names: list[str] | None) -> list[Table]:
@@ -65,7 +69,7 @@ def _chosen(tables: list[Table], names: list[str] | None) -> list[Table]:
     return [table for table in tables if table.name in (names or known)]
 
 
-def _write(tables: list[Table], command: Command, is_partial: bool) -> None:
+def _write(tables: list[Table], command: Command, thinned_until: float) -> None:
     if command.out == "-":
         # CSV brings its own line ends, which Windows must not translate.
         with (
@@ -75,5 +79,5 @@ def _write(tables: list[Table], command: Command, is_partial: bool) -> None:
             TEXT_WRITERS[command.format](out, tables)
     else:
         out = Path(command.out).expanduser()
-        for path in export(tables, command.format, out, force=command.force, is_partial=is_partial):
+        for path in export(tables, command.format, out, force=command.force, thinned_until=thinned_until):
             print_path(path)

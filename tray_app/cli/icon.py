@@ -6,7 +6,7 @@ from ...core.features.cycle.chain import CYCLE_COUNT
 from ...core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
 from ...icons.draw import draw_icon
 from .command import Command
-from .out_file import write_png
+from .out_file import add_force, write_png
 from .parser import Parser, number_from
 
 _SMALLEST, _LARGEST = 8, 2048
@@ -26,6 +26,7 @@ def configure(parser: Parser) -> None:
     add("--percent", type=_level, required=True, metavar="P", help="the level, 0 to 100, or `unknown`")
     add("--size", type=size, default=64, metavar="PX", help="default: %(default)s")
     add("--out", required=True, metavar="FILE", help="the PNG file to write, or - for stdout")
+    add_force(parser)
     add("--style", type=str.lower, choices=STYLES, default=LAMP, help="a level, or digits")
     marks = parser.add_argument_group("marks", "Of those given, the first in this list is drawn.")
     for name in MARKS:
@@ -42,7 +43,7 @@ def configure(parser: Parser) -> None:
 def run(command: Command) -> None:
     given = {name: getattr(command, name) for name in ("cycle", "percent", "atmosphere", "style", *MARKS)}
     state = IconState(**given, low=command.percent is not None and command.percent <= LOW_PERCENT.default)
-    write_png(command.out, draw_icon(state, command.size))
+    write_png(command.out, draw_icon(state, command.size), "icon", force=command.force)
 
 
 def _level(text: str) -> int | None:

@@ -1,37 +1,62 @@
-"""Writing the one file that a user named on the command line."""
+"""Writing a page or a picture where `--out` or `--png` says."""
 
 import io
-import os
 import sys
+import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ...core.errors import InputError, describe
-from ...core.features.history.destination import check_destination
-from ...core.files import replacing
+from PIL import Image
+from PIL.PngImagePlugin import PngImageFile, PngInfo
 
-if TYPE_CHECKING:
-    from PIL import Image
+from ...core.features.history.destination import output_file
+from .parser import Parser
+
+_SIGNATURE = "Software"  # the PNG keyword for the program that made the picture
 
 
-def write_out(name: str, content: bytes, *, mode: int) -> None:
-    """Write to the file `name`, or to stdout for "-"."""
+def add_force(parser: Parser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace a file that this command did not write")
+
+
+def write_out(
+    name: str,
+    content: bytes,
+    kind: str,
+    is_earlier: Callable[[Path], bool],
+    *,
+    force: bool,
+    private: bool = True,
+) -> None:
+    """Write to stdout for "-", into a pipe or a terminal, or else to a file as `output_file` does."""
+    path = Path(name).expanduser()
     if name == "-":
         sys.stdout.buffer.write(content)
-        return
-    path = Path(name).expanduser()
-    try:
-        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-            path.write_bytes(content)
-        else:
-            check_destination(path)
-            with replacing(Path(os.path.realpath(path)), mode=mode, keep_hard_links=False) as file:
-                file.write(content)
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"cannot write {describe(error)}; name a file in a folder of yours") from None
+    elif path.is_fifo() or path.is_char_device():
+        path.write_bytes(content)
+    else:
+        with output_file(path, kind, is_earlier, force=force, private=private) as file:
+            file.write(content)
 
 
-def write_png(name: str, image: "Image.Image") -> None:
-    png = io.BytesIO()
-    image.save(png, "PNG")
-    write_out(name, png.getvalue(), mode=0o666)
+def write_png(name: str, image: Image.Image, command: str, *, force: bool) -> None:
+    """Write a picture that names the command which drew it, so that the same command may replace it."""
+
+    def is_earlier(path: Path) -> bool:
+        try:
+            with PngImageFile(path) as earlier:
+                signed = earlier.info.get(_SIGNATURE, "")
+                return signed.startswith("tidelamp") and signed == _signature(earlier, command)
+        except (OSError, SyntaxError, ValueError):
+            return False
+
+    png, notes = io.BytesIO(), PngInfo()
+    notes.add_text(_SIGNATURE, _signature(image, command))
+    image.save(png, "PNG", pnginfo=notes)
+    kind = f"a picture as `tidelamp {command}` left it"
+    write_out(name, png.getvalue(), kind, is_earlier, force=force, private=False)
+
+
+def _signature(image: Image.Image, command: str) -> str:
+    """Return the command with a checksum of the pixels, since a picture that was edited is the user's."""
+    return f"tidelamp {command} {zlib.crc32(image.tobytes()):08x}"

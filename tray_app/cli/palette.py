@@ -6,7 +6,7 @@ from ...core.features.cycle.chain import breaks, vertices
 from ...core.features.cycle.colours import Swatch, colour_table
 from ...icons.inks import from_hex
 from .command import Command
-from .out_file import write_png
+from .out_file import add_force, write_png
 from .output import print_json, wants_colour
 from .parser import Parser
 
@@ -14,6 +14,7 @@ from .parser import Parser
 def configure(parser: Parser) -> None:
     parser.add_json()
     parser.add_argument("--png", metavar="FILE", help="draw every colour and icon state on one sheet")
+    add_force(parser)
     parser.examples("tidelamp palette", "tidelamp palette --png sheet.png")
 
 
@@ -21,7 +22,7 @@ def run(command: Command) -> None:
     if command.png is not None:
         from ...icons.sheet import draw_sheet
 
-        write_png(command.png, draw_sheet())
+        write_png(command.png, draw_sheet(), "palette", force=command.force)
     if command.json or command.png is None:
         (_print_as_json if command.json else _print_as_table)(_palette())
 

@@ -1,12 +1,15 @@
-"""Keeps a file that the user asked for from landing on a journal, or on a file of Tidelamp's own."""
+"""The one way to write a file that the user named: whole or not at all, and never over something else."""
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
-from ...errors import InputError
+from ...drafts import remove_abandoned_drafts, unwinding_on_signals
+from ...errors import InputError, describe
+from ...files import PRIVATE, change_stamp, replacing
 from ...folders import Folders
 from ...own_files import entries, is_own_name, own_names
 from ...released_text import decode
@@ -18,8 +21,39 @@ from ..workspaces.workspaces import JOURNAL, Workspaces
 _PULSE_WITHIN_BYTES = 65536
 
 
+@contextmanager
+def output_file(
+    path: Path, kind: str, is_earlier: Callable[[Path], bool], *, force: bool, private: bool = True
+) -> Generator[BinaryIO]:
+    """Yield a draft that becomes `path` when the block ends well. A symbolic link is followed.
+
+    Without `force`, a file with content is replaced only if `is_earlier` knows it as an earlier result of
+    this `kind`, such as "a history page". A `private` file is for its owner alone, whatever it replaces.
+    """
+    real = Path(os.path.realpath(path))
+    try:
+        check_destination(path)
+        stamp = change_stamp(real)
+        if os.path.lexists(real) and not real.is_file():
+            raise InputError(f"{path} is not an ordinary file; name one, or - for stdout")
+        if stamp and real.stat().st_size and not force and not is_earlier(real):
+            raise InputError(f"{path} exists and is not {kind}; name another file, or add --force")
+        remove_abandoned_drafts(real.parent)
+        with (
+            unwinding_on_signals(),
+            replacing(
+                real, mode=PRIVATE if private else 0o666, keep_hard_links=False, as_new=private
+            ) as draft,
+        ):
+            yield draft
+            if not force and change_stamp(real) != stamp:
+                raise InputError(f"another program wrote {path} meanwhile, so it is left; run this again")
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"cannot write {describe(error)}; name a file in a folder of yours") from None
+
+
 def check_destination(path: Path) -> None:
-    """Raises `InputError` if `path` is such a file, under whatever name."""
+    """Raise `InputError` if `path` is a journal or one of Tidelamp's own files, under whatever name."""
     folders = Folders.for_user()
     real = Path(os.path.realpath(path))
     endings = {tuple(part.lower() for part in each.parts[-2:]) for each in (path.absolute(), real)}

@@ -1,14 +1,14 @@
 """Tables as a DuckDB file. This needs the `duckdb` extra."""
 
 import shutil
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from ...drafts import scratch_folder
 from ...errors import TidelampError, describe
 from ...extras import MissingExtraError
-from .tables import Table
+from .tables import NamedRow, Table
 from .text_formats import json_rows
 
 try:
@@ -21,8 +21,8 @@ _TYPES_BY_NAME = {"time": "TIMESTAMP", "day": "DATE"}
 
 
 def write_duckdb(file: BinaryIO, tables: Sequence[Table]) -> None:
-    with tempfile.TemporaryDirectory(prefix="tidelamp-") as scratch:  # DuckDB writes only a file that it made
-        path = Path(scratch, "export.duckdb")
+    with scratch_folder() as scratch:  # DuckDB writes only a file that it made
+        path = scratch / "export.duckdb"
         _build(path, tables)
         with path.open("rb") as built:
             shutil.copyfileobj(built, file)
@@ -49,16 +49,31 @@ def _build(path: Path, tables: Sequence[Table]) -> None:
 
 
 def is_earlier_export(path: Path, tables: Sequence[Table]) -> bool:
-    """One to which the user has added a table or a view is theirs now."""
+    """Return whether all its columns are among `tables`. One that the user has added to is theirs now."""
     with path.open("rb") as file:
         if file.read(12)[8:] != b"DUCK":
             return False
     try:
         with _connect(path, read_only=True) as database:
-            found = database.execute("SELECT table_name FROM information_schema.tables").fetchall()
+            found = database.execute(
+                "SELECT table_name, column_name FROM information_schema.columns"
+            ).fetchall()
     except duckdb.Error:
         return False
-    return {name for (name,) in found} == {table.name for table in tables}
+    return bool(found) and set(found) <= {(table.name, name) for table in tables for name in table.columns}
+
+
+def read_duckdb(path: Path) -> Iterator[NamedRow]:
+    """Yield the rows of an earlier export, with times and days as text."""
+    try:
+        with _connect(path, read_only=True) as database:
+            for (table,) in database.execute("SELECT table_name FROM information_schema.tables").fetchall():
+                rows = database.execute(f'SELECT COLUMNS(*)::VARCHAR FROM "{table}"')
+                names = [column[0] for column in rows.description]
+                while batch := rows.fetchmany(1000):
+                    yield from ((table, dict(zip(names, row, strict=True))) for row in batch)
+    except duckdb.Error as error:
+        raise ValueError(describe(error)) from None
 
 
 def _connect(path: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:

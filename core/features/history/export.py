@@ -1,17 +1,20 @@
-"""Puts an export where the user asked: whole or not at all, and never over a file that is not an export."""
+"""Puts an export where the user asked: never over another file, or over an export that holds more."""
 
+import csv
 import io
-import os
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from ...errors import InputError, describe
-from ...files import replacing
+from ...errors import InputError
 from ...folders import make_private_folder
-from .destination import check_destination
+from ...store.database import DAMAGE
+from .backup import Backup
+from .destination import check_destination, output_file
 from .tables import LATER_TABLES, Table
-from .text_formats import JSON_START, csv_header, write_csv, write_json
+from .text_formats import JSON_START, csv_header, read_csv, read_json, write_csv, write_json
 
 TEXT_WRITERS: dict[str, Callable[[TextIO, Sequence[Table]], None]] = {"csv": write_csv, "json": write_json}
 FORMATS = (*TEXT_WRITERS, "duckdb")
@@ -21,45 +24,36 @@ _ENCODINGS = {"csv": "utf-8-sig", "json": "utf-8"}
 
 
 def export(
-    tables: Sequence[Table], form: str, out: Path, *, force: bool = False, is_partial: bool = False
+    tables: Sequence[Table], form: str, out: Path, *, force: bool = False, thinned_until: float = 0
 ) -> list[Path]:
-    """Write `tables` in one of `FORMATS`, and return the files. CSV goes to a folder, or to one `.csv`."""
+    """Write `tables` in one of `FORMATS`, and return the files. CSV goes to a folder, or to one `.csv`.
+
+    If one file is refused, none is written. `thinned_until` says which battery readings were thinned.
+    """
     if not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}; create it, or name another place")
     if form == "csv" and (out.is_dir() or (out.suffix.lower() != ".csv" and not out.exists())):
         if not out.is_dir():
             check_destination(out)
+            make_private_folder(out)
         files = {out / f"{table.name}.csv": [table] for table in tables}
     else:
         files = {out / f"tidelamp.{form}" if out.is_dir() else out: tables}
-    if is_partial and not force and len(files) == 1 and (whole := next(iter(files))).is_file():
-        raise InputError(
-            f"the store cannot be read, and {whole} may be its only copy; name a new file, or add --force"
-        )
-    earlier = [path for path, held in files.items() if _check_may_replace(path, held, form, force)]
-    for named, held in files.items():
-        path = Path(os.path.realpath(named))
-        try:
-            make_private_folder(path.parent)
-            with replacing(path, keep_hard_links=False, as_new=named not in earlier) as draft:
+    with ExitStack() as drafts:
+        for path, held in files.items():
+            is_earlier = partial(_is_earlier_export, tables=held, form=form)
+            draft = drafts.enter_context(output_file(path, "such an export", is_earlier, force=force))
+            if force or not path.exists() or not path.stat().st_size:
                 _write(draft, held, form)
-        except PermissionError as error:
-            raise InputError(f"you may not write {describe(error)}; name another place") from None
+            else:
+                backup = _read_backup(path, held, form, thinned_until)
+                _write(draft, [backup.checking(table) for table in held], form)
+                if lacking := backup.tables_with_lost_rows():
+                    raise InputError(
+                        f"{path} has rows of {', '.join(lacking)} that this export lacks, and may be their "
+                        "only copy; name a new file, or add --force"
+                    )
     return list(files)
-
-
-def _check_may_replace(path: Path, tables: Sequence[Table], form: str, force: bool) -> bool:
-    """Returns whether an earlier export is there, whose permissions then carry over."""
-    check_destination(path)
-    if not path.exists():
-        return False
-    if not path.is_file():
-        raise InputError(f"{path} is not an ordinary file; name one, or - for stdout")
-    shapes = (tables, [table for table in tables if table.name not in LATER_TABLES] or tables)
-    is_export = os.access(path, os.R_OK) and any(_is_earlier_export(path, each, form) for each in shapes)
-    if not (force or is_export or path.stat().st_size == 0):
-        raise InputError(f"{path} exists and is not such an export; name another place, or add --force")
-    return is_export
 
 
 def _is_earlier_export(path: Path, tables: Sequence[Table], form: str) -> bool:
@@ -67,9 +61,25 @@ def _is_earlier_export(path: Path, tables: Sequence[Table], form: str) -> bool:
         from .duckdb_format import is_earlier_export
 
         return is_earlier_export(path, tables)
-    start = JSON_START if form == "json" else ",".join(csv_header(tables)) + "\n"
+    shapes = (tables, [table for table in tables if table.name not in LATER_TABLES] or tables)
+    starts = (JSON_START,) if form == "json" else tuple(",".join(csv_header(each)) + "\n" for each in shapes)
     with path.open(encoding="utf-8-sig", errors="replace") as text:
-        return text.read(len(start)) == start
+        return text.read(max(map(len, starts))).startswith(starts)
+
+
+def _read_backup(path: Path, tables: Sequence[Table], form: str, thinned_until: float) -> Backup:
+    if form == "duckdb":
+        from .duckdb_format import read_duckdb
+
+        rows = read_duckdb(path)
+    else:
+        rows = read_json(path) if form == "json" else read_csv(path, tables[0].name)
+    try:
+        return Backup(rows, thinned_until)
+    except (*DAMAGE, csv.Error):
+        raise InputError(
+            f"{path} was changed or damaged after it was exported; name a new file, or add --force"
+        ) from None
 
 
 def _write(file: BinaryIO, tables: Sequence[Table], form: str) -> None:

@@ -47,6 +47,11 @@ def thin_history(store: Store, now: float, detail_days: float) -> None:
     _give_back_space(store)
 
 
+def battery_thinned_until(store: Store) -> int:
+    """Return the time up to which battery readings have been thinned, or 0."""
+    return (store.load_state(_PROGRESS_KEY) or (0, 0))[0]
+
+
 def drop_older(store: Store, table: str, before: float, now: float) -> None:
     """A row that was written after a recent one is recent too, whatever its date."""
     key = _KEYS.get(table, "id")

@@ -1,12 +1,12 @@
 """Everything that can be exported, as tables whose rows are streamed."""
 
 import os
-import tempfile
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...drafts import scratch_folder
 from ...store.database import Store
 from ...times import iso_utc
 from ..agents.project_days import ensure_table
@@ -14,6 +14,8 @@ from .journals import Journals
 
 # They come last, so that no column moves in a CSV file of all tables. Earlier exports lack them.
 LATER_TABLES = ("project_days",)
+
+NamedRow = tuple[str, dict[str, Any]]  # a table's name, and one row by column
 
 
 class Table(NamedTuple):
@@ -25,8 +27,8 @@ class Table(NamedTuple):
 @contextmanager
 def all_tables(store: Store, journals: Journals) -> Generator[list[Table]]:
     """The store is copied first, so that the tables agree and a slow reader never holds up the tray."""
-    with tempfile.TemporaryDirectory(prefix="tidelamp-") as scratch:
-        copy_path = Path(scratch, "copy.db")
+    with scratch_folder() as scratch:
+        copy_path = scratch / "copy.db"
         store.query("VACUUM INTO ?", (str(copy_path),))
         with Store(copy_path) as copy:
             ensure_table(copy)

@@ -4,11 +4,13 @@ import csv
 import json
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TextIO
 
 from ...version import VERSION
-from .tables import Table
+from .tables import NamedRow, Table
 
+_LONGEST_CELL = 2**31 - 1
 JSON_START = '{"tidelamp_export":'
 
 # Where a cell begins, or would for a spreadsheet that splits rows at semicolons or tabs.
@@ -34,6 +36,14 @@ def write_csv(file: TextIO, tables: Sequence[Table]) -> None:
         writer.writerows(rows)
 
 
+def read_csv(path: Path, only_table: str) -> Iterator[NamedRow]:
+    """Yield the rows of an earlier export. They are of `only_table` unless a column names theirs."""
+    csv.field_size_limit(_LONGEST_CELL)
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        for row in csv.DictReader(file):
+            yield row.get("table", only_table), row
+
+
 def as_cell(value: object) -> object:
     """An apostrophe makes a spreadsheet show text that it would otherwise run. Numbers stay numbers."""
     if isinstance(value, str) and not value.isalnum():
@@ -49,6 +59,19 @@ def write_json(file: TextIO, tables: Sequence[Table]) -> None:
             file.write(f"{',' if index else ''}\n  {row}")
         file.write("]")
     file.write("}\n")
+
+
+def read_json(path: Path) -> Iterator[NamedRow]:
+    """Yield the rows of an earlier export a line at a time. Any other layout raises `ValueError`."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        if not re.fullmatch(rf'{re.escape(JSON_START)} "[^"]*",\n', file.readline()):
+            raise ValueError("its first line has been changed")
+        table = ""
+        for line in file:
+            if heading := re.fullmatch(r'"(\w+)": \[(\][,}])?\n', line):
+                table = heading[1]
+            else:
+                yield table, dict(json.JSONDecoder().raw_decode(line.lstrip())[0])
 
 
 def json_rows(table: Table) -> Iterator[str]:

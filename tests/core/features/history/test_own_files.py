@@ -118,9 +118,9 @@ def test_a_stalled_workspace_holds_up_neither_out_nor_erase(user, folders):
 
 WRITERS = {
     "export": ("export", "--format", "json", "--force", "--out"),
-    "history": ("history", "--out"),
-    "icon": ("icon", "--cycle", "1", "--percent", "5", "--out"),
-    "palette": ("palette", "--png"),
+    "history": ("history", "--force", "--out"),
+    "icon": ("icon", "--cycle", "1", "--percent", "5", "--force", "--out"),
+    "palette": ("palette", "--force", "--png"),
 }
 
 

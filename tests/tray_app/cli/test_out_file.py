@@ -1,0 +1,116 @@
+"""Every `--out` and `--png` follows the same rules."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from support.needs import posix_only
+from tidelamp.core.drafts import remove_abandoned_drafts
+from tidelamp.core.errors import InputError
+from tidelamp.core.features.history.destination import output_file
+from tidelamp.core.files import draft_name
+
+WRITERS = {
+    "history": ("history", "--out"),
+    "icon": ("icon", "--cycle", "1", "--percent", "5", "--out"),
+    "palette": ("palette", "--png"),
+    "export": ("export", "--format", "json", "--out"),
+}
+
+# It runs the real export, and stops in the middle of the notes until it is ended.
+HALF_AN_EXPORT = """if True:
+    import sys, time
+    from tidelamp.core import files
+    from tidelamp.core.features.history.journals import Journals
+    from tidelamp.tray_app.entry import main
+
+    def pulses(journals, real=Journals.pulses):
+        yield from list(real(journals)) * 1000
+        print("half", flush=True)
+        time.sleep(60)
+
+    Journals.pulses = pulses
+    files._CAN_NAME_LATER &= sys.argv.pop() == "nameless"
+    main()"""
+
+
+@pytest.mark.parametrize("command", WRITERS)
+def test_only_the_same_commands_result_is_replaced_unasked(user, home, command):
+    file = home / "result"
+    file.write_text("<!doctype html><title>My own work</title>")
+    assert "--force" in user.run(*WRITERS[command], file, expect=2).stderr
+    assert "My own work" in file.read_text()
+    user.run(*WRITERS[command], file, "--force")
+    user.run(*WRITERS[command], file)
+    own = file.read_bytes()
+    user.run(*WRITERS["palette" if command == "icon" else "icon"], file, expect=2)
+    assert file.read_bytes() == own
+
+
+def test_an_icon_is_drawn_again_in_another_state_unless_it_was_edited(user, home):
+    user.run(*WRITERS["icon"], "lamp.png")
+    user.run(*WRITERS["icon"], "lamp.png", "--size", 22)
+    with Image.open(home / "lamp.png") as lamp:
+        edited, notes = lamp.rotate(90), PngInfo()
+        notes.add_text("Software", lamp.info["Software"])
+    edited.save(home / "lamp.png", pnginfo=notes)
+    user.run(*WRITERS["icon"], "lamp.png", expect=2)
+
+
+@posix_only
+@pytest.mark.parametrize("command", ["history", "export"])
+def test_notes_are_for_their_owner_alone_whatever_they_replace(user, home, command):
+    file = home / "notes"
+    file.touch()
+    for flags in ((), (), ("--force",)):
+        file.chmod(0o644)
+        user.run(*WRITERS[command], file, *flags)
+        assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_file_that_appears_meanwhile_is_left(folders, tmp_path):
+    file = tmp_path / "file"
+    with pytest.raises(InputError, match="meanwhile"), output_file(file, "ours", bool, force=False):
+        file.write_text("theirs")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["theirs"]
+
+
+@posix_only
+@pytest.mark.parametrize("form", ["json", "csv", "duckdb"])
+@pytest.mark.parametrize(
+    ("ending", "draft"),
+    [("SIGTERM", "named"), ("SIGHUP", "named"), ("SIGKILL", "named"), ("SIGKILL", "nameless")],
+)
+def test_an_export_that_is_ended_leaves_no_draft(user, tmp_path, monkeypatch, form, ending, draft):
+    out, scratch, number = tmp_path / "out", tmp_path / "scratch", getattr(signal, ending)
+    out.mkdir()
+    scratch.mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    user.run("pulse", "secret")
+    command = ["export", "--format", form, "--out", out]
+    with subprocess.Popen(
+        [sys.executable, "-c", HALF_AN_EXPORT, *command, draft],
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as export:
+        assert export.stdout.readline() == b"half\n"
+        export.send_signal(number)
+    assert export.returncode == -number
+    is_clean = ending != "SIGKILL" or (draft == "nameless" and sys.platform == "linux")
+    assert (os.listdir(out) == []) == is_clean
+    if ending == "SIGKILL":
+        user.run(*command)
+    assert [*out.glob(".*"), *scratch.iterdir()] == []
+
+
+def test_the_draft_of_a_running_process_and_other_hidden_files_stay(tmp_path):
+    names = {draft_name(), ".tidelamp-notes.tmp"}
+    for name in (*names, ".tidelamp-fedcba987654.tmp"):
+        (tmp_path / name).touch()
+    remove_abandoned_drafts(tmp_path)
+    assert set(os.listdir(tmp_path)) == names
