@@ -12,7 +12,7 @@ from support.agents import activities, payload
 from support.headless import running_tray
 from support.user import User
 from tidelamp.core.activity.spool_files import SpoolFiles
-from tidelamp.core.features.catalogue import all_parts, load_settings
+from tidelamp.core.features.catalogue import all_parts
 from tidelamp.core.features.history.erase import erase, strangers
 from tidelamp.core.features.history.journals import Journals
 from tidelamp.core.features.history.moving import folders as moving
@@ -28,6 +28,7 @@ from tidelamp.core.folders import Folders
 from tidelamp.core.locks import FileLock
 from tidelamp.core.store.database import Store
 from tidelamp.core.store.settings import Settings
+from tidelamp.core.store.settings_file import load_settings
 from tidelamp.tray_app.agents.hook import spool_event
 
 NOW = time.time()
@@ -99,7 +100,7 @@ def assert_all_is_there_once(own):
         assert query(own, f"SELECT sum(tool_calls) FROM {table}") == [(4,)]
     assert query(own, "SELECT time FROM battery_samples") == [(10,), (20,)]
     assert query(own, "SELECT workspace FROM coherence_samples") == [(str(Workspaces(own).default.path),)] * 2
-    assert load_settings(own.settings_file).settings.chosen == {
+    assert load_settings(own.settings_file, all_parts).settings.chosen == {
         "alerts.low_percent": 25,
         "icon.style": "number",
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...core.engine.checks import Check, Verdict, ok_unless
 from ...core.engine.feature import Feature, Json
 from ...core.errors import TidelampError, describe
-from ...core.features.catalogue import load_settings
+from ...core.features.catalogue import current_settings
 from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders, as_others_see
 from ...core.mac_privacy import HOW_TO_GRANT, is_guarded
@@ -133,7 +133,7 @@ def _autostart(_: Folders) -> Iterator[Check]:
 
 def _settings(folders: Folders) -> Iterator[Check]:
     path = folders.settings_file
-    problems = load_settings(path).problems
+    problems = current_settings(folders).problems
     yield from (Check("Settings", Verdict.PROBLEM, problem) for problem in problems)
     if not problems:
         yield Check(
