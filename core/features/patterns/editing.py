@@ -37,7 +37,7 @@ def rewritten(source: Source, findings: Sequence[Finding]) -> bytes:
         remarks = _remarks(result)
     except UnparsableError as error:
         raise EditRefusedError(f"the result would be broken: {error}") from None
-    if not all(finding.after in result.text for finding in findings):
+    if result.encoding != source.encoding:
         raise EditRefusedError("the result would be read in another encoding")
     if source.language.is_python and (fault := _compile_error(result)) and not _compile_error(source):
         raise EditRefusedError(f"the result would be broken: {fault}")

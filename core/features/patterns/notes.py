@@ -70,13 +70,15 @@ def note_finding(source: Source, path: str, function: Node, note: Note, doubt: s
         enclosing_name(function, source.language),
     )
     first_line = source.line_around(place.start, place.start)[1]
+    # In a file's first two lines, Python would take `encoding=name` in a comment for the file's encoding.
+    text = re.sub(r"coding(?=[:=])", "coding ", str(note))
     return place._replace(
         function=name,
         pattern="note",
         title="One-line note",
         before=first_line,
         trail="",
-        after=f"{source.language.comment_mark} {note}\n{place.lead}{first_line}",
+        after=f"{source.language.comment_mark} {text}\n{place.lead}{first_line}",
         doubt=doubt,
     ).identified("note")
 

@@ -50,10 +50,10 @@ class Source:
         self.language = BY_SUFFIX[path.suffix.lower()]
         try:
             if self.language.is_python:
-                self._encoding, _ = tokenize.detect_encoding(iter(raw.splitlines(keepends=True)).__next__)
+                self.encoding, _ = tokenize.detect_encoding(iter(raw.splitlines(keepends=True)).__next__)
             else:
-                self._encoding = as_text(io.BytesIO(raw)).encoding
-            self._saved_text = raw.decode(self._encoding)
+                self.encoding = as_text(io.BytesIO(raw)).encoding
+            self._saved_text = raw.decode(self.encoding)
             self._saved_text.encode()  # a lone surrogate would crash the parser
         except (SyntaxError, UnicodeError, LookupError):
             raise UnparsableError("it is not in the encoding that it declares, or in UTF-8") from None
@@ -108,8 +108,8 @@ class Source:
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file's bytes after `edits`, which must not overlap. Every other byte stays as it is."""
-        if self._saved_text.encode(self._encoding) != self.raw:
-            raise UnparsableError(f"its encoding, {self._encoding}, cannot be written back unchanged")
+        if self._saved_text.encode(self.encoding) != self.raw:
+            raise UnparsableError(f"its encoding, {self.encoding}, cannot be written back unchanged")
         line_ends: list[str] = _LINE_END.findall(self._saved_text) or ["\n"]
         pieces = [_MARK] if self._saved_text.startswith(_MARK) else []
         position = line = 0
@@ -123,9 +123,9 @@ class Source:
             line += self.text.count("\n", start, end)
             position = end
         try:
-            return "".join(pieces).encode(self._encoding)
+            return "".join(pieces).encode(self.encoding)
         except UnicodeEncodeError:
-            raise UnparsableError(f"the new text cannot be written in {self._encoding}") from None
+            raise UnparsableError(f"the new text cannot be written in {self.encoding}") from None
 
 
 def indent_of(line: str) -> str:

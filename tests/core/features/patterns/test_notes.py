@@ -2,9 +2,10 @@ import pytest
 
 from support.rewriting import source_of
 from tidelamp.core.errors import InputError
+from tidelamp.core.features.patterns.editing import EditRefusedError, rewritten
 from tidelamp.core.features.patterns.findings import Finding
 from tidelamp.core.features.patterns.model.passages import block_at, wordy_comments
-from tidelamp.core.features.patterns.notes import draft_note, undocumented
+from tidelamp.core.features.patterns.notes import draft_note, note_finding, undocumented
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,13 @@ def test_a_block_is_whole_statements():
     for lines in ((2, 3), (4, 5), (9, None)):
         with pytest.raises(InputError, match="whole statements"):
             block_at(source, *lines)
+
+
+def test_a_note_never_declares_an_encoding():
+    source = source_of('def f(b, latin1):\n    return b.decode(encoding=latin1)\nword = "é"\n')
+    (function,) = undocumented(source)
+    finding = note_finding(source, "app.py", function, draft_note(function, source.language))
+    exec(rewritten(source, [finding]), names := {})
+    assert names["word"] == "é"
+    with pytest.raises(EditRefusedError, match="another encoding"):
+        rewritten(source, [finding._replace(after=f"# coding=latin1\n{finding.before}")])
