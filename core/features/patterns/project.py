@@ -87,7 +87,7 @@ def _is_source(name: str) -> bool:
 
 def _workspace_of(folders: Folders, folder: Path) -> Path:
     """The nearest folder that is a workspace, is a repository or was scanned before; else `folder`."""
-    added = Workspaces(folders).holding(folder)
+    added = Workspaces(folders).project_of(folder)
     for candidate in (folder, *folder.parents):
         if (added and candidate == added.path) or os.path.lexists(candidate / ".git"):
             return candidate
