@@ -59,7 +59,11 @@ class Authority:
         decisions = [
             self._stop(hold, hold.ended_because(snapshot) or self._proposer.why_not(hold)) for hold in ended
         ]
-        outdated = [name for name, each in self._shown.items() if not _stands(each, snapshot, proposed)]
+        # A warning stays on screen through a moment without a reading, since it would not be said again.
+        unrefuted = {
+            each.subject.rule_id for each in self._shown.values() if self._proposer.may_hold(each.subject)
+        }
+        outdated = [name for name, each in self._shown.items() if not _stands(each, snapshot, unrefuted)]
         decisions += (self._withdraw(name, "it is no longer true") for name in outdated)
         for owed in self.outbox.remove_unless(lambda each: _is_still_owed(each, snapshot, proposed)):
             decisions.append(Decision(_intention_of(owed), False, _OUTDATED))

@@ -71,6 +71,10 @@ class Proposer:
         said = [condition.says(snapshot) for condition in holding]
         return [*said, *(sentence for condition in holding for sentence in condition.trace(snapshot))]
 
+    def may_hold(self, subject: Alert | Hold) -> bool:
+        """Tell whether each part of its condition holds or is unknown."""
+        return all(self.situation.truth(phrase) in (wanted, "UN") for phrase, wanted in subject.when.items())
+
     def why_not(self, subject: Alert | Hold) -> str:
         """Which part of its condition has ended."""
         for phrase, wanted in subject.when.items():

@@ -18,6 +18,7 @@ from ..threads import wait_turns
 
 LOOK_SECONDS = 15
 _ABSENT_PERIOD_SECONDS = 600  # a device can be plugged in later
+UNSURE_SECONDS = 2
 _EARLY_SECONDS = 3  # what is nearly due joins this round, which saves a wake-up
 
 
@@ -30,6 +31,7 @@ class Sensor(Declaration):
     gist: Callable[[Sequence[Event]], object] | None = None
     # Cheaper than `read`, and tried first between ticks. It gives events only if the gist is surely the same.
     check: Callable[[Moment], Iterable[Event]] = lambda _: ()
+    is_unsure: Callable[[], bool] = lambda: False  # while it doubts its last reading, it is soon read again
 
 
 def file_watch(name: str, path: Callable[[], Path]) -> Sensor:
@@ -158,6 +160,8 @@ class Sampler:
                 self._gists[sensor.name] = sensor.gist(events)
             if events and all(event.kind is EventKind.ABSENT for event in events):
                 self._due_at[sensor.name] = now.steady + _ABSENT_PERIOD_SECONDS
+            if sensor.is_unsure():
+                self._due_at[sensor.name] = now.steady + UNSURE_SECONDS
             for event in events:
                 self._bus.publish(event)
         finally:

@@ -15,14 +15,17 @@ def test_a_warning_takes_a_click_and_is_withdrawn_when_it_is_no_longer_true(user
 
     def read(percent, **state):
         desktop.battery.set(percent=percent, **state)
-        user.run("status")  # makes the tray read it now
+        believed = [percent, "mains" if state["plugged"] else "battery"]
+        wait_for(
+            lambda: [user.json("beliefs")[name]["value"] for name in ("charge", "power_source")] == believed
+        )
 
     user.folders.data.mkdir(parents=True)
     (user.folders.data / "welcomed").touch()
     with private_desktop("xfce", battery=True) as desktop:
+        desktop.battery.set(percent=6, plugged=True)
         desktop.start("tidelamp")
         desktop.wait_for_icon()
-        read(6, plugged=True)
         read(6, plugged=False)
         wait_for(lambda: displayed() == 1)
         desktop.screenshot("critical-notification")

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 
 import pytest
 
@@ -32,10 +33,17 @@ def lamp(desktop, user):
     return desktop
 
 
+def believes(user, percent, plugged):
+    """Asking makes the tray read the battery now. A jump is believed only once it has lasted."""
+    beliefs = user.json("beliefs")
+    source = {None: beliefs["power_source"]["value"], True: "mains", False: "battery"}[plugged]
+    return (beliefs["charge"]["value"], beliefs["power_source"]["value"]) == (percent, source)
+
+
 def set_battery(desktop, user, *percents, **state):
     for percent in percents:
         desktop.battery.set(percent=percent, **state)
-        user.run("status")  # makes the tray read it now
+        wait_for(partial(believes, user, percent, state.get("plugged")))
 
 
 def pixels_of_cycle(desktop, cycle):
@@ -58,7 +66,7 @@ def test_a_first_day(desktop, user):
 
     assert pixels_of_cycle(desktop, 0) > 40
     desktop.battery.set(percent=71)  # and no command asks, so the tray's own reading must find it
-    wait_for(lambda: pixels_of_cycle(desktop, 3) > 40, 40, "the colour of cycle 3")
+    wait_for(lambda: pixels_of_cycle(desktop, 3) > 40, 60, "the colour of cycle 3")
     wait_for(lambda: "Cycle 3 of 36" in desktop.labels() and "Settings" in desktop.labels())
     assert desktop.labels()[0].startswith("71% · lasts until about")
 
@@ -77,10 +85,10 @@ def test_a_first_day(desktop, user):
 
 
 def test_one_low_and_one_critical_notification_through_flickers(lamp, user):
-    lamp.battery.set(power_now=2_000_000)
-    set_battery(lamp, user, 22, 20, 21, 20, 22, 19)
+    lamp.battery.set(power_now=5_000_000)
+    set_battery(lamp, user, 21, 20, 21, 20, 19)
     set_battery(lamp, user, 19, plugged=True)
-    set_battery(lamp, user, 19, 8, 7, 8, 7, 9, 6, plugged=False)
+    set_battery(lamp, user, 19, 7, 8, 7, 6, plugged=False)
     shown(lamp, 2)
     lamp.screenshot("critical")
     user.run("quit")

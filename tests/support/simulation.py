@@ -5,7 +5,7 @@ import time
 
 from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.engine.engine import Engine
-from tidelamp.core.engine.sampler import Sensor
+from tidelamp.core.engine.sampler import UNSURE_SECONDS, Sensor
 from tidelamp.core.engine.view import build_report, build_view
 from tidelamp.core.features.agents.state import AgentsState
 from tidelamp.core.features.battery.alert_low import is_critical
@@ -71,12 +71,15 @@ class Simulation:
             self._folders, self._features, lambda _: None, patience_seconds=self._patience_seconds
         )
 
-    def tick(self, seconds=15, *, asleep=False, files_changed=False, happenings=(), **options):
+    def tick(self, seconds=15, *, asleep=False, files_changed=False, happenings=(), brief=False, **options):
+        """Unless it is `brief`, a reading that a sensor doubts lasts until it is believed."""
         for event in happenings:
             self.engine.notice(event)
         self.now = self.now.after(seconds, asleep=asleep)
         self.engine.files_changed = files_changed
         self._carry_out(self.engine.tick(self.now, **options))
+        while not brief and any(sensor.is_unsure() for sensor in self.engine.sampler.sensors):
+            self.tick(UNSURE_SECONDS, brief=True, **options)
         self.snapshot = Seen(self.engine.snapshot)
         return self.snapshot
 

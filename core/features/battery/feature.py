@@ -29,7 +29,7 @@ from .plug_events import watch_plug_events
 from .read import read_battery
 from .reading import BatteryReading, State
 from .sample import Sample
-from .sensor import QUANTITIES, READING, SENSOR, BatterySensor, gist
+from .sensor import QUANTITIES, READING, SENSOR, BatterySensor, gist, is_confirmed
 from .state import BatteryState
 
 _SHORT_MINUTES = 30
@@ -81,12 +81,24 @@ class Battery(Feature):
         watch_plug_events(plug_changed)
 
     def sensors(self) -> Iterable[Sensor]:
-        battery = BatterySensor(self.read)
-        return [Sensor(SENSOR, battery.read, LOOK_SECONDS, gist=gist, check=battery.check)]
+        battery = BatterySensor(self.read, looks_once=not self.context.wake)
+        return [
+            Sensor(
+                SENSOR,
+                battery.read,
+                LOOK_SECONDS,
+                gist=gist,
+                check=battery.check,
+                is_unsure=battery.is_unsure,
+            )
+        ]
 
     def update(self, tick: Tick) -> None:
         for event in tick.events.get(READING, ()):
-            self._take(cast(BatteryReading, event.value), event.at.wall)
+            if is_confirmed(event):
+                self._take(cast(BatteryReading, event.value), event.at.wall)
+            else:
+                self._known = self._known._replace(reading=cast(BatteryReading, event.value))
         reading, is_silent = self._known.reading, tick.snapshot.beliefs["charge"].health is Health.SILENT
         is_outdated = is_silent and reading and reading.percent is not None
         self.state = BatteryState(episodes=self._known.episodes) if is_outdated else self._known

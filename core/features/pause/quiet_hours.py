@@ -16,6 +16,8 @@ def _minutes(span: str) -> tuple[int, int] | None:
     if match is None:
         return None
     start_hour, start_minute, end_hour, end_minute = map(int, match.groups("0"))
+    if 0 < end_hour < start_hour <= 12 and not match[3].startswith("0"):
+        return None  # "10-7" is more likely a 12-hour clock than 21 quiet hours
     return start_hour * 60 + start_minute, end_hour * 60 + end_minute
 
 
@@ -23,7 +25,7 @@ QUIET_HOURS = Setting(
     "alerts.quiet_hours",
     "",
     'A span of local time, such as "22:00-07:00", in which only a critical battery notifies.',
-    form=TextForm('a span such as "22:00-07:00"', _minutes),
+    form=TextForm('a span on the 24-hour clock, such as "22:00-07:00"', _minutes),
 )
 
 

@@ -197,7 +197,7 @@ def test_samples_and_choices_from_before_the_store_opened_are_kept(hasty, folder
         hasty.read(78, 76)
         hasty.pause(HOUR)
         until = hasty.read(74).paused_until
-    seen = hasty.read(72)
+    seen = hasty.read(72, seconds=MINUTE)
     assert (seen.paused_until, seen.felt.atmosphere) == (until, "night")
     hasty.restart(killed=True)
     assert hasty.tick(0).paused_until == until

@@ -65,6 +65,7 @@ def test_a_battery_that_hangs_holds_up_nothing_and_recovers(user, battery):
 def test_a_battery_that_turns_unreadable_is_unknown_not_zero(user, battery):
     with running_tray(user, *battery.prefix):
         battery.set(energy_now="", capacity="")
+        wait_for(lambda: user.json("battery")["percent"] != 80)
         status = user.json("status")
     assert (status["battery"]["percent"], status["critical"]) == (None, False)
     assert (status["summary"][0], status["beliefs"]["charge"]["value"]) == ("Battery charge unknown", 80)
@@ -102,7 +103,7 @@ def test_charge_lost_while_the_process_was_frozen_counts_and_is_no_silence(user,
         battery.set(percent=50)
         time.sleep(95)
         tray.send_signal(signal.SIGCONT)
-        assert user.json("clock")["cycle"] == 10
+        wait_for(lambda: user.json("clock")["cycle"] == 10)
         assert "silent" not in user.run("why", "--all").stdout
 
 

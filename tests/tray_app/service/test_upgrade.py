@@ -160,7 +160,7 @@ def test_a_failed_click_shows_without_a_notification_service(user, installed, bu
 
     actions = installed.package / "tray_app/service/actions.py"
     with actions.open("a") as file:  # so that it fails on the worker's own thread
-        file.write("def Click(*_): raise TidelampError('no clicks today')\n")
+        file.write("def Click(*_): raise InputError('no clicks today')\n")
     with installed.running(user):
         click_row("Log pulse")
         wait_for(lambda: user.json("status")["attention"])

@@ -19,6 +19,7 @@ _SERVER = Address(
 )
 _NORMAL, _CRITICAL = 1, 2
 _ICON_SIZE = 48
+_PATIENCE_SECONDS = 25  # D-Bus's usual limit; giving up on a slow server sooner would show a notice twice
 
 
 class Notifications:
@@ -71,7 +72,7 @@ class Notifications:
         return next((number for number, shown in self._open.items() if key and shown.key == key), 0)
 
     def _connect(self) -> DbusConnection:
-        self._bus = bus = DbusConnection()
+        self._bus = bus = DbusConnection(patience_seconds=_PATIENCE_SECONDS)
         bus.on_signal = self._on_signal
         for rule in (f"interface='{_SERVER.interface}'", f"member='NameOwnerChanged',arg0='{_SERVER.name}'"):
             bus.send_call(DAEMON, "AddMatch", "s", f"type='signal',{rule}")

@@ -106,6 +106,14 @@ def test_quiet_hours(sim, user, first, last, done):
     assert sim.done() == done
 
 
+@pytest.mark.parametrize(
+    ("span", "is_refused"), [("10:00-7:00", True), ("9-5", True), ("10:00-07:00", False)]
+)
+def test_quiet_hours_on_a_twelve_hour_clock_are_refused(sim, user, span, is_refused):
+    user.write_settings(f'[alerts]\nquiet_hours = "{span}"')
+    assert any("24-hour clock" in warning for warning in sim.tick().warnings) == is_refused
+
+
 def test_settings_apply_without_a_restart(sim, user):
     sim.read(50)
     user.write_settings("[alerts]\nlow_percent = 50\nbattery = false")
