@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import cast
 
 from ..beliefs.bus import Bus
@@ -11,14 +10,13 @@ from ..beliefs.event import INTROSPECTION, Event
 from ..beliefs.moment import Moment
 from ..beliefs.notable import NOTABLE, BeliefSet, NotableEvent
 from ..beliefs.quantity import SLOW_PERIOD_SECONDS, Quantity
-from ..files import change_stamp
 from ..folders import Folders
 from ..situation.archive import load_situation, save_signals
 from ..situation.signals import Signal
 from ..store.database import DAMAGE, Store
 from ..store.schema import ENGINE_STATE
 from ..store.settings import Settings
-from ..store.settings_file import LoadedSettings, load_settings
+from ..store.settings_in_force import SettingsInForce
 from ..times import reread_time_zone
 from .alerts import Addition, Alert, Condition, Hold, Quiet
 from .authority import Authority, Decision
@@ -64,8 +62,7 @@ class Engine:
         self._quiet = parts_of(features, Quiet)
         self._storage = Storage(folders, patience_seconds, saves=self._acts)
         self._chronology = Chronology(self._bus, self._storage)
-        self._settings_file = folders.settings_file
-        self._settings_at = lru_cache(1)(self._load_settings)
+        self._settings = SettingsInForce(folders, lambda: parts_of(features, object))
         self._signals: list[Signal] = []  # not saved yet
         self._zone_read_at = self._watched_at = 0.0
 
@@ -80,7 +77,7 @@ class Engine:
 
     def tick(self, now: Moment, *, running_actions: Iterable[str] = ()) -> list[Decision]:
         """It sets `snapshot`. The caller carries out the decisions that are granted."""
-        settings, self.settings_problems = self._settings_at(change_stamp(self._settings_file))
+        settings, self.settings_problems = self._settings.at(now.wall)
         before, running = self.snapshot, frozenset(running_actions)
         files_changed, self.files_changed = self.files_changed or settings != before.settings, False
         self.snapshot = before._replace(moment=now, settings=settings, running_actions=running)
@@ -223,10 +220,6 @@ class Engine:
                 feature.restore(store, saved)
         self._storage.restored = True
         self.sampler.read_soon(sensor.name for sensor in self.sampler.sensors)
-
-    def _load_settings(self, _stamp: object) -> LoadedSettings:
-        """The file's stamp is only the cache's key."""
-        return load_settings(self._settings_file, lambda: parts_of(map(type, self.features), object))
 
     def _states(self) -> dict[type, object]:
         return {type(feature.state): feature.state for feature in self.features}
