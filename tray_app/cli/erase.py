@@ -7,7 +7,7 @@ from pathlib import Path
 from ...core.errors import InputError, TidelampError
 from ...core.features.agents.connect.finding import record_places
 from ...core.features.agents.connect.local_files import local_folder
-from ...core.features.catalogue import load_settings
+from ...core.features.catalogue import current_settings
 from ...core.features.history.erase import behind_links, erase, only_copies_of_pulses, own_folders, strangers
 from ...core.features.reminders.schedules import ScheduleFolder
 from ...core.features.workspaces.workspaces import Workspaces
@@ -42,7 +42,7 @@ def run(command: Command) -> int:
         public = [each for each in Workspaces(folders).all() if not each.private]
     reached = [each for each in public if each.has_files_in_reach()]
     theirs = [file for each in reached for file in (each.journal, each.last_sample)]
-    reminders = ScheduleFolder(folders, load_settings(folders.settings_file).settings).path
+    reminders = ScheduleFolder(folders, current_settings(folders).settings).path
     elsewhere = [*theirs, *behind_links(folders), reminders]
     ours = [] if command.journals else only_copies_of_pulses(folders)
     has_hooks = record_places(folders)
@@ -74,7 +74,9 @@ def _is_confirmed(folders: Folders, journals: bool) -> bool:
     fate = "These hold pulses, and are DELETED too:" if journals else "These hold pulses, and are kept:"
     _list(fate, only_copies_of_pulses(folders))
     tell("Journals in your own folders stay, as does all that Tidelamp did not make.")
-    tell("There is no undo; `tidelamp export` makes a copy.")
+    tell(
+        "There is no undo; `tidelamp export` copies pulses and history, not settings, reminders or patterns."
+    )
     return ask("Erase? [y/N]") in ("y", "yes")
 
 

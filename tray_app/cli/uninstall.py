@@ -2,17 +2,19 @@
 
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.errors import TidelampError, describe
 from ...core.features.agents.catalogue import TITLES
+from ...core.features.agents.connect.earlier_releases import copy_of
 from ...core.features.agents.connect.finding import find_places, is_in_reach, link_at
 from ...core.features.agents.connect.local_files import forget, remembered, remove_script
 from ...core.features.agents.connect.targets import link_class
 from ...core.features.history.erase import own_folders
 from ...core.features.workspaces.workspaces import Workspaces
+from ...core.folders import Folders
 from ...core.text import count_of
 from ..desktop.autostart.choose import login_item
 from ..service.client import stop_tray
@@ -54,12 +56,10 @@ def run(command: Command) -> None:
                 forget(place)
             elif place in remembered():
                 kept.append(f"any hook in {place.path}, which is out of reach")
+        if place.target in TITLES and is_in_reach(place) and os.path.lexists(copy := copy_of(place.path)):
+            kept.append(f"{copy}, an old copy of your settings that may hold keys")
     with step():
-        for each in Workspaces(folders).all():
-            if not each.is_available():
-                kept.append(f"any git hook in {each.path}, which is out of reach")
-            elif os.path.exists(each.journal):
-                kept.append(f"your journal {each.journal}")
+        kept += _left_in_workspaces(folders)
 
     tell("No data was deleted. Left in place:")
     by_hand = "whatever you set up by hand, such as a hook, an MCP server, a status bar or a hot key"
@@ -69,6 +69,14 @@ def run(command: Command) -> None:
         tell(f"Not done: {failure}")
     if failures:
         raise TidelampError(f"{count_of(len(set(failures)), 'step')} failed; mend that and run this again")
+
+
+def _left_in_workspaces(folders: Folders) -> Iterator[str]:
+    for each in Workspaces(folders).all():
+        if not each.is_available():
+            yield f"any git hook in {each.path}, which is out of reach"
+        elif os.path.exists(each.journal):
+            yield f"your journal {each.journal}"
 
 
 def _remove_login_item() -> str:

@@ -25,10 +25,15 @@ def own_folders(folders: Folders) -> list[Path]:
 
 
 def only_copies_of_pulses(folders: Folders) -> list[Path]:
-    """The journals in the data folder, the pulses that wait to land in one, and those that one has lost."""
+    """Return the journals in the data folder, the pulses that wait for one, and copies that one may lack.
+
+    A journal that is out of reach may be gone for good, so its copies count too.
+    """
     queue, now = PulseQueue(folders), time.time()
     lost = [
-        copies_file(queue, each) for each in Workspaces(folders).all() if loss_problem(folders, each, now)
+        copies_file(queue, each)
+        for each in Workspaces(folders).all()
+        if not each.is_available() or loss_problem(folders, each, now)
     ]
     files = (path for path, kind in _contents(folders) if kind == "file")
     return [

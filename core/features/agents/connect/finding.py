@@ -17,8 +17,8 @@ from ....store.database import Store
 from ...workspaces.workspaces import Workspaces
 from ..catalogue import TITLES
 from ..project_days import project_days
+from .agent_link import AgentLink
 from .git_link import GitLink, hook_folders
-from .link import Link
 from .local_files import HookPlace, forget, has_script, remember, remembered
 from .targets import link_class
 from .user_files import real
@@ -49,7 +49,7 @@ def is_in_reach(place: HookPlace) -> bool:
     return answers(place.path) and os.path.isdir(place.path.parent)
 
 
-def link_at(place: HookPlace) -> Link:
+def link_at(place: HookPlace) -> AgentLink | GitLink:
     return GitLink(place.path) if place.target == "git" else link_class(place.target)(place.path)
 
 

@@ -10,7 +10,6 @@ from ....errors import InputError
 from ....git.run import ask_git, run_git
 from .commands import MARK, hook_command, is_ours, runs_tidelamp, unmarked_hook
 from .earlier_releases import copy_of, remove_moved_folder, restore_hook, stop_ignoring
-from .link import Link
 from .local_files import HookPlace, remember
 from .user_files import LeftAloneError, is_read_only, nearest_existing, read_file, real, write_file
 
@@ -31,7 +30,7 @@ def hook_folders(work_tree: Path) -> list[Path]:
     return list(dict.fromkeys(map(real, folders)))
 
 
-class GitLink(Link):
+class GitLink:
     """The hooks in `folder`. Our line is also taken out of the `others`."""
 
     def __init__(self, folder: Path, *others: Path) -> None:

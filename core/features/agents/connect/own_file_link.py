@@ -3,9 +3,9 @@
 from abc import abstractmethod
 
 from ....errors import InputError
+from .agent_link import AgentLink
 from .commands import MARK
 from .earlier_releases import stop_ignoring
-from .link import AgentLink
 from .user_files import read_file, real
 
 

@@ -10,9 +10,9 @@ from typing import Any, cast
 from ....json_input import parse_json
 from ....json_splice import splice_json
 from .agent_hooks import AgentSettings, add_hooks, empty_parts, remove_hooks, unwrap_status_line
+from .agent_link import AgentLink
 from .commands import hook_command
 from .earlier_releases import copy_of
-from .link import AgentLink
 from .local_files import remembered
 from .user_files import read_file, refusal
 

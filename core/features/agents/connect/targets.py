@@ -9,8 +9,8 @@ from ....errors import InputError, TidelampError, describe
 from ....folders import Folders
 from ....git.files import find_work_tree
 from ...workspaces.workspaces import Workspaces
+from .agent_link import AgentLink
 from .git_link import GitLink, hook_folders
-from .link import AgentLink, Link
 from .local_files import (
     forget,
     install_script,
@@ -74,7 +74,7 @@ def link_class(agent: str) -> type[AgentLink]:
     return import_module(f".{agent.replace('-', '_')}_link", __package__).LINK
 
 
-def _link_to(target: str, folders: Folders) -> Link:
+def _link_to(target: str, folders: Folders) -> AgentLink | GitLink:
     """For git, this is the repository that holds the current folder, else the active workspace."""
     if target != "git":
         return link_class(target)()

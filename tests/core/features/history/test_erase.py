@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -70,6 +71,12 @@ def test_a_lost_pulse_can_still_be_restored(settled, home):
     settled.run("erase", "--yes")
     settled.run("pulse", "--restore", "--workspace", "orbit")
     assert "in my folder" in journal.read_text("utf-8")
+
+
+def test_the_copies_stay_of_a_journal_whose_folder_is_gone(settled, home, folders):
+    shutil.rmtree(home / "orbit")
+    settled.run("erase", "--yes")
+    assert any(b"in my folder" in (folders.data / name).read_bytes() for name in files_in(folders.data))
 
 
 def test_a_script_must_say_yes_with_the_flag(settled, folders):

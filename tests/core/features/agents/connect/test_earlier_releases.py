@@ -75,6 +75,13 @@ def test_uninstall_finds_what_was_never_recorded_even_after_erase(user, repo):
     assert [hook for hook in hooks if hook.exists()] == []
 
 
+def test_the_copy_of_settings_that_are_now_broken_is_kept_and_named(user):
+    settings = connected_settings(user.home / ".claude")
+    settings.write_text("{ broken")
+    assert f"- {settings}.before-tidelamp, an old copy" in user.run("uninstall", expect=1).stderr
+    assert len(list(settings.parent.iterdir())) == 2
+
+
 @SET_ASIDE
 @pytest.mark.parametrize("options", [(), ("--remove",)])
 def test_a_hook_that_was_set_aside_comes_back(repo, aside, stand_in, options):

@@ -1,4 +1,4 @@
-"""What every target of `connect` can do, and the part of it that all coding agents share."""
+"""Connecting and disconnecting a coding agent, whatever the form of its file."""
 
 import os
 from abc import ABC, abstractmethod
@@ -13,34 +13,7 @@ from .local_files import HookPlace, remember, remembered
 from .user_files import LeftAloneError, is_read_only, read_file, real, write_file
 
 
-class Link(ABC):
-    """Tidelamp's hooks in one place. `connect` and `disconnect` return what to tell the user."""
-
-    place: HookPlace
-
-    @abstractmethod
-    def connect(self) -> str: ...
-
-    @abstractmethod
-    def disconnect(self) -> str: ...
-
-    @abstractmethod
-    def is_connected(self) -> bool: ...
-
-    @abstractmethod
-    def is_current(self) -> bool:
-        """Whether connecting again would change nothing."""
-
-    @abstractmethod
-    def has_traces(self) -> bool:
-        """Whether anything of ours is there, even in a file that cannot be parsed."""
-
-    def obstacle(self) -> str | None:
-        """Return what keeps the hooks from running."""
-        return None
-
-
-class AgentLink(Link):
+class AgentLink(ABC):
     """An agent's hooks in one file. A subclass says what the file holds with them and without them."""
 
     agent: str
@@ -99,10 +72,18 @@ class AgentLink(Link):
         self._clear_earlier_release()
         return f"Disconnected {self._title}: Tidelamp is no longer in {self.path}."
 
+    @abstractmethod
+    def is_connected(self) -> bool: ...
+
     def is_current(self) -> bool:
         return self._with_hooks() is None
 
+    def obstacle(self) -> str | None:
+        """Return the setting of the user's that keeps the hooks from running."""
+        return None
+
     def has_traces(self) -> bool:
+        """Whether anything of ours is there, even in a file that cannot be parsed."""
         return os.path.lexists(copy_of(self.path)) or MARK.encode() in (read_file(self.path) or b"")
 
     def _clear_earlier_release(self) -> None:
