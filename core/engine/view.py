@@ -45,7 +45,6 @@ def build_report(
         "attention": view.icon.attention,
         "critical": view.icon.critical,
         "warnings": list(snapshot.warnings),
-        "holds": [hold._asdict() | {"since": iso_utc(hold.since)} for hold in snapshot.holds],
     }
     for feature in features:
         data |= feature.json(snapshot)

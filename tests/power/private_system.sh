@@ -5,8 +5,9 @@ set -eu
 need() { echo "This needs $1" >&2; exit 1; }
 if [ "$1" != --inside ]; then
     [ -x /lib/systemd/systemd-logind ] && [ -x /usr/libexec/power-profiles-daemon ] &&
+        [ -x /usr/bin/xfce4-power-manager ] && [ -x /usr/bin/lxqt-powermanagement ] &&
         command -v dbus-daemon >/dev/null && /usr/bin/python3 -c 'import dbusmock' 2>/dev/null ||
-        need "packages: apt-get install dbus-daemon systemd power-profiles-daemon python3-dbusmock"
+        need "packages: apt-get install dbus-daemon systemd power-profiles-daemon python3-dbusmock xfce4-power-manager lxqt-powermanagement"
     [ "$(id -u)" = 0 ] || need "root, for its own mounts: sudo make test-power"
     exec unshare --mount --pid --net --fork --kill-child --mount-proc "$0" --inside "$@"
 fi

@@ -13,12 +13,15 @@ from support.agents import payload
 from support.headless import running_tray
 from support.real_daemons import (
     BATTERY,
+    BUS,
+    DAEMONS,
     HEAT,
     LID,
     LOGIND,
     PROFILES,
     allow,
     choose_profile,
+    is_running,
     locks,
     profile,
     profile_holders,
@@ -140,12 +143,18 @@ def test_the_saver_follows_the_goal(laptop, user):
     laptop.sees("saver", held=False, because="the battery does not need it")
 
 
-def test_a_saver_whose_daemon_dies_is_not_shown(laptop, user):
+def test_a_saver_whose_daemon_dies_is_not_shown_until_it_is_back(laptop, user):
     laptop.click("saver", "on")
     laptop.sees("saver", held=True, because="You switched")
     laptop.daemons[PROFILES[0]].kill()
     wait_for(lambda: user.json("status")["holds"] == [])
     assert "power-profiles-daemon stopped" in laptop.why("saver")
+    with subprocess.Popen(DAEMONS[PROFILES[0]], env=os.environ | {"DBUS_SYSTEM_BUS_ADDRESS": BUS}) as again:
+        try:
+            wait_for(lambda: is_running(PROFILES[0]))
+            laptop.sees("saver", held=True, because="You switched")
+        finally:
+            again.kill()
 
 
 @pytest.mark.parametrize("killed", [False, True])

@@ -91,11 +91,15 @@ class Laptop:
         return " ".join([each for each in self.user.json("why") if each["name"] == name][-1]["causes"])
 
 
+def need_private_system():
+    if not os.environ.get("TIDELAMP_PRIVATE_SYSTEM"):
+        missing("the real daemons run only under `make test-power`")
+
+
 @contextmanager
 def real_laptop(user, env=os.environ):
     """With its tray running, at 80% and off mains."""
-    if not os.environ.get("TIDELAMP_PRIVATE_SYSTEM"):
-        missing("the real daemons run only under `make test-power`")
+    need_private_system()
     env = {**env, "DBUS_SYSTEM_BUS_ADDRESS": BUS}
     write(BATTERY, type="Battery", present=1)
     write(LID, state="state: open")

@@ -20,7 +20,7 @@ def handles():
 def is_refused():
     """It also loads what a request needs."""
     try:
-        this_system().keep_awake()()
+        this_system().keep_awake(print).release()
     except TidelampError:
         if not hasattr(ctypes.windll.ntdll, "wine_get_version"):
             raise
@@ -32,7 +32,7 @@ def test_a_request_is_one_handle_until_it_is_released(is_refused):
     if is_refused:
         pytest.skip("this Wine has no power requests")
     before = handles()
-    release = this_system().keep_awake()
+    release = this_system().keep_awake(print).release
     [request] = handles() - before
     release()
     assert request not in handles()
@@ -43,5 +43,5 @@ def test_a_refusal_is_one_line_and_leaves_no_handle(is_refused):
         pytest.skip("only an old Wine refuses")
     before = handles()
     with pytest.raises(TidelampError, match=r"^Windows refused: Call not implemented$"):
-        this_system().keep_awake()
+        this_system().keep_awake(print)
     assert handles() <= before

@@ -9,10 +9,10 @@ from ...core.errors import InputError, TidelampError
 from ...core.features.catalogue import all_parts
 from ...core.features.power.awake import AWAKE_FOR, MODE
 from ...core.folders import Folders
-from ...core.store.settings_file import change_setting
+from ...core.store.settings_file import choose_setting
 from ...core.text import one_line
 from ...core.times import DAY, MINUTE, local_clock
-from ...core.typed_times import span_seconds
+from ...core.typed_times import NotATimeError, parse_minutes
 from ..service.client import ask
 from ..service.live import current_report
 from .command import Command
@@ -20,11 +20,11 @@ from .output import tell
 from .parser import Parser
 
 _LONGEST_MINUTES = DAY // MINUTE
-_PATIENCE_SECONDS = 15  # the desktop and then logind may each hang
+_PATIENCE_SECONDS = 15  # a service that hangs is waited for several times
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("what", nargs="?", metavar="agents|off|MINUTES", help="without it, say which")
+    parser.add_argument("what", nargs="?", metavar="agents|off|MINUTES|WHEN", help="without it, say which")
     parser.add_json()
     parser.examples("tidelamp awake agents", "tidelamp awake 90", "tidelamp awake off")
 
@@ -34,7 +34,7 @@ def run(command: Command) -> None:
     word = None if command.what is None else command.what.strip().lower()
     if word in MODE.choices:
         if word != mode:
-            change_setting(folders.settings_file, MODE.key, word or mode, all_parts())
+            choose_setting(folders, MODE.key, word or mode, all_parts())
         _ask_for(folders, 0)
     elif word is not None and not _ask_for(folders, _minutes(word)):
         raise TidelampError("only a running tray can keep the machine awake; start it with: tidelamp")
@@ -48,14 +48,10 @@ def run(command: Command) -> None:
 
 
 def _minutes(word: str) -> float:
-    minutes = (span_seconds(word) or 0) / MINUTE
-    with suppress(ValueError):
-        minutes = float(word)
-    if not 0 < minutes <= _LONGEST_MINUTES:
-        raise InputError(
-            f"say agents, off or some minutes up to {_LONGEST_MINUTES:,}, not '{one_line(word, 40)}'"
-        )
-    return minutes
+    with suppress(NotATimeError):
+        if minutes := parse_minutes(word, time.time(), _LONGEST_MINUTES):
+            return minutes
+    raise InputError(f"say agents, off or some minutes, or a time like 17:00, not '{one_line(word, 40)}'")
 
 
 def _ask_for(folders: Folders, minutes: float) -> bool:
@@ -65,7 +61,7 @@ def _ask_for(folders: Folders, minutes: float) -> bool:
 def _settled_status(folders: Folders) -> Json:
     """Once the system has answered."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while "power" in (status := current_report(folders).data):
+    while "why_not" in (status := current_report(folders).data).get("power", {}).get("awake", ()):
         state = status["power"]["awake"]
         is_asking = status["running"] and state["wanted"] and not (state["held"] or state["obstacle"])
         if not is_asking or time.monotonic() > deadline:
@@ -82,7 +78,7 @@ def _in_words(state: Json, *, running: bool) -> str:
         )
     if not spans:
         return "Keep awake: off."
-    now = "It is held awake now." if state["held"] else ""
+    now = f"It is held awake now. {state['caveat'] or ''}" if state["held"] else ""
     if running and not now:
-        now = f"It may sleep now: {state['obstacle'] or 'no agent is working'}."
+        now = f"It may sleep now: {state['why_not']}."
     return f"Keep awake: {', and '.join(spans)}. {now}".strip()

@@ -26,12 +26,11 @@ def configure(parser: Parser) -> None:
 
 def run(command: Command) -> None:
     now, status = time.time(), ask(command.folders, {"do": "status"})
-    held = [hold["name"] for hold in status["data"].get("holds", ())] if status else []
     ask(command.folders, {"do": "flush"})
     with command.store() as store:
         kinds = (ACTED, WITHHELD, FAILED, *([NOTABLE] if command.all else []))
         entries = read_chronology(store, kinds, command.limit if command.json else _LOOK_BACK)
-    entries = list(with_unrecorded_ends(entries, held, now))
+    entries = list(with_unrecorded_ends(entries, status["data"].get("power", {}) if status else {}, now))
     paragraphs = [_paragraph(alike, now) for alike in reversed(_grouped(entries)[: command.limit])]
     command.answer(
         [entry._asdict() | {"time": iso_utc(entry.time)} for entry in reversed(entries)],

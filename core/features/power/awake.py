@@ -1,6 +1,9 @@
 """Keeping the machine awake: when it is wanted, and every reason to let go."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import psutil
 
 from ...beliefs.evidence import Health
 from ...beliefs.moment import Moment
@@ -11,7 +14,7 @@ from ...engine.menu import NAME_LENGTH, Action, Item, plain_rows, separator
 from ...engine.snapshot import Snapshot
 from ...store.settings import Setting
 from ...text import one_line
-from ...times import MINUTE, local_clock
+from ...times import HOUR, MINUTE, local_clock
 from ..agents.runs import Run, RunState
 from ..agents.state import AgentsState
 from ..battery.state import charge, draining
@@ -27,12 +30,18 @@ MODE = Setting(
     choices={"off": "Off", "agents": "While agents work"},
 )
 FLOOR = Setting[float](
-    "power.awake_floor_percent", 15, "On battery, it may sleep again at this charge.", range=(0, 100)
+    "power.awake_floor_percent",
+    15,
+    "On battery, it may sleep again at this charge.",
+    range=(0, 100),
+    cautious=100,
 )
-SYSTEM_HOLD = SystemHold(lambda _: this_system().keep_awake())
+SYSTEM_HOLD = SystemHold(AWAKE, lambda on_loss: this_system().keep_awake(on_loss))
+LID_SENSOR = "lid, by the system"
 
 _WANTED, _HOT = "staying awake is wanted", "heat high and rising"
 _HOT_CELSIUS, _COOLING_CELSIUS = 85, 5
+_SILENT_HOURS = 2  # longer than a build or a test run, during which an agent reports nothing
 _OFFERED = {30: "For 30 minutes", 60: "For an hour", 120: "For 2 hours", 240: "For 4 hours"}
 
 
@@ -42,30 +51,32 @@ class AwakeWish:
     def __init__(self) -> None:
         self._ends: float | None = None  # in steady time
         self._timer_ended: str | None = None
-        self._asked_at = 0.0
         self._had_battery = False
+        self.is_lid_shut = False
 
     def ask(self, minutes: str, now: Moment) -> None:
         if self._ends is not None:
             self._timer_ended = "you ended it"
         self._ends = now.steady + float(minutes) * MINUTE if float(minutes) > 0 else None
-        self._asked_at, SYSTEM_HOLD.problem = now.wall, None
+        SYSTEM_HOLD.clicked(now)
 
     def at(self, snapshot: Snapshot) -> AwakeState:
         left = None if self._ends is None else self._ends - snapshot.moment.steady
         if left is not None and left <= 0:
             left, self._ends, self._timer_ended = None, None, "its time was up"
         until = None if left is None else snapshot.now + left
-        for_agents = snapshot.settings.get(MODE) == "agents"
-        wanted = _in_words(_working(snapshot), "working") if for_agents else None
+        wanted, ended = None, f"{MODE.key} is off"
+        if snapshot.settings.get(MODE) == "agents":
+            stalls = [(run, _why_stalled(run, snapshot)) for run in _working(snapshot)]
+            wanted = _in_words([run for run, stall in stalls if not stall], "working")
+            ended = next((stall for _, stall in stalls if stall), "no agent is working")
         if until:
             wanted = f"You asked to keep it awake until {local_clock(until, snapshot.now)}."
-        ended = self._timer_ended or ("no agent is working" if for_agents else f"{MODE.key} is off")
-        self._timer_ended = None
+        ended, self._timer_ended = self._timer_ended or ended, None
         if not wanted:
-            SYSTEM_HOLD.problem = None
-        taken, problem = SYSTEM_HOLD.taken, SYSTEM_HOLD.problem
-        return AwakeState(until, wanted, ended, taken, problem, self._asked_at, self._may_drain(snapshot))
+            SYSTEM_HOLD.problem, self.is_lid_shut = None, False
+        system, on_battery = SYSTEM_HOLD.status(snapshot.moment), self._may_drain(snapshot)
+        return AwakeState(until, wanted, ended, system, on_battery, self.is_lid_shut)
 
     def _may_drain(self, snapshot: Snapshot) -> bool:
         """A battery that vanishes off mains has only lost its driver."""
@@ -81,11 +92,24 @@ def obstacle(snapshot: Snapshot) -> str | None:
             return "the reading of the charge is stale"
         if percent <= floor:
             return f"the charge is down to the floor of {floor:g}%"
-        if snapshot.beliefs["lid"].value == "closed":
+        if snapshot.beliefs["lid"].value == "closed" or snapshot.of(PowerState).awake.is_lid_shut:
             return "the lid is shut on battery"
     if _HOT in snapshot.true_phrases:
         return "the heat is high and rising"
-    return snapshot.of(PowerState).awake.problem
+    return snapshot.of(PowerState).awake.system.obstacle
+
+
+def why_not_held(snapshot: Snapshot) -> str | None:
+    state = snapshot.of(PowerState).awake
+    if is_held(snapshot, AWAKE):
+        return None
+    if not state.wanted:
+        return state.ended
+    return obstacle(snapshot) or state.system.problem or "the system has not answered yet"
+
+
+def caveat(snapshot: Snapshot) -> str | None:
+    return snapshot.of(PowerState).awake.system.caveat if is_held(snapshot, AWAKE) else None
 
 
 def label(snapshot: Snapshot) -> str:
@@ -96,7 +120,7 @@ def label(snapshot: Snapshot) -> str:
 
 
 def remark(snapshot: Snapshot) -> str:
-    if snapshot.of(PowerState).awake.problem:
+    if snapshot.of(PowerState).awake.system.problem:
         return "cannot keep awake"
     return "kept awake" if is_held(snapshot, AWAKE) else ""
 
@@ -104,9 +128,11 @@ def remark(snapshot: Snapshot) -> str:
 def rows(snapshot: Snapshot) -> Iterator[Item]:
     state, for_agents = snapshot.of(PowerState).awake, snapshot.settings.get(MODE) == "agents"
     now = "It may sleep as usual"
-    if state.wanted:
-        now = f"It may sleep: {why}" if (why := obstacle(snapshot)) else state.wanted.removesuffix(".")
-    yield from plain_rows(now=now)
+    if is_held(snapshot, AWAKE) and state.wanted:
+        now = state.wanted.removesuffix(".")
+    elif state.wanted or for_agents:
+        now = f"It may sleep: {why_not_held(snapshot)}"
+    yield from plain_rows(now=now, caveat=caveat(snapshot))
     if state.until:
         yield Item("stop", "Stop now", Action(AWAKE_FOR, "0"))
     yield separator("choices")
@@ -117,6 +143,15 @@ def rows(snapshot: Snapshot) -> Iterator[Item]:
 
 def _working(snapshot: Snapshot) -> list[Run]:
     return [run for run in snapshot.of(AgentsState).runs if run.state is RunState.WORKING]
+
+
+def _why_stalled(run: Run, snapshot: Snapshot) -> str | None:
+    """An agent that is suspended or hangs in mid-turn never reports the end of that turn."""
+    with suppress(psutil.Error):
+        if run.pid and psutil.Process(run.pid).status() == psutil.STATUS_STOPPED:
+            return f"{run.title} is suspended"
+    is_silent = abs(snapshot.now - run.last_event) >= _SILENT_HOURS * HOUR
+    return f"{run.title} has been silent for {_SILENT_HOURS} hours" if is_silent else None
 
 
 def _still_running(snapshot: Snapshot) -> str | None:
@@ -143,8 +178,10 @@ def _watched(snapshot: Snapshot) -> list[str]:
     """The battery is looked at often anyway. Asking again for a missing sensor would wake disks."""
     if _WANTED not in snapshot.true_phrases:
         return []
-    names = ("heat", "lid") if snapshot.of(PowerState).awake.may_be_on_battery else ("heat",)
-    return [name for name in names if snapshot.beliefs[name].health is Health.LIVE]
+    on_battery = snapshot.of(PowerState).awake.may_be_on_battery
+    names = ("heat", "lid") if on_battery else ("heat",)
+    live = [name for name in names if snapshot.beliefs[name].health is Health.LIVE]
+    return [*live, LID_SENSOR] if on_battery else live
 
 
 PARTS = (

@@ -1,30 +1,40 @@
 """Holds on macOS. Written from its manual, and never run."""
 
 import os
+import threading
 
 from ...errors import TidelampError
-from ...programs.children import finish_child, run_child, start_child
-from .system_hold import OnLoss, Release
+from ...programs.children import run_child, start_child
+from .system_hold import Grant, Release, Report
 
 NO_SAVER = "macOS lets only an administrator switch Low Power Mode"
+is_lid_shut = watch_services = None
 
 
-def keep_awake() -> Release:
+def keep_awake(on_loss: Report) -> Grant:
     # -i leaves the screen alone, and -w ends it with this process.
     child = start_child(["/usr/bin/caffeinate", "-i", "-w", str(os.getpid())])
+    released = threading.Event()
+
+    def await_its_end() -> None:
+        with child:
+            child.wait()
+        if not released.is_set():
+            on_loss("caffeinate ended")
 
     def release() -> None:
+        released.set()
         child.terminate()
-        finish_child(child, seconds=5)
 
-    return release
+    threading.Thread(target=await_its_end, name="caffeinate", daemon=True).start()
+    return Grant(release)
 
 
 def has_saver() -> bool:
     return False
 
 
-def hold_saver(_: OnLoss) -> Release:
+def hold_saver(_: Report) -> Release:
     raise TidelampError(NO_SAVER)
 
 

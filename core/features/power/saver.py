@@ -15,7 +15,7 @@ from ..battery.state import charge, draining
 from . import goal
 from .refusal import refusal_notice
 from .state import SAVER, Goal, PowerState, SaverState, is_held
-from .system_hold import USER_SWITCHED, SystemHold, this_system
+from .system_hold import USER_SWITCHED, Grant, SystemHold, this_system
 
 SWITCH_SAVER = "saver"  # the action, with "on" or "off"
 LEVEL = Setting[float](
@@ -24,7 +24,7 @@ LEVEL = Setting[float](
     "The power saver comes on at this charge, and when the time you need is out of reach. 0 is off.",
     range=(0, 100),
 )
-SYSTEM_HOLD = SystemHold(lambda on_loss: this_system().hold_saver(on_loss))
+SYSTEM_HOLD = SystemHold(SAVER, lambda on_loss: Grant(this_system().hold_saver(on_loss)))
 
 _WANTED = "the power saver is wanted"
 _OPEN_SETTING = "open_saver_setting"
@@ -37,7 +37,7 @@ class SaverWish:
         self.available = False
         self.overruled_in: int | None = None  # the discharge in which the user ended one that came by itself
         self._clicked = False
-        self._asked_at = self._untroubled_at = 0.0
+        self._untroubled_at = 0.0
         self._level: float | None = None
         self._switched_off: str | None = None  # how, since the last tick
         self._is_low: bool | None = False
@@ -46,13 +46,7 @@ class SaverWish:
     def switch(self, position: str, now: Moment) -> None:
         self._clicked = position == "on"
         self._switched_off = None if self._clicked else "you switched it off"
-        self._asked_at, SYSTEM_HOLD.problem = now.wall, None
-
-    def looked(self, snapshot: Snapshot, *, available: bool) -> None:
-        """A daemon that was away or unwilling is asked again."""
-        self.available = available
-        if available and not is_held(snapshot, SAVER):
-            SYSTEM_HOLD.problem = None
+        SYSTEM_HOLD.clicked(now)
 
     def at(self, snapshot: Snapshot, needed: Goal) -> SaverState:
         switched_off = USER_SWITCHED if SYSTEM_HOLD.problem == USER_SWITCHED else self._switched_off
@@ -62,7 +56,7 @@ class SaverWish:
         self._was_draining = self._was_draining if on_battery is None else on_battery
 
         by_itself = self._reason_by_itself(snapshot, needed)
-        if not SYSTEM_HOLD.problem or is_held(snapshot, SAVER):
+        if not SYSTEM_HOLD.problem:
             self._untroubled_at = snapshot.moment.steady
         if switched_off or plugged_in or snapshot.moment.steady - self._untroubled_at > _FAILED_CLICK_SECONDS:
             self._clicked = False
@@ -74,7 +68,8 @@ class SaverWish:
             SYSTEM_HOLD.problem = None
         no_need = "the battery does not need it" if snapshot.settings.get(LEVEL) else f"{LEVEL.key} is 0"
         ended = switched_off or ("the machine is plugged in" if plugged_in else no_need)
-        return SaverState(wanted, ended, SYSTEM_HOLD.problem, self.available, self._asked_at)
+        system = SYSTEM_HOLD.status(snapshot.moment)
+        return SaverState(wanted, ended, system, self.available)
 
     def _reason_by_itself(self, snapshot: Snapshot, needed: Goal) -> str | None:
         level = snapshot.settings.get(LEVEL)
@@ -97,7 +92,7 @@ def remark(snapshot: Snapshot) -> str:
 def switch_row(snapshot: Snapshot) -> Item:
     state, on, system = snapshot.of(PowerState).saver, is_held(snapshot, SAVER), this_system()
     if on or state.available:
-        text = f"Power saver: {state.problem}" if state.problem else "Power saver"
+        text = f"Power saver: {problem}" if (problem := state.system.problem) else "Power saver"
         return Item(SAVER, text, Action(SWITCH_SAVER, "off" if on else "on"), checked=on)
     if system.open_saver_setting:
         return Item(SAVER, "Power saver: only in the system's settings…", Action(_OPEN_SETTING))
@@ -145,7 +140,7 @@ PARTS = (
         {_WANTED: "Y"},
         SYSTEM_HOLD.start,
         SYSTEM_HOLD.stop,
-        obstacle=lambda s: s.of(PowerState).saver.problem,
+        obstacle=lambda s: s.of(PowerState).saver.system.obstacle,
         ended_because=lambda s: s.of(PowerState).saver.ended,
     ),
     Addition("warn_low", click=_offer),

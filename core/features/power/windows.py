@@ -6,15 +6,18 @@ import sys
 from ctypes import wintypes
 
 from ...errors import TidelampError
-from .system_hold import OnLoss, Release
+from .system_hold import Grant, Release, Report
 
 assert sys.platform == "win32"
 
 NO_SAVER = "Windows could keep its power mode after a crash"
+is_lid_shut = watch_services = None
 
 _INVALID_HANDLE = wintypes.HANDLE(-1).value
 _SIMPLE_STRING = 1
 _SYSTEM_REQUIRED = 1  # 0 would keep the screen lit
+_CAPABILITIES_BYTES, _AO_AC = 76, 20  # SYSTEM_POWER_CAPABILITIES, and the offset of its Modern Standby flag
+_MODERN_STANDBY = "On battery, Windows still sleeps five minutes after its sleep time-out."
 
 
 class _ReasonContext(ctypes.Structure):
@@ -26,7 +29,7 @@ class _ReasonContext(ctypes.Structure):
     )
 
 
-def keep_awake() -> Release:
+def keep_awake(_: Report) -> Grant:
     """A power request ends when its handle closes."""
     kernel = ctypes.WinDLL("kernel32", use_last_error=True)
     kernel.PowerCreateRequest.restype = wintypes.HANDLE
@@ -43,7 +46,13 @@ def keep_awake() -> Release:
         error = _refusal()
         release()
         raise error
-    return release
+    return Grant(release, _MODERN_STANDBY if _has_modern_standby() else None)
+
+
+def _has_modern_standby() -> bool:
+    capabilities = (ctypes.c_ubyte * _CAPABILITIES_BYTES)()
+    ctypes.WinDLL("powrprof").GetPwrCapabilities(capabilities)
+    return bool(capabilities[_AO_AC])
 
 
 def _refusal() -> TidelampError:
@@ -54,7 +63,7 @@ def has_saver() -> bool:
     return False
 
 
-def hold_saver(_: OnLoss) -> Release:
+def hold_saver(_: Report) -> Release:
     raise TidelampError(NO_SAVER)
 
 

@@ -64,5 +64,5 @@ def test_the_choice_is_a_setting_and_minutes_need_a_tray(tidelamp, folders):
 
 @pytest.mark.parametrize("what", ["0", "-5", "nan", "inf", "1441", "always", ""])
 def test_other_words_are_refused(tidelamp, what):
-    with pytest.raises(InputError, match="say agents, off or some minutes"):
+    with pytest.raises(InputError, match="some minutes"):
         tidelamp("awake", what)

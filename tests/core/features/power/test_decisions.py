@@ -1,28 +1,72 @@
 """When the goal is out of reach and when each hold starts and ends, on a simulated battery and clock."""
 
+import subprocess
+import sys
+
+import psutil
 import pytest
 
 from support.agents import payload
 from support.simulation import Simulation
+from support.waiting import wait_for
 from tidelamp.core.beliefs.event import Event
+from tidelamp.core.engine.alerts import Hold
 from tidelamp.core.engine.menu import Action
 from tidelamp.core.engine.sampler import Sensor
+from tidelamp.core.errors import TidelampError
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.power import awake, saver
 from tidelamp.core.features.power.feature import Power
 from tidelamp.core.features.power.reach import draw_in_words, judge_reach
-from tidelamp.core.features.power.system_hold import USER_SWITCHED, this_system
+from tidelamp.core.features.power.system_hold import USER_SWITCHED, Grant, SystemHold, this_system
 from tidelamp.core.times import HOUR, MINUTE
 
 SLOWLY = {"seconds": 600}  # so that the forecast stays far from critical
 
 
+class Laptop(Simulation):
+    """It carries out the holds as the tray does, on a system that grants them unless it has a `refusal`."""
+
+    refusal = None
+    answers = True
+
+    def grant(self, _on_loss):
+        if self.refusal:
+            raise TidelampError(self.refusal)
+        return Grant(lambda: None, "Mind the screen.")
+
+    def tick(self, *arguments, **options):
+        before = len(self.decisions)
+        super().tick(*arguments, **options)
+        changes = [
+            each for each in self.decisions[before:] if each.granted and isinstance(each.subject, Hold)
+        ]
+        if not (changes and self.answers):
+            return self.snapshot
+        for decision in changes:
+            try:
+                decision.subject.stop() if decision.stops else decision.subject.start()
+            except TidelampError as error:
+                self.engine.failed(decision, "Could not.", str(error))
+        return self.tick(0)
+
+    def close(self):
+        super().close()
+        for module in (awake, saver):
+            module.SYSTEM_HOLD.stop()
+
+
 @pytest.fixture
 def laptop(folders, monkeypatch):
+    machine = {"lid": "open", "heat": 50, "logind's lid is shut": False}
+    for module, name in ((awake, "awake"), (saver, "saver")):
+        fresh = SystemHold(name, lambda on_loss: simulation.grant(on_loss))
+        monkeypatch.setattr(module.SYSTEM_HOLD, "__dict__", vars(fresh))
     monkeypatch.setattr(this_system(), "has_saver", lambda: True)
-    machine = {"lid": "open", "heat": 50}
-    sensors = [Sensor(name, lambda now, n=name: [Event(n, "test", machine[n], now)]) for name in machine]
-    simulation = Simulation(folders, sensors)
+    monkeypatch.setattr(this_system(), "watch_services", None)
+    monkeypatch.setattr(this_system(), "is_lid_shut", lambda: machine["logind's lid is shut"])
+    sensors = [Sensor(n, lambda now, n=n: [Event(n, "test", machine[n], now)]) for n in ("lid", "heat")]
+    simulation = Laptop(folders, sensors)
     simulation.machine = machine
     yield simulation
     simulation.close()
@@ -111,10 +155,13 @@ def test_the_menu_offers_the_coming_hours_with_their_verdicts(laptop):
     assert (hours[0][-8:], hours[-1][-7:], other) == ("00 · yes", "00 · no", "Another time…")
 
 
-def test_nothing_is_held_or_looked_at_more_often_until_chosen(laptop, user):
+def test_nothing_is_held_or_looked_at_more_often_until_chosen(laptop, user, monkeypatch):
+    laptop.tick()
+    asked = []
+    monkeypatch.setattr(this_system(), "is_lid_shut", lambda: asked.append("lid"))
     user.run("hook", input=payload("UserPromptSubmit"))
     assert laptop.read(30, 18, **SLOWLY).holds == ()
-    assert seconds_until_due(laptop) is None
+    assert (seconds_until_due(laptop), asked) == (None, [])
 
 
 def test_it_is_kept_awake_while_an_agent_works(kept_awake, user):
@@ -136,8 +183,9 @@ def test_it_lets_go_at_the_floor_and_takes_hold_above_it_or_on_mains(kept_awake)
     assert turns(kept_awake, "awake") == ["start", floor, "start", floor, "start"]
 
 
-def test_a_lid_that_shuts_on_battery_is_seen_within_five_seconds(kept_awake):
-    kept_awake.machine["lid"] = "closed"
+@pytest.mark.parametrize("shut", [{"lid": "closed"}, {"logind's lid is shut": True}])
+def test_a_lid_that_shuts_on_battery_is_seen_within_five_seconds(kept_awake, shut):
+    kept_awake.machine.update(shut)
     assert seconds_until_due(kept_awake) < 5
     kept_awake.tick(seconds_until_due(kept_awake))
     assert turns(kept_awake, "awake") == ["start", "the lid is shut on battery"]
@@ -151,21 +199,92 @@ def test_it_lets_go_of_a_charge_that_cannot_be_read(kept_awake, present, plugged
     assert turns(kept_awake, "awake") == ["start", "the reading of the charge is stale"]
 
 
-def test_a_refusal_is_told_once_for_each_click_and_not_for_each_turn(kept_awake, user):
-    def refuse():
-        awake.SYSTEM_HOLD.problem = "logind refused: no"
-        kept_awake.tick()
-
-    for _ in range(2):
-        refuse()
-        for event in ("Stop", "UserPromptSubmit"):
-            user.run("hook", input=payload(event))
-            kept_awake.tick(1, files_changed=True)
-    [notice] = notices(kept_awake, "warn_awake_refused")
+def test_a_refusal_is_told_once_for_each_click_and_not_for_each_turn(laptop, user):
+    laptop.refusal = "logind refused: no"
+    user.write_settings('[power]\nkeep_awake = "agents"')
+    for event in ("UserPromptSubmit", "Stop", "UserPromptSubmit"):
+        user.run("hook", input=payload(event))
+        laptop.tick(1, files_changed=True)
+    [notice] = notices(laptop, "warn_awake_refused")
     assert notice[:2] == ("Cannot keep the machine awake", "Tidelamp asked, but logind refused: no.")
-    kept_awake.choose("awake_for", "30")
-    refuse()
-    assert len(notices(kept_awake, "warn_awake_refused")) == 2
+    laptop.choose("awake_for", "30")
+    laptop.tick()
+    assert len(notices(laptop, "warn_awake_refused")) == 2
+
+
+def test_a_refusal_is_retried_ever_more_seldom_and_a_later_loss_is_told_too(laptop):
+    laptop.refusal = "logind does not answer"
+    laptop.tick()
+    laptop.choose("awake_for", "240")
+    laptop.run(20 * MINUTE)
+    assert turns(laptop, "awake") == ["start"] * 6
+    assert turns(laptop, "warn_awake_refused") == ["start"]
+    laptop.refusal = None
+    assert laptop.run(20 * MINUTE).warnings == ()
+    assert told_of(laptop) == (True, True, True)
+    laptop.refusal = "logind is not running"
+    awake.SYSTEM_HOLD.ask_again("logind stopped")
+    laptop.tick()
+    assert told_of(laptop) == (False, False, False)
+    assert len(notices(laptop, "warn_awake_refused")) == 2
+
+
+def told_of(sim, name="awake", remark="kept awake"):
+    """Whether the hold's own key, the list of holds and the menu's top row each say that it is held."""
+    data = sim.report().data
+    return data["power"][name]["held"], name in [h["name"] for h in data["holds"]], remark in sim.labels()[0]
+
+
+@pytest.mark.parametrize(
+    ("click", "module", "told"),
+    [(("awake_for", "30"), awake, ()), (("saver", "on"), saver, ("saver", "power saver"))],
+)
+def test_nothing_says_held_before_the_system_has_answered(laptop, click, module, told):
+    laptop.answers = False
+    laptop.choose(*click)
+    laptop.tick()
+    assert told_of(laptop, *told) == (False, False, False)
+    module.SYSTEM_HOLD.start()
+    laptop.tick()
+    assert told_of(laptop, *told) == (True, True, True)
+
+
+def test_the_menu_gives_the_systems_caveat_only_while_it_holds(kept_awake):
+    assert kept_awake.labels("battery", "awake")[:2] == [
+        "Claude Code is working in orbit",
+        "Mind the screen.",
+    ]
+    kept_awake.read(16, 15, 15)
+    assert "Mind the screen." not in kept_awake.labels("battery", "awake")
+
+
+def test_it_is_taken_afresh_after_a_restart_of_the_service_and_after_sleep(kept_awake):
+    awake.SYSTEM_HOLD.ask_again("logind started")
+    kept_awake.tick()
+    kept_awake.tick(MINUTE, asleep=True)
+    slept = "the machine slept all the same"
+    assert turns(kept_awake, "awake") == ["start", "logind started", "start", slept, "start"]
+    assert notices(kept_awake, "warn_awake_refused") == []
+
+
+def test_it_lets_go_of_an_agent_that_is_suspended_or_long_silent(laptop, user):
+    user.write_settings('[power]\nkeep_awake = "agents"')
+    laptop.battery = BatteryReading()
+    with subprocess.Popen([sys.executable, "-c", "open(0).read()"], stdin=subprocess.PIPE) as child:
+        agent = psutil.Process(child.pid)
+        user.run("hook", input=payload("UserPromptSubmit", pid=agent.pid))
+        laptop.tick()
+        agent.suspend()
+        try:
+            wait_for(lambda: not laptop.tick(1).holds)
+        finally:
+            agent.resume()
+        wait_for(lambda: laptop.tick(1).holds)
+        assert laptop.run(110 * MINUTE, step=MINUTE).holds
+        laptop.run(10 * MINUTE, step=MINUTE)
+    silent = "Claude Code has been silent for 2 hours"
+    assert turns(laptop, "awake") == ["start", "Claude Code is suspended", "start", silent]
+    assert laptop.labels("battery", "awake")[0] == f"It may sleep: {silent}"
 
 
 def test_a_machine_with_no_battery_is_kept_awake(laptop):
@@ -244,24 +363,22 @@ def test_a_new_level_ends_the_users_overruling(laptop, user):
     assert laptop.read(47, **SLOWLY).holds
 
 
-def test_a_saver_whose_daemon_comes_back_is_taken_again(laptop, user, monkeypatch):
+def test_a_saver_whose_daemon_comes_back_is_taken_again(laptop, user):
     user.write_settings("[power]\nsaver_percent = 50")
     laptop.read(50, **SLOWLY)
-    monkeypatch.setattr(this_system(), "has_saver", lambda: False)
     saver.SYSTEM_HOLD.problem = "it stopped"
-    assert laptop.read(49, 48, **SLOWLY).warnings == ("cannot use the power saver: it stopped",)
-    monkeypatch.setattr(this_system(), "has_saver", lambda: True)
-    assert laptop.read(47, **SLOWLY).warnings == ()
+    assert laptop.tick().warnings == ("cannot use the power saver: it stopped",)
+    saver.SYSTEM_HOLD.ask_again("it started")
+    assert laptop.tick().warnings == ()
     assert turns(laptop, "saver") == ["start", "it stopped", "start"]
 
 
 def test_a_click_that_failed_is_told_and_then_given_up(laptop):
+    laptop.refusal = "it refused"
     laptop.choose("saver", "on")
-    laptop.tick()
-    saver.SYSTEM_HOLD.problem = "it refused"
     assert laptop.run(MINUTE).warnings == ("cannot use the power saver: it refused",)
     assert laptop.run(15 * MINUTE).warnings == ()
-    assert laptop.done() == ["saver", "warn_saver_refused"]
+    assert len(notices(laptop, "warn_saver_refused")) == 1
 
 
 def test_why_tells_a_hold_that_was_cut_short_from_one_that_ended(laptop, user):
