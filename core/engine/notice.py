@@ -15,5 +15,9 @@ class Notice(NamedTuple):
     action_label: str = ""
 
 
+class StickyNotice(Notice):
+    """It stays on screen until it is dismissed, where the desktop allows."""
+
+
 class Rewording(Notice):
     """It replaces the alert's last notification if that still shows, and never brings one back."""

@@ -83,7 +83,8 @@ def _list(command: Command) -> None:
 
 
 def _in_words(schedule: Schedule, now: float) -> str:
-    when = f"[{schedule.cron or 'once'}]  next {_next_in_words(schedule, now)}"
+    tense = "next" if schedule.next_after(now) else "was due"
+    when = f"[{schedule.cron or 'once'}]  {tense} {_next_in_words(schedule, now)}"
     return one_line(f"{schedule.name}  {when}  {schedule.text}")
 
 

@@ -16,7 +16,7 @@ from ...core.folders import Folders
 from ...core.store.database import Store
 from ...core.text import one_line
 from ...core.times import MINUTE
-from .client import ask, is_running
+from .client import ask, is_running, ring
 
 if TYPE_CHECKING:
     from ...core.engine.engine import Engine
@@ -85,12 +85,14 @@ def pick_atmosphere(folders: Folders, name: str) -> None:
     if ask(folders, {"do": "click", "action": ["atmosphere", name]}) is None:
         with Store(folders.database) as store:
             store.save_state(ATMOSPHERE_KEY, picked)
+        ring(folders)  # a tray may have started meanwhile
 
 
 def pause(folders: Folders, minutes: float) -> None:
     if ask(folders, {"do": "click", "action": ["pause", str(minutes)]}) is None:
         with Store(folders.database) as store:
             save_pause(store, Pause.begun(minutes * MINUTE, Timekeeper().now()))
+        ring(folders)  # a tray may have started meanwhile
 
 
 @contextmanager

@@ -33,6 +33,7 @@ class Pausing(Feature):
         return {"pause": self._begin}
 
     def save(self, store: Store) -> Json:
+        self.load(store, self.context.latest().now)  # a command writes its own while the tray starts or quits
         save_pause(store, self._pause)
         return {}
 

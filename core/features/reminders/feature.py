@@ -8,6 +8,7 @@ from ...beliefs.moment import Moment
 from ...beliefs.notable import NotableEvent
 from ...engine.alerts import Alert, Details, Notice
 from ...engine.feature import Context, Feature, Json, Tick
+from ...engine.notice import StickyNotice
 from ...engine.sampler import Sensor, file_watch
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
@@ -18,6 +19,7 @@ from .schedules import ENABLED, FOLDER, ScheduleFolder
 
 _DUE = "a reminder came due"
 _SCHEDULER_KEY = "scheduler"
+_ONCE = "once"
 
 
 class RemindersState(NamedTuple):
@@ -26,7 +28,8 @@ class RemindersState(NamedTuple):
 
 def _notice(_: Snapshot, details: Details) -> Notice:
     name, text = map(one_line, details[:2])
-    return Notice("Reminder" if name.startswith("once-") else f"Reminder: {name}", text)
+    kind = StickyNotice if details[2:] == (_ONCE,) else Notice  # a one-off that fades unseen never returns
+    return kind("Reminder" if name.startswith("once-") else f"Reminder: {name}", text)
 
 
 def _still_exists(snapshot: Snapshot, details: Details) -> bool:
@@ -69,7 +72,7 @@ class Reminders(Feature):
                 cause = f"A trigger file asked for the reminder “{name}”."
             else:
                 cause = f"The reminder “{name}” ({cron or 'once'}) came due at {local_clock(due_at, now)}."
-            self.context.notice(NotableEvent(_DUE, cause, (name, text, cron or "once")))
+            self.context.notice(NotableEvent(_DUE, cause, (name, text, cron or _ONCE)))
         self.state, self.warnings = RemindersState(self._scheduler.names), self._scheduler.problems
 
     def shown(self, alert: Alert, details: Details) -> None:

@@ -93,9 +93,7 @@ class Scheduler:
         except InputError as error:
             return _Watched(stamp, None, None, str(error))
         marks = [self._settled[name]] if name in self._settled else []
-        if known and not leapt and schedule.cron:  # an edit or another time zone owes nothing for the past
-            marks.append(now)
-        elif file_stamp and _leads_to(written := file_stamp[0] / 1e9, now):
+        if file_stamp and _leads_to(written := file_stamp[0] / 1e9, now):  # an edit owes nothing for the past
             marks.append(min(written, now))
         since = self._settled[name] = max(marks, default=now)
         if schedule.is_temporary and schedule.at and now - schedule.at <= WRONG_CLOCK_LEAP:

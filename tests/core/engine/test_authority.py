@@ -204,6 +204,13 @@ def test_samples_and_choices_from_before_the_store_opened_are_kept(hasty, folder
     assert store.query("SELECT percent FROM battery_samples") == [(80,), (78,), (76,), (74,), (72,)]
 
 
+def test_a_pause_typed_while_the_tray_quits_is_not_overwritten(sim, user):
+    sim.tick(0)
+    user.run("pause", 30)  # it finds no tray to ask
+    sim.restart()
+    assert sim.tick(0).paused_until
+
+
 def test_a_stored_pause_and_a_reminder_that_has_fired_stand_while_the_store_is_locked(hasty, folders):
     cron = f"0 {time.localtime(hasty.now.wall + 12 * HOUR).tm_hour} * * *"
     ScheduleFolder(folders, Settings()).add(Schedule("tea", cron, "Drink"), hasty.now.wall)

@@ -178,6 +178,13 @@ def test_a_one_off_is_listed_until_it_is_shown_and_outlasts_the_switch_and_the_s
     assert (titles(sim), user.json("schedule", "list")) == (["Reminder"], [])
 
 
+def test_a_one_off_that_is_triggered_early_still_comes_at_its_time(sim, user):
+    user.run("remind", "20m", "pills")
+    user.run("schedule", "trigger", user.json("schedule", "list")[0]["name"])
+    sim.run(HOUR, step=5 * MINUTE)
+    assert (titles(sim), user.json("schedule", "list")) == (["Reminder", "Reminder"], [])
+
+
 def test_a_one_off_that_came_due_on_a_flight_is_shown_in_the_new_zone(sim, user, time_zone):
     time_zone("UTC0")
     user.run("remind", "20m", "pills")

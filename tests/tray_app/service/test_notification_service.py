@@ -63,7 +63,8 @@ def test_a_reminder_outlasts_a_refusal_and_a_crash_and_a_slow_answer_counts(user
             call = second.next_notification()
             with pytest.raises(TimeoutError):
                 second.next_notification(seconds=4)
-            assert (call.body[4], len(user.json("schedule", "list"))) == ("pills", 1)
+            assert (call.body[4], call.body[-1]) == ("pills", 0)  # it never expires
+            assert "was due" in user.run("schedule", "list").stdout
             second.take(call)
             wait_for(lambda: user.json("schedule", "list") == [])
         assert kinds(user) == [

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ....core.dbus import DAEMON, Address, Body, DbusConnection, DbusError, Variant
 from ....core.engine.menu import Action
-from ....core.engine.notice import Rewording
+from ....core.engine.notice import Rewording, StickyNotice
 from ....core.errors import TidelampError, describe
 from ....core.text import one_line
 from ....icons.draw import draw_icon
@@ -18,6 +18,7 @@ _SERVER = Address(
     "org.freedesktop.Notifications", "/org/freedesktop/Notifications", "org.freedesktop.Notifications"
 )
 _NORMAL, _CRITICAL = 1, 2
+_USUAL_EXPIRY, _NO_EXPIRY = -1, 0
 _ICON_SIZE = 48
 _PATIENCE_SECONDS = 25  # D-Bus's usual limit; giving up on a slow server sooner would show a notice twice
 
@@ -43,6 +44,7 @@ class Notifications:
         if icon:
             pixels = draw_icon(icon, _ICON_SIZE).tobytes()
             hints["image-data"] = ("(iiibiiay)", (_ICON_SIZE, _ICON_SIZE, _ICON_SIZE * 4, True, 8, 4, pixels))
+        expiry = _NO_EXPIRY if isinstance(notification.notice, StickyNotice) else _USUAL_EXPIRY
         with self._lock:
             if isinstance(notification.notice, Rewording) and not self._id_of(key):
                 return
@@ -53,7 +55,7 @@ class Notifications:
                 # "default" is a click on the notification itself; most servers draw no button for it.
                 actions = ["default", label, "button", label] if action and "actions" in able else []
                 head = (TITLE, self._id_of(key), "", one_line(title, LABEL_LIMIT) or TITLE)
-                number = bus.call(_SERVER, "Notify", "susssasa{sv}i", *head, text, actions, hints, -1)[0]
+                number = bus.call(_SERVER, "Notify", "susssasa{sv}i", *head, text, actions, hints, expiry)[0]
             except (OSError, DbusError) as error:
                 self._hang_up_unless_open()
                 raise TidelampError(_explain(error)) from error

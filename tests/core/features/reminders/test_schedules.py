@@ -58,6 +58,25 @@ def test_a_change_of_time_zone_moves_the_next_one(folder, time_zone):
     assert fired(scheduler, folder, range(int(start), int(start) + DAY, HOUR)) == ["06-01T13:00"]
 
 
+def test_one_missed_in_sleep_fires_though_the_zone_has_changed(folder, time_zone):
+    time_zone("UTC0")
+    scheduler, start = Scheduler(), at("2026-06-01T00:00Z")
+    add(folder, "0 9 * * *", start)
+    scheduler.take_due(folder, start)
+    time_zone(NEW_YORK)
+    assert fired(scheduler, folder, [start + 15 * HOUR, start + 16 * HOUR]) == ["06-01T15:00"]
+
+
+def test_an_edit_owes_nothing_for_the_past(folder, time_zone):
+    time_zone("UTC0")
+    scheduler, start = Scheduler(), at("2026-06-01T00:00Z")
+    add(folder, "0 23 * * *", start)
+    scheduler.take_due(folder, start)
+    folder.remove("tea")
+    add(folder, "0 9 * * *", start + 10 * HOUR)
+    assert fired(scheduler, folder, [start + 11 * HOUR, start + 33 * HOUR]) == ["06-02T09:00"]
+
+
 def test_those_missed_in_sleep_or_while_off_fire_once_and_a_step_back_repeats_none(folder):
     scheduler, start = Scheduler(), at("2026-06-01T00:00:10Z")
     add(folder, "* * * * *", start)
