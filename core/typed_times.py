@@ -324,10 +324,3 @@ def _written_date(words: str, direction: Direction) -> date:
         dates = (f"{each:%d %B}" if each.year == _NO_YEAR.year else str(each) for each in (one, other))
         raise InputError(f"could be {' or '.join(dates)}; write the one you mean")
     return one
-
-
-def span_seconds(words: str) -> float | None:
-    now = datetime.now().timestamp()
-    return (
-        _moment(words, now, Direction.FUTURE) - now if _length(_respelled(words), Direction.FUTURE) else None
-    )
