@@ -43,6 +43,12 @@ def approval(sim, user):
     return "Claude Code"
 
 
+def limit(sim, user):
+    limits = {"five_hour": {"used_percentage": 85, "resets_at": time.time() + HOUR}}
+    user.run("statusline", input=payload(rate_limits=limits))
+    return "Claude Code is near its limit"
+
+
 def attention(sim, user):
     sim.tick(happenings=ATTENTION)
     return "An agent asks for your attention"
@@ -56,7 +62,7 @@ def why(store):
     return [each.text for each in reversed(read_chronology(store, (ACTED, WITHHELD, FAILED), 99))]
 
 
-@pytest.mark.parametrize("cause", [critical, low, one_off, repeating, approval, attention])
+@pytest.mark.parametrize("cause", [critical, low, one_off, repeating, approval, limit, attention])
 @pytest.mark.parametrize(
     ("desktop", "tray"),
     [
