@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from ...errors import InputError
+from ...errors import InputError, describe
 from ...folders import make_private_folder
 from ...store.database import DAMAGE
 from .backup import Backup
@@ -35,7 +35,10 @@ def export(
     if form == "csv" and (out.is_dir() or (out.suffix.lower() != ".csv" and not out.exists())):
         if not out.is_dir():
             check_destination(out)
-            make_private_folder(out)
+            try:
+                make_private_folder(out)
+            except (PermissionError, FileExistsError) as error:
+                raise InputError(f"cannot make the folder {describe(error)}; name another place") from None
         files = {out / f"{table.name}.csv": [table] for table in tables}
     else:
         files = {out / f"tidelamp.{form}" if out.is_dir() else out: tables}
