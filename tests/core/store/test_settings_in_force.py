@@ -2,10 +2,13 @@
 
 import shutil
 import time
+from contextlib import closing
 
 import pytest
 
+from support.made_up_history import live
 from support.needs import posix_only
+from support.simulation import Simulation
 from tidelamp.core.features.catalogue import all_parts, current_settings
 from tidelamp.core.features.history.feature import DETAIL_DAYS
 from tidelamp.core.store.settings import Setting
@@ -115,3 +118,26 @@ def test_damaged_last_good_values_are_passed_over(user, folders, chosen, saved):
 def test_without_settings_nothing_is_stored(folders):
     assert current_settings(folders) == (({}, False), ())
     assert not folders.data.exists()
+
+
+@pytest.mark.parametrize("seen_good", [True, False])
+@pytest.mark.parametrize("mistake", ["syntax", "value", "table"])
+def test_the_tray_thins_nothing_until_a_sound_number_has_stood(
+    user, folders, home, store, mistake, seen_good
+):
+    live(folders, home, days=40, now=time.time(), calls_a_day=1)
+    oldest = "SELECT min(time) FROM activity"
+    before = store.query(oldest)
+    user.write_settings(GOOD if seen_good else MISTAKES[mistake])
+    with closing(Simulation(folders)) as tray:
+        tray.tick()
+        user.write_settings(MISTAKES[mistake])
+        tray.restart()
+        tray.run(1500, step=60)
+        assert tray.engine.snapshot.warnings
+        assert tray.engine.snapshot.settings.get(DETAIL_DAYS) == (3650 if seen_good else 30)
+        user.write_settings("history.detail_days = 3")
+        tray.run(300, step=60)
+        assert store.query(oldest) == before
+        tray.run(600, step=60)
+        assert store.query(oldest) > before
