@@ -46,9 +46,10 @@ class Activity(NamedTuple):
 
 
 class Commit(Activity):
-    """An activity that knows its repository's main path, for the daily totals."""
+    """An activity that knows where it happened, for the daily totals."""
 
-    repository = ""
+    repository = ""  # the main folder; once the intake has placed the commit, its project's
+    folder = ""  # the work tree
 
 
 class WorkDone(NamedTuple):

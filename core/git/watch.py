@@ -32,7 +32,7 @@ class GitWatch:
             git_folder = work_tree and git_folder_of(work_tree)
             if not (work_tree and git_folder):
                 return []
-            self._repositories[folder] = _Repository(git_folder, real_path(main_path(work_tree, git_folder)))
+            self._repositories[folder] = _Repository(git_folder, work_tree)
         repository = self._repositories[folder]
         if not answers(repository.git_folder):  # a linked work tree's may be on another mount
             return []
@@ -43,7 +43,7 @@ class GitWatch:
         found: list[Activity] = []
         for time, commit_id in repository.new_commits(now):
             commit = Commit(time, Kind.COMMIT, "commit", project, session=commit_id, work=Work.GENERATIVE)
-            commit.repository = repository.path
+            commit.repository, commit.folder = repository.path, repository.work_tree
             found.append(commit)
         if conflict := repository.new_conflict(folder_stamp):
             found.append(
@@ -53,8 +53,9 @@ class GitWatch:
 
 
 class _Repository:
-    def __init__(self, git_folder: str, path: str) -> None:
-        self.path = path
+    def __init__(self, git_folder: str, work_tree: str) -> None:
+        self.path = real_path(main_path(work_tree, git_folder))
+        self.work_tree = work_tree
         self.git_folder = git_folder
         self._folder_stamp: ChangeStamp = None
         self._tables_stamp: ChangeStamp = None

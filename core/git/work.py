@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..text import one_line
-from .files import find_git_folder, find_work_tree, read_tail, reflog_path
+from .files import (
+    common_folder,
+    find_git_folder,
+    find_work_tree,
+    git_folder_of,
+    is_bare,
+    read_tail,
+    reflog_path,
+)
 from .run import ask_git, read_config
 
 SECONDS = 3
@@ -41,21 +49,25 @@ class Checkout:
 
     @classmethod
     def at(cls, folder: Path) -> "Checkout | None":
-        top = find_work_tree(str(folder))
+        top = str(folder) if is_bare(str(folder)) else find_work_tree(str(folder))
         return cls(folder, Path(top)) if top else None
 
     def own_commits(self, since: float, limit: int = -1) -> list[OwnCommit]:
         """On every local branch, oldest first. Copies that a rebase or a cherry-pick made count once."""
+        reach = (f"--max-age={max(0, int(since))}", f"--max-count={limit}", "--branches")
+        return self._own_commits_in(reach, since)
+
+    def commits_made_here(self) -> list[OwnCommit]:
+        """Return those that were made in this work tree, as far back as git's log of its HEAD goes."""
+        return self._own_commits_in(
+            ("--walk-reflogs", "-E", "--grep-reflog=^(commit|cherry-pick|revert|am)"), 0
+        )
+
+    def _own_commits_in(self, reach: Sequence[str], since: float) -> list[OwnCommit]:
         if not self._own_addresses:
             return []
         shape = ("-z", "--format=%at%n%ae%n%aE%n%s", "--encoding=UTF-8", "--no-merges", "--no-follow")
-        reach = (
-            f"--max-age={max(0, int(since))}",
-            f"--max-count={limit}",
-            "--branches",
-            "--ignore-missing",
-            "HEAD",
-        )
+        reach = (*reach, "--ignore-missing", "HEAD")
         commits: dict[OwnCommit, None] = {}
         log = ask_git(self._folder, "log", *shape, *reach, *self._only_here, seconds=SECONDS)
         for entry in log.decode(errors="replace").split("\0")[:-1]:
@@ -69,7 +81,10 @@ class Checkout:
         # Newest first and then turned round, so that those of one second keep their order.
         return sorted(commits, key=attrgetter("time"), reverse=True)[::-1]
 
-    def changes(self, leaving_out: Sequence[str] = ()) -> Uncommitted:
+    def changes(self, leaving_out: Sequence[str] = ()) -> Uncommitted | None:
+        """Return the branch and the uncommitted files. A bare repository has neither."""
+        if ("core.bare", "true") in self._config and not self._is_linked():
+            return None
         # Comparing a file would run its filter, which is a program that the configuration names.
         filters = {key.rpartition(".")[0] for key, _ in self._config if key.startswith("filter.")}
         config = {f"{name}.{key}": value for name in filters for key, value in _FILTER_OFF.items()}
@@ -94,9 +109,13 @@ class Checkout:
                     next(entries)
         return Uncommitted(None if branch == "(detached)" else branch, tuple(files))
 
+    def _is_linked(self) -> bool:
+        git_folder = git_folder_of(str(self.top))
+        return git_folder is not None and common_folder(git_folder) != git_folder
+
     @cached_property
     def _config(self) -> list[tuple[str, str]]:
-        return read_config(self._folder, r"^(filter\.|(user|author)\.email$)", SECONDS)
+        return read_config(self._folder, r"^(filter\.|core\.bare$|(user|author)\.email$)", SECONDS)
 
     @cached_property
     def _own_addresses(self) -> set[str]:

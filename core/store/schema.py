@@ -37,8 +37,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
 )
 
-# Each project's totals for a local day, kept for good. `path` is the repository's main folder, under which
-# its work trees count, or the agent's folder outside any repository. It is empty where only the name is
+# Each project's totals for a local day, kept for good. `path` is the project's folder, or
+# the agent's own folder outside any project. It is empty where only the name is
 # known, so one project may have several rows a day. Runs that work at once each add their `agent_seconds`.
 # It is no migration, because an older tray that still runs would refuse the store: `project_days.py` in
 # the agents feature makes it on first use, and reads it.

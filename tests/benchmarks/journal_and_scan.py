@@ -12,10 +12,10 @@ import threading
 import time
 from pathlib import Path
 
+from support.journals import add_private
 from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.scan import scan_workspace
 from tidelamp.core.features.workspaces.watcher import WorkspaceWatcher
-from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.folders import Folders
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc
@@ -67,7 +67,7 @@ def make_tree(root, file_count):
 def bench_scan(scratch):
     small, large = make_tree(scratch / "small", 100_000), make_tree(scratch / "large", 1_000_000)
     folders = Folders.for_user()
-    workspace = Workspaces(folders).add(small, private=True)
+    workspace = add_private(folders, small)
 
     def with_rules(measure):
         (small / ".gitignore").write_text(RULES)

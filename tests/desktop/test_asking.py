@@ -1,4 +1,4 @@
-"""The note dialog and the question about git, with a real zenity."""
+"""The note dialog and adding a project, with a real zenity."""
 
 import shutil
 
@@ -56,10 +56,7 @@ def test_pulse_ask_logs_the_note_in_the_workspace_that_is_chosen(xfce, user, tmp
     assert user.json("log", "--workspace", "orbit") == []
 
 
-@pytest.mark.parametrize(
-    ("downs", "seen_by_git", "private"), [(0, False, False), (1, True, False), (2, False, True)]
-)
-def test_adding_a_repository_from_the_menu_asks_about_git(xfce, user, tmp_path, downs, seen_by_git, private):
+def test_adding_a_repository_from_the_menu_asks_only_for_the_folder(xfce, user, tmp_path):
     repository = Repository(tmp_path / "orbit")
     chooser = tmp_path / "zenity"  # answers the folder chooser, which keys cannot drive reliably
     real = f'exec {shutil.which("zenity")} "$@"'
@@ -67,9 +64,8 @@ def test_adding_a_repository_from_the_menu_asks_about_git(xfce, user, tmp_path, 
     chooser.chmod(0o755)
     with running_tray(user, env=xfce.env | {"PATH": f"{tmp_path}:{xfce.env['PATH']}"}):
         ask(user.folders, {"do": "click", "action": ["add_workspace", ""]})
-        answer(xfce, "Add a workspace", "git-question", "Down", "Home", *["Down"] * downs, *OK)
         [added] = wait_for(
             lambda: [each for each in user.json("workspace", "list") if each["name"] == "orbit"]
         )
     user.run("pulse", "a note")
-    assert (bool(repository.git("status", "--short").stdout), added["private"]) == (seen_by_git, private)
+    assert (bool(repository.git("status", "--short").stdout), added["private"]) == (False, True)

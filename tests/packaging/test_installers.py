@@ -55,7 +55,7 @@ def test_after_make_run_the_readmes_next_commands_work_as_written(clone, user):
             check("sh", "-ec", "\n".join([*lines, "tidelamp pulse hello"]), cwd=clone, env=fresh)
         finally:
             stop_tray(user.folders)
-    assert make.returncode == 0 and "hello" in (clone / "memory/pulse_log.md").read_text("utf-8")
+    assert make.returncode == 0 and user.json("log")[-1]["note"] == "hello"
     assert check("git", "status", "--porcelain", cwd=clone) == ""
     assert not (user.home / ".local/bin").exists()
 

@@ -3,8 +3,11 @@
 import os
 from datetime import datetime
 
+from tidelamp.core.features.journal.moving import move_journal
 from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.watcher import look_at_workspaces
+from tidelamp.core.features.workspaces.workspace import Keeping
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.times import iso_utc
 
@@ -21,6 +24,12 @@ def write_journal(folder, content):
     journal.parent.mkdir(parents=True, exist_ok=True)
     journal.write_bytes(content.encode() if isinstance(content, str) else content)
     return journal
+
+
+def add_private(folders, folder):
+    workspaces = Workspaces(folders)
+    move_journal(folders, workspaces.add(folder), Keeping.PRIVATE)
+    return workspaces.active()
 
 
 def touch(folder, *names, at=None):

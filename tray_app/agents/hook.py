@@ -164,7 +164,7 @@ def _spool_commit(spool: SpoolFiles) -> bool:
         return False
     commit = ("commit", "commit", place.project, "", commit_id, "ok", "generative", 1)
     spool.append_together(
-        (line_names.REPOSITORY, now := time.time(), WholePath(place.repository)),
+        (line_names.REPOSITORY, now := time.time(), WholePath(place.repository), WholePath(place.folder)),
         (line_names.ACTIVITY, now, *commit),
     )
     return True

@@ -4,7 +4,7 @@ import sys
 import time
 
 from ...core.errors import InputError
-from ...core.features.catalogue import load_settings
+from ...core.features.catalogue import current_settings
 from ...core.features.journal.entries import clean_note
 from ...core.features.journal.landing import land_waiting_pulses
 from ...core.features.journal.last_sample import save_sample
@@ -15,12 +15,12 @@ from ...core.features.journal.records import read_records
 from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
 from ...core.features.workspaces.workspace import Workspace
+from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
 from ...core.version import VERSION
 from .command import Command
 from .output import print_json, warn
 from .parser import Parser
-from .workspace import chosen_workspace
 
 _SECONDS_BEFORE_PROGRESS = 1
 
@@ -30,7 +30,9 @@ def run_field_strength(arguments: list[str]) -> int:
     if command.note is not None and not command.fossil:
         raise InputError("a note belongs to a pulse; add --fossil to log one")
     note = clean_note(command.note)
-    workspace = chosen_workspace(command.folders, command.workspace)
+    workspaces = Workspaces(command.folders)
+    workspace = workspaces.exactly_at(command.workspace)
+    warn(workspaces.problem)
     if command.fossil:
         reading, warnings = _sample_and_log(command, workspace, note)
     else:
@@ -75,7 +77,7 @@ def _sample(command: Command, workspace: Workspace) -> tuple[Reading, list[str]]
 
 def _sample_and_log(command: Command, workspace: Workspace, note: str) -> tuple[Reading | None, list[str]]:
     """A mistake in the settings or a missing folder must not cost the pulse."""
-    settings, problems = load_settings(command.folders.settings_file)
+    settings, problems = current_settings(command.folders)
     scan = _fresh_scan(command.folders, workspace, command) if workspace.is_available() else None
     logged = log_pulse(command.folders, workspace, note, settings, time.time(), scan)
     return logged.reading, [*problems, *logged.warnings]

@@ -13,9 +13,10 @@ from ...core.features.journal.entries import Pulse
 from ...core.features.journal.listing import find_pulses
 from ...core.features.journal.losses import loss_problem, lost_pulses
 from ...core.features.journal.pulse_words import describer
-from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace
+from ...core.features.workspaces.workspace import DEFAULT_NAME, Keeping, Workspace
 from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
+from ...core.typed_times import Direction, parse_time
 from .command import Command
 from .output import tell, warn
 from .parser import Parser
@@ -29,7 +30,7 @@ class _Line(NamedTuple):
 
 def configure(parser: Parser) -> None:
     add_workspace_option(parser)
-    parser.add_argument("--all", action="store_true", help="every workspace's, in one list")
+    parser.add_argument("--all", action="store_true", help="every project's, in one list")
     parser.add_argument(
         "--since",
         metavar="WHEN",
@@ -39,29 +40,31 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--lost", action="store_true", help="those that were logged and are no longer in the journal"
     )
+    parser.add_argument("--path", action="store_true", help="print only where the journal is")
     parser.add_json("print a list of {time, label, strength, note}")
     parser.examples(
         "tidelamp log --all --since yesterday",
         "tidelamp log --grep leak --workspace ~/orbit",
         "tidelamp log --since 3d --json",
+        "tidelamp log --path",
     )
 
 
 def run(command: Command) -> None:
     folders, now = command.folders, time.time()
-    since = 0
-    if command.since is not None:
-        from ...core.features.journal.since import parse_since  # it loads dateutil
-
-        since = parse_since(command.since, now)
+    since = 0 if command.since is None else parse_time(command.since, now, Direction.PAST)
     sought = _folded(command.grep)
 
     def is_wanted(pulse: Pulse) -> bool:
         return pulse.time >= since and (not sought or sought in _folded(pulse.note))
 
     if command.all and command.workspace is not None:
-        raise InputError("--all lists every workspace; leave out --workspace")
+        raise InputError("--all lists every project; leave out --workspace")
     workspaces = Workspaces(folders).all() if command.all else [chosen_workspace(folders, command.workspace)]
+    if command.path:
+        journals = [str(each.journal) for each in workspaces]
+        command.answer(journals, *journals)
+        return
     if command.lost:
         lost = [_Line(copy.pulse, each) for each in workspaces for copy in lost_pulses(folders, each, now)]
         count = _print(
@@ -77,6 +80,9 @@ def run(command: Command) -> None:
     count = _print(merge(*found, key=_time_of), workspaces, command)
     losses = [loss for each in workspaces if (loss := loss_problem(folders, each, now))]
     warn(*losses)  # last, where a long list does not push it out of sight
+    is_hard_to_find = sys.stdout.isatty() or workspaces[0].keeping is Keeping.DATA_FOLDER
+    if count and is_hard_to_find and not (command.json or command.all):
+        tell(f"The journal is {workspaces[0].journal}")
     if not count and not losses and not command.json:
         tell(_why_empty(folders, workspaces, is_filtered=bool(command.since or sought)))
 
@@ -99,7 +105,7 @@ def _time_of(line: _Line) -> float:
 
 
 def _whose(workspaces: Sequence[Workspace]) -> str:
-    return workspaces[0].name if len(workspaces) == 1 else "any workspace"
+    return workspaces[0].name if len(workspaces) == 1 else "any project"
 
 
 def _folded(text: str) -> str:
@@ -133,5 +139,5 @@ def _why_empty(folders: Folders, workspaces: Sequence[Workspace], *, is_filtered
         else f"No pulses in {_whose(workspaces)} yet."
     )
     if not any(each.is_default for each in workspaces) and Workspaces(folders).default.journal.exists():
-        return f"{message} Those from before you added a workspace: tidelamp log --workspace {DEFAULT_NAME}"
+        return f"{message} Those from outside any project: tidelamp log --workspace {DEFAULT_NAME}"
     return message if is_filtered else f'{message} Log one: tidelamp pulse "a note"'

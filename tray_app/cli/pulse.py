@@ -4,7 +4,7 @@ import time
 
 from ...core.engine.menu import joined
 from ...core.errors import InputError
-from ...core.features.catalogue import load_settings
+from ...core.features.catalogue import current_settings
 from ...core.features.journal.pulses import log_pulse
 from ...core.features.workspaces.workspace import Workspace
 from ...core.features.workspaces.workspaces import Workspaces
@@ -60,7 +60,8 @@ def run(command: Command) -> int | None:
 
 
 def _log(command: Command, workspace: Workspace, note: str) -> None:
-    now, (settings, problems) = time.time(), load_settings(command.folders.settings_file)
+    now, (settings, problems) = time.time(), current_settings(command.folders)
+    is_first = not workspace.is_added and not workspace.has_journal()
     logged = log_pulse(command.folders, workspace, note, settings, now)
     warn(*problems, *logged.warnings)
     if command.json:
@@ -68,6 +69,8 @@ def _log(command: Command, workspace: Workspace, note: str) -> None:
     else:
         words = joined(local_clock(now, now), logged.reading_now_in_words(), logged.pulse.note)
         tell(f"{'Kept for' if logged.waiting else 'Logged in'} {workspace.name}: {words}")
+        if is_first and not logged.waiting:
+            tell(f"Its journal is {workspace.journal}")
 
 
 def _take_or_put_back(command: Command, workspace: Workspace) -> None:

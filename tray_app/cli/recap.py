@@ -3,11 +3,11 @@
 import time
 
 from ...core.features.recap import formats
+from ...core.features.workspaces.workspaces import Workspaces
 from ..history.recap import current_recap
 from .command import Command
 from .output import print_json, warn
 from .parser import Parser
-from .workspace import chosen_workspace
 
 
 def configure(parser: Parser) -> None:
@@ -17,7 +17,7 @@ def configure(parser: Parser) -> None:
         metavar="WHEN",
         help="monday, 3d, a date… (default: the last day before today with any work)",
     )
-    add("--workspace", metavar="DIR", help="only this folder or workspace")
+    add("--workspace", metavar="DIR", help="only this project, by its name or a folder in it")
     add(
         "--format",
         choices=("text", "markdown", "json"),
@@ -30,8 +30,9 @@ def configure(parser: Parser) -> None:
 
 def run(command: Command) -> None:
     folders, now = command.folders, time.time()
-    only = None if command.workspace is None else chosen_workspace(folders, command.workspace)
-    recap = current_recap(folders, now, command.since, only)
+    workspaces = Workspaces(folders)
+    only = None if command.workspace is None else workspaces.at(command.workspace)
+    recap = current_recap(folders, now, command.since, only, workspaces.current())
     warn(*recap.problems)
     if command.format == "json":
         print_json(formats.as_json(recap))

@@ -1,11 +1,19 @@
-"""`tidelamp workspace`: add, list, switch or remove workspaces."""
+"""`tidelamp workspace`: add, list, switch or remove projects."""
 
+import shlex
 import time
 from typing import Any
 
+from ...core.errors import InputError
+from ...core.features.journal.landing import land_waiting_pulses
+from ...core.features.journal.moving import move_journal
 from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.state import WorkspaceView
-from ...core.features.workspaces.workspace import DEFAULT_NAME, Workspace, workspace_at
+from ...core.features.journal.watcher import JournalWatcher
+from ...core.features.workspaces.boundaries import repository_around
+from ...core.features.workspaces.git_sharing import hide_journal, is_ignored, is_tracked
+from ...core.features.workspaces.watcher import look_at_workspaces
+from ...core.features.workspaces.workspace import DEFAULT_NAME, Keeping, Workspace
 from ...core.features.workspaces.workspaces import Workspaces, existing_folder
 from ...core.folders import Folders
 from ...core.text import one_line
@@ -14,12 +22,14 @@ from .command import Command
 from .output import tell, warn
 from .parser import Parser
 
+_REMARKS = {Keeping.PRIVATE: " (private)", Keeping.SHARED: " (shared)"}
+
 
 def add_workspace_option(parser: Parser) -> None:
     parser.add_argument(
         "--workspace",
         metavar="DIR",
-        help="a folder or a workspace's name (default: the one you are in, else the active one)",
+        help="a folder or a project's name (default: the one you are in, else the active one)",
     )
 
 
@@ -32,38 +42,35 @@ def chosen_workspace(folders: Folders, named: str | None) -> Workspace:
 
 def configure(parser: Parser) -> None:
     parser.set_defaults(json=False)
-    add = parser.add_action("add", "add a folder and make it the active workspace", _add_minding_git)
+    add = parser.add_action("add", "add a folder and make it the active project", _add)
     add.add_argument("folder", metavar="DIR")
-    keeping = add.add_mutually_exclusive_group()
-    keeping.add_argument(
-        "--keep-out-of-git", action="store_true", help="list its two files in the repository's info/exclude"
-    )
-    keeping.add_argument(
-        "--private", action="store_true", help="keep its two files in Tidelamp's data folder"
-    )
-    parser.add_action("list", "show each workspace with its reading", run).add_json()
+    flags = add.add_mutually_exclusive_group()
+    for flag, keeping, effect in (
+        ("--shared", Keeping.SHARED, "into the folder, for git to commit"),
+        ("--private", Keeping.PRIVATE, "into Tidelamp's data folder, as is usual for a repository"),
+        ("--keep-out-of-git", Keeping.FOLDER, "into the folder, hidden from git"),
+    ):
+        flags.add_argument(
+            flag, dest="keeping", action="store_const", const=keeping, help=f"move its journal {effect}"
+        )
+    parser.add_action("list", "show each project with its reading", run).add_json()
     for action in (
-        parser.add_action("use", "make a workspace the active one", _use),
+        parser.add_action("use", "make a project the active one", _use),
         parser.add_action("remove", "forget one; its journal stays", _remove),
     ):
         action.add_argument("folder", metavar="DIR", help="its path or its name")
     parser.examples(
-        "tidelamp workspace add --keep-out-of-git .",
-        "tidelamp workspace add --private ~/client-site",
+        "tidelamp workspace add ~/thesis",
+        "tidelamp workspace add --shared .",
         "tidelamp workspace use orbit",
         "tidelamp workspace list",
     )
 
 
 def run(command: Command) -> None:
-    # `pulse` and `log` load this module too.
-    from ...core.features.journal.landing import land_waiting_pulses
-    from ...core.features.journal.watcher import JournalWatcher
-    from ...core.features.workspaces.watcher import look_at_workspaces
-
     folders, now, settings = command.folders, time.time(), command.settings()
     land_waiting_pulses(folders)
-    state = look_at_workspaces(folders, now)
+    state = look_at_workspaces(folders, now, every_one=True)
     views = JournalWatcher(folders).poll(state, now, settings)
     warn(state.problem, *(problem for view in views for problem in view.problems))
     rows = [_as_row(view, now) for view in views]
@@ -73,51 +80,57 @@ def run(command: Command) -> None:
 
 
 def _use(command: Command) -> None:
-    tell(f"The active workspace is now {Workspaces(command.folders).use(command.folder).name}.")
+    tell(f"The active project is now {Workspaces(command.folders).use(command.folder).name}.")
     command.ring()
 
 
-def _add_minding_git(command: Command) -> None:
-    from ...core.features.workspaces.git_sharing import NAMED, keep_out_of_git, tracked_files, would_be_added
-
-    # First, so that a folder which is in no repository is not added after all.
-    listed_in = keep_out_of_git(existing_folder(command.folder)) if command.keep_out_of_git else None
-    added = _add(command.folders, command.folder, command.private)
-    command.ring()
-    if listed_in:
-        tell(f"{NAMED} are kept out of git, by {listed_in}")
-        for name in tracked_files(added.path):
-            warn(f"git already tracks {name}, and goes on until you run: git rm --cached {name}")
-    elif not added.private and would_be_added(added.path):
-        tell(f"This is a git repository, so `git add -A` would commit {NAMED}.")
-        tell("Unless you mean to share them, add it again with --keep-out-of-git or --private.")
-
-
-def _add(folders: Folders, folder: str, private: bool) -> Workspace:
-    workspaces = Workspaces(folders)
+def _add(command: Command) -> None:
+    folders, keeping, workspaces = command.folders, command.keeping, Workspaces(command.folders)
+    if keeping is Keeping.FOLDER and not repository_around(existing_folder(command.folder)):
+        raise InputError(f"{command.folder} is not in a git repository; add it without --keep-out-of-git")
     was_default = workspaces.active().is_default
-    added = workspaces.add(folder, private)
-    tell(f"The active workspace is now {added.name}. Its pulses go to {added.journal}")
-    other_way = workspace_at(folders, added.path, not added.private)
+    added, source = workspaces.add(command.folder), None
+    stays_private = keeping is Keeping.FOLDER and added.keeping is Keeping.PRIVATE
+    if keeping and not (stays_private or added.is_default):
+        source, added = move_journal(folders, added, keeping), added.kept(folders, keeping)
+    hide_journal(added)
+    command.ring()
+    tell(f"The active project is now {added.name}. Its pulses go to {added.journal}")
     if workspaces.moved_from:
-        tell(f"It was {workspaces.moved_from} before: it stays private, and its journal came along.")
-    elif not _has_pulses(added) and not _has_pulses(other_way):
-        _point_to_strays(workspaces, added)
-    if other_way.journal != added.journal and _has_pulses(other_way):
-        tell(f"Its earlier pulses stay in {other_way.journal}; copy their lines over to have them count.")
+        tell(f"It was {workspaces.moved_from} before, and its journal and hours came along.")
+    elif source:
+        tell(f"Its journal was moved there from {source.journal}")
+    else:
+        _point_to_other_journals(folders, workspaces, added)
+    _tell_what_git_sees(added, keeping, source)
     if was_default and _has_pulses(workspaces.default):
-        tell(f"For the pulses logged until now: tidelamp log --workspace {DEFAULT_NAME}")
-    return added
+        tell(f"For the pulses logged outside any project: tidelamp log --workspace {DEFAULT_NAME}")
 
 
-def _point_to_strays(workspaces: Workspaces, added: Workspace) -> None:
-    listed = {each.journal for each in workspaces.all()}
-    strays = [journal for journal in workspaces.stray_journals() if added.private or journal in listed]
-    for journal in strays:
-        tell(f"A private journal has lost its folder: {journal}")
-    if strays:
-        first = "" if added.private else "add it again with --private, and then "
-        tell(f"If that was this folder, {first}copy the lines over to have them count.")
+def _tell_what_git_sees(added: Workspace, wanted: Keeping | None, source: Workspace | None) -> None:
+    """Warn where git will not do what the flag suggests."""
+    if wanted is Keeping.SHARED and is_ignored(added):
+        warn("one of your ignore rules still hides it; `git check-ignore -v` on the journal shows which")
+    elif wanted is Keeping.PRIVATE and source and is_tracked(source.journal):
+        warn("git tracked it, so it now shows as deleted, and what was committed stays in git's history")
+    elif wanted is Keeping.FOLDER and not added.private:
+        for file in filter(is_tracked, (added.journal, added.last_sample)):
+            name = file.relative_to(added.path).as_posix()
+            warn(f"git already tracks {name}, and goes on until you run: git rm --cached {name}")
+
+
+def _point_to_other_journals(folders: Folders, workspaces: Workspaces, added: Workspace) -> None:
+    other_way = added.kept(folders, Keeping.FOLDER if added.private else Keeping.PRIVATE)
+    if other_way.journal != added.journal and _has_pulses(other_way):
+        if not (added.private and is_tracked(other_way.journal)):
+            join = f"tidelamp workspace add --private {shlex.quote(str(added.path))}"
+            tell(f"It also has pulses in {other_way.journal}; `{join}` joins the two.")
+    elif not _has_pulses(added):
+        # Only added projects are named: a repository that was merely deleted is no news.
+        listed = {each.journal for each in workspaces.all() if each.is_added}
+        is_private = added.keeping is Keeping.PRIVATE
+        for journal in (each for each in workspaces.stray_journals() if is_private or each in listed):
+            tell(f"A journal has lost its folder. If that was this one, copy the lines over from {journal}")
 
 
 def _remove(command: Command) -> None:
@@ -140,7 +153,7 @@ def _has_pulses(workspace: Workspace) -> bool:
 
 def _as_row(view: WorkspaceView, now: float) -> tuple[str, ...]:
     workspace, reading = view.workspace, view.reading
-    place = one_line(str(workspace.path)) + (" (private)" if workspace.private else "")
+    place = one_line(str(workspace.path)) + _REMARKS.get(workspace.keeping, "")
     return (
         f"{'*' if view.active else ' '} {workspace.name}",
         reading.in_words() if reading else "unknown",
@@ -155,6 +168,7 @@ def _as_json(view: WorkspaceView) -> dict[str, Any]:
         "path": str(view.workspace.path),
         "journal": str(view.workspace.journal),
         "private": view.workspace.private,
+        "added": view.workspace.is_added and not view.workspace.is_default,
         "active": view.active,
         "available": view.available,
         "coherence": view.reading.to_json() if view.reading else None,

@@ -8,13 +8,15 @@ from typing import Any
 
 from ...core.activity.kinds import Kind, Outcome, Work
 from ...core.features.agents.catalogue import agent_title
+from ...core.features.agents.intake.placing import follow_moves
 from ...core.features.agents.project_days import ProjectDay, ensure_table
 from ...core.features.history.journals import FiledPulse, Journals
 from ...core.features.history.retention import SNAPSHOT_SECONDS
 from ...core.features.history.work_totals import COUNTS, work_totals
 from ...core.features.journal.pulse_words import subject_before
 from ...core.features.recap.project_work import ProjectWork
-from ...core.features.recap.projects import Projects
+from ...core.features.recap.projects import Projects, every_project
+from ...core.features.workspaces.workspaces import Workspaces
 from ...core.folders import Folders
 from ...core.store.database import Store
 from ...core.times import DAY, HOUR, MINUTE, local_day, start_of_day
@@ -37,9 +39,11 @@ _WORK_BY_HOUR = f"""
 
 def work_data(folders: Folders, store: Store, now: int, latest: int) -> tuple[Json, list[str]]:
     """With what is missing from it, and why."""
+    workspaces = Workspaces(folders)
+    projects = Projects(workspaces, every_project(workspaces))
+    follow_moves(workspaces, store)  # one may have been found just now
     journals = Journals(folders)
     journals.recall_removed(store)
-    projects = Projects(journals.workspaces)
     pulses, pulse_count = _newest(journals.pulses())
     pulse_places = [projects.at(filed.workspace) for filed in pulses]
     snapshots = [(when, projects.at(path), *rest) for when, path, *rest in _snapshots(store, latest)]

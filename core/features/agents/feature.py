@@ -13,6 +13,7 @@ from ...engine.icon_state import IconState
 from ...engine.menu import CONTROLS, HEADLINE, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
+from ...store.settings import Setting
 from ...times import MINUTE
 from ..submenus import AGENTS
 from . import view
@@ -24,6 +25,12 @@ from .runs import RunState
 from .spool_entries import AgentEvent
 from .state import AgentsState
 from .tracker import ACTIVITY, Tracker
+
+ALL_PROJECTS = Setting(
+    "mcp.all_projects",
+    False,
+    "An agent's tools may read and write the notes of every project, not only its own.",
+)
 
 
 def _connect(click: Click) -> None:
@@ -39,6 +46,7 @@ def _connect_rows(_: Snapshot) -> list[Item]:
 class Agents(Feature):
     parts = (
         ACTIVITY,
+        ALL_PROJECTS,
         Handler("connect", _connect),
         *parts_in(__package__, "alerts.for_needs", "alerts.for_limits", "go"),
     )

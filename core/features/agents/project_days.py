@@ -1,6 +1,7 @@
 """Each project's daily totals, kept for good. `schema.PROJECT_DAYS` tells the table's shape."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from ...activity.kinds import Activity, Kind, Outcome, Work
@@ -8,6 +9,8 @@ from ...local_days import seconds_by_day
 from ...store.database import Store
 from ...store.schema import PROJECT_DAYS
 from ...times import local_day
+from ..workspaces.known import Move
+from ..workspaces.stored_paths import as_unicode
 from .sessions import WORKING_SECONDS, RunState
 
 
@@ -47,6 +50,16 @@ def count_activity(store: Store, path: str, activity: Activity) -> None:
 def count_time(store: Store, path: str, name: str, agent: str, start: float, end: float) -> None:
     for day, seconds in seconds_by_day(start, end):
         store.query(_ADD, (day, path, name, agent, seconds, 0, 0, 0, 0, 0))
+
+
+def move_totals(store: Store, move: Move) -> None:
+    """Add the totals under the old path to the new one's. Each day keeps the name that it had then."""
+    for day in project_days(store, ""):
+        # The first release stored only names.
+        if Path(day.path).is_relative_to(move.old) or (not day.path and day.name == move.old.name):
+            moved = move.applied_to(Path(day.path)) if day.path else move.new
+            store.query("DELETE FROM project_days WHERE (day, path, name, agent) = (?, ?, ?, ?)", day[:4])
+            store.query(_ADD, day._replace(path=as_unicode(moved)))
 
 
 def project_days(store: Store, first_day: str) -> list[ProjectDay]:

@@ -55,6 +55,7 @@ class Run(NamedTuple):
     pid: int | None = None
     turn_ended_at: float | None = None  # unless a turn is under way
     last_event: float = 0  # when the agent last reported anything but its status line
+    project_path: str | None = None  # outside any project, the run's own folder
 
     @property
     def key(self) -> SessionKey:
@@ -156,6 +157,7 @@ def _run_at(session: Session, now: float, *, alive: bool, unseen: bool) -> Run:
         pid=session.pid,
         turn_ended_at=session.turn_ended,
         last_event=session.last_event,
+        project_path=session.repository or None,
     )
 
 

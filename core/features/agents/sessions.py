@@ -61,7 +61,7 @@ class Session:
     pid: int | None = None
     start_ticks: str = ""
     folder: str = ""
-    repository: str = ""  # its main path, or the folder outside any
+    repository: str = ""  # its project's folder, or outside any project its own
     branch: str = ""
     trace_file: str = ""
     has_trace: bool = False  # that file was there

@@ -67,10 +67,11 @@ class LimitReport(NamedTuple):
 
 
 class CommitPath(NamedTuple):
-    """The main path for the commit on the next line."""
+    """Where the commit on the next line was made."""
 
     time: float
-    path: str
+    repository: str
+    folder: str = ""  # its work tree, which release 0.2.0 did not spool
 
 
 SpoolEntry = Activity | AgentEvent | Usage | RunDetails | BackgroundList | LimitReport | CommitPath
@@ -100,8 +101,8 @@ def parse_entry(fields: list[str]) -> SpoolEntry | None:
             case [line_names.LIMIT, time, agent, minutes, used, resets]:
                 until = _number(resets) if resets else None
                 return LimitReport(_number(time), agent, max(1, _number(minutes)), _number(used), until)
-            case [line_names.REPOSITORY, time, path]:
-                return CommitPath(_number(time), path)
+            case [line_names.REPOSITORY, time, path, *folder]:
+                return CommitPath(_number(time), path, *folder[:1])
             case [line_names.ACTIVITY, *columns]:
                 return parse_activity(*columns) if len(columns) == len(Activity._fields) else None
             case _:

@@ -12,7 +12,9 @@ from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import DAY, MINUTE, local_day
 from ..cycle.state import CycleState
+from ..workspaces.workspaces import Workspaces
 from .intake import activities_after, drain, take_in
+from .intake.placing import with_projects
 from .limits import Limits, load_limits
 from .runs import Run, Runs, has_expired, load_runs
 from .sessions import SessionKey
@@ -49,7 +51,7 @@ class Tracker:
             drain(folders, store, now, cycle_hex)
             with store.transaction():  # another process may have found the same in the traces
                 if (entries := [*self.found, *self._missed(load_runs(store), now)]) or has_old_runs():
-                    take_in(store, entries, now, cycle_hex)
+                    take_in(store, with_projects(Workspaces(folders), store, entries), now, cycle_hex)
             self.found.clear()
             self.load(store, now)
 

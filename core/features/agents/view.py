@@ -60,7 +60,10 @@ def brief(runs: Sequence[Run]) -> str | None:
 
 def as_json(snapshot: Snapshot) -> Json:
     state = snapshot.of(AgentsState)
-    runs = [run._asdict() | _times(run, "rate_limit_resets_at", "turn_ended_at") for run in state.runs]
+    runs = [
+        run._asdict() | _times(run, "rate_limit_resets_at", "turn_ended_at", "last_event")
+        for run in state.runs
+    ]
     limits = [
         figures(limit._asdict())
         | _times(limit, "resets_at", "gone_at")

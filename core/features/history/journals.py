@@ -1,4 +1,4 @@
-"""The pulses of every workspace together."""
+"""The pulses of every project together, whether it was added or not."""
 
 import os
 from collections.abc import Iterator
@@ -9,11 +9,13 @@ from ...errors import TidelampError, describe
 from ...folders import Folders
 from ...stalls import is_true_of, real_path
 from ...store.database import Store
+from ..agents.project_days import project_days
 from ..journal.entries import Pulse
 from ..journal.journal import JournalReader
 from ..journal.pulse_queue import PulseQueue
-from ..workspaces.workspace import workspace_at
-from ..workspaces.workspaces import JOURNAL, Workspaces
+from ..recap.projects import every_project
+from ..workspaces.workspace import JOURNAL, Keeping, workspace_at
+from ..workspaces.workspaces import Workspaces
 
 
 class FiledPulse(NamedTuple):
@@ -27,12 +29,13 @@ class Journals:
         workspaces = Workspaces(folders)
         self.workspaces = workspaces.all()
         self.problems = [workspaces.problem] if workspaces.problem else []  # grows as `pulses` is read
-        self._removed = set(workspaces.removed())
+        landed = (each.workspace.path for each in PulseQueue(folders).landed(None))
+        self._others = {*workspaces.paths(), *landed, *(each.path for each in every_project(workspaces))}
 
     def recall_removed(self, store: Store) -> None:
-        """The first release kept no list of removed workspaces, but its snapshots name them."""
-        rows = store.query("SELECT DISTINCT workspace FROM coherence_samples")
-        self._removed.update(Path(path) for (path,) in rows)
+        """Also read the folders that only the store names, because earlier releases kept no list of them."""
+        paths = [path for (path,) in store.query("SELECT DISTINCT workspace FROM coherence_samples")]
+        self._others.update(map(Path, {*paths, *(day.path for day in project_days(store, "") if day.path)}))
 
     def pulses(self) -> Iterator[FiledPulse]:
         """Journal by journal, and then those that wait to land in one."""
@@ -53,9 +56,11 @@ class Journals:
             yield FiledPulse(str(kept.workspace.path), kept.as_pulse())
 
     def _unlisted(self) -> Iterator[tuple[Path, Path]]:
-        """Each journal with its folder: of removed workspaces, and any other in the data folder."""
-        for path in sorted(self._removed - {each.path for each in self.workspaces}):
-            for workspace in (workspace_at(self._folders, path, private) for private in (False, True)):
+        """Each journal with its folder: of projects that are not listed, and any other in the data folder."""
+        for path in sorted(self._others - {each.path for each in self.workspaces}):
+            for workspace in (
+                workspace_at(self._folders, path, each) for each in (Keeping.FOLDER, Keeping.PRIVATE)
+            ):
                 if workspace.is_stalled() and not workspace.private:
                     self.problems.append(f"{workspace.why_unavailable()}, so its pulses are left out")
                 elif is_true_of(workspace.journal, os.path.isfile):

@@ -13,7 +13,7 @@ from ...files import write_atomically
 from ...folders import make_private_folder
 from ...json_input import parse_json
 from ...times import DAY, WRONG_CLOCK_LEAP
-from ..workspaces.workspace import Workspace
+from ..workspaces.workspace import Keeping, Workspace
 from .entries import Pulse, format_entry, parse_line
 from .pulse_queue import LANDED_RECORDS, PulseQueue
 
@@ -49,7 +49,9 @@ def load_copies(queue: PulseQueue, workspace: Workspace) -> list[PulseCopy]:
             with suppress(ValueError, LookupError, TypeError):  # a damaged row costs no other
                 copies.append(_decode(row))
     for landed in queue.landed(workspace, except_names={copy.name for copy in copies}):
-        if landed.reading and landed.workspace.private == workspace.private:
+        # A repository gets a journal in the data folder only if it has none, so any earlier pulse is lost.
+        is_its_own = landed.workspace.private == workspace.private or workspace.keeping is Keeping.DATA_FOLDER
+        if landed.reading and is_its_own:
             copies.append(PulseCopy(landed.name, landed.time, format_entry(landed.reading, landed.note)))
     return copies
 

@@ -18,7 +18,7 @@ from ...times import CLOCK_SKEW, iso_utc
 from ..workspaces.plain_files import check_size, open_plain
 from ..workspaces.workspace import Workspace
 from .bookmark import Bookmark, RewrittenError
-from .entries import Pulse, parse_pulse, split_time
+from .entries import Pulse, encoding_of_line, parse_pulse, split_time
 from .reading import FULL_RHYTHM_PULSES
 
 MAX_MEGABYTES = 200
@@ -108,6 +108,14 @@ class JournalReader:
 
     def entries(self) -> Iterator[UnparsedPulse]:
         return chain.from_iterable(self.entries_by_block())
+
+    def lines(self) -> Iterator[str]:
+        """Yield every line as text, pulse or not."""
+        for line in (
+            "".join(block.removeprefix("\n") for block in self._blocks()).removesuffix("\n").split("\n")
+        ):
+            raw = line.encode(errors="surrogateescape")
+            yield raw.decode(encoding_of_line(raw), "replace")
 
     def times_in_other_text(self) -> Iterator[tuple[str, str]]:
         """The first UTC time on each line that is no entry, and the rest of that line."""

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import BinaryIO, NamedTuple
 
 from ...errors import TidelampError
+from ..workspaces.git_sharing import hide_file
 from ..workspaces.plain_files import check_size, make_folder_for, sync_folder
 from ..workspaces.workspace import Workspace
 from .entries import encoding_of_line
@@ -28,6 +29,7 @@ class Append(NamedTuple):
 
 def open_for_append(workspace: Workspace, seconds: float) -> AbstractContextManager[BinaryIO]:
     make_folder_for(workspace.journal, private=workspace.private)
+    hide_file(workspace, workspace.journal)
     return locked_journal(workspace.journal, os.O_RDWR | os.O_APPEND | os.O_CREAT, seconds)
 
 

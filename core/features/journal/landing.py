@@ -8,8 +8,9 @@ from contextlib import suppress
 from ...errors import TidelampError
 from ...folders import Folders
 from ...store.settings import Settings
-from ...store.settings_file import load_settings
+from ..catalogue import current_settings
 from ..workspaces.workspace import Workspace
+from ..workspaces.workspaces import Workspaces
 from .copies import load_copies, save_copies
 from .entries import format_entry
 from .journal_edits import (
@@ -24,7 +25,6 @@ from .last_sample import read_last_sample, save_sample
 from .pulse_queue import PulseQueue, QueuedPulse
 from .reading import Reading
 from .records import read_records
-from .settings import PARTS
 from .shared_marks import add_mark
 
 _TRIES = 3  # against programs that replace the journal just as it is written to
@@ -73,7 +73,7 @@ def land_waiting(queue: PulseQueue, workspace: Workspace, seconds: float) -> Non
     with suppress(OSError, TidelampError):
         # One that a crash interrupted goes first, while the journal's end is still as it left it.
         for pulse in sorted(queue.waiting(workspace), key=lambda pulse: pulse.append is None):
-            settings = load_settings(queue.folders.settings_file, lambda: PARTS).settings
+            settings = current_settings(queue.folders).settings
             land(queue, pulse, settings, seconds, is_new=False)
 
 
@@ -82,6 +82,8 @@ def land_waiting_pulses(folders: Folders, besides: Workspace | None = None) -> N
     queue = PulseQueue(folders)
     for workspace in dict.fromkeys(pulse.workspace for pulse in queue.waiting()):
         if (besides is None or workspace.path != besides.path) and workspace.has_files_in_reach():
+            if not workspace.is_added:
+                Workspaces(folders).remember(workspace, for_pulse=True)
             with suppress(OSError, TidelampError), queue.locked(workspace, _IN_PASSING_SECONDS):
                 land_waiting(queue, workspace, _IN_PASSING_SECONDS)
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, cast
 from ...errors import InputError, TidelampError, describe
 from ...json_input import parse_json
 from ...store.settings import Settings
-from ..workspaces.plain_files import read_plain, replace_plain
-from ..workspaces.workspace import Workspace
+from ..workspaces.git_sharing import hide_file
+from ..workspaces.plain_files import make_folder_for, read_plain, replace_plain
+from ..workspaces.workspace import Keeping, Workspace
 from .entries import split_time
 from .reading import Reading
 from .settings import BRIDGE
@@ -43,15 +44,21 @@ def _sampled_at(sample: object) -> float:
     return parsed[0]
 
 
+def write_sample(workspace: Workspace, content: bytes) -> None:
+    make_folder_for(workspace.last_sample, private=workspace.private)
+    hide_file(workspace, workspace.last_sample)
+    replace_plain(workspace.last_sample, content, private=workspace.private)
+
+
 def save_sample(workspace: Workspace, reading: Reading, settings: Settings) -> list[str]:
     """Record a deliberate sample. What fails comes back as warnings, because the reading still stands."""
     warnings: list[str] = []
     try:
         content = json.dumps(reading.to_json(), indent=2) + "\n"
-        replace_plain(workspace.last_sample, content.encode(), private=workspace.private)
+        write_sample(workspace, content.encode())
     except (OSError, TidelampError) as error:
         warnings.append(f"the sample was not saved: {describe(error)}")
-    if settings.get(BRIDGE) and not workspace.private:
+    if settings.get(BRIDGE) and workspace.keeping is not Keeping.PRIVATE and workspace.is_available():
         try:
             from .bridge import bridge_reading  # in a tray whose files were just replaced, this fails too
 

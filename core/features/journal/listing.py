@@ -7,6 +7,7 @@ from itertools import chain, islice
 from ...errors import TidelampError, describe
 from ...folders import Folders
 from ...times import DAY, local_day
+from ..workspaces.git_sharing import hide_journal
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
 from .journal import JournalReader, future_problem
@@ -22,6 +23,7 @@ def find_pulses(
 ) -> tuple[Iterator[Pulse], list[str]]:
     """The `wanted` pulses, oldest first and with those that wait to land, and any problems."""
     land_waiting_pulses(folders)
+    hide_journal(workspace)
     queue, reader = PulseQueue(folders), JournalReader(workspace.journal)
     waiting = [each.as_pulse() for each in queue.waiting(workspace)]
     problems = [f"cannot read the kept pulse in {path}" for path in queue.unreadable]

@@ -46,7 +46,7 @@ class LossWatcher:
                 self._shown = self._to_mention(self._lost(now))
                 if self._shown and not workspace.private and (folder := find_git_folder(str(workspace.path))):
                     self._git_head = Path(head_path(folder))
-        return tuple(copy for copy in self._shown if copy.is_recent(now))
+        return self._shown if any(copy.is_recent(now) for copy in self._shown) else ()
 
     def _lost(self, now: float) -> list[PulseCopy]:
         workspace = self._workspace

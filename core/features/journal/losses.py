@@ -34,7 +34,11 @@ def _missing(copies: list[PulseCopy], workspace: Workspace, now: float) -> list[
     if not logged:
         return []
     marks = set(read_marks(workspace, "logged"))
-    missing = [copy for copy in _absent(logged, workspace.journal, marks) if copy.is_recent(now)]
+    missing = _absent(logged, workspace.journal, marks)
+    # Old lines that go by themselves were tidied away. If all up to a recent one went, the file was wiped.
+    recent = [copy for copy in missing if copy.is_recent(now)]
+    was_wiped = missing == logged[: len(missing)] and (recent or not workspace.journal.exists())
+    missing = missing if was_wiped else recent
     missing = _not_undone_elsewhere(workspace, missing, copies)
     missing = _not_reformatted(workspace, missing)
     if missing and not workspace.private and find_git_folder(str(workspace.path)):

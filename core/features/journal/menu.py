@@ -68,6 +68,8 @@ def _line(view: WorkspaceView) -> str:
     name = one_line(view.workspace.name, NAME_LENGTH)
     if view.stalled:
         return joined(name, "unknown, its folder does not answer")
+    if not view.workspace.is_added:
+        return name
     if view.reading is None:
         return joined(name, "reading unknown" if view.available else "unknown, its folder is missing")
     return joined(name, view.reading.in_words() + (" (partial)" if view.scan.partial else ""))

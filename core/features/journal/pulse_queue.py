@@ -19,6 +19,7 @@ from ...json_input import parse_json
 from ...locks import FileLock
 from ...text import count_of
 from ..workspaces.plain_files import sync_folder
+from ..workspaces.private_homes import queue_folder
 from ..workspaces.workspace import Workspace, workspace_fields, workspace_from_fields
 from ..workspaces.workspaces import Workspaces
 from .entries import Pulse
@@ -50,7 +51,7 @@ class QueuedPulse(NamedTuple):
 class PulseQueue:
     def __init__(self, folders: Folders) -> None:
         self.folders = folders
-        self._root = folders.data / "pulses"
+        self._root = queue_folder(folders)
         self._landed = self._root / "landed"
         self._reserve = self._root / "reserve"
         self.waiting_folder = self._root / "waiting"
@@ -68,7 +69,7 @@ class PulseQueue:
     def locked(self, workspace: Workspace, seconds: float) -> Generator[None]:
         """Each workspace has its own lock, so that a slow one holds up no other.
 
-        A tray of the first release lands any pulse under `lock_file`. Sharing that keeps such a tray out.
+        All share `lock_file`, which is taken whole while a renamed project's files are moved.
         """
         with (
             FileLock(self.copies_folder / f"{workspace.key}.lock", seconds),
@@ -98,7 +99,7 @@ class PulseQueue:
         pulses = self._list(self.waiting_folder)
         return of_workspace(workspace, self._readdressed(pulses)) if pulses else []
 
-    def landed(self, workspace: Workspace, except_names: Collection[str] = ()) -> list[QueuedPulse]:
+    def landed(self, workspace: Workspace | None, except_names: Collection[str] = ()) -> list[QueuedPulse]:
         return of_workspace(workspace, self._list(self._landed, except_names))
 
     def save(self, pulse: QueuedPulse) -> None:
@@ -135,16 +136,15 @@ class PulseQueue:
                 (folder / pulse.name).unlink()
 
     def _readdressed(self, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
-        """A pulse follows a workspace made private; if that is gone and removed, the default takes it."""
+        """Send each pulse to its project's present journal, or to the default if that is gone and removed."""
         workspaces = Workspaces(self.folders)
-        listed = {each.path: each for each in workspaces.all()}
 
         def destination(addressed: Workspace) -> Workspace:
-            if addressed.private or workspaces.problem:
-                return addressed
-            return listed.get(addressed.path) or (
-                addressed if addressed.is_available() else workspaces.default
+            now = workspaces.as_it_is_now(addressed)
+            is_gone = (
+                not (workspaces.problem or now.has_files_in_reach()) and now.path in workspaces.removed()
             )
+            return workspaces.default if is_gone else now
 
         return [pulse._replace(workspace=destination(pulse.workspace)) for pulse in pulses]
 

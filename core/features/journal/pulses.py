@@ -8,10 +8,12 @@ from ...activity.spool import record
 from ...errors import TidelampError, describe
 from ...folders import Folders
 from ...store.settings import Settings
+from ..workspaces.git_sharing import hide_journal
 from ..workspaces.plain_files import check_size
 from ..workspaces.saved_scans import load_scan, quick_scan
 from ..workspaces.scan import Scan
 from ..workspaces.workspace import Workspace
+from ..workspaces.workspaces import Workspaces
 from .entries import Pulse, clean_note
 from .journal import MAX_MEGABYTES
 from .landing import land, land_waiting, land_waiting_pulses
@@ -49,7 +51,9 @@ def log_pulse(
         with suppress(OSError):
             check_size(workspace.journal, workspace.journal.lstat().st_size, MAX_MEGABYTES)
     scan = scan or _scan_at_hand(folders, workspace, now)
-    queue = PulseQueue(folders)
+    queue, workspaces = PulseQueue(folders), Workspaces(folders)
+    workspaces.remember(workspace, for_pulse=True)
+    hide_journal(workspace)
     pulse = QueuedPulse(workspace, now // 1, note, scan.energy_at(now), name=queue.new_name())
     with ExitStack() as held:
         try:
@@ -60,7 +64,8 @@ def log_pulse(
         except TidelampError as error:
             logged = _keep(queue, pulse, error, ())
         else:
-            logged = _log(queue, pulse._replace(name=queue.new_name()), settings)
+            workspace = workspaces.as_it_is_now(workspace)  # its journal may have moved while this waited
+            logged = _log(queue, pulse._replace(workspace=workspace, name=queue.new_name()), settings)
     land_waiting_pulses(folders, besides=workspace)
     record(folders, Activity(now, Kind.PULSE, "pulse", project=workspace.name))
     return logged._replace(warnings=logged.warnings + scan.problems(workspace))

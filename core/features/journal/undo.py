@@ -8,7 +8,6 @@ from typing import BinaryIO
 from ...errors import InputError, TidelampError
 from ...folders import Folders
 from ...times import iso_utc
-from ..workspaces.plain_files import replace_plain
 from ..workspaces.workspace import Workspace
 from .copies import PulseCopy, load_copies, save_copies
 from .entries import Pulse, format_entry, parse_pulse
@@ -16,7 +15,7 @@ from .journal import JournalReader, UnparsedPulse
 from .journal_edits import JournalReplacedError, append_lines, holds_at_offset, open_for_append
 from .journal_lock import is_still_named, locked_journal
 from .landing import land_waiting
-from .last_sample import read_last_sample
+from .last_sample import read_last_sample, write_sample
 from .line_removal import find_line, remove_line
 from .matching import match_copies
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse, encode_queued
@@ -76,7 +75,7 @@ def _undo_landed(queue: PulseQueue, workspace: Workspace, journal: BinaryIO, now
     add_mark(workspace, "undone", pulse)
     if read_last_sample(workspace).sampled_at == pulse.time:  # else a later sample has replaced the pulse's
         if record and record.earlier_sample is not None:
-            replace_plain(workspace.last_sample, record.earlier_sample, private=workspace.private)
+            write_sample(workspace, record.earlier_sample)
         else:
             workspace.last_sample.unlink(missing_ok=True)
     if record:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from ...folders import Folders
 from ...store.database import Store
 from ...times import DAY, local_day, start_of_day
+from ..agents.intake.placing import follow_moves
 from ..agents.project_days import ProjectDay, project_days
 from ..workspaces.workspace import Workspace
 from ..workspaces.workspaces import Workspaces
 from .agent_time import seconds_by_project
 from .project_work import ProjectWork, read_together
-from .projects import Projects
+from .projects import Projects, every_project
 
 _LOOKS_BACK = (14 * DAY, 400 * DAY)  # for the last day with any work
 
@@ -26,11 +27,22 @@ class Recap(NamedTuple):
 
 
 def gather_recap(
-    folders: Folders, store: Store | None, now: float, since: float | None, only: Workspace | None
+    folders: Folders,
+    store: Store | None,
+    now: float,
+    since: float | None,
+    only: Workspace | None,
+    here: Workspace | None,
 ) -> Recap:
-    """With no `since`, from the start of the last day before today with any work."""
-    days, workspaces = project_days(store, "") if store else [], Workspaces(folders)
-    projects = Projects([only] if only else workspaces.all(), with_pulses=True)
+    """Gather `only` one project, or all of them and the one `here`, which may be new to Tidelamp.
+
+    With no `since`, it begins at the start of the last day before today with any work.
+    """
+    workspaces = Workspaces(folders)
+    projects = Projects(workspaces, [only] if only else every_project(workspaces, here), with_pulses=True)
+    if store:
+        follow_moves(workspaces, store)  # one may have been found just now
+    days = project_days(store, "") if store else []
     listed = projects.all.copy()
     if since is None:
         wanted_days = [day for day in days if not only or projects.of_work(day.path, day.name) == 0]
@@ -41,9 +53,9 @@ def gather_recap(
     for path, name in sorted(worked, reverse=True):
         projects.all[projects.of_work(path, name)].agent_seconds += worked[path, name]
     agents_only = [] if only else projects.all[len(listed) :]
-    read_together(agents_only, folders, since, now)
+    read_together(projects.parts_of(listed[0]) if only else agents_only, folders, since, now)
     projects.keep_between(since, now)
-    for project, name in zip(projects.all, projects.distinct_names(), strict=True):
+    for project, name in () if only else zip(projects.all, projects.distinct_names(), strict=True):
         project.name = name
     listed += agents_only
     worked_in = sorted((each for each in listed if each.has_work(since)), key=_latest, reverse=True)

@@ -19,7 +19,7 @@ from ..workspaces.workspace import OWN_FILES, Workspace
 
 
 class ProjectWork:
-    """A workspace, or a repository in which only agents were seen."""
+    """A project, or another folder in which agents worked."""
 
     def __init__(self, name: str, path: Path | None, workspace: Workspace | None = None) -> None:
         self.name, self.path, self.workspace = name, path, workspace
@@ -52,6 +52,9 @@ class ProjectWork:
         try:
             if self.checkout:
                 self.commits = self.commits_read = self.checkout.own_commits(since - NEAR_SECONDS)
+                if self.checkout.top != self.repository:  # work trees share their branches
+                    made_here = set(self.checkout.commits_made_here())
+                    self.commits = [each for each in self.commits if each in made_here]
                 self.changes = self.changes or self.checkout.changes(OWN_FILES)
         except (TidelampError, OSError) as error:
             self.problems.append(f"git's part of {self.name} is left out: {describe(error)}")

@@ -7,35 +7,55 @@ from pathlib import Path
 from ...folders import Folders
 from ...git.work import OwnCommit
 from ...text import one_line
+from ..workspaces.boundaries import is_repository_top, repositories_below
 from ..workspaces.stored_paths import readable
-from ..workspaces.workspace import Workspace
+from ..workspaces.workspace import Workspace, name_of
+from ..workspaces.workspaces import Workspaces
 from .project_work import ProjectWork, read_together
 
 UNNAMED = "unknown project"
 
 
-class Projects:
-    """The workspaces, and then any other folder that is asked for. Each is known by its place in `all`."""
+def every_project(workspaces: Workspaces, also: Workspace | None = None) -> list[Workspace]:
+    """Return the listed projects, the repositories below the added folders, and the one named `also`."""
+    folders = [each.path for each in workspaces.all() if each.is_added and each.is_available()]
+    below = (path for each in folders if not is_repository_top(each) for path in repositories_below(each))
+    found = [*filter(None, map(workspaces.project_of, below))]
+    removed = workspaces.removed()
+    projects = (*workspaces.all(), *(each for each in found if each.path not in removed), also)
+    return list({each.path: each for each in projects if each}.values())
 
-    def __init__(self, workspaces: Sequence[Workspace], *, with_pulses: bool = False) -> None:
+
+class Projects:
+    """The given projects, and then any other that is asked for. Each is known by its place in `all`."""
+
+    def __init__(
+        self, workspaces: Workspaces, given: Sequence[Workspace], *, with_pulses: bool = False
+    ) -> None:
         self.all = [
             ProjectWork(each.name, None if each.is_default else each.path, each if with_pulses else None)
-            for each in workspaces
+            for each in given
         ]
-        self.workspace_count = len(workspaces)
-        self._by_path = {str(each.path): place for place, each in enumerate(workspaces)}
+        self.workspace_count = len(given)
+        self._workspaces = workspaces
+        self._by_path = {str(each.path): place for place, each in enumerate(given)}
         self._by_work: dict[tuple[str, str], int] = {}
 
     def at(self, path: str) -> int:
         if path not in self._by_path:
-            self._by_path[path] = self._add(_last_parts(Path(path), 1), Path(path))
+            self._by_path[path] = self._add(name_of(Path(path)), Path(path))
         return self._by_path[path]
 
     def of_work(self, path: str, name: str) -> int:
-        """The innermost workspace that holds `path`. Ask last for old totals, which have only a name."""
+        """Return the project that holds `path`. Ask last for old totals, which have only a name."""
         if (path, name) not in self._by_work:
             self._by_work[path, name] = self._holding(path) if path else self._named(name or UNNAMED)
         return self._by_work[path, name]
+
+    def parts_of(self, whole: ProjectWork) -> list[ProjectWork]:
+        """Return the added folders and work trees of a repository, whose commits are not its own."""
+        added = [self.all[self.at(str(each.path))] for each in self._workspaces.all() if each.is_added]
+        return [each for each in added if each.repository == whole.path != each.path]
 
     def read_git(self, folders: Folders, others: Collection[int], since: float, now: float) -> None:
         """Of the workspaces and of `others`. The rest are left with no `checkout`, as a broken one is."""
@@ -46,12 +66,22 @@ class Projects:
         self.keep_between(since, now)
 
     def keep_between(self, since: float, now: float) -> None:
-        seen: set[tuple[Path | None, OwnCommit]] = set()
-        for project in sorted(self.all, key=lambda each: each.path != each.repository):
+        """Cut the work to that stretch, and leave each commit with the nearest project that it belongs to.
+
+        An added folder has the commits that touch it, an added work tree those that were made in it, and
+        the repository's main folder the rest.
+        """
+        parts = [each for each in self.all if each.path != each.repository]
+        taken: set[tuple[Path | None, OwnCommit]] = set()
+        for project in self.all:
             project.keep_between(since, now)
-            if project.checkout and project.checkout.top == project.path:  # work trees share their branches
-                project.commits = [each for each in project.commits if (project.repository, each) not in seen]
-                seen.update((project.repository, each) for each in project.commits)
+        for project in parts:
+            taken.update((project.repository, each) for each in project.commits)
+        for project in self.all:
+            if project not in parts:
+                project.commits = [
+                    each for each in project.commits if (project.repository, each) not in taken
+                ]
 
     def distinct_names(self) -> list[str]:
         """Those that clash gain folders from their paths until they differ."""
@@ -65,12 +95,11 @@ class Projects:
         return names
 
     def _holding(self, path: str) -> int:
-        holders = [
-            (each.path == Path(path), len(str(each.path)), -place)
-            for place, each in enumerate(self.all[: self.workspace_count])
-            if each.path and (Path(path) == each.repository or Path(path).is_relative_to(each.path))
-        ]
-        return -max(holders)[2] if holders else self.at(path)
+        project = self._workspaces.project_of(path)
+        place = self.at(str(project.path) if project else path)
+        if not project:
+            self.all[place].checkout = None  # such as a home folder with a repository of dot-files
+        return place
 
     def _named(self, name: str) -> int:
         for place, each in enumerate(self.all):

@@ -12,11 +12,11 @@ _SEARCH_DEPTH = 3
 _NOT_SEARCHED = ("node_modules", "vendor", "venv")
 
 
-def project_folder(path: Path, added: Container[Path], repositories: Container[Path] = ()) -> Path | None:
+def project_folder(path: Path, added: Container[Path], earlier: Container[Path] = ()) -> Path | None:
     """Return the nearest folder at or above `path` that was added or is a repository.
 
-    `path` has no links in it. A linked work tree stands for its repository's main folder. `repositories`
-    are those seen earlier, which still count while they are deleted or out of reach.
+    `path` has no links in it. A linked work tree stands for its repository's main folder. The projects
+    that were seen `earlier` still count while they are deleted or out of reach.
     """
     path, home = outside_dot_git(path), Path(real_path(os.path.expanduser("~")))
     may_look = answers(path)
@@ -30,7 +30,7 @@ def project_folder(path: Path, added: Container[Path], repositories: Container[P
             twin = main / path.relative_to(folder)
             inside = (each for each in (twin, *twin.parents) if each.is_relative_to(main))
             return next((each for each in inside if each in added), folder if main == home else main)
-        if folder in repositories and not (may_look and os.path.isdir(folder)):
+        if folder in earlier and not (may_look and os.path.isdir(folder)):
             return folder
     return None
 

@@ -1,50 +1,142 @@
-"""Whether `git add -A` would commit a workspace's two files, and keeping them out of git."""
+"""Hiding a project's two files from git and npm, and showing them again.
+
+A `.gitignore` beside each file names that file and itself, so the user's other files there stay visible.
+"""
 
 import os
 import re
+from contextlib import suppress
+from functools import lru_cache
+from math import inf
 from pathlib import Path
 
-from ...errors import InputError
-from ...files import write_atomically
+from ...errors import TidelampError
+from ...files import ChangeStamp, change_stamp, write_atomically
+from ...git.files import common_folder, git_folder_of
 from ...git.run import run_git
-from ...programs.children import is_installed
-from .workspace import OWN_FILES
+from .boundaries import repository_around
+from .gitignore import IGNORE_FILE, IgnoreRules
+from .plain_files import check_plain, read_plain
+from .workspace import OWN_FILES, Keeping, Workspace
 
-NAMED = " and ".join(OWN_FILES)
-
-_HEADING = b"# Tidelamp's journal, kept out of git by `tidelamp workspace add --keep-out-of-git`\n"
-
-
-def would_be_added(folder: Path) -> bool:
-    """Either file is in a repository, and neither ignored nor tracked already."""
-    if _answer(folder, "--is-inside-work-tree") != "true":
-        return False
-    known = run_git(folder, "check-ignore", *OWN_FILES).output.splitlines()
-    return len(known) + len(tracked_files(folder)) < len(OWN_FILES)
+_MARK = b"# Tidelamp's "
+_HEADING = _MARK + b"journal is kept out of git here; `tidelamp workspace add --shared` undoes that"
+_NPM_IGNORE_FILE = ".npmignore"
 
 
-def tracked_files(folder: Path) -> list[str]:
-    return run_git(folder, "ls-files", *OWN_FILES).output.splitlines()
+def hide_journal(workspace: Workspace) -> None:
+    """Hide what already lies in its folder, such as an earlier release's journal. It never raises."""
+    if not workspace.is_default and workspace.is_available():
+        for file in _files_in_folder(workspace):
+            with suppress(OSError, TidelampError):
+                if os.path.lexists(file):
+                    hide_file(workspace, file)
 
 
-def keep_out_of_git(folder: Path) -> Path:
-    """List both in the `info/exclude` of this clone, which nobody else sees. Returns that file."""
-    if _answer(folder, "--is-inside-work-tree") != "true":
-        raise InputError(f"{folder} is not in a git repository; add it without --keep-out-of-git")
-    prefix = _answer(folder, "--show-prefix")
-    if "\n" in prefix:
-        raise InputError("git cannot exclude a folder with a line break in its name; use --private")
-    file = (folder / _answer(folder, "--git-path", "info/exclude")).resolve()
-    present = file.read_bytes() if file.exists() else b""
-    rules = (os.fsencode("/" + re.sub(r"[\\*?\[]", r"\\\g<0>", prefix) + name) for name in OWN_FILES)
-    if missing := [rule for rule in rules if rule not in present.splitlines()]:
-        file.parent.mkdir(exist_ok=True)
-        opening = b"\n" if present and not present.endswith(b"\n") else b""
-        write_atomically(file, present + opening + _HEADING + b"\n".join(missing) + b"\n", mode=0o644)
-    return file
+def hide_file(workspace: Workspace, file: Path) -> None:
+    """Hide one of the two files, unless it is shared or tracked. Its folder exists; the file need not."""
+    if workspace.keeping is Keeping.SHARED or file not in _files_in_folder(workspace):
+        return
+    if not (top := repository_around(workspace.path)):
+        return
+    check_plain(file)
+    for_git, for_npm = file.with_name(IGNORE_FILE), file.with_name(_NPM_IGNORE_FILE)
+    for_npm = for_npm if os.path.lexists(for_npm) else for_git  # npm reads only one of them
+    if (_ignores(for_git, file) and _ignores(for_npm, file)) or is_tracked(file):
+        return
+    if not os.path.lexists(for_git):
+        write_atomically(for_git, b"\n".join((_HEADING, *_rules_beside(file), b"")), mode=0o644)
+    elif not _ignores(for_git, file):
+        _add_rule(_exclude_file(top), _rule(file, top))
+    # npm does not read `info/exclude`, so in a package only a line in the user's own file stops it.
+    above = (folder for folder in file.parents if folder.is_relative_to(top))
+    if not _ignores(for_npm, file) and any(os.path.exists(each / "package.json") for each in above):
+        check_plain(for_npm)
+        _add_rule(for_npm, _rule(file, file.parent))
 
 
-def _answer(folder: Path, *question: str) -> str:
-    if not is_installed("git"):
-        return ""
-    return os.fsdecode(run_git(folder, "rev-parse", *question).raw_output.removesuffix(b"\n"))
+def exclude(workspace: Workspace) -> None:
+    """List both files in the `info/exclude` of this clone, which nobody else sees."""
+    if top := repository_around(workspace.path):
+        for file in _files_in_folder(workspace):
+            _add_rule(_exclude_file(top), _rule(file, top))
+
+
+def remove_rules(workspace: Workspace) -> None:
+    """Take out every ignore rule that Tidelamp wrote for the two files."""
+    files = _files_in_folder(workspace)
+    if top := repository_around(workspace.path):
+        _remove_rules(_exclude_file(top), [_rule(file, top) for file in files])
+    for file in files:
+        for name in (IGNORE_FILE, _NPM_IGNORE_FILE):
+            _remove_rules(file.with_name(name), _rules_beside(file))
+
+
+def is_tracked(file: Path) -> bool:
+    """Tell whether git tracks the file. Where git is missing or cannot say, it does not."""
+    top = repository_around(file.parent)
+    git_folder = top and git_folder_of(str(top))
+    with suppress(TidelampError):
+        return bool(git_folder) and _is_in_index(file, change_stamp(Path(git_folder, "index")))
+    return False
+
+
+def is_ignored(workspace: Workspace) -> bool:
+    """Tell whether any ignore rule keeps git from the journal in the project's folder."""
+    with suppress(TidelampError):
+        return run_git(workspace.path, "check-ignore", OWN_FILES[0]).code == 0
+    return False
+
+
+@lru_cache(maxsize=64)
+def _is_in_index(file: Path, _index_stamp: ChangeStamp) -> bool:
+    """Ask git, but only once for each state of the index, because the tray comes here at every scan."""
+    return bool(run_git(file.parents[1], "ls-files", f"{file.parent.name}/{file.name}", seconds=3).raw_output)
+
+
+def _files_in_folder(workspace: Workspace) -> list[Path]:
+    return [] if workspace.is_default else [workspace.path / name for name in OWN_FILES]
+
+
+def _exclude_file(top: Path) -> Path:
+    return Path(common_folder(git_folder_of(str(top)) or str(top)), "info", "exclude").resolve()
+
+
+def _rule(file: Path, folder: Path) -> bytes:
+    escaped = re.sub(r"[\\*?\[]", r"\\\g<0>", file.relative_to(folder).as_posix())
+    return os.fsencode("/" + re.sub(r"[\r\n]", "?", escaped))
+
+
+def _rules_beside(file: Path) -> list[bytes]:
+    return [_rule(each, file.parent) for each in (file, file.with_name(IGNORE_FILE))]
+
+
+def _ignores(ignore_file: Path, file: Path) -> bool:
+    rules = IgnoreRules()
+    with suppress(OSError, TidelampError):
+        rules = rules.with_lines(read_plain(ignore_file, 1) or b"", "/")
+    return bool(rules.ignored("/", [file.name], (), inf))
+
+
+def _add_rule(ignore_file: Path, rule: bytes) -> None:
+    """Append it in one write, so that commands which run at once lose no line."""
+    ignore_file.parent.mkdir(exist_ok=True)
+    with ignore_file.open("a+b") as file:
+        file.seek(0)
+        if rule not in (present := file.read()).splitlines():
+            opening = b"\n" if present and not present.endswith(b"\n") else b""
+            file.write(opening + _HEADING + b"\n" + rule + b"\n")
+
+
+def _remove_rules(ignore_file: Path, rules: list[bytes]) -> None:
+    """Remove those rules where they stand under our heading, and the file if it held nothing else."""
+    if not os.path.isfile(ignore_file) or os.path.islink(ignore_file):
+        return
+    present = ignore_file.read_bytes()
+    block = rb"(?m)^%b.*\n(?:(?:%b)\r?\n)+" % (_MARK, b"|".join(map(re.escape, rules)))
+    if (rest := re.sub(block, b"", present)) == present:
+        return
+    if rest:
+        write_atomically(ignore_file, rest)
+    else:
+        ignore_file.unlink()

@@ -69,6 +69,13 @@ def check_plain(path: Path) -> None:
             raise NotPlainError(path, "file")
 
 
+def is_plain_file(path: Path) -> bool:
+    with suppress(OSError, NotPlainError):
+        check_plain(path)
+        return path.exists()
+    return False
+
+
 def check_size(path: Path, size: int, max_megabytes: int) -> None:
     if size > max_megabytes * 1_000_000:
         raise InputError(f"{path} is over the limit of {max_megabytes} MB; move part of it to another file")

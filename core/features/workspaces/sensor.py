@@ -40,7 +40,7 @@ class WorkspaceSensor:
             state, found = look_at_workspaces(self._context.folders, now.wall), list[Activity]()
         yield Event(WORKSPACES, SENSOR, state, now)
         for status in state.listed:
-            if status.available and not status.workspace.is_default:
+            if status.available and status.workspace.is_added and not status.workspace.is_default:
                 found += self._poll_git(status.workspace, now.wall)
         if found:
             yield Event(FOUND, SENSOR, found, now)

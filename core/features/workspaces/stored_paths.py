@@ -16,6 +16,11 @@ def path_fields(path: Path) -> dict[str, str]:
     return {"path": text} if text.isascii() else {"path": text, "path_bytes": os.fsencode(path).hex()}
 
 
+def as_unicode(path: Path) -> str:
+    """Return the path as text that the store takes, also if its bytes are no UTF-8."""
+    return os.fsencode(path).decode(errors="replace")
+
+
 def is_folder(path: Path) -> bool:
     return is_true_of(path, os.path.isdir)
 

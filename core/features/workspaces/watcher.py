@@ -11,6 +11,7 @@ from ...activity.kinds import Activity, Kind, Work
 from ...folders import Folders
 from ...stalls import StalledError, unless_stalled
 from .changes import ChangeCounter, Listing
+from .git_sharing import hide_journal
 from .pacing import ScanAccount
 from .plain_files import fingerprint
 from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, load_scan, quick_scan, save_if_news
@@ -20,6 +21,7 @@ from .workspace import Workspace
 from .workspaces import Workspaces
 
 _MAX_UNTAKEN_CHANGES = 1000
+_MOST_UNADDED = 8  # repositories in the menu that nobody added
 
 
 class _WatchedWorkspace:
@@ -65,9 +67,12 @@ class WorkspaceWatcher:
         for watched in self._watched.values():
             workspace = watched.workspace
             active, available = workspace.path == self._active.path, watched.is_available()
+            if not workspace.is_added:  # it costs no scans until it is chosen, and may go without a warning
+                listed += [WorkspaceStatus(workspace, active, available)] * available
+                continue
             listed.append(WorkspaceStatus(workspace, active, available, watched.scan if available else None))
             if available and not (workspace.is_default or watched.is_scanning):
-                others = len(self._watched) - 1
+                others = sum(each.workspace.is_added for each in self._watched.values()) - 1
                 if watched.account.is_due(now, on_battery=on_battery, active=active, inactive_count=others):
                     watched.account.wanted_early, watched.is_scanning = False, True
                     # One thread each, so that a stalled network folder holds up no other workspace.
@@ -82,7 +87,8 @@ class WorkspaceWatcher:
         fingerprints = fingerprint(self._workspaces.file), fingerprint(default.journal)
         if fingerprints == self._list_fingerprints and not self._workspaces.problem:
             return
-        listed, active = self._workspaces.all(), self._workspaces.active()
+        listed, active = _for_menu(self._workspaces.all()), self._workspaces.active()
+        self._workspaces.hide_journals()
         watched: dict[Path, _WatchedWorkspace] = {}
         for workspace in listed:
             each = self._watched.get(workspace.path) or _WatchedWorkspace(self._folders, workspace, now)
@@ -96,6 +102,7 @@ class WorkspaceWatcher:
         watched.listing = None
         started = time.thread_time()
         try:
+            hide_journal(workspace)  # its folder may have become a repository
             scan = scan_workspace(self._folders, workspace, now, on_batch=counter.see)
             if workspace.is_available():  # else it went away meanwhile, and its files only seem removed
                 watched.scan, watched.listing = scan, counter.listing
@@ -110,15 +117,23 @@ class WorkspaceWatcher:
         self._on_scanned()
 
 
-def look_at_workspaces(folders: Folders, now: float) -> WorkspacesState:
-    """For a command that runs with no tray: after about a second of scanning at most."""
-    workspaces = Workspaces(folders)
-    listed, active = workspaces.all(), workspaces.active()
+def _for_menu(listed: list[Workspace]) -> list[Workspace]:
+    latest = [each for each in listed if not each.is_added and each.is_available()][:_MOST_UNADDED]
+    return [each for each in listed if each.is_added or each in latest]
+
+
+def look_at_workspaces(folders: Folders, now: float, *, every_one: bool = False) -> WorkspacesState:
+    """Return what the menu would list, or `every_one`, after about a second of scanning at most."""
     deadline = time.monotonic() + QUICK_SCAN_SECONDS  # any wait for a stalled mount comes out of it
+    workspaces = Workspaces(folders)
+    listed, active = workspaces.all() if every_one else _for_menu(workspaces.all()), workspaces.active()
+    workspaces.hide_journals()
     in_reach = [workspace for workspace in listed if workspace.is_available()]
     scans: dict[Workspace, Scan] = {}
-    for workspace in sorted(in_reach, key=lambda each: each != active):
+    for workspace in sorted(
+        (each for each in in_reach if every_one or each.is_added), key=lambda each: each != active
+    ):
         left = max(0.02, deadline - time.monotonic())
         scans[workspace] = quick_scan(folders, workspace, now, patience=left / 2, max_seconds=left)
-    statuses = (WorkspaceStatus(each, each == active, each in scans, scans.get(each)) for each in listed)
+    statuses = (WorkspaceStatus(each, each == active, each in in_reach, scans.get(each)) for each in listed)
     return WorkspacesState(tuple(statuses), workspaces.problem)

@@ -1,8 +1,9 @@
-"""One workspace: where its files are, and whether they are in reach."""
+"""One project: where its files are, and whether they are in reach. In code it is called a workspace."""
 
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ from ...errors import TidelampError
 from ...folders import Folders
 from ...stalls import StalledError, answers, is_true_of, unless_stalled
 from ...text import one_line
+from .plain_files import is_plain_file
 from .private_homes import key_of, private_home
 from .stored_paths import is_folder, path_fields, path_from_fields, readable
 
@@ -22,14 +24,41 @@ OWN_FILES = ("/".join(JOURNAL), "/".join(LAST_SAMPLE))  # as git names them
 T = TypeVar("T")
 
 
+class Keeping(StrEnum):
+    """Where a project's journal and its last sample live."""
+
+    DATA_FOLDER = "data folder"  # the default under git
+    PRIVATE = "private"  # in the data folder too, and nothing at all is written in the project
+    FOLDER = "folder"  # in the project, and hidden from git unless git tracks them
+    SHARED = "shared"  # in the project, and visible to git
+
+    @property
+    def is_in_data_folder(self) -> bool:
+        return self in (Keeping.DATA_FOLDER, Keeping.PRIVATE)
+
+
 class Workspace(NamedTuple):
     path: Path
     name: str
-    private: bool  # its two files are in the data folder
+    keeping: Keeping
     is_default: bool
     journal: Path
     last_sample: Path
     is_mount: bool = False  # it was a mount point when it was added
+    is_added: bool = True
+
+    @property
+    def private(self) -> bool:
+        """Tell whether its two files are in the data folder."""
+        return self.keeping.is_in_data_folder
+
+    def kept(self, folders: Folders, keeping: Keeping) -> "Workspace":
+        """Return the same project with its files in the place that `keeping` names."""
+        other = workspace_at(folders, self.path, keeping, self.is_mount)
+        return other._replace(name=self.name, is_added=self.is_added)
+
+    def has_journal(self) -> bool:
+        return self.has_files_in_reach() and bool(self.read_files(lambda: is_plain_file(self.journal)))
 
     @property
     def key(self) -> str:
@@ -61,25 +90,33 @@ class Workspace(NamedTuple):
             raise TidelampError(f"{self.why_unavailable()}; bring it back to see its pulses")
 
 
-def workspace_at(folders: Folders, path: Path, private: bool = False, is_mount: bool = False) -> Workspace:
+def workspace_at(
+    folders: Folders, path: Path, keeping: Keeping = Keeping.FOLDER, is_mount: bool = False
+) -> Workspace:
     is_default = path == default_path(folders)
-    home = private_home(folders, path) if private and not is_default else path
-    name = DEFAULT_NAME if is_default else one_line(readable(path.name)) or one_line(str(path))
+    name, keeping = (DEFAULT_NAME, Keeping.PRIVATE) if is_default else (name_of(path), keeping)
+    home = private_home(folders, path) if keeping.is_in_data_folder and not is_default else path
     files = home.joinpath(*JOURNAL), home.joinpath(*LAST_SAMPLE)
-    return Workspace(path, name, private or is_default, is_default, *files, is_mount)
+    return Workspace(path, name, keeping, is_default, *files, is_mount)
+
+
+def name_of(path: Path) -> str:
+    """Return a project's name: its folder's, without the `.git` in which a bare repository's ends."""
+    return one_line(readable(path.name.removesuffix(".git") or path.name)) or one_line(str(path))
 
 
 def workspace_fields(workspace: Workspace) -> dict[str, Any]:
-    """A workspace as a JSON object that reads the same in every locale."""
-    return {**path_fields(workspace.path), "private": workspace.private, "is_mount": workspace.is_mount}
+    """Return a workspace as a JSON object that reads the same in every locale."""
+    place = {"private": workspace.private, "keeping": workspace.keeping, "is_mount": workspace.is_mount}
+    return {**path_fields(workspace.path), **place}
 
 
 def workspace_from_fields(folders: Folders, fields: Any) -> Workspace:
     def is_known(path: Path) -> bool:
         return (bool(fields["private"]) and os.path.isdir(private_home(folders, path))) or is_folder(path)
 
-    path = path_from_fields(fields, is_known)
-    return workspace_at(folders, path, bool(fields["private"]), bool(fields["is_mount"]))
+    keeping = Keeping(fields.get("keeping", Keeping.PRIVATE if fields["private"] else Keeping.FOLDER))
+    return workspace_at(folders, path_from_fields(fields, is_known), keeping, bool(fields["is_mount"]))
 
 
 def default_path(folders: Folders) -> Path:

@@ -1,7 +1,10 @@
-"""The folders that the user named, kept in `workspaces.json` so that a pulse needs no database."""
+"""The projects: which one a path is in, which are listed, and where each keeps its journal.
 
-import json
+They are kept in `workspaces.json`, so that a pulse needs no database.
+"""
+
 import os
+import time
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,27 +12,20 @@ from typing import Any
 
 from ...errors import InputError, TidelampError, describe
 from ...files import write_atomically
-from ...folders import Folders, make_private_folder
+from ...folders import Folders
 from ...json_input import parse_json
 from ...locks import FileLock
-from ...stalls import answers, ask_together, real_path
+from ...stalls import answers, ask_together, is_true_of, real_path
 from ...text import one_line
-from .boundaries import project_folder
-from .folder_identity import identify
-from .private_homes import PrivateFolder, move_home, private_home
+from ...times import HOUR
+from .boundaries import is_repository_top, outside_dot_git, project_folder, repository_around
+from .folder_identity import has_left, identify, is_other_repository, seems_moved, status_of
+from .git_sharing import hide_journal
+from .known import FORMAT_VERSION, KnownProject, KnownProjects, Move, Standing, decode_known
+from .private_homes import key_of, move_home, private_home, queue_folder
 from .spelling import as_known, as_on_disk, same_folder
-from .stored_paths import is_folder, path_fields, path_from_fields, readable
-from .workspace import (
-    DEFAULT_NAME,
-    JOURNAL,
-    Workspace,
-    default_path,
-    workspace_at,
-    workspace_fields,
-    workspace_from_fields,
-)
-
-FORMAT_VERSION = 1
+from .stored_paths import is_folder, readable
+from .workspace import DEFAULT_NAME, JOURNAL, Keeping, Workspace, default_path, name_of, workspace_at
 
 
 class Workspaces:
@@ -40,249 +36,345 @@ class Workspaces:
         self.file = folders.data / "workspaces.json"
         self.default = workspace_at(folders, default_path(folders))
         self.problem: str | None = None
-        self._added: list[Workspace] = []
-        self._rows: dict[Path, dict[str, Any]] = {}  # as they were stored
-        self._private: dict[Path, PrivateFolder] = {}
-        self._removed: list[Path] = []
-        self._active_path: Path | None = None
-        self.moved_from: Path | None = None  # the earlier name of the folder that `add` was last given
+        self.moved_from: Path | None = (
+            None  # the earlier path of the last project that was found to have moved
+        )
+        self._known = KnownProjects()
+        self._content: bytes | None = None  # what `_known` was read from
         self._is_damaged = False
 
+    def project_of(self, path: Path | str) -> Workspace | None:
+        """Return the project that `path` is in, whether it was added or not. `boundaries` has the rule.
+
+        A project that turns out to have moved gets its journal and its place in the list back.
+        """
+        self._load()
+        path = self._as_known(_resolve(path))
+        self._follow_moves_to(path)
+        folder = project_folder(path, self._known.paths(Standing.ADDED), self._known.by_path)
+        if folder and folder not in self._known.by_path:
+            self._follow_moves_to(folder)  # a work tree's repository lies elsewhere
+            self._guess_move_to(folder, is_being_added=False)
+        return folder and self._workspace(self._as_known(folder))
+
+    def current(self) -> Workspace:
+        """Return the project of the current folder, and outside any project the active one."""
+        try:
+            return self.project_of(Path.cwd()) or self.active()
+        except FileNotFoundError:  # the current folder was deleted
+            return self.active()
+
+    def at(self, folder: Path | str) -> Workspace:
+        """Return the project that has this name or holds this folder.
+
+        A folder that is in no project, or has a journal of its own, serves as one without being added.
+        """
+        if listed := self._find(folder, names_beat_folders=False):
+            return listed
+        path, project = self._named_folder(folder)
+        own = self._workspace(path)
+        if project is None:
+            return own
+        is_checked_out_copy = is_true_of(path, is_repository_top) and not project.private
+        return own if own.has_journal() and not is_checked_out_copy else project
+
+    def exactly_at(self, folder: Path | str) -> Workspace:
+        """Return the folder itself for `field-strength`, whose new journal goes into it even under git."""
+        if not (own := self._find(folder, names_beat_folders=False)):
+            path, project = self._named_folder(folder)
+            own = self._workspace(path)
+            if project and project.keeping is Keeping.PRIVATE and not own.has_journal():
+                return own.kept(self._folders, Keeping.PRIVATE)
+        is_open = own.keeping is Keeping.DATA_FOLDER and not self._settled_keeping(own.path)
+        return own.kept(self._folders, Keeping.FOLDER) if is_open else own
+
+    def as_it_is_now(self, workspace: Workspace) -> Workspace:
+        """Return the same project with its present path and journal, which another command may have moved."""
+        self._load()
+        path = workspace.path
+        if path not in self._known.by_path and self._known.moves and not is_folder(path):
+            path = self.path_now(path)
+        return workspace if workspace.private and not self._settled_keeping(path) else self._workspace(path)
+
     def all(self) -> list[Workspace]:
-        """The added ones, then the default one for as long as it is in use or holds pulses."""
-        active = self.active()
-        listed = active.is_default or os.path.exists(self.default.journal)
-        return [*self._added, self.default] if listed else list(self._added)
+        """Return the added projects, the repositories in use with the latest first, and the default one.
+
+        The default one is listed for as long as it is active or holds pulses.
+        """
+        self._load()
+        by_path = self._known.by_path
+        seen = sorted(self._known.paths(Standing.SEEN), key=lambda path: -by_path[path].seen_at)
+        in_use = (
+            path for path in seen if os.path.isdir(private_home(self._folders, path)) or is_folder(path)
+        )
+        listed = [self._workspace(path) for path in (*self._known.paths(Standing.ADDED), *in_use)]
+        return [*listed, self.default] if not self._known.active or self.default.has_journal() else listed
 
     def active(self) -> Workspace:
         self._load()
-        return next((each for each in self._added if each.path == self._active_path), self.default)
+        return self._workspace(self._known.active) if self._known.active else self.default
 
-    def project_of(self, path: Path | str) -> Workspace | None:
-        """Return the project that `path` is in, whether it was added or not."""
+    def removed(self) -> list[Path]:
+        """Return the folders that are not listed, though they may have a journal."""
         self._load()
-        added = {each.path: each for each in self._added}
-        folder = project_folder(self._as_known(_resolve(path)), added)
-        return folder and (added.get(folder) or workspace_at(self._folders, folder, private=True))
+        return self._known.paths(Standing.UNLISTED)
 
-    def holding(self, folder: Path | str) -> Workspace | None:
-        """The innermost workspace that `folder` is in."""
+    def paths(self) -> list[Path]:
+        """Return the folder of every known project, listed or not."""
         self._load()
-        path = self._as_known(_resolve(folder))
-        holders = [each for each in self._added if path.is_relative_to(each.path)]
-        return max(holders, key=lambda each: len(each.path.parts), default=None)
+        return list(self._known.by_path)
 
-    def current(self) -> Workspace:
-        """The workspace that holds the current folder, else the active one."""
-        try:
-            folder = Path.cwd()
-        except OSError:  # it was deleted
-            return self.active()
-        self._follow_rename(folder)
-        return self.holding(folder) or self.active()
+    def moves(self) -> list[Move]:
+        self._load()
+        return self._known.moves
 
-    def at(self, folder: Path | str) -> Workspace:
-        """The workspace with that path or name; any other folder serves as one without being added."""
-        if known := self._find(folder, names_beat_folders=False):
-            return known
-        path = _resolve(folder)
-        if not answers(path):  # a pulse for it must be kept all the same
-            return self.holding(path) or workspace_at(self._folders, path)
-        path = self._as_known(existing_folder(folder))
-        was_private = self._follow_rename(path)
-        holder = self.holding(path)
-        if holder and holder.path == path:
-            return holder
-        return workspace_at(self._folders, path, private=was_private or bool(holder and holder.private))
+    def path_now(self, path: Path, then: float = 0) -> Path:
+        """Return where the folder is now that had this path at the time `then`."""
+        for move in self.moves():
+            path = move.applied_to(path) if move.time >= then else path
+        return path
 
-    def add(self, folder: Path | str, private: bool = False) -> Workspace:
-        """Add it and make it active. Adding it again, under any name, never makes a private one public."""
-        path = existing_folder(folder)
+    def add(self, folder: Path | str) -> Workspace:
+        """Add it and make it active. Its journal stays where it is."""
+        self._load()
+        path = self._as_known(outside_dot_git(existing_folder(folder)))
+        self._follow_moves_to(path)
+        self._guess_move_to(path, is_being_added=True)
         with self._changing():
-            path = self._as_known(path)
-            earlier = self._earlier_self(path)
-            self.moved_from = earlier.path if earlier and self._move(earlier, path) else None
-            private = private or bool(earlier) or any(w.private for w in self._added if w.path == path)
-            added = workspace_at(self._folders, path, private, os.path.ismount(path))
-            if not added.is_default:
-                self._added = list(({each.path: each for each in self._added} | {path: added}).values())
-                self._rows.pop(path, None)
-                if private:
-                    self._private[path] = PrivateFolder(path)
-                else:
-                    self._private.pop(path, None)
-            self._active_path = path
+            self._make_active(self._workspace(path))
+            if known := self._known.by_path.get(path):
+                self._known.by_path[path] = known._replace(is_mount=os.path.ismount(path))
         return self.active()
 
     def use(self, folder: Path | str) -> Workspace:
+        """Make a listed project the active one, which also adds it."""
         with self._changing():
-            chosen = self._require(folder)
-            self._active_path = chosen.path
-        return chosen
+            self._make_active(self._require(folder))
+        return self.active()
 
     def remove(self, folder: Path | str) -> Workspace:
-        """Stop watching it. Its journal stays where it is, and in the history."""
+        """Take it off the list. Its journal stays where it is, and in the history."""
         with self._changing():
-            removed = self._require(folder)
+            removed, known = self._require(folder), self._known
             if removed.is_default:
-                raise InputError("the default workspace cannot be removed; add or use another one")
-            self._added.remove(removed)
-            self._removed.append(removed.path)
-            if self._active_path == removed.path:
-                self._active_path = self._added[-1].path if self._added else None
+                raise InputError("the default project cannot be removed; add or use another one")
+            known.by_path[removed.path] = known.by_path[removed.path]._replace(standing=Standing.UNLISTED)
+            if known.active == removed.path:
+                known.active = next(reversed(known.paths(Standing.ADDED)), None)
         return removed
 
-    def removed(self) -> list[Path]:
+    def set_keeping(self, workspace: Workspace, keeping: Keeping) -> None:
+        """Record where the journal lives from now on. The journal feature's `moving` moves its lines."""
+        with self._changing():
+            self._known.by_path[workspace.path] = self._record(workspace.path)._replace(keeping=keeping)
+
+    def remember(self, workspace: Workspace, *, for_pulse: bool) -> None:
+        """Note that a pulse is being logged in the project, or that an agent works there. It never raises.
+
+        That lists a repository, lets the export find its journal, and lets a later move be recognised.
+        """
         self._load()
-        return self._removed
+        path, now = workspace.path, time.time()
+        known = self._known.by_path.get(path)
+        # Agents report all the time, so for them the file is written at most once an hour.
+        is_fresh = known and abs(now - known.seen_at) < HOUR and not for_pulse
+        if is_fresh or self.problem or workspace.is_default or not workspace.is_available():
+            return
+        with suppress(OSError, TidelampError), self._changing():
+            was_removed = path in self._known.paths(Standing.UNLISTED)
+            known = self._record(path)._replace(seen_at=now)
+            may_list = known.standing is Standing.UNLISTED and (for_pulse or not was_removed)
+            if may_list and project_folder(path, ()) == path:
+                known = known._replace(standing=Standing.SEEN)
+            if for_pulse and not known.keeping:
+                known = known._replace(keeping=workspace.keeping)
+            self._known.by_path[path] = known
+
+    def hide_journals(self) -> None:
+        """Hide from git every journal in a known project's folder that was not shared on purpose."""
+        for path in self.paths():
+            hide_journal(workspace_at(self._folders, path, self._settled_keeping(path) or Keeping.FOLDER))
 
     def stray_journals(self) -> list[Path]:
-        """Private journals whose folder is gone or unknown."""
+        """Return the journals in the data folder whose project's folder is gone or unknown."""
         self._load()
-        homes = {
-            private_home(self._folders, path) for path, each in self._private.items() if not each.has_left()
-        }
+        homes = {private_home(self._folders, path) for path in self._known.by_path if not has_left(path)}
         journals = (self._folders.data / "private").glob("/".join(("*", *JOURNAL)))
         return sorted(each for each in journals if each.parents[len(JOURNAL) - 1] not in homes)
 
+    def _workspace(self, path: Path) -> Workspace:
+        if path == self.default.path:
+            return self.default
+        known = self._known.by_path.get(path, KnownProject(path, Standing.UNLISTED))
+        workspace = workspace_at(
+            self._folders, path, known.keeping or self._find_keeping(known), known.is_mount
+        )
+        return workspace._replace(name=self._name(known), is_added=known.standing is Standing.ADDED)
+
+    def _name(self, known: KnownProject) -> str:
+        """Return its folder's name, with the parent's if that is taken. An added project has first choice."""
+        is_added = known.standing is Standing.ADDED
+        rivals = self._known.paths(Standing.ADDED) + ([] if is_added else self._known.paths(Standing.SEEN))
+        taken = {DEFAULT_NAME, *(name_of(path) for path in rivals if path != known.path)}
+        name = name_of(known.path)
+        return f"{one_line(readable(known.path.parent.name))}/{name}" if name in taken else name
+
+    def _settled_keeping(self, path: Path) -> Keeping | None:
+        return self._known.by_path[path].keeping if path in self._known.by_path else None
+
+    def _find_keeping(self, known: KnownProject) -> Keeping:
+        """Return where its journal is, or else where a new one goes: under git, into the data folder."""
+        path = known.path
+        in_folder = workspace_at(self._folders, path, Keeping.FOLDER, known.is_mount)
+        # Copies of its pulses show that there was a journal, which git has cleaned or has on another branch.
+        copies = queue_folder(self._folders) / "copies" / f"{key_of(path)}.jsonl"
+        is_in_folder = in_folder.has_journal() or os.path.exists(copies)
+        if is_in_folder and known.standing is Standing.ADDED:
+            return Keeping.FOLDER
+        if os.path.isdir(private_home(self._folders, path)) or self._was_private(path):
+            return Keeping.PRIVATE
+        if is_in_folder or not in_folder.is_available():
+            return Keeping.FOLDER
+        return Keeping.DATA_FOLDER if repository_around(path) else Keeping.FOLDER
+
+    def _was_private(self, path: Path) -> bool:
+        return any(each.keeping is Keeping.PRIVATE for each in self._earlier_selves(path))
+
+    def _record(self, path: Path) -> KnownProject:
+        """Return what is known of the project, with the identity of the folder that has its path now."""
+        known = self._known.by_path.get(path, KnownProject(path, Standing.UNLISTED))
+        return known._replace(identity=identify(path) or known.identity)
+
+    def _make_active(self, workspace: Workspace) -> None:
+        self._known.active = None if workspace.is_default else workspace.path
+        if not workspace.is_default:
+            known = self._record(workspace.path)
+            keeping = workspace.keeping if workspace.private else known.keeping
+            if known.standing is not Standing.ADDED:
+                self._known.by_path.pop(known.path, None)  # the list is in the order of adding
+            self._known.by_path[known.path] = known._replace(standing=Standing.ADDED, keeping=keeping)
+
+    def _earlier_selves(self, folder: Path) -> list[KnownProject]:
+        """Return the projects that were this very folder under another path."""
+        others = [each for each in self._known.by_path.values() if each.path != folder and each.identity]
+        status = status_of(folder) if others else None
+        return [each for each in others if status and each.identity and each.identity.is_of(folder, status)]
+
+    def _follow_moves_to(self, path: Path) -> None:
+        for folder in reversed((path, *path.parents)):
+            for earlier in self._earlier_selves(folder):
+                # A folder that has taken the old name, such as a fresh clone, is the same project.
+                if has_left(earlier.path) or is_other_repository(earlier.path, folder):
+                    self._move(earlier.path, folder)
+
+    def _guess_move_to(self, folder: Path, *, is_being_added: bool) -> None:
+        """Follow a move that identities cannot show, if only one project fits."""
+        fitting = [
+            path
+            for path, each in self._known.by_path.items()
+            if folder not in self._known.by_path
+            and (each.identity or is_being_added)
+            and not each.is_mount
+            and seems_moved(path, each.identity, folder, private_home(self._folders, path).joinpath(*JOURNAL))
+        ]
+        if len(fitting) == 1:
+            self._move(fitting[0], folder)
+
+    def _move(self, old: Path, new: Path) -> None:
+        """Move the project and those inside it, unless a journal would be put over another."""
+        folders, move = self._folders, Move(old, new, time.time())
+
+        def pairs() -> dict[Path, Path]:
+            return {path: move.applied_to(path) for path in self._known.by_path if path.is_relative_to(old)}
+
+        if any(
+            all(os.path.lexists(private_home(folders, each)) for each in pair) for pair in pairs().items()
+        ):
+            return
+        with suppress(OSError, TidelampError), FileLock(queue_folder(folders) / "lock"), self._changing():
+            known, moved = self._known, pairs()
+            if old not in moved:  # another process was first
+                return
+            for path, target in moved.items():
+                move_home(folders, path, target)
+                known.by_path.pop(target, None)
+            known.by_path = {moved.get(path, path): each for path, each in known.by_path.items()}
+            for path in moved.values():
+                known.by_path[path] = known.by_path[path]._replace(
+                    path=path, identity=identify(path), is_mount=is_true_of(path, os.path.ismount)
+                )
+            known.active = known.active and move.applied_to(known.active)
+            known.moves.append(move)
+            self.moved_from = old
+
     def _as_known(self, path: Path) -> Path:
-        return as_known(path, [*self._rows, *self._private])
+        return as_known(path, self._known.by_path)
 
-    def _earlier_self(self, path: Path) -> PrivateFolder | None:
-        """The private folder that `path` was before it was renamed or moved, if only one fits."""
-        known = self._private.values()
-        fitting = [each for each in known if each.is_now(path)]
-        if not fitting and path not in {*self._private, *self._rows}:
-            mounts = {each.path for each in self._added if each.is_mount}
-            fitting = [
-                each
-                for each in known
-                if each.path not in mounts
-                and each.seems_to_be(path, private_home(self._folders, each.path).joinpath(*JOURNAL))
-            ]
-        return fitting[0] if len(fitting) == 1 else None
-
-    def _move(self, earlier: PrivateFolder, path: Path) -> bool:
-        """A journal stays with a folder that has taken the old name, and is never put over another."""
-        homes = (private_home(self._folders, each) for each in (earlier.path, path))
-        if not earlier.has_left() or all(map(os.path.lexists, homes)):
-            return False
-        move_home(self._folders, earlier.path, path)
-        del self._private[earlier.path]
-        self._private[path] = PrivateFolder(path, identify(path))
-        moved = workspace_at(self._folders, path, True, os.path.ismount(path))
-        listed = [moved if each.path in (earlier.path, path) else each for each in self._added]
-        self._added = list(dict.fromkeys(listed))
-        self._rows.pop(path, None)
-        if self._active_path == earlier.path:
-            self._active_path = path
-        return True
-
-    def _follow_rename(self, folder: Path) -> bool:
-        """Whether `folder` is in a renamed private workspace, whose notes must not go to a public journal."""
-        self._load()
-        listed = [self._private[each.path] for each in self._added if each.private]
-        for path in (folder, *folder.parents) if listed else ():
-            if path in self._rows:
-                break
-            if earlier := next((each for each in listed if each.is_now(path)), None):
-                with suppress(OSError, TidelampError):
-                    if earlier.has_left():
-                        with self._changing():
-                            if earlier.path in self._private:  # else another process was first
-                                self._move(earlier, path)
-                return True
-        return False
+    def _named_folder(self, folder: Path | str) -> tuple[Path, Workspace | None]:
+        """Return the folder's path and its project. A stalled one passes, so that its pulse is kept."""
+        path = _resolve(folder)
+        path = self._as_known(outside_dot_git(existing_folder(folder) if answers(path) else path))
+        return path, self.project_of(path)
 
     def _find(self, folder: Path | str, *, names_beat_folders: bool) -> Workspace | None:
         self._load()
-        path, known = _resolve(folder), [*self._added, self.default]
-        if exact := next((each for each in known if each.path == path), None):
-            return exact
+        known, path = self._known, _resolve(folder)
+        listed = [*known.paths(Standing.ADDED), *known.paths(Standing.SEEN)]
+        if path in listed or path == self.default.path:
+            return self._workspace(path)
         if is_folder(path):
-            found = next((each for each in known if same_folder(each.path, path)), None)
+            found = next((each for each in (*listed, self.default.path) if same_folder(each, path)), None)
             if found or not names_beat_folders:
-                return found
-        return next((each for each in known if each.name in (str(folder), readable(str(folder)))), None)
+                return found and self._workspace(found)
+        names = (str(folder), readable(str(folder)))
+        found = next((each for each in listed if self._name(known.by_path[each]) in names), None)
+        return self._workspace(found) if found else self.default if DEFAULT_NAME in names else None
 
     def _require(self, folder: Path | str) -> Workspace:
-        if known := self._find(folder, names_beat_folders=True):
-            return known
-        raise InputError(f"{folder} is not a workspace; see `tidelamp workspace list`, or add it")
+        if listed := self._find(folder, names_beat_folders=True):
+            return listed
+        raise InputError(f"{folder} is not a listed project; see `tidelamp workspace list`, or add it")
 
     def _load(self) -> None:
-        self._added, self._active_path, self.problem, self._is_damaged = [], None, None, False
-        self._rows, self._private, self._removed = {}, {}, []
         try:
-            self._take(parse_json(self.file.read_bytes()))
+            content = self.file.read_bytes()
+            if content != self._content:
+                self._forget()
+                self._take(parse_json(content))
+                self._content = content
         except (FileNotFoundError, NotADirectoryError):
-            pass
+            self._forget()
         except OSError as error:
-            self.problem = f"cannot read the list of workspaces: {describe(error)}"
-        except (ValueError, LookupError, TypeError):
-            self.problem = f"{self.file} is damaged; add your workspaces again (their journals are intact)"
+            self._forget(f"cannot read the list of projects: {describe(error)}")
+        except (ValueError, LookupError, TypeError, AttributeError):
+            self._forget(f"{self.file} is damaged; add your projects again (their journals are intact)")
             self._is_damaged = True
+
+    def _forget(self, problem: str | None = None) -> None:
+        self._known, self._content, self.problem, self._is_damaged = KnownProjects(), None, problem, False
 
     def _take(self, saved: Any) -> None:
         if saved["version"] > FORMAT_VERSION:
             self.problem = f"{self.file} is from a newer Tidelamp and is left untouched; upgrade to use it"
-            return
-        rows = saved["workspaces"]
-        ask_together(path_from_fields(row, is_known=lambda _: True) for row in rows)
-        added: dict[Path, Workspace] = {}
-        stored: dict[Path, dict[str, Any]] = {}
-        active = None
-        for row in rows:
-            workspace = workspace_from_fields(self._folders, row)
-            # A folder that was added in two locales has two rows.
-            if workspace.private or workspace.path not in added:
-                added[workspace.path], stored[workspace.path] = workspace, row
-            if row["path"] == saved["active"] and row.get("path_bytes") == saved.get("active_bytes"):
-                active = workspace.path
-        private = [PrivateFolder(path) for path, each in added.items() if each.private]
-        private += map(PrivateFolder.from_json, saved.get("private_folders", ()))
-        self._private = {each.path: each for each in private}
-        self._removed = [path_from_fields(row, is_known=lambda _: True) for row in saved.get("removed", ())]
-        self._added, self._rows, self._active_path = _with_distinct_names([*added.values()]), stored, active
+        else:
+            self._known = decode_known(self._folders, saved)
+            ask_together(self._known.by_path)
 
     @contextmanager
     def _changing(self) -> Generator[None]:
-        with FileLock(make_private_folder(self._folders.data) / "workspaces.lock"):
+        """Save what the block changes. Whoever also needs the pulse queue's lock takes that first."""
+        with FileLock(self._folders.data / "workspaces.lock"):
             self._load()
             if self.problem and not self._is_damaged:
                 raise TidelampError(self.problem)
-            listed = list(self._added)
+            self._content = None
+            for path, known in self._known.by_path.items():
+                if known.identity is None:  # an earlier release recorded none
+                    self._known.by_path[path] = self._record(path)
             yield
-            for each in (*listed, *self._added):
-                if each.private and each.path in self._private and each.is_available():
-                    self._private[each.path] = PrivateFolder(each.path, identify(each.path))
             if self._is_damaged:
                 self.file.replace(self.file.with_suffix(".damaged"))
-            write_atomically(self.file, json.dumps(self._as_json(), indent=2).encode())
-
-    def _as_json(self) -> dict[str, Any]:
-        # Rows keep their spelling, which a running tray may need in its own locale.
-        rows = {each.path: self._rows.get(each.path) or workspace_fields(each) for each in self._added}
-        active = rows.get(self._active_path, {}) if self._active_path else {}
-        saved = {"version": FORMAT_VERSION, "active": active.get("path", ""), "workspaces": [*rows.values()]}
-        if "path_bytes" in active:
-            saved["active_bytes"] = active["path_bytes"]
-        # One that is out of reach and has only its row is not pinned to a guess at its bytes.
-        if private := [each.to_json() for each in self._private.values() if each.identity]:
-            saved["private_folders"] = private
-        if removed := [path_fields(path) for path in dict.fromkeys(self._removed) if path not in rows]:
-            saved["removed"] = removed
-        return saved
-
-
-def _with_distinct_names(added: list[Workspace]) -> list[Workspace]:
-    names = [DEFAULT_NAME, *(each.name for each in added)]
-    return [
-        each._replace(name=f"{one_line(readable(each.path.parent.name))}/{each.name}")
-        if names.count(each.name) > 1
-        else each
-        for each in added
-    ]
+            write_atomically(self.file, self._known.encode())
 
 
 def _resolve(folder: Path | str) -> Path:

@@ -29,7 +29,7 @@ class Writer:
         with pytest.MonkeyPatch.context() as patch:
             move_home(patch, home)
             self.user, self.options = User(home), {"env": dict(os.environ), "cwd": orbit}
-        self.run("workspace", "add", orbit)
+        self.run("workspace", "add", "--shared", orbit)
 
     def run(self, *arguments, **options):
         return self.user.run(*arguments, **self.options | options)
@@ -206,6 +206,9 @@ def test_a_wrong_clock_neither_misleads_undo_nor_expires_a_copy(me, journal):
     assert me.lost() == ["at -9y", "at +0"]
     assert "at +0" in me.with_clock("+5y", "log", "--lost")
     assert "at +0" in me.with_clock("+29d", "log", "--lost")
+    assert "at +0" in me.with_clock("+31d", "log", "--lost")  # the whole journal is gone
+    me.run("pulse", "--restore")
+    journal.write_bytes(journal.read_bytes().splitlines(keepends=True)[0])
     assert "at +0" not in me.with_clock("+31d", "log", "--lost")
 
 

@@ -112,7 +112,7 @@ def test_what_it_keeps_is_the_users_alone(user, orbit):
         (["pulse", "--workspace", "typo"], "typo is not a folder"),
         (["pulse", "--undo"], "no pulse to undo"),
         (["log", "--since", "whenever"], "cannot tell when"),
-        (["workspace", "use", "."], "is not a workspace"),
+        (["workspace", "use", "."], "is not a listed project"),
         (["workspace", "remove", "default"], "cannot be removed"),
     ],
 )

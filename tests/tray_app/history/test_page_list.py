@@ -78,4 +78,4 @@ def test_a_removed_workspace_keeps_its_pulses_and_is_marked(page, notes, folders
     Workspaces(folders).remove("harbour")
     page.open("#day/2025-03-02?project=harbour")
     assert page.texts("#pulses p") == ["another cafe"]
-    assert page.texts("#runs td:first-child small") == ["no longer a workspace"]
+    assert page.texts("#runs td:first-child small") == ["not in your list"]

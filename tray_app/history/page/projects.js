@@ -42,7 +42,7 @@ function projectRow(work, period) {
 
 function standing({ branch, uncommitted, isRemoved }) {
   return joined(
-    isRemoved && "no longer a workspace",
+    isRemoved && "not in your list",
     branch && `now on ${branch}`,
     uncommitted && countOf(uncommitted, "uncommitted file"),
   );

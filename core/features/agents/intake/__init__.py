@@ -9,6 +9,7 @@ from ....folders import Folders
 from ....store.database import Store
 from ....times import HOUR, MINUTE, local_day
 from ...cycle.ledger import append_group
+from ...workspaces.workspaces import Workspaces
 from ..limits import Limits, load_limits
 from ..project_days import count_activity, count_time, ensure_table, work_counts
 from ..runs import Runs, load_runs
@@ -16,7 +17,6 @@ from ..sessions import WORKING_SECONDS, RunState, Session
 from ..spool_entries import (
     AgentEvent,
     BackgroundList,
-    CommitPath,
     LimitReport,
     RunDetails,
     SpoolEntry,
@@ -25,6 +25,7 @@ from ..spool_entries import (
     parse_entry,
 )
 from .applying import apply_background, apply_details, apply_event, apply_usage
+from .placing import follow_moves, with_projects
 from .turns import TrackedActivity, triad_for
 
 REMEMBERED_GIT_IDS = 1000
@@ -51,7 +52,8 @@ def drain(folders: Folders, store: Store, now: float, cycle_hex: str) -> None:
     A sealed file's name is saved in the same transaction as its contents. So neither a second
     drainer nor a crash before the file is removed can take it in twice.
     """
-    spool = SpoolFiles(str(folders.data))
+    spool, workspaces = SpoolFiles(str(folders.data)), Workspaces(folders)
+    follow_moves(workspaces, store)
     caught_up = not spool.names()
     while not caught_up:
         with store.transaction():
@@ -62,7 +64,8 @@ def drain(folders: Folders, store: Store, now: float, cycle_hex: str) -> None:
                 sealed = spool.sealed_names()
             waiting = [name for name in sealed if name not in drained]
             for name in waiting if caught_up else waiting[:1]:  # a backlog must not hold the store for long
-                take_in(store, _entries(store, spool.read(name), now), now, cycle_hex)
+                entries = _entries(store, spool.read(name), now)
+                take_in(store, with_projects(workspaces, store, entries), now, cycle_hex)
                 drained.append(name)
                 store.save_state(_DRAINED_KEY, drained)
         for name in drained:
@@ -93,11 +96,10 @@ def _clock_is_behind(store: Store, now: float) -> bool:
 def take_in(store: Store, entries: Iterable[SpoolEntry], now: float, cycle_hex: str) -> None:
     with store.transaction() as connection:
         ensure_table(store)
-        runs, limits, path = load_runs(store), load_limits(store), ""
+        runs, limits = load_runs(store), load_limits(store)
         for entry in entries:
-            if isinstance(entry, Commit):
-                path = entry.repository
-            elif isinstance(entry, AgentEvent) and (session := runs.sessions.get(entry[1:3])):
+            path = entry.repository if isinstance(entry, Commit) else ""
+            if isinstance(entry, AgentEvent) and (session := runs.sessions.get(entry[1:3])):
                 path = session.repository
                 _count_working_time(store, session, entry)
             for activity, triad in _apply(store, runs, limits, entry):
@@ -107,7 +109,6 @@ def take_in(store: Store, entries: Iterable[SpoolEntry], now: float, cycle_hex: 
                     connection.execute(_COUNT_WORK, (local_day(activity.time), *counts))
                 if triad:
                     append_group(store, activity.time, activity.agent, cycle_hex, triad)
-            path = entry.path if isinstance(entry, CommitPath) else ""  # for the next line
         runs.save(store, now)
         limits.save(store)
 

@@ -57,7 +57,8 @@ def _session_of(runs: Runs, entry: AgentEvent | Usage | RunDetails | BackgroundL
     """It is begun if it is new, and counts as heard from."""
     key, project = (entry.agent, entry.session), getattr(entry, "project", "")
     session = runs.sessions.setdefault(key, Session(*key, entry.time))
-    if not (isinstance(entry, AgentEvent) and entry.subagent and session.project):
+    # Neither a subagent's folder nor the status line's moves a run to another project.
+    if not session.project or (isinstance(entry, AgentEvent) and not entry.subagent):
         session.project = project or session.project
     is_from_trace = isinstance(entry, Usage) and not project  # which may be older than the last hook
     session.last_heard = max(entry.time, session.last_heard) if is_from_trace else entry.time

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.journals import NOW, entry, touch, write_journal
+from support.journals import NOW, add_private, entry, touch, write_journal
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.journal import landing, pulses
 from tidelamp.core.features.journal.journal import read_pulses
@@ -98,7 +98,7 @@ def test_kept_pulses_of_a_workspace_that_is_gone_for_good_go_to_the_default_one(
 def test_kept_pulses_follow_a_workspace_that_is_made_private(folders, workspace, log):
     touch(workspace.path, "memory")
     assert log("blocked").waiting
-    private = Workspaces(folders).add(workspace.path, private=True)
+    private = add_private(folders, workspace.path)
     land_waiting_pulses(folders)
     assert notes(private) == ["blocked"]
 

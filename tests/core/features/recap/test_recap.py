@@ -107,14 +107,18 @@ def test_a_pulse_without_a_note_shows_the_commit_before_it(week, user, folders):
     )
 
 
-def test_a_work_tree_that_is_a_workspace_too_repeats_no_commit_and_a_subfolder_sees_its_own(week, user):
+def test_an_added_work_tree_has_the_commits_made_in_it_and_a_subfolder_those_that_touch_it(week, user):
     user.run("workspace", "add", week.orbit.path / ".claude/worktrees/billing")
     (week.comet.path / "web").mkdir()
     user.run("workspace", "add", week.comet.path / "web")
     found = figures(user, *since(FIRST_DAY))
-    assert {name: each[3] for name, each in found.items()} == {
-        name: each[3] for name, each in EXPECTED.items()
+    assert {name: each[3:] for name, each in found.items()} == {
+        "orbit": (["Add the parser", "Fix the leak"], 40),
+        "billing": (["Bill by the month"], 50),
+        "comet": EXPECTED["comet"][3:],
     }
+    for name in found:
+        assert figures(user, *since(FIRST_DAY), "--workspace", name) == {name: found[name]}
 
 
 def test_a_repository_where_only_an_agent_worked_is_listed(week, user, home):
@@ -137,6 +141,7 @@ def test_projects_of_one_name_stay_apart_and_a_plain_folder_swallows_no_reposito
 
 
 def test_a_broken_repository_a_missing_folder_and_a_newer_store_cost_only_their_own_lines(week, user):
+    user.run("workspace", "add", "--shared", week.quiet.path)
     shutil.rmtree(week.orbit.path / ".git/objects")
     shutil.rmtree(week.quiet.path)
     assert figures(user, *since(FIRST_DAY)) == EXPECTED | {

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.journals import NOW, touch
+from support.journals import NOW, add_private, touch
 from support.needs import posix_only
 from tidelamp.core.errors import InputError, TidelampError
 from tidelamp.core.features.journal.journal import read_pulses
@@ -37,13 +37,13 @@ def test_pulses_in_the_default_stay_reachable(folders, workspaces, tmp_path):
 
 def test_the_innermost_workspace_holds_a_folder(workspaces, tmp_path):
     outer, inner = workspaces.add(tmp_path / "a"), workspaces.add(tmp_path / "a/app")
-    assert workspaces.holding(tmp_path / "a/app/inner") == inner
-    assert workspaces.holding(tmp_path / "a/application") == outer
-    assert workspaces.holding(tmp_path / "b") is None
+    assert workspaces.project_of(tmp_path / "a/app/inner") == inner
+    assert workspaces.project_of(tmp_path / "a/application") == outer
+    assert workspaces.project_of(tmp_path / "b") is None
 
 
-def test_namesakes_are_told_apart(workspaces, tmp_path):
-    one, other = (workspaces.add(tmp_path / name, private=True) for name in ("a/app", "b/app"))
+def test_namesakes_are_told_apart(folders, workspaces, tmp_path):
+    one, other = (add_private(folders, tmp_path / name) for name in ("a/app", "b/app"))
     assert names(workspaces) == ["a/app", "b/app"]
     assert one.journal != other.journal
     assert workspaces.use("a/app").path == workspaces.active().path == one.path
@@ -56,7 +56,7 @@ def test_a_link_to_a_workspace_is_that_workspace(workspaces, tmp_path):
 
 
 def test_private_stays_private(folders, workspaces, tmp_path):
-    workspaces.add(tmp_path / "a", private=True)
+    add_private(folders, tmp_path / "a")
     assert workspaces.add(tmp_path / "a").journal.is_relative_to(folders.data)
     assert workspaces.at(tmp_path / "a/app").journal.is_relative_to(folders.data)
 

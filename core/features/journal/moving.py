@@ -1,0 +1,93 @@
+"""Moving a journal between a project's folder and the data folder."""
+
+import os
+from collections import Counter
+from contextlib import suppress
+
+from ...errors import TidelampError
+from ...folders import Folders
+from ..workspaces.git_sharing import exclude, is_tracked, remove_rules
+from ..workspaces.workspace import Keeping, Workspace
+from ..workspaces.workspaces import Workspaces
+from .copies import copies_file, load_copies, save_copies
+from .journal import JournalReader
+from .journal_edits import Append, append_lines, open_for_append, write_append
+from .journal_lock import locked_journal
+from .landing import land_waiting
+from .last_sample import read_last_sample, write_sample
+from .pulse_queue import LOCK_SECONDS, PulseQueue
+
+
+def move_journal(folders: Folders, workspace: Workspace, keeping: Keeping) -> Workspace | None:
+    """Keep the project's journal that way from now on. Return where a journal came from, if one did.
+
+    Its lines are copied, then the new place is recorded, and only then is the old file deleted. So a crash
+    loses nothing, and running it again doubles nothing.
+    """
+    queue, workspaces = PulseQueue(folders), Workspaces(folders)
+    with queue.locked(workspace, LOCK_SECONDS):
+        before = workspaces.as_it_is_now(workspace)
+        land_waiting(queue, before, LOCK_SECONDS)
+        target = before.kept(folders, keeping)
+        source = before.kept(folders, Keeping.FOLDER if target.private else Keeping.PRIVATE)
+        has_journal = source.has_journal()
+        # Release 0.2.0 left the earlier journal in the folder of a project that was made private.
+        is_left_over = target.private and has_journal and not is_tracked(source.journal)
+        is_moving = source.private == before.private or is_left_over
+        if is_moving:
+            _copy_journal(source, target)
+            _copy_records(queue, source, target)
+        workspaces.set_keeping(target, keeping)
+        if keeping is Keeping.FOLDER:
+            exclude(target)
+        elif is_moving or keeping is Keeping.SHARED:
+            remove_rules(target)
+        if is_moving:
+            _delete(queue, source)
+    return source if is_moving and has_journal else None
+
+
+def _copy_journal(source: Workspace, target: Workspace) -> None:
+    """Copy it byte for byte, or add to a journal that is already there the lines which that one lacks."""
+    if not source.has_journal():
+        return
+    with (
+        locked_journal(source.journal, os.O_RDONLY, LOCK_SECONDS) as old,
+        open_for_append(target, LOCK_SECONDS) as new,
+    ):
+        if not new.seek(0, os.SEEK_END):
+            old.seek(0)
+            write_append(target, new, Append(0, old.read()))
+            return
+        there, lacking = Counter(JournalReader(target.journal).lines()), list[str]()
+        for line in JournalReader(source.journal).lines():
+            there[line] -= 1
+            if there[line] < 0:
+                lacking.append(line)
+        if lacking:
+            append_lines(target, new, lacking)
+
+
+def _copy_records(queue: PulseQueue, source: Workspace, target: Workspace) -> None:
+    """Carry over the last sample, and the copies from which Undo and Restore work."""
+    old, new = read_last_sample(source), read_last_sample(target)
+    if old.content and old.sampled_at and old.sampled_at > (new.sampled_at or 0):
+        with suppress(OSError, TidelampError):  # the next pulse makes a new one
+            write_sample(target, old.content)
+    copies = {copy.name: copy for each in (target, source) for copy in load_copies(queue, each)}
+    if copies:
+        save_copies(queue, target, list(copies.values()))
+
+
+def _delete(queue: PulseQueue, source: Workspace) -> None:
+    """Delete the old files, and their folders if nothing else is in them."""
+    copies_file(queue, source).unlink(missing_ok=True)
+    own = ((source.journal, source.has_journal()), (source.last_sample, read_last_sample(source).sampled_at))
+    for file, is_there in own:
+        if is_there:
+            file.unlink()
+            with suppress(OSError):
+                file.parent.rmdir()
+    if source.private:
+        with suppress(OSError):
+            source.journal.parents[1].rmdir()
