@@ -31,12 +31,15 @@ def find_git_folder(folder: str) -> str | None:
 
 
 def git_folder_of(work_tree: str) -> str | None:
+    named = named_git_folder(work_tree)
+    return named if answers(named) and os.path.isdir(named) else None
+
+
+def named_git_folder(work_tree: str) -> str:
+    """Return `.git`, or in a linked work tree or a submodule the folder that this file names."""
     dot_git = os.path.join(work_tree, ".git")
-    # In a linked work tree or a submodule it is a file that names the folder.
     label, _, target = read_tail(dot_git, 4096).partition(b":")
-    if label == b"gitdir":
-        dot_git = os.path.join(work_tree, os.fsdecode(target.strip()))
-    return dot_git if answers(dot_git) and os.path.isdir(dot_git) else None
+    return os.path.join(work_tree, os.fsdecode(target.strip())) if label == b"gitdir" else dot_git
 
 
 def common_folder(git_folder: str) -> str:

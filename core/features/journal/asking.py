@@ -18,13 +18,13 @@ def ask_for_note(
         others = [name for name, each in known.items() if each.path != workspace.path]
         place = "" if workspace.is_default and not others else f" in {workspace.name}"
         answer = desktop.ask_text_or(
-            _TITLE, f"What are you doing{place}?", "Another workspace…" if others else ""
+            _TITLE, f"What are you doing{place}?", "Another project…" if others else ""
         )
         if answer is None:
             return None
         note, wants_other = answer
         if wants_other:
-            chosen = desktop.ask_choice(_TITLE, "Which workspace is it for?", [*others, workspace.name])
+            chosen = desktop.ask_choice(_TITLE, "Which project is it for?", [*others, workspace.name])
             workspace = known.get(chosen or "", workspace)
             if not (note and chosen):
                 continue

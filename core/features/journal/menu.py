@@ -36,7 +36,7 @@ def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
     state = snapshot.of(JournalState)
     view = state.active
     answer = joined(_line(view), view.last_pulse_in_words(snapshot.now)) if view else ""
-    yield MenuRow(HEADLINE + 30, Item(WORKSPACE, answer or "Workspace not read yet"), tooltip=answer)
+    yield MenuRow(HEADLINE + 30, Item(WORKSPACE, answer or "Project not read yet"), tooltip=answer)
     if view and view.reading:
         why = partial(_why, view.reading, view.scan.file_count)
         yield MenuRow(READINGS + 20, Item("reading", "Why this reading"), why, WORKSPACE)
@@ -110,6 +110,6 @@ def _why(reading: Reading, file_count: int, snapshot: Snapshot) -> Iterator[Item
         ("Rhythm", reading.rhythm, weights.rhythm, f"pulses in {RHYTHM_DAYS} days; each one raises it"),
         ("Time of day", reading.chrono_utc, weights.chrono_utc, "highest at noon UTC, lowest at midnight"),
     )
-    yield Item("about", "How alive the workspace is now, from 0 to 1:")
+    yield Item("about", "How alive the project is now, from 0 to 1:")
     for name, value, weight, why in components:
         yield Item(name, joined(f"{name} {value:.2f} × {weight:g}", why))

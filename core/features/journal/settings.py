@@ -30,7 +30,7 @@ def _table(name: str, defaults: Weights | Thresholds, help_text: str) -> tuple[S
 BRIDGE = Setting(
     "coherence.bridge",
     False,
-    "Copy each deliberate reading into medulla.last_coherence in the workspace's data/state.json.",
+    "Copy each deliberate reading into medulla.last_coherence in the project's data/state.json.",
 )
 _WEIGHTS = _table("weights", Weights(), "They must add up to 1.")
 _THRESHOLDS = _table("thresholds", Thresholds(), "The strength at which each label begins.")

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...git.files import git_folder_of, is_bare, main_path
+from ...git.files import git_folder_of, is_bare, main_path, named_git_folder
 from ...stalls import answers, real_path
 
 _SEARCH_DEPTH = 3
@@ -26,13 +26,22 @@ def project_folder(path: Path, added: Container[Path], earlier: Container[Path] 
         if folder == home or (folder in home.parents and path.is_relative_to(home)):
             continue  # a repository of dot-files would swallow everything
         if may_look and is_repository_top(folder):
-            main = Path(real_path(main_path(str(folder), git_folder_of(str(folder)))))
+            main = _main_folder(folder, earlier)
             twin = main / path.relative_to(folder)
             inside = (each for each in (twin, *twin.parents) if each.is_relative_to(main))
             return next((each for each in inside if each in added), folder if main == home else main)
         if folder in earlier and not (may_look and os.path.isdir(folder)):
             return folder
     return None
+
+
+def _main_folder(top: Path, earlier: Container[Path]) -> Path:
+    """Return the repository's own folder. If that has moved or stalled, its work tree still names it."""
+    if git_folder := git_folder_of(str(top)):
+        return Path(real_path(main_path(str(top), git_folder)))
+    named = Path(os.path.normpath(named_git_folder(str(top))))  # such as orbit/.git/worktrees/billing
+    fitting = (each for each in named.parents[1:3] if named.parent.name == "worktrees" and each in earlier)
+    return next(fitting, top)
 
 
 def outside_dot_git(path: Path) -> Path:

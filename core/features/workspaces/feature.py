@@ -34,7 +34,7 @@ class WorkspaceList(Feature):
             self.warnings = [state.problem] if state.problem else []
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(CONTROLS + 20, Item("add", "Add workspace…", Action("add_workspace")), under=WORKSPACE)
+        yield MenuRow(CONTROLS + 20, Item("add", "Add project…", Action("add_workspace")), under=WORKSPACE)
         if any(not status.workspace.is_default for status in snapshot.of(WorkspacesState).listed):
             yield MenuRow(CONTROLS + 30, Item("remove", "Remove (its journal stays)"), _removable, WORKSPACE)
 

@@ -41,7 +41,7 @@ def has_left(path: Path) -> bool:
 
 def is_other_repository(one: Path, other: Path) -> bool:
     """Tell whether both are repositories, and their histories begin differently."""
-    if all(answers(each) and is_repository_top(each) for each in (one, other)):
+    if all(answers(each) and is_repository_top(each) for each in (one, other)) and not one.samefile(other):
         with suppress(TidelampError):
             first_commits = ("rev-list", "--max-parents=0", "--all")
             ours, theirs = (set(ask_git(each, *first_commits, seconds=3).split()) for each in (one, other))
@@ -79,8 +79,10 @@ def status_of(path: Path) -> os.stat_result | None:
 def _born_at(folder: Path, status: os.stat_result) -> float:
     if sys.platform != "linux":
         return getattr(status, "st_birthtime", status.st_ctime)  # the same thing on Windows before 3.12
-    try:  # Python has no statx
+    with suppress(TidelampError, ValueError):  # Python has no statx
         command = ["stat", "-L", "-c", "%.9W", "--", str(folder)]
-        return float(run_child(command, seconds=20, env={"PATH": os.defpath, "LC_ALL": "C"}).output)
-    except (TidelampError, ValueError):
-        return 0
+        if born_at := float(run_child(command, seconds=20, env={"PATH": os.defpath, "LC_ALL": "C"}).output):
+            return born_at
+    # Git writes this file once, so it tells a new repository from the deleted one whose inode it took.
+    written = status_of(folder / ".git" / "description")
+    return written.st_mtime if written else 0

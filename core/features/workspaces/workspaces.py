@@ -20,7 +20,7 @@ from ...text import one_line
 from ...times import HOUR
 from .boundaries import is_repository_top, outside_dot_git, project_folder, repository_around
 from .folder_identity import has_left, identify, is_other_repository, seems_moved, status_of
-from .git_sharing import hide_journal
+from .git_sharing import hide_journal, is_tracked
 from .known import FORMAT_VERSION, KnownProject, KnownProjects, Move, Standing, decode_known
 from .private_homes import key_of, move_home, private_home, queue_folder
 from .spelling import as_known, as_on_disk, same_folder
@@ -51,8 +51,10 @@ class Workspaces:
         self._load()
         path = self._as_known(_resolve(path))
         self._follow_moves_to(path)
-        folder = project_folder(path, self._known.paths(Standing.ADDED), self._known.by_path)
+        earlier = {*self._known.by_path, *(move.old for move in self._known.moves)}
+        folder = project_folder(path, self._known.paths(Standing.ADDED), earlier)
         if folder and folder not in self._known.by_path:
+            folder = folder if is_folder(folder) else self.path_now(folder)
             self._follow_moves_to(folder)  # a work tree's repository lies elsewhere
             self._guess_move_to(folder, is_being_added=False)
         return folder and self._workspace(self._as_known(folder))
@@ -60,9 +62,10 @@ class Workspaces:
     def current(self) -> Workspace:
         """Return the project of the current folder, and outside any project the active one."""
         try:
-            return self.project_of(Path.cwd()) or self.active()
-        except FileNotFoundError:  # the current folder was deleted
+            folder = Path.cwd()
+        except OSError:  # it was deleted
             return self.active()
+        return self.project_of(folder) or self.active()
 
     def at(self, folder: Path | str) -> Workspace:
         """Return the project that has this name or holds this folder.
@@ -73,17 +76,18 @@ class Workspaces:
             return listed
         path, project = self._named_folder(folder)
         own = self._workspace(path)
-        if project is None:
+        if project is None or (own.private and own.has_journal()):
             return own
-        is_checked_out_copy = is_true_of(path, is_repository_top) and not project.private
-        return own if own.has_journal() and not is_checked_out_copy else project
+        # A work tree has a copy of a tracked journal, which is not a journal of its own.
+        is_own = own.has_journal() and not (is_repository_top(path) and is_tracked(own.journal))
+        return own if is_own and project.keeping is not Keeping.PRIVATE else project
 
     def exactly_at(self, folder: Path | str) -> Workspace:
         """Return the folder itself for `field-strength`, whose new journal goes into it even under git."""
         if not (own := self._find(folder, names_beat_folders=False)):
             path, project = self._named_folder(folder)
             own = self._workspace(path)
-            if project and project.keeping is Keeping.PRIVATE and not own.has_journal():
+            if project and project.keeping is Keeping.PRIVATE:
                 return own.kept(self._folders, Keeping.PRIVATE)
         is_open = own.keeping is Keeping.DATA_FOLDER and not self._settled_keeping(own.path)
         return own.kept(self._folders, Keeping.FOLDER) if is_open else own
@@ -231,14 +235,16 @@ class Workspaces:
         is_in_folder = in_folder.has_journal() or os.path.exists(copies)
         if is_in_folder and known.standing is Standing.ADDED:
             return Keeping.FOLDER
-        if os.path.isdir(private_home(self._folders, path)) or self._was_private(path):
+        if os.path.isdir(private_home(self._folders, path)) or self._is_under_private(path):
             return Keeping.PRIVATE
         if is_in_folder or not in_folder.is_available():
             return Keeping.FOLDER
         return Keeping.DATA_FOLDER if repository_around(path) else Keeping.FOLDER
 
-    def _was_private(self, path: Path) -> bool:
-        return any(each.keeping is Keeping.PRIVATE for each in self._earlier_selves(path))
+    def _is_under_private(self, path: Path) -> bool:
+        """Tell whether the folder lies in a project that was made private, or used to be one."""
+        above = (each for each in self._known.by_path.values() if each.path in path.parents)
+        return any(each.keeping is Keeping.PRIVATE for each in (*above, *self._earlier_selves(path)))
 
     def _record(self, path: Path) -> KnownProject:
         """Return what is known of the project, with the identity of the folder that has its path now."""

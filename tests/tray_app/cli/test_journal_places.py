@@ -253,3 +253,16 @@ def test_pulses_that_run_at_once_lose_nothing_while_the_journal_moves(user, orbi
     for each in (orbit, other):
         assert sorted(notes(user, cwd=each.path)) == [f"note {n}" for n in range(6)]
     assert len(notes(user, "--all")) == 12
+
+
+def test_nothing_of_a_private_project_goes_to_a_tracked_journal_in_it_or_in_its_work_tree(user, orbit, home):
+    user.run("workspace", "add", "--private", "orbit")
+    nested = Repository(orbit.path / "nested")
+    for repository in (orbit, nested):
+        (repository.path / "memory").mkdir()
+        repository.commit(OLD_LINE, "memory/pulse_log.md")
+    orbit.git("worktree", "add", home / "tree")
+    for folder in (nested.path, home / "tree"):
+        user.run("pulse", "secret", "--workspace", folder)
+        fossil(user, folder)
+        assert changed(Repository(folder)) == []

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -238,3 +239,29 @@ def test_notes_stay_with_a_fresh_clone_but_not_with_a_stranger_of_the_same_name(
         Repository(orbit.path).commit("unrelated")
     found = {name: user.json("log", cwd=home / "code" / name) for name in ("aside", "orbit")}
     assert [name for name in found if found[name]] == [holder]
+
+
+def test_a_new_repository_gets_nothing_of_a_deleted_one(user, orbit, home):
+    user.run("pulse", "mine", cwd=orbit.path)
+    shutil.rmtree(orbit.path)
+    comet = Repository(home / "code/comet")  # it may well get the same inode
+    assert user.json("log", cwd=comet.path) == []
+    assert [pulse["workspace"] for pulse in user.json("log", "--all")] == ["orbit"]
+
+
+def test_pulses_that_all_notice_a_move_at_once_lose_nothing(user, orbit, home):
+    user.run("pulse", "0", cwd=orbit.path)
+    comet = orbit.path.rename(home / "comet")
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda note: user.run("pulse", note, cwd=comet), "123456"))
+    assert sorted(pulse["note"] for pulse in user.json("log", cwd=comet)) == list("0123456")
+
+
+def test_a_work_tree_stays_with_a_repository_whose_move_has_broken_its_link(user, orbit, home):
+    orbit.git("worktree", "add", home / "tree")
+    user.run("pulse", "before", cwd=home / "tree")
+    comet = orbit.path.rename(home / "comet")
+    user.run("pulse", "unnoticed", cwd=home / "tree")
+    user.run("log", cwd=comet)
+    user.run("pulse", "after", cwd=home / "tree")
+    assert recap(user) == {"comet": (["before", "unnoticed", "after"], [], 0)}

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
+from support.git import Repository
 from support.headless import running_tray
 from support.journals import touch
 from support.stalling_mount import Namespace
@@ -84,6 +85,24 @@ def test_a_stalled_workspace_can_be_chosen_and_removed_but_not_read(user, nas, i
     assert "unknown, its folder does not answer" in inside("status").stdout
     inside("workspace", "remove", "two")
     assert [each["name"] for each in user.json("workspace", "list")] == ["one", "orbit"]
+
+
+def test_a_stalled_repository_that_was_never_added_takes_pulses_and_holds_nothing_up(user, space, inside):
+    orbit = Repository(user.home / "nas/orbit")
+    orbit.commit("first")
+    orbit.git("worktree", "add", user.home / "tree")
+    user.run("pulse", "before", cwd=orbit.path)
+    space.mount(user.home / "nas").stall()
+    inside("pulse", "named", "--workspace", "nas/orbit")
+    inside("pulse", "in its work tree", cwd=user.home / "tree")
+    assert "does not answer" not in inside("status").stdout
+    for command in ("recap", "export --format json --out -"):
+        assert "in its work tree" in inside(*command.split()).stdout
+    assert [each["note"] for each in user.json("log", cwd=orbit.path)] == [
+        "before",
+        "named",
+        "in its work tree",
+    ]
 
 
 def test_a_pulse_for_it_is_kept_until_it_is_back(user, nas, inside):
