@@ -17,6 +17,8 @@ _FREE = [
     "mcp log_pulse.warnings",
     "mcp request_action.reason",
     "doctor --json",
+    "drain --json",
+    "battery until 2h --json",
     "patterns * --json*.title",
     "export json.state.value",
     "export json.tidelamp_export",

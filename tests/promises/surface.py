@@ -15,6 +15,7 @@ _COMPLETION = re.compile(
 )
 # What a command needs beside --json. These two write, so they are asked last.
 _WRITERS = {"pulse": "one-more", "patterns apply": "--yes"}
+_NEEDS = {"battery until": "2h"}
 _OTHER_JSON = [
     "clock --cycle 7 --json",
     "why --all --limit 100 --json",
@@ -66,12 +67,17 @@ def json_commands(words, command="tidelamp"):
 def answers(laptop, words):
     """All that programs read, by the command that prints it. `words` is the release's command line."""
     (laptop.home / "signals.jsonl").write_text(json.dumps(_SIGNAL))
-    readers = [f"{each} --json" for each in json_commands(words) if each not in _WRITERS]
+    readers = [
+        f"{each} {_NEEDS.get(each, '')} --json".replace("  ", " ")
+        for each in json_commands(words)
+        if each not in _WRITERS
+    ]
     in_turn = [line for line in readers if line.startswith("patterns")]  # each leaves a mark for the next
     together = [line for line in readers + _OTHER_JSON if line not in in_turn]
 
     def ask(line):
-        return _parsed(laptop.run(*line.split()).stdout)
+        finds_repeats = line.startswith("patterns check")
+        return _parsed(laptop.run(*line.split(), expect=int(finds_repeats)).stdout)
 
     said = _exports(laptop) | status_bars(laptop, words) | _side_by_side(ask, together)
     said |= {line: ask(line) for line in in_turn}

@@ -21,9 +21,14 @@ from support.needs import linux_only, need_extra
 from support.waiting import wait_for
 from tidelamp.core.version import VERSION
 
-RELEASES = [
-    "d329391e7c2746840de455c4e2f718918b604515",
-]
+# Each release's commit, and the version of the formats that it stores.
+RELEASES = {
+    "d329391e7c2746840de455c4e2f718918b604515": 1,
+    "a6438c0cb5aa2d898aab2ebbe47cbec2b7455a7f": 2,
+}
+since_format_2 = pytest.mark.parametrize(
+    "release", [commit for commit in RELEASES if RELEASES[commit] >= 2], indirect=True, ids=lambda c: c[:7]
+)
 
 pytestmark = linux_only
 
@@ -37,7 +42,7 @@ def release(request, tmp_path_factory):
     install = Install.empty(folder / "environment")
     install.take(source)
     laptop = Laptop(folder / "laptop", install)
-    usage.use_everything(laptop)
+    usage.use_everything(laptop, RELEASES[request.param])
     shutil.copytree(laptop.folder, folder / "as-left", symlinks=True)
 
     def as_left():
@@ -84,7 +89,8 @@ def stored_rows(laptop):
 
 def test_every_key_row_and_value_that_programs_read_is_there(release, laptop):
     old, new = release.answers, surface.answers(laptop, release.words)
-    assert [line for command in old for line in losses(old[command], new[command], command)] == []
+    lost = [line for command in old for line in losses(old[command], new[command], command)]
+    assert not lost, "\n".join(lost)
     # The comparison is only as good as what the release had to show.
     assert [command for command, answer in old.items() if not answer] == []
     assert [table for table, rows in old["export json"].items() if not rows] == []
@@ -153,10 +159,14 @@ def test_installed_hooks_and_the_status_line_still_report(laptop):
 
 
 def test_the_installed_git_hook_still_reports_and_runs_the_users_own(laptop):
+    def commits():
+        exported = laptop.run("export", "--format", "json", "--table", "activity", "--out", "-").stdout
+        return [row["kind"] for row in json.loads(exported)["activity"]].count("commit")
+
     laptop.run("workspace", "remove", laptop.project)  # so that only the hook can know of the commit
+    before = commits()
     laptop.git("commit", "--allow-empty", "-m", "Go on")
-    exported = laptop.run("export", "--format", "json", "--table", "activity", "--out", "-").stdout
-    assert [row["kind"] for row in json.loads(exported)["activity"]].count("commit") == 2
+    assert commits() == before + 1
     assert (laptop.home / "own-hook-ran").read_text() == "ran\n" * 2
 
 
@@ -193,6 +203,32 @@ def test_released_pulses_can_be_undone_and_a_kept_one_lands(laptop):
     assert (laptop.home / "drive/memory/pulse_log.md").read_text("utf-8").count("kept for the drive") == 1
 
 
+@since_format_2
+def test_journals_in_repositories_stay_in_use_and_only_a_shared_one_shows_in_git(laptop):
+    for name, shown in {"hidden": [], "clobbered": [], "committed": [" M memory/pulse_log.md"]}.items():
+        laptop.run("pulse", "--workspace", name, "after the upgrade")
+        assert "after the upgrade" in (laptop.home / name / "memory/pulse_log.md").read_text("utf-8")
+        status = laptop.git("-C", laptop.home / name, "status", "--porcelain", "--untracked-files=all")
+        assert [line for line in status.stdout.splitlines() if "memory" in line] == shown
+    assert notes(laptop, "--workspace", "hidden") == ["in hidden", "after the upgrade"]
+
+
+@since_format_2
+def test_a_pulse_that_was_lost_before_the_upgrade_is_restored_from_its_copy(laptop):
+    assert notes(laptop, "--workspace", "clobbered") == []
+    laptop.run("pulse", "--restore", "--workspace", "clobbered")
+    assert notes(laptop, "--workspace", "clobbered") == ["in clobbered"]
+
+
+@since_format_2
+def test_a_one_off_reminder_is_still_due_and_the_later_agents_can_be_removed(laptop):
+    assert "Renew the lease" in laptop.run("schedule", "list").stdout
+    for agent, file in usage.OWN_FILE_AGENTS.items():
+        assert (laptop.home / file).exists()
+        laptop.run("connect", agent, "--remove")
+        assert not (laptop.home / file).exists()
+
+
 def test_a_released_rewrite_and_a_rejection_can_be_taken_back(laptop):
     def found():
         return {finding["path"] for finding in laptop.json("patterns", "scan")["findings"]}
@@ -204,7 +240,7 @@ def test_a_released_rewrite_and_a_rejection_can_be_taken_back(laptop):
     assert found() == {"open.py", "applied.py", "rejected.py"}
 
 
-@pytest.mark.parametrize("release", RELEASES[:1], indirect=True, ids=["first"])
+@pytest.mark.parametrize("release", list(RELEASES)[:1], indirect=True, ids=["first"])
 def test_starting_the_tray_replaces_a_released_one_that_cannot_restart_itself(release, laptop):
     def tray_line():
         return next(line for line in laptop.run("doctor").stdout.splitlines() if "Tray:" in line)

@@ -35,11 +35,19 @@ def {name}(lines):
 REPEATED = "def f{0}(a):\n    b = a.open({0})\n    if b:\n        b.read()\n    a.close()\n"
 
 
-def use_everything(laptop):
+OWN_FILE_AGENTS = {
+    "copilot": ".copilot/hooks/tidelamp.json",
+    "opencode": ".config/opencode/plugins/tidelamp.js",
+}
+
+
+def use_everything(laptop, format_version):
     laptop.unpack()
     laptop.set_charge(38)
     laptop.settings.parent.mkdir(parents=True)
     laptop.settings.write_text(SETTINGS, "utf-8")
+    if format_version >= 2:
+        _use_the_second_format(laptop)
     _keep_journals(laptop)
     _teach_patterns(laptop)
     _connect(laptop)
@@ -79,6 +87,22 @@ def show_status_line(laptop, project, percent):
 
 def alerts_given(laptop):
     return [entry["name"] for entry in laptop.json("why", "--limit", "100") if entry["kind"] == "acted"]
+
+
+def _use_the_second_format(laptop):
+    """Store what the first release could not: pulses' copies, a one-off reminder and more agents' hooks."""
+    for name, options in {"hidden": ["--keep-out-of-git"], "clobbered": [], "committed": []}.items():
+        laptop.git("init", laptop.home / name)
+        laptop.run("workspace", "add", *options, laptop.home / name)
+        laptop.run("pulse", f"in {name}")
+    laptop.git("-C", laptop.home / "committed", "add", "memory")
+    laptop.git("-C", laptop.home / "committed", "commit", "-m", "Share the journal")
+    (laptop.home / "clobbered/memory/pulse_log.md").write_text("An editor saved this over the pulse.\n")
+    laptop.run("workspace", "use", "default")
+    laptop.run("remind", "in 300 days", "Renew the lease")
+    for agent in OWN_FILE_AGENTS:
+        (laptop.home / OWN_FILE_AGENTS[agent]).parent.mkdir(parents=True)
+        laptop.run("connect", agent)
 
 
 def _keep_journals(laptop):
