@@ -14,6 +14,7 @@ from ...core.folders import Folders
 from ...core.version import VERSION
 from ..service import live
 from .body_tools import Answer, BodyTools
+from .scope import within_limit
 
 _Arguments = ParamSpec("_Arguments")
 
@@ -50,12 +51,12 @@ def build_server(folders: Folders) -> MCPServer:
 
 
 def _explained(tool: Callable[_Arguments, Answer]) -> Callable[_Arguments, Answer]:
-    """The SDK hides the text of any failure but a `ToolError` from the agent."""
+    """Cap a tool's reply, and raise its failures as `ToolError`, the only kind that the agent gets to read."""
 
     @wraps(tool)
     def call(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> Answer:
         try:
-            return tool(*arguments, **named)
+            return within_limit(tool(*arguments, **named))
         except (TidelampError, OSError) as error:
             raise ToolError(describe(error)) from error
 

@@ -1,12 +1,16 @@
 import asyncio
+import json
 import os
 import subprocess
 import sys
+import time
 
+import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
 from support.user import SCRIPTS
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.tray_app.agents.scope import MAX_REPLY_CHARACTERS
 from tidelamp.tray_app.service.live import offered_actions
 
 
@@ -73,11 +77,74 @@ def test_mistakes_and_other_folders_are_refused_in_words(user, tmp_path):
         ("log_pulse", {}),
     )
     *refused, in_default = results
-    for result, cause in zip(refused, ("not a workspace", "4,000", "storm", "name", "cron"), strict=True):
+    for result, cause in zip(
+        refused, ("only inside a repository", "4,000", "storm", "name", "cron"), strict=True
+    ):
         assert result.is_error
         assert cause in result.content[0].text
     assert in_default.structured_content["workspace"] == "default"
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.fixture
+def own_project(user, tmp_path):
+    """A repository that was never added, beside the active project of a client, where an agent works."""
+    own, client = tmp_path / "open-source", tmp_path / "hush-client"
+    for folder in (own, client):
+        subprocess.run(["git", "init", "-q", folder], check=True)
+        event = {"hook_event_name": "PermissionRequest", "session_id": folder.name, "cwd": str(folder)}
+        user.run("hook", "--agent", "codex", input=json.dumps(event))
+        user.run("pulse", "--workspace", folder, f"a note in {folder.name}")
+    user.run("workspace", "add", client)
+    (own / "src").mkdir()
+    return own
+
+
+def test_an_agent_learns_nothing_of_another_project(user, own_project, tmp_path):
+    (tmp_path / "hush-drive").mkdir()
+    user.run("workspace", "add", tmp_path / "hush-drive")
+    (tmp_path / "hush-drive").rmdir()  # which brings a warning with its name
+    other = {"workspace": "hush-client"}
+    _, results = converse(
+        own_project / "src",
+        *((tool, {}) for tool in ("body", "recap", "check_repeats", "log_pulse")),
+        *((tool, other) for tool in ("recap", "check_repeats", "log_pulse")),
+    )
+    assert [result.content[0].text for result in results if "hush" in result.content[0].text] == []
+    assert [result.is_error for result in results] == [False] * 4 + [True] * 3
+    body, recap, _, pulse = (result.structured_content for result in results[:4])
+    assert (body["workspace"]["name"], body["workspaces"]) == ("open-source", ["open-source"])
+    assert [run["project"] for run in body["agents"]] == ["open-source"]
+    assert body["coherence"]["components"]["recency"] > 0.99
+    assert [each["note"] for each in recap["projects"][0]["pulses"]] == ["a note in open-source"]
+    assert pulse["workspace"] == "open-source"
+    assert "mcp.all_projects" in results[-1].content[0].text
+
+
+def test_an_agent_outside_every_project_reads_no_notes_and_writes_to_none_of_theirs(own_project, tmp_path):
+    _, (body, recap, pulse) = converse(tmp_path, ("body", {}), ("recap", {}), ("log_pulse", {}))
+    assert "hush" not in body.content[0].text + recap.content[0].text
+    assert (recap.is_error, pulse.structured_content["workspace"]) == (True, "default")
+
+
+def test_the_user_can_allow_every_project(user, own_project):
+    user.folders.config.mkdir(parents=True, exist_ok=True)
+    user.folders.settings_file.write_text("mcp.all_projects = true")
+    _, (recap, pulse) = converse(own_project, ("recap", {}), ("log_pulse", {"workspace": "hush-client"}))
+    assert {each["name"] for each in recap.structured_content["projects"]} == {"open-source", "hush-client"}
+    assert pulse.structured_content["workspace"] == "hush-client"
+
+
+def test_a_long_reply_keeps_the_newest_and_says_that_it_was_cut(user, tmp_path):
+    journal = Workspaces(user.folders).add(tmp_path).journal
+    journal.parent.mkdir()
+    stamps = (time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 3000 + n)) for n in range(2000))
+    journal.write_text("".join(f"## {stamp} note {n} {'x' * 200}\n" for n, stamp in enumerate(stamps)))
+    _, (result,) = converse(tmp_path, ("recap", {"since": "2d"}))
+    recap = result.structured_content
+    assert MAX_REPLY_CHARACTERS / 2 < len(json.dumps(recap)) <= MAX_REPLY_CHARACTERS
+    assert recap["projects"][0]["pulses"][-1]["note"].startswith("note 1999 ")
+    assert "too long" in recap["left_out"]
 
 
 def test_without_the_extra_it_says_how_to_install_it(home):
