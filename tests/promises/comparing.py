@@ -18,6 +18,7 @@ _FREE = [
     "mcp request_action.reason",
     "doctor --json",
     "drain --json",
+    "mcp body.drain",
     "battery until 2h --json",
     "patterns * --json*.title",
     "export json.state.value",

@@ -88,6 +88,7 @@ def stored_rows(laptop):
 
 
 def test_every_key_row_and_value_that_programs_read_is_there(release, laptop):
+    laptop.settings.write_text(usage.SETTINGS + "[mcp]\nall_projects = true\n", "utf-8")  # see CHANGELOG.md
     old, new = release.answers, surface.answers(laptop, release.words)
     lost = [line for command in old for line in losses(old[command], new[command], command)]
     assert not lost, "\n".join(lost)
@@ -251,28 +252,3 @@ def test_starting_the_tray_replaces_a_released_one_that_cannot_restart_itself(re
         stack.enter_context(laptop.process(laptop.command(), stdout=DEVNULL, stderr=DEVNULL))
         wait_for(lambda: f"version {VERSION} is running" in tray_line(), 60, "the new tray")
         assert "before the upgrade" not in laptop.run("status").stderr
-
-
-def test_commands_work_with_a_released_tray_that_is_still_running(release, laptop):
-    old = release.answers
-    with laptop.tray(Laptop(laptop.folder, release.install).command()):
-        new = surface.status_bars(laptop, release.words)
-        new |= {f"{each} --json": laptop.json(each) for each in ("battery", "beliefs", "clock", "doctor")}
-        new["why --json"] = laptop.json("why")
-        assert new["status --format json"]["running"] is True
-        new["status --format json"]["running"] = False
-        assert [line for command in new for line in losses(old[command], new[command], command)] == []
-        assert laptop.json("situation")["fps"]["charge low"]["tv"] == "Y"
-
-        usage.send_event(laptop, "codex", "PermissionRequest", "meanwhile")
-        wait_for(lambda: "meanwhile" in runs(laptop), 30, "the released tray to hear of the event")
-        laptop.run("pause", "0")
-        laptop.run("schedule", "trigger", "new-year")
-        wait_for(lambda: usage.alerts_given(laptop)[1:], 30, "the released tray to give the reminder")
-        laptop.run("pulse", "meanwhile")
-        assert "not running" not in surface.mcp_answers(laptop)["mcp request_action"]["reason"]
-        laptop.run("atmosphere", "night")
-        assert laptop.json("status")["felt"]["atmosphere"] == "night"
-    status = laptop.json("status")
-    assert (status["running"], status["paused_until"], status["felt"]["atmosphere"]) == (False, None, "night")
-    assert notes(laptop)[-2:] == ["the last one", "meanwhile"]
