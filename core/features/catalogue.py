@@ -2,7 +2,6 @@
 
 import time
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -51,19 +50,6 @@ def current_settings(folders: Folders) -> settings_file.LoadedSettings:
 def sound_settings(folders: Folders) -> Settings:
     """Return the settings in force, or raise an `InputError` for the first mistake in the file."""
     settings, problems = current_settings(folders)
-    if problems:
-        raise InputError(problems[0])
-    return settings
-
-
-def load_settings(path: Path) -> settings_file.LoadedSettings:
-    """Checked against every feature, which a command has to import only if the user has set something."""
-    return settings_file.load_settings(path, all_parts)
-
-
-def require_settings(path: Path) -> Settings:
-    """The settings, or an `InputError` for the first mistake in them."""
-    settings, problems = load_settings(path)
     if problems:
         raise InputError(problems[0])
     return settings

@@ -10,6 +10,7 @@ import pytest
 
 from support.agents import activities, payload
 from support.headless import running_tray
+from support.journals import add_private
 from support.user import User
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.catalogue import all_parts
@@ -51,7 +52,9 @@ def use(mac, folders, name, minutes_ago):
     """Something of each kind that is stored."""
     for project in ("secret", name):
         (mac.home / project).mkdir(exist_ok=True)
-        Workspaces(folders).add(mac.home / project, private=project == "secret")
+        Workspaces(folders).add(mac.home / project)
+        if project == "secret":
+            add_private(folders, mac.home / project)
     pulse(folders, "secret", f"private {name}", minutes_ago)
     pulse(folders, default := folders.data / "default-workspace", name, minutes_ago)
     spool_event(SpoolFiles(str(folders.data)), "codex", payload(session_id=name).encode())
@@ -167,7 +170,7 @@ def test_a_copy_made_by_hand_counts_once(mac):
 
 def test_a_folder_that_is_private_in_either_stays_private(mac):
     (project := mac.home / "orbit").mkdir()
-    Workspaces(mac.xdg_folders).add(project, private=True)
+    add_private(mac.xdg_folders, project)
     Workspaces(mac.folders).add(project)
     move(mac)
     assert Workspaces(mac.folders).active().private

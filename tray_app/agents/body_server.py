@@ -51,7 +51,7 @@ def build_server(folders: Folders) -> MCPServer:
 
 
 def _explained(tool: Callable[_Arguments, Answer]) -> Callable[_Arguments, Answer]:
-    """Cap a tool's reply, and raise its failures as `ToolError`, the only kind that the agent gets to read."""
+    """Cap a tool's reply, and raise its failures as `ToolError`, the only kind that the agent sees."""
 
     @wraps(tool)
     def call(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> Answer:

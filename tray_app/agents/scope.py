@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from ...core.errors import InputError
 from ...core.features.agents.feature import ALL_PROJECTS
-from ...core.features.catalogue import load_settings
+from ...core.features.catalogue import current_settings
 from ...core.features.workspaces.workspaces import Workspace, Workspaces
 from ...core.folders import Folders
 from ...core.text import count_of, one_line
@@ -23,11 +23,11 @@ class Scope:
     def __init__(self, folders: Folders) -> None:
         self._workspaces = Workspaces(folders)
         self.own = self._workspaces.project_of(Path.cwd())
-        self.is_open = load_settings(folders.settings_file).settings.get(ALL_PROJECTS)
+        self.is_open = current_settings(folders).settings.get(ALL_PROJECTS)
 
     def projects(self) -> list[Workspace]:
         allowed = [*(self._workspaces.all() if self.is_open else ()), *filter(None, [self.own])]
-        return list({each.path: each for each in reversed(allowed)}.values())[::-1]
+        return list({each.path: each for each in allowed}.values())
 
     def named(self, wanted: str) -> Workspace:
         """Return the project of that name or path, or the agent's own for an empty name."""
@@ -69,9 +69,7 @@ def _shortened(value: Any, most: int) -> Any:
         return {key: _shortened(each, most) for key, each in cast("dict[str, Any]", value).items()}
     if isinstance(value, list):
         items = cast("list[Any]", value)
-        is_by_time = (
-            bool(items) and isinstance(items[0], dict) and "time" in items[0]
-        )  # so the last matter most
+        is_by_time = bool(items) and isinstance(items[0], dict) and "time" in items[0]
         kept = items[max(0, len(items) - most) :] if is_by_time else items[:most]
         return [_shortened(each, most) for each in kept]
     return one_line(value, _MAX_TEXT_CHARACTERS) if isinstance(value, str) else value

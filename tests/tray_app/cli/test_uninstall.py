@@ -38,7 +38,12 @@ def mentions(*folders):
 
 def test_all_hooks_the_login_item_and_the_tray_go_and_the_data_stays(user, settings):
     workspace, past, committed_in = (connected(user, name) for name in ("orbit", "past", "no workspace"))
-    for command in ("workspace add past", "workspace remove past", "workspace add orbit", "autostart on"):
+    for command in (
+        "workspace add past",
+        "workspace remove past",
+        "workspace add --shared orbit",
+        "autostart on",
+    ):
         user.run(*command.split())
     for agent in TITLES:
         user.run("connect", agent)
