@@ -94,7 +94,8 @@ def test_every_key_row_and_value_that_programs_read_is_there(release, laptop):
     assert not lost, "\n".join(lost)
     # The comparison is only as good as what the release had to show.
     assert [command for command, answer in old.items() if not answer] == []
-    assert [table for table, rows in old["export json"].items() if not rows] == []
+    empty = {table for table, rows in old["export json"].items() if not rows}
+    assert empty <= {"coherence_samples"}  # which 0.2.0 never wrote
     assert old["patterns mutate --json"]["kept"] and old["patterns scan --json"]["discoveries"]
     assert {run["project"] for run in old["status --json"]["agents"]} == {"drained", "spooled", "asking"}
 

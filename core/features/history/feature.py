@@ -1,15 +1,18 @@
-"""History in the tray: the daily thinning, and the row that opens the page."""
+"""History in the tray: snapshots of coherence, the daily thinning, and the row that opens the page."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 
 from ...engine.clicks import Handler
-from ...engine.feature import Feature, Tick
+from ...engine.feature import Context, Feature, Tick
 from ...engine.menu import READINGS, Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
+from ...store.database import Store
 from ...store.settings import Setting
 from ...times import MINUTE
+from ..journal.state import JournalState
 from ..submenus import JOURNAL
 
 DETAIL_DAYS = Setting[float](
@@ -21,6 +24,8 @@ DETAIL_DAYS = Setting[float](
 )
 
 _LOOK_SECONDS = 10 * MINUTE
+_SNAPSHOT_SECONDS = 15 * MINUTE
+_INSERT_SNAPSHOT = "INSERT OR IGNORE INTO coherence_samples VALUES (?, ?, ?, ?)"
 
 
 class History(Feature):
@@ -28,12 +33,29 @@ class History(Feature):
     _looked_at = 0.0
     _days: float | None = None
 
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._recorded_at: dict[str, float] = {}
+
     def start(self) -> None:
         import_module(".retention", __package__)
 
     def update(self, tick: Tick) -> None:
+        self._record_coherence(tick.snapshot)
+        self._thin(tick.snapshot)
+
+    def _record_coherence(self, snapshot: Snapshot) -> None:
+        """Store each project's reading every quarter of an hour, for the page and the export."""
+        for view in snapshot.of(JournalState).views:
+            path = str(view.workspace.path).encode(errors="replace").decode()
+            if view.reading and not 0 <= snapshot.now - self._recorded_at.get(path, 0) < _SNAPSHOT_SECONDS:
+                self._recorded_at[path] = snapshot.now
+                row = (int(snapshot.now), path, view.reading.strength, view.reading.label)
+                self.context.storage.write_later(partial(Store.query, sql=_INSERT_SNAPSHOT, parameters=row))
+
+    def _thin(self, snapshot: Snapshot) -> None:
         """Thin only by a number that has stood for a whole wait, since an editor may save 3 of 365."""
-        now, settings = tick.snapshot.moment, tick.snapshot.settings
+        now, settings = snapshot.moment, snapshot.settings
         days = settings.get(DETAIL_DAYS)
         if settings.in_doubt or days != self._days:
             self._days, self._looked_at = None if settings.in_doubt else days, now.awake

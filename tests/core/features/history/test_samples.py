@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tidelamp.core.features.history.band import stripes
 from tidelamp.core.features.history.battery_days import by_day, by_month
 from tidelamp.core.features.history.samples import is_unbroken, thinned
+from tidelamp.core.features.workspaces.workspaces import Workspaces
 
 MORNING = int(time.mktime((2026, 3, 2, 8, 0, 0, 0, 0, -1)))
 
@@ -121,3 +122,12 @@ def test_the_band_has_a_gap_where_the_machine_slept():
 def test_with_no_battery_a_stripe_lasts_no_longer_than_its_timer():
     beginnings = [(MORNING, 6, "timer"), (MORNING + 600 * 60, 7, "timer")]
     assert in_minutes(stripes(beginnings, [], now=MORNING + 604 * 60)) == [(0, 13, 6), (600, 604, 7)]
+
+
+def test_the_tray_stores_a_projects_coherence_every_quarter_of_an_hour(sim, folders, store, tmp_path):
+    Workspaces(folders).add(tmp_path)
+    sim.settle()
+    sim.run(40 * 60, step=60)
+    sim.engine.save()
+    rows = store.query("SELECT time, label FROM coherence_samples WHERE workspace = ?", (str(tmp_path),))
+    assert [(when - rows[0][0], label) for when, label in rows] == [(n * 900, "DORMANT") for n in range(3)]
