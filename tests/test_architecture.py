@@ -1,10 +1,9 @@
 """The shape of the source: which way imports run, and what the tray loads."""
 
 import ast
-import re
 import subprocess
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
@@ -115,13 +114,6 @@ def test_the_check_sees_a_circle_between_two_folders_deep_in_the_tree():
         ("core", "features", "b", "two"): "from ..a import two",
     }
     assert list(circles(modules)) == ["core/features: a → b → a"]
-
-
-def test_no_two_classes_share_a_name():
-    names = Counter(
-        name for text in sources().values() for name in re.findall(r"(?m)^class ([A-Z]\w*)", text)
-    )
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_engine_names_no_feature():

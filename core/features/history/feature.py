@@ -14,6 +14,7 @@ from ...store.settings import Setting
 from ...times import MINUTE
 from ..journal.state import JournalState
 from ..submenus import JOURNAL
+from ..workspaces.stored_paths import as_unicode
 
 DETAIL_DAYS = Setting[float](
     "history.detail_days",
@@ -47,7 +48,7 @@ class History(Feature):
     def _record_coherence(self, snapshot: Snapshot) -> None:
         """Store each project's reading every quarter of an hour, for the page and the export."""
         for view in snapshot.of(JournalState).views:
-            path = str(view.workspace.path).encode(errors="replace").decode()
+            path = as_unicode(view.workspace.path)
             if view.reading and not 0 <= snapshot.now - self._recorded_at.get(path, 0) < _SNAPSHOT_SECONDS:
                 self._recorded_at[path] = snapshot.now
                 row = (int(snapshot.now), path, view.reading.strength, view.reading.label)
