@@ -80,7 +80,7 @@ def test_awake_lets_go_for_the_lid_the_floor_and_heat(laptop, user):
     write(LID, state="state: open")
     laptop.sees("awake", held=True, because="Lid was believed to be open")
     set_battery(15)
-    laptop.sees("awake", held=False, because="the floor of 15%")
+    laptop.sees("awake", held=False, because="the floor of 15%", seconds=40)  # a look, and a leap to confirm
     laptop.charge(16)
     laptop.sees("awake", held=True, because="Charge was believed to be 16%")
     write(HEAT, temp1_input=95_000)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...beliefs.event import Event, absent
+from ...beliefs.jump_filter import JumpFilter
 from ...beliefs.moment import Moment
 from ...beliefs.quantity import Quantity
 from ...beliefs.trend import Pace
@@ -18,12 +19,21 @@ _SOURCE = "thermometer"
 # The best first. Other chips measure a disk, the radio or the battery.
 _PROCESSOR_CHIPS = ("coretemp", "k10temp", "zenpower", "cpu_thermal", "x86_pkg_temp", "thinkpad", "acpitz")
 _PLAUSIBLE_CELSIUS = (1, 130)
+_NEARLY_TOO_HOT_CELSIUS, _JUMP_CELSIUS, _JUMP_LASTS_SECONDS = 85, 8, 5
+
+
+def _is_jump(before: float | None, after: float, _seconds: float) -> bool:
+    """Tell whether it leapt into or out of the heat that ends a hold. Lower down, it leaps all day."""
+    if before is None:
+        return False
+    return abs(after - before) > _JUMP_CELSIUS and max(before, after) >= _NEARLY_TOO_HOT_CELSIUS
 
 
 class HeatSensor:
     def __init__(self, classes: Path = Path("/sys/class")) -> None:
         self._classes = classes
         self._file: Path | None = None
+        self.jumps = JumpFilter[float](_is_jump, _JUMP_LASTS_SECONDS)
 
     def read(self, now: Moment) -> Iterator[Event]:
         # psutil reads every chip, which wakes sleeping disks, so it is asked only until one file is known.
@@ -32,7 +42,7 @@ class HeatSensor:
         self._file = file
         if celsius is None:
             yield absent("heat", _SOURCE, now)
-        elif _PLAUSIBLE_CELSIUS[0] <= celsius <= _PLAUSIBLE_CELSIUS[1]:
+        elif _PLAUSIBLE_CELSIUS[0] <= celsius <= _PLAUSIBLE_CELSIUS[1] and self.jumps.accepts(celsius, now):
             yield Event("heat", _SOURCE, celsius, now)
 
     def _find_file(self) -> Path | None:
@@ -62,6 +72,7 @@ def _is_processor(chip: str) -> bool:
     return chip in _PROCESSOR_CHIPS or "cpu" in chip.lower() or "soc" in chip
 
 
+_HEAT = HeatSensor()
 PARTS = (
     Quantity(
         "heat",
@@ -74,5 +85,5 @@ PARTS = (
         plain_title="Temperature",
         meanings={0: "cool", 55: "warm", 75: "hot", 90: "very hot"},
     ),
-    Sensor("heat", HeatSensor().read),
+    Sensor("heat", _HEAT.read, is_unsure=_HEAT.jumps.is_unsure),
 )
