@@ -98,7 +98,7 @@ def test_an_agent_gets_the_same_findings(user, repository, tmp_path):
     found, unknown, elsewhere = asyncio.run(ask({}, {"since": "nonesuch"}, {"workspace": str(tmp_path)}))
     assert found.structured_content == user.json("patterns", "check", repository.path, expect=1)
     assert "no commit 'nonesuch'" in unknown.content[0].text
-    assert "not a workspace" in elsewhere.content[0].text
+    assert "only for project" in elsewhere.content[0].text
 
 
 def test_the_menu_shows_a_workspaces_new_repeats_until_they_are_mended(user, sim, repository):
