@@ -31,7 +31,6 @@ HEAVY = {
     "asyncio",
     "argparse",
     "ssl",
-    "dataclasses",
     "charset_normalizer",
     "difflib",
     "pickle",

@@ -3,8 +3,8 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 
-from ..declaration import Declaration
 from ..situation.signals import Truth
 from ..store.settings import Setting
 from .menu import Action
@@ -14,7 +14,8 @@ from .snapshot import Snapshot
 Details = tuple[str, ...]
 
 
-class Condition(Declaration):
+@dataclass(frozen=True, eq=False)
+class Condition:
     """A phrase of the situation. It may read any belief and any feature's state; `None` is unknown."""
 
     phrase: str
@@ -42,7 +43,8 @@ class Condition(Declaration):
         return sentences
 
 
-class Addition(Declaration):
+@dataclass(frozen=True, eq=False)
+class Addition:
     """What a later feature adds to an alert's notice: a sentence, and perhaps a better click."""
 
     alert: str
@@ -54,14 +56,16 @@ class Addition(Declaration):
         return Notice(notice.title, body, *(self.click(snapshot) or (notice.action, notice.action_label)))
 
 
-class Episode(Declaration):
+@dataclass(frozen=True, eq=False)
+class Episode:
     """A stretch, such as a discharge, that outlasts a flicker of the condition."""
 
     name: str
     number: Callable[[Snapshot], int]
 
 
-class Alert(Declaration):
+@dataclass(frozen=True, eq=False)
+class Alert:
     """Something done once: a notification, or else an action.
 
     It is weighed for as long as `when` holds and it has not been done, and its notification is withdrawn
@@ -71,7 +75,7 @@ class Alert(Declaration):
 
     name: str
     aim: str  # completes "Tidelamp meant to …"
-    when: Mapping[str, Truth] = {}
+    when: Mapping[str, Truth] = field(default_factory=dict[str, Truth])
     notice: Callable[[Snapshot, Details], Notice] | None = None
     action: Callable[[Snapshot], Action] | None = None
     switch: Setting[bool] | None = None  # the setting that must be on
@@ -102,7 +106,8 @@ class Alert(Declaration):
         return f"IC_{self.rule_name or self.name}"
 
 
-class Hold(Declaration):
+@dataclass(frozen=True, eq=False)
+class Hold:
     """Something that lasts while `when` holds, and ends when Tidelamp does. Both calls may block."""
 
     name: str
@@ -120,7 +125,8 @@ class Hold(Declaration):
         return f"IC_{self.name}"
 
 
-class Quiet(Declaration):
+@dataclass(frozen=True, eq=False)
+class Quiet:
     """Holds notifications back for as long as it gives a reason."""
 
     reason: Callable[[Snapshot], str | None]

@@ -1,10 +1,10 @@
 """What a feature's action is given. It runs on a thread of its own, so it may block."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ..declaration import Declaration
 from ..folders import Folders
 from ..store.settings import Settings
 from .snapshot import Snapshot
@@ -34,7 +34,8 @@ class Click(NamedTuple):
         return self.snapshot.settings
 
 
-class Handler(Declaration):
+@dataclass(frozen=True, eq=False)
+class Handler:
     name: str  # of the `Action` that it carries out
     run: Callable[[Click], str | None]  # may return a message for the user, or raise `TidelampError`
     repeatable: bool = False  # a second click counts while the first still runs; a dialog's does not

@@ -49,7 +49,7 @@ class Engine:
     ) -> None:
         self.files_changed = False  # set it when a command, a hook or a click has been at work
         self.settings_problems: Sequence[str] = ()
-        self._acts = wake is not None
+        self._acts, wake = wake is not None, wake or (lambda _: None)
         self._bus = Bus()
         self._events = self._bus.subscribe(without=(NOTABLE, DECIDED))
         self._notable_events = self._bus.subscribe(BURST, topics=(NOTABLE,))
@@ -66,11 +66,13 @@ class Engine:
         self._signals: list[Signal] = []  # not saved yet
         self._zone_read_at = self._watched_at = 0.0
 
-        context = Context(folders, self._storage, lambda: self.snapshot, self._bus, self.notice, wake)
+        context = Context(
+            folders, self._storage, lambda: self.snapshot, self._bus, self.notice, self._acts, wake
+        )
         self.features = [feature(context) for feature in features]
         sensors = [sensor for feature in self.features for sensor in feature.sensors()]
         sensors.append(file_watch("settings", lambda: folders.settings_file))
-        self.sampler = Sampler(sensors, self._bus, patience_seconds, lambda: wake(()) if wake else None)
+        self.sampler = Sampler(sensors, self._bus, patience_seconds, lambda: wake(()))
         start = Moment(time.time(), time.time(), 0)
         quantities, beliefs = self._beliefs.quantities, self._beliefs.at(start)
         self.snapshot: Snapshot = Snapshot(start, Settings(), quantities, beliefs, self._states())

@@ -34,8 +34,8 @@ class Context(NamedTuple):
     latest: Callable[[], Snapshot]  # for sensors, which run before the tick's own is made
     bus: Bus
     notice: Callable[[NotableEvent], None]
-    # From any thread, with the sensors to read: there is news. `None` in a command, which only looks.
-    wake: Callable[[Collection[str]], None] | None
+    is_tray: bool  # a command's engine only reads, and neither acts nor saves
+    wake: Callable[[Collection[str]], None]  # asks for a tick that reads those sensors, from any thread
 
 
 class Tick(NamedTuple):

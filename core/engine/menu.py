@@ -10,10 +10,6 @@ if TYPE_CHECKING:
 NAME_LENGTH = 32  # longer names and notes are cut, so that the menu stays narrow
 NOTE_LENGTH = 60
 
-# The sections of any menu, from the top, with a line between them. A row's place is its section plus
-# a small number. A submenu's own items come between NOTICES and ACTIONS.
-HEADLINE, NOTICES, ACTIONS, READINGS, CONTROLS = 100, 200, 300, 400, 500
-
 
 class Action(NamedTuple):
     """What a click asks for."""
@@ -42,17 +38,12 @@ SHOW_MENU = Action("show_menu")  # in a dialog: what a click does in a tray that
 class MenuRow(NamedTuple):
     """An item that a feature puts in the menu."""
 
-    place: int
     item: Item
     submenu: "Callable[[Snapshot], Iterable[Item]] | None" = None  # built only when somebody looks
     under: str = ""  # the key of the submenu that takes it
     remark: str = ""  # a few words that it adds to that submenu's label, to be seen without opening it
     tooltip: str = ""  # its line in the tooltip and in `summary`
-
-
-def answer_row(place: int, key: str, label: str, details: "Callable[[Snapshot], Iterable[Item]]") -> MenuRow:
-    """One of the first rows, which the tooltip repeats."""
-    return MenuRow(HEADLINE + place, Item(key, label), details, tooltip=label)
+    slot: str = ""  # its name in the order of the menu, where that is not its key
 
 
 def separator(key: str) -> Item:

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -11,7 +12,6 @@ from ..beliefs.bus import Bus
 from ..beliefs.event import Event, EventKind
 from ..beliefs.moment import Moment
 from ..beliefs.quantity import SLOW_PERIOD_SECONDS
-from ..declaration import Declaration
 from ..errors import describe
 from ..files import change_stamp
 from ..threads import wait_turns
@@ -22,7 +22,8 @@ UNSURE_SECONDS = 2
 _EARLY_SECONDS = 3  # what is nearly due joins this round, which saves a wake-up
 
 
-class Sensor(Declaration):
+@dataclass(frozen=True, eq=False)
+class Sensor:
     name: str
     read: Callable[[Moment], Iterable[Event]]
     period_seconds: float = SLOW_PERIOD_SECONDS

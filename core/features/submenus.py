@@ -1,15 +1,32 @@
-"""The top level never changes: a row that came or went would move the others under the pointer.
+"""The order of the menu's rows. A feature puts a row in a submenu with `MenuRow(under=KEY)`.
 
-A feature lends its rows to one of these, with `MenuRow(under=KEY)`.
+The top level never changes, because a row that came or went would move the others under the pointer.
 """
 
-# The places that are taken:
-#   battery    READINGS +10 what is using it · CONTROLS +10 I need it until, +20 keep awake, +30 power saver
-#   agents     CONTROLS +40 Connect an agent
-#   workspace  HEADLINE +10 Where you left off · READINGS +20 why this reading, +80 patterns
-#              · CONTROLS +10 each workspace, +20 add, +30 remove
-#   journal    NOTICES +20 lost pulses · ACTIONS +10 undo, +20 Copy today, +30 Copy stand-up
-#              · READINGS +10 Open log, +90 History
-#   settings   HEADLINE the welcome · NOTICES +30 warnings, +90 pause · CONTROLS +29 icon, +30 atmosphere
 BATTERY, AGENTS, WORKSPACE = "battery", "agents", "workspace"
 JOURNAL, BELIEFS, SETTINGS = "journal", "beliefs", "settings"
+
+OTHERS = "*"  # stands for the submenu's own items, and for any row that is not listed
+
+# Each submenu's sections, which have a line between them. A section lists the keys or slots of its rows.
+ORDER: dict[str, list[list[str]]] = {
+    "": [
+        [BATTERY, AGENTS, WORKSPACE],
+        ["message"],
+        ["pulse", "note", JOURNAL],
+        ["cycle", BELIEFS, OTHERS],
+        [SETTINGS, "quit"],
+    ],
+    BATTERY: [["message"], [OTHERS], ["shares", "busiest", "runaway"], ["until", "awake", "saver", "level"]],
+    AGENTS: [["message"], [OTHERS], ["connect"]],
+    WORKSPACE: [["left off"], ["message"], [OTHERS], ["reading", "patterns"], ["project", "add", "remove"]],
+    JOURNAL: [["message", "lost"], [OTHERS], ["undo", "copy", "stand-up"], ["open", "history"]],
+    BELIEFS: [["message"], [OTHERS], ["felt"]],
+    SETTINGS: [
+        ["first steps"],
+        ["message", "warning", "move login", "paused", "pause"],
+        [OTHERS],
+        ["icon", "atmosphere", "welcome", "file", "diagnose"],
+    ],
+}
+USUAL_ORDER = [["message"], [OTHERS]]

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from ..declaration import Declaration
 from ..errors import InputError
 from ..text import one_line
 
@@ -15,20 +15,24 @@ V = TypeVar("V")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-class TextForm(Declaration):
+@dataclass(frozen=True, eq=False)
+class TextForm:
     wanted: str  # completes "it must be …"
     accepts: Callable[[str], object]
 
 
-class Setting(Declaration, Generic[T]):
+@dataclass(frozen=True, eq=False)
+class Setting(Generic[T]):
     key: str  # such as "alerts.low_percent": its table in `settings.toml`, then its name
     default: T  # which also gives its type: a switch, a number or text
     help: str = ""  # the comment above it in the file
     label: "str | Callable[[Settings], str]" = ""  # with one, a switch or a choice gets rows under Settings
     submenu: str = ""  # the label of the submenu of Settings that holds that row
     range: tuple[float, float] = (-math.inf, math.inf)
-    form: TextForm = TextForm("text in quotes", lambda _: True)
-    choices: Mapping[str, str] = {}  # for text that is one of a few words: each with its row's label
+    form: TextForm = TextForm(
+        "text in quotes", lambda _: True
+    )  # For text that is one of a few words: each word with its row's label.
+    choices: Mapping[str, str] = field(default_factory=dict[str, str])
     cautious: T | None = None  # stands in for the default while a file with a mistake has never been sound
     lowering_deletes: bool = False  # if so, the default never takes over from a higher number that was chosen
 
@@ -60,7 +64,8 @@ class Settings(NamedTuple):
         return cast(V, self.chosen.get(setting.key, setting.default))
 
 
-class Constraint(Declaration):
+@dataclass(frozen=True, eq=False)
+class Constraint:
     """Settings that must agree. When they do not, none of their new values is taken."""
 
     settings: tuple[Setting[object], ...]

@@ -6,7 +6,6 @@ import time
 from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.engine.engine import Engine
 from tidelamp.core.engine.sampler import UNSURE_SECONDS, Sensor
-from tidelamp.core.engine.view import build_report, build_view
 from tidelamp.core.features.agents.state import AgentsState
 from tidelamp.core.features.battery.alert_low import is_critical
 from tidelamp.core.features.battery.feature import Battery
@@ -19,6 +18,7 @@ from tidelamp.core.features.felt.felt import Felt
 from tidelamp.core.features.journal.state import JournalState
 from tidelamp.core.features.machine.feature import Machine
 from tidelamp.core.features.pause.pause import Pause
+from tidelamp.core.features.view import build_report, build_view
 from tidelamp.tray_app.service.controls import Controls
 
 

@@ -7,11 +7,11 @@ Our own scripts print an empty line before the text if the further button was pr
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ...core.declaration import Declaration
 from ...core.errors import TidelampError
 from ...core.programs.children import Finished, is_installed, python_module
 from ...core.session import desktop_names, has_display
@@ -29,7 +29,8 @@ class Dialog(NamedTuple):
     other: str = ""  # for text, the label of a further button; for a choice, the choices, one a line
 
 
-class DialogCommand(Declaration):
+@dataclass(frozen=True, eq=False)
+class DialogCommand:
     command: list[str]
     was_cancelled: Callable[[Finished], bool]
     stdin: str = ""

@@ -13,8 +13,8 @@ from ...core.engine.clicks import Click, Handler
 from ...core.engine.engine import Engine
 from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
-from ...core.engine.view import build_view
 from ...core.errors import InputError
+from ...core.features.view import build_view
 from ...core.folders import Folders
 from ...core.text import one_line
 from ..hosts.base import Notification, Tray

@@ -10,7 +10,7 @@ from ...core.engine.alerts import Alert
 from ...core.engine.clicks import Handler
 from ...core.engine.feature import Context, Feature, Tick
 from ...core.engine.icon_state import IconState
-from ...core.engine.menu import CONTROLS, HEADLINE, NOTICES, Action, Item, Menu, MenuRow
+from ...core.engine.menu import Action, Item, Menu, MenuRow
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
 from ...core.errors import TidelampError
@@ -65,7 +65,7 @@ class Controls(Feature):
         self.state = ControlsState()
         self.unseen_failure: str | None = None  # of a click: until a notification shows it, or the next click
         self.upgrade_warning: str | None = None
-        self._login = login_item() if context.wake else None
+        self._login = login_item() if context.is_tray else None
         self._welcoming = False
         self._agents: Mapping[str, bool] = {}
         self._was_connecting = False
@@ -124,22 +124,22 @@ class Controls(Feature):
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         state = snapshot.of(ControlsState)
         if state.welcoming:
-            yield from (MenuRow(HEADLINE, item, under=SETTINGS) for item in welcome_rows(snapshot))
-            yield MenuRow(HEADLINE + 1, _END_WELCOME, under=SETTINGS, remark="Welcome, start here")
+            yield from (MenuRow(item, under=SETTINGS, slot="first steps") for item in welcome_rows(snapshot))
+            yield MenuRow(_END_WELCOME, under=SETTINGS, remark="Welcome, start here", slot="first steps")
         else:
-            yield MenuRow(CONTROLS + 70, Item("welcome", "Welcome"), welcome_rows, SETTINGS)
+            yield MenuRow(Item("welcome", "Welcome"), welcome_rows, SETTINGS)
         if state.message:
             message = Item("message", state.message)
             remark = one_line(state.message.partition(" · ")[0], _REMARK_LENGTH)
-            yield MenuRow(NOTICES + 10, message, under=state.message_under, remark=remark)
+            yield MenuRow(message, under=state.message_under, remark=remark)
         if state.other_copy:
             label = f"Start this copy at login, in place of {one_line(state.other_copy, 80)}"
             move = Item("move login", label, Action("login", "on"))
-            yield MenuRow(NOTICES + 40, move, under=SETTINGS, remark="another copy starts at login")
+            yield MenuRow(move, under=SETTINGS, remark="another copy starts at login")
         yield from _warning_rows(snapshot.warnings)
-        yield MenuRow(CONTROLS + 20, Item(SETTINGS, "Settings"), _settings_rows)
+        yield MenuRow(Item(SETTINGS, "Settings"), _settings_rows)
         yield from settings_menu.LAST_ROWS
-        yield MenuRow(CONTROLS + 90, QUIT)
+        yield MenuRow(QUIT)
 
     def _end_welcome(self, _answer: str, _now: Moment) -> None:
         self._welcoming = False
@@ -162,7 +162,7 @@ def _warning_rows(warnings: Sequence[str]) -> Iterator[MenuRow]:
         labels.append(f"and {rest} more; see Settings > Diagnose")
     for n, label in enumerate(labels):
         remark = "" if n else count_of(len(warnings), "warning")
-        yield MenuRow(NOTICES + 30, Item(f"warning {n}", label), under=SETTINGS, remark=remark)
+        yield MenuRow(Item(f"warning {n}", label), under=SETTINGS, remark=remark, slot="warning")
 
 
 def _offers(item: Item, action: Action) -> bool:

@@ -110,7 +110,7 @@ def engine_that_looks(folders: Folders, submenus: bool = True) -> "Generator[Eng
 
 
 def _look(engine: "Engine", clock: Timekeeper, submenus: bool = True) -> Report:
-    from ...core.engine.view import build_report
+    from ...core.features.view import build_report
 
     engine.tick(clock.now())
     return build_report(engine.features, engine.snapshot, running=False, submenus=submenus)

@@ -9,8 +9,8 @@ from ...core.engine.authority import Decision
 from ...core.engine.engine import Engine
 from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
-from ...core.engine.view import build_report
 from ...core.errors import InputError
+from ...core.features.view import build_report
 from ...core.session import session_identity
 from ...core.text import one_line
 from ...core.version import VERSION

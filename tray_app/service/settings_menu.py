@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...core.engine.clicks import Click, Handler
-from ...core.engine.menu import CONTROLS, Action, Item, MenuRow, setting_row
+from ...core.engine.menu import Action, Item, MenuRow, setting_row
 from ...core.features.catalogue import all_parts
 from ...core.features.submenus import SETTINGS
 from ...core.programs.children import run_child
@@ -13,8 +13,8 @@ from ...core.store.settings_file import choose_setting, create_settings_file, se
 from ..desktop.autostart.choose import login_item
 
 LAST_ROWS = (
-    MenuRow(CONTROLS + 80, Item("file", "Open settings file", Action("open_settings")), under=SETTINGS),
-    MenuRow(CONTROLS + 81, Item("diagnose", "Diagnose…", Action("diagnose")), under=SETTINGS),
+    MenuRow(Item("file", "Open settings file", Action("open_settings")), under=SETTINGS),
+    MenuRow(Item("diagnose", "Diagnose…", Action("diagnose")), under=SETTINGS),
 )
 
 

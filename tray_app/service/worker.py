@@ -16,9 +16,10 @@ from ...core.engine.icon_state import IconState
 from ...core.engine.menu import LOG_PULSE, SHOW_MENU, Action, Item
 from ...core.engine.sampler import LOOK_SECONDS
 from ...core.engine.snapshot import Snapshot
-from ...core.engine.view import View, build_view
+from ...core.engine.view import View
 from ...core.errors import TidelampError
 from ...core.features.catalogue import all_features
+from ...core.features.view import build_view
 from ...core.folders import Folders
 from ...core.threads import wait_turns
 from ...core.version import VERSION

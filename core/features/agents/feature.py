@@ -10,7 +10,7 @@ from ...engine.checks import Check
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
-from ...engine.menu import CONTROLS, HEADLINE, Action, Item, MenuRow
+from ...engine.menu import Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...store.settings import Setting
@@ -98,8 +98,8 @@ class Agents(Feature):
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         busy = view.headline(snapshot)
         label = busy or "No agent at work"
-        yield MenuRow(HEADLINE + 20, Item(AGENTS, label), view.details, tooltip=busy)
-        yield MenuRow(CONTROLS + 40, Item("connect", "Connect an agent"), _connect_rows, under=AGENTS)
+        yield MenuRow(Item(AGENTS, label), view.details, tooltip=busy)
+        yield MenuRow(Item("connect", "Connect an agent"), _connect_rows, under=AGENTS)
 
     def brief(self, snapshot: Snapshot) -> str | None:
         return view.brief(snapshot.of(AgentsState).runs)

@@ -36,7 +36,7 @@ class Tracker:
         self.work: dict[str, WorkDone] = {}
         self.found: deque[SpoolEntry] = deque(maxlen=1000)  # by this process, and not stored yet
         self._context = context
-        self._watcher = Watcher((lambda: wake(())) if (wake := context.wake) else None)
+        self._watcher = Watcher((lambda: context.wake(())) if context.is_tray else None)
         self._traces: Mapping[SessionKey, Trace] = {}
         self._last_row = 0
 

@@ -12,7 +12,7 @@ from ...engine.checks import Check, Verdict, ok_unless
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
-from ...engine.menu import MenuRow, answer_row
+from ...engine.menu import Item, MenuRow
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
@@ -72,16 +72,16 @@ class Battery(Feature):
 
     def start(self) -> None:
         def plug_changed() -> None:
-            if wake := self.context.wake:
-                wake([SENSOR])
-                settled = threading.Timer(_SETTLE_SECONDS, wake, [[SENSOR]])
+            if self.context.is_tray:
+                self.context.wake([SENSOR])
+                settled = threading.Timer(_SETTLE_SECONDS, self.context.wake, [[SENSOR]])
                 settled.daemon = True
                 settled.start()
 
         watch_plug_events(plug_changed)
 
     def sensors(self) -> Iterable[Sensor]:
-        battery = BatterySensor(self.read, looks_once=not self.context.wake)
+        battery = BatterySensor(self.read, looks_once=not self.context.is_tray)
         return [
             Sensor(
                 SENSOR,
@@ -135,7 +135,8 @@ class Battery(Feature):
         )
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield answer_row(10, BATTERY, view.headline(snapshot), view.facts)
+        headline = view.headline(snapshot)
+        yield MenuRow(Item(BATTERY, headline), view.facts, tooltip=headline)
 
     def brief(self, snapshot: Snapshot) -> str | None:
         return view.brief(snapshot)

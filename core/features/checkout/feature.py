@@ -51,7 +51,7 @@ class ActiveCheckout(Feature):
         elif path and not answers and (FOUND in tick.events or tick.files_changed):
             rest = max(self._rest_seconds, 0 if FOUND in tick.events else _REST_AFTER_RING_SECONDS)
             self._due_at = min(self._due_at, self._asked_at + rest)
-        if tick.snapshot.moment.steady >= self._due_at and self.context.wake:
+        if tick.snapshot.moment.steady >= self._due_at and self.context.is_tray:
             self._due_at, self._asked_about = inf, path
             self.context.wake([_SENSOR])
 

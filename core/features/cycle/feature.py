@@ -8,7 +8,7 @@ from ...activity.kinds import STORED, Activity, Kind, Outcome, Work
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
-from ...engine.menu import READINGS, Item, MenuRow
+from ...engine.menu import Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import MINUTE
@@ -74,7 +74,7 @@ class CycleClock(Feature):
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         cycle = snapshot.of(CycleState).awareness.cycle
-        yield MenuRow(READINGS + 40, Item("cycle", f"Cycle {cycle.cycle_id} of {CYCLE_COUNT}"), view.details)
+        yield MenuRow(Item("cycle", f"Cycle {cycle.cycle_id} of {CYCLE_COUNT}"), view.details)
 
     def json(self, snapshot: Snapshot) -> Json:
         return view.as_json(snapshot.of(CycleState))

@@ -9,7 +9,7 @@ from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
-from ...engine.menu import READINGS, Action, Item, MenuRow, joined
+from ...engine.menu import Action, Item, MenuRow, joined
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
@@ -71,14 +71,14 @@ class Drain(Feature):
         self._sweep_is_due = self._wants_shares = self._was_high = False
 
     def sensors(self) -> Iterable[Sensor]:
-        return [Sensor(_SENSOR, self._read)] if self.context.wake else []
+        return [Sensor(_SENSOR, self._read)] if self.context.is_tray else []
 
     def menu_opened(self) -> None:
         self._wants_shares = True
 
     def update(self, tick: Tick) -> None:
         snapshot, now, wake = tick.snapshot, tick.snapshot.moment.awake, self.context.wake
-        if not wake:
+        if not self.context.is_tray:
             return
         for event in tick.events.get(_SENSOR, ()):
             self._take(cast(DrainState, event.value))
@@ -111,7 +111,7 @@ class Drain(Feature):
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         """Always the same two, because an open menu can change its text but not its shape."""
-        if not self.context.wake:
+        if not self.context.is_tray:
             return
         state = snapshot.of(DrainState)
         if state.shares:
@@ -122,12 +122,12 @@ class Drain(Feature):
                 "busiest", "Measuring…" if state.is_measuring else "Measure now…", Action(_SHOW_ALL)
             )
         heading = Item("shares", "Shares of processor time (100% is one core)…", Action(_SHOW_ALL))
-        yield MenuRow(READINGS + 10, heading, under=BATTERY)
-        yield MenuRow(READINGS + 11, answer, under=BATTERY)
+        yield MenuRow(heading, under=BATTERY)
+        yield MenuRow(answer, under=BATTERY)
         for runaway in state.runaways:
             label = f"Still busy after its turn: {runaway.owner.name}…"
             item = Item(f"runaway {runaway.owner.pid}", label, Action(_SHOW_ALL))
-            yield MenuRow(READINGS + 12, item, under=BATTERY)
+            yield MenuRow(item, under=BATTERY, slot="runaway")
 
     def json(self, snapshot: Snapshot) -> Json:
         return report.as_json(snapshot.of(DrainState))

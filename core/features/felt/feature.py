@@ -9,7 +9,7 @@ from ...beliefs.notable import NotableEvent, at_or_above
 from ...beliefs.trend import Course, Pace, extend
 from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
-from ...engine.menu import CONTROLS, READINGS, Item, MenuRow
+from ...engine.menu import Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import MINUTE, local_day
@@ -68,8 +68,8 @@ class FeltFeature(Feature):
         return icon._replace(atmosphere=snapshot.of(Felt).atmosphere)
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(READINGS + 60, Item("felt", "Felt state"), view.details, under=BELIEFS)
-        yield MenuRow(CONTROLS + 30, Item("atmosphere", "Atmosphere"), view.atmospheres, under=SETTINGS)
+        yield MenuRow(Item("felt", "Felt state"), view.details, under=BELIEFS)
+        yield MenuRow(Item("atmosphere", "Atmosphere"), view.atmospheres, under=SETTINGS)
 
     def json(self, snapshot: Snapshot) -> Json:
         return {"felt": view.as_json(snapshot.of(Felt))}

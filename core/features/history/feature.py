@@ -6,7 +6,7 @@ from importlib import import_module
 
 from ...engine.clicks import Handler
 from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import READINGS, Action, Item, MenuRow
+from ...engine.menu import Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...store.database import Store
@@ -60,14 +60,14 @@ class History(Feature):
         days = settings.get(DETAIL_DAYS)
         if settings.in_doubt or days != self._days:
             self._days, self._looked_at = None if settings.in_doubt else days, now.awake
-        if self.context.wake and now.awake - self._looked_at >= _LOOK_SECONDS:
+        if self.context.is_tray and now.awake - self._looked_at >= _LOOK_SECONDS:
             from .retention import thin_if_due
 
             self._looked_at = now.awake
             self.context.storage.use(lambda store: thin_if_due(store, now.wall, days))
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(READINGS + 90, Item("history", "History…", Action("history")), under=JOURNAL)
+        yield MenuRow(Item("history", "History…", Action("history")), under=JOURNAL)
 
 
 FEATURE = History

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...engine.feature import Feature
 from ...engine.icon_state import LAMP, NUMBER, IconState
-from ...engine.menu import CONTROLS, Item, MenuRow, separator, setting_row
+from ...engine.menu import Item, MenuRow, separator, setting_row
 from ...engine.snapshot import Snapshot
 from ...store.settings import Setting
 from ...times import MINUTE
@@ -36,7 +36,7 @@ class Icon(Feature):
         return icon._replace(style=snapshot.settings.get(STYLE), label=_label(snapshot))
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(CONTROLS + 29, Item("icon", "Icon"), _choices, under=SETTINGS)
+        yield MenuRow(Item("icon", "Icon"), _choices, under=SETTINGS)
 
 
 def _choices(snapshot: Snapshot) -> list[Item]:

@@ -40,7 +40,7 @@ class Journal(Feature):
         self._inbox = context.bus.subscribe(1, topics=(WORKSPACES,))
         self._workspaces = WorkspacesState()
         self._journals = JournalWatcher(context.folders)
-        self._losses_of = cache(partial(LossWatcher, context.folders, remembers=context.wake is not None))
+        self._losses_of = cache(partial(LossWatcher, context.folders, remembers=context.is_tray))
         self._confirming_until = 0.0
 
     def start(self) -> None:
@@ -58,7 +58,7 @@ class Journal(Feature):
                 self._confirming_until = now.awake + _CONFIRM_SECONDS
             self.warnings = [problem for view in self._views for problem in view.problems]
         is_behind = WORKSPACES in tick.events and self._workspaces != tick.snapshot.of(WorkspacesState)
-        if is_behind and self.context.wake:
+        if is_behind and self.context.is_tray:
             self.context.wake([_SENSOR])  # they were read on their own, or late
         self.state = JournalState(self._views, just_pulsed=now.awake < self._confirming_until)
 

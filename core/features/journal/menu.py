@@ -4,14 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...engine.menu import (
-    ACTIONS,
-    CONTROLS,
-    HEADLINE,
     LOG_PULSE,
     NAME_LENGTH,
     NOTE_LENGTH,
-    NOTICES,
-    READINGS,
     Action,
     Item,
     MenuRow,
@@ -36,23 +31,23 @@ def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
     state = snapshot.of(JournalState)
     view = state.active
     answer = joined(_line(view), view.last_pulse_in_words(snapshot.now)) if view else ""
-    yield MenuRow(HEADLINE + 30, Item(WORKSPACE, answer or "Project not read yet"), tooltip=answer)
+    yield MenuRow(Item(WORKSPACE, answer or "Project not read yet"), tooltip=answer)
     if view and view.reading:
         why = partial(_why, view.reading, view.scan.file_count)
-        yield MenuRow(READINGS + 20, Item("reading", "Why this reading"), why, WORKSPACE)
+        yield MenuRow(Item("reading", "Why this reading"), why, WORKSPACE)
     for each in state.views:
         path = str(each.workspace.path)
         choice = Item(path, _line(each), Action("use_workspace", path), checked=each.active, radio=True)
-        yield MenuRow(CONTROLS + 10, choice, under=WORKSPACE)
-    yield MenuRow(ACTIONS + 10, Item("pulse", "Log pulse", LOG_PULSE))
-    yield MenuRow(ACTIONS + 20, Item("note", "Log pulse with note…", Action("pulse_with_note")))
-    yield MenuRow(ACTIONS + 30, Item(JOURNAL, "Journal"), _recent)
+        yield MenuRow(choice, under=WORKSPACE, slot="project")
+    yield MenuRow(Item("pulse", "Log pulse", LOG_PULSE))
+    yield MenuRow(Item("note", "Log pulse with note…", Action("pulse_with_note")))
+    yield MenuRow(Item(JOURNAL, "Journal"), _recent)
     yield from _loss_rows([each for each in state.views if each.lost])
     if view and view.recent_pulses:
         path = str(view.workspace.path)
-        yield MenuRow(ACTIONS + 10, Item("undo", "Undo last", Action("undo_pulse", path)), under=JOURNAL)
-        yield MenuRow(ACTIONS + 20, Item("copy", "Copy today", Action("copy_today", path)), under=JOURNAL)
-        yield MenuRow(READINGS + 10, Item("open", "Open log", Action("open_log", path)), under=JOURNAL)
+        yield MenuRow(Item("undo", "Undo last", Action("undo_pulse", path)), under=JOURNAL)
+        yield MenuRow(Item("copy", "Copy today", Action("copy_today", path)), under=JOURNAL)
+        yield MenuRow(Item("open", "Open log", Action("open_log", path)), under=JOURNAL)
 
 
 def _loss_rows(views: Sequence[WorkspaceView]) -> Iterator[MenuRow]:
@@ -61,7 +56,7 @@ def _loss_rows(views: Sequence[WorkspaceView]) -> Iterator[MenuRow]:
         name = one_line(view.workspace.name, NAME_LENGTH)
         label = f"{count_of(len(view.lost), 'pulse')} no longer in the journal of {name}"
         item = Item(f"lost {view.workspace.key}", label)
-        yield MenuRow(NOTICES + 20, item, partial(_lost, view), JOURNAL, remark if view is views[0] else "")
+        yield MenuRow(item, partial(_lost, view), JOURNAL, remark if view is views[0] else "", slot="lost")
 
 
 def _line(view: WorkspaceView) -> str:

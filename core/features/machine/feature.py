@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...beliefs.evidence import Health
 from ...engine.checks import Check, Verdict
 from ...engine.feature import Feature, Json, parts_in
-from ...engine.menu import READINGS, Item, MenuRow
+from ...engine.menu import Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ..submenus import BELIEFS
 from . import view
@@ -23,7 +23,7 @@ class Machine(Feature):
     parts = tuple(parts_in(__package__, *_SENSORS))
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(READINGS + 50, Item(BELIEFS, "Beliefs"), view.details)
+        yield MenuRow(Item(BELIEFS, "Beliefs"), view.details)
 
     def json(self, snapshot: Snapshot) -> Json:
         beliefs = {name: view.as_json(belief) for name, belief in snapshot.beliefs.items()}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...engine.alerts import Alert
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Feature, Tick
-from ...engine.menu import NOTE_LENGTH, READINGS, Action, Item, MenuRow, joined
+from ...engine.menu import NOTE_LENGTH, Action, Item, MenuRow, joined
 from ...engine.snapshot import Snapshot
 from ...text import count_of, one_line
 from ...times import DAY, HOUR, MINUTE, ago_in_words
@@ -119,7 +119,7 @@ class Patterns(Feature):
             check = state.check
             repeats = len(check.repeats) if check and snapshot.now - check.checked_at < DAY else 0
             label = joined("Patterns", count_of(repeats, "new repeat") if repeats else None)
-            yield MenuRow(READINGS + 80, Item("patterns", label), _details, under=WORKSPACE)
+            yield MenuRow(Item("patterns", label), _details, under=WORKSPACE)
 
 
 FEATURE = Patterns

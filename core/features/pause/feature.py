@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from ...beliefs.moment import Moment
 from ...engine.alerts import Quiet
 from ...engine.feature import Feature, Json, Tick
-from ...engine.menu import NOTICES, Action, Item, MenuRow
+from ...engine.menu import Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...times import MINUTE, iso_or_none, local_clock
@@ -45,11 +45,11 @@ class Pausing(Feature):
         if until := snapshot.of(Pause).ends:
             ends = f"paused until {local_clock(until, snapshot.now)}"
             said = f"Notifications are {ends}"
-            yield MenuRow(NOTICES + 90, Item("paused", said), under=SETTINGS, remark=ends, tooltip=said)
+            yield MenuRow(Item("paused", said), under=SETTINGS, remark=ends, tooltip=said)
             switch = Item("pause", "Resume notifications", Action("pause", "0"))
         else:
             switch = Item("pause", "Pause notifications for an hour", Action("pause", "60"))
-        yield MenuRow(NOTICES + 91, switch, under=SETTINGS)
+        yield MenuRow(switch, under=SETTINGS)
 
     def json(self, snapshot: Snapshot) -> Json:
         return {"paused_until": iso_or_none(snapshot.of(Pause).ends)}

@@ -7,7 +7,7 @@ from typing import Any
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick, parts_in
-from ...engine.menu import CONTROLS, Item, MenuRow
+from ...engine.menu import Item, MenuRow
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
@@ -33,9 +33,9 @@ class Power(Feature):
         self._awake = awake.AwakeWish()
         self._saver = saver.SaverWish()
         self._updated_at = Moment(0, 0, 0)
-        if wake := context.wake:
-            awake.SYSTEM_HOLD.on_news = lambda: wake(())
-            saver.SYSTEM_HOLD.on_news = lambda: wake([_SAVER_SENSOR])
+        if context.is_tray:
+            awake.SYSTEM_HOLD.on_news = lambda: context.wake(())
+            saver.SYSTEM_HOLD.on_news = lambda: context.wake([_SAVER_SENSOR])
 
     def sensors(self) -> Iterable[Sensor]:
         def look_for_saver(now: Moment) -> Iterator[Event]:
@@ -47,7 +47,7 @@ class Power(Feature):
 
         # The lid is never due: only a click or the hold has it read, so an idle tray asks nothing.
         lid = Sensor(awake.LID_SENSOR, look_at_lid, math.inf)
-        return [Sensor(_SAVER_SENSOR, look_for_saver, 10 * MINUTE), lid] if self.context.wake else []
+        return [Sensor(_SAVER_SENSOR, look_for_saver, 10 * MINUTE), lid] if self.context.is_tray else []
 
     def update(self, tick: Tick) -> None:
         snapshot = tick.snapshot
@@ -92,18 +92,16 @@ class Power(Feature):
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         awake_item = Item(AWAKE, awake.label(snapshot))
-        yield MenuRow(CONTROLS + 20, awake_item, awake.rows, BATTERY, awake.remark(snapshot))
+        yield MenuRow(awake_item, awake.rows, BATTERY, awake.remark(snapshot))
         reading, state = snapshot.of(BatteryState).reading, snapshot.of(PowerState)
         if reading and not reading.present and not state.saver.wanted:
             return
         goal_item = Item("until", goal.label(snapshot))
-        yield MenuRow(CONTROLS + 10, goal_item, goal.rows, BATTERY, goal.remark(snapshot))
-        if self.context.wake:  # only the tray has looked for one
-            yield MenuRow(CONTROLS + 30, saver.switch_row(snapshot), None, BATTERY, saver.remark(snapshot))
+        yield MenuRow(goal_item, goal.rows, BATTERY, goal.remark(snapshot))
+        if self.context.is_tray:  # only the tray has looked for one
+            yield MenuRow(saver.switch_row(snapshot), None, BATTERY, saver.remark(snapshot))
         if state.saver.available:
-            yield MenuRow(
-                CONTROLS + 31, Item("level", saver.level_label(snapshot)), saver.level_rows, BATTERY
-            )
+            yield MenuRow(Item("level", saver.level_label(snapshot)), saver.level_rows, BATTERY)
 
     def json(self, snapshot: Snapshot) -> Json:
         state = snapshot.of(PowerState)
@@ -132,8 +130,7 @@ class Power(Feature):
 
     def _keep_awake_for(self, minutes: str, now: Moment) -> None:
         self._awake.ask(minutes, now)
-        if wake := self.context.wake:
-            wake([awake.LID_SENSOR])
+        self.context.wake([awake.LID_SENSOR])
 
     def _set_goal(self, until: str, _: Moment) -> None:
         self._goal = Goal(float(until) if until else None)

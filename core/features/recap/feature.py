@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...engine.clicks import Click, Handler
 from ...engine.feature import Feature
-from ...engine.menu import ACTIONS, HEADLINE, NOTE_LENGTH, Action, Item, MenuRow, plain_rows, separator
+from ...engine.menu import NOTE_LENGTH, Action, Item, MenuRow, plain_rows, separator
 from ...engine.snapshot import Snapshot
 from ...programs.launcher import run_own_command
 from ...text import count_of, one_line
@@ -57,8 +57,8 @@ class Recapping(Feature):
     parts = (Handler("copy_stand_up", _copy_stand_up), Handler("show_recap", _show))
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(HEADLINE + 10, Item("left off", "Where you left off"), _left_off, WORKSPACE)
-        yield MenuRow(ACTIONS + 30, Item("stand-up", "Copy stand-up", Action("copy_stand_up")), under=JOURNAL)
+        yield MenuRow(Item("left off", "Where you left off"), _left_off, WORKSPACE)
+        yield MenuRow(Item("stand-up", "Copy stand-up", Action("copy_stand_up")), under=JOURNAL)
 
 
 FEATURE = Recapping

@@ -64,7 +64,7 @@ class Reminders(Feature):
         return [file_watch("reminders", lambda: self._folder().path)]
 
     def update(self, tick: Tick) -> None:
-        if not self.context.wake or self.context.storage.awaited:  # which have fired is in the store
+        if not self.context.is_tray or self.context.storage.awaited:  # which have fired is in the store
             return
         now = tick.snapshot.now
         for (name, cron, text, _), due_at in self._scheduler.take_due(self._folder(), now).items():

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from ...engine.feature import Feature, Tick
-from ...engine.menu import CONTROLS, NAME_LENGTH, Action, Item, MenuRow
+from ...engine.menu import NAME_LENGTH, Action, Item, MenuRow
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
 from ...text import one_line
@@ -34,9 +34,9 @@ class WorkspaceList(Feature):
             self.warnings = [state.problem] if state.problem else []
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(CONTROLS + 20, Item("add", "Add project…", Action("add_workspace")), under=WORKSPACE)
+        yield MenuRow(Item("add", "Add project…", Action("add_workspace")), under=WORKSPACE)
         if any(not status.workspace.is_default for status in snapshot.of(WorkspacesState).listed):
-            yield MenuRow(CONTROLS + 30, Item("remove", "Remove (its journal stays)"), _removable, WORKSPACE)
+            yield MenuRow(Item("remove", "Remove (its journal stays)"), _removable, WORKSPACE)
 
 
 FEATURE = WorkspaceList

@@ -28,7 +28,7 @@ class WorkspaceSensor:
         """In the tray it scans in the background; in a command, each read takes one quick look."""
         wake = context.wake
         self._context = context
-        self._watcher = WorkspaceWatcher(context.folders, lambda: wake([SENSOR])) if wake else None
+        self._watcher = WorkspaceWatcher(context.folders, lambda: wake([SENSOR])) if context.is_tray else None
         self._git = GitWatch()
         self._committed_at: dict[str, float] = {}
 

@@ -1,6 +1,6 @@
 """Decides which needs the user has seen, and when to tell of the others."""
 
-from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from ....beliefs.notable import NotableEvent, at_or_below
@@ -25,8 +25,8 @@ _AWAY_AFTER_SECONDS = 15 * MINUTE
 class Attention:
     def __init__(self, context: Context) -> None:
         self.due_at: float | None = None
-        self._only_looks = context.wake is None
-        self._wake: Callable[[Collection[str]], None] = context.wake or (lambda _: None)
+        self._only_looks = not context.is_tray
+        self._wake = context.wake
         self._notice = context.notice
         self._focus = FocusWatch(lambda: self._wake(()))
         self._told: dict[NeedKey, str] = {}  # on which occasion
