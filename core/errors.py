@@ -1,8 +1,8 @@
 """Failures that are told to the user in one line, never as a traceback."""
 
 import errno
-
-from .mac_privacy import HOW_TO_GRANT, is_guarded
+import os
+import sys
 
 
 class TidelampError(Exception):
@@ -24,3 +24,14 @@ def describe(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return " ".join(str(error).split()) or type(error).__name__
+
+
+_GUARDED = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage")
+HOW_TO_GRANT = "allow Tidelamp or Python there in System Settings > Privacy & Security > Files & Folders"
+
+
+def is_guarded(path: object) -> bool:
+    if sys.platform != "darwin":
+        return False
+    folders = ["/Volumes", *(os.path.expanduser(f"~/{name}") for name in _GUARDED)]
+    return any(f"{path}/".lower().startswith(f"{folder}/".lower()) for folder in folders)

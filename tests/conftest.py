@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, settings
 from support.needs import need_extra
 from support.simulation import Simulation
 from support.user import User, move_home
-from tidelamp.core.folders import Folders
 from tidelamp.core.store.database import Store
+from tidelamp.core.system.folders import Folders
 
 # The tests start the command thousands of times, and each start would compile it again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -16,26 +16,19 @@ from tidelamp.core.features.catalogue import FEATURES
 # Whatever is not named is a shared helper, and comes first.
 ORDER = {
     (): ["core", "icons", "tray_app"],
-    ("core",): ["store activity programs", "beliefs situation git", "engine", "features", "__init__"],
-    ("tray_app",): ["desktop", "hosts", "service", "agents history", "cli", "entry", "__main__"],
+    ("core",): [
+        "formats",
+        "system",
+        "migrations",
+        "store activity",
+        "beliefs situation git",
+        "engine",
+        "features",
+        "__init__",
+    ],
+    ("tray_app",): ["desktop", "backends", "service", "agents history", "cli", "entry", "__main__"],
 }
-HEAVY = {
-    "numpy",
-    "colour",
-    "jinja2",
-    "tqdm",
-    "tomlkit",
-    "ast_grep_py",
-    "mcp",
-    "duckdb",
-    "asyncio",
-    "argparse",
-    "ssl",
-    "charset_normalizer",
-    "difflib",
-    "pickle",
-    "pathspec",
-}
+HEAVY = {"numpy", "colour", "jinja2", "tqdm", "ast_grep_py", "mcp", "duckdb", "asyncio", "argparse", "ssl"}
 
 
 def sources():

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from ..folders import Folders
+from ..system.folders import Folders
 from . import line_names
 from .spool_files import SpoolFiles
 

@@ -10,7 +10,7 @@ double its cost. Hence plain strings for paths, and no `FileLock`.
 import os
 import time
 
-from ..lock_call import take_lock
+from ..system.lock_call import take_lock
 from .line_names import BACKGROUND, LIMIT, REPOSITORY, RUN
 
 SEAL_AT_BYTES = 256 * 1024

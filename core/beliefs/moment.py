@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..times import MINUTE, WRONG_CLOCK_LEAP
+from ..formats.times import MINUTE, WRONG_CLOCK_LEAP
 
 _LONGEST_WAKING_GAP = 90  # seconds; far over the sampling period, so the process cannot have been running
 _NOTICEABLE_SLEEP = 5

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..times import HOUR
+from ..formats.times import HOUR
 from .trend import Pace
 
 SLOW_PERIOD_SECONDS = 60

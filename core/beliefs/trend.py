@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..times import HOUR
+from ..formats.times import HOUR
 
 RISING, FALLING, STEADY = "rising", "falling", "steady"
 

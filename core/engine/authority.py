@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..beliefs.moment import Moment
-from ..times import local_clock
+from ..formats.times import local_clock
 from .alerts import Alert, Hold
 from .notice import Notice
 from .outbox import Outbox, Owed

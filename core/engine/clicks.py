@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ..folders import Folders
 from ..store.settings import Settings
+from ..system.folders import Folders
 from .snapshot import Snapshot
 
 

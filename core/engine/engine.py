@@ -10,14 +10,14 @@ from ..beliefs.event import INTROSPECTION, Event
 from ..beliefs.moment import Moment
 from ..beliefs.notable import NOTABLE, BeliefSet, NotableEvent
 from ..beliefs.quantity import SLOW_PERIOD_SECONDS, Quantity
-from ..folders import Folders
+from ..formats.times import reread_time_zone
 from ..situation.archive import load_situation, save_signals
 from ..situation.signals import Signal
-from ..store.database import DAMAGE, Store
+from ..store.database import BAD_DATA_ERRORS, Store
 from ..store.schema import ENGINE_STATE
 from ..store.settings import Settings
 from ..store.settings_in_force import SettingsInForce
-from ..times import reread_time_zone
+from ..system.folders import Folders
 from .alerts import Addition, Alert, Condition, Hold, Quiet
 from .authority import Authority, Decision
 from .chronology import ACTED, BURST, DECIDED, FAILED, Chronology, ChronologyEntry
@@ -49,7 +49,8 @@ class Engine:
     ) -> None:
         self.files_changed = False  # set it when a command, a hook or a click has been at work
         self.settings_problems: Sequence[str] = ()
-        self._acts, wake = wake is not None, wake or (lambda _: None)
+        self._acts = wake is not None
+        wake = wake or (lambda _: None)
         self._bus = Bus()
         self._events = self._bus.subscribe(without=(NOTABLE, DECIDED))
         self._notable_events = self._bus.subscribe(BURST, topics=(NOTABLE,))
@@ -213,12 +214,12 @@ class Engine:
         """A part that is missing or damaged starts afresh, and leaves the others alone."""
         saved, self.proposer.situation = store.load_state(ENGINE_STATE), load_situation(store)
         self._signals.clear()
-        with suppress(*DAMAGE):
+        with suppress(*BAD_DATA_ERRORS):
             self._authority.restore(saved["will"], self.snapshot.now)
-        with suppress(*DAMAGE):
+        with suppress(*BAD_DATA_ERRORS):
             self._beliefs.restore(saved)
         for feature in self.features:
-            with suppress(*DAMAGE):
+            with suppress(*BAD_DATA_ERRORS):
                 feature.restore(store, saved)
         self._storage.restored = True
         self.sampler.read_soon(sensor.name for sensor in self.sampler.sensors)

@@ -9,9 +9,9 @@ from ..beliefs.event import Event
 from ..beliefs.moment import Moment
 from ..beliefs.notable import NotableEvent
 from ..beliefs.quantity import Quantity
-from ..folders import Folders
 from ..store.database import Store
 from ..store.settings import Constraint, Setting
+from ..system.folders import Folders
 from .alerts import Alert, Condition, Details, Hold, Quiet
 from .checks import Check
 from .clicks import Handler

@@ -13,8 +13,8 @@ from ..beliefs.event import Event, EventKind
 from ..beliefs.moment import Moment
 from ..beliefs.quantity import SLOW_PERIOD_SECONDS
 from ..errors import describe
-from ..files import change_stamp
-from ..threads import wait_turns
+from ..system.files import change_stamp
+from ..system.threads import wait_turns
 
 LOOK_SECONDS = 15
 _ABSENT_PERIOD_SECONDS = 600  # a device can be plugged in later
@@ -28,16 +28,16 @@ class Sensor:
     read: Callable[[Moment], Iterable[Event]]
     period_seconds: float = SLOW_PERIOD_SECONDS
     follows_files: bool = False  # it is also read whenever files or settings may have changed
-    # With one, it is also read between ticks, and brings a tick when the gist of its events changes.
-    gist: Callable[[Sequence[Event]], object] | None = None
-    # Cheaper than `read`, and tried first between ticks. It gives events only if the gist is surely the same.
+    # With one, it is also read between ticks, and brings a tick when this key of its events changes.
+    change_key: Callable[[Sequence[Event]], object] | None = None
+    # A quick check between ticks. It returns events if nothing important changed, or none to force a `read`.
     check: Callable[[Moment], Iterable[Event]] = lambda _: ()
     is_unsure: Callable[[], bool] = lambda: False  # while it doubts its last reading, it is soon read again
 
 
 def file_watch(name: str, path: Callable[[], Path]) -> Sensor:
     """Brings a tick when that file or folder changes."""
-    return Sensor(name, lambda _: (), LOOK_SECONDS, gist=lambda _: change_stamp(path()))
+    return Sensor(name, lambda _: (), LOOK_SECONDS, change_key=lambda _: change_stamp(path()))
 
 
 class _Round:
@@ -61,7 +61,7 @@ class Sampler:
         self._due_at: dict[str, float] = {}
         self._busy: set[str] = set()
         self._rounds: SimpleQueue[_Round | None] | None = None
-        self._gists: dict[str, object] = {}
+        self._change_keys: dict[str, object] = {}
         self._only_checked: set[str] = set()  # a tick needs their whole reading
         self.clock: Callable[[], Moment] | None = None  # with one, it looks between ticks
         self.errors: dict[str, str] = {}  # by sensor, for as long as it keeps failing
@@ -72,7 +72,7 @@ class Sampler:
             self._due_at.pop(name, None)
 
     def read_quick_ones_soon(self) -> None:
-        self.read_soon(sensor.name for sensor in self.sensors if sensor.gist)
+        self.read_soon(sensor.name for sensor in self.sensors if sensor.change_key)
 
     def sample(self, now: Moment, *, files_changed: bool = False) -> None:
         """Read what is due, waiting only so long for each slow one."""
@@ -98,7 +98,7 @@ class Sampler:
 
     def seconds_until_due(self, now: Moment) -> float:
         """For the slow ones. It is a little late, so that a tick which a look brings comes first."""
-        slow = [each for each in self.sensors if not each.gist and each.name not in self._busy]
+        slow = [each for each in self.sensors if not each.change_key and each.name not in self._busy]
         return max(1, self._seconds_until_due(slow, now) + _EARLY_SECONDS - 1)
 
     def close(self) -> None:
@@ -128,18 +128,18 @@ class Sampler:
     def _next_round(self, rounds: "SimpleQueue[_Round | None]") -> _Round | None:
         """Looking on this thread, while the worker sleeps, is what keeps a quiet minute cheap."""
         while clock := self.clock:
-            quick = [each for each in self.sensors if each.gist and each.name not in self._busy]
+            quick = [each for each in self.sensors if each.change_key and each.name not in self._busy]
             with suppress(Empty):
                 return rounds.get(timeout=min(max(1, self._seconds_until_due(quick, clock())), LOOK_SECONDS))
-            before, now = self._gists.copy(), clock()
+            before, now = self._change_keys.copy(), clock()
             for sensor in quick:
                 self._read(sensor, now, between_ticks=True)
-            if before != self._gists:
+            if before != self._change_keys:
                 # The slow ones join this tick, which saves them one of their own.
                 self.read_soon(
                     name
                     for name, at in self._due_at.copy().items()
-                    if at - now.steady < SLOW_PERIOD_SECONDS - LOOK_SECONDS and name not in self._gists
+                    if at - now.steady < SLOW_PERIOD_SECONDS - LOOK_SECONDS and name not in self._change_keys
                 )
                 self._on_news()
         return rounds.get()
@@ -157,8 +157,8 @@ class Sampler:
             self.errors.pop(sensor.name, None)
             if checked:
                 self._only_checked.add(sensor.name)
-            elif sensor.gist:
-                self._gists[sensor.name] = sensor.gist(events)
+            elif sensor.change_key:
+                self._change_keys[sensor.name] = sensor.change_key(events)
             if events and all(event.kind is EventKind.ABSENT for event in events):
                 self._due_at[sensor.name] = now.steady + _ABSENT_PERIOD_SECONDS
             if sensor.is_unsure():

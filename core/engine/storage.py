@@ -6,9 +6,9 @@ from typing import Any
 
 from ..beliefs.moment import Moment
 from ..errors import describe
-from ..folders import Folders
+from ..formats.times import MINUTE
 from ..store.database import LockedStoreError, RuinedStoreError, Store, StoreError
-from ..times import MINUTE
+from ..system.folders import Folders
 
 StoreJob = Callable[[Store], object]
 

@@ -5,10 +5,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..folders import Folders
 from ..store import settings_file
 from ..store.settings import Settings
 from ..store.settings_in_force import SettingsInForce
+from ..system.folders import Folders
 
 if TYPE_CHECKING:
     from ..engine.feature import Feature

@@ -10,7 +10,7 @@ from ..engine.menu import Item, Menu, MenuRow, joined, separator
 from ..engine.report import Json, Report
 from ..engine.snapshot import Snapshot
 from ..engine.view import View
-from ..times import iso_utc
+from ..formats.times import iso_utc
 from .submenus import ORDER, OTHERS, USUAL_ORDER
 
 

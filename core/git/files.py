@@ -5,7 +5,7 @@ The hook imports this, so it keeps to `os`; see `spool_files`.
 
 import os
 
-from ..stalls import StalledError, answers
+from ..system.stalls import StalledError, mount_responds
 
 _REFLOG_TAIL_BYTES = 64 * 1024
 _COMMIT_ID_DIGITS = 16
@@ -14,7 +14,7 @@ _COMMITTING_ACTIONS = (b"commit", b"cherry-pick", b"revert", b"am")
 
 def find_work_tree(folder: str) -> str | None:
     """The repository that holds `folder`. One for dot-files in the home folder holds only that."""
-    if not answers(folder):
+    if not mount_responds(folder):
         raise StalledError(folder)
     home = os.path.expanduser("~")
     while not os.path.exists(os.path.join(folder, ".git")):
@@ -32,7 +32,7 @@ def find_git_folder(folder: str) -> str | None:
 
 def git_folder_of(work_tree: str) -> str | None:
     named = named_git_folder(work_tree)
-    return named if answers(named) and os.path.isdir(named) else None
+    return named if mount_responds(named) and os.path.isdir(named) else None
 
 
 def named_git_folder(work_tree: str) -> str:

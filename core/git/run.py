@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import TidelampError
-from ..programs.children import Finished, run_child
-from ..text import one_line
+from ..formats.text import one_line
+from ..system.children import Finished, run_child
 
 _HARMLESS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=", "-c", "log.showSignature=false")
 # A partial clone would fetch what it lacks, through a transport that its configuration names.

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from ..activity.kinds import Activity, Commit, Kind, Outcome, Work
-from ..files import ChangeStamp, change_stamp
-from ..stalls import answers, real_path
-from ..times import MINUTE
+from ..formats.times import MINUTE
+from ..system.files import ChangeStamp, change_stamp
+from ..system.stalls import mount_responds, real_path
 from .files import find_work_tree, git_folder_of, main_path, read_reflog, read_tail, reflog_path
 from .index import has_unmerged_entries
 from .refs import read_root_refs, table_list_path
@@ -34,7 +34,7 @@ class GitWatch:
                 return []
             self._repositories[folder] = _Repository(git_folder, work_tree)
         repository = self._repositories[folder]
-        if not answers(repository.git_folder):  # a linked work tree's may be on another mount
+        if not mount_responds(repository.git_folder):  # a linked work tree's may be on another mount
             return []
         folder_stamp = change_stamp(repository.git_folder)
         if folder_stamp is None:

@@ -10,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..text import one_line
+from ..formats.text import one_line
 from .files import (
     common_folder,
     find_git_folder,

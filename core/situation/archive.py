@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from contextlib import suppress
 
-from ..store.database import DAMAGE, Store
+from ..store.database import BAD_DATA_ERRORS, Store
 from .field import Situation
 from .signals import Signal
 
@@ -15,9 +15,9 @@ _CHECKPOINT_KEY = "situation"
 def load_situation(store: Store) -> Situation:
     situation = Situation(history_limit=HISTORY_LIMIT)
     # Damaged rows are passed over: the next readings say again what holds.
-    with suppress(*DAMAGE):
+    with suppress(*BAD_DATA_ERRORS):
         situation = Situation.from_checkpoint(store.load_state(_CHECKPOINT_KEY), history_limit=HISTORY_LIMIT)
-    with suppress(*DAMAGE):
+    with suppress(*BAD_DATA_ERRORS):
         for (signal,) in store.query("SELECT signal FROM signals ORDER BY seq_no"):
             situation.absorb(Signal.from_json(json.loads(signal)))
     return situation

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TextIO
 
 from ..errors import InputError, TidelampError, describe
-from ..json_input import parse_json
-from ..text import one_line
+from ..formats.json_input import parse_json
+from ..formats.text import one_line
 from .signals import Signal
 
 MAX_FILE_BYTES = 200_000_000
@@ -24,7 +24,10 @@ _indented = json.JSONEncoder(indent=2).encode
 
 def read_signals(path: Path) -> Iterator[Signal]:
     """The signals of a JSON Lines file. A malformed one is refused by its line and value."""
-    from ..text_input import as_text, open_within  # showing the live situation needs no decoder
+    from ..formats.text_input import (
+        as_text,  # showing the live situation needs no decoder
+        open_within,
+    )
 
     try:
         with open_within(path, MAX_FILE_BYTES) as file:

@@ -4,7 +4,7 @@ import json
 from typing import Any, Literal, NamedTuple, NoReturn, cast
 
 from ..errors import InputError
-from ..text import one_line
+from ..formats.text import one_line
 
 Truth = Literal["Y", "N", "UN"]
 

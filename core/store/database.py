@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import TidelampError, describe
-from ..files import PRIVATE
-from ..folders import make_private_folder
-from ..locks import FileLock
+from ..system.files import PRIVATE
+from ..system.folders import make_private_folder
+from ..system.locks import FileLock
 from .schema import MIGRATIONS
 
 # What using a saved value raises when it is missing, or not of the shape that was written.
-DAMAGE = (LookupError, TypeError, ValueError, AttributeError)
+BAD_DATA_ERRORS = (LookupError, TypeError, ValueError, AttributeError)
 
 
 class StoreError(TidelampError):

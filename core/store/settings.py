@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from ..errors import InputError
-from ..text import one_line
+from ..formats.text import one_line
 
 T = TypeVar("T", covariant=True)
 V = TypeVar("V")
@@ -29,9 +29,8 @@ class Setting(Generic[T]):
     label: "str | Callable[[Settings], str]" = ""  # with one, a switch or a choice gets rows under Settings
     submenu: str = ""  # the label of the submenu of Settings that holds that row
     range: tuple[float, float] = (-math.inf, math.inf)
-    form: TextForm = TextForm(
-        "text in quotes", lambda _: True
-    )  # For text that is one of a few words: each word with its row's label.
+    form: TextForm = TextForm("text in quotes", lambda _: True)
+    # For text that is one of a few words: each word with its row's label.
     choices: Mapping[str, str] = field(default_factory=dict[str, str])
     cautious: T | None = None  # stands in for the default while a file with a mistake has never been sound
     lowering_deletes: bool = False  # if so, the default never takes over from a higher number that was chosen

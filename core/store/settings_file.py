@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ..errors import InputError, describe
-from ..files import write_atomically
-from ..folders import Folders, make_private_folder
-from ..locks import FileLock
-from ..text import one_line
-from ..toml_input import parse_toml
+from ..formats.text import one_line
+from ..formats.toml_input import parse_toml
+from ..system.files import write_atomically
+from ..system.folders import Folders, make_private_folder
+from ..system.locks import FileLock
 from .settings import Constraint, Setting, Settings
 
 MAX_BYTES = 1_000_000
@@ -61,7 +61,7 @@ def change_setting(path: Path, key: str, value: object, parts: Iterable[object])
     """Set one dotted key, keeping every byte outside the change."""
     import tomlkit
 
-    from ..toml_edit import TomlBytes
+    from ..formats.toml_edit import TomlBytes
 
     raw = read_settings_file(path) or _template(parts)
     _parse_toml(raw, path)

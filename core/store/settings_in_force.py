@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from ..errors import InputError
-from ..files import ChangeStamp, change_stamp, write_atomically
-from ..folders import Folders, make_private_folder
-from ..json_input import parse_json
-from .database import DAMAGE
+from ..formats.json_input import parse_json
+from ..system.files import ChangeStamp, change_stamp, write_atomically
+from ..system.folders import Folders, make_private_folder
+from .database import BAD_DATA_ERRORS
 from .settings import Constraint, Setting, Settings
 from .settings_file import LoadedSettings, parse_settings, read_settings_file, settings_among
 
@@ -66,7 +66,7 @@ class SettingsInForce:
         try:
             saved = parse_json(self._kept_at.read_bytes())
             return _LastGood(dict(saved["values"]), saved["complete"] is True)
-        except (OSError, *DAMAGE):
+        except (OSError, *BAD_DATA_ERRORS):
             return _LastGood()
 
     def _remember(self, good: _LastGood) -> None:

@@ -15,8 +15,8 @@ from tidelamp.core.features.battery.history import load_forecaster, record_sampl
 from tidelamp.core.features.battery.read import charge_off_mains, read_battery
 from tidelamp.core.features.battery.reading import State
 from tidelamp.core.features.battery.sample import Sample
+from tidelamp.core.formats.times import iso_utc
 from tidelamp.core.store.database import Store
-from tidelamp.core.times import iso_utc
 
 ROWS = 100_000
 START = 1_700_000_000

@@ -13,9 +13,9 @@ from support.browser import chromium
 from support.made_up_history import commit_through, live
 from support.user import SCRIPTS, move_home
 from tidelamp.core.features.history.retention import thin_history
-from tidelamp.core.folders import Folders
+from tidelamp.core.formats.times import DAY, MINUTE
 from tidelamp.core.store.database import Store
-from tidelamp.core.times import DAY, MINUTE
+from tidelamp.core.system.folders import Folders
 
 NOW = time.time()
 MEGABYTE = 1e6

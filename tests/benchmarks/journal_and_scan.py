@@ -16,9 +16,9 @@ from support.journals import add_private
 from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.scan import scan_workspace
 from tidelamp.core.features.workspaces.watcher import WorkspaceWatcher
-from tidelamp.core.folders import Folders
+from tidelamp.core.formats.times import DAY, HOUR, MINUTE, iso_utc
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc
+from tidelamp.core.system.folders import Folders
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ROUNDS = 7

@@ -16,7 +16,7 @@ from support.user import User, move_home
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.store.database import Store
 from tidelamp.tray_app.agents.hook import spool_event
-from tidelamp.tray_app.service.client import ask, ring
+from tidelamp.tray_app.service.client import ask, notify_tray
 
 EVENTS_A_SECOND = 20
 EVENTS = ("PreToolUse", "PostToolUse", "PermissionRequest", "PostToolUse", "Stop")
@@ -33,7 +33,7 @@ def one_second(second, desktop, user, project):
             EVENTS[number % 5], session_id=f"{second // 60}-{number // 5}", tool_name=f"Tool{number}"
         )
         spool_event(spool, "claude-code", event.encode())
-        ring(user.folders)
+        notify_tray(user.folders)
         time.sleep(max(0, began + (number + 1) / EVENTS_A_SECOND - time.monotonic()))
 
 

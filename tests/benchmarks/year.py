@@ -20,9 +20,9 @@ from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.core.folders import Folders
+from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR
+from tidelamp.core.system.folders import Folders
 from tidelamp.tray_app.agents.hook import spool_event
 
 STEP_SECONDS = 240  # the store keeps a sample about this often, so finer steps would add only time

@@ -11,8 +11,8 @@ from tidelamp.core.engine.icon_state import IconState
 from tidelamp.core.engine.menu import Action, Item, separator
 from tidelamp.core.engine.view import View
 from tidelamp.core.errors import TidelampError
-from tidelamp.tray_app.hosts.base import Notification
-from tidelamp.tray_app.hosts.choose import make_tray
+from tidelamp.tray_app.backends.base import Notification
+from tidelamp.tray_app.backends.choose import make_tray
 
 
 def view(status="62% · lasts until 15:40", detail="Power 9 W", percent=62, tooltip="62% – tide", **more):

@@ -18,9 +18,9 @@ from support.made_up_history import live
 from support.needs import ROOT
 from support.user import User, move_home
 from support.waiting import wait_for
+from tidelamp.core.formats.times import HOUR
 from tidelamp.core.store.database import Store
 from tidelamp.core.store.schema import ENGINE_STATE
-from tidelamp.core.times import HOUR
 
 WALLPAPER = (52, 78, 101)
 

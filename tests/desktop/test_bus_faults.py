@@ -13,7 +13,7 @@ from support.desktop_lamp import Lamp
 from support.desktop_watcher import SessionBus, Watcher
 from support.needs import linux_only
 from support.waiting import wait_for
-from tidelamp.tray_app.hosts.diagnose import check_notifications, tray_host_problem
+from tidelamp.tray_app.backends.diagnose import check_notifications, tray_host_problem
 
 pytestmark = linux_only
 

@@ -10,7 +10,7 @@ from support.waiting import wait_for
 
 pytestmark = [pytest.mark.desktop, pytest.mark.slow, linux_only]
 
-DIAGNOSE = "from tidelamp.tray_app.hosts.diagnose import tray_host_problem; print(tray_host_problem())"
+DIAGNOSE = "from tidelamp.tray_app.backends.diagnose import tray_host_problem; print(tray_host_problem())"
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def test_a_change_that_would_look_the_same_is_not_drawn(desktop):
     program = """if True:
         import time
         from tidelamp.core.engine.view import IconState, View
-        from tidelamp.tray_app.hosts.linux import xembed
+        from tidelamp.tray_app.backends.linux import xembed
 
         drawn, draw = [], xembed.draw_icon
         xembed.draw_icon = lambda state, size: drawn.append(state.percent) or draw(state, size)

@@ -25,11 +25,11 @@ from tidelamp.core.features.journal.pulse_queue import PulseQueue, QueuedPulse
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.undo import undo_last_pulse
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.core.folders import Folders
-from tidelamp.core.locks import FileLock
 from tidelamp.core.store.database import Store
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.store.settings_file import load_settings
+from tidelamp.core.system.folders import Folders
+from tidelamp.core.system.locks import FileLock
 from tidelamp.tray_app.agents.hook import spool_event
 
 NOW = time.time()

@@ -6,7 +6,7 @@ UV = $(BIN)/uv --quiet --system-certs
 # The tests that reach each library. A new library needs one here.
 LIBRARY_TESTS := $(addprefix tests/, \
 	icons \
-	core/test_dbus.py core/test_text_input.py core/test_typed_times.py core/store/test_settings.py \
+	core/system/test_dbus.py core/formats core/store/test_settings.py \
 	core/features/battery/test_logs.py core/features/battery/test_other_loggers.py \
 	core/features/battery/test_read.py core/features/machine core/features/agents/traces/test_traces.py \
 	core/features/drain/test_real_loads.py \

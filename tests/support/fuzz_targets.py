@@ -20,7 +20,6 @@ from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.settings import weights_of
 from tidelamp.core.features.reminders.schedules import ScheduleFolder
 from tidelamp.core.features.workspaces.workspaces import workspace_at
-from tidelamp.core.folders import Folders
 from tidelamp.core.git.index import has_unmerged_entries
 from tidelamp.core.git.refs import read_root_refs
 from tidelamp.core.situation.field import Situation
@@ -28,6 +27,7 @@ from tidelamp.core.situation.replay import read_signals
 from tidelamp.core.store.database import Store
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.store.settings_file import parse_settings
+from tidelamp.core.system.folders import Folders
 from tidelamp.tray_app.agents.hook import spool_event
 
 NOW = 1_800_000_000

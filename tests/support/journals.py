@@ -8,8 +8,8 @@ from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.watcher import look_at_workspaces
 from tidelamp.core.features.workspaces.workspace import Keeping
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.formats.times import iso_utc
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import iso_utc
 
 NOW = datetime.fromisoformat("2026-03-02T09:41:07Z").timestamp()
 READING = "COHERENT 0.539 | recency=0.75 energy=0.25 rhythm=0.18 chrono=0.75"

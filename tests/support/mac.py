@@ -11,7 +11,7 @@ from support.headless import running_tray
 from support.needs import ROOT
 from support.user import User
 from support.waiting import wait_for
-from tidelamp.core.folders import Folders
+from tidelamp.core.system.folders import Folders
 
 _FACTS = {"darwin": "25.1.0", "framework": "", "percent": 80, "timer_speed": 10}
 # Each call is a file of its arguments. A program prints NAME.says, if there is one.

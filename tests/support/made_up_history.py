@@ -11,8 +11,8 @@ from tidelamp.core.features.cycle.colours import cycle_hex
 from tidelamp.core.features.cycle.cycle import Cycle
 from tidelamp.core.features.cycle.drive import POINTS_PER_CYCLE
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.formats.times import DAY, HOUR, MINUTE, iso_utc, local_day, start_of_day
 from tidelamp.core.store.database import Store
-from tidelamp.core.times import DAY, HOUR, MINUTE, iso_utc, local_day, start_of_day
 
 NOTES = [
     "Found the leak: the cache key left out the locale",

@@ -14,7 +14,7 @@ import pytest
 
 from support.needs import need_programs
 from support.waiting import wait_for
-from tidelamp.core.features.agents.terminals.whereabouts import Whereabouts, start_of
+from tidelamp.core.features.agents.terminals.whereabouts import TerminalLocation, start_of
 
 _STAND_IN = """\
 import os, pathlib, sys
@@ -56,7 +56,7 @@ class Terminals:
     def whereabouts(self, name):
         wait_for((self.folder / name).exists, 60, f"agent {name} to start")
         process = psutil.Process(int((self.folder / name).read_text()))
-        return Whereabouts("claude-code", process.pid, start_of(process.pid), process.cwd())
+        return TerminalLocation("claude-code", process.pid, start_of(process.pid), process.cwd())
 
     def open(self, terminal, name, **options):
         """Start an agent in a new window, which takes the keyboard."""

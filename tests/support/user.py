@@ -6,7 +6,7 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-from tidelamp.core.folders import Folders
+from tidelamp.core.system.folders import Folders
 
 SCRIPTS = Path(os.environ.get("TIDELAMP_TEST_SCRIPTS") or sysconfig.get_path("scripts"))
 _DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_CURRENT_DESKTOP")

@@ -15,7 +15,7 @@ from support.needs import ROOT, need_programs
 from support.tour import built, check
 from support.user import User
 from support.waiting import wait_for
-from tidelamp.core.folders import Folders
+from tidelamp.core.system.folders import Folders
 
 _SCRIPTS = ROOT / "packaging/windows"
 _INSTALLED_AT = "Apps/Tidé lamp 100%"
@@ -24,7 +24,7 @@ _ICON_AT = (1014, 758)
 _ABOVE_TASKBAR = (0, 600, 1024, 740)
 _PRINT_MENU = """
 import json
-from tidelamp.core.folders import Folders
+from tidelamp.core.system.folders import Folders
 from tidelamp.tray_app.service.live import current_report
 print(json.dumps([row.label for row in current_report(Folders.for_user()).menu if row.label]))
 """

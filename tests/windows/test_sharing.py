@@ -7,7 +7,7 @@ import pytest
 
 from support.needs import windows_only
 from support.user import SCRIPTS
-from tidelamp.core.files import write_atomically
+from tidelamp.core.system.files import write_atomically
 
 
 def test_a_file_is_replaced_although_another_program_is_reading_it(tmp_path):

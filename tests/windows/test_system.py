@@ -12,7 +12,7 @@ pytestmark = windows_only
 # The runtime reads TZ where it would read the system's zone, and keeps either in the same way.
 _TRAVEL = """
 import os, time
-from tidelamp.core.times import reread_time_zone
+from tidelamp.core.formats.times import reread_time_zone
 hours = [time.localtime(43200).tm_hour]
 os.environ["TZ"] = "JST-9"
 hours.append(time.localtime(43200).tm_hour)

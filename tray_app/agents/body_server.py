@@ -10,7 +10,7 @@ from mcp.types import ToolAnnotations
 
 from ...core.errors import TidelampError, describe
 from ...core.features.felt.atmospheres import ATMOSPHERES
-from ...core.folders import Folders
+from ...core.system.folders import Folders
 from ...core.version import VERSION
 from ..service import live
 from .body_tools import Answer, BodyTools

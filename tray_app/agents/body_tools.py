@@ -20,12 +20,12 @@ from ...core.features.reminders.schedules import Schedule, ScheduleFolder
 from ...core.features.submenus import BATTERY
 from ...core.features.workspaces.saved_scans import quick_scan
 from ...core.features.workspaces.workspaces import Workspace
-from ...core.folders import Folders
+from ...core.formats.times import iso_or_none, iso_utc
 from ...core.git.files import find_work_tree
-from ...core.times import iso_or_none, iso_utc
+from ...core.system.folders import Folders
 from ..history.recap import current_recap
 from ..service import live
-from ..service.client import ring
+from ..service.client import notify_tray
 from .scope import Scope
 
 Answer = dict[str, Any]
@@ -80,7 +80,7 @@ class BodyTools:
         chosen = scope.journal_for(workspace)
         settings, mistakes = current_settings(self._folders)
         logged = log_pulse(self._folders, chosen, note, settings, time.time())
-        ring(self._folders)
+        notify_tray(self._folders)
         return {
             "time": iso_utc(logged.pulse.time),
             "workspace": chosen.name,
@@ -99,7 +99,7 @@ class BodyTools:
         """Show `text` to the user on a five-field cron schedule, in local time. It is never run."""
         folder = ScheduleFolder(self._folders, sound_settings(self._folders))
         folder.add(Schedule(name, cron, text), time.time())
-        ring(self._folders)
+        notify_tray(self._folders)
         return {"added": name, "warnings": surprises(cron)}
 
     def request_action(self, name: str) -> Answer:
@@ -121,7 +121,7 @@ class BodyTools:
         )  # it may be a linked work tree
         target = Path(here or project.path)
         check = check_changes(self._folders, target.resolve(), since or None)
-        ring(self._folders)
+        notify_tray(self._folders)
         return check.as_json()
 
     def battery_until(self, when: str) -> Answer:

@@ -2,8 +2,8 @@
 
 import os
 
+from ...core.formats.json_fields import text_field
 from ...core.git.files import read_tail
-from ...core.json_fields import text_field
 
 _KEY = "approvals_reviewer"
 _AUTOMATIC = ("auto_review", "guardian_subagent")  # the second is its older name

@@ -12,13 +12,13 @@ import time
 
 from ...core.activity import line_names
 from ...core.activity.spool_files import SpoolFiles, WholePath
+from ...core.formats.json_fields import field, text_field
 from ...core.git.files import read_reflog
 from ...core.git.refs import read_branch
-from ...core.json_fields import field, text_field
-from ...core.programs.identity import pid_namespace, start_ticks
-from ...core.stalls import answers
-from ...core.xdg import xdg_home
-from .payload import Worksite, accept_payload, receive_stdin
+from ...core.system.identity import pid_namespace, start_ticks
+from ...core.system.stalls import mount_responds
+from ...core.system.xdg import xdg_home
+from .payload import ProjectLocation, accept_payload, receive_stdin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def run_hook(arguments: list[str]) -> int:
         data_folder = _option(arguments, "--data") or _default_data_folder()
         spool = SpoolFiles(data_folder)
         if _spool_commit(spool) if agent == "git" else spool_event(spool, agent, receive_stdin()):
-            _ring(data_folder)
+            _notify_tray(data_folder)
     except BaseException:  # a full disk, a closed stdin, Ctrl-C: none is the agent's concern
         pass
     return 0
@@ -65,7 +65,7 @@ def spool_event(spool: SpoolFiles, agent: str, raw: bytes) -> bool:
     what = _meaning(payload)
     if not what:
         return False
-    place = Worksite(text_field(payload, "cwd"))
+    place = ProjectLocation(text_field(payload, "cwd"))
     if agent == "codex" and what == line_names.ASKED:
         from .codex_review import reviews_automatically
 
@@ -93,7 +93,9 @@ def _call(payload: dict[str, Any]) -> tuple[str, str, str]:
     return tool, call, text_field(payload, "agent_id")
 
 
-def _run_details(agent: str, session: str, payload: dict[str, Any], place: Worksite) -> tuple[object, ...]:
+def _run_details(
+    agent: str, session: str, payload: dict[str, Any], place: ProjectLocation
+) -> tuple[object, ...]:
     # Whatever Claude Code starts inherits its variable, other agents too.
     given = str(payload.get("pid") or (os.environ.get("CLAUDE_PID") if agent == DEFAULT_AGENT else ""))
     pid = int(given) if given.isdecimal() and len(given) < 10 else 0
@@ -105,7 +107,7 @@ def _run_details(agent: str, session: str, payload: dict[str, Any], place: Works
         folder = os.path.join(_agent_home("COPILOT_HOME", "~/.copilot"), "session-state")
         trace = os.path.join(folder, os.path.basename(session), "events.jsonl")
     branch = read_branch(place.git_folder) if place.git_folder else ""
-    has_trace = "1" if trace and answers(trace) and os.path.isfile(trace) else ""
+    has_trace = "1" if trace and mount_responds(trace) and os.path.isfile(trace) else ""
     return *process, WholePath(place.folder), WholePath(place.repository), branch, WholePath(trace), has_trace
 
 
@@ -115,7 +117,7 @@ def _agent_home(variable: str, default: str) -> str:
 
 def _transcript(payload: dict[str, Any]) -> str:
     path = text_field(payload, "transcript_path")
-    return path if os.path.isabs(path) and answers(path) and os.path.isfile(path) else ""
+    return path if os.path.isabs(path) and mount_responds(path) and os.path.isfile(path) else ""
 
 
 def _running_subagents(tasks: Any) -> list[str]:
@@ -124,8 +126,8 @@ def _running_subagents(tasks: Any) -> list[str]:
     return [text_field(task, "id") for task in subagents if field(task, "status") in ("running", "pending")]
 
 
-def _ring(data_folder: str) -> None:
-    """What `client.ring` does, without its imports. Raises `OSError` when no tray runs."""
+def _notify_tray(data_folder: str) -> None:
+    """What `client.notify_tray` does, without its imports. Raises `OSError` when no tray runs."""
     if sys.platform == "win32":
         os.close(os.open(r"\\.\pipe\tidelamp-" + data_folder.replace("\\", "/"), os.O_RDWR))
         return
@@ -155,7 +157,7 @@ def _meaning(payload: dict[str, Any]) -> str | None:
 
 
 def _spool_commit(spool: SpoolFiles) -> bool:
-    place = Worksite(os.getcwd())
+    place = ProjectLocation(os.getcwd())
     if place.git_folder is None:
         return False
     moves = read_reflog(place.git_folder)
@@ -182,6 +184,6 @@ def _default_data_folder() -> str:
     if sys.platform == "linux":  # importing `Folders` would double the hook's time
         return os.path.join(xdg_home("DATA"), "tidelamp")
 
-    from ...core.folders import Folders
+    from ...core.system.folders import Folders
 
     return str(Folders.for_user().data)

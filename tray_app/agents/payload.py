@@ -7,7 +7,7 @@ import sys
 
 from ...core.activity.spool_files import SpoolFiles
 from ...core.git.files import find_work_tree, git_folder_of, main_path
-from ...core.stalls import answers
+from ...core.system.stalls import mount_responds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def parse_payload(raw: bytes) -> dict[str, Any]:
     if value is None:
         from json import detect_encoding
 
-        from ...core.json_input import parse_json
+        from ...core.formats.json_input import parse_json
 
         # A stray byte in a tool's output must not cost the event.
         value = parse_json(raw.decode(detect_encoding(raw), "replace"))
@@ -56,11 +56,11 @@ def parse_payload(raw: bytes) -> dict[str, Any]:
     return value  # pyright: ignore[reportUnknownVariableType]
 
 
-class Worksite:
+class ProjectLocation:
     """Where an agent works. A folder that is not on this machine has only a name."""
 
     def __init__(self, folder: str) -> None:
-        is_folder = os.path.isabs(folder) and answers(folder) and os.path.isdir(folder)
+        is_folder = os.path.isabs(folder) and mount_responds(folder) and os.path.isdir(folder)
         self.folder = os.path.realpath(folder) if is_folder else ""
         self.work_tree = (find_work_tree(folder) or "") if is_folder else ""
         self.git_folder = git_folder_of(self.work_tree) if self.work_tree else None

@@ -9,8 +9,8 @@ from ...core.errors import InputError
 from ...core.features.agents.feature import ALL_PROJECTS
 from ...core.features.catalogue import current_settings
 from ...core.features.workspaces.workspaces import Workspace, Workspaces
-from ...core.folders import Folders
-from ...core.text import count_of, one_line
+from ...core.formats.text import count_of, one_line
+from ...core.system.folders import Folders
 
 MAX_REPLY_CHARACTERS = 30_000  # about 10,000 tokens, above which Claude Code warns of a tool's output
 _MAX_TEXT_CHARACTERS = 4000

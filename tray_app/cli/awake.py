@@ -8,11 +8,11 @@ from ...core.engine.report import Json
 from ...core.errors import InputError, TidelampError
 from ...core.features.catalogue import all_parts
 from ...core.features.power.awake import AWAKE_FOR, MODE
-from ...core.folders import Folders
+from ...core.formats.text import one_line
+from ...core.formats.times import DAY, MINUTE, local_clock
+from ...core.formats.typed_times import NotATimeError, parse_minutes
 from ...core.store.settings_file import choose_setting
-from ...core.text import one_line
-from ...core.times import DAY, MINUTE, local_clock
-from ...core.typed_times import NotATimeError, parse_minutes
+from ...core.system.folders import Folders
 from ..service.client import ask
 from ..service.live import current_report
 from .command import Command

@@ -12,8 +12,8 @@ from ...core.errors import InputError
 from ...core.features.battery.forecast import Forecast, Forecaster
 from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs
 from ...core.features.battery.logs import import_log, read_log
-from ...core.text import count_of, one_line
-from ...core.times import iso_utc
+from ...core.formats.text import count_of, one_line
+from ...core.formats.times import iso_utc
 from . import battery_until
 from .command import Command
 from .output import tell, warn
@@ -72,7 +72,7 @@ def _import(command: Command) -> None:
                 f"{count_of(added, 'row')} added, {known:,} already known, {damaged:,} damaged and skipped"
             )
             print(one_line(f"{path.name}: {counts}"))
-    command.ring()
+    command.notify_tray()
 
 
 def _replay(command: Command) -> None:

@@ -40,7 +40,7 @@ def run(command: Command) -> None:
     elif is_off or battery["present"] is not False:
         with command.store() as store:
             store.save_state(UNTIL_KEY, until)
-        command.ring()
+        command.notify_tray()
         if until and not status["running"]:
             tell("The tray is not running; it will watch this once you start it: tidelamp")
         elif until and "power" not in status:

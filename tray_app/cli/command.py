@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...core.features.catalogue import sound_settings
-from ...core.folders import Folders
 from ...core.store.settings import Settings
-from ..service.client import ring
+from ...core.system.folders import Folders
+from ..service.client import notify_tray
 from .output import print_json, warn
 
 if TYPE_CHECKING:
@@ -46,9 +46,9 @@ class Command(Namespace):
         warn(*report.data["warnings"])
         return report
 
-    def ring(self) -> None:
+    def notify_tray(self) -> None:
         """Have a running tray look at its files now."""
-        ring(self.folders)
+        notify_tray(self.folders)
 
     def answer(self, data: object, *lines: str) -> None:
         """For a command with `--json`."""

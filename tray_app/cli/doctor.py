@@ -1,7 +1,7 @@
 """`tidelamp doctor`."""
 
 from ...core.engine.checks import Verdict
-from ...core.text import count_of, one_line
+from ...core.formats.text import count_of, one_line
 from ..service.checkup import check_everything, try_notifying
 from .command import Command
 from .output import paint

@@ -11,7 +11,7 @@ from ...core.features.catalogue import current_settings
 from ...core.features.history.erase import behind_links, erase, only_copies_of_pulses, own_folders, strangers
 from ...core.features.reminders.schedules import ScheduleFolder
 from ...core.features.workspaces.workspaces import Workspaces
-from ...core.folders import Folders
+from ...core.system.folders import Folders
 from ..service.client import instance_lock, stop_tray
 from .command import Command
 from .output import ask, tell

@@ -11,8 +11,8 @@ from ...core.features.history.export import FORMATS, TEXT_WRITERS, export
 from ...core.features.history.journals import Journals
 from ...core.features.history.retention import battery_thinned_until
 from ...core.features.history.tables import Table, all_tables, journal_tables
+from ...core.formats.text import escape_controls
 from ...core.store.database import Store, StoreError
-from ...core.text import escape_controls
 from ..history.gather import gather
 from .command import Command
 from .output import print_path, warn

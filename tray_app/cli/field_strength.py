@@ -16,7 +16,7 @@ from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
 from ...core.features.workspaces.workspace import Workspace
 from ...core.features.workspaces.workspaces import Workspaces
-from ...core.folders import Folders
+from ...core.system.folders import Folders
 from ...core.version import VERSION
 from .command import Command
 from .output import print_json, warn
@@ -37,7 +37,7 @@ def run_field_strength(arguments: list[str]) -> int:
         reading, warnings = _sample_and_log(command, workspace, note)
     else:
         reading, warnings = _sample(command, workspace)
-    command.ring()
+    command.notify_tray()
     warn(*warnings)
     if not command.quiet:
         print_json(reading.to_json() if reading else None)

@@ -3,7 +3,7 @@
 from ...core.beliefs.moment import Timekeeper
 from ...core.features.agents.go import go_to_run
 from ...core.features.agents.state import AgentsState
-from ..service.live import engine_that_looks
+from ..service.live import read_only_engine
 from .command import Command
 from .parser import Parser
 
@@ -21,9 +21,9 @@ def configure(parser: Parser) -> None:
 
 def run(command: Command) -> None:
     try:
-        with engine_that_looks(command.folders) as engine:
+        with read_only_engine(command.folders) as engine:
             engine.tick(Timekeeper().now())
             state = engine.snapshot.of(AgentsState)
         go_to_run(state, command.folders, command.which)
     finally:
-        command.ring()  # even looking may have moved events from the spool into the store
+        command.notify_tray()  # even looking may have moved events from the spool into the store

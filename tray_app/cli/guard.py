@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from ...core.errors import TidelampError, describe
-from ...core.text import one_line
+from ...core.formats.text import one_line
 
 
 def guarded(program: str, run: Callable[[], int]) -> int:

@@ -3,9 +3,9 @@
 import time
 from pathlib import Path
 
-from ...core.files import replacing
-from ...core.folders import as_others_see, make_private_folder
-from ...core.session import has_display
+from ...core.system.files import replacing
+from ...core.system.folders import as_others_see, make_private_folder
+from ...core.system.session import has_display
 from ..desktop.opener import open_path
 from ..history.build import build_page
 from .command import Command

@@ -15,8 +15,8 @@ from ...core.features.journal.losses import loss_problem, lost_pulses
 from ...core.features.journal.pulse_words import describer
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Keeping, Workspace
 from ...core.features.workspaces.workspaces import Workspaces
-from ...core.folders import Folders
-from ...core.typed_times import Direction, parse_time
+from ...core.formats.typed_times import Direction, parse_time
+from ...core.system.folders import Folders
 from .command import Command
 from .output import tell, warn
 from .parser import Parser

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from ...core.text import escape_controls, one_line
+from ...core.formats.text import escape_controls, one_line
 
 
 def print_json(value: object) -> None:

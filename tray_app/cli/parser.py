@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from ...core.errors import InputError
-from ...core.text import one_line
+from ...core.formats.text import one_line
 
 
 class Parser(argparse.ArgumentParser):

@@ -3,8 +3,8 @@
 import time
 
 from ...core.features.pause.pause import LONGEST_SECONDS
-from ...core.times import MINUTE, local_clock
-from ...core.typed_times import parse_minutes
+from ...core.formats.times import MINUTE, local_clock
+from ...core.formats.typed_times import parse_minutes
 from ..service.live import pause
 from .command import Command
 from .parser import Parser

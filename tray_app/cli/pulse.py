@@ -8,7 +8,7 @@ from ...core.features.catalogue import current_settings
 from ...core.features.journal.pulses import log_pulse
 from ...core.features.workspaces.workspace import Workspace
 from ...core.features.workspaces.workspaces import Workspaces
-from ...core.times import local_clock
+from ...core.formats.times import local_clock
 from .command import Command
 from .output import print_json, tell, warn
 from .parser import Parser
@@ -55,7 +55,7 @@ def run(command: Command) -> int | None:
         _take_or_put_back(command, workspace)
     else:
         _log(command, workspace, note)
-    command.ring()
+    command.notify_tray()
     return None
 
 

@@ -3,9 +3,9 @@
 import time
 
 from ...core.errors import InputError
-from ...core.text import one_line
-from ...core.times import DAY, local_clock, span_in_words
-from ...core.typed_times import Direction, NotATimeError, parse_time
+from ...core.formats.text import one_line
+from ...core.formats.times import DAY, local_clock, span_in_words
+from ...core.formats.typed_times import Direction, NotATimeError, parse_time
 from .command import Command
 from .parser import Parser
 from .schedule import schedule_folder, tell_tray

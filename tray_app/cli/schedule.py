@@ -5,8 +5,8 @@ import time
 from ...core.errors import InputError
 from ...core.features.reminders.cron import surprises
 from ...core.features.reminders.schedules import ENABLED, Schedule, ScheduleFolder
-from ...core.text import one_line
-from ...core.times import iso_or_none, iso_utc, local_clock
+from ...core.formats.text import one_line
+from ...core.formats.times import iso_or_none, iso_utc, local_clock
 from ..service.client import is_running
 from .command import Command
 from .output import print_json, tell, warn
@@ -31,7 +31,7 @@ def schedule_folder(command: Command) -> ScheduleFolder:
 
 
 def tell_tray(command: Command, *, needs_it: bool = False) -> None:
-    command.ring()
+    command.notify_tray()
     if not command.settings().get(ENABLED):
         warn(f"reminders are off; set schedules.enabled in {command.folders.settings_file}")
     elif needs_it and not is_running(command.folders):

@@ -5,9 +5,9 @@ from argparse import SUPPRESS
 from pathlib import Path
 
 from ...core.engine.report import Json
+from ...core.formats.text import one_line
 from ...core.situation.field import DEFAULT_CPUX_ID, DEFAULT_ID
 from ...core.situation.replay import read_signals, write_replay
-from ...core.text import one_line
 from ..service.live import current_situation
 from .command import Command
 from .parser import Parser

@@ -3,7 +3,7 @@
 import select
 import sys
 
-from ...core.folders import Folders
+from ...core.system.folders import Folders
 from ..service.live import follow_reports
 from .command import Command
 from .output import warn

@@ -10,7 +10,7 @@ from ...core.engine.menu import Item
 from ...core.engine.report import Json, Report
 from ...core.features.cycle.colours import icon_hex
 from ...core.features.submenus import SETTINGS
-from ...core.text import one_line
+from ...core.formats.text import one_line
 from ..service.status_line import bar_line, prompt_line
 
 # SwiftBar has no escapes. `|` starts options, which can run commands, and `\n` breaks a row.

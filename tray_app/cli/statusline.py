@@ -11,10 +11,10 @@ from ...core.activity import line_names
 from ...core.activity.spool_files import SpoolFiles
 from ...core.errors import InputError
 from ...core.features.agents.spool_entries import LimitReport, Usage, share_of
-from ...core.json_fields import field, number_field, text_field
+from ...core.formats.json_fields import field, number_field, text_field
 from ..agents.hook import DEFAULT_AGENT
-from ..agents.payload import Worksite, accept_payload, receive_stdin
-from ..service.client import ring
+from ..agents.payload import ProjectLocation, accept_payload, receive_stdin
+from ..service.client import notify_tray
 from .command import Command
 from .parser import Parser
 
@@ -35,7 +35,7 @@ def run(command: Command) -> int:
         if (payload := accept_payload(raw, spool)) and (usage := read_usage(payload, time.time())):
             limits = ((line_names.LIMIT, *limit) for limit in _limits(payload, usage.time))
             spool.append_together((line_names.USAGE, *usage), *limits)
-            ring(folders)
+            notify_tray(folders)
     own: list[str] = command.own[1:] if command.own[:1] == ["--"] else command.own
     if not own:
         return 0
@@ -52,7 +52,7 @@ def read_usage(payload: dict[str, Any], now: float) -> Usage | None:
     limit = max(_limits(payload, now), key=lambda each: each.used, default=None)
     if not session and context is None and limit is None:
         return None
-    place = Worksite(text_field(payload, "workspace", "current_dir") or text_field(payload, "cwd"))
+    place = ProjectLocation(text_field(payload, "workspace", "current_dir") or text_field(payload, "cwd"))
     figures = (limit.used, limit.resets) if limit else ()
     return Usage(now, DEFAULT_AGENT, session, place.project, context, *figures)
 

@@ -14,8 +14,8 @@ from ...core.features.agents.connect.local_files import forget, remembered, remo
 from ...core.features.agents.connect.targets import link_class
 from ...core.features.history.erase import own_folders
 from ...core.features.workspaces.workspaces import Workspaces
-from ...core.folders import Folders
-from ...core.text import count_of
+from ...core.formats.text import count_of
+from ...core.system.folders import Folders
 from ..desktop.autostart.choose import login_item
 from ..service.client import stop_tray
 from .command import Command

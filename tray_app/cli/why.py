@@ -5,8 +5,8 @@ import time
 from ...core.beliefs.notable import NOTABLE
 from ...core.engine.chronology import ACTED, FAILED, WITHHELD, ChronologyEntry, read_chronology
 from ...core.features.power.cut_short import with_unrecorded_ends
-from ...core.text import count_of, one_line
-from ...core.times import iso_utc, local_clock
+from ...core.formats.text import count_of, one_line
+from ...core.formats.times import iso_utc, local_clock
 from ..service.client import ask
 from .command import Command
 from .parser import Parser, number_from

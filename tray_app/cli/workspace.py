@@ -15,9 +15,9 @@ from ...core.features.workspaces.git_sharing import hide_journal, is_ignored, is
 from ...core.features.workspaces.watcher import look_at_workspaces
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Keeping, Workspace
 from ...core.features.workspaces.workspaces import Workspaces, existing_folder
-from ...core.folders import Folders
-from ...core.text import one_line
-from ...core.times import iso_or_none
+from ...core.formats.text import one_line
+from ...core.formats.times import iso_or_none
+from ...core.system.folders import Folders
 from .command import Command
 from .output import tell, warn
 from .parser import Parser
@@ -81,7 +81,7 @@ def run(command: Command) -> None:
 
 def _use(command: Command) -> None:
     tell(f"The active project is now {Workspaces(command.folders).use(command.folder).name}.")
-    command.ring()
+    command.notify_tray()
 
 
 def _add(command: Command) -> None:
@@ -94,7 +94,7 @@ def _add(command: Command) -> None:
     if keeping and not (stays_private or added.is_default):
         source, added = move_journal(folders, added, keeping), added.kept(folders, keeping)
     hide_journal(added)
-    command.ring()
+    command.notify_tray()
     tell(f"The active project is now {added.name}. Its pulses go to {added.journal}")
     if workspaces.moved_from:
         tell(f"It was {workspaces.moved_from} before, and its journal and hours came along.")
@@ -136,7 +136,7 @@ def _point_to_other_journals(folders: Folders, workspaces: Workspaces, added: Wo
 def _remove(command: Command) -> None:
     kept = [pulse.workspace.path for pulse in PulseQueue(command.folders).waiting()]
     removed = Workspaces(command.folders).remove(command.folder)
-    command.ring()
+    command.notify_tray()
     tell(f"Removed {removed.name}.")
     if _has_pulses(removed):
         tell(f"Its pulses stay in {removed.journal}, and in the history and exports.")

@@ -6,7 +6,7 @@ from select import select
 from subprocess import DEVNULL
 
 from ...core.errors import TidelampError
-from ...core.programs.children import (
+from ...core.system.children import (
     finish_child,
     is_installed,
     leave_running,
@@ -52,7 +52,7 @@ def _copy_on_wayland(text: str) -> bool:
 
 
 def _copy_to_klipper(text: str) -> bool:
-    from ...core.dbus import Address, DbusConnection, DbusError
+    from ...core.system.dbus import Address, DbusConnection, DbusError
 
     klipper = Address("org.kde.klipper", "/klipper", "org.kde.klipper.klipper")
     try:

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ...core.errors import TidelampError
-from ...core.programs.children import Finished, is_installed, python_module
-from ...core.session import desktop_names, has_display
+from ...core.system.children import Finished, is_installed, python_module
+from ...core.system.session import desktop_names, has_display
 from .markup import escape, qt_markup
 
 DialogKind = Literal["text", "folder", "question", "choice", "report"]

@@ -1,6 +1,6 @@
 """Plain text for places that read markup: tooltips, dialogs and the bodies of notifications."""
 
-from ...core.text import one_line
+from ...core.formats.text import one_line
 
 
 def plain_lines(text: str, limit: int = 2000) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from subprocess import DEVNULL
 
 from ...core.errors import TidelampError
-from ...core.folders import as_others_see
-from ...core.programs.children import is_installed, leave_running, start_child
-from ...core.session import has_display
+from ...core.system.children import is_installed, leave_running, start_child
+from ...core.system.folders import as_others_see
+from ...core.system.session import has_display
 
 _WATCH_SECONDS = 1.0  # an opener that fails does so at once; one that works may stay until its editor closes
 

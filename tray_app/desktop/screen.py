@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import TidelampError
-from ...core.programs.children import finish_child, start_child
-from ...core.text import one_line
+from ...core.formats.text import one_line
+from ...core.system.children import finish_child, start_child
 from .dialog_programs import Dialog, DialogKind, command_for
 from .markup import plain_lines
 

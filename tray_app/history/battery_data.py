@@ -8,8 +8,8 @@ from ...core.features.cycle.colours import cycle_hex, icon_hex
 from ...core.features.history.band import stripes
 from ...core.features.history.battery_days import POINTS_FOR_A_RUNTIME, BatteryUse, by_day, by_month
 from ...core.features.history.samples import SELECT_ROWS, Row, is_unbroken, thinned
+from ...core.formats.times import DAY, MINUTE
 from ...core.store.database import Store
-from ...core.times import DAY, MINUTE
 from .packing import Json, packed_series
 
 # Older readings are drawn more coarsely, which keeps the page small.

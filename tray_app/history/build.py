@@ -5,10 +5,10 @@ from typing import NamedTuple
 from ...core.errors import describe
 from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, ATMOSPHERES, DEFAULT_ATMOSPHERE
 from ...core.features.journal.settings import thresholds_of
-from ...core.folders import Folders
+from ...core.formats.times import DAY
 from ...core.store.database import Store, StoreError
 from ...core.store.settings import Settings
-from ...core.times import DAY
+from ...core.system.folders import Folders
 from .battery_data import battery_data
 from .gather import gather
 from .render import render_page

@@ -4,8 +4,8 @@ from ...core.errors import TidelampError, describe
 from ...core.features.agents.intake import drain
 from ...core.features.cycle.colours import cycle_hex
 from ...core.features.journal.landing import land_waiting_pulses
-from ...core.folders import Folders
 from ...core.store.database import Store
+from ...core.system.folders import Folders
 from ..service.client import ask
 
 

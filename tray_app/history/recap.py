@@ -3,9 +3,9 @@
 from ...core.errors import describe
 from ...core.features.recap.gathering import Recap, gather_recap
 from ...core.features.workspaces.workspace import Workspace
-from ...core.folders import Folders
+from ...core.formats.typed_times import Direction, parse_time
 from ...core.store.database import Store, StoreError
-from ...core.typed_times import Direction, parse_time
+from ...core.system.folders import Folders
 from .gather import gather
 
 _PATIENCE_SECONDS = 2

@@ -17,9 +17,9 @@ from ...core.features.journal.pulse_words import subject_before
 from ...core.features.recap.project_work import ProjectWork
 from ...core.features.recap.projects import Projects, every_project
 from ...core.features.workspaces.workspaces import Workspaces
-from ...core.folders import Folders
+from ...core.formats.times import DAY, HOUR, MINUTE, local_day, start_of_day
 from ...core.store.database import Store
-from ...core.times import DAY, HOUR, MINUTE, local_day, start_of_day
+from ...core.system.folders import Folders
 from .battery_data import detail_from
 from .packing import Json, packed, packed_series
 

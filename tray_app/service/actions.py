@@ -15,9 +15,9 @@ from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
 from ...core.errors import InputError
 from ...core.features.view import build_view
-from ...core.folders import Folders
-from ...core.text import one_line
-from ..hosts.base import Notification, Tray
+from ...core.formats.text import one_line
+from ...core.system.folders import Folders
+from ..backends.base import Notification, Tray
 from .background import Background, log
 from .controls import Controls
 from .visibility import SEND_TEST, TEST_NOTIFICATION

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from ...core.engine.menu import Action
 from ...core.engine.view import View
 from ...core.errors import TidelampError
-from ...core.folders import Folders
-from ...core.session import has_display, session_identity
-from ..hosts.base import Tray
-from ..hosts.choose import make_tray
+from ...core.system.folders import Folders
+from ...core.system.session import has_display, session_identity
+from ..backends.base import Tray
+from ..backends.choose import make_tray
 from . import server
 from .client import ask, instance_lock, stop_tray
 from .first_icon import first_icon

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from ...core.errors import TidelampError, describe
-from ...core.text import one_line
-from ...core.threads import wait_turns
+from ...core.formats.text import one_line
+from ...core.system.threads import wait_turns
 
 log = logging.getLogger("tidelamp")
 

@@ -7,17 +7,16 @@ from pathlib import Path
 
 from ...core.engine.checks import Check, Verdict, ok_unless
 from ...core.engine.feature import Feature, Json
-from ...core.errors import TidelampError, describe
+from ...core.errors import HOW_TO_GRANT, TidelampError, describe, is_guarded
 from ...core.features.catalogue import current_settings
 from ...core.features.workspaces.workspaces import Workspaces
-from ...core.folders import Folders, as_others_see
-from ...core.mac_privacy import HOW_TO_GRANT, is_guarded
 from ...core.store.database import Store
+from ...core.system.folders import Folders, as_others_see
 from ...core.version import VERSION
+from ..backends.diagnose import check_notifications, check_tray_host, how_to_allow_notifications
 from ..desktop.autostart.choose import login_item
-from ..hosts.diagnose import check_notifications, check_tray_host, how_to_allow_notifications
 from .client import Message, ask, instance_lock
-from .live import current_report, engine_that_looks
+from .live import current_report, read_only_engine
 from .one_folder import bring_together, left_apart
 from .visibility import send_test_notification
 
@@ -30,7 +29,7 @@ def check_everything(folders: Folders) -> list[Check]:
         return feature.checks(status())
 
     checks: list[Check] = []
-    with engine_that_looks(folders) as engine:
+    with read_only_engine(folders) as engine:
         subjects: dict[str, Callable[[Folders], Iterable[Check]]] = {
             "Tray": lambda _: _tray(folders, tray()),
             "Log": _log,

@@ -14,8 +14,8 @@ from contextlib import chdir, contextmanager, suppress
 from typing import Any
 
 from ...core.errors import TidelampError
-from ...core.folders import Folders
-from ...core.locks import FileLock
+from ...core.system.folders import Folders
+from ...core.system.locks import FileLock
 
 Message = dict[str, Any]
 
@@ -50,7 +50,7 @@ def socket_address(folders: Folders) -> Generator[str]:
             yield SOCKET_NAME
 
 
-def ring(folders: Folders) -> None:
+def notify_tray(folders: Folders) -> None:
     with suppress(OSError):
         if sys.platform == "win32":
             open(pipe_name(folders), "r+b", buffering=0).close()

@@ -16,12 +16,12 @@ from ...core.engine.snapshot import Snapshot
 from ...core.errors import TidelampError
 from ...core.features.agents.catalogue import installed_agents
 from ...core.features.submenus import JOURNAL, SETTINGS
-from ...core.files import write_atomically
-from ...core.text import count_of, one_line
-from ...core.times import HOUR
+from ...core.formats.text import count_of, one_line
+from ...core.formats.times import HOUR
+from ...core.system.files import write_atomically
 from ..desktop.autostart.choose import login_item
 from . import settings_menu, visibility, welcome
-from .upgrade import WITNESS
+from .upgrade import VERSION_FILE
 
 QUIT = Item("quit", "Quit", Action("quit"))
 WELCOMED_FILE = "welcomed"
@@ -55,7 +55,7 @@ class Controls(Feature):
             owed_seconds=HOUR,
         ),
         Handler("end_welcome", lambda click: settings_menu.set_login(click) if click.argument else None),
-        file_watch("installation", lambda: WITNESS),
+        file_watch("installation", lambda: VERSION_FILE),
         *settings_menu.PARTS,
         *visibility.PARTS,
     )

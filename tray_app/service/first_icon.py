@@ -10,8 +10,8 @@ from ...core.engine.icon_state import IconState
 from ...core.features.battery.read import read_battery
 from ...core.features.battery.reading import BatteryReading, State
 from ...core.features.cycle.chain import CYCLE_COUNT
-from ...core.folders import Folders
 from ...core.store.schema import ENGINE_STATE
+from ...core.system.folders import Folders
 
 _PATIENCE_SECONDS = 0.25  # then it is hollow until the engine knows better
 

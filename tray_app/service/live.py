@@ -11,12 +11,12 @@ from ...core.engine.report import Report
 from ...core.features.catalogue import all_features, all_parts
 from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, picked_from
 from ...core.features.pause.pause import Pause, save_pause
-from ...core.files import change_stamp
-from ...core.folders import Folders
+from ...core.formats.text import one_line
+from ...core.formats.times import MINUTE
 from ...core.store.database import Store
-from ...core.text import one_line
-from ...core.times import MINUTE
-from .client import ask, is_running, ring
+from ...core.system.files import change_stamp
+from ...core.system.folders import Folders
+from .client import ask, is_running, notify_tray
 
 if TYPE_CHECKING:
     from ...core.engine.engine import Engine
@@ -38,14 +38,14 @@ def current_report(folders: Folders, *, submenus: bool = True) -> Report:
                 "the tray is from before the upgrade; run `tidelamp` to replace it"
             )
         return Report.from_reply(reply)
-    with engine_that_looks(folders, submenus) as engine:
+    with read_only_engine(folders, submenus) as engine:
         return _look(engine, Timekeeper(), submenus)
 
 
 def current_situation(folders: Folders) -> dict[str, Any]:
     if reply := ask(folders, {"do": "situation"}):
         return reply
-    with engine_that_looks(folders) as engine:
+    with read_only_engine(folders) as engine:
         engine.tick(Timekeeper().now())
         return engine.proposer.situation.to_json()
 
@@ -57,7 +57,7 @@ def follow_reports(folders: Folders) -> Iterator[Report]:
         while reply := ask(folders, {"do": "follow", "seen": seen}, _FOLLOW_PATIENCE_SECONDS):
             seen = reply["tick"]
             yield Report.from_reply(reply)
-        with engine_that_looks(folders) as engine:
+        with read_only_engine(folders) as engine:
             clock, stamp = Timekeeper(), _stored_stamp(folders)
             yield _look(engine, clock)
             while _wait_without_tray(folders, stamp):
@@ -85,18 +85,18 @@ def pick_atmosphere(folders: Folders, name: str) -> None:
     if ask(folders, {"do": "click", "action": ["atmosphere", name]}) is None:
         with Store(folders.database) as store:
             store.save_state(ATMOSPHERE_KEY, picked)
-        ring(folders)  # a tray may have started meanwhile
+        notify_tray(folders)  # a tray may have started meanwhile
 
 
 def pause(folders: Folders, minutes: float) -> None:
     if ask(folders, {"do": "click", "action": ["pause", str(minutes)]}) is None:
         with Store(folders.database) as store:
             save_pause(store, Pause.begun(minutes * MINUTE, Timekeeper().now()))
-        ring(folders)  # a tray may have started meanwhile
+        notify_tray(folders)  # a tray may have started meanwhile
 
 
 @contextmanager
-def engine_that_looks(folders: Folders, submenus: bool = True) -> "Generator[Engine]":
+def read_only_engine(folders: Folders, submenus: bool = True) -> "Generator[Engine]":
     """It decides nothing, and saves none of what it sees."""
     from ...core.engine.engine import Engine  # with a tray running, a command need not load it
     from .controls import Controls

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ...core.files import PRIVATE
-from ...core.folders import Folders, make_private_folder
+from ...core.system.files import PRIVATE
+from ...core.system.folders import Folders, make_private_folder
 
 MAX_BYTES = 200_000
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from ...core.errors import TidelampError, describe
-from ...core.folders import Folders, being_moved, earlier_mac_folders, is_apart
+from ...core.system.folders import Folders, being_moved, earlier_mac_folders, is_apart
 
 
 def left_apart() -> list[Path]:

@@ -7,7 +7,7 @@ So this knows only the usual case, and leaves any other to the command itself.
 import os
 import sys
 
-from ...core.xdg import xdg_home
+from ...core.system.xdg import xdg_home
 
 _PATIENCE_SECONDS = 2
 _REPLY_START = '{"lines": "'  # the status line, then any warnings

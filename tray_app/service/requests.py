@@ -11,8 +11,8 @@ from ...core.engine.feature import parts_of
 from ...core.engine.menu import Action
 from ...core.errors import InputError
 from ...core.features.view import build_report
-from ...core.session import session_identity
-from ...core.text import one_line
+from ...core.formats.text import one_line
+from ...core.system.session import session_identity
 from ...core.version import VERSION
 from .client import Message
 from .server import Request

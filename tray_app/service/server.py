@@ -10,8 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from ...core.files import PRIVATE
-from ...core.folders import Folders
+from ...core.system.files import PRIVATE
+from ...core.system.folders import Folders
 from .client import SOCKET_NAME, Message, pipe_name, read_to_end, socket_address
 
 _LONGEST_REQUEST = 65536

@@ -6,10 +6,10 @@ from ...core.engine.clicks import Click, Handler
 from ...core.engine.menu import Action, Item, MenuRow, setting_row
 from ...core.features.catalogue import all_parts
 from ...core.features.submenus import SETTINGS
-from ...core.programs.children import run_child
-from ...core.programs.launcher import console_command
 from ...core.store.settings import Settings
 from ...core.store.settings_file import choose_setting, create_settings_file, settings_among
+from ...core.system.children import run_child
+from ...core.system.launcher import console_command
 from ..desktop.autostart.choose import login_item
 
 LAST_ROWS = (

@@ -3,7 +3,7 @@
 import re
 
 from ...core.engine.report import Report
-from ...core.text import one_line
+from ...core.formats.text import one_line
 
 # What a shell's prompt or tmux would act on. A percentage keeps its sign.
 _PROMPT_SYNTAX = re.compile(r"[$`\\!#]|(?<!\d)%|%(?! |$)")

@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import suppress
 
-from ...core.text import one_line
+from ...core.formats.text import one_line
 
 
 class Terminal:

@@ -9,14 +9,16 @@ from pathlib import Path
 
 from ...core import version
 from ...core.errors import TidelampError
-from ...core.files import change_stamp
-from ...core.programs.children import run_child, start_child
-from ...core.programs.launcher import can_start, windowless_command
-from ...core.text import one_line
-from ...core.threads import wait_turns
-from ...core.times import MINUTE
+from ...core.formats.text import one_line
+from ...core.formats.times import MINUTE
+from ...core.system.children import run_child, start_child
+from ...core.system.files import change_stamp
+from ...core.system.launcher import can_start, windowless_command
+from ...core.system.threads import wait_turns
 
-WITNESS = Path(sys.executable if getattr(sys, "frozen", False) else version.__file__)  # an upgrade changes it
+VERSION_FILE = Path(
+    sys.executable if getattr(sys, "frozen", False) else version.__file__
+)  # an upgrade changes it
 
 _RESTARTING = "Tidelamp's files have changed; it restarts as soon as the new version is ready"
 _MUST_RESTART = "Tidelamp's files were removed or replaced; finish installing it, then restart it"
@@ -34,7 +36,7 @@ class Upgrade:
     def __init__(self, wake: Callable[[], None]) -> None:
         self.warning: str | None = None
         self._wake = wake
-        self._own = self._seen = change_stamp(WITNESS)
+        self._own = self._seen = change_stamp(VERSION_FILE)
         self._command: list[str] = []
         self._proven: tuple[object, list[str]] | None = None  # the files' stamp, and what started them
         self._trying = self._closed = False
@@ -49,12 +51,12 @@ class Upgrade:
 
     def find_spec(self, name: str, _path: object, _target: object = None, /) -> None:
         """As an import hook, it keeps another version's modules out of this process."""
-        if name.startswith(_PACKAGE) and change_stamp(WITNESS) != self._own:
+        if name.startswith(_PACKAGE) and change_stamp(VERSION_FILE) != self._own:
             raise TidelampError(_MUST_RESTART)
 
     def wants_restart(self, *, busy: bool) -> bool:
         """Call it on each tick; it costs one stat. After True, stop the tray and call `hand_over`."""
-        before, self._seen = self._seen, change_stamp(WITNESS)
+        before, self._seen = self._seen, change_stamp(VERSION_FILE)
         if self._seen == self._own:
             self.warning = None
             return False

@@ -6,9 +6,9 @@ from ...core.engine.alerts import Notice
 from ...core.engine.clicks import Click, Handler
 from ...core.engine.menu import Action, Item
 from ...core.errors import TidelampError
-from ...core.files import write_atomically
-from ...core.folders import Folders
-from ..hosts.base import EXPLAIN_NO_ICON, Notification
+from ...core.system.files import write_atomically
+from ...core.system.folders import Folders
+from ..backends.base import EXPLAIN_NO_ICON, Notification
 from .client import ask
 
 TEST_NOTIFICATION = Notification(Notice("Tidelamp", "This is a test. Notifications reach you."))
@@ -23,11 +23,11 @@ def send_test_notification(folders: Folders) -> None:
         if ask(folders, {"do": "click", "action": SEND_TEST}) is None:
             raise TidelampError("on Windows only the tray can notify; start it with `tidelamp`")
     elif sys.platform == "darwin":
-        from ..hosts import macos_notifications
+        from ..backends import macos_notifications
 
         macos_notifications.show(TEST_NOTIFICATION)
     else:
-        from ..hosts.linux.notifications import Notifications
+        from ..backends.linux.notifications import Notifications
 
         Notifications(lambda _: None).show(TEST_NOTIFICATION)
 
@@ -37,7 +37,7 @@ def welcome_rows() -> list[Item]:
 
 
 def _allow_notifications(click: Click) -> None:
-    from ..hosts.macos_notifications import open_script_editor
+    from ..backends.macos_notifications import open_script_editor
 
     send_test_notification(click.folders)
     question = (
@@ -50,7 +50,7 @@ def _allow_notifications(click: Click) -> None:
 
 def _explain_no_icon(click: Click) -> None:
     """Only once, because some people hide the icon on purpose."""
-    from ..hosts.macos_remedies import why_no_icon
+    from ..backends.macos_remedies import why_no_icon
 
     marker = click.folders.data / EXPLAINED_FILE
     if not marker.exists():

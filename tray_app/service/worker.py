@@ -20,10 +20,10 @@ from ...core.engine.view import View
 from ...core.errors import TidelampError
 from ...core.features.catalogue import all_features
 from ...core.features.view import build_view
-from ...core.folders import Folders
-from ...core.threads import wait_turns
+from ...core.system.folders import Folders
+from ...core.system.threads import wait_turns
 from ...core.version import VERSION
-from ..hosts.base import TITLE, Tray
+from ..backends.base import TITLE, Tray
 from .actions import Actions
 from .background import explain, log
 from .controls import QUIT, Controls, welcome_rows

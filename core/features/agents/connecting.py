@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from ...activity.spool import dropped_payloads
 from ...engine.checks import Check, Verdict, ok_unless
 from ...engine.clicks import Click
-from ...folders import Folders
+from ...formats.text import count_of
+from ...formats.times import ago_in_words
 from ...store.database import Store
-from ...text import count_of
-from ...times import ago_in_words
+from ...system.folders import Folders
 from .catalogue import TARGETS
 from .connect.targets import connect, connection_state, disconnect
 from .connect.user_files import LeftAloneError

@@ -12,9 +12,9 @@ from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.icon_state import IconState
 from ...engine.menu import Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
+from ...formats.times import MINUTE
 from ...store.database import Store
 from ...store.settings import Setting
-from ...times import MINUTE
 from ..submenus import AGENTS
 from . import view
 from .alerts.attention import Attention

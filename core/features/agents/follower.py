@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from ...threads import wait_turns
+from ...system.threads import wait_turns
 
 Wanted = TypeVar("Wanted")
 

@@ -7,8 +7,8 @@ from ...activity import line_names
 from ...activity.spool import record
 from ...engine.clicks import Click, Handler
 from ...errors import TidelampError
-from ...folders import Folders
-from ...text import one_line
+from ...formats.text import one_line
+from ...system.folders import Folders
 from .runs import Run
 from .spool_entries import AgentEvent
 from .state import AgentsState

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...store.database import DAMAGE, Store
-from ...times import DAY, HOUR, MINUTE, local_clock
+from ...formats.times import DAY, HOUR, MINUTE, local_clock
+from ...store.database import BAD_DATA_ERRORS, Store
 from .catalogue import agent_title
 from .spool_entries import LimitReport
 
@@ -113,7 +113,7 @@ def load_limits(store: Store) -> Limits:
     try:
         limits = Limits(_Window(*saved) for saved in store.load_state(_STATE_KEY) or ())
         limits.at(0)
-    except DAMAGE:
+    except BAD_DATA_ERRORS:
         return Limits()
     return limits
 

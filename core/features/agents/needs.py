@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .runs import Reason, Run, reason_of
 from .sessions import Session, SessionKey
 

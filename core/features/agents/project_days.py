@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...activity.kinds import Activity, Kind, Outcome, Work
-from ...local_days import seconds_by_day
+from ...formats.times import local_day, seconds_by_day
 from ...store.database import Store
 from ...store.schema import PROJECT_DAYS
-from ...times import local_day
 from ..workspaces.known import Move
 from ..workspaces.stored_paths import as_unicode
 from .sessions import WORKING_SECONDS, RunState

@@ -7,8 +7,8 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ...activity import line_names
-from ...store.database import DAMAGE, Store
-from ...times import DAY, HOUR
+from ...formats.times import DAY, HOUR
+from ...store.database import BAD_DATA_ERRORS, Store
 from ..cycle.trits import shannon_entropy
 from .catalogue import agent_title
 from .sessions import FIRST_FIELDS, LATER_FIELDS, Session, SessionKey, revived, state_at
@@ -112,7 +112,7 @@ def load_runs(store: Store) -> Runs:
         return Runs(
             revived(each, rest.get(_version(each), {})) for each in store.load_state(_STATE_KEY) or ()
         )
-    except DAMAGE:  # another version's; the next events rebuild it
+    except BAD_DATA_ERRORS:  # another version's; the next events rebuild it
         return Runs()
 
 

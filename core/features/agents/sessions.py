@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ...times import HOUR, MINUTE
+from ...formats.times import HOUR, MINUTE
 
 # An agent that is killed says nothing, so without its process each state lasts only this long in silence.
 WORKING_SECONDS = 15 * MINUTE  # Claude Code stops a shell command after 10

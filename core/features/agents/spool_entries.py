@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from ...activity import line_names
 from ...activity.kinds import Activity, Kind, Outcome, Work
-from ...json_fields import number_field
-from ...programs.identity import pid_namespace
+from ...formats.json_fields import number_field
+from ...system.identity import pid_namespace
 
 _MAX_AMOUNT = 2**31
 

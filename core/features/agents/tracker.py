@@ -9,8 +9,8 @@ from ...beliefs.event import Event
 from ...beliefs.quantity import decaying_field
 from ...engine.feature import Context
 from ...engine.snapshot import Snapshot
+from ...formats.times import DAY, MINUTE, local_day
 from ...store.database import Store
-from ...times import DAY, MINUTE, local_day
 from ..cycle.state import CycleState
 from ..workspaces.workspaces import Workspaces
 from .intake import activities_after, drain, take_in
@@ -19,7 +19,7 @@ from .limits import Limits, load_limits
 from .runs import Run, Runs, has_expired, load_runs
 from .sessions import SessionKey
 from .spool_entries import SpoolEntry
-from .terminals.whereabouts import Whereabouts
+from .terminals.whereabouts import TerminalLocation
 from .traces.missed_events import missed_entries
 from .traces.reading import Status, Trace
 from .traces.watcher import Watcher
@@ -66,10 +66,10 @@ class Tracker:
         """Runs whose Esc could not be seen."""
         return {key for key, trace in self._traces.items() if trace.status is Status.UNREADABLE}
 
-    def whereabouts(self, run: Run) -> Whereabouts:
+    def whereabouts(self, run: Run) -> TerminalLocation:
         trace, session = self._traces.get(run.key, Trace()), self.runs.sessions[run.key]
         started = trace.started if run.pid and trace.is_of_process(session) else None
-        return Whereabouts(run.agent, run.pid, started, session.folder)
+        return TerminalLocation(run.agent, run.pid, started, session.folder)
 
     def load(self, store: Store, now: float) -> None:
         newest: int = store.query("SELECT MAX(id) FROM activity")[0][0] or 0

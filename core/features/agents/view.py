@@ -7,8 +7,8 @@ from ...engine.feature import Json
 from ...engine.menu import Action, Item, joined
 from ...engine.snapshot import Snapshot
 from ...engine.view import figures
-from ...text import count_of, one_line
-from ...times import iso_or_none, iso_utc, span_in_words
+from ...formats.text import count_of, one_line
+from ...formats.times import iso_or_none, iso_utc, span_in_words
 from .limits import NEAR
 from .runs import Run, RunState
 from .state import AgentsState

@@ -1,7 +1,7 @@
 """A run in a few words, for the menu and for notifications."""
 
 from ...engine.menu import NAME_LENGTH
-from ...text import one_line
+from ...formats.text import one_line
 from .needs import Need
 from .runs import Reason, Run
 

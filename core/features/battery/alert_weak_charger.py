@@ -3,8 +3,8 @@
 from ...beliefs.notable import at_or_above
 from ...engine.alerts import Alert, Condition
 from ...engine.snapshot import Snapshot
+from ...formats.times import HOUR
 from ...store.settings import Setting
-from ...times import HOUR
 from .alerts import DISCHARGE, MARGIN_POINTS, battery_notice, emptiness
 from .state import BatteryState, charge, draining, on_mains
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ...engine.alerts import Condition, Details, Episode, Notice
 from ...engine.menu import Action
 from ...engine.snapshot import Snapshot
-from ...times import MINUTE, local_clock
+from ...formats.times import MINUTE, local_clock
 from .state import BatteryState, charge, draining, on_mains
 
 ON_MAINS, DRAINING = "on mains", "draining"

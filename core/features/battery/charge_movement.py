@@ -1,7 +1,7 @@
 """What the charge's own movement says about the power source, whatever the adapter claims."""
 
 from ...beliefs.moment import Moment
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .reading import JUMP_POINTS, State
 from .state import BATTERY, MAINS
 

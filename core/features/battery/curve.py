@@ -5,7 +5,7 @@ An even point is what a point is worth higher up, so a steady load takes the sam
 
 import math
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .rates import ChargeStep, FadingRate
 from .sample import Sample
 

@@ -15,8 +15,8 @@ from ...engine.icon_state import IconState
 from ...engine.menu import Item, MenuRow
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
-from ...programs.launcher import run_own_command
 from ...store.database import Store
+from ...system.launcher import run_own_command
 from ..submenus import BATTERY
 from . import view
 from .alert_low import LOW_PERCENT, is_critical
@@ -29,7 +29,7 @@ from .plug_events import watch_plug_events
 from .read import read_battery
 from .reading import BatteryReading, State
 from .sample import Sample
-from .sensor import QUANTITIES, READING, SENSOR, BatterySensor, gist, is_confirmed
+from .sensor import QUANTITIES, READING, SENSOR, BatterySensor, change_key, is_confirmed
 from .state import BatteryState
 
 _SHORT_MINUTES = 30
@@ -87,7 +87,7 @@ class Battery(Feature):
                 SENSOR,
                 battery.read,
                 LOOK_SECONDS,
-                gist=gist,
+                change_key=change_key,
                 check=battery.check,
                 is_unsure=battery.is_unsure,
             )

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...formats.times import HOUR
 from ...store.database import Store
-from ...times import HOUR
 from .curve import TOP_PERCENT
 from .forecast import Forecaster
 from .reading import State

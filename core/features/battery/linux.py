@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable
 
-from ...text import one_line
-from ...times import HOUR
+from ...formats.text import one_line
+from ...formats.times import HOUR
 from . import plausible
 from .combine import combine
 from .linux_limit import charge_limit

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from ...times import DAY
+from ...formats.times import DAY
 from .log_cells import Claim, named_zone, parse_claim, parse_number, parse_state, parse_yes, plain
 
 COLUMNS = ("time", "percent", "state", "watts", "full_wh", "health_percent")

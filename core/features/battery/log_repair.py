@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .log_cells import Claim
 from .reading import BLANK_FROM_PERCENT, State
 from .sample import Sample

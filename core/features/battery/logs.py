@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import InputError, describe
+from ...formats.text import one_line
+from ...formats.text_input import as_text, open_within
+from ...formats.times import CLOCK_SKEW, DAY, MINUTE
 from ...store.database import Store
-from ...text import one_line
-from ...text_input import as_text, open_within
-from ...times import CLOCK_SKEW, DAY, MINUTE
 from . import batlog, plausible
 from .history import record_samples
 from .log_cells import parse_claim, parse_moment, parse_number, parse_state, shows_day_first

@@ -4,8 +4,8 @@ import re
 import time
 
 from ...errors import TidelampError
-from ...programs.children import run_child
-from ...text import one_line
+from ...formats.text import one_line
+from ...system.children import run_child
 from . import plausible
 from .combine import combine
 from .reading import BatteryReading, Pack, Peripheral, State

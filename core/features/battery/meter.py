@@ -4,7 +4,7 @@ Movement is timed from one change of the gauge to the next, so it does not depen
 Rates are in points of charge per minute.
 """
 
-from ...times import HOUR, MINUTE
+from ...formats.times import HOUR, MINUTE
 from .rates import NO_STEP, ChargeStep
 from .reading import State
 from .sample import Sample

@@ -1,6 +1,6 @@
 """What a laptop battery can really report, and how fast that can change. All else is a driver's fault."""
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 
 MAX_WATTS = 300
 _MAX_WH = 1000

@@ -9,7 +9,7 @@ from ...beliefs.moment import Moment
 from ...beliefs.quantity import Quantity
 from ...beliefs.trend import Pace
 from ...engine.sampler import LOOK_SECONDS
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .charge_movement import ChargeMovement
 from .plausible import is_level_jump, is_watts_jump
 from .read import charge_off_mains
@@ -115,7 +115,7 @@ def is_confirmed(reading: Event) -> bool:
     return reading.quality == DIRECT
 
 
-def gist(events: Sequence[Event]) -> object:
+def change_key(events: Sequence[Event]) -> object:
     """What the icon and the alerts turn on. The draw and the forecast can wait for the minute's tick."""
     if not events:
         return None

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .forecast import Forecast
 
 _CLOSE_MINUTES = 30

@@ -4,8 +4,8 @@ from ...engine.feature import Json
 from ...engine.menu import NAME_LENGTH, Action, Item, joined, plain_rows
 from ...engine.snapshot import Snapshot
 from ...engine.view import figures
-from ...text import one_line
-from ...times import local_clock
+from ...formats.text import one_line
+from ...formats.times import local_clock
 from .alert_low import is_critical
 from .alert_weak_charger import WEAK_CHARGER
 from .reading import BatteryReading, Pack, Peripheral, State

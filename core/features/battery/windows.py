@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...text import one_line
+from ...formats.text import one_line
 from . import plausible
 from .combine import combine
 from .reading import BatteryReading, Pack, Peripheral, State

@@ -13,8 +13,8 @@ from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Tick
 from ...engine.sampler import Sensor
 from ...errors import TidelampError
+from ...formats.times import DAY, MINUTE
 from ...git.work import Checkout
-from ...times import DAY, MINUTE
 from ..workspaces.state import WORKSPACES, WorkspacesState
 from ..workspaces.workspace import OWN_FILES
 from .state import CheckoutState

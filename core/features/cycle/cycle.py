@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .chain import CYCLE_COUNT
 from .colours import cycle_hex
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from ..battery.reading import JUMP_POINTS, State
 from .chain import CYCLE_COUNT
 from .cycle import Cycle, energy_of_time

@@ -10,8 +10,8 @@ from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
 from ...engine.menu import Item, MenuRow
 from ...engine.snapshot import Snapshot
+from ...formats.times import MINUTE
 from ...store.database import Store
-from ...times import MINUTE
 from ..battery.reading import BatteryReading
 from ..battery.sensor import READING
 from ..battery.state import BatteryState

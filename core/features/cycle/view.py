@@ -4,8 +4,8 @@ from ...engine.feature import Json
 from ...engine.menu import Item, joined, plain_rows, separator
 from ...engine.snapshot import Snapshot
 from ...engine.view import figures
-from ...text import count_of
-from ...times import span_in_words
+from ...formats.text import count_of
+from ...formats.times import span_in_words
 from . import drive, trits
 from .cycle import Cycle, seconds_left
 from .state import MIN_INTERACTIONS, CycleState

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ...beliefs.moment import Moment
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .ownership import Owner
 from .shares import Shares, Sweep, shares_between, sweep
 from .state import DrainState

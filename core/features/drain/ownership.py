@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ...engine.menu import NAME_LENGTH
-from ...text import one_line
+from ...formats.text import one_line
 from .naming import ADOPTERS
 from .processes import Process, Processes, parent_in, starting_agent
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from .ownership import Owner, revived_owner
 from .processes import Process, Processes, children_of, read_processes
 from .usage import time_used

@@ -1,8 +1,8 @@
 """Shares and runaways in words."""
 
 from ...engine.menu import NAME_LENGTH
-from ...text import one_line
-from ...times import span_in_words
+from ...formats.text import one_line
+from ...formats.times import span_in_words
 from .shares import MEANING, ProgramShare, Shares
 from .watch import Runaway
 

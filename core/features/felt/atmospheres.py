@@ -1,7 +1,7 @@
 """The named looks for the icon's rim and the history page."""
 
 from ...errors import InputError
-from ...text import one_line
+from ...formats.text import one_line
 
 ATMOSPHERES = {
     "clear": "plain and neutral",

@@ -11,8 +11,8 @@ from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
 from ...engine.menu import Item, MenuRow
 from ...engine.snapshot import Snapshot
+from ...formats.times import MINUTE, local_day
 from ...store.database import Store
-from ...times import MINUTE, local_day
 from ..agents.state import AgentsState
 from ..submenus import BELIEFS, SETTINGS
 from . import view

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ...activity.kinds import WorkDone
-from ...times import DAY, MINUTE, local_day
+from ...formats.times import DAY, MINUTE, local_day
 from .felt import AWAY, STRAINING, WAITING, WORKING
 
 WINDOW_DAYS = 7

@@ -4,7 +4,7 @@ from ...engine.feature import Json
 from ...engine.menu import Action, Item, joined, plain_rows
 from ...engine.snapshot import Snapshot
 from ...engine.view import figures
-from ...text import one_line
+from ...formats.text import one_line
 from .atmospheres import ATMOSPHERES, AUTOMATIC
 from .felt import Felt
 from .mood import MIN_DAYS

@@ -4,8 +4,8 @@ A long stretch with no rows may be a holiday or a leap of the clock. Nothing tel
 makes no row older.
 """
 
+from ...formats.times import DAY, HOUR
 from ...store.database import Store
-from ...times import DAY, HOUR
 
 LONGEST_COUNTED_GAP = 4 * DAY
 

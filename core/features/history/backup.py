@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ...times import iso_utc
+from ...formats.times import iso_utc
 from .tables import NamedRow, Table
 
 _EXPIRING = ("activity", "intake_log", "cycles", "chronology")

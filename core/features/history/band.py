@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 from ..cycle.cycle import Cycle
 from ..cycle.drive import TIMER
 from .samples import Row, is_unbroken

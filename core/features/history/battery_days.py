@@ -6,8 +6,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from ...local_days import seconds_by_day
-from ...times import HOUR, local_day
+from ...formats.times import HOUR, local_day, seconds_by_day
 from ..battery.reading import State
 from .samples import Row, is_unbroken
 

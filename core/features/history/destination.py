@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ...drafts import remove_abandoned_drafts, unwinding_on_signals
 from ...errors import InputError, describe
-from ...files import PRIVATE, change_stamp, replacing
-from ...folders import Folders
-from ...own_files import entries, is_own_name, own_names
-from ...released_text import decode
+from ...formats.released_text import decode
+from ...system.drafts import remove_abandoned_drafts, unwinding_on_signals
+from ...system.files import PRIVATE, change_stamp, replacing
+from ...system.folders import Folders
+from ...system.own_files import entries, is_own_name, own_names
 from ..catalogue import current_settings
 from ..reminders.schedules import ScheduleFolder, is_reminder
 from ..workspaces.workspace import LAST_SAMPLE

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from ...drafts import scratch_folder
 from ...errors import TidelampError, describe
 from ...extras import MissingExtraError
+from ...system.drafts import scratch_folder
 from .tables import NamedRow, Table
 from .text_formats import json_rows
 

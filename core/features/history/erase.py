@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import describe
-from ...folders import Folders
-from ...own_files import FolderEntry, entries, is_link, own_names
+from ...system.folders import Folders
+from ...system.own_files import FolderEntry, entries, is_link, own_names
 from ..journal.copies import copies_file
 from ..journal.losses import loss_problem
 from ..journal.pulse_queue import PulseQueue

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from ...errors import InputError, describe
-from ...folders import make_private_folder
-from ...store.database import DAMAGE
+from ...store.database import BAD_DATA_ERRORS
+from ...system.folders import make_private_folder
 from .backup import Backup
 from .destination import check_destination, output_file
 from .tables import LATER_TABLES, Table
@@ -79,7 +79,7 @@ def _read_backup(path: Path, tables: Sequence[Table], form: str, thinned_until: 
         rows = read_json(path) if form == "json" else read_csv(path, tables[0].name)
     try:
         return Backup(rows, thinned_until)
-    except (*DAMAGE, csv.Error):
+    except (*BAD_DATA_ERRORS, csv.Error):
         raise InputError(
             f"{path} was changed or damaged after it was exported; name a new file, or add --force"
         ) from None

@@ -8,10 +8,10 @@ from ...engine.clicks import Handler
 from ...engine.feature import Context, Feature, Tick
 from ...engine.menu import Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
-from ...programs.launcher import run_own_command
+from ...formats.times import MINUTE
 from ...store.database import Store
 from ...store.settings import Setting
-from ...times import MINUTE
+from ...system.launcher import run_own_command
 from ..journal.state import JournalState
 from ..submenus import JOURNAL
 from ..workspaces.stored_paths import as_unicode

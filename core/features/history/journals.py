@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import TidelampError, describe
-from ...folders import Folders
-from ...stalls import is_true_of, real_path
 from ...store.database import Store
+from ...system.folders import Folders
+from ...system.stalls import is_true_of, real_path
 from ..agents.project_days import project_days
 from ..journal.entries import Pulse
 from ..journal.journal import JournalReader

@@ -1,7 +1,7 @@
 """Keeps the store small. Pulses are in the journals, which nothing here touches."""
 
+from ...formats.times import HOUR, local_day
 from ...store.database import Store
-from ...times import HOUR, local_day
 from ..agents.project_days import ensure_table
 from .age import hours_in_use, surely_older_than
 from .samples import SELECT_ROWS, Row, thinned

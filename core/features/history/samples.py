@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...times import HOUR, MINUTE
+from ...formats.times import HOUR, MINUTE
 from ..battery.reading import JUMP_POINTS, State
 
 # time, percent, state, full_wh, health_percent; a plain tuple, because a year can hold half a million

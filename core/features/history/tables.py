@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...drafts import scratch_folder
+from ...formats.times import iso_utc
 from ...store.database import Store
-from ...times import iso_utc
+from ...system.drafts import scratch_folder
 from ..agents.project_days import ensure_table
 from .journals import Journals
 

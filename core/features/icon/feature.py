@@ -6,8 +6,8 @@ from ...engine.feature import Feature
 from ...engine.icon_state import LAMP, NUMBER, IconState
 from ...engine.menu import Item, MenuRow, separator, setting_row
 from ...engine.snapshot import Snapshot
+from ...formats.times import MINUTE
 from ...store.settings import Setting
-from ...times import MINUTE
 from ..battery.state import BatteryState
 from ..submenus import SETTINGS
 

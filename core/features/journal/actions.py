@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ...engine.clicks import Click, Handler
 from ...engine.menu import LOG_PULSE, joined
-from ...text import count_of
-from ...times import local_clock
+from ...formats.text import count_of
+from ...formats.times import local_clock
 from ..workspaces.state import WorkspacesState
 from ..workspaces.workspace import Workspace
 from ..workspaces.workspaces import Workspaces

@@ -8,8 +8,8 @@ from codecs import BOM_UTF16_BE, BOM_UTF32_BE
 from typing import Any, cast
 
 from ...errors import InputError
-from ...json_input import parse_json
-from ...json_splice import splice_json
+from ...formats.json_input import parse_json
+from ...formats.json_splice import splice_json
 from ..workspaces.plain_files import read_plain, replace_plain
 from ..workspaces.workspace import BRIDGED_STATE, Workspace
 from .reading import Reading

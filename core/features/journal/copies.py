@@ -9,10 +9,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ...files import write_atomically
-from ...folders import make_private_folder
-from ...json_input import parse_json
-from ...times import DAY, WRONG_CLOCK_LEAP
+from ...formats.json_input import parse_json
+from ...formats.times import DAY, WRONG_CLOCK_LEAP
+from ...system.files import write_atomically
+from ...system.folders import make_private_folder
 from ..workspaces.workspace import Keeping, Workspace
 from .entries import Pulse, format_entry, parse_line
 from .pulse_queue import LANDED_RECORDS, PulseQueue

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from ...released_text import sniff_encoding
-from ...text import one_line
-from ...times import iso_utc
+from ...formats.released_text import sniff_encoding
+from ...formats.text import one_line
+from ...formats.times import iso_utc
 from .reading import Reading
 
 MAX_NOTE_CHARACTERS = 4000

@@ -14,7 +14,7 @@ from ...engine.icon_state import IconState
 from ...engine.menu import MenuRow
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
-from ...times import iso_or_none
+from ...formats.times import iso_or_none
 from ..battery.state import BatteryState
 from ..workspaces.state import WORKSPACES, WorkspacesState
 from ..workspaces.workspaces import Workspaces

@@ -12,9 +12,9 @@ from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
-from ...released_text import sniff_encoding
-from ...text import count_of, one_line
-from ...times import CLOCK_SKEW, iso_utc
+from ...formats.released_text import sniff_encoding
+from ...formats.text import count_of, one_line
+from ...formats.times import CLOCK_SKEW, iso_utc
 from ..workspaces.plain_files import check_size, open_plain
 from ..workspaces.workspace import Workspace
 from .bookmark import Bookmark, RewrittenError

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import TidelampError
-from ...lock_call import take_lock
-from ...locks import attempts
+from ...system.lock_call import take_lock
+from ...system.locks import attempts
 from ..workspaces.plain_files import open_plain
 
 _BYTE_PAST_ANY_JOURNAL = 2**31 - 2  # on Windows, nobody else can read a locked byte

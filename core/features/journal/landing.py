@@ -6,8 +6,8 @@ Hold the workspace's lock for `land` and `land_waiting`.
 from contextlib import suppress
 
 from ...errors import TidelampError
-from ...folders import Folders
 from ...store.settings import Settings
+from ...system.folders import Folders
 from ..catalogue import current_settings
 from ..workspaces.workspace import Workspace
 from ..workspaces.workspaces import Workspaces

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple, cast
 
 from ...errors import InputError, TidelampError, describe
-from ...json_input import parse_json
+from ...formats.json_input import parse_json
 from ...store.settings import Settings
 from ..workspaces.git_sharing import hide_file
 from ..workspaces.plain_files import make_folder_for, read_plain, replace_plain

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from ...errors import TidelampError, describe
-from ...folders import Folders
-from ...times import DAY, local_day
+from ...formats.times import DAY, local_day
+from ...system.folders import Folders
 from ..workspaces.git_sharing import hide_journal
 from ..workspaces.workspace import Workspace
 from .entries import Pulse

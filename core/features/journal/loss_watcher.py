@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import TidelampError
-from ...files import write_atomically
-from ...folders import Folders, make_private_folder
 from ...git.files import find_git_folder
 from ...git.refs import head_path
-from ...stalls import answers, unless_stalled
+from ...system.files import write_atomically
+from ...system.folders import Folders, make_private_folder
+from ...system.stalls import mount_responds, unless_stalled
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.workspace import Workspace
 from .bookmark import Bookmark, RewrittenError, end_of
@@ -36,7 +36,7 @@ class LossWatcher:
 
     def poll(self, now: float) -> tuple[PulseCopy, ...]:
         workspace = self._workspace
-        if not answers(workspace.journal):  # the view may be older than the stall
+        if not mount_responds(workspace.journal):  # the view may be older than the stall
             return ()
         files = (workspace.journal, self._copies_file, self._git_head)
         fingerprints = [file and fingerprint(file) for file in files]

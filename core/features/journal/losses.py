@@ -5,10 +5,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ...errors import TidelampError
-from ...folders import Folders
+from ...formats.text import count_of
 from ...git.files import find_git_folder
-from ...stalls import unless_stalled
-from ...text import count_of
+from ...system.folders import Folders
+from ...system.stalls import unless_stalled
 from ..workspaces.workspace import Workspace
 from .branches import committed_journals
 from .copies import PulseCopy, load_copies, save_copies

@@ -14,9 +14,9 @@ from ...engine.menu import (
     separator,
 )
 from ...engine.snapshot import Snapshot
+from ...formats.text import count_of, one_line
+from ...formats.times import HOUR, ago_in_words, local_clock
 from ...git.work import OwnCommit
-from ...text import count_of, one_line
-from ...times import HOUR, ago_in_words, local_clock
 from ..checkout.state import CheckoutState
 from ..submenus import JOURNAL, WORKSPACE
 from .entries import Pulse

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 
 from ...errors import TidelampError
-from ...folders import Folders
+from ...system.folders import Folders
 from ..workspaces.git_sharing import exclude, is_tracked, remove_rules
 from ..workspaces.workspace import Keeping, Workspace
 from ..workspaces.workspaces import Workspaces

@@ -13,11 +13,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...files import write_atomically
-from ...folders import Folders, make_private_folder
-from ...json_input import parse_json
-from ...locks import FileLock
-from ...text import count_of
+from ...formats.json_input import parse_json
+from ...formats.text import count_of
+from ...system.files import write_atomically
+from ...system.folders import Folders, make_private_folder
+from ...system.locks import FileLock
 from ..workspaces.plain_files import sync_folder
 from ..workspaces.private_homes import queue_folder
 from ..workspaces.workspace import Workspace, workspace_fields, workspace_from_fields

@@ -6,8 +6,8 @@ from contextlib import suppress
 from operator import attrgetter
 
 from ...errors import TidelampError
+from ...formats.times import DAY
 from ...git.work import Checkout, OwnCommit
-from ...times import DAY
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
 

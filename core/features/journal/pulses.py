@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ...activity.kinds import Activity, Kind
 from ...activity.spool import record
 from ...errors import TidelampError, describe
-from ...folders import Folders
 from ...store.settings import Settings
+from ...system.folders import Folders
 from ..workspaces.git_sharing import hide_journal
 from ..workspaces.plain_files import check_size
 from ..workspaces.saved_scans import load_scan, quick_scan

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ...formats.times import CLOCK_SKEW, DAY, HOUR, iso_utc
 from ...store.settings import Settings
-from ...times import CLOCK_SKEW, DAY, HOUR, iso_utc
 from .settings import Thresholds, Weights, thresholds_of, weights_of
 
 RECENCY_HOURS = 168

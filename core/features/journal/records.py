@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...errors import TidelampError, describe
+from ...formats.times import iso_utc
 from ...store.settings import Settings
-from ...times import iso_utc
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
 from .journal import JournalSummary, summarise_journal

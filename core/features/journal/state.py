@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...times import ago_in_words
+from ...formats.times import ago_in_words
 from ..workspaces.scan import Scan
 from ..workspaces.workspace import Workspace
 from .copies import PulseCopy

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from ...errors import InputError, TidelampError
-from ...folders import Folders
-from ...times import iso_utc
+from ...formats.times import iso_utc
+from ...system.folders import Folders
 from ..workspaces.workspace import Workspace
 from .copies import PulseCopy, load_copies, save_copies
 from .entries import Pulse, format_entry, parse_pulse

@@ -4,8 +4,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ...folders import Folders
 from ...store.settings import Settings
+from ...system.folders import Folders
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.scan import Scan
 from ..workspaces.state import WorkspacesState, WorkspaceStatus

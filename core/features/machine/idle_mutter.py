@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...dbus import Address, DbusConnection, DbusError
+from ...system.dbus import Address, DbusConnection, DbusError
 
 _NAME = "org.gnome.Mutter.IdleMonitor"
 _MONITOR = Address(_NAME, "/org/gnome/Mutter/IdleMonitor/Core", _NAME)

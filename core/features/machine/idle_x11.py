@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...x11 import open_display
+from ...system.x11 import open_display
 
 _QUERY_INFO = 1
 

@@ -9,7 +9,7 @@ from ...beliefs.event import Event, absent
 from ...beliefs.moment import Moment
 from ...beliefs.quantity import Quantity
 from ...engine.sampler import Sensor
-from ...programs.children import run_child
+from ...system.children import run_child
 
 _SOURCE = "lid switch"
 _IOREG = ["/usr/sbin/ioreg", "-r", "-k", "AppleClamshellState", "-d", "1"]

@@ -8,7 +8,7 @@ from ...beliefs.moment import Moment
 from ...beliefs.quantity import Quantity
 from ...beliefs.trend import Pace
 from ...engine.sampler import Sensor
-from ...times import MINUTE
+from ...formats.times import MINUTE
 
 _SOURCE = "light sensor"
 

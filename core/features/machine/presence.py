@@ -10,7 +10,7 @@ from ...beliefs.notable import at_or_below
 from ...beliefs.quantity import decaying_field
 from ...engine.alerts import Condition
 from ...engine.sampler import Sensor
-from ...times import MINUTE
+from ...formats.times import MINUTE
 
 AWAY = "user away"
 AWAY_BELOW = 0.125  # attendedness after a quarter of an hour without input

@@ -11,7 +11,7 @@ from ...beliefs.moment import Moment
 from ...beliefs.quantity import Quantity
 from ...beliefs.trend import Pace
 from ...engine.sampler import Sensor
-from ...times import MINUTE
+from ...formats.times import MINUTE
 
 
 def read_memory(now: Moment) -> Iterator[Event]:

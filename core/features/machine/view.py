@@ -8,8 +8,8 @@ from ...engine.feature import Json
 from ...engine.menu import Item, joined, plain_rows
 from ...engine.snapshot import Snapshot
 from ...engine.view import figures
-from ...text import count_of
-from ...times import ago_in_words, iso_or_none
+from ...formats.text import count_of
+from ...formats.times import ago_in_words, iso_or_none
 
 _FRESH_SECONDS = 120
 _SURENESS = ((0.95, "sure"), (0.7, "fairly sure"), (0.4, "not sure"), (0, "doubtful"))

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import TidelampError, describe
-from ...files import write_atomically
-from ...folders import make_private_folder
-from ...json_input import parse_json
-from ...locks import FileLock
+from ...formats.json_input import parse_json
+from ...system.files import write_atomically
+from ...system.folders import make_private_folder
+from ...system.locks import FileLock
 from .findings import Finding
 from .languages import UnparsableError, comments
 from .project import Project

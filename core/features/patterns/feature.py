@@ -9,8 +9,8 @@ from ...engine.clicks import Click, Handler
 from ...engine.feature import Feature, Tick
 from ...engine.menu import NOTE_LENGTH, Action, Item, MenuRow, joined
 from ...engine.snapshot import Snapshot
-from ...text import count_of, one_line
-from ...times import DAY, HOUR, MINUTE, ago_in_words
+from ...formats.text import count_of, one_line
+from ...formats.times import DAY, HOUR, MINUTE, ago_in_words
 from ..battery.alerts import ON_MAINS
 from ..battery.state import draining
 from ..machine.presence import AWAY
@@ -31,7 +31,7 @@ class PatternsState(NamedTuple):
 
 
 def _scan(click: Click) -> None:
-    from ...programs.launcher import run_own_command
+    from ...system.launcher import run_own_command
 
     run_own_command("patterns", "scan", click.argument, "--background")
     run_own_command("patterns", "check", click.argument, "--background")

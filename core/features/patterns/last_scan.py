@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
-from ...files import write_atomically
-from ...json_input import parse_json
+from ...formats.json_input import parse_json
+from ...system.files import write_atomically
 from .discovery.describing import Discovery
 from .findings import Finding
 from .project import Project

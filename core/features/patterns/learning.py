@@ -5,7 +5,7 @@ from collections.abc import Collection, Generator, Sequence
 from contextlib import contextmanager
 
 from ...errors import InputError
-from ...text import one_line
+from ...formats.text import one_line
 from .discovery.describing import unused
 from .editing import Undone
 from .examining import Task, examine

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...errors import InputError, describe
-from ...folders import Folders
-from ...text import one_line
-from ...toml_input import parse_toml
+from ...formats.text import one_line
+from ...formats.toml_input import parse_toml
+from ...system.folders import Folders
 from .languages import JAVASCRIPT, PYTHON, TYPESCRIPT, Language, UnparsableError
 from .state import Lesson
 from .templates import HOLE, Template, compile_template, on_one_line, parse_template, reveal

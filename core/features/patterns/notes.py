@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...text import one_line
+from ...formats.text import one_line
 from .findings import Finding
 from .functions import enclosing_name, own_name
 from .languages import Language, Node, of_kinds, span, statements

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import InputError
-from ...text import one_line
+from ...formats.text import one_line
 
 
 def existing(path: Path | str) -> Path:

@@ -8,8 +8,8 @@ from itertools import starmap
 from pathlib import Path
 
 from ...errors import InputError
-from ...folders import Folders
-from ...text import count_of
+from ...formats.text import count_of
+from ...system.folders import Folders
 from ..workspaces.walk import Walk
 from ..workspaces.workspaces import Workspaces
 from .languages import BY_SUFFIX

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ...text_input import as_text
+from ...formats.text_input import as_text
 from .grammar_gaps import parse_script
 from .languages import BY_SUFFIX, PYTHON, Node, UnparsableError, parse_leniently, parse_python
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...errors import TidelampError
-from ...files import write_atomically
-from ...json_input import parse_json
-from ...locks import FileLock
+from ...formats.json_input import parse_json
+from ...system.files import write_atomically
+from ...system.locks import FileLock
 
 VERSION = "0.1"
 LOG_MARKS = 50

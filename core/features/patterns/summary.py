@@ -6,11 +6,11 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from ...files import write_atomically
-from ...folders import Folders
-from ...json_input import parse_json
-from ...stalls import real_path
-from ...text import one_line
+from ...formats.json_input import parse_json
+from ...formats.text import one_line
+from ...system.files import write_atomically
+from ...system.folders import Folders
+from ...system.stalls import real_path
 
 SHOWN_FINDINGS = 5
 

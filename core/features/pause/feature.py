@@ -7,8 +7,8 @@ from ...engine.alerts import Quiet
 from ...engine.feature import Feature, Json, Tick
 from ...engine.menu import Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
+from ...formats.times import MINUTE, iso_or_none, local_clock
 from ...store.database import Store
-from ...times import MINUTE, iso_or_none, local_clock
 from ..submenus import SETTINGS
 from . import quiet_hours
 from .pause import PAUSE_KEY, Pause, load_pause, save_pause

@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...beliefs.moment import Moment
-from ...store.database import DAMAGE, Store
-from ...times import DAY, HOUR
+from ...formats.times import DAY, HOUR
+from ...store.database import BAD_DATA_ERRORS, Store
 
 PAUSE_KEY = "paused_until"
 LONGEST_SECONDS = 7 * DAY
@@ -54,9 +54,9 @@ def save_pause(store: Store, pause: Pause) -> None:
 
 
 def load_pause(store: Store, now: float) -> Pause:
-    with suppress(*DAMAGE):
+    with suppress(*BAD_DATA_ERRORS):
         until = float(store.load_state(PAUSE_KEY))
-        with suppress(*DAMAGE):
+        with suppress(*BAD_DATA_ERRORS):
             counted_until, left, exact, (_, _, _, boot, uptime) = store.load_state(_COUNT_KEY)
             if counted_until == until:
                 counted = Moment(0, 0, 0, boot, float(uptime)) if boot else None

@@ -12,9 +12,9 @@ from ...beliefs.trend import RISING
 from ...engine.alerts import Addition, Condition, Hold
 from ...engine.menu import NAME_LENGTH, Action, Item, plain_rows, separator
 from ...engine.snapshot import Snapshot
+from ...formats.text import one_line
+from ...formats.times import HOUR, MINUTE, local_clock
 from ...store.settings import Setting
-from ...text import one_line
-from ...times import HOUR, MINUTE, local_clock
 from ..agents.runs import Run, RunState
 from ..agents.state import AgentsState
 from ..battery.state import charge, draining

@@ -10,8 +10,8 @@ from ...engine.feature import Context, Feature, Json, Tick, parts_in
 from ...engine.menu import Item, MenuRow
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
+from ...formats.times import MINUTE, iso_or_none, iso_utc
 from ...store.database import Store
-from ...times import MINUTE, iso_or_none, iso_utc
 from ..battery.state import BatteryState
 from ..submenus import BATTERY
 from . import awake, goal, saver

@@ -7,8 +7,8 @@ from ...engine.alerts import Alert, Condition, Details, Episode, Notice
 from ...engine.clicks import Click, Handler
 from ...engine.menu import Action, Item, joined, plain_rows, separator
 from ...engine.snapshot import Snapshot
+from ...formats.times import HOUR, MINUTE, local_clock
 from ...store.database import Store
-from ...times import HOUR, MINUTE, local_clock
 from ..battery import view as battery_view
 from ..battery.alerts import SHOW_DETAILS
 from ..battery.state import BatteryState, draining

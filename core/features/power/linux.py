@@ -8,8 +8,17 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
-from ...dbus import DAEMON, PATIENCE_SECONDS, PROPERTIES, Address, Body, DbusConnection, DbusError, Variant
 from ...errors import TidelampError, describe
+from ...system.dbus import (
+    DAEMON,
+    PATIENCE_SECONDS,
+    PROPERTIES,
+    Address,
+    Body,
+    DbusConnection,
+    DbusError,
+    Variant,
+)
 from . import lxqt
 from .state import AWAKE
 from .system_hold import USER_SWITCHED, Grant, Release, Report

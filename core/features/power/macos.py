@@ -4,7 +4,7 @@ import os
 import threading
 
 from ...errors import TidelampError
-from ...programs.children import run_child, start_child
+from ...system.children import run_child, start_child
 from .system_hold import Grant, Release, Report
 
 NO_SAVER = "macOS lets only an administrator switch Low Power Mode"

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...times import DAY, MINUTE, iso_or_none, local_clock
-from ...typed_times import parse_end
+from ...formats.times import DAY, MINUTE, iso_or_none, local_clock
+from ...formats.typed_times import parse_end
 from ..battery.forecast import Forecast
 
 UNTIL_KEY = "needed_until"

@@ -8,8 +8,8 @@ from ...engine.alerts import Addition, Condition, Hold
 from ...engine.clicks import Click, Handler
 from ...engine.menu import Action, Item, plain_rows
 from ...engine.snapshot import Snapshot
+from ...formats.times import MINUTE, local_clock
 from ...store.settings import Setting
-from ...times import MINUTE, local_clock
 from ..battery.alerts import DISCHARGE, MARGIN_POINTS
 from ..battery.state import charge, draining
 from . import goal

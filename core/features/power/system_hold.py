@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol, cast
 
 from ...beliefs.moment import Moment
 from ...errors import TidelampError, describe
-from ...text import one_line
-from ...times import MINUTE
+from ...formats.text import one_line
+from ...formats.times import MINUTE
 from .state import HoldStatus
 
 Release = Callable[[], None]

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ...formats.times import local_day, start_of_day
 from ...store.database import Store
-from ...times import local_day, start_of_day
 from ..agents.project_days import ProjectDay, replay
 
 

@@ -6,9 +6,9 @@ from ...engine.clicks import Click, Handler
 from ...engine.feature import Feature
 from ...engine.menu import NOTE_LENGTH, Action, Item, MenuRow, plain_rows, separator
 from ...engine.snapshot import Snapshot
-from ...programs.launcher import run_own_command
-from ...text import count_of, one_line
-from ...times import ago_in_words
+from ...formats.text import count_of, one_line
+from ...formats.times import ago_in_words
+from ...system.launcher import run_own_command
 from ..checkout.state import CheckoutState
 from ..journal.state import JournalState
 from ..submenus import JOURNAL, WORKSPACE

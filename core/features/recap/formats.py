@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...engine.menu import joined
+from ...formats.text import count_of, one_line
+from ...formats.times import DAY, MINUTE, iso_utc, start_of_day
 from ...git.work import OwnCommit
-from ...text import count_of, one_line
-from ...times import DAY, MINUTE, iso_utc, start_of_day
 from ..journal.entries import Pulse
 from ..journal.pulse_words import note_or_commit, subject_before
 from .gathering import Recap

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from ...folders import Folders
+from ...formats.times import DAY, local_day, start_of_day
 from ...store.database import Store
-from ...times import DAY, local_day, start_of_day
+from ...system.folders import Folders
 from ..agents.intake.placing import follow_moves
 from ..agents.project_days import ProjectDay, project_days
 from ..workspaces.workspace import Workspace

@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import TidelampError, describe
-from ...folders import Folders
+from ...formats.times import CLOCK_SKEW
 from ...git.files import git_folder_of, main_path
 from ...git.work import Checkout, OwnCommit, Uncommitted
-from ...stalls import answers
-from ...times import CLOCK_SKEW
+from ...system.folders import Folders
+from ...system.stalls import mount_responds
 from ..journal.entries import Pulse
 from ..journal.listing import find_pulses
 from ..journal.pulse_words import NEAR_SECONDS
@@ -32,7 +32,7 @@ class ProjectWork:
         self.checkout: Checkout | None = None
         self.repository: Path | None = None  # the main work tree
         with suppress(TidelampError, OSError):
-            if path and answers(path) and os.path.isdir(path):
+            if path and mount_responds(path) and os.path.isdir(path):
                 self.checkout = Checkout.at(path)
             if self.checkout:
                 top = str(self.checkout.top)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ...folders import Folders
+from ...formats.text import one_line
 from ...git.work import OwnCommit
-from ...text import one_line
+from ...system.folders import Folders
 from ..workspaces.boundaries import is_repository_top, repositories_below
 from ..workspaces.stored_paths import readable
 from ..workspaces.workspace import Workspace, name_of

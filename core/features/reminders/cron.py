@@ -7,7 +7,7 @@ from datetime import datetime
 from cronsim import CronSim, CronSimError
 
 from ...errors import InputError, describe
-from ...text import one_line
+from ...formats.text import one_line
 from .local_zone import LocalZone
 
 _ALIASES = {

@@ -11,9 +11,9 @@ from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.notice import StickyNotice
 from ...engine.sampler import Sensor, file_watch
 from ...engine.snapshot import Snapshot
+from ...formats.text import one_line
+from ...formats.times import local_clock
 from ...store.database import Store
-from ...text import one_line
-from ...times import local_clock
 from .scheduler import Scheduler
 from .schedules import ENABLED, FOLDER, ScheduleFolder
 

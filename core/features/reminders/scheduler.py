@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...errors import InputError, describe
-from ...files import change_stamp
-from ...store.database import DAMAGE
-from ...times import DAY, WRONG_CLOCK_LEAP
+from ...formats.times import DAY, WRONG_CLOCK_LEAP
+from ...store.database import BAD_DATA_ERRORS
+from ...system.files import change_stamp
 from .schedules import TRIGGER_PREFIX, Schedule, ScheduleFolder
 
 _LONGEST_STEP_BACK = DAY  # a longer one is a clock that is wrong, or was
@@ -76,7 +76,7 @@ class Scheduler:
         return {**self._settled, _LEFT_KEY: self._left}
 
     def restore(self, saved: dict[str, Any]) -> None:
-        with suppress(*DAMAGE):
+        with suppress(*BAD_DATA_ERRORS):
             self._left = {name: [*map(float, marks)] for name, marks in saved[_LEFT_KEY].items()}
         # A store that was locked at start-up is read late, when newer reminders are already watched.
         self._settled |= {name: at for name, at in saved.items() if isinstance(at, int | float)}

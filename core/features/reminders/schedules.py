@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError, TidelampError, describe
-from ...files import write_atomically
-from ...folders import Folders, make_private_folder
-from ...locks import FileLock
+from ...formats.text import one_line
+from ...formats.times import iso_utc
+from ...formats.toml_input import parse_toml
 from ...store.settings import Setting, Settings
-from ...text import one_line
-from ...times import iso_utc
-from ...toml_input import parse_toml
+from ...system.files import write_atomically
+from ...system.folders import Folders, make_private_folder
+from ...system.locks import FileLock
 
 ENABLED = Setting("schedules.enabled", True, label="Reminders", submenu="Alerts")
 FOLDER = Setting("schedules.folder", "", 'Empty means the folder "schedules" beside this file.')

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...git.files import git_folder_of, is_bare, main_path, named_git_folder
-from ...stalls import answers, real_path
+from ...system.stalls import mount_responds, real_path
 
 _SEARCH_DEPTH = 3
 _NOT_SEARCHED = ("node_modules", "vendor", "venv")
@@ -19,7 +19,7 @@ def project_folder(path: Path, added: Container[Path], earlier: Container[Path] 
     that were seen `earlier` still count while they are deleted or out of reach.
     """
     path, home = outside_dot_git(path), Path(real_path(os.path.expanduser("~")))
-    may_look = answers(path)
+    may_look = mount_responds(path)
     for folder in (path, *path.parents):
         if folder in added:
             return folder
@@ -65,7 +65,12 @@ def repositories_below(folder: Path, depth: int = _SEARCH_DEPTH) -> Iterator[Pat
     with suppress(OSError):
         for name in sorted(os.listdir(folder)):
             below = folder / name
-            if name.startswith(".") or name in _NOT_SEARCHED or not answers(below) or below.is_symlink():
+            if (
+                name.startswith(".")
+                or name in _NOT_SEARCHED
+                or not mount_responds(below)
+                or below.is_symlink()
+            ):
                 continue
             if is_repository_top(below):
                 yield below

@@ -7,7 +7,7 @@ from ...engine.feature import Feature, Tick
 from ...engine.menu import NAME_LENGTH, Action, Item, MenuRow
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
-from ...text import one_line
+from ...formats.text import one_line
 from ..submenus import WORKSPACE
 from . import actions
 from .sensor import ACTIVITY, SENSOR, WorkspaceSensor

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ...errors import TidelampError
 from ...git.run import ask_git
-from ...programs.children import run_child
-from ...stalls import answers
+from ...system.children import run_child
+from ...system.stalls import mount_responds
 from .boundaries import is_repository_top
 from .stored_paths import is_folder
 
@@ -36,12 +36,14 @@ def identify(folder: Path) -> Identity | None:
 
 def has_left(path: Path) -> bool:
     """Tell whether the name leads nowhere, or is only a link."""
-    return answers(path) and (os.path.islink(path) or not os.path.isdir(path))
+    return mount_responds(path) and (os.path.islink(path) or not os.path.isdir(path))
 
 
 def is_other_repository(one: Path, other: Path) -> bool:
     """Tell whether both are repositories, and their histories begin differently."""
-    if all(answers(each) and is_repository_top(each) for each in (one, other)) and not one.samefile(other):
+    if all(mount_responds(each) and is_repository_top(each) for each in (one, other)) and not one.samefile(
+        other
+    ):
         with suppress(TidelampError):
             first_commits = ("rev-list", "--max-parents=0", "--all")
             ours, theirs = (set(ask_git(each, *first_commits, seconds=3).split()) for each in (one, other))
@@ -71,7 +73,7 @@ def _holds_anything(folder: Path) -> bool:
 
 def status_of(path: Path) -> os.stat_result | None:
     try:
-        return os.stat(path) if answers(path) else None
+        return os.stat(path) if mount_responds(path) else None
     except OSError:
         return None
 

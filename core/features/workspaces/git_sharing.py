@@ -11,9 +11,9 @@ from math import inf
 from pathlib import Path
 
 from ...errors import TidelampError
-from ...files import ChangeStamp, change_stamp, write_atomically
 from ...git.files import common_folder, git_folder_of
 from ...git.run import run_git
+from ...system.files import ChangeStamp, change_stamp, write_atomically
 from .boundaries import repository_around
 from .gitignore import IGNORE_FILE, IgnoreRules
 from .plain_files import check_plain, read_plain

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...folders import Folders
+from ...system.folders import Folders
 from .folder_identity import Identity
 from .private_homes import private_home
 from .stored_paths import is_folder, path_fields, path_from_fields

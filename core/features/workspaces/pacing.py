@@ -1,6 +1,6 @@
 """When a workspace is due for a scan: seldom enough that watching it costs a fixed share of a core."""
 
-from ...times import MINUTE
+from ...formats.times import MINUTE
 
 # The seconds between two scans, and their share of a core.
 _ON_MAINS = (5 * MINUTE, 0.003)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import InputError, TidelampError
-from ...files import BINARY, NO_FOLLOW, PRIVATE, write_atomically
-from ...folders import make_private_folder
-from ...locks import attempts
+from ...system.files import BINARY, NO_FOLLOW, PRIVATE, write_atomically
+from ...system.folders import make_private_folder
+from ...system.locks import attempts
 
 _NEVER_BLOCK: int = getattr(os, "O_NONBLOCK", 0)
 _LEASE_WAIT_SECONDS = 1.5

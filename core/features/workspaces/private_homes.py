@@ -6,9 +6,9 @@ from binascii import crc32
 from contextlib import suppress
 from pathlib import Path
 
-from ...files import write_atomically
-from ...folders import Folders
-from ...json_input import parse_json
+from ...formats.json_input import parse_json
+from ...system.files import write_atomically
+from ...system.folders import Folders
 from .stored_paths import path_fields, path_from_fields
 
 

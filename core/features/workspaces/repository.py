@@ -7,7 +7,7 @@ from pathlib import Path
 from ...errors import TidelampError
 from ...git.files import common_folder, find_git_folder, read_tail
 from ...git.run import ask_git, read_config
-from ...xdg import xdg_home
+from ...system.xdg import xdg_home
 from .gitignore import MAX_BYTES, IgnoreRules
 
 _SECONDS = 2

@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import TidelampError
-from ...folders import Folders
-from ...json_input import parse_json
-from ...stalls import StalledError, unless_stalled
-from ...times import DAY, HOUR
+from ...formats.json_input import parse_json
+from ...formats.times import DAY, HOUR
+from ...system.folders import Folders
+from ...system.stalls import StalledError, unless_stalled
 from .plain_files import read_plain, replace_plain
 from .scan import Scan, scan_workspace
 from .workspace import Workspace

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...folders import Folders
-from ...mac_privacy import HOW_TO_GRANT, is_guarded
-from ...text import count_of
-from ...times import CLOCK_SKEW, DAY, MINUTE
+from ...errors import HOW_TO_GRANT, is_guarded
+from ...formats.text import count_of
+from ...formats.times import CLOCK_SKEW, DAY, MINUTE
+from ...system.folders import Folders
 from .walk import Batch, Walk
 from .workspace import Workspace
 

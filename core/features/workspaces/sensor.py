@@ -7,9 +7,9 @@ from ...beliefs.event import Event, absent
 from ...beliefs.moment import Moment
 from ...beliefs.quantity import decaying_field
 from ...engine.feature import Context
+from ...formats.times import MINUTE
 from ...git.watch import GitWatch
-from ...stalls import StalledError, unless_stalled
-from ...times import MINUTE
+from ...system.stalls import StalledError, unless_stalled
 from ..battery.state import on_mains
 from .state import WORKSPACES, WorkspaceStatus
 from .watcher import WorkspaceWatcher, look_at_workspaces

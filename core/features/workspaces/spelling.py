@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ...stalls import answers
+from ...system.stalls import mount_responds
 
 
 def as_known(path: Path, known: Iterable[Path]) -> Path:
@@ -31,7 +31,7 @@ def as_on_disk(folder: Path) -> Path:
 
 def same_folder(one: Path, other: Path) -> bool:
     try:
-        return answers(one) and one.samefile(other)
+        return mount_responds(one) and one.samefile(other)
     except OSError:
         return False
 

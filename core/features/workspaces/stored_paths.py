@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...stalls import is_true_of
+from ...system.stalls import is_true_of
 
 
 def path_fields(path: Path) -> dict[str, str]:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ...stalls import answers, remote_mounts
+from ...system.stalls import mount_responds, remote_mounts
 from .gitignore import IGNORE_FILE, IgnoreRules
 from .plain_files import is_junction
 from .repository import is_repository, repository_rules
@@ -131,7 +131,9 @@ class Walk:
         return Batch(folder.name, names, mtimes)
 
     def _queue(self, folder: _Folder) -> None:
-        if folder.depth > MAX_DEPTH or (folder.path in self._remote_mounts and not answers(folder.path)):
+        if folder.depth > MAX_DEPTH or (
+            folder.path in self._remote_mounts and not mount_responds(folder.path)
+        ):
             self.unreadable_folders += 1
         elif folder.path not in self._left_out:
             self._pending.append(folder)

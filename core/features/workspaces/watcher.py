@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...activity.kinds import Activity, Kind, Work
-from ...folders import Folders
-from ...stalls import StalledError, unless_stalled
+from ...system.folders import Folders
+from ...system.stalls import StalledError, unless_stalled
 from .changes import ChangeCounter, Listing
 from .git_sharing import hide_journal
 from .pacing import ScanAccount

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from ...errors import TidelampError
-from ...folders import Folders
-from ...stalls import StalledError, answers, is_true_of, unless_stalled
-from ...text import one_line
+from ...formats.text import one_line
+from ...system.folders import Folders
+from ...system.stalls import StalledError, is_true_of, mount_responds, unless_stalled
 from .plain_files import is_plain_file
 from .private_homes import key_of, private_home
 from .stored_paths import is_folder, path_fields, path_from_fields, readable
@@ -72,7 +72,9 @@ class Workspace(NamedTuple):
 
     def is_stalled(self) -> bool:
         """Its mount does not answer. Finding that out takes under a second."""
-        return not (self.is_default or (answers(self.path) and (self.private or answers(self.journal))))
+        return not (
+            self.is_default or (mount_responds(self.path) and (self.private or mount_responds(self.journal)))
+        )
 
     def has_files_in_reach(self) -> bool:
         return self.private or self.is_available()

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError, TidelampError, describe
-from ...files import write_atomically
-from ...folders import Folders
-from ...json_input import parse_json
-from ...locks import FileLock
-from ...stalls import answers, ask_together, is_true_of, real_path
-from ...text import one_line
-from ...times import HOUR
+from ...formats.json_input import parse_json
+from ...formats.text import one_line
+from ...formats.times import HOUR
+from ...system.files import write_atomically
+from ...system.folders import Folders
+from ...system.locks import FileLock
+from ...system.stalls import ask_together, is_true_of, mount_responds, real_path
 from .boundaries import is_repository_top, outside_dot_git, project_folder, repository_around
 from .folder_identity import has_left, identify, is_other_repository, seems_moved, status_of
 from .git_sharing import hide_journal, is_tracked
@@ -319,7 +319,7 @@ class Workspaces:
     def _named_folder(self, folder: Path | str) -> tuple[Path, Workspace | None]:
         """Return the folder's path and its project. A stalled one passes, so that its pulse is kept."""
         path = _resolve(folder)
-        path = self._as_known(outside_dot_git(existing_folder(folder) if answers(path) else path))
+        path = self._as_known(outside_dot_git(existing_folder(folder) if mount_responds(path) else path))
         return path, self.project_of(path)
 
     def _find(self, folder: Path | str, *, names_beat_folders: bool) -> Workspace | None:
@@ -391,7 +391,7 @@ def _resolve(folder: Path | str) -> Path:
 
 def existing_folder(folder: Path | str) -> Path:
     path = _resolve(folder)
-    if not answers(path):
+    if not mount_responds(path):
         raise InputError(f"{folder} does not answer (its mount has stalled); bring it back, and try again")
     if not os.path.isdir(path):
         raise InputError(f"{folder} is not a folder; check the path, or create it first")

@@ -17,8 +17,8 @@ from tidelamp.core.features.battery.reading import State
 from tidelamp.core.features.battery.state import charge
 from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 from tidelamp.core.store.settings import Setting, Settings
-from tidelamp.core.times import DAY, HOUR, MINUTE
 
 SLOWLY = {"seconds": 600}  # so that the forecast stays far from ten minutes
 SCAN_REQUEST = [NotableEvent("a scan was requested", "", ("an agent",))]

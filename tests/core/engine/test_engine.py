@@ -16,8 +16,8 @@ from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR
 
 
 def files_in(folder):

@@ -11,8 +11,8 @@ from tidelamp.core.engine.alerts import Alert, Notice
 from tidelamp.core.engine.chronology import ACTED, FAILED, WITHHELD, read_chronology
 from tidelamp.core.engine.feature import Feature
 from tidelamp.core.features.battery.reading import BatteryReading, State
+from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 from tidelamp.core.store.schema import ENGINE_STATE
-from tidelamp.core.times import DAY, HOUR, MINUTE
 
 ATTENTION = [NotableEvent("attention was requested", "", ("an agent",))]
 

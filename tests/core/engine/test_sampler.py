@@ -17,7 +17,7 @@ def test_every_look_is_published_but_only_a_new_gist_brings_a_tick(monkeypatch):
     sensor = Sensor(
         "gauge",
         lambda now: [Event("charge", "gauge", next(readings), now)],
-        gist=lambda events: round(events[0].value),
+        change_key=lambda events: round(events[0].value),
     )
     sampler = Sampler([sensor], bus, 10, lambda: news.put([event.value for event in inbox.take()[0]]))
     sampler.clock = clock.now
@@ -41,7 +41,7 @@ def test_a_check_stands_in_for_a_look_but_never_for_a_ticks_reading(monkeypatch)
         return [Event("charge", "gauge", "read", now)]
 
     clocks = iter([clock.now, None])
-    sampler = Sampler([Sensor("gauge", read, gist=len, check=check)], bus, 10, lambda: None)
+    sampler = Sampler([Sensor("gauge", read, change_key=len, check=check)], bus, 10, lambda: None)
     sampler.sample(clock.now())
     checks.get(timeout=20)
     wait_for(lambda: not sampler._busy)

@@ -16,8 +16,8 @@ from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.cycle.ledger import append_group
 from tidelamp.core.features.history import retention
 from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
+from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR, MINUTE
 from tidelamp.tray_app.history.build import build_page
 
 NOON = int(time.mktime((2027, 6, 15, 12, 0, 0, 0, 0, -1)))

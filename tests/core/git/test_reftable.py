@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from support.agents import payload
 from support.git import Repository
 from support.needs import posix_only
-from tidelamp.core.files import change_stamp
 from tidelamp.core.git.files import find_git_folder
 from tidelamp.core.git.refs import head_path, read_branch, read_root_refs
 from tidelamp.core.git.watch import GitWatch
+from tidelamp.core.system.files import change_stamp
 
 pytestmark = posix_only  # the Windows rig has no git
 

@@ -11,7 +11,7 @@ from support.waiting import wait_for
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.connect.targets import connect
 from tidelamp.tray_app.agents.hook import spool_event
-from tidelamp.tray_app.hosts import diagnose
+from tidelamp.tray_app.backends import diagnose
 from tidelamp.tray_app.service.checkup import check_everything, try_notifying
 from tidelamp.tray_app.service.client import instance_lock
 

@@ -9,7 +9,7 @@ from support.journals import entry, touch, write_journal
 from tidelamp.core.features.workspaces.scan import Scan
 from tidelamp.core.features.workspaces.walk import Batch
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.core.times import DAY, HOUR
+from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.tray_app.cli import field_strength
 
 

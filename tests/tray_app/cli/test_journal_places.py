@@ -15,8 +15,8 @@ from support.journals import touch
 from support.needs import need_programs, posix_only
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.formats.times import DAY
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY
 
 OLD_LINE = "## 2026-01-02T10:00:00Z | DORMANT 0.100 — earlier\n"
 

@@ -10,10 +10,10 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from support.needs import posix_only
-from tidelamp.core.drafts import remove_abandoned_drafts
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.history.destination import output_file
-from tidelamp.core.files import draft_name
+from tidelamp.core.system.drafts import remove_abandoned_drafts
+from tidelamp.core.system.files import draft_name
 
 WRITERS = {
     "history": ("history", "--out"),

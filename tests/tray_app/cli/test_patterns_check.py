@@ -11,7 +11,7 @@ from support.needs import posix_only
 from support.repeats import SLUG, SLUG_COPY
 from support.user import SCRIPTS
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.core.own_files import entries, own_names
+from tidelamp.core.system.own_files import entries, own_names
 
 ADVICE = "`make_slug` repeats `util.slugify`; call that"
 

@@ -7,7 +7,7 @@ import pytest
 
 from support.journals import entry, snapshot, touch, write_journal
 from support.needs import linux_only, posix_only
-from tidelamp.core.times import DAY, HOUR, iso_utc
+from tidelamp.core.formats.times import DAY, HOUR, iso_utc
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from tidelamp.core.errors import InputError
-from tidelamp.core.times import DAY, HOUR, MINUTE
+from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 from tidelamp.tray_app.cli.main import run_command
 
 

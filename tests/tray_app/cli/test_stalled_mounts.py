@@ -14,7 +14,7 @@ from support.journals import touch
 from support.stalling_mount import Namespace
 from support.user import SCRIPTS
 from support.waiting import wait_for
-from tidelamp.tray_app.service.client import ask, ring
+from tidelamp.tray_app.service.client import ask, notify_tray
 
 
 @pytest.fixture
@@ -142,7 +142,7 @@ def test_the_tray_goes_on_piles_nothing_up_and_recovers(user, space, inside):
         inside("workspace", "add", folder)
 
     def shown():
-        ring(user.folders)
+        notify_tray(user.folders)
         return str(ask(user.folders, {"do": "status"}))
 
     with running_tray(user, *space.prefix(user.home)) as tray, ExitStack() as at_end:

@@ -9,7 +9,7 @@ from support.headless import running_tray
 from support.needs import linux_only
 from support.user import SCRIPTS
 from support.waiting import wait_for
-from tidelamp.core.programs.launcher import other_copy_in
+from tidelamp.core.system.launcher import other_copy_in
 from tidelamp.tray_app.service.client import ask
 
 pytestmark = linux_only

@@ -10,9 +10,9 @@ from PIL import Image
 from support.browser import chromium, set_screen
 from support.made_up_history import commit_through, live
 from support.needs import ROOT
-from tidelamp.core.folders import Folders
 from tidelamp.core.store.database import Store
 from tidelamp.core.store.settings import Settings
+from tidelamp.core.system.folders import Folders
 from tidelamp.icons.sheet import draw_sheet
 from tidelamp.tray_app.history.build import build_page
 

@@ -9,7 +9,7 @@ from support.history_page import MORNING
 from support.needs import need_shared
 from support.waiting import wait_for
 from tidelamp.core.features.history.retention import thin_history
-from tidelamp.core.times import iso_utc
+from tidelamp.core.formats.times import iso_utc
 
 MARKUP = "</script><img src=x onerror=alert(1)> <!--<script> {{ 7*7 }} &amp; <b>灯</b>"
 TINT = "return getComputedStyle(document.body).getPropertyValue('--tint')"

@@ -16,7 +16,7 @@ from tidelamp.core.activity.kinds import Activity, Commit, Kind, Work
 from tidelamp.core.features.agents.intake import take_in
 from tidelamp.core.features.history.retention import thin_history
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.core.times import DAY, HOUR, local_day
+from tidelamp.core.formats.times import DAY, HOUR, local_day
 from tidelamp.tray_app.history import work_data
 
 EVENING = MORNING + 15 * HOUR

@@ -16,8 +16,8 @@ from support.headless import running_tray, tray_output
 from support.needs import linux_only, posix_only
 from support.user import SCRIPTS
 from support.waiting import wait_for
-from tidelamp.core.folders import Folders
 from tidelamp.core.store.database import Store
+from tidelamp.core.system.folders import Folders
 from tidelamp.tray_app.service.client import socket_address
 from tidelamp.tray_app.service.live import request_action
 

@@ -66,8 +66,8 @@ def test_with_its_files_gone_it_logs_a_pulse_and_waits_for_a_whole_new_version(u
         wait_for(lambda: user.json("log"))
         wait_for(lambda: "then restart it" in warnings(user))
 
-        installed.install("9.1", without="tray_app/hosts/linux/tray.py")
-        wait_for(lambda: "hosts.linux.tray" in warnings(user))
+        installed.install("9.1", without="tray_app/backends/linux/tray.py")
+        wait_for(lambda: "backends.linux.tray" in warnings(user))
         assert running_version(user) == VERSION
 
         installed.install("9.2")
@@ -88,11 +88,11 @@ def test_it_loads_nothing_of_the_other_version(user, installed, home):
 
 
 def test_ticks_go_on_after_a_connect_that_could_not_load(sim, home, monkeypatch):
-    monkeypatch.setattr(upgrade, "WITNESS", home / "version.py")
+    monkeypatch.setattr(upgrade, "VERSION_FILE", home / "version.py")
     monkeypatch.setattr(sys, "meta_path", [upgrade.Upgrade(wake=lambda: None), *sys.meta_path])
     monkeypatch.delitem(sys.modules, "tidelamp.core.features.agents.connect.targets", raising=False)
     sim.read(80)
-    upgrade.WITNESS.touch()
+    upgrade.VERSION_FILE.touch()
     sim.tick(running_actions=["connect"])
     sim.read(61, 60)
     assert sim.view().icon.percent == 60

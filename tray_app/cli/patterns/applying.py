@@ -6,7 +6,7 @@ from ....core.features.patterns.last_scan import load_last_scan
 from ....core.features.patterns.learning import remember_step, remember_undone
 from ....core.features.patterns.project import Project
 from ....core.features.patterns.scan import scan
-from ....core.text import count_of, one_line
+from ....core.formats.text import count_of, one_line
 from ..command import Command
 from ..output import tell
 from .review import Review
@@ -44,7 +44,7 @@ def run_undo(command: Command, project: Project) -> int:
     restored, refused, _ = undone = undo(project)
     if restored:
         remember_undone(project, undone)
-        command.ring()
+        command.notify_tray()
     for path, reason in refused.items():
         tell(f"left {project.place(path)} as it is: {reason}")
     if restored or refused:

@@ -9,7 +9,7 @@ from ....core.features.patterns.paths import existing, from_here
 from ....core.features.patterns.repeats.checking import RepeatCheck, check_changes
 from ....core.features.patterns.repeats.search import Place
 from ....core.features.patterns.repeats.steps import ACCEPTED
-from ....core.text import count_of, one_line
+from ....core.formats.text import count_of, one_line
 from ..command import Command
 from ..output import print_json, tell, warn
 
@@ -21,12 +21,12 @@ def run_check(command: Command) -> int:
     if command.background:
         with suppress(InputError):  # a workspace need not be a repository
             check_changes(folders, target)
-        command.ring()
+        command.notify_tray()
         return 0
     check = check_changes(
         folders, target, command.since, untracked=not command.tracked, progress=progress_bar
     )
-    command.ring()
+    command.notify_tray()
     for path, reason in check.skipped.items():
         warn(f"skipped {from_here(check.root / path)}: {reason}")
     if command.json:

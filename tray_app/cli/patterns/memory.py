@@ -3,7 +3,7 @@
 from ....core.features.patterns.learning import forget_rejections, reject_by_id
 from ....core.features.patterns.library import user_patterns_file
 from ....core.features.patterns.project import Project
-from ....core.text import count_of, one_line
+from ....core.formats.text import count_of, one_line
 from ..command import Command
 from ..output import print_json, tell
 
@@ -43,7 +43,7 @@ def run_list(command: Command, project: Project) -> None:
 def run_reject(command: Command, project: Project) -> None:
     ids = list(dict.fromkeys(each.strip().lower() for each in command.ids))
     reject_by_id(project, ids)
-    command.ring()
+    command.notify_tray()
     print(f"Rejected {count_of(len(ids), 'finding')}; `tidelamp patterns restore` brings rejected ones back.")
 
 

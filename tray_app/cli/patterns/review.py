@@ -10,7 +10,7 @@ from ....core.features.patterns.editing import Editor, EditRefusedError
 from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.learning import distrusted, learn_abstraction, remember_verdicts
 from ....core.features.patterns.project import Project
-from ....core.text import count_of, one_line
+from ....core.formats.text import count_of, one_line
 from ..command import Command
 from ..output import ask, print_json, tell
 from .showing import command_for, finding_json, show_finding
@@ -97,7 +97,7 @@ class Review:
         # One --yes is one verdict on each pattern, however many places it changes.
         accepted = list(dict.fromkeys(names)) if self._command.yes else names
         remember_verdicts(self._project, set(self._editor.written), accepted, self._rejected)
-        self._command.ring()
+        self._command.notify_tray()
 
     def _report(self, findings: Sequence[Finding]) -> None:
         if self._command.json:

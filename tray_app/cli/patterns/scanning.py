@@ -8,7 +8,7 @@ from ....core.features.patterns.learning import remember_scan, remember_step
 from ....core.features.patterns.project import Project
 from ....core.features.patterns.repeats.checking import RepeatCheck, check_file
 from ....core.features.patterns.scan import MAX_DISCOVERIES, ScanResult, scan
-from ....core.text import count_of
+from ....core.formats.text import count_of
 from ..command import Command
 from ..output import print_json, tell, warn
 from .check import progress_bar, show_repeats
@@ -19,7 +19,7 @@ def run_scan(command: Command, project: Project) -> None:
     check = _against_the_rest(project) if project.target.is_file() and not command.background else None
     result = scan(project, "everywhere" if command.tests else "outside tests", background=command.background)
     remember_scan(project, result)
-    command.ring()
+    command.notify_tray()
     if command.background:
         return
     if command.json:

@@ -13,7 +13,7 @@ from ....core.features.patterns.languages import UnparsableError
 from ....core.features.patterns.paths import from_here
 from ....core.features.patterns.project import Project
 from ....core.features.patterns.sources import Source
-from ....core.text import count_of, one_line
+from ....core.formats.text import count_of, one_line
 from ..output import paint
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = 1, 2, 31, 32, 33

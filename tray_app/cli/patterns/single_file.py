@@ -16,7 +16,7 @@ from ....core.features.patterns.notes import draft_note, note_finding, undocumen
 from ....core.features.patterns.project import Project
 from ....core.features.patterns.rejections import not_rejected
 from ....core.features.patterns.sources import Source
-from ....core.text import count_of, one_line
+from ....core.formats.text import count_of, one_line
 from ..command import Command
 from ..output import ask, tell, warn
 from .review import Review

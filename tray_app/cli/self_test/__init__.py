@@ -8,9 +8,9 @@ import threading
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from ....core.files import write_atomically
-from ....core.folders import Folders, make_private_folder
-from ...hosts.base import Tray
+from ....core.system.files import write_atomically
+from ....core.system.folders import Folders, make_private_folder
+from ...backends.base import Tray
 from ...service.app import run_tray
 from ...service.controls import WELCOMED_FILE
 from ...service.visibility import EXPLAINED_FILE

@@ -4,10 +4,10 @@ import os
 import re
 from typing import Any
 
-from ....core.dbus import DAEMON, PROPERTIES, Address, Body, DbusConnection, DbusError
 from ....core.errors import TidelampError, describe
-from ...hosts.linux import dbusmenu
-from ...hosts.linux.watcher import WATCHER
+from ....core.system.dbus import DAEMON, PROPERTIES, Address, Body, DbusConnection, DbusError
+from ...backends.linux import dbusmenu
+from ...backends.linux.watcher import WATCHER
 
 
 class MenuOnTheBus:

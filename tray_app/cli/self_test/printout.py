@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TextIO
 
 from ....core.errors import describe
-from ....core.session import desktop_names
-from ....core.text import count_of, one_line
+from ....core.formats.text import count_of, one_line
+from ....core.system.session import desktop_names
 from ....core.version import VERSION
 
 _ABSOLUTE_PATH = r"(?<![\w.])(?:[A-Za-z]:[\\/]|\\\\|/)[^\s'\"`]+"

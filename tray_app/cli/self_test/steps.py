@@ -10,10 +10,10 @@ from ....core.engine.report import Report
 from ....core.errors import TidelampError
 from ....core.features.journal.journal import read_pulses
 from ....core.features.workspaces.workspaces import Workspaces
-from ....core.folders import Folders
-from ....core.locks import attempts
-from ....core.text import count_of, one_line
-from ...hosts.base import LABEL_LIMIT, Tray
+from ....core.formats.text import count_of, one_line
+from ....core.system.folders import Folders
+from ....core.system.locks import attempts
+from ...backends.base import LABEL_LIMIT, Tray
 from ...service.client import Message, ask
 from ...service.controls import QUIT
 from .printout import Printout

@@ -13,7 +13,7 @@ from typing import Any
 from pystray._util import win32
 
 from ....core.errors import TidelampError
-from ....core.locks import attempts
+from ....core.system.locks import attempts
 
 assert sys.platform == "win32"
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from ....core.programs.launcher import can_start, other_copy_in, windowless_command
+from ....core.system.launcher import can_start, other_copy_in, windowless_command
 
 
 class LoginItem(ABC):

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from ....core.errors import TidelampError
-from ....core.files import write_atomically
-from ....core.folders import make_private_folder
-from ....core.programs.launcher import windowless_command
-from ....core.session import desktop_names
-from ....core.xdg import xdg_home
+from ....core.system.files import write_atomically
+from ....core.system.folders import make_private_folder
+from ....core.system.launcher import windowless_command
+from ....core.system.session import desktop_names
+from ....core.system.xdg import xdg_home
 from .base import LoginItem
 from .desktop_entry import format_entry, format_exec, parse_entry, parse_exec
 

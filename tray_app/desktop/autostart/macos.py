@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from ....core.errors import TidelampError
-from ....core.files import write_atomically
-from ....core.programs.children import run_child
+from ....core.system.children import run_child
+from ....core.system.files import write_atomically
 from .base import LoginItem
 
 LABEL = "app.tidelamp.Tidelamp"  # also the identifier of the application bundle

@@ -7,12 +7,12 @@ from ....beliefs.notable import NotableEvent, at_or_below
 from ....engine.feature import Context
 from ....engine.notice import CAN_REWORD
 from ....engine.snapshot import Snapshot
-from ....times import MINUTE
+from ....formats.times import MINUTE
 from ...machine.presence import AWAY_BELOW
 from ..needs import Need, NeedKey
 from ..sessions import SessionKey
 from ..terminals.focus import FocusWatch
-from ..terminals.whereabouts import Whereabouts
+from ..terminals.whereabouts import TerminalLocation
 from ..wording import need_in_words
 from .for_needs import ASKED, FINISHED, RETURNED, fewer_since, switch_for
 
@@ -47,7 +47,7 @@ class Attention:
     def weigh(
         self,
         needs: Sequence[Need],
-        whereabouts: Mapping[str, Whereabouts],
+        whereabouts: Mapping[str, TerminalLocation],
         snapshot: Snapshot,
         hidden: Container[SessionKey],
     ) -> tuple[Need, ...]:
@@ -82,7 +82,7 @@ class Attention:
             self._told.setdefault((agent, session, since), "".join(occasion))
 
     def _follow_focus(
-        self, needs: Sequence[Need], whereabouts: Mapping[str, Whereabouts], there: bool | None
+        self, needs: Sequence[Need], whereabouts: Mapping[str, TerminalLocation], there: bool | None
     ) -> None:
         def matters(need: Need) -> bool:
             if not need.run.reason or (need.run.is_blocked and need.key in self._told):

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from ....beliefs.notable import NotableEvent
 from ....engine.alerts import Alert, Details, Notice
 from ....engine.snapshot import Snapshot
+from ....formats.text import one_line
+from ....formats.times import HOUR, MINUTE
 from ....store.settings import Setting
-from ....text import one_line
-from ....times import HOUR, MINUTE
 from ..limits import NEAR, Limit
 from ..state import AgentsState
 

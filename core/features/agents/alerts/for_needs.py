@@ -6,9 +6,9 @@ from ....engine.alerts import Alert, Details, Notice
 from ....engine.menu import Action
 from ....engine.notice import Rewording
 from ....engine.snapshot import Snapshot
+from ....formats.text import count_of, one_line
+from ....formats.times import MINUTE, span_in_words
 from ....store.settings import Setting
-from ....text import count_of, one_line
-from ....times import MINUTE, span_in_words
 from ..needs import Need
 from ..runs import Reason
 from ..state import AgentsState

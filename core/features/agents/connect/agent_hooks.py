@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from ....json_fields import field, text_field
+from ....formats.json_fields import field, text_field
 from .commands import is_ours, runs_tidelamp, status_line_command, wrapped_status_line
 
 AgentSettings = dict[str, Any]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import TidelampError
-from ....programs.children import is_installed, run_child
+from ....system.children import is_installed, run_child
 from .agent_hooks import AgentSettings, add_hooks, is_hooked, wrap_status_line
 from .settings_link import SettingsFile, SettingsLink
 

@@ -4,7 +4,7 @@ import sys
 import tomllib
 from contextlib import suppress
 
-from ....json_fields import field
+from ....formats.json_fields import field
 from .settings_link import SettingsLink
 from .user_files import read_file
 

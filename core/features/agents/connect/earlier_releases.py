@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....errors import TidelampError
-from ....files import write_atomically
 from ....git.run import ask_git
+from ....system.files import write_atomically
 from .commands import MARK
 from .user_files import nearest_existing
 

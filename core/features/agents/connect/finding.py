@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....errors import TidelampError
-from ....folders import Folders
 from ....git.files import find_work_tree
 from ....git.run import ask_git
-from ....stalls import answers
 from ....store.database import Store
+from ....system.folders import Folders
+from ....system.stalls import mount_responds
 from ...workspaces.workspaces import Workspaces
 from ..catalogue import TITLES
 from ..project_days import project_days
@@ -29,7 +29,7 @@ def find_places(folders: Folders) -> list[HookPlace]:
     found = list(remembered())
     for place in dict.fromkeys(_likely_places(_known_repositories(folders))):
         with suppress(TidelampError, OSError):
-            if place not in found and answers(place.path) and link_at(place).has_traces():
+            if place not in found and mount_responds(place.path) and link_at(place).has_traces():
                 found.append(place)
     return found
 
@@ -46,7 +46,7 @@ def record_places(folders: Folders) -> bool:
 
 
 def is_in_reach(place: HookPlace) -> bool:
-    return answers(place.path) and os.path.isdir(place.path.parent)
+    return mount_responds(place.path) and os.path.isdir(place.path.parent)
 
 
 def link_at(place: HookPlace) -> AgentLink | GitLink:
@@ -77,5 +77,5 @@ def _known_repositories(folders: Folders) -> list[Path]:
         if folders.database.exists():
             with Store(folders.database, patience_seconds=2) as store:
                 paths += {Path(day.path) for day in project_days(store, "") if day.path}
-    found = (find_work_tree(str(path)) for path in paths if answers(path) and os.path.isdir(path))
+    found = (find_work_tree(str(path)) for path in paths if mount_responds(path) and os.path.isdir(path))
     return list(dict.fromkeys(map(Path, filter(None, found))))

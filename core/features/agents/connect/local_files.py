@@ -13,10 +13,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from ....files import PRIVATE, write_atomically
-from ....folders import Folders, make_private_folder
-from ....json_input import parse_json
-from ....programs.launcher import console_command
+from ....formats.json_input import parse_json
+from ....system.files import PRIVATE, write_atomically
+from ....system.folders import Folders, make_private_folder
+from ....system.launcher import console_command
 from ....version import VERSION
 from ..catalogue import TARGETS
 from .commands import HOOK_WORDS, LOCAL_FOLDER, SCRIPT

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from ....json_input import parse_json
-from ....json_splice import splice_json
+from ....formats.json_input import parse_json
+from ....formats.json_splice import splice_json
 from .agent_hooks import AgentSettings, add_hooks, empty_parts, remove_hooks, unwrap_status_line
 from .agent_link import AgentLink
 from .commands import hook_command

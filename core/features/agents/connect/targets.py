@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....errors import InputError, TidelampError, describe
-from ....folders import Folders
 from ....git.files import find_work_tree
+from ....system.folders import Folders
 from ...workspaces.workspaces import Workspaces
 from .agent_link import AgentLink
 from .git_link import GitLink, hook_folders

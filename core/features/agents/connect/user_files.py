@@ -5,8 +5,8 @@ import stat
 from pathlib import Path
 
 from ....errors import InputError, TidelampError
-from ....files import PRIVATE, write_atomically
-from ....folders import make_private_folder
+from ....system.files import PRIVATE, write_atomically
+from ....system.folders import make_private_folder
 
 _MAX_BYTES = 16 * 1024 * 1024
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from ....activity import line_names
 from ....activity.kinds import Activity, Commit, Kind
 from ....activity.spool_files import SpoolFiles
-from ....folders import Folders
+from ....formats.times import HOUR, MINUTE, local_day
 from ....store.database import Store
-from ....times import HOUR, MINUTE, local_day
+from ....system.folders import Folders
 from ...cycle.ledger import append_group
 from ...workspaces.workspaces import Workspaces
 from ..limits import Limits, load_limits

@@ -7,9 +7,9 @@ from contextlib import closing
 from functools import partial
 
 from ....errors import TidelampError
-from ....locks import attempts
-from ....programs.children import run_child
-from ....session import desktop_names
+from ....system.children import run_child
+from ....system.locks import attempts
+from ....system.session import desktop_names
 from .processes import AgentTerminal
 from .windows import DesktopWindow, WindowManager, may_be_in_a_tab, the_window, windows_of
 
@@ -34,7 +34,7 @@ def window_has_focus(terminal: AgentTerminal) -> bool | None:
 
 def _window_manager() -> WindowManager:
     if not os.environ.get("WAYLAND_DISPLAY"):
-        from ....x11 import open_display
+        from ....system.x11 import open_display
         from .x11_windows import X11Windows
 
         if display := open_display():

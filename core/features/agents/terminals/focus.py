@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 
 from ..follower import Follower
 from ..needs import NeedKey
-from .whereabouts import Whereabouts
+from .whereabouts import TerminalLocation
 
 _SHORTEST_REST, _LONGEST_REST = 2, 10  # seconds; it asks less often as a wait grows old
 
 
-def _terminal_has_focus(whereabouts: Whereabouts) -> bool | None:
+def _terminal_has_focus(whereabouts: TerminalLocation) -> bool | None:
     try:
         from .reach import has_focus
 
@@ -28,7 +28,7 @@ class FocusWatch:
         self._on_news = on_news
         self._first_asked: dict[NeedKey, float] = {}
 
-    def _look(self, wanted: Mapping[NeedKey, Whereabouts], outdated: socket.socket) -> None:
+    def _look(self, wanted: Mapping[NeedKey, TerminalLocation], outdated: socket.socket) -> None:
         self._first_asked = {key: self._first_asked.get(key, time.monotonic()) for key in wanted}
         answers = {key: _terminal_has_focus(whereabouts) for key, whereabouts in wanted.items()}
         is_news = not answers.items() <= self.answers.copy().items()

@@ -5,8 +5,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from ....dbus import Address, Body, DbusConnection, DbusError, Reply
 from ....errors import TidelampError
+from ....system.dbus import Address, Body, DbusConnection, DbusError, Reply
 from .windows import DesktopWindow
 
 _SCRIPTING = Address("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting")

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import psutil
 
 from ....errors import TidelampError
-from ....programs.children import run_child
-from .whereabouts import Whereabouts, start_of
+from ....system.children import run_child
+from .whereabouts import TerminalLocation, start_of
 
 _PSEUDO_TERMINAL_MAJOR = 136
 # They give their child a terminal of its own, and show it in the one that they run in.
@@ -27,7 +27,7 @@ class AgentTerminal(NamedTuple):
         return next(filter(None, (variable_of(each, name) for each in reversed(self.inside))), "")
 
 
-def agent_process(whereabouts: Whereabouts) -> psutil.Process:
+def agent_process(whereabouts: TerminalLocation) -> psutil.Process:
     if whereabouts.pid is None:
         return _only_one_in_folder(whereabouts)
     started = start_of(whereabouts.pid)
@@ -79,7 +79,7 @@ def tty_of(process: psutil.Process) -> str | None:
     return None
 
 
-def _only_one_in_folder(whereabouts: Whereabouts) -> psutil.Process:
+def _only_one_in_folder(whereabouts: TerminalLocation) -> psutil.Process:
     if not os.path.isabs(whereabouts.folder):
         raise TidelampError("neither its process nor its folder is known")
     folders = (whereabouts.folder, os.path.realpath(whereabouts.folder))

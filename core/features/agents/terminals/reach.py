@@ -9,13 +9,13 @@ from functools import partial
 import psutil
 
 from ....errors import TidelampError, describe
-from ....session import has_display
-from ....text import one_line
+from ....formats.text import one_line
+from ....system.session import has_display
 from ..catalogue import agent_title
 from .desktops import way_to_raise, window_has_focus
 from .processes import AgentTerminal, agent_process, terminal_of
 from .tmux import Pane, TmuxClient, is_pane, pane_of
-from .whereabouts import Whereabouts
+from .whereabouts import TerminalLocation
 
 _FAILURES = (TidelampError, OSError, psutil.Error)
 _DEEPEST_TMUX = 3  # a client can be attached inside its own session
@@ -23,7 +23,7 @@ _DEEPEST_TMUX = 3  # a client can be attached inside its own session
 _Steps = list[Callable[[], None]]
 
 
-def go_to(whereabouts: Whereabouts) -> None:
+def go_to(whereabouts: TerminalLocation) -> None:
     """Show its tmux pane and raise its window, or raise `TidelampError` with why not and where it is."""
     places = [f"in {whereabouts.folder}"] if whereabouts.folder else []
     try:
@@ -47,7 +47,7 @@ def go_to(whereabouts: Whereabouts) -> None:
         ) from error
 
 
-def has_focus(whereabouts: Whereabouts) -> bool | None:
+def has_focus(whereabouts: TerminalLocation) -> bool | None:
     """Whether the keyboard is in its window and pane. None where that cannot be known."""
     if sys.platform == "linux":
         with suppress(*_FAILURES):

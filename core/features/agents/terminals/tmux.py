@@ -5,7 +5,7 @@ import shlex
 from typing import NamedTuple
 
 from ....errors import TidelampError
-from ....programs.children import run_child
+from ....system.children import run_child
 from .processes import AgentTerminal
 
 _PANES = "pane #{pid} #{pane_pid} #{pane_id} #{session_id} #{session_name}:#{window_index}.#{pane_index}"

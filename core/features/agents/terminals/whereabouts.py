@@ -4,10 +4,10 @@ import math
 import sys
 from typing import NamedTuple
 
-from ....programs.identity import start_ticks
+from ....system.identity import start_ticks
 
 
-class Whereabouts(NamedTuple):
+class TerminalLocation(NamedTuple):
     agent: str
     pid: int | None
     started: float | None  # its `start_of`, once the process is known to be the agent's

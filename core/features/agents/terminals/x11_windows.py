@@ -4,7 +4,7 @@ import struct
 from contextlib import suppress
 
 from ....errors import TidelampError
-from ....x11 import XConnection, XRefusalError
+from ....system.x11 import XConnection, XRefusalError
 from .windows import DesktopWindow
 
 _GET_PROPERTY, _SEND_EVENT, _CLIENT_MESSAGE = 20, 25, 33

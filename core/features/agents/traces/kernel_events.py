@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any
 
-from ....stalls import answers
+from ....system.stalls import mount_responds
 
 _CHANGES = 0x2 | 0x80 | 0x200  # IN_MODIFY, IN_MOVED_TO, IN_DELETE
 _PIDFD_OPEN = 434  # the system call, on every usual processor
@@ -24,7 +24,7 @@ def kernel_events(pids: Iterable[int], files: Iterable[str]) -> Generator[dict[i
                     stack.callback(os.close, descriptor)
                     descriptors[pid] = descriptor
             # Their folders are watched, since a file may be replaced or not exist yet.
-            files = [file for file in files if answers(file) and os.path.isdir(os.path.dirname(file))]
+            files = [file for file in files if mount_responds(file) and os.path.isdir(os.path.dirname(file))]
             if files and (inotify := _libc().inotify_init1(os.O_CLOEXEC)) >= 0:
                 stack.callback(os.close, inotify)
                 for file in files:

@@ -13,10 +13,10 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from ....files import change_stamp
+from ....formats.json_fields import field, number_field, text_field
 from ....git.files import read_tail
-from ....json_fields import field, number_field, text_field
-from ....stalls import answers
+from ....system.files import change_stamp
+from ....system.stalls import mount_responds
 from ..sessions import Session
 from ..spool_entries import LimitReport, share_of
 from ..terminals.whereabouts import start_of
@@ -66,7 +66,7 @@ class Trace(NamedTuple):
 
 def read_trace(source: TraceSource) -> Trace:
     trace, read = Trace(source.pid, source.pid and start_of(source.pid)), _READERS.get(source.agent)
-    if read and source.file and answers(source.file) and os.path.isfile(source.file):
+    if read and source.file and mount_responds(source.file) and os.path.isfile(source.file):
         try:
             return read(source, read_tail(source.file, _TAIL_BYTES), trace)
         except (OSError, ValueError, OverflowError, RecursionError):
@@ -77,7 +77,7 @@ def read_trace(source: TraceSource) -> Trace:
 def stamp_of(source: TraceSource) -> object:
     """Cheaper than its trace, and the same for as long as that is."""
     file = source.file
-    return source.pid and start_of(source.pid), file and answers(file) and change_stamp(file)
+    return source.pid and start_of(source.pid), file and mount_responds(file) and change_stamp(file)
 
 
 def _claude_code(source: TraceSource, raw: bytes, trace: Trace) -> Trace:

@@ -8,7 +8,7 @@ import socket
 import time
 from collections.abc import Callable, Iterable, Mapping
 
-from ....times import MINUTE
+from ....formats.times import MINUTE
 from ..follower import Follower
 from ..sessions import RunState, Session, SessionKey
 from .kernel_events import kernel_events

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any, cast
 
 from ....activity.spool_files import SpoolFiles
-from ....files import write_atomically
-from ....folders import Folders, make_private_folder
-from ....json_input import parse_json
-from ....locks import FileLock
-from ....store.database import DAMAGE
+from ....formats.json_input import parse_json
+from ....formats.text_input import as_text
+from ....store.database import BAD_DATA_ERRORS
 from ....store.settings_file import change_setting, load_settings
-from ....text_input import as_text
+from ....system.files import write_atomically
+from ....system.folders import Folders, make_private_folder
+from ....system.locks import FileLock
 from ...journal.journal_edits import append_lines, open_for_append
 from ...journal.pulse_queue import LOCK_SECONDS
 from ...workspaces.stored_paths import path_fields
@@ -87,7 +87,7 @@ class FileMerge:
             self.differing.append(name)
 
     def _readdressed(self, content: bytes) -> bytes:
-        with suppress(*DAMAGE):
+        with suppress(*BAD_DATA_ERRORS):
             saved = parse_json(content)
             if saved["workspace"]["path"] == str(self._earlier_default.path):
                 saved["workspace"] = {**path_fields(self._default.path), "private": True, "is_mount": False}
@@ -110,7 +110,7 @@ class FileMerge:
         with FileLock(self._own.data / "workspaces.lock"):
             try:
                 merged = _both_lists(parse_json(content), parse_json(target.read_bytes()))
-            except DAMAGE:
+            except BAD_DATA_ERRORS:
                 self.differing.append(target.name)
             else:
                 write_atomically(target, json.dumps(merged, indent=2).encode())
@@ -144,7 +144,7 @@ def _merge_copies(content: bytes, target: Path) -> None:
     """In order of time, because Undo takes the last."""
 
     def made_at(row: bytes) -> float:
-        with suppress(*DAMAGE):
+        with suppress(*BAD_DATA_ERRORS):
             return float(parse_json(row)["made_at"])
         return 0
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ....folders import Folders, being_moved, is_apart, make_private_folder
-from ....locks import FileLock
+from ....system.folders import Folders, being_moved, is_apart, make_private_folder
+from ....system.locks import FileLock
 from .files import FileMerge
 from .store import merge_store
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from sqlite3 import Connection
 
-from ....folders import Folders
 from ....store.database import Store
+from ....system.folders import Folders
 from ...agents.project_days import ensure_table
 from ...workspaces.workspace import default_path
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from ....text import one_line
+from ....formats.text import one_line
 from ..languages import parse_python
 from .module import Module
 from .plain import Plain

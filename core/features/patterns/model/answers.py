@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from ....errors import InputError
-from ....json_input import parse_json
-from ....text import one_line
+from ....formats.json_input import parse_json
+from ....formats.text import one_line
 from ..guards.scopes import bound_name
 from ..languages import UnparsableError, parse, parse_python, statements
 from ..notes import Note

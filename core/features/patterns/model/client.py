@@ -13,9 +13,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ....errors import InputError, TidelampError, describe
-from ....json_input import parse_json
+from ....formats.json_input import parse_json
+from ....formats.text import one_line
 from ....store.settings import Settings
-from ....text import one_line
 from ..settings import MODEL, MODEL_TIMEOUT, MODEL_URL
 from .prompts import Prompt
 

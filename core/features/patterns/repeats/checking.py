@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....errors import InputError
-from ....folders import Folders
 from ....git.files import find_work_tree
+from ....system.folders import Folders
 from ..languages import UnparsableError
 from ..summary import LatestCheck, save_latest
 from .git_reader import GitReader

@@ -9,9 +9,9 @@ from io import BytesIO
 from pathlib import Path
 
 from ....errors import InputError, TidelampError
+from ....formats.text import one_line
 from ....git.run import run_git
-from ....programs.children import Finished
-from ....text import one_line
+from ....system.children import Finished
 
 _BLOBS_AT_ONCE = 100
 _FILE_MODES = ("100644", "100755")

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ....errors import TidelampError, describe
-from ....folders import Folders
-from ....locks import FileLock
+from ....system.folders import Folders
+from ....system.locks import FileLock
 from ..languages import UnparsableError
 from ..sources import MAX_BYTES, Source
 from ..summary import memory_folder

@@ -4,7 +4,7 @@ from tidelamp.core.activity import line_names
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.limits import Limits
 from tidelamp.core.features.agents.spool_entries import LimitReport
-from tidelamp.core.times import HOUR, MINUTE, local_clock
+from tidelamp.core.formats.times import HOUR, MINUTE, local_clock
 
 NOW = 1_800_000_000
 RESET = NOW + 2 * HOUR

@@ -6,7 +6,7 @@ from tidelamp.core.features.agents.intake.applying import apply_event, apply_usa
 from tidelamp.core.features.agents.runs import MAX_RUNS, Runs, load_runs
 from tidelamp.core.features.agents.sessions import FIRST_FIELDS, LATER_FIELDS
 from tidelamp.core.features.agents.spool_entries import AgentEvent, Usage
-from tidelamp.core.times import HOUR, MINUTE
+from tidelamp.core.formats.times import HOUR, MINUTE
 
 NORMAL, INTERRUPTED, RECOVERY = (1, -1, 0), (-1, 0, 1), (0, 1, -1)
 

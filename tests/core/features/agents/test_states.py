@@ -10,8 +10,8 @@ from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.project_days import project_days
 from tidelamp.core.features.agents.runs import load_runs
 from tidelamp.core.features.agents.sessions import FIRST_FIELDS
+from tidelamp.core.formats.times import DAY, MINUTE, local_day
 from tidelamp.core.store.database import Store
-from tidelamp.core.times import DAY, MINUTE, local_day
 
 HELPER = {"agent_id": "helper"}
 IN_BACKGROUND = {"background_tasks": [{"id": "helper", "type": "subagent", "status": "running"}]}

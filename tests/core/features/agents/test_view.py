@@ -1,6 +1,6 @@
 from tidelamp.core.activity import line_names
 from tidelamp.core.activity.spool_files import SpoolFiles
-from tidelamp.core.times import HOUR
+from tidelamp.core.formats.times import HOUR
 
 
 def headline(desk):

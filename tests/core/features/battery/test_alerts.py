@@ -12,9 +12,9 @@ from support.agents import payload
 from support.simulation import Simulation
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
-from tidelamp.core.folders import Folders
+from tidelamp.core.formats.times import HOUR
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import HOUR
+from tidelamp.core.system.folders import Folders
 
 SLOWLY = {"seconds": 600}  # so that the forecast stays far from ten minutes
 

@@ -4,7 +4,7 @@ import pytest
 
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.battery.logs import import_log, read_log
-from tidelamp.core.times import DAY, HOUR, MINUTE
+from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 
 CLOCKS_GO_BACK = 1792890000  # 2026-10-25T01:00:00Z, when 03:00 in Berlin becomes 02:00
 CLOCKS_GO_FORWARD = 1774746000

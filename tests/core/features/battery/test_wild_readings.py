@@ -7,9 +7,9 @@ import pytest
 from support.simulation import Simulation
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.battery.state import BatteryState
-from tidelamp.core.folders import Folders
+from tidelamp.core.formats.times import HOUR
 from tidelamp.core.store.database import Store
-from tidelamp.core.times import HOUR
+from tidelamp.core.system.folders import Folders
 
 START = 1_800_000_000
 ON_BATTERY = BatteryReading(True, 15, State.DISCHARGING, False, watts=5, full_wh=50)

@@ -18,7 +18,7 @@ from tidelamp.core.features.agents.state import AgentsState
 from tidelamp.core.features.battery.reading import State
 from tidelamp.core.features.drain import processes, shares
 from tidelamp.core.features.drain.feature import Drain
-from tidelamp.core.times import HOUR, MINUTE
+from tidelamp.core.formats.times import HOUR, MINUTE
 
 pytestmark = linux_only
 

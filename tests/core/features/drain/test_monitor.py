@@ -5,7 +5,7 @@ import pytest
 from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.features.drain import monitor
 from tidelamp.core.features.drain.shares import Sweep
-from tidelamp.core.times import MINUTE
+from tidelamp.core.formats.times import MINUTE
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from tidelamp.core.features.agents.state import AgentsState
 from tidelamp.core.features.felt.feature import FeltFeature
 from tidelamp.core.features.felt.felt import Felt, posture_of, tightest_resource
 from tidelamp.core.features.felt.mood import add_posture, mood_of
-from tidelamp.core.times import DAY, HOUR, local_day
+from tidelamp.core.formats.times import DAY, HOUR, local_day
 
 QUANTITIES = declared(Quantity)
 NOW = 1_800_000_000

@@ -9,7 +9,7 @@ from support.needs import linux_only, posix_only
 from support.user import SCRIPTS
 from support.waiting import wait_for
 from tidelamp.core.features.history.erase import erase
-from tidelamp.core.folders import Folders
+from tidelamp.core.system.folders import Folders
 from tidelamp.tray_app.service.client import is_running
 
 

@@ -9,7 +9,7 @@ from tidelamp.core.features.history import retention
 from tidelamp.core.features.history.battery_days import by_day, by_month
 from tidelamp.core.features.history.retention import thin_history
 from tidelamp.core.features.history.samples import SELECT_ROWS
-from tidelamp.core.times import DAY
+from tidelamp.core.formats.times import DAY
 
 NOW = int(time.mktime((2026, 3, 2, 23, 30, 0, 0, 0, -1)))
 TABLES = (

@@ -7,8 +7,8 @@ from tidelamp.core.features.journal import journal
 from tidelamp.core.features.journal.journal import summarise_journal
 from tidelamp.core.features.journal.loss_watcher import LossWatcher
 from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.formats.times import iso_utc
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import iso_utc
 
 
 def line(chance):

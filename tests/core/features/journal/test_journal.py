@@ -11,8 +11,8 @@ from tidelamp.core.features.journal.entries import Pulse, clean_note
 from tidelamp.core.features.journal.journal import BLOCK, read_pulses, summarise_journal
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.undo import undo_last_pulse
+from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR
 
 FIRST, SECOND = entry(NOW - DAY, "café"), entry(NOW - HOUR, "a | b — c")
 CLEAN = FIRST + SECOND

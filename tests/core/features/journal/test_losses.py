@@ -10,8 +10,8 @@ from tidelamp.core.features.journal.journal_lock import locked_journal
 from tidelamp.core.features.journal.losses import lost_pulses
 from tidelamp.core.features.journal.pulse_queue import PulseQueue
 from tidelamp.core.features.journal.undo import redo_pulse, undo_last_pulse
+from tidelamp.core.formats.times import DAY
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY
 
 
 @pytest.fixture

@@ -18,9 +18,9 @@ from tidelamp.core.features.journal.undo import undo_last_pulse
 from tidelamp.core.features.workspaces.saved_scans import save_scan
 from tidelamp.core.features.workspaces.scan import Scan
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.core.locks import FileLock
+from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR
+from tidelamp.core.system.locks import FileLock
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from tidelamp.core.features.journal.reading import (
     strength_of,
 )
 from tidelamp.core.features.journal.settings import Thresholds, Weights
+from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR
 
 
 def reading(pulses=(), sampled_at=None, energy=0.0, **tables):

@@ -19,7 +19,7 @@ from tidelamp.core.features.power import awake, saver
 from tidelamp.core.features.power.feature import Power
 from tidelamp.core.features.power.reach import draw_in_words, judge_reach
 from tidelamp.core.features.power.system_hold import USER_SWITCHED, Grant, SystemHold, this_system
-from tidelamp.core.times import HOUR, MINUTE
+from tidelamp.core.formats.times import HOUR, MINUTE
 
 SLOWLY = {"seconds": 600}  # so that the forecast stays far from critical
 

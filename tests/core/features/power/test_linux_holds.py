@@ -151,7 +151,7 @@ def test_logind_is_asked_about_the_lid(daemon):
 @pytest.mark.parametrize(("answer", "cause"), [("refusal", "refused: no"), (None, "does not answer")])
 def test_a_daemon_that_refuses_or_hangs_is_named(daemon, monkeypatch, answer, cause):
     daemon(LOGIND, PROFILES, answer=answer)
-    monkeypatch.setattr("tidelamp.core.dbus.PATIENCE_SECONDS", 3 if answer else 0.5)
+    monkeypatch.setattr("tidelamp.core.system.dbus.PATIENCE_SECONDS", 3 if answer else 0.5)
     with pytest.raises(TidelampError, match=f"^logind {cause}$"):
         this_system().keep_awake(print)
     with pytest.raises(TidelampError, match=f"^power-profiles-daemon {cause}$"):

@@ -6,7 +6,7 @@ import pytest
 from tidelamp.core.engine.clicks import Click, Desktop
 from tidelamp.core.features.power import goal
 from tidelamp.core.features.power.state import PowerState
-from tidelamp.core.times import HOUR
+from tidelamp.core.formats.times import HOUR
 
 
 def test_the_dialog_sets_the_goal_that_the_tray_watches(sim, folders):

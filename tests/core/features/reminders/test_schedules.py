@@ -9,8 +9,8 @@ import pytest
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.reminders.scheduler import Scheduler
 from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
+from tidelamp.core.formats.times import DAY, HOUR, iso_utc
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR, iso_utc
 
 NEW_YORK = "EST5EDT,M3.2.0,M11.1.0"
 

@@ -16,7 +16,7 @@ from tidelamp.core.features.workspaces.saved_scans import load_scan, quick_scan,
 from tidelamp.core.features.workspaces.scan import Scan, scan_workspace
 from tidelamp.core.features.workspaces.walk import Walk
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.core.times import DAY, HOUR
+from tidelamp.core.formats.times import DAY, HOUR
 
 
 def counted(root):

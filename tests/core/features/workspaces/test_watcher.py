@@ -10,8 +10,8 @@ from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.pacing import ScanAccount
 from tidelamp.core.features.workspaces.watcher import WorkspaceWatcher
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.times import DAY, HOUR, MINUTE
 
 
 class Tray:

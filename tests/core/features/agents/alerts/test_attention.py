@@ -8,7 +8,7 @@ from tidelamp.core.engine.clicks import Click, Handler
 from tidelamp.core.engine.notice import Rewording
 from tidelamp.core.features.agents.go import mark_visited
 from tidelamp.core.features.agents.terminals import reach
-from tidelamp.core.times import HOUR, MINUTE
+from tidelamp.core.formats.times import HOUR, MINUTE
 
 
 def finish(desk, seconds=2 * MINUTE, **fields):

@@ -13,7 +13,7 @@ from tidelamp.core.errors import InputError
 from tidelamp.core.features.agents.connect import local_files
 from tidelamp.core.features.agents.connect.commands import SCRIPT
 from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect, link_class
-from tidelamp.core.folders import Folders
+from tidelamp.core.system.folders import Folders
 from tidelamp.core.version import VERSION
 
 FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}

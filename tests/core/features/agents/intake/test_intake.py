@@ -24,10 +24,10 @@ from tidelamp.core.features.agents.intake import activities_after, drain
 from tidelamp.core.features.agents.runs import Runs
 from tidelamp.core.features.cycle.ledger import append_group
 from tidelamp.core.features.history.retention import drop_older
-from tidelamp.core.folders import Folders
-from tidelamp.core.locks import FileLock
+from tidelamp.core.formats.times import DAY, local_day
 from tidelamp.core.store.database import Store, StoreError
-from tidelamp.core.times import DAY, local_day
+from tidelamp.core.system.folders import Folders
+from tidelamp.core.system.locks import FileLock
 
 NOW = 1_800_000_000.0
 HEX = "#00C175"
@@ -217,7 +217,7 @@ WRITER = """
 import sys
 from tidelamp.core.activity.kinds import Activity, Kind
 from tidelamp.core.activity.spool import record
-from tidelamp.core.folders import Folders
+from tidelamp.core.system.folders import Folders
 import time
 for number in range(150):
     record(Folders.for_user(), Activity(time.time(), Kind.TOOL, f"{sys.argv[1]}-{number}"))
@@ -226,7 +226,7 @@ for number in range(150):
 DRAINER = """
 import time
 from tidelamp.core.features.agents.intake import drain
-from tidelamp.core.folders import Folders
+from tidelamp.core.system.folders import Folders
 from tidelamp.core.store.database import Store
 folders = Folders.for_user()
 store = Store(folders.database)

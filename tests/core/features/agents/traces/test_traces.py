@@ -13,7 +13,7 @@ from tidelamp.core.features.agents.state import AgentsState
 from tidelamp.core.features.agents.terminals.processes import agent_process
 from tidelamp.core.features.agents.terminals.whereabouts import start_of
 from tidelamp.core.features.agents.traces import watcher
-from tidelamp.core.times import HOUR, MINUTE
+from tidelamp.core.formats.times import HOUR, MINUTE
 from tidelamp.tray_app.agents import hook
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs pidfd, inotify and /proc")

@@ -1,0 +1,73 @@
+"""Times are seconds since the epoch inside, ISO 8601 UTC in data, and local in text for people."""
+
+import sys
+import time
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+MINUTE = 60
+HOUR = 3600
+DAY = 86400
+CLOCK_SKEW = 2 * MINUTE  # a time less far ahead than this is another machine's "now", not the future
+WRONG_CLOCK_LEAP = 300 * DAY  # a longer leap says more about the clock than about the time that has passed
+
+
+def iso_utc(when: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
+
+
+def iso_or_none(when: float | None) -> str | None:
+    return None if when is None else iso_utc(when)
+
+
+def local_day(when: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(when))
+
+
+def start_of_day(when: float) -> float:
+    """Local midnight."""
+    return time.mktime((*time.localtime(when)[:3], 0, 0, 0, 0, 0, -1))
+
+
+def local_clock(when: float, now: float) -> str:
+    """ "15:40" for today, "Tue 15:40" within a week, and the full date beyond that."""
+    if local_day(when) == local_day(now):
+        shape = "%H:%M"
+    else:
+        shape = "%a %H:%M" if abs(when - now) < 6 * DAY else "%Y-%m-%d %H:%M"
+    return time.strftime(shape, time.localtime(when))
+
+
+def span_in_words(seconds: float) -> str:
+    """A length of time in its one largest unit, such as "4 min" or "2 h"."""
+    if seconds < MINUTE:
+        return "under a minute"
+    if seconds < HOUR:
+        return f"{seconds // MINUTE:.0f} min"
+    if seconds < 2 * DAY:
+        return f"{seconds // HOUR:.0f} h"
+    return f"{seconds // DAY:.0f} days"
+
+
+def ago_in_words(seconds: float) -> str:
+    return "just now" if seconds < MINUTE else f"{span_in_words(seconds)} ago"
+
+
+def reread_time_zone() -> None:
+    """The C library keeps the one that it first read. On Windows Python does not offer the call."""
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.cdll.ucrtbase._tzset()
+    else:
+        time.tzset()
+
+
+def seconds_by_day(start: float, end: float) -> Iterator[tuple[str, float]]:
+    """Each day's share. Where the clocks change, a day may lack its midnight or have two."""
+    while start < end:
+        day = date.fromtimestamp(start)
+        midnight = datetime.combine(day + timedelta(days=1), datetime.min.time()).timestamp()
+        until = midnight if start < midnight < end else end
+        yield day.isoformat(), until - start
+        start = until

@@ -1,1 +1,0 @@
-"""Running other programs, and Tidelamp's own commands."""

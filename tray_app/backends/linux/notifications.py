@@ -1,0 +1,128 @@
+"""Notifications, sent to org.freedesktop.Notifications."""
+
+import select
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from ....core.engine.menu import Action
+from ....core.engine.notice import Rewording, StickyNotice
+from ....core.errors import TidelampError, describe
+from ....core.formats.text import one_line
+from ....core.system.dbus import DAEMON, Address, Body, DbusConnection, DbusError, Variant
+from ....icons.draw import draw_icon
+from ...desktop.markup import escape, plain_lines
+from ..base import LABEL_LIMIT, TITLE, Notification
+
+_SERVER = Address(
+    "org.freedesktop.Notifications", "/org/freedesktop/Notifications", "org.freedesktop.Notifications"
+)
+_NORMAL, _CRITICAL = 1, 2
+_USUAL_EXPIRY, _NO_EXPIRY = -1, 0
+_ICON_SIZE = 48
+_PATIENCE_SECONDS = 25  # D-Bus's usual limit; giving up on a slow server sooner would show a notice twice
+
+
+class Notifications:
+    """On a connection of its own, so that a slow server never holds up the menu.
+
+    A server reports a click only to the sender, so the connection lasts while any notification does.
+    """
+
+    def __init__(self, clicked: Callable[[Action], None]) -> None:
+        self._clicked = clicked
+        self._lock = threading.Lock()
+        self._bus: DbusConnection | None = None
+        self._open: dict[int, Notification] = {}  # by the server's id
+
+    def show(self, notification: Notification) -> None:
+        (title, body, action, label), urgent, icon, key = notification
+        hints: dict[str, Variant] = {
+            "urgency": ("y", _CRITICAL if urgent else _NORMAL),
+            "desktop-entry": ("s", "tidelamp"),
+        }
+        if icon:
+            pixels = draw_icon(icon, _ICON_SIZE).tobytes()
+            hints["image-data"] = ("(iiibiiay)", (_ICON_SIZE, _ICON_SIZE, _ICON_SIZE * 4, True, 8, 4, pixels))
+        expiry = _NO_EXPIRY if isinstance(notification.notice, StickyNotice) else _USUAL_EXPIRY
+        with self._lock:
+            if isinstance(notification.notice, Rewording) and not self._id_of(key):
+                return
+            try:
+                bus = self._bus or self._connect()
+                able = _capabilities(bus)
+                text = escape(plain_lines(body)) if "body-markup" in able else plain_lines(body)
+                # "default" is a click on the notification itself; most servers draw no button for it.
+                actions = ["default", label, "button", label] if action and "actions" in able else []
+                head = (TITLE, self._id_of(key), "", one_line(title, LABEL_LIMIT) or TITLE)
+                number = bus.call(_SERVER, "Notify", "susssasa{sv}i", *head, text, actions, hints, expiry)[0]
+            except (OSError, DbusError) as error:
+                self._hang_up_unless_open()
+                raise TidelampError(_explain(error)) from error
+            if action or key:
+                self._open[number] = notification
+            self._hang_up_unless_open()
+
+    def withdraw(self, key: str) -> None:
+        with self._lock, suppress(OSError, DbusError):
+            if self._bus and (number := self._id_of(key)):
+                del self._open[number]
+                self._bus.call(_SERVER, "CloseNotification", "u", number)
+                self._hang_up_unless_open()
+
+    def _id_of(self, key: str) -> int:
+        return next((number for number, shown in self._open.items() if key and shown.key == key), 0)
+
+    def _connect(self) -> DbusConnection:
+        self._bus = bus = DbusConnection(patience_seconds=_PATIENCE_SECONDS)
+        bus.on_signal = self._on_signal
+        for rule in (f"interface='{_SERVER.interface}'", f"member='NameOwnerChanged',arg0='{_SERVER.name}'"):
+            bus.send_call(DAEMON, "AddMatch", "s", f"type='signal',{rule}")
+        threading.Thread(target=self._listen, args=(bus,), name="notifications", daemon=True).start()
+        return bus
+
+    def _listen(self, bus: DbusConnection) -> None:
+        with bus, suppress(OSError):
+            while select.select([bus], [], []):
+                with self._lock:
+                    if select.select([bus], [], [], 0)[0]:  # else a call has read it meanwhile
+                        bus.serve()
+                        self._hang_up_unless_open()
+        with self._lock:
+            if self._bus is bus:
+                self._bus, self._open = None, {}
+
+    def _hang_up_unless_open(self) -> None:
+        if self._bus and not self._open:
+            self._bus.hang_up()  # which ends the listening thread
+            self._bus = None
+
+    def _on_signal(self, member: str, body: Body) -> None:
+        if member == "NameOwnerChanged":  # a new server gives the same ids to other programs
+            self._open.clear()
+        elif member == "NotificationClosed":
+            self._open.pop(body[0], None)
+        elif member == "ActionInvoked" and (shown := self._open.get(body[0])) and shown.notice.action:
+            self._clicked(shown.notice.action)
+            if self._bus:  # some servers leave it on screen
+                self._bus.send_call(_SERVER, "CloseNotification", "u", body[0])
+
+
+def server_problem() -> str | None:
+    try:
+        with DbusConnection() as bus:
+            _capabilities(bus)
+    except (OSError, DbusError) as error:
+        return _explain(error)
+    return None
+
+
+def _capabilities(bus: DbusConnection) -> list[str]:
+    return bus.call(_SERVER, "GetCapabilities", may_start=True)[0]
+
+
+def _explain(error: Exception) -> str:
+    return (
+        f"no notification service answers ({describe(error)}); "
+        "in a desktop session, start one such as dunst, mako or xfce4-notifyd"
+    )

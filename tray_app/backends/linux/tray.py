@@ -1,0 +1,206 @@
+"""The loop that keeps the icon in whatever panel there is. While it shows, only the panel wakes it."""
+
+import os
+import select
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from ....core.engine.icon_state import IconState
+from ....core.engine.view import View
+from ....core.system.dbus import DbusConnection, session_address
+from ..base import Listener, Notification
+from .dbusmenu import DbusMenu
+from .notifications import Notifications
+from .remedies import expects_status_notifier, why_no_icon
+from .status_item import StatusItem
+from .watcher import Registration
+
+if TYPE_CHECKING:
+    from .xembed import XEmbedTray
+
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.25, 30.0
+# Most panels offer XEmbed as well, and first. Falling back to it too soon would load Xlib for good.
+_LATE_PANEL_SECONDS = 20.0
+
+
+class LinuxTray:
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._notifications = Notifications(listener.clicked)
+        self._lock = threading.RLock()  # `show` writes to the bus itself, which saves waking this thread
+        self._woken, self._waker = socket.socketpair()
+        self._waker.setblocking(False)
+        self._stopping = False
+        self._view = View(IconState(0, None), "", ())
+        self._postponed: Callable[[], View] | None = None
+        self._bus: DbusConnection | None = None
+        self._bus_error: OSError | None = None
+        self._item: StatusItem | None = None
+        self._registration: Registration | None = None
+        self._xembed: XEmbedTray | None = None
+        self._hosted: bool | None = None  # `None` until the watcher has answered
+        self._told: str | None = None  # the last reason given; empty when attached
+        self._retry_at, self._retry_seconds = 0.0, _FIRST_RETRY_SECONDS
+        self._xembed_at = time.monotonic() + (_LATE_PANEL_SECONDS if expects_status_notifier() else 0)
+
+    def run(self) -> None:
+        # Python handles a signal on this thread, but only once something has ended its `select`.
+        earlier = signal.set_wakeup_fd(self._waker.fileno())
+        try:
+            while not self._stopping:
+                with self._lock:
+                    timeout = self._find_panel()
+                sources = [each for each in (self._woken, self._bus, self._xembed) if each]
+                ready = select.select(sources, [], [], timeout)[0]
+                with self._lock:
+                    if self._woken in ready:
+                        self._woken.recv(4096)
+                    if self._bus and self._bus in ready:
+                        self._serve_bus(self._bus)
+        finally:
+            signal.set_wakeup_fd(earlier)
+            with self._lock:
+                self._close_bus()
+                self._close_xembed()
+            self._waker.close()
+            self._woken.close()
+
+    def show(self, view: View) -> None:
+        with self._lock:
+            self._postponed = None
+            if view == self._view:
+                return
+            self._view = view
+            if self._item:
+                self._item.show(view)
+            if self._xembed:
+                self._wake()
+
+    def show_later(self, glance: View, build: Callable[[], View]) -> None:
+        with self._lock:
+            if self._item and self._item.menu.may_be_open():
+                self.show(build())
+            else:
+                rows = zip(glance.menu, self._view.menu, strict=True)
+                self.show(
+                    glance._replace(menu=tuple(new._replace(children=old.children) for new, old in rows))
+                )
+                self._postponed = build
+
+    def _show_postponed(self) -> None:
+        if self._postponed:
+            self.show(self._postponed())
+
+    def notify(self, notification: Notification) -> None:
+        self._notifications.show(notification)
+
+    def withdraw(self, key: str) -> None:
+        self._notifications.withdraw(key)
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake()
+
+    def _wake(self) -> None:
+        with suppress(OSError):
+            self._waker.send(b"\0")
+
+    def _find_panel(self) -> float | None:
+        """Do what is due, and say how long the loop may sleep."""
+        if self._hosted:
+            self._tell("")
+            return self._release_menu_when_due()
+        now = time.monotonic()
+        if now >= self._retry_at:
+            self._retry(now)
+        if self._hosted is False:
+            self._tell("" if self._show_in_xembed(now) else why_no_icon(self._bus_error))
+        wake_at = min(self._retry_at, self._xembed_at if self._xembed_at > now else float("inf"))
+        return None if wake_at == float("inf") else max(0, wake_at - now)
+
+    def _release_menu_when_due(self) -> float | None:
+        if self._item is None or self._item.menu.held_until is None:
+            return None
+        remaining = self._item.menu.held_until - time.monotonic()
+        if remaining > 0:
+            return remaining
+        self._item.menu.release()
+        return None
+
+    def _retry(self, now: float) -> None:
+        try:
+            if self._registration:
+                self._registration.retry()
+            else:
+                self._bus = DbusConnection()
+                self._bus_error = None
+                menu = DbusMenu(self._bus, self._listener, before_use=self._show_postponed)
+                self._item = StatusItem(self._bus, self._view, menu)
+                self._registration = Registration(self._bus, self._on_hosted)
+        except OSError as error:
+            self._lose_bus(error)
+        # A bus that is up announces a new panel by itself, and one with no address can never come.
+        settled = self._bus and self._retry_seconds == _LAST_RETRY_SECONDS
+        if settled and self._hosted is None:
+            self._hosted = False
+        self._retry_at = float("inf") if settled or not session_address() else now + self._retry_seconds
+        self._retry_seconds = min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
+
+    def _serve_bus(self, bus: DbusConnection) -> None:
+        try:
+            bus.serve()
+        except OSError as error:
+            self._lose_bus(error)
+            self._retry_at = time.monotonic() + self._retry_seconds
+
+    def _lose_bus(self, error: OSError) -> None:
+        self._close_bus()
+        self._bus_error = error
+        self._on_hosted(False)
+
+    def _on_hosted(self, hosted: bool) -> None:
+        if hosted:
+            self._close_xembed()
+            self._retry_seconds = _FIRST_RETRY_SECONDS
+        elif self._hosted:
+            now = time.monotonic()
+            self._retry_at, self._xembed_at = now + _FIRST_RETRY_SECONDS, now + _LATE_PANEL_SECONDS
+            if self._item:
+                self._item.menu.release()
+        self._hosted = hosted
+
+    def _show_in_xembed(self, now: float) -> bool:
+        if not os.environ.get("DISPLAY") or now < self._xembed_at:
+            return False
+        from .xembed import XEmbedTray
+
+        try:
+            self._xembed = self._xembed or XEmbedTray(self._listener.clicked)
+            return self._xembed.show(self._view)
+        except ConnectionError:
+            self._close_xembed()
+            self._xembed_at = now + _LAST_RETRY_SECONDS
+            return False
+
+    def _tell(self, reason: str) -> None:
+        if reason != self._told:
+            self._told = reason
+            if reason:
+                self._listener.detached(reason)
+            else:
+                self._listener.attached()
+
+    def _close_bus(self) -> None:
+        if self._bus:
+            self._bus.close()
+        self._bus = self._item = self._registration = None
+
+    def _close_xembed(self) -> None:
+        if self._xembed:
+            self._xembed.close()
+        self._xembed = None

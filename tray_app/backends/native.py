@@ -1,0 +1,128 @@
+"""What the Windows and macOS trays share: a pystray icon that only its own thread touches.
+
+pystray rebuilds the menu on every change, which destroys an open one on Windows and runs the wrong
+action on macOS. Here the menu is built as it opens, and after that only its labels change.
+"""
+
+# pyright: basic
+# (pystray has no annotations)
+
+import signal
+import socket
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from typing import Any
+
+import pystray
+
+from ...core.engine.icon_state import IconState
+from ...core.engine.menu import Action, Item, Menu
+from ...core.engine.view import View
+from ...core.formats.text import one_line
+from ...icons.draw import draw_icon
+from .base import LABEL_LIMIT, Listener
+
+KeyPath = tuple[str, ...]
+
+
+class NativeTray(ABC):
+    def __init__(self, listener: Listener) -> None:
+        self.listener = listener
+        self.view: View | None = None  # the newest
+        self._drawn: View | None = None
+        self._stopping = False
+
+    def run(self) -> None:
+        with _woken_by_signals(self._wake):
+            self._serve()
+
+    def show(self, view: View) -> None:
+        if view != self.view:
+            self.view = view
+            self._wake()
+
+    def show_later(self, glance: View, build: Callable[[], View]) -> None:
+        self.show(build())
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake()
+
+    def catch_up(self) -> None:
+        """On the icon's thread: once when its loop starts, and after each `_wake`."""
+        before, view = self._drawn, self.view
+        if self._stopping:
+            self._end_loop()
+        elif view and view is not before:
+            self._drawn = view
+            self._draw(view, before)
+
+    @abstractmethod
+    def _serve(self) -> None: ...
+
+    @abstractmethod
+    def _wake(self) -> None: ...
+
+    @abstractmethod
+    def _draw(self, view: View, before: View | None) -> None: ...
+
+    @abstractmethod
+    def _end_loop(self) -> None: ...
+
+
+@contextmanager
+def _woken_by_signals(wake: Callable[[], None]) -> Iterator[None]:
+    """Python handles a signal only when the main thread runs Python, which a native loop may never do."""
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+
+    def relay() -> None:
+        with reader:
+            while reader.recv(16):
+                wake()
+
+    threading.Thread(target=relay, name="signals", daemon=True).start()
+    earlier = signal.set_wakeup_fd(writer.fileno())
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(earlier)
+        writer.close()
+
+
+class PystrayRow(pystray.MenuItem):
+    """Calling it, as pystray does on a click, runs the action that the row had when the menu opened."""
+
+    def __init__(self, item: Item, path: KeyPath, clicked: Callable[[Action], None]) -> None:
+        self.path = path
+        submenu = pystray_menu(item.children, clicked, path) if item.children else None
+        super().__init__(
+            one_line(item.label, LABEL_LIMIT),
+            submenu or (lambda: item.action and clicked(item.action)),
+            checked=lambda _: item.checked,
+            radio=item.radio,
+            enabled=bool(item.action or item.children),
+        )
+
+
+def pystray_menu(menu: Menu, clicked: Callable[[Action], None], parent: KeyPath = ()) -> Any:
+    rows = (PystrayRow(item, (*parent, item.key), clicked) if item.label else None for item in menu)
+    return pystray.Menu(*(row or pystray.Menu.SEPARATOR for row in rows))
+
+
+def current_label(menu: Menu, row: object) -> str | None:
+    """What `row`, built from an older menu, says in `menu`; `None` if it has gone or is a separator."""
+    item = None
+    for key in row.path if isinstance(row, PystrayRow) else ():
+        item = next((item for item in menu if item.key == key), None)
+        menu = item.children if item else ()
+    return one_line(item.label, LABEL_LIMIT) if item else None
+
+
+def icon_png(state: IconState, size: int) -> bytes:
+    file = BytesIO()
+    draw_icon(state, size).save(file, "PNG", compress_level=1)
+    return file.getvalue()

@@ -1,0 +1,177 @@
+"""The icon in the Windows notification area, on pystray's window and message loop."""
+
+# pyright: basic
+# (pystray has no annotations)
+
+import ctypes
+import sys
+from ctypes import wintypes
+from typing import Any
+
+import pystray
+from pystray._util import win32
+
+from ...core.engine.icon_state import IconState
+from ...core.engine.view import View
+from ...core.errors import TidelampError
+from ...core.formats.text import one_line
+from .base import TITLE, Listener, Notification
+from .native import NativeTray, current_label, icon_png, pystray_menu
+from .windows_text import BODY_UNITS, TITLE_UNITS, TOOLTIP_UNITS, fit, menu_label
+
+assert sys.platform == "win32"
+
+_WM_CLOSE, _WM_QUERYENDSESSION, _WM_ENDSESSION = 0x10, 0x11, 0x16
+_WM_CATCH_UP = win32.WM_USER + 100
+_NIN_BALLOONUSERCLICK = win32.WM_USER + 5
+_SM_CXSMICON = 49
+_NIIF_NONE, _NIIF_WARNING = 0, 2
+_ICON_FORMAT_VERSION = 0x30000
+_MENU_WINDOW_CLASS = "#32768"
+
+_user32 = ctypes.WinDLL("user32")
+_user32.CreateIconFromResourceEx.restype = wintypes.HICON
+_user32.FindWindowExW.restype = wintypes.HWND
+_PystrayIcon: Any = pystray.Icon
+
+
+class WindowsTray(NativeTray):
+    def __init__(self, listener: Listener) -> None:
+        super().__init__(listener)
+        _user32.SetProcessDPIAware()  # or Windows stretches the icon and the menu on a dense screen
+        self.notified: Notification | None = None
+        self._icon = _Icon(self)
+
+    def notify(self, notification: Notification) -> None:
+        title, body, *_ = notification.notice
+        shown = self._icon.send(
+            win32.NIM_MODIFY,
+            win32.NIF_INFO,
+            szInfoTitle=fit(one_line(title) or TITLE, TITLE_UNITS),
+            szInfo=fit(body, BODY_UNITS) or " ",  # an empty text would take a notification away
+            dwInfoFlags=_NIIF_WARNING if notification.urgent else _NIIF_NONE,
+        )
+        if not shown:
+            raise TidelampError("Windows shows notifications only while the icon is in the taskbar")
+        self.notified = notification
+
+    def withdraw(self, key: str) -> None:
+        if self.notified and key == self.notified.key:  # Windows shows one at a time
+            self._icon.send(win32.NIM_MODIFY, win32.NIF_INFO, szInfo="")
+
+    def _serve(self) -> None:
+        self._icon._run()  # `run` would add a set-up thread, which touches the icon and is no daemon
+
+    def _wake(self) -> None:
+        if self._icon._hwnd:
+            win32.PostMessage(self._icon._hwnd, _WM_CATCH_UP, 0, 0)
+
+    def _draw(self, view: View, before: View | None) -> None:
+        if before is None or not self._icon.in_taskbar:
+            self._icon.add_to_taskbar()
+        elif (view.icon, view.tooltip) != (before.icon, before.tooltip):
+            self._icon.present(win32.NIM_MODIFY, view)
+        self._icon.relabel_open_menu(view)
+
+    def _end_loop(self) -> None:
+        _user32.EndMenu()
+        win32.PostQuitMessage(0)
+
+
+class _Icon(_PystrayIcon):
+    def __init__(self, tray: WindowsTray) -> None:
+        super().__init__("tidelamp")
+        self._tray = tray
+        self._menu_handle: Any = None  # the open menu, and its rows in the order of their numbers
+        self._drawn: tuple[IconState, int] | None = None
+        self.in_taskbar: bool | None = None
+        self._message_handlers |= {
+            _WM_CATCH_UP: lambda *_: tray.catch_up(),
+            win32.WM_TASKBARCREATED: lambda *_: self.add_to_taskbar(),
+            win32.WM_DISPLAYCHANGE: lambda *_: self.add_to_taskbar(),
+            _WM_CLOSE: lambda *_: tray.stop(),
+            _WM_QUERYENDSESSION: lambda *_: True,  # pystray answers 0, which holds up the logout
+            _WM_ENDSESSION: self._on_end_session,
+        }
+
+    def send(self, code: int, flags: int, **fields: Any) -> bool:
+        size = ctypes.sizeof(win32.NOTIFYICONDATAW)
+        request = win32.NOTIFYICONDATAW(cbSize=size, hWnd=self._hwnd, uFlags=flags, **fields)
+        return bool(self._hwnd and win32.Shell_NotifyIcon(code, request))
+
+    def add_to_taskbar(self) -> None:
+        view = self._tray.view
+        if view is None:
+            return
+        before = self.in_taskbar
+        self.in_taskbar = self.present(win32.NIM_ADD, view) or self.present(win32.NIM_MODIFY, view)
+        if self.in_taskbar and not before:
+            self._tray.listener.attached()
+        elif not self.in_taskbar and before is not False:
+            self._tray.listener.detached("the taskbar is not running; the icon appears when Explorer starts")
+
+    def present(self, code: int, view: View) -> bool:
+        """Drawn at the taskbar's own size and in memory; pystray scales a file that it writes each time."""
+        wanted = (view.icon, _user32.GetSystemMetrics(_SM_CXSMICON))
+        if wanted != self._drawn:
+            png, size = icon_png(*wanted), wanted[1]
+            self._release_icon()
+            self._icon_handle = _user32.CreateIconFromResourceEx(
+                png, len(png), True, _ICON_FORMAT_VERSION, size, size, 0
+            )
+            self._drawn = wanted
+        return self.send(
+            code,
+            win32.NIF_MESSAGE | win32.NIF_ICON | win32.NIF_TIP,
+            uCallbackMessage=win32.WM_NOTIFY,
+            hIcon=self._icon_handle,
+            szTip=fit(view.tooltip, TOOLTIP_UNITS),
+        )
+
+    def relabel_open_menu(self, view: View) -> None:
+        if self._menu_handle is None:
+            return
+        menu, rows = self._menu_handle
+        for number, row in enumerate(rows, start=1):
+            if label := current_label(view.menu, row):
+                size = ctypes.sizeof(win32.MENUITEMINFO)
+                text = win32.MENUITEMINFO(cbSize=size, fMask=win32.MIIM_STRING, dwTypeData=menu_label(label))
+                _user32.SetMenuItemInfoW(wintypes.HMENU(menu), number, False, ctypes.byref(text))
+        window = None
+        while window := _user32.FindWindowExW(None, wintypes.HWND(window), _MENU_WINDOW_CLASS, None):
+            _user32.InvalidateRect(wintypes.HWND(window), None, True)
+
+    def _mark_ready(self) -> None:
+        self._tray.catch_up()
+
+    def _on_notify(self, wparam: int, lparam: int) -> None:
+        """Either button opens the menu."""
+        view, notified = self._tray.view, self._tray.notified
+        if lparam == _NIN_BALLOONUSERCLICK and notified and notified.notice.action:
+            self._tray.listener.clicked(notified.notice.action)
+        if lparam not in (win32.WM_LBUTTONUP, win32.WM_RBUTTONUP) or self._menu_handle or not view:
+            return
+        rows: list[Any] = []
+        if menu := self._create_menu(pystray_menu(view.menu, self._tray.listener.clicked), rows):
+            self._menu_handle = (menu, rows)
+            self._tray.listener.menu_opened()
+            try:
+                super()._on_notify(wparam, win32.WM_RBUTTONUP)
+            finally:
+                self._menu_handle = None
+                win32.DestroyMenu(menu)
+                win32.PostMessage(self._hwnd, 0, 0, 0)  # or the next menu closes as soon as it opens
+
+    def _handler(self, row: Any) -> Any:
+        return row  # pystray's wrapper would rebuild the menu
+
+    def _create_menu_item(self, row: Any, rows: list[Any]) -> Any:
+        item = super()._create_menu_item(row, rows)
+        if row is not pystray.Menu.SEPARATOR:
+            item.dwTypeData = menu_label(row.text)
+        return item
+
+    def _on_end_session(self, is_ending: int, _reason: int) -> None:
+        if is_ending:
+            self._tray.listener.logging_out()
+            self._tray.stop()
