@@ -25,7 +25,7 @@ WRITERS = {
 # It runs the real export, and stops in the middle of the notes until it is ended.
 HALF_AN_EXPORT = """if True:
     import sys, time
-    from tidelamp.core import files
+    from tidelamp.core.system import files
     from tidelamp.core.features.history.journals import Journals
     from tidelamp.tray_app.entry import main
 
