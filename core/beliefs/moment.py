@@ -6,11 +6,20 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..formats.times import MINUTE, WRONG_CLOCK_LEAP
+from ..formats.times import DAY, MINUTE, WRONG_CLOCK_LEAP
 
 _LONGEST_WAKING_GAP = 90  # seconds; far over the sampling period, so the process cannot have been running
 _NOTICEABLE_SLEEP = 5
 _NOTICEABLE_STEP = MINUTE
+
+
+def is_clock_leap(earlier: float, later: float) -> bool:
+    """Tell whether two calendar times, read in this order, are too far apart for both to be right.
+
+    This is the one rule for wrong clocks: a leap is over a day back, or over 300 days ahead.
+    The time that a leap seems to cover makes nothing older and nothing due, so it deletes and fires nothing.
+    """
+    return not -DAY <= later - earlier <= WRONG_CLOCK_LEAP
 
 
 class Moment(NamedTuple):

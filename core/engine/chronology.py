@@ -24,6 +24,7 @@ class ChronologyEntry(NamedTuple):
     name: str
     text: str
     causes: tuple[str, ...] = ()
+    begins: bool = False  # it records that something was granted, such as the start of a hold
 
 
 class Chronology:
@@ -52,7 +53,10 @@ def read_chronology(store: Store, kinds: tuple[str, ...], limit: int) -> list[Ch
         " ORDER BY id DESC LIMIT ?",
         (*kinds, limit),
     )
-    return [ChronologyEntry(*row[:4], causes=tuple(json.loads(row[4]))) for row in rows]
+    return [
+        ChronologyEntry(*row[:4], causes=tuple(json.loads(row[4])), begins=row[3].startswith("Decided"))
+        for row in rows
+    ]
 
 
 def _insert(entry: ChronologyEntry, store: Store) -> None:

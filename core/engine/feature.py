@@ -47,6 +47,7 @@ class Tick(NamedTuple):
 class Feature:
     parts: ClassVar[Sequence[Part]] = ()
     only_for_submenus: ClassVar[bool] = False  # a command that shows none leaves it out
+    brief_gives_way: ClassVar[bool] = False  # a crowded status bar leaves its `brief` out
     state: object = None  # immutable, and of a class of its own: `snapshot.of(ThatClass)` finds it
     warnings: Sequence[str] = ()
 

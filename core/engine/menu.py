@@ -27,6 +27,7 @@ class Item(NamedTuple):
     children: tuple["Item", ...] = ()
     checked: bool | None = None
     radio: bool = False
+    as_text: str | None = None  # what `status` prints instead of a label that only makes sense on a button
 
 
 Menu = tuple[Item, ...]

@@ -13,6 +13,8 @@ from ..engine.view import View
 from ..formats.times import iso_utc
 from .submenus import ORDER, OTHERS, USUAL_ORDER
 
+_ROOM_IN_A_BAR = 2  # for so many features' words
+
 
 def build_view(features: Sequence[Feature], snapshot: Snapshot, *, submenus: bool = True) -> View:
     """Without `submenus` it is what shows at a glance, which is cheap enough for every tick."""
@@ -39,7 +41,9 @@ def build_report(
     }
     for feature in features:
         data |= feature.json(snapshot)
-    brief = [words for feature in features if (words := feature.brief(snapshot))]
+    briefs = {feature: words for feature in features if (words := feature.brief(snapshot))}
+    is_crowded = len(briefs) > _ROOM_IN_A_BAR
+    brief = [words for feature, words in briefs.items() if not (is_crowded and feature.brief_gives_way)]
     return Report(data, view.menu, brief, view.icon.percent)
 
 

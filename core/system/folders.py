@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from .xdg import xdg_home
+from platformdirs import PlatformDirs
 
-APP_NAME = "tidelamp"
+from .data_folder import APP_NAME
+from .data_folder import make_private_folder as make_private_folder  # SHIM
 
 
 class Folders(NamedTuple):
@@ -25,11 +26,6 @@ class Folders(NamedTuple):
                 config=config if config and is_apart(config, own.config) else own.config,
                 data=data if data and is_apart(data, own.data) else own.data,
             )
-        if sys.platform == "linux":  # the hook needs the same answer, and platformdirs would cost a megabyte
-            config, data, state = (Path(xdg_home(kind), APP_NAME) for kind in ("CONFIG", "DATA", "STATE"))
-            return cls(config, data, state / "log")
-        from platformdirs import PlatformDirs
-
         dirs = PlatformDirs(APP_NAME, appauthor=False)
         return cls(dirs.user_config_path, dirs.user_data_path, dirs.user_log_path)
 
@@ -81,12 +77,3 @@ def as_others_see(path: Path) -> Path:
 def _xdg_folder(variable: str) -> Path | None:
     base = os.environ.get(variable, "")
     return Path(base, APP_NAME) if os.path.isabs(base) else None
-
-
-def make_private_folder(folder: Path) -> Path:
-    """Create `folder`, and any missing parent, for this user alone."""
-    if not folder.is_dir():
-        if folder.parent != folder:
-            make_private_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
-    return folder

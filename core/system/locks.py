@@ -1,8 +1,7 @@
-"""A lock between processes that dies with its holder.
+"""A lock between processes and threads, which is released when its holder dies.
 
-The `filelock` package would do, but it imports asyncio, which costs the tray several megabytes.
-`fasteners` takes `fcntl` locks, which exclude neither another thread nor, on Linux,
-a released tray's `flock`.
+The hook imports this, so it uses only the standard library. The `filelock` package would also cost the
+tray 6 MiB, and the `fcntl` locks of `fasteners` do not exclude another thread.
 """
 
 import os
@@ -13,13 +12,37 @@ from pathlib import Path
 from typing import Self
 
 from ..errors import TidelampError
-from .files import PRIVATE
-from .folders import make_private_folder
-from .lock_call import take_lock
+from .data_folder import make_private_folder
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
+
+def try_lock(descriptor: int, *, shared: bool = False) -> bool:
+    """Lock an open file until it is closed, or return false at once if somebody else holds it.
+
+    On Windows the lock is on the byte at the file's position, and is never shared.
+    A file system that has no locks raises `OSError`.
+    """
+    try:
+        if sys.platform == "win32":
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except OSError as error:
+        if isinstance(error, BlockingIOError) or sys.platform == "win32":  # its codes vary by runtime
+            return False
+        raise
+    return True
 
 
 class FileLock:
-    """One that is `shared` keeps out only those that are not. Windows has no such kind."""
+    """A lock on a file that exists for that purpose. A `shared` one keeps out only those that are not.
+
+    Entering waits up to `timeout_seconds`, and then raises `TidelampError`.
+    """
 
     def __init__(self, path: Path, timeout_seconds: float = 20, *, shared: bool = False) -> None:
         self._path = path
@@ -28,17 +51,16 @@ class FileLock:
         self._descriptor: int | None = None
 
     def try_acquire(self) -> bool:
+        """Take the lock if it is free, and tell whether it was."""
         make_private_folder(self._path.parent)
-        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, PRIVATE)
+        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
         try:
-            take_lock(descriptor, shared=self._shared)
-        except OSError as error:
-            os.close(descriptor)
-            if isinstance(error, BlockingIOError) or sys.platform == "win32":  # whose codes vary by runtime
-                return False
-            raise
-        self._descriptor = descriptor
-        return True
+            if try_lock(descriptor, shared=self._shared):
+                self._descriptor = descriptor
+        finally:
+            if self._descriptor != descriptor:
+                os.close(descriptor)
+        return self._descriptor == descriptor
 
     def release(self) -> None:
         if self._descriptor is not None:
@@ -46,9 +68,8 @@ class FileLock:
             self._descriptor = None
 
     def __enter__(self) -> Self:
-        for _ in attempts(self._timeout_seconds):
-            if self.try_acquire():
-                return self
+        if any(self.try_acquire() for _ in attempts(self._timeout_seconds)):
+            return self
         raise TidelampError(f"another Tidelamp process still holds {self._path}; try again")
 
     def __exit__(self, *_: object) -> None:
@@ -56,7 +77,7 @@ class FileLock:
 
 
 def attempts(seconds: float, pause_seconds: float = 0.005) -> Iterator[None]:
-    """Once, and then again after each pause until the time is up."""
+    """Yield at once, and then again after each pause until `seconds` have passed."""
     deadline = time.monotonic() + seconds
     yield
     while time.monotonic() <= deadline:

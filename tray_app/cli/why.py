@@ -33,9 +33,14 @@ def run(command: Command) -> None:
     entries = list(with_unrecorded_ends(entries, status["data"].get("power", {}) if status else {}, now))
     paragraphs = [_paragraph(alike, now) for alike in reversed(_grouped(entries)[: command.limit])]
     command.answer(
-        [entry._asdict() | {"time": iso_utc(entry.time)} for entry in reversed(entries)],
+        [_as_json(entry) for entry in reversed(entries)],
         "\n\n".join(paragraphs) or "Tidelamp has not yet done or withheld anything.",
     )
+
+
+def _as_json(entry: ChronologyEntry) -> dict[str, object]:
+    told = {key: getattr(entry, key) for key in ("kind", "name", "text", "causes")}
+    return {"time": iso_utc(entry.time), **told}
 
 
 def _grouped(entries: list[ChronologyEntry]) -> list[list[ChronologyEntry]]:
