@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 from ...core.version import VERSION
 from .command import Command
@@ -44,6 +46,17 @@ COMMANDS = {
 }
 
 
+def _functions_of(command: str) -> tuple[Any, Any]:
+    """Return a command's `configure` and `run`. In a shared module their names end in the command's."""
+    name = command.replace("-", "_")
+    for file in Path(__file__).parent.glob("*.py"):
+        if f"def configure_{name}(" in file.read_text("utf-8"):
+            module = import_module(f"{__package__}.{file.stem}")
+            return getattr(module, f"configure_{name}"), getattr(module, f"run_{name}")
+    module = import_module(f"{__package__}.{name}")
+    return module.configure, module.run
+
+
 def build_parser(loaded: Collection[str]) -> Parser:
     """The parser, with the arguments of only the `loaded` commands, because imports take time."""
     parser = Parser(
@@ -53,10 +66,10 @@ def build_parser(loaded: Collection[str]) -> Parser:
     parser.examples("tidelamp", 'tidelamp pulse "found the leak"', "tidelamp status --format line")
     parser.add_argument("--version", action="version", version=f"tidelamp {VERSION}")
     for name, summary in COMMANDS.items():
-        module = import_module(f"{__package__}.{name.replace('-', '_')}") if name in loaded else None
-        subparser = parser.add_action(name, summary, getattr(module, "run", None), called="command")
-        if module:
-            module.configure(subparser)
+        configure, run = _functions_of(name) if name in loaded else (None, None)
+        subparser = parser.add_action(name, summary, run, called="command")
+        if configure:
+            configure(subparser)
     return parser
 
 
