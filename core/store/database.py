@@ -144,8 +144,11 @@ class Store:
     def _migrate(self) -> None:
         with self.transaction() as connection:
             for migration in MIGRATIONS[self._version() :]:
-                for statement in migration:
-                    connection.execute(statement)
+                for step in migration:
+                    if isinstance(step, str):
+                        connection.execute(step)
+                    else:
+                        step(connection)
             connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
     @contextmanager

@@ -3,9 +3,15 @@
 To change the schema, append a migration. Never edit one that has been released.
 """
 
-ENGINE_STATE = "body"  # its key in `state`
+from collections.abc import Callable
+from sqlite3 import Connection
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
+from ..migrations import store as steps
+
+ENGINE_STATE = "body"  # The engine's key in the `state` table. "Body" is the engine's former name.
+
+# Each step of a migration is an SQL statement, or a function that converts stored data.
+MIGRATIONS: tuple[tuple[str | Callable[[Connection], None], ...], ...] = (
     (
         "CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
         """CREATE TABLE battery_samples (
@@ -35,15 +41,17 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             name TEXT NOT NULL, text TEXT NOT NULL, causes TEXT NOT NULL)""",
         "CREATE TABLE signals (seq_no INTEGER PRIMARY KEY, signal TEXT NOT NULL)",
     ),
+    (
+        # Each project's totals for a local day, kept for good. `path` is the project's folder, or the agent's
+        # own folder outside any project. It is empty where only the name is known, so one project may have
+        # several rows a day. Release 0.2.0 made this table without counting it as a migration.
+        """CREATE TABLE IF NOT EXISTS project_days (
+            day TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, agent TEXT NOT NULL,
+            agent_seconds REAL NOT NULL, tool_calls INTEGER NOT NULL, edits INTEGER NOT NULL,
+            reads INTEGER NOT NULL, failures INTEGER NOT NULL, commits INTEGER NOT NULL,
+            PRIMARY KEY (day, path, name, agent)) WITHOUT ROWID""",
+        steps.fill_project_days,
+        steps.add_work_of_unknown_projects,
+        steps.list_earlier_folders,
+    ),
 )
-
-# Each project's totals for a local day, kept for good. `path` is the project's folder, or
-# the agent's own folder outside any project. It is empty where only the name is
-# known, so one project may have several rows a day. Runs that work at once each add their `agent_seconds`.
-# It is no migration, because an older tray that still runs would refuse the store: `project_days.py` in
-# the agents feature makes it on first use, and reads it.
-PROJECT_DAYS = """CREATE TABLE project_days (
-    day TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, agent TEXT NOT NULL,
-    agent_seconds REAL NOT NULL, tool_calls INTEGER NOT NULL, edits INTEGER NOT NULL, reads INTEGER NOT NULL,
-    failures INTEGER NOT NULL, commits INTEGER NOT NULL,
-    PRIMARY KEY (day, path, name, agent)) WITHOUT ROWID"""

@@ -23,3 +23,10 @@ def runs(folders):
     with Store(folders.database) as store:
         drain(folders, store, time.time(), "#000000")
         return load_runs(store).at(time.time())
+
+
+def upgrade_from_first_release(store):
+    """Take away what schema 2 added, and run its migration again."""
+    store.query("DROP TABLE project_days")
+    store.query("PRAGMA user_version = 1")
+    store._migrate()

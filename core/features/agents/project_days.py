@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ...activity.kinds import Activity, Kind, Outcome, Work
 from ...formats.times import local_day, seconds_by_day
+from ...migrations.store import fill_project_days
 from ...store.database import Store
-from ...store.schema import PROJECT_DAYS
+from ...store.schema import MIGRATIONS
 from ..workspaces.known import Move
 from ..workspaces.stored_paths import as_unicode
 from .sessions import WORKING_SECONDS, RunState
@@ -63,23 +64,16 @@ def move_totals(store: Store, move: Move) -> None:
 
 def project_days(store: Store, first_day: str) -> list[ProjectDay]:
     """Oldest first. Drain the spool before."""
-    ensure_table(store)
     rows = store.query("SELECT * FROM project_days WHERE day >= ? ORDER BY 1, 2, 3, 4", (first_day,))
     return [ProjectDay(*row) for row in rows]
 
 
 def ensure_table(store: Store) -> None:
-    """A new table is filled from the activities that are still stored, which have names but no paths."""
-    exists = "SELECT 1 FROM sqlite_master WHERE name = 'project_days'"
-    if store.query(exists):
-        return
+    """Make the table if it was dropped. This goes with its last caller."""
     with store.transaction() as connection:
-        if store.query(exists):  # another process got here first
-            return
-        connection.execute(PROJECT_DAYS)
-        for each, began in replay(store):
-            count_activity(store, "", each)
-            count_time(store, "", each.project, each.agent, began, each.time)
+        if not store.query("SELECT 1 FROM sqlite_master WHERE name = 'project_days'"):
+            connection.execute(str(MIGRATIONS[1][0]))
+            fill_project_days(connection)
 
 
 def replay(store: Store, since: float = 0) -> Iterator[tuple[Activity, float]]:

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.agents import payload
+from support.agents import payload, upgrade_from_first_release
 from support.needs import need_programs
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.project_days import project_days
@@ -133,8 +133,7 @@ def test_working_time_is_split_at_midnight_and_filled_in_from_older_rows(desk):
     desk.send("UserPromptSubmit").wait(12 * MINUTE).send("PostToolUse").send("Stop").wait(DAY)
     with Store(desk.folders.database) as store:
         before, after = live = project_days(store, "")
-        with store.transaction() as connection:
-            connection.execute("DROP TABLE project_days")
+        upgrade_from_first_release(store)
         assert [round(day.agent_seconds) for day in project_days(store, "")] == [
             round(day.agent_seconds) for day in live
         ]
