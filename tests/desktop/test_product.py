@@ -158,9 +158,9 @@ def test_a_tray_left_from_another_login_gives_way(desktop, user):
 
 def test_idle_time_is_the_x_servers(lamp):
     program = (
-        "import subprocess, time; from tidelamp.core.features.machine.presence import find_idle_timer\n"
-        "idle = find_idle_timer(); time.sleep(1); before = idle()\n"
-        "subprocess.run(['xdotool', 'key', 'shift']); print(before, idle())"
+        "import subprocess, time; from tidelamp.core.features.machine.presence import idle_seconds\n"
+        "time.sleep(1); before = idle_seconds()\n"
+        "subprocess.run(['xdotool', 'key', 'shift']); print(before, idle_seconds())"
     )
     before, after = map(float, lamp.run(sys.executable, "-c", program).stdout.split())
     assert after < before >= 1

@@ -14,7 +14,7 @@ import pytest
 
 from support.needs import need_programs
 from support.waiting import wait_for
-from tidelamp.core.features.agents.terminals.whereabouts import TerminalLocation, start_of
+from tidelamp.core.features.agents.terminals.processes import TerminalLocation, start_of
 
 _STAND_IN = """\
 import os, pathlib, sys

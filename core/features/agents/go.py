@@ -1,4 +1,4 @@
-"""Choosing a run and going to it. The work is in `terminals`, which loads on demand."""
+"""Chooses a run and goes to its terminal, for `tidelamp go` and for clicks."""
 
 import time
 from collections.abc import Sequence
@@ -12,23 +12,22 @@ from ...system.folders import Folders
 from .runs import Run
 from .spool_entries import AgentEvent
 from .state import AgentsState
+from .terminals import reach
 from .wording import place_of
 
 _NAMED_IN_AN_ERROR = 6
 
 
 def go_to_run(state: AgentsState, folders: Folders, wanted: str) -> Run:
-    """`wanted` is an id or a project, or empty for any. Of several, it takes the most urgent."""
-    from .terminals.reach import go_to
-
+    """Go to the most urgent run that fits `wanted`, which is an id or a project, or empty for any run."""
     run = _chosen(state.runs, wanted)
-    go_to(state.whereabouts[run.id])
+    reach.go_to(state.whereabouts[run.id])
     mark_visited(folders, run)
     return run
 
 
 def mark_visited(folders: Folders, run: Run) -> None:
-    """Clears a finished turn's badge, with or without a tray. The caller rings the tray."""
+    """Record the visit in the spool, which clears a finished turn's badge. The caller notifies the tray."""
     record(folders, AgentEvent(time.time(), *run.key, "", line_names.VISITED), line_names.EVENT)
 
 

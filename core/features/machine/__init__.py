@@ -1,1 +1,1 @@
-"""The machine itself, one sensor to a file, and every belief in words."""
+"""Reads the machine's sensors, and shows every belief in the Beliefs submenu."""

@@ -8,8 +8,8 @@ from support.needs import need_programs
 
 pytest.importorskip("jeepney", reason="D-Bus is used on Linux only")
 
-from tidelamp.core.features.machine.idle_mutter import mutter_timer
-from tidelamp.core.system.dbus import DAEMON, Address, DbusConnection, DbusError, Reply
+from tidelamp.core.features.machine.idle_linux import linux_idle_seconds
+from tidelamp.core.system.dbus import DAEMON, Address, DbusConnection, Reply
 
 
 @pytest.fixture
@@ -47,8 +47,9 @@ def test_a_descriptor_arrives_over_the_system_bus_and_is_not_inherited(address, 
         assert not os.get_inheritable(received.fileno())
 
 
-def test_idle_time_comes_from_mutter_once_it_is_there(address):
-    assert mutter_timer() is None
+def test_idle_time_comes_from_mutter_once_it_is_there(address, monkeypatch):
+    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
+    assert linux_idle_seconds() is None
     with DbusConnection() as mutter:
         mutter.call(DAEMON, "RequestName", "su", "org.gnome.Mutter.IdleMonitor", 0)
         asked = []
@@ -57,14 +58,12 @@ def test_idle_time_comes_from_mutter_once_it_is_there(address):
         )
 
         def serve():
-            while len(asked) < 2:
+            while not asked:
                 mutter.serve()
 
         server = threading.Thread(target=serve)
         server.start()
-        timer = mutter_timer()
-        assert timer() == 2.5
+        assert linux_idle_seconds() == 2.5
         server.join()
-    assert asked == ["GetIdletime"] * 2
-    with pytest.raises((OSError, DbusError)):
-        timer()
+    assert asked == ["GetIdletime"]
+    assert linux_idle_seconds() is None

@@ -1,1 +1,1 @@
-"""Where an agent's terminal is, and going there."""
+"""Finds the terminal in which an agent runs, goes to it, and tells whether it has the focus."""

@@ -1,4 +1,7 @@
-"""Whether a waiting run's terminal has the focus. Asking may block, so a thread lives while that matters."""
+"""Watches whether the terminals of waiting runs have the focus.
+
+Asking may block, so it is done on a thread, which exists only while some run waits.
+"""
 
 import select
 import socket
@@ -7,30 +10,33 @@ from collections.abc import Callable, Mapping
 
 from ..follower import Follower
 from ..needs import NeedKey
-from .whereabouts import TerminalLocation
+from .processes import TerminalLocation
+from .reach import has_focus
 
-_SHORTEST_REST, _LONGEST_REST = 2, 10  # seconds; it asks less often as a wait grows old
+_SHORTEST_REST, _LONGEST_REST = (
+    2,
+    10,
+)  # These are seconds between looks. They grow as the newest wait gets older.
 
 
-def _terminal_has_focus(whereabouts: TerminalLocation) -> bool | None:
+def _terminal_has_focus(location: TerminalLocation) -> bool | None:
     try:
-        from .reach import has_focus
-
-        return has_focus(whereabouts)
-    except Exception:  # a desktop that fails must not silence the notification
+        return has_focus(location)
+    except Exception:  # A desktop that fails must not silence the notification.
         return None
 
 
 class FocusWatch:
     def __init__(self, on_news: Callable[[], None]) -> None:
-        self.answers: dict[NeedKey, bool | None] = {}  # `None` where it cannot be known
+        self.answers: dict[NeedKey, bool | None] = {}  # An answer is `None` where it cannot be known.
         self.follow = Follower("focus", self._look).follow
         self._on_news = on_news
         self._first_asked: dict[NeedKey, float] = {}
 
     def _look(self, wanted: Mapping[NeedKey, TerminalLocation], outdated: socket.socket) -> None:
+        """Ask about each terminal, and then sleep until the next look or until `wanted` has changed."""
         self._first_asked = {key: self._first_asked.get(key, time.monotonic()) for key in wanted}
-        answers = {key: _terminal_has_focus(whereabouts) for key, whereabouts in wanted.items()}
+        answers = {key: _terminal_has_focus(location) for key, location in wanted.items()}
         is_news = not answers.items() <= self.answers.copy().items()
         self.answers.update(answers)
         if is_news:

@@ -1,4 +1,4 @@
-// Run by KWin 5 or 6. It activates the window `wanted`, if any, and sends the list of windows to `caller`.
+// KWin 5 or 6 runs this. It activates the window `wanted`, if any, and sends the list of windows to `caller`.
 function report(caller, wanted) {
   const isSix = workspace.windowList !== undefined;
   const listed = [];
@@ -6,7 +6,7 @@ function report(caller, wanted) {
     if (!each.normalWindow || each.transient) continue;
     const handle = String(each.internalId);
     if (handle === wanted) workspace[isSix ? "activeWindow" : "activeClient"] = each;
-    listed.push([handle, each.pid, each.active, each.windowId || null]);
+    listed.push({ handle, pid: each.pid, focused: each.active, x11_id: each.windowId || null });
   }
   callDBus(caller, "/windows", "org.tidelamp.Windows", "Report", JSON.stringify(listed));
 }

@@ -1,5 +1,6 @@
-"""An agent's process, and the program that shows its terminal."""
+"""Finds an agent's process, and the program that shows its terminal."""
 
+import math
 import os
 import sys
 from contextlib import suppress
@@ -10,53 +11,73 @@ import psutil
 
 from ....errors import TidelampError
 from ....system.children import run_child
-from .whereabouts import TerminalLocation, start_of
+from ....system.identity import start_ticks
 
 _PSEUDO_TERMINAL_MAJOR = 136
-# They give their child a terminal of its own, and show it in the one that they run in.
+# These programs give their child a terminal of its own, and show it inside the one that they run in.
 _RELAYS = ("sudo", "su", "script", "vim", "nvim")
+
+
+class TerminalLocation(NamedTuple):
+    """What is known about a run that can lead to its terminal."""
+
+    agent: str
+    pid: int | None
+    started: float | None  # This is `start_of(pid)`, once the process is known to be the agent's.
+    folder: str
 
 
 class AgentTerminal(NamedTuple):
     tty: str
-    inside: list[psutil.Process]  # the process that was asked about, and its ancestors in the terminal
-    program: psutil.Process  # what shows it: an emulator, tmux, sshd
+    inside: list[psutil.Process]  # The process comes first, and then its ancestors within the terminal.
+    program: psutil.Process  # This shows the terminal: an emulator, a multiplexer or sshd.
 
     def variable(self, name: str) -> str:
-        """As the program set it, or else as the nearest to it that can be read has it."""
+        """Return an environment variable from the outermost process that has it, as the program set it."""
         return next(filter(None, (variable_of(each, name) for each in reversed(self.inside))), "")
 
 
-def agent_process(whereabouts: TerminalLocation) -> psutil.Process:
-    if whereabouts.pid is None:
-        return _only_one_in_folder(whereabouts)
-    started = start_of(whereabouts.pid)
-    if started is not None and whereabouts.started is None:
+def start_of(pid: int) -> float | None:
+    """Return when a process started, which tells it from a later one with its id, or `None` if it has ended.
+
+    On Linux this is in clock ticks, so that it compares with what the hook and Claude Code record.
+    """
+    if sys.platform == "linux":
+        return int(ticks) if (ticks := start_ticks(pid)) else None
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+    except psutil.Error as error:  # A process that may not be read is another user's.
+        return None if isinstance(error, psutil.NoSuchProcess) else math.inf
+
+
+def agent_process(location: TerminalLocation) -> psutil.Process:
+    """Return the agent's process, or raise `psutil.NoSuchProcess` if it has ended."""
+    if location.pid is None:
+        return _only_agent_in_folder(location)
+    started = start_of(location.pid)
+    if started is not None and location.started is None:
         raise TidelampError("its process cannot be told from a later one with the same id")
-    if started is None or started != whereabouts.started:
-        raise psutil.NoSuchProcess(whereabouts.pid)
-    return psutil.Process(whereabouts.pid)
+    if started is None or started != location.started:
+        raise psutil.NoSuchProcess(location.pid)
+    return psutil.Process(location.pid)
 
 
 def terminal_of(process: psutil.Process) -> AgentTerminal:
-    """It looks no further up than the terminal's program, whose own parent may be another terminal."""
+    """Return a process's terminal. Its program is the nearest ancestor that is not in that terminal."""
     inside: list[psutil.Process] = []
     tty = None
-    each: psutil.Process | None = process
-    while each:
+    for each in (process, *process.parents()):
         own = tty_of(each)
-        if tty and own != tty:
-            if each.name() not in _RELAYS:
-                return AgentTerminal(tty, inside, each)
-            tty = None
-        tty = tty or own
+        if tty and own != tty and each.name() not in _RELAYS:
+            return AgentTerminal(tty, inside, each)
+        tty = own
         inside.append(each)
-        each = each.parent()
     raise TidelampError("it runs in no terminal window")
 
 
 def shells_of(program: psutil.Process) -> list[psutil.Process]:
-    """One process for each window, tab or split of a terminal's program."""
+    """Return one process for each window, tab or split of a terminal's program."""
     by_tty = {tty_of(child): child for child in program.children()}
     return [child for tty, child in by_tty.items() if tty not in (None, tty_of(program))]
 
@@ -68,7 +89,7 @@ def variable_of(process: psutil.Process, name: str) -> str:
 
 
 def tty_of(process: psutil.Process) -> str | None:
-    """psutil lists the terminals once, so a tray would never learn of those opened later."""
+    """Return a process's terminal device. psutil lists the devices only once, so it misses newer ones."""
     if sys.platform != "linux":
         name = run_child(["ps", "-o", "tty=", "-p", str(process.pid)], seconds=5).output.strip("? \n")
         return f"/dev/{name}" if name else None
@@ -79,19 +100,24 @@ def tty_of(process: psutil.Process) -> str | None:
     return None
 
 
-def _only_one_in_folder(whereabouts: TerminalLocation) -> psutil.Process:
-    if not os.path.isabs(whereabouts.folder):
+def output_of(command: list[str], seconds: float = 3) -> str:
+    """Run a program that controls a terminal or a desktop, and raise its complaint if it fails."""
+    finished = run_child(command, seconds=seconds)
+    if finished.code:
+        raise TidelampError(f"{Path(command[0]).name} says: {finished.complaint or finished.output}")
+    return finished.output
+
+
+def _only_agent_in_folder(location: TerminalLocation) -> psutil.Process:
+    """Find an agent whose hook names no process. Exactly one terminal must run it in the run's folder."""
+    if not os.path.isabs(location.folder):
         raise TidelampError("neither its process nor its folder is known")
-    folders = (whereabouts.folder, os.path.realpath(whereabouts.folder))
+    folders = (location.folder, os.path.realpath(location.folder))
     by_tty: dict[str, psutil.Process] = {}
     for pid in psutil.pids():
         with suppress(psutil.Error):
             process = psutil.Process(pid)
-            if (
-                process.cwd() in folders
-                and _is_agent(process, whereabouts.agent)
-                and (tty := tty_of(process))
-            ):
+            if process.cwd() in folders and _is_agent(process, location.agent) and (tty := tty_of(process)):
                 by_tty[tty] = process
     if not by_tty:
         raise TidelampError("its process is not known, and no terminal runs it in that folder")
@@ -101,9 +127,8 @@ def _only_one_in_folder(whereabouts: TerminalLocation) -> psutil.Process:
 
 
 def _is_agent(process: psutil.Process, agent: str) -> bool:
-    """By its program, or by the script that an interpreter runs."""
-    names = [Path(word).name for word in process.cmdline()[:2]]
-    is_interpreter = bool(names) and names[0].lower().startswith(("node", "bun", "python"))
-    return not {agent, agent.removesuffix("-code")}.isdisjoint(
-        [process.name(), *names[: 2 if is_interpreter else 1]]
-    )
+    """Tell whether the program, or the script that an interpreter runs, has the agent's name."""
+    words = [Path(word).name for word in process.cmdline()]
+    is_interpreter = bool(words) and words[0].lower().startswith(("node", "bun", "python"))
+    names = {process.name(), *words[: 2 if is_interpreter else 1]}
+    return agent in names or agent.removesuffix("-code") in names

@@ -1,79 +1,52 @@
-"""The tmux pane that a terminal is, and the clients that could show it."""
+"""Finds the tmux pane in which an agent runs, and the clients that could show it."""
 
 import os
 import shlex
-from typing import NamedTuple
+from functools import partial
 
 from ....errors import TidelampError
-from ....system.children import run_child
-from .processes import AgentTerminal
+from .integrations import Client, Pane
+from .processes import AgentTerminal, output_of
 
 _PANES = "pane #{pid} #{pane_pid} #{pane_id} #{session_id} #{session_name}:#{window_index}.#{pane_index}"
 _CLIENTS = "client #{client_pid} #{client_activity} #{pane_id} #{session_id} #{client_name}"
 
 
-class TmuxClient(NamedTuple):
-    pid: int
-    name: str
-    last_used: int
-    is_on_pane: bool
-    session: str | None  # its own, if the pane is in that
-
-
-class Pane(NamedTuple):
-    command: list[str]  # that speaks to its server
-    id: str
-    name: str  # such as work:1.0
-    clients: list[TmuxClient]  # first those that need the least change, then the last used
-
-    @property
-    def attach_command(self) -> str:
-        return shlex.join(["tmux", "-S", self.command[-1], "attach", "-t", self.name])
-
-    def show_in(self, client: TmuxClient) -> None:
-        # A window may be in several sessions, and the client should stay in its own.
-        target = f"{client.session}:.{self.id}" if client.session else self.id
-        _run([*self.command, "switch-client", "-c", client.name, "-t", target])
-
-
-def is_pane(terminal: AgentTerminal) -> bool:
-    return terminal.program.name() in ("tmux", "tmux: server")
-
-
-def pane_of(terminal: AgentTerminal) -> Pane:
-    """Found by its process: `TMUX_PANE` is inherited by what is not in the pane."""
+def pane_of(terminal: AgentTerminal) -> Pane | None:
+    """Find the pane by its process. `TMUX_PANE` is no proof, since programs outside the pane inherit it."""
     server = terminal.program
-    # The server's own program, which a tray's PATH may lack. Without -u it spells names in ASCII.
-    command = [server.exe(), "-u", "-S", os.path.join(server.cwd(), _socket_of(terminal))]
-    listed = _run([*command, "list-panes", "-a", "-F", _PANES, ";", "list-clients", "-F", _CLIENTS])
-    rows = [line.split(" ", 5) for line in listed.split("\n")]
-    own = [row[3:] for row in rows if row[:3] == ["pane", str(server.pid), str(terminal.inside[-1].pid)]]
+    if server.name() not in ("tmux", "tmux: server"):
+        return None
+    # The server's own program is run, as the tray's PATH may lack it. Without -u it spells names in ASCII.
+    socket = os.path.join(server.cwd(), _socket_of(terminal))
+    tmux = [server.exe(), "-u", "-S", socket]
+    listed = output_of([*tmux, "list-panes", "-a", "-F", _PANES, ";", "list-clients", "-F", _CLIENTS])
+    own = _rows(listed, f"pane {server.pid} {terminal.inside[-1].pid} ", 3)  # one for each of its sessions
     if not own:
         raise TidelampError("its tmux does not list its pane")
     pane, _, name = own[0]
     sessions = {session for _, session, _ in own}
-    attached = [row[1:] for row in rows if row[0] == "client"]
-    attached.sort(key=lambda row: (row[2] == pane, row[3] in sessions, int(row[1])), reverse=True)
-    clients = [
-        TmuxClient(int(pid), client, int(used), shown == pane, session if session in sessions else None)
-        for pid, used, shown, session, client in attached
-    ]
-    return Pane(command, pane, name, clients)
+    clients: list[Client] = []
+    for pid, used, shown, session, client in _rows(listed, "client ", 5):
+        # A window may be in several sessions, and the client should stay in its own.
+        target = f"{session}:.{pane}" if session in sessions else pane
+        show = partial(output_of, [*tmux, "switch-client", "-c", client, "-t", target])
+        clients.append(Client(int(pid), int(used), shown == pane, session in sessions, show))
+    attach = shlex.join(["tmux", "-S", socket, "attach", "-t", name])
+    return Pane("tmux", attach, clients, f",{server.pid}," in os.environ.get("TMUX", ""))
+
+
+def _rows(listed: str, start: str, fields: int) -> list[list[str]]:
+    """Return the fields that follow `start` in each line that has it. The last field may contain spaces."""
+    lines = (line.removeprefix(start) for line in listed.split("\n") if line.startswith(start))
+    return [line.split(" ", fields - 1) for line in lines]
 
 
 def _socket_of(terminal: AgentTerminal) -> str:
+    """Return the server's socket. The server is asked only if the pane's command cleared its environment."""
     if named := terminal.variable("TMUX").rsplit(",", 2)[0]:
         return named
-    # The pane's command cleared its environment. psutil 5 has the method under another name.
-    sockets = getattr(terminal.program, "net_connections", None) or terminal.program.connections  # pyright: ignore[reportDeprecated]
-    for each in sockets("unix"):
+    for each in terminal.program.net_connections("unix"):
         if each.laddr:
             return str(each.laddr)
     raise TidelampError("the socket of its tmux is not known")
-
-
-def _run(command: list[str]) -> str:
-    finished = run_child(command, seconds=3)
-    if finished.code:
-        raise TidelampError(f"tmux says: {finished.complaint}")
-    return finished.output

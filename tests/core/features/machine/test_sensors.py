@@ -1,12 +1,8 @@
-import subprocess
-import sys
 import threading
-from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from support.needs import linux_only
 from support.waiting import wait_for
 from tidelamp.core.beliefs.bus import Bus
 from tidelamp.core.beliefs.event import Event, EventKind
@@ -15,11 +11,7 @@ from tidelamp.core.engine.sampler import Sampler, Sensor
 from tidelamp.core.features.battery.charge_movement import ChargeMovement
 from tidelamp.core.features.battery.reading import State
 from tidelamp.core.features.machine import presence
-from tidelamp.core.features.machine.heat import HeatSensor
-from tidelamp.core.features.machine.lid import lid_state
-from tidelamp.core.features.machine.light import read_light
-from tidelamp.core.features.machine.presence import PresenceSensor
-from tidelamp.core.features.machine.system import LoadSensor, read_memory
+from tidelamp.core.features.machine.sensors import HeatSensor, LoadSensor, lid_state, read_light, read_memory
 
 NOW = Moment(1e9, 1e9, 0)
 
@@ -104,27 +96,19 @@ def test_heat_is_the_processors_not_the_disks(tmp_path):
     assert values(sensor.read(NOW)) == {}
 
 
-def test_a_processor_with_no_such_file_is_left_to_psutil(tmp_path, monkeypatch):
-    chips = {"nvme": [SimpleNamespace(current=70)], "soc-thermal": [SimpleNamespace(current=51)]}
-    monkeypatch.setattr(psutil, "sensors_temperatures", lambda: chips, raising=False)
-    write_files(tmp_path, {"thermal/thermal_zone0/type": "soc-thermal"})
+def test_an_unknown_processor_is_as_hot_as_its_hottest_zone(tmp_path):
+    assert values(HeatSensor(tmp_path).read(NOW)) == {"heat": "absent"}
+    for number, (name, celsius) in enumerate({"cpu0-thermal": 48, "soc-thermal": 51, "modem": 70}.items()):
+        write_files(tmp_path / f"thermal/thermal_zone{number}", {"type": name, "temp": celsius * 1000})
     assert values(HeatSensor(tmp_path).read(NOW)) == {"heat": 51}
 
 
-@linux_only
-def test_an_ordinary_linux_laptop_is_read_without_psutil(tmp_path):
-    write_files(tmp_path, {"power/BAT0/capacity": 40, "power/AC/online": 0, "hwmon/hwmon0/name": "nvme"})
-    program = """if True:
-        import pathlib, sys
-        from tidelamp.core.features.battery import linux, read
-        from tidelamp.core.features.machine import heat, lid, system
-        print(linux.read_supplies(read._psutil_reading, "power").percent)
-        for sensor in system.read_memory, system.LoadSensor().read, heat.HeatSensor(pathlib.Path()).read:
-            list(sensor(None))
-        list(lid.read_lid(None))
-        print(*{"psutil", "ctypes", "subprocess"} & sys.modules.keys())"""
-    said = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
-    assert said.split() == ["40.0"]
+def test_a_leap_into_or_out_of_great_heat_must_last(tmp_path):
+    sensor, believed = HeatSensor(tmp_path), []
+    for number, celsius in enumerate((50, 70, 127, 70, 95, 95, 96, 2, 96)):
+        write_files(tmp_path / "hwmon/hwmon0", {"name": "coretemp", "temp1_input": celsius * 1000})
+        believed += (event.value for event in sensor.read(NOW.after(4 * number)))
+    assert believed == [50, 70, 70, 96, 96]
 
 
 @pytest.mark.parametrize(
@@ -161,7 +145,7 @@ def test_the_lid(report, state):
 
 
 def test_idle_time_becomes_input_and_attendedness(monkeypatch):
-    monkeypatch.setattr(presence, "find_idle_timer", lambda: lambda: 600)
-    assert values(PresenceSensor().read(NOW)) == {"input": 1 / 32, "attendedness": 0.25}
-    monkeypatch.setattr(presence, "find_idle_timer", lambda: None)
-    assert values(PresenceSensor().read(NOW)) == {"input": "absent", "attendedness": "absent"}
+    monkeypatch.setattr(presence, "idle_seconds", lambda: 600)
+    assert values(presence.read_presence(NOW)) == {"input": 1 / 32, "attendedness": 0.25}
+    monkeypatch.setattr(presence, "idle_seconds", lambda: None)
+    assert values(presence.read_presence(NOW)) == {"input": "absent", "attendedness": "absent"}
