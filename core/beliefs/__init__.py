@@ -1,1 +1,1 @@
-"""From a reading to something worth attention: event, evidence, belief, notable event."""
+"""The belief model, which turns readings into events, evidence, beliefs and notable events."""

@@ -1,11 +1,10 @@
-"""Step 3: what the evidence about one quantity adds up to."""
+"""Step 3 of the belief model: what the evidence about one quantity adds up to."""
 
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from .evidence import Evidence, Health, Value
 from .moment import Moment
-from .quantity import Quantity, faded
-from .trend import FALLING, Course, extend
+from .quantity import FALLING, Course, Quantity, extend, faded
 
 T = TypeVar("T", covariant=True)
 
@@ -14,6 +13,8 @@ _BEST_HEALTH_FIRST = (Health.LIVE, Health.SILENT, Health.ABSENT)
 
 
 class Conflict(NamedTuple):
+    """What a source says that disagrees with the belief."""
+
     source: str
     value: Value
 
@@ -32,7 +33,7 @@ class Belief(NamedTuple, Generic[T]):
 
     @property
     def current(self) -> T | None:
-        """The value, unless it is too old to act on."""
+        """Return the value, unless it is too old to act on."""
         return None if self.stale else self.value
 
     @property
@@ -41,7 +42,22 @@ class Belief(NamedTuple, Generic[T]):
         return value if isinstance(value, int | float) else None
 
 
+class _Held(NamedTuple):
+    value: float | bool | str
+    since: float
+
+
+class Past(NamedTuple):
+    """What a single reading cannot tell about a quantity. It is saved, so that a restart does not lose it."""
+
+    read_at: float = 0  # in steady time
+    held: _Held | None = None
+    course: Course = Course()
+
+
 class _Conclusion(NamedTuple):
+    """The most trusted evidence, and how far the other sources agreed when the latest evidence came."""
+
     lead: Evidence
     confidence: float
     drawn_at: float
@@ -57,68 +73,60 @@ class BeliefTrack:
         self._stale_seconds = _STALE_AFTER_HALF_LIVES * quantity.half_life_seconds
         self._latest: dict[str, Evidence] = {}
         self._conclusion: _Conclusion | None = None
-        self._course = Course()
-        self._held: tuple[Value, float] | None = None  # a value, and since when
-        self._followed_at = 0.0
+        self.past = Past()
 
     def absorb(self, evidence: Evidence, *, turning_point: bool = False) -> None:
+        """Take in new evidence. At a `turning_point` the trend starts afresh."""
         self._latest[evidence.source] = evidence
         self._conclusion = self._conclude(evidence.at.steady)
         if self._conclusion and self._conclusion.lead is evidence and evidence.value is not None:
             self._follow(evidence.value, evidence.at.steady, turning_point)
 
     def at(self, now: Moment) -> Belief[Value]:
+        """Return the belief, with its confidence faded to that moment."""
         quantity, half_life = self._quantity, self._quantity.half_life_seconds
         healths = [evidence.health_at(now, quantity.period_seconds) for evidence in self._latest.values()]
         health = min(healths, key=_BEST_HEALTH_FIRST.index, default=Health.UNKNOWN)
         if self._conclusion is None:
             return Belief(None, 0.0, None, None, None, half_life, health)
-        lead, confidence, drawn_at, sources, dissent = self._conclusion
+        conclusion, lead = self._conclusion, self._conclusion.lead
         stale = self._is_stale(lead, now.steady)
         value = self._value_at(lead, now.steady)
-        # With no regular readings, nothing else would show that it is fading.
+        # A quantity with no regular readings has no course, so its fading is taken as its trend.
         is_fading = quantity.period_seconds is None and not self._agree(value, lead.value)
         return Belief(
             value,
-            confidence * faded(now.steady - drawn_at, half_life),
-            None if stale else FALLING if is_fading else self._course.trend,
-            max(0.0, lead.at.steady - self._held[1]) if self._held else 0.0,
+            conclusion.confidence * faded(now.steady - conclusion.drawn_at, half_life),
+            None if stale else FALLING if is_fading else self.past.course.trend,
+            max(0.0, lead.at.steady - self.past.held.since) if self.past.held else 0.0,
             lead.at.wall,
             half_life,
             health,
-            sources,
+            conclusion.sources,
             tuple(
                 Conflict(other.source, other.value)
-                for other in dissent
+                for other in conclusion.dissent
                 if other.value is not None and not self._is_stale(other, now.steady)
             ),
             stale,
         )
 
-    def saved(self) -> list[Any]:
-        """What a fresh reading after a restart cannot tell: the course so far, and how long it has held."""
-        return [self._followed_at, self._held, self._course]
-
-    def restore(self, saved: list[Any]) -> None:
-        followed_at, held, course = saved
-        self._course, self._held = Course(*course), (held[0], held[1]) if held else None
-        self._followed_at = followed_at
-
     def _conclude(self, now: float) -> _Conclusion | None:
+        """Combine the sources. One that agrees raises the confidence, and one that disagrees lowers it."""
         half_life = self._quantity.half_life_seconds
-        weighed = [
+        ranked = [
             (evidence.quality * faded(now - evidence.at.steady, half_life), evidence)
             for evidence in self._latest.values()
             if evidence.value is not None
         ]
-        if not weighed:
+        if not ranked:
             return None
-        weighed.sort(key=lambda pair: -pair[0])
-        confidence, lead = weighed[0]
+        ranked.sort(key=lambda pair: -pair[0])
+        confidence, lead = ranked[0]
         sources = [lead.source]
         dissent: list[Evidence] = []
         doubt = 1.0
-        for weight, other in weighed[1:]:
+        for weight, other in ranked[1:]:
             if self._is_stale(other, now):
                 continue
             if self._agree(self._value_at(lead, now), self._value_at(other, now)):
@@ -130,15 +138,16 @@ class BeliefTrack:
         return _Conclusion(lead, confidence * doubt, now, tuple(sources), tuple(dissent))
 
     def _follow(self, value: Value, now: float, turning_point: bool) -> None:
-        gap = now - self._followed_at
+        """Update how long the value has held, and its trend. Both start afresh after a long gap."""
+        held, course, gap = self.past.held, self.past.course, now - self.past.read_at
         unbroken = 0 <= gap <= self._stale_seconds
-        if not (unbroken and self._held and self._agree(self._held[0], value)):
-            self._held = (value, now)
+        if not (unbroken and held and self._agree(held.value, value)):
+            held = _Held(value, now)
         if turning_point or not unbroken:
-            self._course, gap = Course(), 0
+            course, gap = Course(), 0
         if self._quantity.pace and not isinstance(value, str):
-            self._course = extend(self._course, gap, value, self._quantity.pace)
-        self._followed_at = now
+            course = extend(course, gap, value, self._quantity.pace)
+        self.past = Past(now, held, course)
 
     def _value_at(self, evidence: Evidence, now: float) -> Value | None:
         if self._quantity.fades and isinstance(evidence.value, int | float):

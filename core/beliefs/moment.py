@@ -1,13 +1,16 @@
-"""Three ways to say "now", because laptops sleep and their clocks get set."""
+"""Tells the time in three ways, because laptops sleep and their clocks get set."""
 
 import sys
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from ..formats.times import DAY, MINUTE, WRONG_CLOCK_LEAP
 
+LONGEST_TRUSTED_GAP = 4 * DAY
 _LONGEST_WAKING_GAP = 90  # seconds; far over the sampling period, so the process cannot have been running
 _NOTICEABLE_SLEEP = 5
 _NOTICEABLE_STEP = MINUTE
@@ -22,6 +25,22 @@ def is_clock_leap(earlier: float, later: float) -> bool:
     return not -DAY <= later - earlier <= WRONG_CLOCK_LEAP
 
 
+def surely_older_than(seconds: float, times: Iterable[float], now: float) -> float:
+    """Return the time before which records are `seconds` old, even if the clock has leapt.
+
+    `times` are the dates of the records. Deleting needs more caution than `is_clock_leap` has: a gap of days
+    between two records may be a holiday or a leap, and nothing tells those apart, so it makes nothing older.
+    """
+    reached = now
+    for when in sorted((when for when in times if when <= now), reverse=True):
+        if (gap := reached - when) <= LONGEST_TRUSTED_GAP:
+            if gap >= seconds:
+                break
+            seconds -= gap
+        reached = when
+    return reached - seconds
+
+
 class Moment(NamedTuple):
     wall: float  # the calendar's time; it can step either way
     steady: float  # starts as `wall`, includes sleep, and never steps back
@@ -30,16 +49,21 @@ class Moment(NamedTuple):
     uptime: float = 0  # seconds since then, with sleep; unlike `steady`, all processes share it
 
     def after(self, seconds: float, *, asleep: bool = False) -> "Moment":
+        """Return the moment that comes so many seconds later."""
         awake = self.awake + (0 if asleep else seconds)
         return Moment(self.wall + seconds, self.steady + seconds, awake, self.boot, self.uptime + seconds)
 
     def measured_since(self, earlier: "Moment") -> float | None:
-        """Real seconds, if they can be known. Without `boot`, both must come from one `Timekeeper`."""
+        """Return the real seconds since `earlier`, or `None` if they cannot be known, as after a reboot.
+
+        Where the system does not name its boots, both moments must come from one `Timekeeper`.
+        """
         seconds = self.uptime - earlier.uptime if self.boot else self.steady - earlier.steady
         # A virtual machine's steady clock can leap with its calendar.
         return seconds if self.boot == earlier.boot and 0 <= seconds < WRONG_CLOCK_LEAP else None
 
     def clock_was_set_since(self, earlier: "Moment") -> bool:
+        """Tell whether the calendar has moved by more or less than the time that has really passed."""
         seconds = self.measured_since(earlier)
         return seconds is None or abs(self.wall - earlier.wall - seconds) > _NOTICEABLE_STEP
 
@@ -52,7 +76,7 @@ class Clocks(NamedTuple):
 
     wall: float
     monotonic: float
-    boot: float | None  # includes sleep
+    boot: float | None  # like `monotonic`, but it includes sleep
 
     @classmethod
     def read(cls) -> "Clocks":
@@ -64,6 +88,7 @@ class Clocks(NamedTuple):
 
 
 def next_moment(last: Moment, before: Clocks, now: Clocks) -> Moment:
+    """Return the moment that follows `last`, given the clocks as they stood then and stand now."""
     running = now.monotonic - before.monotonic
     if now.boot is not None and before.boot is not None:
         elapsed = max(0, running, now.boot - before.boot)
@@ -75,6 +100,8 @@ def next_moment(last: Moment, before: Clocks, now: Clocks) -> Moment:
 
 
 class Timekeeper:
+    """Gives the present moment, to any thread."""
+
     def __init__(self) -> None:
         self._clocks = Clocks.read()
         self._moment = Moment(self._clocks.wall, self._clocks.wall, 0)
@@ -89,7 +116,7 @@ class Timekeeper:
 
 
 def _boot_name() -> str:
-    if sys.platform == "linux":
-        with suppress(OSError), open("/proc/sys/kernel/random/boot_id", "rb") as file:
-            return file.read().decode().strip()
+    """Return Linux's name for this start of the machine, or an empty one elsewhere."""
+    with suppress(OSError):
+        return Path("/proc/sys/kernel/random/boot_id").read_text("ascii").strip()
     return ""

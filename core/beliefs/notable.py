@@ -1,21 +1,24 @@
-"""Step 4: edges worth attention, each reported once. They are all that feeds the situation."""
+"""Step 4 of the belief model: changes that are worth attention, each reported once."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from .belief import Belief, BeliefTrack
+import msgspec
+
+from .belief import Belief, BeliefTrack, Past
 from .event import Event, EventKind
 from .evidence import Health, Value, as_evidence
 from .moment import Moment
-from .quantity import Quantity
-from .trend import FALLING, RISING
+from .quantity import FALLING, RISING, Quantity
 
 Beliefs = Mapping[str, Belief[Value]]
 
-NOTABLE = "notable"  # their topic on the bus
+NOTABLE = "notable"  # the topic of notable events on the bus
 
 
 class NotableEvent(NamedTuple):
+    """Something worth attention. These events are all that changes the situation."""
+
     name: str  # its phrase in the situation
     text: str  # a plain sentence; empty keeps it out of the chronology
     details: tuple[str, ...] = ()
@@ -25,16 +28,17 @@ class NotableEvent(NamedTuple):
 
 
 def at_or_below(value: float | None, threshold: float, margin: float, before: bool | None) -> bool | None:
-    """A threshold with hysteresis: once crossed, it holds until `value` is `margin` clear of it."""
+    """Tell whether `value` is at or below a threshold. Once true, it stays so until `margin` clear of it."""
     return None if value is None else value <= threshold + (margin if before else 0)
 
 
 def at_or_above(value: float | None, threshold: float, margin: float, before: bool | None) -> bool | None:
+    """Tell whether `value` is at or above a threshold, with the same hysteresis as `at_or_below`."""
     return None if value is None else value >= threshold - (margin if before else 0)
 
 
 class BeliefSet:
-    """A belief for each quantity. It notices a source going silent or coming back, and a trend turning."""
+    """Keeps a belief for each quantity."""
 
     def __init__(self, quantities: Iterable[Quantity]) -> None:
         self.quantities = {quantity.name: quantity for quantity in quantities}
@@ -43,7 +47,7 @@ class BeliefSet:
         self._directions: dict[str, str] = {}
 
     def absorb(self, events: Iterable[Event]) -> bool:
-        """Whether any of them was evidence."""
+        """Take in the events, and tell whether any of them was evidence."""
         absorbed = False
         for event in events:
             if event.topic in self._tracks and (evidence := as_evidence(event)):
@@ -55,6 +59,7 @@ class BeliefSet:
         return {name: track.at(now) for name, track in self._tracks.items()}
 
     def edges(self, beliefs: Beliefs) -> list[NotableEvent]:
+        """Return an event for each source that went silent or came back, and each trend that turned."""
         events: list[NotableEvent] = []
         for name, belief in beliefs.items():
             quantity, silent, trend = self.quantities[name], belief.health is Health.SILENT, belief.trend
@@ -70,9 +75,9 @@ class BeliefSet:
         return events
 
     def saved(self) -> dict[str, object]:
-        return {"edges": self._directions, "tracks": {name: t.saved() for name, t in self._tracks.items()}}
+        return {"edges": self._directions, "tracks": {name: each.past for name, each in self._tracks.items()}}
 
     def restore(self, saved: Any) -> None:
         for name in self._tracks.keys() & saved["tracks"].keys():
-            self._tracks[name].restore(saved["tracks"][name])
+            self._tracks[name].past = msgspec.convert(saved["tracks"][name], Past)
         self._directions = dict(saved["edges"])

@@ -1,22 +1,43 @@
-"""What a feature declares in order to act unasked: conditions, and the alerts and holds that rest on them."""
+"""What a feature declares in order to act unasked: conditions, alerts, their notices, and holds."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..situation.signals import Truth
 from ..store.settings import Setting
-from .menu import Action
-from .notice import Notice
 from .snapshot import Snapshot
+from .view import Action
+
+CAN_REWORD = sys.platform == "linux"  # macOS and Windows would show a `Rewording` as a new notification
+
+
+class Notice(NamedTuple):
+    """What a notification says."""
+
+    title: str
+    body: str
+    action: Action | None = None  # the next step, which a click takes where the desktop allows
+    action_label: str = ""
+
+
+class StickyNotice(Notice):
+    """A notice that stays on screen until it is dismissed, where the desktop allows."""
+
+
+class Rewording(Notice):
+    """A notice that replaces the alert's last one if that still shows, and otherwise shows nothing."""
+
 
 Details = tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Condition:
-    """A phrase of the situation. It may read any belief and any feature's state; `None` is unknown."""
+    """A phrase of the situation, and the test of whether it is true, false or unknown (`None`)."""
 
     phrase: str
     holds: Callable[[Snapshot, bool | None], bool | None]  # also given whether it held before, for hysteresis
@@ -24,7 +45,7 @@ class Condition:
     rests_on: tuple[str, ...] = ()  # the beliefs that `why` traces it back to
 
     def trace(self, snapshot: Snapshot) -> list[str]:
-        """The beliefs behind it, and the readings behind those, as sentences."""
+        """Return sentences that give the beliefs behind the condition, and the readings behind those."""
         sentences: list[str] = []
         for name in self.rests_on:
             belief, quantity = snapshot.beliefs[name], snapshot.quantities[name]
@@ -58,7 +79,7 @@ class Addition:
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """A stretch, such as a discharge, that outlasts a flicker of the condition."""
+    """A numbered stretch of time, such as one discharge, in which an alert is done at most once."""
 
     name: str
     number: Callable[[Snapshot], int]
@@ -68,8 +89,8 @@ class Episode:
 class Alert:
     """Something done once: a notification, or else an action.
 
-    It is weighed for as long as `when` holds and it has not been done, and its notification is withdrawn
-    when that ends. One with an `occasion` is weighed each time that notable event happens instead.
+    While `when` is true, each tick checks whether the alert may be done. Its notification is withdrawn when
+    `when` ends. An alert with an `occasion` is checked each time that notable event happens instead.
     A notification counts as done only when the desktop has taken it. Until then it is owed, and tried again.
     """
 
@@ -79,26 +100,26 @@ class Alert:
     notice: Callable[[Snapshot, Details], Notice] | None = None
     action: Callable[[Snapshot], Action] | None = None
     switch: Setting[bool] | None = None  # the setting that must be on
-    obstacle: Callable[[Snapshot], str | None] = lambda _: None  # why it cannot be done now
-    occasion: str | None = None
+    obstacle: Callable[[Snapshot], str | None] = lambda _: None  # returns why it cannot be done now, if so
+    occasion: str | None = None  # the name of a notable event
     offer: str | None = None  # how it is described to agents, who may then ask for it by name
     episode: Episode | None = None  # it is done once in each; without one, once each time `when` begins
     rest_seconds: float = 0  # the least time between two
     also_covers: str | None = None  # an alert that this one makes pointless
     urgency: Callable[[Snapshot], float] = lambda _: 0.3  # its impulse, from 0 to 1
     waits_for_quiet_to_end: bool = True  # else an occasion in a quiet time is dropped
-    vital: bool = False  # nothing that asks for quiet holds it back
+    vital: bool = False  # Pause and quiet hours do not hold it back
     # Whether an occasion's notification is still true; it is withdrawn when not. Without this it stays.
     stands: Callable[[Snapshot, Details], bool] | None = None
     # An occasion's notification is given up when it no longer stands, this fails, or that time has passed.
     owed_while: Callable[[Snapshot, Details], bool] = lambda _snapshot, _details: True
     owed_seconds: float = math.inf
     identity: Callable[[Details], Details] = lambda details: details  # occasions alike in this are owed once
-    rule_name: str | None = None  # for a second way to the same action
+    rule_name: str | None = None  # tells apart the rules of two alerts that share a `name`
 
     @property
     def can_be_withdrawn(self) -> bool:
-        """Then a new notification also replaces its last."""
+        """Tell whether its notification can go out of date. If so, a new one also replaces the last."""
         return bool(self.notice and (self.stands or not self.occasion))
 
     @property
@@ -108,7 +129,7 @@ class Alert:
 
 @dataclass(frozen=True, eq=False)
 class Hold:
-    """Something that lasts while `when` holds, and ends when Tidelamp does. Both calls may block."""
+    """Something that lasts while `when` is true, such as keeping awake. `start` and `stop` may block."""
 
     name: str
     aim: str

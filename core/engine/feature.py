@@ -1,26 +1,80 @@
-"""What a feature is: its parts, its state, and how that is shown. It overrides only what it has."""
+"""What a feature is, what the engine gives it, and what it gives back."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
 from importlib import import_module
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
-from ..beliefs.bus import Bus
-from ..beliefs.event import Event
+from ..beliefs.event import Bus, Event
 from ..beliefs.moment import Moment
 from ..beliefs.notable import NotableEvent
 from ..beliefs.quantity import Quantity
 from ..store.database import Store
-from ..store.settings import Constraint, Setting
+from ..store.settings import Constraint, Setting, Settings
 from ..system.folders import Folders
 from .alerts import Alert, Condition, Details, Hold, Quiet
-from .checks import Check
-from .clicks import Handler
-from .icon_state import IconState
-from .menu import MenuRow
-from .report import Json
 from .sampler import Sensor
 from .snapshot import Snapshot
 from .storage import Storage
+from .view import IconState, Json, MenuRow
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"  # nothing is wrong, but something is off or missing by nature
+    PROBLEM = "problem"
+
+
+class Check(NamedTuple):
+    """A line of `tidelamp doctor`. The text of a problem says what to do about it."""
+
+    subject: str
+    verdict: Verdict
+    text: str
+
+
+def ok_unless(problem: str | None, subject: str, all_well: str) -> Check:
+    """Return a check that reports `problem`, or `all_well` if there is none."""
+    return Check(subject, Verdict.PROBLEM if problem else Verdict.OK, problem or all_well)
+
+
+class Desktop(Protocol):
+    """The screen, as far as an action needs it. A dialog gives `None` or false when it is cancelled."""
+
+    def ask_text(self, title: str, prompt: str) -> str | None: ...
+    def ask_text_or(self, title: str, prompt: str, other: str) -> tuple[str, bool] | None: ...
+    def ask_choice(self, title: str, text: str, choices: Sequence[str]) -> str | None: ...
+    def ask_folder(self, title: str) -> Path | None: ...
+    def ask_yes_no(self, title: str, text: str, yes: str, no: str) -> bool: ...
+    def show_text(self, title: str, text: str) -> None: ...
+    def copy_text(self, text: str) -> None: ...
+    def open_path(self, path: Path) -> None: ...
+
+
+class Click(NamedTuple):
+    """What a handler is given."""
+
+    argument: str
+    folders: Folders
+    desktop: Desktop
+    snapshot: Snapshot
+
+    @property
+    def settings(self) -> Settings:
+        return self.snapshot.settings
+
+
+@dataclass(frozen=True, eq=False)
+class Handler:
+    """Carries out an action. It runs on a thread of its own, so it may block."""
+
+    name: str  # of the `Action` that it carries out
+    run: Callable[[Click], str | None]  # may return a message for the user, or raise `TidelampError`
+    repeatable: bool = False  # a second click also runs while the first is still running
+    must_finish: bool = False  # quitting waits a moment for it
+
 
 Part = Setting[object] | Constraint | Quantity | Sensor | Condition | Alert | Hold | Quiet | Handler
 P = TypeVar("P")
@@ -31,20 +85,24 @@ class Context(NamedTuple):
 
     folders: Folders
     storage: Storage
-    latest: Callable[[], Snapshot]  # for sensors, which run before the tick's own is made
+    latest: Callable[[], Snapshot]  # returns the last snapshot, for code that has no `Tick`
     bus: Bus
-    notice: Callable[[NotableEvent], None]
+    notice: Callable[[NotableEvent], None]  # reports a notable event
     is_tray: bool  # a command's engine only reads, and neither acts nor saves
     wake: Callable[[Collection[str]], None]  # asks for a tick that reads those sensors, from any thread
 
 
 class Tick(NamedTuple):
+    """What a feature is given to update its state from."""
+
     snapshot: Snapshot  # with the new state of the features listed earlier, and the old of the others
     events: Mapping[str, Sequence[Event]]  # by topic: this tick's so far, oldest first
     files_changed: bool  # a command, a hook or a click has just been at work
 
 
 class Feature:
+    """The base of every feature. A feature declares its `parts`, and overrides only the methods it needs."""
+
     parts: ClassVar[Sequence[Part]] = ()
     only_for_submenus: ClassVar[bool] = False  # a command that shows none leaves it out
     brief_gives_way: ClassVar[bool] = False  # a crowded status bar leaves its `brief` out
@@ -57,7 +115,7 @@ class Feature:
     # The tick. These run on the worker's thread, and must not block.
 
     def start(self) -> None:
-        """Once, when the tray's icon is up. What must still work after an upgrade is imported here."""
+        """Start any listener that the feature needs. The tray calls this once, and commands never do."""
 
     def sensors(self) -> Iterable[Sensor]:
         return parts_of([type(self)], Sensor)
@@ -66,47 +124,48 @@ class Feature:
         """Set `state` and `warnings`."""
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        """For a tick sooner than the regular one."""
+        """Return how soon the feature needs a tick, if that may be before the regular one."""
 
     def shown(self, alert: Alert, details: Details) -> None:
         """Hear that the desktop took a notification, which may be another feature's."""
 
     def menu_opened(self) -> None:
-        """For what is measured only when somebody looks. A submenu counts too; not every backend can tell."""
+        """Hear that the menu or a submenu was opened. Not every backend can tell."""
 
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
-        """Clicks that change `state` at once, by their action's name. Any other needs a `Handler`."""
+        """Return, by action name, the clicks that change `state` at once. Any other needs a `Handler`."""
         return {}
 
     # The store.
 
     def save(self, store: Store) -> Json:
-        """What must outlast a restart: write it, or return it under keys of its own."""
+        """Write what must outlast a restart, or return it under keys that no other feature uses."""
         return {}
 
     def restore(self, store: Store, saved: Any) -> None:
-        """`saved` is what all features returned. If its part is damaged, it starts afresh."""
+        """Read what `save` kept. `saved` has every feature's keys. On bad data the feature starts afresh."""
 
     def load(self, store: Store, now: float) -> None:
-        """After `restore`, and again when another process has written to the store or the clock is set."""
+        """Read the store: after `restore`, when another process has written, and when the clock is set."""
 
     # The view. These may run on any thread, so they read only their arguments.
 
     def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
+        """Return `icon` with the feature's own fields set."""
         return icon
 
     def rows(self, snapshot: Snapshot) -> Iterable[MenuRow]:
         return ()
 
     def brief(self, snapshot: Snapshot) -> str | None:
-        """Its few words in a status bar."""
+        """Return the feature's few words for a status bar."""
 
     def json(self, snapshot: Snapshot) -> Json:
-        """Its keys of `status --json`."""
+        """Return the feature's keys of `status --json`."""
         return {}
 
     def checks(self, status: Json) -> Iterable[Check]:
-        """Its lines of `doctor`, which runs apart from the tray and gives it `status --json`."""
+        """Return the feature's lines of `doctor`, which runs outside the tray and passes `status --json`."""
         return ()
 
 
@@ -116,4 +175,5 @@ def parts_in(package: str | None, *modules: str) -> list[Part]:
 
 
 def parts_of(features: Iterable[type[Feature]], kind: type[P]) -> list[P]:
+    """Return the parts of that kind that the features declare."""
     return [part for feature in features for part in feature.parts if isinstance(part, kind)]

@@ -1,4 +1,4 @@
-"""From beliefs to intentions: notable events change the situation, and its rules propose what to do."""
+"""Turns notable events into intentions: they change the situation, and its rules propose what to do."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _HOLDS = {truth: holds for holds, truth in _TRUTH.items()}
 
 
 class Intention(NamedTuple):
-    """Proposes one named action. It is no permission."""
+    """A proposal to do an alert or a hold. Only the authority can permit it."""
 
     subject: Alert | Hold
     details: Details = ()
@@ -25,6 +25,8 @@ class Intention(NamedTuple):
 
 
 class Proposer:
+    """Keeps the situation, with a rule for each alert and hold."""
+
     def __init__(self, conditions: Iterable[Condition], subjects: Sequence[Alert | Hold]) -> None:
         self.situation = Situation(history_limit=HISTORY_LIMIT)
         self._conditions = {condition.phrase: condition for condition in conditions}
@@ -38,7 +40,7 @@ class Proposer:
         return frozenset(phrase for phrase in self._conditions if self.situation.truth(phrase) == "Y")
 
     def edges(self, snapshot: Snapshot) -> Iterable[NotableEvent]:
-        """One for each condition that the situation has wrong."""
+        """Yield an event for each condition whose truth has changed since the situation last heard of it."""
         for phrase, condition in self._conditions.items():
             before = _HOLDS[self.situation.truth(phrase)]
             holds = condition.holds(snapshot, before)
@@ -47,26 +49,31 @@ class Proposer:
             value = snapshot.beliefs[condition.rests_on[0]].current if condition.rests_on else None
             shown = () if value is None else (value if isinstance(value, str) else f"{round(value, 2):g}",)
             ended = f"“{phrase}” {'is unknown now' if holds is None else 'no longer holds'}."
-            text = condition.says(snapshot) if holds else ended if before else ""  # all is well: no news
+            text = (
+                condition.says(snapshot) if holds else ended if before else ""
+            )  # unknown to false is no news
             yield NotableEvent(phrase, text, shown, tuple(condition.trace(snapshot)), holds, lasting=True)
 
     def propose(self, events: Sequence[NotableEvent]) -> tuple[list[Intention], list[Signal]]:
-        """What `events` give occasion for, and all whose condition holds after them; and the new signals."""
+        """Take the events into the situation, and return the intentions and the signals that this made.
+
+        There is an intention for each occasion among the events, and for each condition that holds now.
+        """
         intentions: list[Intention] = []
         signals: list[Signal] = []
-        # One signal for all that lasts, so that no rule sees half of a change.
+        # All changes of conditions go into one signal, so that no rule sees half of a change.
         if lasting := [event for event in events if event.lasting]:
             signals += self._reflect("IC_beliefs", "I_reflect_beliefs", lasting)
         for event in events:
             if not event.lasting:
-                signals += (absorbed := self._reflect("IC_happenings", _intention_of(event.name), [event]))
+                signals += (absorbed := self._reflect("IC_happenings", _intention_id(event.name), [event]))
                 subjects = (self._subjects[proposal.ic_id] for proposal in absorbed[1:])
                 intentions += (Intention(subject, event.details, (event.text,)) for subject in subjects)
         standing = (rule for rule in self._rules if not rule.intentions and rule.holds(self.situation))
         return [*intentions, *(Intention(self._subjects[rule.id]) for rule in standing)], signals
 
     def explain(self, subject: Alert | Hold, snapshot: Snapshot) -> list[str]:
-        """Sentences that lead from its condition back to the readings."""
+        """Return sentences that lead from its condition back to the readings."""
         holding = [self._conditions[phrase] for phrase, truth in subject.when.items() if truth == "Y"]
         said = [condition.says(snapshot) for condition in holding]
         return [*said, *(sentence for condition in holding for sentence in condition.trace(snapshot))]
@@ -76,7 +83,7 @@ class Proposer:
         return all(self.situation.truth(phrase) in (wanted, "UN") for phrase, wanted in subject.when.items())
 
     def why_not(self, subject: Alert | Hold) -> str:
-        """Which part of its condition has ended."""
+        """Say which part of its condition has ended."""
         for phrase, wanted in subject.when.items():
             if (truth := self.situation.truth(phrase)) != wanted:
                 return f"“{phrase}” " + {"Y": "holds", "N": "no longer holds", "UN": "is unknown"}[truth]
@@ -94,9 +101,9 @@ def _rule_of(subject: Alert | Hold) -> Rule:
     def propose(situation: Situation) -> list[Phrase]:
         return [Phrase(_PROPOSAL, "Y", (subject.name, *(situation.response(occasion) if occasion else ())))]
 
-    intentions = (_intention_of(occasion),) if occasion else ()
+    intentions = (_intention_id(occasion),) if occasion else ()
     return Rule(subject.rule_id, subject.when, f"I_{subject.name}", propose, intentions)
 
 
-def _intention_of(occasion: str) -> str:
+def _intention_id(occasion: str) -> str:
     return "I_reflect_" + occasion.replace(" ", "_")

@@ -1,4 +1,4 @@
-"""Runs the sensors that are due, so that one which throws or hangs harms nothing but its own beliefs."""
+"""Reads the sensors that are due. One that fails or hangs harms nothing but its own beliefs."""
 
 import threading
 from collections import deque
@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from ..beliefs.bus import Bus
-from ..beliefs.event import Event, EventKind
+from ..beliefs.event import Bus, Event, EventKind
 from ..beliefs.moment import Moment
 from ..beliefs.quantity import SLOW_PERIOD_SECONDS
 from ..errors import describe
@@ -24,6 +23,8 @@ _EARLY_SECONDS = 3  # what is nearly due joins this round, which saves a wake-up
 
 @dataclass(frozen=True, eq=False)
 class Sensor:
+    """A source of events, and when to read it."""
+
     name: str
     read: Callable[[Moment], Iterable[Event]]
     period_seconds: float = SLOW_PERIOD_SECONDS
@@ -36,11 +37,13 @@ class Sensor:
 
 
 def file_watch(name: str, path: Callable[[], Path]) -> Sensor:
-    """Brings a tick when that file or folder changes."""
+    """Return a sensor that brings a tick when that file or folder changes."""
     return Sensor(name, lambda _: (), LOOK_SECONDS, change_key=lambda _: change_stamp(path()))
 
 
 class _Round:
+    """The sensors that one tick hands to the sensors' thread."""
+
     def __init__(self, sensors: Iterable[Sensor], now: Moment) -> None:
         self.sensors = deque(sensors)
         self.now = now
@@ -49,7 +52,11 @@ class _Round:
 
 
 class Sampler:
-    """Sensors are read on a thread kept for that. When it gets stuck, another takes over the rest."""
+    """Reads sensors on a thread of its own. When that thread gets stuck, a new one reads the rest.
+
+    Between ticks the same thread reads the quick sensors, which are those with a `change_key`, and wakes
+    the worker only for a change. That keeps a quiet minute cheap.
+    """
 
     def __init__(
         self, sensors: Sequence[Sensor], bus: Bus, patience_seconds: float, on_news: Callable[[], None]
@@ -62,12 +69,12 @@ class Sampler:
         self._busy: set[str] = set()
         self._rounds: SimpleQueue[_Round | None] | None = None
         self._change_keys: dict[str, object] = {}
-        self._only_checked: set[str] = set()  # a tick needs their whole reading
+        self._only_checked: set[str] = set()  # the next tick must `read` these
         self.clock: Callable[[], Moment] | None = None  # with one, it looks between ticks
         self.errors: dict[str, str] = {}  # by sensor, for as long as it keeps failing
 
     def read_soon(self, names: Iterable[str]) -> None:
-        """In the next round, due or not."""
+        """Have those sensors read in the next round, whether they are due or not."""
         for name in names:
             self._due_at.pop(name, None)
 
@@ -87,7 +94,7 @@ class Sampler:
         ]
         while due:
             current = _Round(due, now)
-            self._lane().put(current)
+            self._thread_inbox().put(current)
             try:
                 current.finished.get(timeout=self._patience_seconds)
                 return
@@ -97,11 +104,12 @@ class Sampler:
                 due = list(_popped(current.sensors))
 
     def seconds_until_due(self, now: Moment) -> float:
-        """For the slow ones. It is a little late, so that a tick which a look brings comes first."""
+        """Return when the slow sensors need a tick. It errs late, so that a tick for news can serve them."""
         slow = [each for each in self.sensors if not each.change_key and each.name not in self._busy]
         return max(1, self._seconds_until_due(slow, now) + _EARLY_SECONDS - 1)
 
     def close(self) -> None:
+        """Let the sensors' thread end once it is free."""
         if self._rounds is not None:
             self._rounds.put(None)
             self._rounds = None
@@ -110,13 +118,14 @@ class Sampler:
         waits = (self._due_at.get(sensor.name, 0) - now.steady for sensor in sensors)
         return min(waits, default=SLOW_PERIOD_SECONDS)
 
-    def _lane(self) -> "SimpleQueue[_Round | None]":
+    def _thread_inbox(self) -> SimpleQueue[_Round | None]:
+        """Return the queue of the sensors' thread, and start that thread if there is none."""
         if self._rounds is None:
             self._rounds = SimpleQueue()
             threading.Thread(target=self._serve, args=(self._rounds,), name="sensors", daemon=True).start()
         return self._rounds
 
-    def _serve(self, rounds: "SimpleQueue[_Round | None]") -> None:
+    def _serve(self, rounds: SimpleQueue[_Round | None]) -> None:
         wait_turns()
         while (current := self._next_round(rounds)) is not None:
             for sensor in _popped(current.sensors):
@@ -125,8 +134,8 @@ class Sampler:
             if current.overdue:
                 self._on_news()
 
-    def _next_round(self, rounds: "SimpleQueue[_Round | None]") -> _Round | None:
-        """Looking on this thread, while the worker sleeps, is what keeps a quiet minute cheap."""
+    def _next_round(self, rounds: SimpleQueue[_Round | None]) -> _Round | None:
+        """Wait for the next round, and read the quick sensors meanwhile. `None` ends the thread."""
         while clock := self.clock:
             quick = [each for each in self.sensors if each.change_key and each.name not in self._busy]
             with suppress(Empty):
@@ -170,9 +179,7 @@ class Sampler:
 
 
 def _popped(sensors: deque[Sensor]) -> Iterable[Sensor]:
-    """Safe while another thread takes from the same queue."""
-    while True:
-        try:
+    """Take sensors from the queue until it is empty. Another thread may be doing the same."""
+    with suppress(IndexError):
+        while True:
             yield sensors.popleft()
-        except IndexError:
-            return

@@ -1,4 +1,4 @@
-"""Everything that is known at one moment. It is immutable, so any thread may read it."""
+"""A snapshot holds everything that is known at one moment. It is immutable, so any thread may read it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar, cast
@@ -34,4 +34,5 @@ class Snapshot(NamedTuple):
         return self.moment.wall
 
     def of(self, kind: type[State]) -> State:
+        """Return the state of that type, which some feature has published."""
         return cast(State, self.states[kind])

@@ -1,4 +1,4 @@
-"""The engine's use of the store. Everything goes on while that is locked, full, ruined or too new."""
+"""The engine's use of the store. The engine goes on while the store is locked, full, damaged or too new."""
 
 from collections import deque
 from collections.abc import Callable
@@ -19,9 +19,11 @@ _MOST_UNWRITTEN = 10_000  # for a store that stays unwritable
 
 
 class Storage:
+    """Opens the store when it is needed, and gathers writes into one transaction every ten minutes."""
+
     def __init__(self, folders: Folders, patience_seconds: float, *, saves: bool) -> None:
         self.problem: str | None = None  # why the store cannot be used just now
-        self.notice: str | None = None  # that a ruined one was set aside
+        self.notice: str | None = None  # tells the user that a damaged store was set aside
         self.restored = False  # what the last run saved has been read
         self._folders = folders
         self._patience_seconds = patience_seconds
@@ -36,7 +38,7 @@ class Storage:
 
     @property
     def awaited(self) -> bool:
-        """What the last run saved is behind a lock that may still pass, so nothing should be guessed yet."""
+        """Tell whether the last run's state is behind a lock that is still worth waiting for."""
         return not self.restored and self._locked and self._now.awake < _LONGEST_WAIT_SECONDS
 
     @property
@@ -49,7 +51,7 @@ class Storage:
             self.problem = None
 
     def use(self, job: StoreJob) -> bool:
-        """Do it now. False, with `problem` set, if it could not be done."""
+        """Run a job on the store now. If that fails, set `problem` and return false."""
         if self.problem:
             return False
         try:
@@ -71,6 +73,7 @@ class Storage:
         return True
 
     def others_have_written(self, store: Store) -> bool:
+        """Tell whether another process has written to the store since the last call."""
         before, self._data_version = self._data_version, store.query("PRAGMA data_version")[0][0]
         return before != self._data_version
 
@@ -79,12 +82,12 @@ class Storage:
         return self._store is not None
 
     def write_later(self, job: StoreJob) -> None:
-        """With the next save, which is within ten minutes."""
+        """Run a job with the next save, which is within ten minutes."""
         if self._saves:
             self._unwritten.append(job)
 
     def save_soon(self) -> None:
-        """At the end of this tick: a crash would repeat a notification, or set something back."""
+        """Save at the end of this tick, for a change that a crash must not undo."""
         self._urgent = True
 
     def put(self, key: str, value: object) -> None:
@@ -94,9 +97,12 @@ class Storage:
             self._urgent = True
 
     def get(self, store: Store, key: str) -> Any:
+        """Return the value under that key, which may not have been written yet."""
         return self._unsaved[key] if key in self._unsaved else store.load_state(key)
 
     def save(self, also: StoreJob) -> bool:
+        """Write everything that waits, and run `also`, in one transaction. Tell whether that worked."""
+
         def write(store: Store) -> None:
             with store.transaction():
                 for job in (*self._unwritten, also):

@@ -5,11 +5,8 @@ from functools import cache
 from itertools import groupby
 
 from ..engine.feature import Feature
-from ..engine.icon_state import IconState
-from ..engine.menu import Item, Menu, MenuRow, joined, separator
-from ..engine.report import Json, Report
 from ..engine.snapshot import Snapshot
-from ..engine.view import View
+from ..engine.view import IconState, Item, Json, Menu, MenuRow, Report, View, joined, separator
 from ..formats.times import iso_utc
 from .submenus import ORDER, OTHERS, USUAL_ORDER
 
@@ -17,7 +14,7 @@ _ROOM_IN_A_BAR = 2  # for so many features' words
 
 
 def build_view(features: Sequence[Feature], snapshot: Snapshot, *, submenus: bool = True) -> View:
-    """Without `submenus` it is what shows at a glance, which is cheap enough for every tick."""
+    """Return the icon, the tooltip and the menu. Without `submenus` this is cheap enough for every tick."""
     icon = IconState(cycle=0, percent=None)
     for feature in features:
         icon = feature.icon(snapshot, icon)
@@ -30,6 +27,7 @@ def build_view(features: Sequence[Feature], snapshot: Snapshot, *, submenus: boo
 def build_report(
     features: Sequence[Feature], snapshot: Snapshot, *, running: bool, submenus: bool = True
 ) -> Report:
+    """Return the menu and the status, for commands. `running` says whether a tray made the snapshot."""
     view = build_view(features, snapshot, submenus=submenus)
     data: Json = {
         "running": running,
@@ -70,10 +68,13 @@ def _menu(key: str, own: Iterable[Item], rows: Sequence[MenuRow], snapshot: Snap
 
 
 def _item(row: MenuRow, rows: Sequence[MenuRow], snapshot: Snapshot | None) -> Item:
+    """Return a row's item, with the remarks and the children that other features put under it."""
     key = row.item.key
     item = row.item._replace(
         label=joined(row.item.label, *(each.remark for each in rows if each.under == key))
     )
+    if row.tooltip and not row.under:
+        item = item._replace(as_text=item.label)
     if snapshot is None:
         return item
     own = row.submenu(snapshot) if row.submenu else item.children

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from ...beliefs.moment import Moment
 from ...engine.alerts import Quiet
 from ...engine.feature import Feature, Json, Tick
-from ...engine.menu import Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
+from ...engine.view import Action, Item, MenuRow
 from ...formats.times import MINUTE, iso_or_none, local_clock
 from ...store.database import Store
 from ..submenus import SETTINGS

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from ...beliefs.moment import Moment
 from ...beliefs.notable import NotableEvent
-from ...engine.alerts import Alert, Details, Notice
+from ...engine.alerts import Alert, Details, Notice, StickyNotice
 from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.notice import StickyNotice
 from ...engine.sampler import Sensor, file_watch
 from ...engine.snapshot import Snapshot
 from ...formats.text import one_line

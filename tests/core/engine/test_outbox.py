@@ -130,14 +130,14 @@ def test_what_is_no_longer_true_is_not_shown_late(sim, user):
 
 @pytest.mark.parametrize(("percent", "presses_on"), [(19, False), (5, True)])
 def test_tries_bring_ticks_only_at_first_or_for_a_critical_battery(sim, percent, presses_on):
-    outbox, sim.desktop = sim.engine._authority.outbox, "refuses"
+    authority, sim.desktop = sim.engine._authority, "refuses"
     sim.read(percent)
     assert sim.engine.seconds_until_due() == 2
     sim.run(5 * MINUTE)
-    assert (outbox.seconds_until_due(sim.now) is not None) == presses_on
+    assert (authority.seconds_until_due(sim.now) is not None) == presses_on
     sim.desktop = "takes"
     sim.tick(MINUTE)
-    assert (len(sim.shown), outbox.seconds_until_due(sim.now), outbox.all()) == (1, None, [])
+    assert (len(sim.shown), authority.seconds_until_due(sim.now), authority._outbox) == (1, None, {})
 
 
 def test_requests_do_not_pile_up_behind_one_that_waits(sim):

@@ -3,8 +3,7 @@
 from queue import SimpleQueue
 
 from support.waiting import wait_for
-from tidelamp.core.beliefs.bus import Bus
-from tidelamp.core.beliefs.event import Event
+from tidelamp.core.beliefs.event import Bus, Event
 from tidelamp.core.beliefs.moment import Timekeeper
 from tidelamp.core.engine import sampler as sampler_module
 from tidelamp.core.engine.sampler import Sampler, Sensor
