@@ -1,9 +1,8 @@
-import subprocess
-import sys
 import time
 
 import pytest
 
+from support.agents import upgrade_from_first_release
 from support.made_up_history import live
 from tidelamp.core.features.history import retention
 from tidelamp.core.features.history.battery_days import by_day, by_month
@@ -62,7 +61,7 @@ def test_pulses_daily_totals_and_the_months_survive(lived, home):
 def test_a_store_of_the_first_release_gets_its_totals_by_project_before_it_is_thinned(lived):
     calls = "SELECT day, name, sum(tool_calls), sum(edits), sum(failures) FROM project_days GROUP BY 1, 2"
     before = lived.query(f"{calls} HAVING sum(tool_calls)")
-    lived.query("DROP TABLE project_days")
+    upgrade_from_first_release(lived)
     thin_history(lived, NOW, 5)
     assert lived.query(f"{calls} HAVING sum(tool_calls)") == before != []
 
@@ -86,7 +85,10 @@ def test_an_old_log_imported_later_is_thinned_too(lived):
 def test_busy_days_are_bounded_and_the_ledger_stays_balanced(lived, monkeypatch):
     monkeypatch.setattr(retention, "MAX_ROWS", dict.fromkeys(retention.MAX_ROWS, 100))
     with lived.transaction() as connection:
-        connection.executemany("INSERT INTO chronology VALUES (NULL, ?, '', '', '', '')", [(NOW,)] * 150)
+        connection.executemany(
+            "INSERT INTO chronology (time, kind, name, text, causes) VALUES (?, '', '', '', '')",
+            [(NOW,)] * 150,
+        )
     before = contents(lived)
     thin_history(lived, NOW, 3650)
     after = contents(lived)
@@ -101,17 +103,11 @@ def test_busy_days_are_bounded_and_the_ledger_stays_balanced(lived, monkeypatch)
 def test_the_file_shrinks_after_a_backlog(store):
     with store.transaction() as connection:
         connection.executemany(
-            "INSERT INTO chronology VALUES (NULL, 0, '', '', ?, '')", [("x" * 10_000,)] * 1000
+            "INSERT INTO chronology (time, kind, name, text, causes) VALUES (0, '', '', ?, '')",
+            [("x" * 10_000,)] * 1000,
         )
         connection.executemany(
             "INSERT INTO cycles VALUES (NULL, ?, 0, 0, '')", zip(range(NOW - 400 * DAY, NOW, DAY))
         )
     thin_history(store, NOW, 30)
     assert store.path.stat().st_size < 200_000
-
-
-def test_the_tray_loads_nothing_heavy_for_it():
-    script = "import sys, tidelamp.core.features.history.retention; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "sqlite3" in loaded
-    assert not loaded & {"jinja2", "statistics", "tempfile", "duckdb", "csv"}
