@@ -64,6 +64,7 @@ def move_totals(store: Store, move: Move) -> None:
 
 def project_days(store: Store, first_day: str) -> list[ProjectDay]:
     """Oldest first. Drain the spool before."""
+    ensure_table(store)
     rows = store.query("SELECT * FROM project_days WHERE day >= ? ORDER BY 1, 2, 3, 4", (first_day,))
     return [ProjectDay(*row) for row in rows]
 
