@@ -18,7 +18,7 @@ class InputError(TidelampError, ValueError):
 
 
 def describe(error: BaseException) -> str:
-    """One line for people, without Python's `[Errno 28]` wrapping."""
+    """Return one line for people, without Python's `[Errno 28]` wrapping."""
     if isinstance(error, OSError) and error.errno == errno.EPERM and is_guarded(error.filename):
         return f"macOS guards {error.filename}; {HOW_TO_GRANT}"
     if isinstance(error, OSError) and error.strerror:
@@ -31,6 +31,7 @@ HOW_TO_GRANT = "allow Tidelamp or Python there in System Settings > Privacy & Se
 
 
 def is_guarded(path: object) -> bool:
+    """Tell whether macOS asks the user before it lets a program into that path."""
     if sys.platform != "darwin":
         return False
     folders = ["/Volumes", *(os.path.expanduser(f"~/{name}") for name in _GUARDED)]

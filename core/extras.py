@@ -26,7 +26,7 @@ class MissingExtraError(TidelampError):
 
 
 def why_left_out(extra: str, python: tuple[int, int], processor: str) -> str | None:
-    """Why installing the extra would bring nothing, and what would help instead."""
+    """Say why installing the extra would bring nothing, and what would help instead."""
     lacks = f"this needs the '{extra}' extra, whose library is not built for"
     if processor not in _PROCESSORS.get(extra, (processor,)):
         if processor == "ARM64":  # only Windows spells it so

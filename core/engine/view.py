@@ -102,7 +102,7 @@ class Report(NamedTuple):
     def labels(self, submenu: str) -> list[str]:
         """Return the informing rows of a submenu, led by its own label if that is a line of the summary."""
         items = [item for item in self.menu if item.key == submenu]
-        headings = [item.label for item in items if item.label in self.data["summary"]]
+        headings = [item.label for item in items if item.as_text]
         rows = (row for item in items for row in item.children)
         return headings + [row.label for row in rows if row.label and not (row.action or row.children)]
 

@@ -11,7 +11,9 @@ _MOST_MESS = 1.5  # by default the library rejects short UTF-8 that is rich in s
 
 def encoding_of(raw: bytes, name: object) -> str:
     """Return the codec that reads `raw` and drops its byte-order mark, or refuse the file by its name."""
-    fitting = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=_MOST_MESS, preemptive_behaviour=False)
+    # Nearly any bytes pass for UTF-16 with no mark, but real text in it has a NUL in each space or line end.
+    encodings = _ENCODINGS if b"\0" in raw else _ENCODINGS[:4]
+    fitting = from_bytes(raw, cp_isolation=encodings, threshold=_MOST_MESS, preemptive_behaviour=False)
     best = min(fitting, key=lambda each: min(_ENCODINGS.index(each.encoding), 4), default=None)
     if best is None:
         raise InputError(f"{name} is not text in an encoding that Tidelamp reads; save it as UTF-8")

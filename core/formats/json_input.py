@@ -1,4 +1,4 @@
-"""JSON that someone else wrote."""
+"""Reads JSON that another program wrote, which may be malformed."""
 
 import json
 import math
@@ -12,7 +12,7 @@ _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 
 def parse_json(text: str | bytes) -> Any:
-    """The value in `text`; anything malformed, endless or too deep raises `InputError`."""
+    """Return the value in `text`. Anything malformed, infinite or too deep raises `InputError`."""
     try:
         value = json.loads(text, parse_constant=_finite, parse_float=_finite)
     except RecursionError:

@@ -1,4 +1,4 @@
-"""Untrusted text made safe to show."""
+"""Makes untrusted text safe to show."""
 
 import re
 
@@ -8,7 +8,7 @@ _STEERING = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    """`text` with nothing that could break a line or steer a terminal, cut to `limit` characters."""
+    """Return `text` with nothing that could break a line or steer a terminal, cut to `limit` characters."""
     if not text.isprintable():
         text = re.sub(_UNSHOWABLE, " ", text)
     text = text.strip()
@@ -16,9 +16,10 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def escape_controls(text: str) -> str:
-    """What could steer a terminal, spelled as JSON spells it. Tabs and line ends stay."""
+    """Spell the characters that could steer a terminal as JSON escapes. Tabs and line ends stay."""
     return re.sub(_STEERING, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def count_of(number: int, noun: str) -> str:
+    """Return words such as "1 file" or "1,200 files"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -25,12 +25,12 @@ def local_day(when: float) -> str:
 
 
 def start_of_day(when: float) -> float:
-    """Local midnight."""
+    """Return the local midnight before `when`."""
     return time.mktime((*time.localtime(when)[:3], 0, 0, 0, 0, 0, -1))
 
 
 def local_clock(when: float, now: float) -> str:
-    """ "15:40" for today, "Tue 15:40" within a week, and the full date beyond that."""
+    """Return "15:40" for today, "Tue 15:40" within a week, and the full date beyond that."""
     if local_day(when) == local_day(now):
         shape = "%H:%M"
     else:
@@ -39,7 +39,7 @@ def local_clock(when: float, now: float) -> str:
 
 
 def span_in_words(seconds: float) -> str:
-    """A length of time in its one largest unit, such as "4 min" or "2 h"."""
+    """Return a length of time in its one largest unit, such as "4 min" or "2 h"."""
     if seconds < MINUTE:
         return "under a minute"
     if seconds < HOUR:
@@ -54,7 +54,7 @@ def ago_in_words(seconds: float) -> str:
 
 
 def reread_time_zone() -> None:
-    """The C library keeps the one that it first read. On Windows Python does not offer the call."""
+    """Make the C library read the time zone again. On Windows, Python has no call of its own for that."""
     if sys.platform == "win32":
         import ctypes
 
@@ -64,10 +64,11 @@ def reread_time_zone() -> None:
 
 
 def seconds_by_day(start: float, end: float) -> Iterator[tuple[str, float]]:
-    """Each day's share. Where the clocks change, a day may lack its midnight or have two."""
+    """Yield each local day from `start` to `end`, with the seconds that fall in it."""
     while start < end:
         day = date.fromtimestamp(start)
         midnight = datetime.combine(day + timedelta(days=1), datetime.min.time()).timestamp()
+        # Where the clocks change, a day may lack its midnight or have two.
         until = midnight if start < midnight < end else end
         yield day.isoformat(), until - start
         start = until

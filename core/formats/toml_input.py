@@ -1,23 +1,28 @@
-"""TOML that someone typed."""
+"""Reads TOML as people type and save it."""
 
 import re
+import tomllib
 from typing import Any
 
 from ..errors import InputError, describe
-from .released_text import decode
+from .decoding import decode
 from .text import one_line
 
 
-def with_plain_spaces(text: str) -> str:
-    """No-break spaces around a key, as in text pasted from the web, become spaces."""
-    return re.sub("(?m)^[^\"'#\n]*", lambda start: start[0].replace("\xa0", " "), text)
+def toml_text(raw: bytes) -> str:
+    """Return the text for a parser: with `\\n` line ends, and without the no-break spaces of pasted keys."""
+    try:
+        text = decode(raw, "it")
+    except InputError:  # a comment in some other code page must not cost the user the whole file
+        text = raw.decode("utf-8-sig", "replace")
+    return re.sub(
+        "(?m)^[^\"'#\n]*", lambda start: start[0].replace("\xa0", " "), re.sub(r"\r\n?", "\n", text)
+    )
 
 
 def parse_toml(raw: bytes) -> dict[str, Any]:
-    """The tables in `raw`, or an `InputError` that quotes the line at fault."""
-    import tomllib
-
-    text = with_plain_spaces(decode(raw))
+    """Return the tables in `raw`, or raise an `InputError` that quotes the line at fault."""
+    text = toml_text(raw)
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

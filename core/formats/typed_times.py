@@ -93,7 +93,7 @@ _LONGEST_TEXT = 100
 
 
 def _beginnings(table: Sequence[Sequence[str]]) -> Any:
-    """Lets each name be cut anywhere after its third letter."""
+    """Let each name be cut anywhere after its third letter."""
     return [tuple(names[-1][:end] for end in range(3, 10)) for names in table]
 
 
@@ -103,7 +103,7 @@ class _Names(parserinfo):
 
 
 def parse_time(text: str, now: float, direction: Direction, *, within: float = 3650 * DAY) -> float:
-    """Returns the moment that `text` names. One in the future must come `within` so many seconds."""
+    """Return the moment that `text` names. One in the future must come `within` so many seconds."""
     words, shown = text.lower().strip(), one_line(text, 40)
     try:
         when = _moment(words, now, direction)
@@ -122,7 +122,7 @@ def parse_time(text: str, now: float, direction: Direction, *, within: float = 3
 
 
 def parse_end(text: str, now: float, within: float) -> float:
-    """Returns the end of something that begins now.
+    """Return the end of something that begins now.
 
     A time of day that has just passed is a slip here, since hardly anybody wants it to last until tomorrow's.
     """
@@ -133,7 +133,7 @@ def parse_end(text: str, now: float, within: float) -> float:
 
 
 def parse_minutes(text: str, now: float, most: float) -> float:
-    """Returns how many minutes something lasts, given their number, a length or an end."""
+    """Return how many minutes something lasts, given their number, a length or an end."""
     try:
         minutes = float(text)
     except ValueError:
@@ -150,7 +150,7 @@ def _respelled(words: str) -> str:
 
 
 def _moment(words: str, now: float, direction: Direction) -> float:
-    """Raises `InputError` for words that are unclear, and `ValueError` for those that are no time."""
+    """Raise `InputError` for words that are unclear, and `ValueError` for those that are no time."""
     if not 0 < len(words) <= _LONGEST_TEXT:
         raise ValueError(words)
     if re.match(r"\d{4}-?\d\d-?\d\d(t| \d\d:)", words):
@@ -193,12 +193,12 @@ def _day_and_clock(words: str, now: float, direction: Direction) -> float:
 
 
 def _take(pattern: str, words: str) -> tuple[re.Match[str] | None, str]:
-    """Returns the first match, and the other words."""
+    """Return the first match, and the other words."""
     return re.search(pattern, words), " ".join(re.sub(pattern, "", words, count=1).split())
 
 
 def _length(words: str, direction: Direction) -> tuple[relativedelta, float] | None:
-    """Splits a length into days and more, which keep the time of day, and seconds of real time."""
+    """Split a length into days and more, which keep the time of day, and seconds of real time."""
     found = re.fullmatch(_LENGTH, re.sub(r"^(next|last|past) (?=[a-z]+$)", r"\1 1 ", words))
     if not found:
         return None
@@ -211,14 +211,14 @@ def _length(words: str, direction: Direction) -> tuple[relativedelta, float] | N
 
 
 def _zone(clock: re.Match[str], *, is_iso: bool) -> tzinfo | None:
-    """Reads the offset alone, because dateutil would put GMT+2 two hours west."""
+    """Read the offset alone, because dateutil would put GMT+2 two hours west."""
     if clock["offset"] and not (clock["utc"] or is_iso):
         raise ValueError("17:00-18:00 is more likely a range than a zone")
     return parse(f"0:00 {clock['offset'] or '+0'}").tzinfo if clock["utc"] or clock["offset"] else None
 
 
 def _hours(clock: re.Match[str] | None, part: str, direction: Direction, *, is_24_hour: bool) -> list[int]:
-    """Returns the hours after the day's midnight that may be meant, the one in the daytime first."""
+    """Return the hours after the day's midnight that may be meant, the one in the daytime first."""
     if clock is None:
         return [_PARTS_OF_DAY[part or "morning"][direction is Direction.FUTURE]]
     hour, half = int(clock["hour"]), clock["half"]
@@ -236,7 +236,7 @@ def _hours(clock: re.Match[str] | None, part: str, direction: Direction, *, is_2
 
 
 def _nearest(days: Sequence[date], hour: int, rest: time, now: float, direction: Direction) -> float:
-    """Returns that time on the nearest of the days that lies in the direction, or else on the first."""
+    """Return that time on the nearest of the days that lies in the direction, or else on the first."""
     moments: list[float] = []
     for day in days:
         shown = datetime.combine(day, rest) + timedelta(hours=hour)
@@ -248,7 +248,7 @@ def _nearest(days: Sequence[date], hour: int, rest: time, now: float, direction:
 
 
 def _on_the_dial(choices: Sequence[float], now: float, direction: Direction) -> float | None:
-    """Chooses between the daytime's 5:30 and the other one, or returns `None` if both are likely."""
+    """Choose between the daytime's 5:30 and the other one, or returns `None` if both are likely."""
     daytime, other = choices
     local, other_local = datetime.fromtimestamp(now), datetime.fromtimestamp(other)
     if direction is Direction.PAST:
@@ -262,7 +262,7 @@ def _on_the_dial(choices: Sequence[float], now: float, direction: Direction) -> 
 
 
 def _days(words: str, today: date, direction: Direction, *, has_clock: bool) -> list[date]:
-    """Returns the days that the words may name. A weekday among them must agree with the rest."""
+    """Return the days that the words may name. A weekday among them must agree with the rest."""
     names = [word for word in words.split() if _Names().weekday(word.rstrip(".")) is not None]
     if not names:
         return [_date(words, today, direction)]
@@ -286,7 +286,7 @@ def _days(words: str, today: date, direction: Direction, *, has_clock: bool) -> 
 
 
 def _date(words: str, today: date, direction: Direction) -> date:
-    """Returns the day. With no year or month it is the nearest in the direction, or today."""
+    """Return the day. With no year or month it is the nearest in the direction, or today."""
     starts = {
         **{name: today + timedelta(number) for number, name in enumerate(_NAMED_DAYS, -2)},
         "this week": today - timedelta(today.weekday()),

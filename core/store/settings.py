@@ -17,6 +17,8 @@ _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 @dataclass(frozen=True, eq=False)
 class TextForm:
+    """What a text setting must look like."""
+
     wanted: str  # completes "it must be …"
     accepts: Callable[[str], object]
 
@@ -32,11 +34,11 @@ class Setting(Generic[T]):
     form: TextForm = TextForm("text in quotes", lambda _: True)
     # For text that is one of a few words: each word with its row's label.
     choices: Mapping[str, str] = field(default_factory=dict[str, str])
-    cautious: T | None = None  # stands in for the default while a file with a mistake has never been sound
+    cautious: T | None = None  # replaces the default while the file has a mistake and was never valid
     lowering_deletes: bool = False  # if so, the default never takes over from a higher number that was chosen
 
     def checked(self, value: object) -> object:
-        """`value` as the type of the default, or an `InputError` that names the key."""
+        """Return `value` as the type of the default, or raise an `InputError` that names the key."""
         low, high = self.range
         if isinstance(self.default, bool):
             checked, wanted = _SWITCHES.get(str(value).strip().lower()), "true or false"

@@ -1,4 +1,4 @@
-"""Reading `settings.toml`, and changing one key of it. A file with a mistake is never overwritten."""
+"""Reads `settings.toml`, and changes one key of it. A file with a mistake is never overwritten."""
 
 import json
 import os
@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+import tomlkit
+
 from ..errors import InputError, describe
+from ..formats.decoding import encoding_of
 from ..formats.text import one_line
-from ..formats.toml_input import parse_toml
+from ..formats.toml_input import parse_toml, toml_text
+from ..system.data_folder import make_private_folder
 from ..system.files import write_atomically
-from ..system.folders import Folders, make_private_folder
+from ..system.folders import Folders
 from ..system.locks import FileLock
 from .settings import Constraint, Setting, Settings
 
@@ -36,9 +40,10 @@ def load_settings(path: Path, parts: Callable[[], Sequence[object]]) -> LoadedSe
 
 
 def parse_settings(raw: bytes, path: Path, parts: Sequence[object]) -> LoadedSettings:
+    """Return the valid values in `raw`, and a problem for each of the others."""
     problems: list[str] = []
     declared = {setting.key: setting for setting in settings_among(parts)}
-    chosen = dict(_sound_values(_parse_toml(raw, path), "", declared, problems))
+    chosen = dict(_valid_values(_parse_toml(raw, path), "", declared, problems))
     for constraint in parts:
         if isinstance(constraint, Constraint) and (problem := constraint.problem(Settings(chosen))):
             problems.append(problem)
@@ -58,22 +63,19 @@ def choose_setting(folders: Folders, key: str, value: object, parts: Iterable[ob
 
 
 def change_setting(path: Path, key: str, value: object, parts: Iterable[object]) -> None:
-    """Set one dotted key, keeping every byte outside the change."""
-    import tomlkit
-
-    from ..formats.toml_edit import TomlBytes
-
+    """Set one dotted key, and keep the rest of the file's text as it is."""
     raw = read_settings_file(path) or _template(parts)
     _parse_toml(raw, path)
-    saved = TomlBytes(raw)
-    table = document = tomlkit.parse(saved.text)
+    # Any 8-bit code page reads as cp1252, so only writing that back keeps its comments readable.
+    encoding = "cp1252" if encoding_of(raw, path) == "cp1252" else "utf-8"
+    table = document = tomlkit.parse(toml_text(raw))
     *sections, name = key.split(".")
     for section in sections:
         table = cast(Any, table).setdefault(_as_spelled(table, section), tomlkit.table())
         if not isinstance(table, dict):
             raise InputError(f"{path}: {section} must be a table, written [{section}]")
     cast(Any, table)[_as_spelled(table, name)] = value
-    edited = saved.with_text(document.as_string())
+    edited = document.as_string().replace("\n", "\r\n" if b"\r" in raw else "\n").encode(encoding)
     _parse_toml(edited, path)
     make_private_folder(path.parent)
     try:
@@ -131,12 +133,14 @@ def _normal_key(key: str) -> str:
 
 
 def _as_spelled(table: Any, name: str) -> str:
+    """Return the key as the user has spelled it in that table."""
     return next((key for key in table if _normal_key(key) == name), name)
 
 
-def _sound_values(
+def _valid_values(
     table: dict[str, Any], prefix: str, declared: Mapping[str, Setting[object]], problems: list[str]
 ) -> Iterator[tuple[str, object]]:
+    """Yield each valid value in a table and the tables in it, and add the others to `problems`."""
     known = dict.fromkeys(
         key.removeprefix(prefix).partition(".")[0] for key in declared if key.startswith(prefix)
     )
@@ -152,6 +156,6 @@ def _sound_values(
             except InputError as error:
                 problems.append(str(error))
         elif isinstance(value, dict):
-            yield from _sound_values(cast("dict[str, Any]", value), f"{key}.", declared, problems)
+            yield from _valid_values(cast("dict[str, Any]", value), f"{key}.", declared, problems)
         else:
             problems.append(f"{key} must be a table, written [{key}]")

@@ -3,17 +3,18 @@
 The last good values are kept in the data folder, so that commands and a restarted tray have them too.
 """
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
+
+import msgspec
 
 from ..errors import InputError
-from ..formats.json_input import parse_json
+from ..system.data_folder import make_private_folder
 from ..system.files import ChangeStamp, change_stamp, write_atomically
-from ..system.folders import Folders, make_private_folder
-from .database import BAD_DATA_ERRORS
+from ..system.folders import Folders
 from .settings import Constraint, Setting, Settings
 from .settings_file import LoadedSettings, parse_settings, read_settings_file, settings_among
 
@@ -21,9 +22,10 @@ LAST_GOOD_FILE = "last-good-settings.json"
 _GRACE_SECONDS = 60  # editors and sync tools empty or remove a file for a moment while they save it
 
 
-class _LastGood(NamedTuple):
-    values: Mapping[str, object] = {}
-    complete: bool = False  # the whole file was once sound, so a key that is absent here was left unset
+@dataclass
+class _LastGood:
+    values: dict[str, object]
+    complete: bool  # the whole file was once valid, so a key that is absent here was left unset
 
 
 class SettingsInForce:
@@ -36,7 +38,7 @@ class SettingsInForce:
         self._loaded: LoadedSettings | None = None
 
     def at(self, now: float) -> LoadedSettings:
-        """Return the settings and the file's mistakes. A sound file is read again only once it changes."""
+        """Return the settings and the file's mistakes. A valid file is read again only once it changes."""
         stamp = change_stamp(self._path)
         if self._loaded is None or self._loaded.settings.in_doubt or stamp != self._stamp:
             self._stamp, self._loaded = stamp, self._read(now)
@@ -64,16 +66,15 @@ class SettingsInForce:
         if self._unsaved:
             return self._unsaved
         try:
-            saved = parse_json(self._kept_at.read_bytes())
-            return _LastGood(dict(saved["values"]), saved["complete"] is True)
-        except (OSError, *BAD_DATA_ERRORS):
-            return _LastGood()
+            return msgspec.json.decode(self._kept_at.read_bytes(), type=_LastGood)
+        except (OSError, ValueError, RecursionError):
+            return _LastGood({}, complete=False)
 
     def _remember(self, good: _LastGood) -> None:
         self._unsaved = good
         with suppress(OSError):
             make_private_folder(self._kept_at.parent)
-            write_atomically(self._kept_at, json.dumps(good._asdict()).encode())
+            write_atomically(self._kept_at, msgspec.json.encode(good))
             self._unsaved = None
 
 

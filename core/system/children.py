@@ -1,15 +1,14 @@
-"""Running other programs: never through a shell, and never leaving a zombie."""
+"""Runs other programs: never through a shell, with no console window, and with one-line errors."""
 
 import os
+import shutil
+import subprocess
 import sys
 import threading
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import TidelampError, describe
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 Variables = Mapping[str, str | None]
 
@@ -25,19 +24,18 @@ class Finished(NamedTuple):
 
 
 def find_program(name: str) -> str | None:
-    from shutil import which
-
-    return which(name)
+    return shutil.which(name)
 
 
 def is_installed(program: str) -> bool:
     return find_program(program) is not None
 
 
-def start_child(command: list[str], env: Variables | None = None, **options: Any) -> "Popen[bytes]":
-    """With a pipe on every stream that `options` does not name. `env` sets variables; `None` drops one."""
-    import subprocess
+def start_child(command: list[str], env: Variables | None = None, **options: Any) -> subprocess.Popen[bytes]:
+    """Start a program, with a pipe on every stream that `options` does not name.
 
+    `env` adds to the environment, and a value of `None` in it removes a variable.
+    """
     variables = {name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None}
     options = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
     if sys.platform == "win32":
@@ -49,13 +47,12 @@ def start_child(command: list[str], env: Variables | None = None, **options: Any
         raise TidelampError(f"cannot run {describe(error)}") from error
 
 
-def finish_child(child: "Popen[bytes]", text: str = "", seconds: float | None = None) -> Finished:
-    from subprocess import TimeoutExpired
-
+def finish_child(child: subprocess.Popen[bytes], text: str = "", seconds: float | None = None) -> Finished:
+    """Give `text` to the program and wait for its end. After `seconds`, kill it and raise an error."""
     with child:
         try:
             output, complaint = child.communicate(text.encode(errors="replace"), seconds)
-        except TimeoutExpired as error:
+        except subprocess.TimeoutExpired as error:
             child.kill()
             raise TidelampError(f"{error.cmd[0]} did not finish in {seconds:g} seconds") from error
     return Finished(child.returncode, output or b"", (complaint or b"").decode(errors="replace").strip())
@@ -64,11 +61,12 @@ def finish_child(child: "Popen[bytes]", text: str = "", seconds: float | None = 
 def run_child(
     command: list[str], *, seconds: float, text: str = "", env: Variables | None = None, **options: Any
 ) -> Finished:
+    """Run a program to its end. Failing to start it, or a time-out, raises `TidelampError`."""
     return finish_child(start_child(command, env, **options), text, seconds)
 
 
-def leave_running(child: "Popen[bytes]", watch_seconds: float) -> int | None:
-    """Its exit code, if it ends that soon."""
+def leave_running(child: subprocess.Popen[bytes], watch_seconds: float) -> int | None:
+    """Let a program run on without becoming a zombie. Return its exit code if it ends that soon."""
     reaper = threading.Thread(target=child.wait, name="reaper", daemon=True)
     reaper.start()
     reaper.join(watch_seconds)
@@ -76,5 +74,5 @@ def leave_running(child: "Popen[bytes]", watch_seconds: float) -> int | None:
 
 
 def python_module(package: str | None, name: str) -> list[str]:
-    """The command that runs a module of `package` in a process of its own."""
+    """Return the command that runs a module of `package` in a process of its own."""
     return [sys.executable, "-P", "-m", f"{package}.{name}"]

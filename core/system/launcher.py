@@ -1,13 +1,15 @@
-"""The command that starts this installation, spelled so that it still works after an upgrade."""
+"""Finds the command that starts this installation, spelled so that it still works after an upgrade."""
 
 import os
+import shutil
 import sys
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import TidelampError
 from ..formats.times import HOUR
-from .children import find_program, is_installed, run_child
+from .children import run_child
 
 _CONSOLE, _WINDOWLESS = "tidelamp", "tidelampw"
 _MODULE = "tidelamp.tray_app"
@@ -16,12 +18,12 @@ _LINK_FOLDERS = ("~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/bi
 
 
 def console_command() -> list[str]:
-    """For hooks and terminals. The program's path is absolute."""
+    """Return the command for hooks and terminals. The program's path is absolute."""
     return _command(_CONSOLE, sys.executable)
 
 
 def windowless_command() -> list[str]:
-    """For the tray. Only on Windows is it another program."""
+    """Return the command for the tray. Only on Windows does it differ, so that no console opens."""
     if sys.platform != "win32":
         return console_command()
     pythonw = Path(sys.executable).with_name("pythonw.exe")
@@ -29,7 +31,7 @@ def windowless_command() -> list[str]:
 
 
 def run_own_command(*arguments: str) -> str:
-    """Its output. In a child process, so that what it imports never stays in the tray."""
+    """Run a Tidelamp command and return its output. A child process keeps its imports out of the tray."""
     finished = run_child([*console_command(), *arguments], seconds=HOUR, env={"PYTHONIOENCODING": "utf-8"})
     if finished.code:
         raise TidelampError(finished.complaint.rpartition("\n")[2] or f"`tidelamp {arguments[0]}` failed")
@@ -37,9 +39,9 @@ def run_own_command(*arguments: str) -> str:
 
 
 def can_start(program: str) -> bool:
-    """Whether `program` is there, and so is the interpreter that its first line names."""
+    """Tell whether `program` is there, and so is the interpreter that its first line names."""
     if not os.path.isabs(program):
-        return is_installed(program)
+        return bool(shutil.which(program))
     try:
         with open(program, "rb") as file:
             first_line = file.readline(4096)
@@ -50,14 +52,14 @@ def can_start(program: str) -> bool:
 
 
 def other_copy_in(command: list[str]) -> str | None:
-    """The program of another installation, if that is what `command` starts. A wrapper is looked through."""
+    """Return the program of another installation, if `command` starts one, even through a wrapper."""
     if command[-2:] == ["-m", _MODULE]:
         python = command[0]  # every environment's Python is a link to the same one, so its folder decides
         return None if _real_folder(python) == _real_folder(sys.executable) else python
     for word in command:
         if os.path.basename(word).removesuffix(".exe") not in (_CONSOLE, _WINDOWLESS):
             continue
-        program = word if os.path.isabs(word) else find_program(word)
+        program = word if os.path.isabs(word) else shutil.which(word)
         if not (program and os.path.isfile(program)):
             continue
         folder = _real_folder(os.path.realpath(program))
@@ -88,11 +90,10 @@ def _script_folders() -> Iterator[Path]:
     started_as = Path(os.path.abspath(sys.argv[0]))
     if started_as.stem in (_CONSOLE, _WINDOWLESS, "field-strength"):
         yield started_as.parent
-    import sysconfig
-
     yield Path(sysconfig.get_path("scripts"))
 
 
 def _lasting_link(script: Path) -> Path:
+    """Return a link to `script` that outlasts upgrades, or else `script` itself."""
     links = (Path(folder).expanduser() / script.name for folder in _LINK_FOLDERS)
     return next((link for link in links if os.path.exists(link) and link.samefile(script)), script)

@@ -38,7 +38,7 @@ class Seen:
         self.workspace = snapshot.of(JournalState).active
         self.runs = snapshot.of(AgentsState).runs
         self.felt = snapshot.of(Felt)
-        self.paused_until = snapshot.of(Pause).ends
+        self.paused_until = snapshot.of(Pause).until
 
 
 class Simulation:

@@ -1,4 +1,4 @@
-"""`tidelamp pause`."""
+"""The command `tidelamp pause`, which holds notifications back for a while."""
 
 import time
 

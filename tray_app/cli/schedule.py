@@ -1,4 +1,4 @@
-"""`tidelamp schedule`."""
+"""The commands for reminders: `tidelamp schedule`, and `tidelamp remind` for one that fires once."""
 
 import time
 
@@ -6,11 +6,14 @@ from ...core.errors import InputError
 from ...core.features.reminders.cron import surprises
 from ...core.features.reminders.schedules import ENABLED, Schedule, ScheduleFolder
 from ...core.formats.text import one_line
-from ...core.formats.times import iso_or_none, iso_utc, local_clock
+from ...core.formats.times import DAY, iso_or_none, iso_utc, local_clock, span_in_words
+from ...core.formats.typed_times import Direction, NotATimeError, parse_time
 from ..service.client import is_running
 from .command import Command
 from .output import print_json, tell, warn
 from .parser import Parser
+
+_MOST_WORDS_IN_A_TIME = 8
 
 
 def configure(parser: Parser) -> None:
@@ -26,11 +29,59 @@ def configure(parser: Parser) -> None:
     )
 
 
-def schedule_folder(command: Command) -> ScheduleFolder:
+def configure_remind(parser: Parser) -> None:
+    parser.add_argument("when", metavar="WHEN", help="a length of time, or a time to come (local)")
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="shown as a notification, and never run")
+    parser.examples(
+        'tidelamp remind "in 20 minutes" tea',
+        "tidelamp remind 15:30 call the bank",
+        'tidelamp remind "tomorrow 9:00" review the migration',
+    )
+
+
+def run_remind(command: Command) -> None:
+    now = time.time()
+    when, text = _time_and_text([command.when, *command.text], now)
+    name = _folder(command).add_once(when, text, now)
+    wait = f", in {span_in_words(when - now + 1)}" if when - now < 2 * DAY else ""
+    print(f"Added {name}; it is due at {local_clock(when, now)}{wait}.")
+    _tell_tray(command, needs_it=True)
+
+
+def _time_and_text(words: list[str], now: float) -> tuple[float, str]:
+    """Find where the time ends, so that without quotes no part of it is taken for the text.
+
+    "friday 5pm tea" is clear. "5pm friday tea" is refused, since "5pm sun cream" has the same shape.
+    """
+
+    def read(count: int) -> float | str | None:
+        """Return the moment that so many words name, or why it is refused, or `None` for no time."""
+        try:
+            return parse_time(" ".join(words[:count]), now, Direction.FUTURE)
+        except NotATimeError:
+            return None
+        except InputError as error:
+            return str(error)
+
+    counts = range(min(len(words) - 1, _MOST_WORDS_IN_A_TIME), 1, -1)
+    count = next((count for count in counts if read(count) is not None), 1)
+    if read(count) == read(1):
+        count = 1
+    elif isinstance(read(1), float) and any(map(str.isdigit, words[0])):
+        longer, more = (one_line(" ".join(words[start:count]), 40) for start in (0, 1))
+        raise InputError(
+            f"'{more}' could be part of the time or of the text; "
+            f'put quotes around "{longer}", or around the whole text'
+        )
+    return parse_time(" ".join(words[:count]), now, Direction.FUTURE), " ".join(words[count:])
+
+
+def _folder(command: Command) -> ScheduleFolder:
     return ScheduleFolder(command.folders, command.settings())
 
 
-def tell_tray(command: Command, *, needs_it: bool = False) -> None:
+def _tell_tray(command: Command, *, needs_it: bool = False) -> None:
+    """Tell the tray of the change, and warn the user if no reminder can fire."""
     command.notify_tray()
     if not command.settings().get(ENABLED):
         warn(f"reminders are off; set schedules.enabled in {command.folders.settings_file}")
@@ -40,27 +91,27 @@ def tell_tray(command: Command, *, needs_it: bool = False) -> None:
 
 def _add(command: Command) -> None:
     schedule, now = Schedule(command.name, command.cron, command.text), time.time()
-    schedule_folder(command).add(schedule, now)
+    _folder(command).add(schedule, now)
     print(f"Added {schedule.name}; it is next due at {_next_in_words(schedule, now)}.")
     _warn_of_surprises(schedule)
-    tell_tray(command, needs_it=True)
+    _tell_tray(command, needs_it=True)
 
 
 def _trigger(command: Command) -> None:
-    schedule_folder(command).trigger(command.name)
+    _folder(command).trigger(command.name)
     print(f"Triggered {one_line(command.name)}.")
-    tell_tray(command, needs_it=True)
+    _tell_tray(command, needs_it=True)
 
 
 def _remove(command: Command) -> None:
-    schedule_folder(command).remove(command.name)
+    _folder(command).remove(command.name)
     print(f"Removed {one_line(command.name)}.")
-    tell_tray(command)
+    _tell_tray(command)
 
 
 def _list(command: Command) -> None:
     schedules: list[Schedule] = []
-    folder, now = schedule_folder(command), time.time()
+    folder, now = _folder(command), time.time()
     names, problem = folder.within_limit(folder.listing())
     warn(problem)
     for name in names:
@@ -79,7 +130,7 @@ def _list(command: Command) -> None:
         print(*(_in_words(each, now) for each in schedules), sep="\n")
     else:
         tell("No reminders; add one with `tidelamp schedule add`.")
-    tell_tray(command)
+    _tell_tray(command)
 
 
 def _in_words(schedule: Schedule, now: float) -> str:

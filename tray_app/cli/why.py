@@ -1,4 +1,4 @@
-"""`tidelamp why`."""
+"""The commands that explain Tidelamp: `tidelamp beliefs` for what it believes, `why` for what it did."""
 
 import time
 
@@ -14,7 +14,17 @@ from .parser import Parser, number_from
 _LOOK_BACK = 5000
 
 
-def configure(parser: Parser) -> None:
+def configure_beliefs(parser: Parser) -> None:
+    parser.add_json()
+    parser.examples("tidelamp beliefs", "tidelamp beliefs --json | jq .charge.confidence")
+
+
+def run_beliefs(command: Command) -> None:
+    report = command.look()
+    command.answer(report.data["beliefs"], *report.labels("beliefs"))
+
+
+def configure_why(parser: Parser) -> None:
     limit = number_from(1, _LOOK_BACK, whole=True)
     parser.add_argument(
         "--limit", type=limit, default=10, metavar="N", help="how many (default: %(default)s)"
@@ -24,7 +34,7 @@ def configure(parser: Parser) -> None:
     parser.examples("tidelamp why", "tidelamp why --all --limit 50")
 
 
-def run(command: Command) -> None:
+def run_why(command: Command) -> None:
     now, status = time.time(), ask(command.folders, {"do": "status"})
     ask(command.folders, {"do": "flush"})
     with command.store() as store:
@@ -44,7 +54,7 @@ def _as_json(entry: ChronologyEntry) -> dict[str, object]:
 
 
 def _grouped(entries: list[ChronologyEntry]) -> list[list[ChronologyEntry]]:
-    """What was withheld again and again for one reason must not crowd out the rest."""
+    """Group what was withheld again and again for one reason, so that it does not crowd out the rest."""
     groups: dict[object, list[ChronologyEntry]] = {}
     for index, entry in enumerate(entries):
         key = (entry.name, entry.causes[:1]) if entry.kind == WITHHELD else index

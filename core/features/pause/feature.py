@@ -1,33 +1,67 @@
-"""Pause, which holds back every notification but a critical battery's."""
+"""Pause and quiet hours, which hold back every notification but a critical battery's."""
 
+import re
+import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import msgspec
 
 from ...beliefs.moment import Moment
 from ...engine.alerts import Quiet
-from ...engine.feature import Feature, Json, Tick
+from ...engine.feature import Feature, Tick
 from ...engine.snapshot import Snapshot
-from ...engine.view import Action, Item, MenuRow
+from ...engine.view import Action, Item, Json, MenuRow
 from ...formats.times import MINUTE, iso_or_none, local_clock
 from ...store.database import Store
+from ...store.settings import Setting, TextForm
 from ..submenus import SETTINGS
-from . import quiet_hours
-from .pause import PAUSE_KEY, Pause, load_pause, save_pause
+from .pause import PAUSE_KEY, Pause, save_pause
+
+_CLOCK_TIME = r"\s*([01]?\d|2[0-4])(?:[:.]([0-5]\d))?\s*"
+_MINUTES_A_DAY = 24 * 60
 
 
-def _paused(snapshot: Snapshot) -> str | None:
-    until = snapshot.of(Pause).ends
-    return f"notifications are paused until {local_clock(until, snapshot.now)}" if until else None
+def _minutes(span: str) -> tuple[int, int] | None:
+    """Return the start and end of a span such as "22:00-07:00", in minutes after midnight."""
+    match = re.fullmatch(f"{_CLOCK_TIME}(?:-|–|to){_CLOCK_TIME}", span) if span else None
+    if match is None:
+        return None
+    start_hour, start_minute, end_hour, end_minute = map(int, match.groups("0"))
+    if 0 < end_hour < start_hour <= 12 and not match[3].startswith("0"):
+        return None  # "10-7" is more likely a 12-hour clock than 21 quiet hours
+    return start_hour * 60 + start_minute, end_hour * 60 + end_minute
+
+
+QUIET_HOURS = Setting(
+    "alerts.quiet_hours",
+    "",
+    'A span of local time, such as "22:00-07:00", in which only a critical battery notifies.',
+    form=TextForm('a span on the 24-hour clock, such as "22:00-07:00"', _minutes),
+)
+
+
+def _reason_for_quiet(snapshot: Snapshot) -> str | None:
+    if until := snapshot.of(Pause).until:
+        return f"notifications are paused until {local_clock(until, snapshot.now)}"
+    if span := _minutes(text := snapshot.settings.get(QUIET_HOURS)):
+        local, (start, end) = time.localtime(snapshot.now), span
+        length = (end - start) % _MINUTES_A_DAY or end - start  # "0-24" is the whole day
+        if (local.tm_hour * 60 + local.tm_min - start) % _MINUTES_A_DAY < length:
+            return f"these are quiet hours ({text})"
+    return None
 
 
 class Pausing(Feature):
-    parts = (Quiet(_paused), *quiet_hours.PARTS)
-    state = _pause = Pause()
+    parts = (QUIET_HOURS, Quiet(_reason_for_quiet))
+    state = _pause = _stored = Pause()
 
     def update(self, tick: Tick) -> None:
         self.state = self._pause = self._pause.at(tick.snapshot.moment)
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        return self._pause.left + 0.1 if self._pause.ends else None
+        return self._pause.until and self._pause.until - now.wall + 0.1
 
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
         return {"pause": self._begin}
@@ -35,14 +69,22 @@ class Pausing(Feature):
     def save(self, store: Store) -> Json:
         self.load(store, self.context.latest().now)  # a command writes its own while the tray starts or quits
         save_pause(store, self._pause)
+        self._stored = self._pause
         return {}
 
     def load(self, store: Store, now: float) -> None:
-        if self.context.storage.get(store, PAUSE_KEY) != self._pause.until:
-            self._pause = load_pause(store, now)
+        """Take over the stored pause, unless it is the one that this process last read or wrote."""
+        stored = Pause()
+        with suppress(msgspec.ValidationError):
+            saved = self.context.storage.get(store, PAUSE_KEY)
+            stored = Pause(saved) if isinstance(saved, float) else msgspec.convert(saved, Pause)
+        if stored != self._stored:
+            self._pause = self._stored = stored
+            if stored.counted and not stored.counted.boot:  # its steady time means nothing in this process
+                self._pause = replace(stored, counted=stored.counted._replace(boot="unknown"))
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        if until := snapshot.of(Pause).ends:
+        if until := snapshot.of(Pause).until:
             ends = f"paused until {local_clock(until, snapshot.now)}"
             said = f"Notifications are {ends}"
             yield MenuRow(Item("paused", said), under=SETTINGS, remark=ends, tooltip=said)
@@ -52,11 +94,11 @@ class Pausing(Feature):
         yield MenuRow(switch, under=SETTINGS)
 
     def json(self, snapshot: Snapshot) -> Json:
-        return {"paused_until": iso_or_none(snapshot.of(Pause).ends)}
+        return {"paused_until": iso_or_none(snapshot.of(Pause).until)}
 
     def _begin(self, minutes: str, now: Moment) -> None:
-        self._pause = Pause.begun(float(minutes) * MINUTE, now)
-        self.context.storage.put(PAUSE_KEY, self._pause.until)
+        self._pause = self._stored = Pause.begun(float(minutes) * MINUTE, now)
+        self.context.storage.put(PAUSE_KEY, msgspec.to_builtins(self._pause))
 
 
 FEATURE = Pausing

@@ -1,66 +1,43 @@
-"""A pause of notifications. It lasts its minutes, whatever the calendar does meanwhile."""
+"""A pause of notifications, which lasts its minutes whatever is done to the clock meanwhile."""
 
-from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from ...beliefs.moment import Moment
+import msgspec
+
+from ...beliefs.moment import Moment, is_clock_leap
 from ...formats.times import DAY, HOUR
-from ...store.database import BAD_DATA_ERRORS, Store
+from ...store.database import Store
 
 PAUSE_KEY = "paused_until"
 LONGEST_SECONDS = 7 * DAY
-
-_COUNT_KEY = "pause_count"
-_SLACK_SECONDS = 2
+_SLACK_SECONDS = 2  # the clocks drift a little, which must not move the end that is shown
 
 
-class Pause(NamedTuple):
-    """Counted down on a clock that nobody sets. The calendar is asked only where that count has a hole."""
+@dataclass(frozen=True)
+class Pause:
+    """Counts down in real time. After a reboot, when that cannot be measured, it goes by the calendar."""
 
-    until: float = 0.0  # by the calendar, as it stood when the pause began
-    left: float = 0.0  # seconds; after a hole, at most so many
-    exact: bool = False
-    counted: Moment | None = None
+    until: float | None = None  # the end, by the calendar as it stood at `counted`; `None` if not paused
+    counted: Moment | None = None  # missing from a pause that an earlier release stored
 
     @classmethod
     def begun(cls, seconds: float, now: Moment) -> "Pause":
-        return cls(now.wall + seconds, seconds, True, now if now.boot else None) if seconds > 0 else cls()
+        return cls(now.wall + seconds, now) if seconds > 0 else cls()
 
     def at(self, now: Moment) -> "Pause":
-        if self.left <= 0:
-            return Pause()
-        passed = now.measured_since(self.counted) if self.counted else None
-        exact = self.exact and passed is not None
+        """Return the pause as it stands at that moment."""
+        if self.until is None:
+            return self
+        counted = self.counted or now
+        passed = now.measured_since(counted)
         if passed is None:
-            passed = now.uptime if self.counted and self.counted.boot != now.boot else 0
-        left = self.left - passed
-        if not exact and 0 < self.until - now.wall <= left + _SLACK_SECONDS:
-            left, exact = self.until - now.wall, True
-        return Pause(self.until, left, exact, now) if left > 0 else Pause()
-
-    @property
-    def ends(self) -> float | None:
-        """By the calendar as it stood at the last count; `None` if nothing is held back."""
-        if self.counted is None or not (self.exact or self.counted.wall < self.until):
-            return None
-        end = self.counted.wall + self.left
-        return self.until if abs(end - self.until) <= _SLACK_SECONDS else end // 1
+            passed = 0 if is_clock_leap(counted.wall, now.wall) else max(0, now.wall - counted.wall)
+        left = self.until - counted.wall - passed
+        if left > LONGEST_SECONDS + _SLACK_SECONDS:  # only a wrong clock can have stored such an end
+            left = HOUR
+        until = self.until if abs(now.wall + left - self.until) <= _SLACK_SECONDS else now.wall + left
+        return Pause(until, now) if left > 0 else Pause()
 
 
 def save_pause(store: Store, pause: Pause) -> None:
-    with store.transaction():
-        store.save_state(PAUSE_KEY, pause.until)
-        store.save_state(_COUNT_KEY, pause)
-
-
-def load_pause(store: Store, now: float) -> Pause:
-    with suppress(*BAD_DATA_ERRORS):
-        until = float(store.load_state(PAUSE_KEY))
-        with suppress(*BAD_DATA_ERRORS):
-            counted_until, left, exact, (_, _, _, boot, uptime) = store.load_state(_COUNT_KEY)
-            if counted_until == until:
-                counted = Moment(0, 0, 0, boot, float(uptime)) if boot else None
-                return Pause(until, float(left), exact, counted)
-        # Tidelamp 0.1 stores only the end. One that is too far off came from a wrong clock.
-        return Pause(until, until - now if until - now <= LONGEST_SECONDS else HOUR)
-    return Pause()
+    store.save_state(PAUSE_KEY, msgspec.to_builtins(pause))

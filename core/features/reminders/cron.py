@@ -1,14 +1,14 @@
-"""Cron expressions as people type them, and what the surprising ones really mean."""
+"""Reads cron expressions as people type them, and explains those that do not mean what they seem to."""
 
 import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from cronsim import CronSim, CronSimError
+from dateutil.tz import tzlocal
 
 from ...errors import InputError, describe
 from ...formats.text import one_line
-from .local_zone import LocalZone
 
 _ALIASES = {
     "@hourly": "0 * * * *",
@@ -31,13 +31,13 @@ _FIELDS = (  # the unit, its values, and any names for them
 
 
 def next_match(cron: str, when: float) -> float | None:
-    """The first time after `when` that it names, in local time."""
+    """Return the first time after `when` that the expression names, in local time."""
     # In the hour that repeats in autumn, the first match can lie in the past.
     return next((match.timestamp() for match in _times(cron, when) if match.timestamp() > when), None)
 
 
 def surprises(cron: str) -> list[str]:
-    """What it means, wherever that is not what it seems to."""
+    """Return a sentence for each part of the expression that does not mean what it seems to."""
     times, fields = _times(cron, 0), _fields(cron)
     minute, hour, day, _, weekday = fields
     found: list[str] = []
@@ -69,7 +69,7 @@ def surprises(cron: str) -> list[str]:
 
 def _times(cron: str, when: float) -> CronSim:
     try:
-        return CronSim(" ".join(_fields(cron)), datetime.fromtimestamp(when, LocalZone()))
+        return CronSim(" ".join(_fields(cron)), datetime.fromtimestamp(when, tzlocal()))
     except (CronSimError, ValueError) as error:
         raise InputError(
             f"'{one_line(cron, 60)}' is no cron expression ({describe(error).lower()}); "
@@ -78,6 +78,7 @@ def _times(cron: str, when: float) -> CronSim:
 
 
 def _fields(cron: str) -> list[str]:
+    """Return the five fields in the spelling that cronsim reads."""
     text = _ALIASES.get(cron.strip().lower(), cron.lower()).replace("?", "*").replace("–", "-")
     fields = re.sub(r",\s+", ",", text).split()
     if len(fields) != len(_FIELDS):
@@ -86,7 +87,7 @@ def _fields(cron: str) -> list[str]:
 
 
 def _plain(field: str, values: range, names: Sequence[str]) -> str:
-    """Names of any length become numbers, and a range that wraps round, such as sat-sun, becomes a list."""
+    """Respell a field for cronsim: names become numbers, and a wrapping range such as sat-sun a list."""
 
     def number(word: re.Match[str]) -> str:
         return next(

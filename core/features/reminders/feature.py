@@ -66,12 +66,13 @@ class Reminders(Feature):
         if not self.context.is_tray or self.context.storage.awaited:  # which have fired is in the store
             return
         now = tick.snapshot.now
-        for (name, cron, text, _), due_at in self._scheduler.take_due(self._folder(), now).items():
+        for schedule, due_at in self._scheduler.take_due(self._folder(), now).items():
+            name, timing = schedule.name, schedule.cron or _ONCE
             if due_at is None:
                 cause = f"A trigger file asked for the reminder “{name}”."
             else:
-                cause = f"The reminder “{name}” ({cron or 'once'}) came due at {local_clock(due_at, now)}."
-            self.context.notice(NotableEvent(_DUE, cause, (name, text, cron or _ONCE)))
+                cause = f"The reminder “{name}” ({timing}) came due at {local_clock(due_at, now)}."
+            self.context.notice(NotableEvent(_DUE, cause, (name, schedule.text, timing)))
         self.state, self.warnings = RemindersState(self._scheduler.names), self._scheduler.problems
 
     def shown(self, alert: Alert, details: Details) -> None:

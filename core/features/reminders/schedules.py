@@ -1,4 +1,4 @@
-"""Reminders: one TOML file each, in one folder. Their text is only ever shown."""
+"""Keeps the reminders, one TOML file each in one folder. Their text is only ever shown, never run."""
 
 import math
 import os
@@ -10,14 +10,18 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import InputError, TidelampError, describe
+import tomlkit
+
+from ...errors import InputError, describe
 from ...formats.text import one_line
 from ...formats.times import iso_utc
 from ...formats.toml_input import parse_toml
 from ...store.settings import Setting, Settings
+from ...system.data_folder import make_private_folder
 from ...system.files import write_atomically
-from ...system.folders import Folders, make_private_folder
+from ...system.folders import Folders
 from ...system.locks import FileLock
+from .cron import next_match
 
 ENABLED = Setting("schedules.enabled", True, label="Reminders", submenu="Alerts")
 FOLDER = Setting("schedules.folder", "", 'Empty means the folder "schedules" beside this file.')
@@ -38,21 +42,18 @@ class Schedule(NamedTuple):
 
     @property
     def is_temporary(self) -> bool:
-        """Whether `remind` made it. Its file stays until it has been shown, and is then deleted."""
+        """Tell whether `remind` made it. Its file stays until it has been shown, and is then deleted."""
         return self.cron is None and re.fullmatch(_ONCE_NAME, self.name) is not None
 
     def next_after(self, when: float) -> float | None:
         if self.cron is None:
             return self.at if self.at and self.at > when else None
-        from .cron import next_match  # the tray loads the library only if there is such a reminder
-
         return next_match(self.cron, when)
 
 
 class ScheduleFolder:
     def __init__(self, folders: Folders, settings: Settings) -> None:
         self.path = folders.config / os.path.expanduser(settings.get(FOLDER) or "schedules")
-        self.is_enabled = settings.get(ENABLED)
         self._lock_file = folders.data / "schedules.lock"  # held from choosing a name until its file exists
 
     def add(self, schedule: Schedule, now: float) -> None:
@@ -70,8 +71,6 @@ class ScheduleFolder:
         return name
 
     def _write_new(self, schedule: Schedule, now: float) -> None:
-        import tomlkit
-
         if not re.fullmatch(r"\w([\w .-]{0,62}\w)?", schedule.name):
             raise InputError(
                 f"'{one_line(schedule.name, 70)}' cannot name a reminder; "
@@ -93,29 +92,32 @@ class ScheduleFolder:
         self.consume_trigger(name)
 
     def trigger(self, name: str) -> None:
+        """Leave the file that makes the tray fire a reminder once."""
         names, problem = self.within_limit(self.listing())
         if self._existing(name) not in names and problem:
             raise InputError(problem)
         write_atomically(self.path / f"{TRIGGER_PREFIX}{name}", b"")
 
     def consume_trigger(self, name: str) -> bool:
+        """Delete a reminder's trigger file, and tell whether there was one."""
         with suppress(OSError):
             (self.path / f"{TRIGGER_PREFIX}{name}").unlink()
             return True
         return False
 
     def listing(self) -> list[str]:
+        """Return the names of all files in the folder."""
         try:
             return sorted(os.listdir(self.path))
         except (FileNotFoundError, NotADirectoryError):
             return []
 
     def names(self) -> list[str]:
-        """Also those past the limit."""
+        """Return the names of all reminders, also those past the limit."""
         return _names_in(self.listing())
 
     def within_limit(self, listing: list[str]) -> tuple[list[str], str | None]:
-        """The names of the reminders that are read, and what to tell the user if `listing` holds more."""
+        """Return the names of the reminders that are read, and a warning if `listing` holds more."""
         names = _names_in(listing)
         if len(names) <= MAX_SCHEDULES:
             return names, None
@@ -137,7 +139,7 @@ class ScheduleFolder:
             if not isinstance(cron, str) or not isinstance(text, str):
                 raise InputError('it needs the two lines cron = "…" and text = "…"')
             return _check(Schedule(name, cron, text), now)
-        except (OSError, TidelampError) as error:  # also when an upgrade keeps `cron` from loading
+        except (OSError, InputError) as error:
             raise InputError(f"the reminder {file} is skipped: {describe(error)}") from None
 
     def _existing(self, name: str) -> str:
@@ -154,7 +156,7 @@ def _names_in(listing: list[str]) -> list[str]:
 
 
 def is_reminder(file: Path) -> bool:
-    """As against some other TOML file that lies in the same folder."""
+    """Tell a reminder from some other TOML file that lies in the same folder."""
     with suppress(OSError, InputError):
         return "text" in (table := _read_table(file)) and ("cron" in table or "at" in table)
     return False

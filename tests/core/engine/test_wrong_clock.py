@@ -158,9 +158,12 @@ def test_a_pause_that_was_stored_as_its_end_alone(sim, store, until, lasts):
     assert not sim.tick(lasts).paused_until
 
 
-@pytest.mark.parametrize("minutes", [10, 40], ids=["due after", "due meanwhile"])
+@pytest.mark.parametrize("minutes", [10, 40], ids=["repeating, due after", "one-off, due meanwhile"])
 def test_a_reminder_fires_once(sim, folders, leap, wrong, minutes):
-    remind(folders, "30 12 * * *", NOON)
+    if minutes < 30:
+        remind(folders, "30 12 * * *", NOON)
+    else:
+        ScheduleFolder(folders, Settings()).add_once(NOON + 30 * MINUTE, "Drink", NOON)
     sim.tick(0)
     leap(wrong + 3 * HOUR)
     sim.tick(minutes * MINUTE)

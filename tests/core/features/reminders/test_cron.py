@@ -2,12 +2,12 @@ from datetime import datetime
 
 import pytest
 from cronsim import CronSim, CronSimError
+from dateutil.tz import tzlocal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.reminders.cron import next_match, surprises
-from tidelamp.core.features.reminders.local_zone import LocalZone
 
 NOW = 1_780_000_000
 
@@ -55,7 +55,7 @@ def terms(*words):
 def test_whatever_the_library_alone_accepts_fires_at_the_same_time(fields):
     cron = " ".join(fields)
     try:
-        first = next(CronSim(cron, datetime.fromtimestamp(NOW, LocalZone())), None)
+        first = next(CronSim(cron, datetime.fromtimestamp(NOW, tzlocal())), None)
     except CronSimError:
         return
     assert next_match(cron, NOW) == (first and first.timestamp())
