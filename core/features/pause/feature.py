@@ -55,7 +55,8 @@ def _reason_for_quiet(snapshot: Snapshot) -> str | None:
 
 class Pausing(Feature):
     parts = (QUIET_HOURS, Quiet(_reason_for_quiet))
-    state = _pause = _stored = Pause()
+    state = _pause = Pause()
+    _stored: Pause = _pause  # what this process last read from the store, or wrote to it
 
     def update(self, tick: Tick) -> None:
         self.state = self._pause = self._pause.at(tick.snapshot.moment)
