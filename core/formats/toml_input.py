@@ -9,20 +9,18 @@ from .decoding import decode
 from .text import one_line
 
 
-def toml_text(raw: bytes) -> str:
-    """Return the text for a parser: with `\\n` line ends, and without the no-break spaces of pasted keys."""
-    try:
-        text = decode(raw, "it")
-    except InputError:  # a comment in some other code page must not cost the user the whole file
-        text = raw.decode("utf-8-sig", "replace")
-    return re.sub(
-        "(?m)^[^\"'#\n]*", lambda start: start[0].replace("\xa0", " "), re.sub(r"\r\n?", "\n", text)
-    )
+def tidied(text: str) -> str:
+    """Return the text with `\\n` line ends, and with plain spaces for no-break ones around a pasted key."""
+    text = re.sub(r"\r\n?", "\n", text)
+    return re.sub("(?m)^[^\"'#\n]*", lambda start: re.sub("[\xa0\udca0]", " ", start[0]), text)
 
 
 def parse_toml(raw: bytes) -> dict[str, Any]:
     """Return the tables in `raw`, or raise an `InputError` that quotes the line at fault."""
-    text = toml_text(raw)
+    try:
+        text = tidied(decode(raw, "it"))
+    except InputError:  # a comment in some other code page must not cost the user the whole file
+        text = tidied(raw.decode("utf-8-sig", "replace"))
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, cast
 import tomlkit
 
 from ..errors import InputError, describe
-from ..formats.decoding import encoding_of
+from ..formats.decoding import decode
 from ..formats.text import one_line
-from ..formats.toml_input import parse_toml, toml_text
+from ..formats.toml_input import parse_toml, tidied
 from ..system.data_folder import make_private_folder
 from ..system.files import write_atomically
 from ..system.folders import Folders
@@ -66,16 +66,17 @@ def change_setting(path: Path, key: str, value: object, parts: Iterable[object])
     """Set one dotted key, and keep the rest of the file's text as it is."""
     raw = read_settings_file(path) or _template(parts)
     _parse_toml(raw, path)
-    # Any 8-bit code page reads as cp1252, so only writing that back keeps its comments readable.
-    encoding = "cp1252" if encoding_of(raw, path) == "cp1252" else "utf-8"
-    table = document = tomlkit.parse(toml_text(raw))
+    # Only UTF-16 and UTF-32 have NULs. Other bytes pass through unchanged, whatever their code page.
+    text = decode(raw, path) if b"\0" in raw else raw.decode("utf-8-sig", "surrogateescape")
+    table = document = tomlkit.parse(tidied(text))
     *sections, name = key.split(".")
     for section in sections:
         table = cast(Any, table).setdefault(_as_spelled(table, section), tomlkit.table())
         if not isinstance(table, dict):
             raise InputError(f"{path}: {section} must be a table, written [{section}]")
     cast(Any, table)[_as_spelled(table, name)] = value
-    edited = document.as_string().replace("\n", "\r\n" if b"\r" in raw else "\n").encode(encoding)
+    line_end = "\r\n" if "\r" in text else "\n"
+    edited = document.as_string().replace("\n", line_end).encode("utf-8", "surrogateescape")
     _parse_toml(edited, path)
     make_private_folder(path.parent)
     try:

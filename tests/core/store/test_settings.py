@@ -108,6 +108,7 @@ def test_a_file_that_does_not_parse_is_never_overwritten(file, folders):
     ("encoding", "comment"),
     [
         ("shift_jis", "縺ゅ≠ ﾃｽ"),
+        ("shift_jis", "設定表、ソ"),
         ("gbk", "设置"),
         ("koi8-r", "настройки"),
         ("utf-8", "a\xa0b 🌊"),
@@ -121,14 +122,6 @@ def test_a_change_keeps_the_comments_in_any_code_page(file, encoding, comment):
     assert file.read_bytes() == text.encode(encoding)
     change_setting(file, "history.detail_days", 9, all_parts())
     assert file.read_bytes() == f"{text}detail_days = 9\n".encode(encoding)
-
-
-def test_a_file_in_an_unknown_code_page_is_read_but_not_rewritten(file):
-    file.write_bytes(raw := "# 設定表、ソ\n[alerts]\nlow_percent = 25\n".encode("shift_jis"))
-    assert load_settings(file, all_parts) == (Settings({"alerts.low_percent": 25}), ())
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        change_setting(file, "alerts.charged", True, all_parts())
-    assert file.read_bytes() == raw
 
 
 def test_changes_made_at_once_are_all_kept(file, folders):
