@@ -10,7 +10,7 @@ from .schedules import TRIGGER_PREFIX, Schedule, ScheduleFolder
 
 
 class _Watched(NamedTuple):
-    stamp: object  # changes when the file or the time zone does
+    stamp: object  # changes with the file, the time zone or the switch, so a withheld one-off fires again
     schedule: Schedule | None
     due_at: float | None
     problem: str | None = None
@@ -74,7 +74,7 @@ class Scheduler:
     def _refreshed(self, folder: ScheduleFolder, name: str, now: float) -> _Watched:
         """Return the reminder of that name, with the time at which it is next due."""
         file_stamp = change_stamp(folder.file(name))
-        stamp = (folder.path, file_stamp, time.timezone, time.altzone)
+        stamp = (folder.path, file_stamp, folder.is_enabled, time.timezone, time.altzone)
         if (known := self._watched.get(name)) and known.stamp == stamp:
             return known
         try:

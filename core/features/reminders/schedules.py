@@ -54,6 +54,7 @@ class Schedule(NamedTuple):
 class ScheduleFolder:
     def __init__(self, folders: Folders, settings: Settings) -> None:
         self.path = folders.config / os.path.expanduser(settings.get(FOLDER) or "schedules")
+        self.is_enabled = settings.get(ENABLED)
         self._lock_file = folders.data / "schedules.lock"  # held from choosing a name until its file exists
 
     def add(self, schedule: Schedule, now: float) -> None:
