@@ -52,9 +52,9 @@ def _functions_of(command: str) -> tuple[Any, Any]:
     for file in Path(__file__).parent.glob("*.py"):
         if f"def configure_{name}(" in file.read_text("utf-8"):
             module = import_module(f"{__package__}.{file.stem}")
-            return getattr(module, f"configure_{name}"), getattr(module, f"run_{name}")
+            return getattr(module, f"configure_{name}"), getattr(module, f"run_{name}", None)
     module = import_module(f"{__package__}.{name}")
-    return module.configure, module.run
+    return module.configure, getattr(module, "run", None)
 
 
 def build_parser(loaded: Collection[str]) -> Parser:
