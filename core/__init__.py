@@ -4,7 +4,9 @@ The names in `__all__` are Tidelamp's public Python API, and keep working in eve
 Everything else is internal. They load on first use, because every agent hook passes through this file.
 """
 
-TYPE_CHECKING = False  # importing `typing` would slow the hook
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 if TYPE_CHECKING:
     from .features.cycle.awareness import Awareness, UnifiedAwarenessClock
     from .features.cycle.cycle import Cycle
@@ -14,24 +16,14 @@ if TYPE_CHECKING:
 
 __all__ = ["Awareness", "Cycle", "Phrase", "Rule", "Signal", "Situation", "UnifiedAwarenessClock", "reflect"]
 
-_MODULES = {
-    "Awareness": "features.cycle.awareness",
-    "UnifiedAwarenessClock": "features.cycle.awareness",
-    "Cycle": "features.cycle.cycle",
-    "Situation": "situation.field",
-    "Rule": "situation.rules",
-    "reflect": "situation.rules",
-    "Phrase": "situation.signals",
-    "Signal": "situation.signals",
-}
+_MODULES = (".features.cycle.awareness", ".features.cycle.cycle", ".situation.field", ".situation.rules")
 
 
 def __getattr__(name: str) -> object:
-    if name not in _MODULES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from importlib import import_module
-
-    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    modules = (import_module(each, __name__) for each in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
 def __dir__() -> list[str]:

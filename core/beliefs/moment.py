@@ -76,24 +76,20 @@ class Clocks(NamedTuple):
 
     wall: float
     monotonic: float
-    boot: float | None  # like `monotonic`, but it includes sleep
+    boot: float  # like `monotonic`, but it includes sleep
 
     @classmethod
     def read(cls) -> "Clocks":
         if sys.platform == "win32":
             return cls(time.time(), time.monotonic(), time.monotonic())
-        name = "CLOCK_MONOTONIC" if sys.platform == "darwin" else "CLOCK_BOOTTIME"
-        boot_clock: int | None = getattr(time, name, None)
-        return cls(time.time(), time.monotonic(), time.clock_gettime(boot_clock) if boot_clock else None)
+        boot_clock = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)  # on macOS that one includes sleep
+        return cls(time.time(), time.monotonic(), time.clock_gettime(boot_clock))
 
 
 def next_moment(last: Moment, before: Clocks, now: Clocks) -> Moment:
     """Return the moment that follows `last`, given the clocks as they stood then and stand now."""
     running = now.monotonic - before.monotonic
-    if now.boot is not None and before.boot is not None:
-        elapsed = max(0, running, now.boot - before.boot)
-    else:
-        elapsed = max(0, running, now.wall - before.wall)
+    elapsed = max(0, running, now.boot - before.boot)
     # Windows' monotonic clock runs on in sleep, and so does every clock for a stopped process.
     waking = running if 0 <= running <= _LONGEST_WAKING_GAP else 0
     return Moment(now.wall, last.steady + elapsed, last.awake + waking)
@@ -112,7 +108,7 @@ class Timekeeper:
         with self._lock:
             before, self._clocks = self._clocks, Clocks.read()
             self._moment = next_moment(self._moment, before, self._clocks)
-            return self._moment._replace(boot=self._boot, uptime=self._clocks.boot or 0)
+            return self._moment._replace(boot=self._boot, uptime=self._clocks.boot)
 
 
 def _boot_name() -> str:

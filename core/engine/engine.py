@@ -9,7 +9,7 @@ from typing import cast
 from ..beliefs.event import INTROSPECTION, Bus, Event
 from ..beliefs.moment import Moment
 from ..beliefs.notable import NOTABLE, BeliefSet, NotableEvent
-from ..beliefs.quantity import SLOW_PERIOD_SECONDS, Quantity
+from ..beliefs.quantity import Quantity
 from ..formats.times import reread_time_zone
 from ..situation.archive import load_situation, save_signals
 from ..situation.signals import Signal
@@ -67,7 +67,7 @@ class Engine:
         self._settings = SettingsInForce(folders, lambda: parts_of(features, object))
         self._signals: list[Signal] = []  # not saved yet
         self._done_before_restore: set[str] = set()
-        self._zone_read_at = self._watched_at = 0.0
+        self._watched_at = 0.0
 
         context = Context(
             folders, self._storage, lambda: self.snapshot, self._bus, self.notice, self._is_tray, wake
@@ -86,7 +86,7 @@ class Engine:
         before, running = self.snapshot, frozenset(running_actions)
         files_changed, self.files_changed = self.files_changed or settings != before.settings, False
         self.snapshot = before._replace(moment=now, settings=settings, running_actions=running)
-        self._follow_time_zone(now)
+        reread_time_zone()
         self._read_store(now, files_changed, clock_was_set=now.clock_was_set_since(before.moment))
 
         self._watch_for_holds(now)
@@ -244,8 +244,3 @@ class Engine:
         if now.steady - self._watched_at >= _WATCH_SECONDS:
             self._watched_at = now.steady
             self.sampler.read_soon(name for hold in self._holds for name in hold.watches(self.snapshot))
-
-    def _follow_time_zone(self, now: Moment) -> None:
-        if now.steady - self._zone_read_at >= SLOW_PERIOD_SECONDS:
-            self._zone_read_at = now.steady
-            reread_time_zone()

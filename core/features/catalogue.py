@@ -1,17 +1,13 @@
-"""The features. Each is a folder here whose `feature.py` has `FEATURE`."""
+"""Lists the features. Each is a folder here whose `feature.py` names its class as `FEATURE`."""
 
 import time
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+from ..engine.feature import Feature
 from ..errors import InputError
-from ..store import settings_file
 from ..store.settings import Settings
-from ..store.settings_in_force import SettingsInForce
+from ..store.settings_in_force import LoadedSettings, SettingsInForce
 from ..system.folders import Folders
-
-if TYPE_CHECKING:
-    from ..engine.feature import Feature
 
 # In the order of a tick: each sees the new state of those above it.
 FEATURES = (
@@ -34,7 +30,8 @@ FEATURES = (
 )
 
 
-def all_features() -> "list[type[Feature]]":
+def all_features() -> list[type[Feature]]:
+    """Import and return every feature. Most commands need none of them, and start faster without."""
     return [import_module(f".{name}.feature", __package__).FEATURE for name in FEATURES]
 
 
@@ -42,7 +39,7 @@ def all_parts() -> list[object]:
     return [part for feature in all_features() for part in feature.parts]
 
 
-def current_settings(folders: Folders) -> settings_file.LoadedSettings:
+def current_settings(folders: Folders) -> LoadedSettings:
     """Return the settings in force, and the file's mistakes. Features are imported only if any is set."""
     return SettingsInForce(folders, all_parts).at(time.time())
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterable
 from typing import Any, cast
 
 from ..errors import InputError
@@ -22,7 +21,7 @@ def parse_json(text: str | bytes) -> Any:
         raise InputError(f"it is not JSON ({error.msg} at {place})") from None
     except ValueError as error:
         raise InputError(f"it is not JSON ({error})") from None
-    _check_depth(value)
+    _check_depth(value, MAX_DEPTH)
     return value
 
 
@@ -32,15 +31,10 @@ def _finite(text: str) -> float:
     return number
 
 
-def _check_depth(value: Any) -> None:
-    level: list[Any] = [value]
-    for _ in range(MAX_DEPTH + 1):
-        containers = cast("list[Any]", [item for item in level if isinstance(item, list | dict)])
-        if not containers:
-            return
-        level = [child for item in containers for child in _children(item)]
-    raise InputError(_TOO_DEEP)
-
-
-def _children(container: Any) -> Iterable[Any]:
-    return container.values() if hasattr(container, "values") else container
+def _check_depth(value: Any, levels_left: int) -> None:
+    """Refuse nesting that would exhaust the stack of code that later walks or writes the value."""
+    if isinstance(value, list | dict):
+        if not levels_left:
+            raise InputError(_TOO_DEEP)
+        for child in cast("list[Any]", value.values() if isinstance(value, dict) else value):
+            _check_depth(child, levels_left - 1)

@@ -1,7 +1,7 @@
 """What a setting is. Each feature declares its own; the file's template and the menu are made from them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar, cast
@@ -71,6 +71,11 @@ class Constraint:
 
     settings: tuple[Setting[object], ...]
     problem: Callable[[Settings], str | None]
+
+
+def settings_among(parts: Iterable[object]) -> list[Setting[object]]:
+    """Return the settings among the parts that features declare."""
+    return [cast(Setting[object], part) for part in parts if isinstance(part, Setting)]
 
 
 def _as_number(value: object, low: float, high: float) -> float | None:

@@ -1,25 +1,34 @@
-"""The settings that apply: those in the file, and the last good values for whatever cannot be read there.
+"""Reads the settings that apply: those in the file, and the last good values where it has a mistake.
 
 The last good values are kept in the data folder, so that commands and a restarted tray have them too.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
-from ..errors import InputError
+from ..errors import InputError, describe
+from ..formats.text import one_line
+from ..formats.toml_input import parse_toml
 from ..system.data_folder import make_private_folder
 from ..system.files import ChangeStamp, change_stamp, write_atomically
 from ..system.folders import Folders
-from .settings import Constraint, Setting, Settings
-from .settings_file import LoadedSettings, parse_settings, read_settings_file, settings_among
+from .settings import Constraint, Setting, Settings, settings_among
 
+MAX_BYTES = 1_000_000
 LAST_GOOD_FILE = "last-good-settings.json"
 _GRACE_SECONDS = 60  # editors and sync tools empty or remove a file for a moment while they save it
+
+
+class LoadedSettings(NamedTuple):
+    """The settings, with a line in `problems` for each mistake in the file."""
+
+    settings: Settings
+    problems: tuple[str, ...] = ()
 
 
 @dataclass
@@ -76,6 +85,75 @@ class SettingsInForce:
             make_private_folder(self._kept_at.parent)
             write_atomically(self._kept_at, msgspec.json.encode(good))
             self._unsaved = None
+
+
+def parse_settings(raw: bytes, path: Path, parts: Sequence[object]) -> LoadedSettings:
+    """Return the valid values in `raw`, and a problem for each of the others."""
+    problems: list[str] = []
+    declared = {setting.key: setting for setting in settings_among(parts)}
+    chosen = dict(_valid_values(tables_of(raw, path), "", declared, problems))
+    for constraint in parts:
+        if isinstance(constraint, Constraint) and (problem := constraint.problem(Settings(chosen))):
+            problems.append(problem)
+            for setting in constraint.settings:
+                chosen.pop(setting.key, None)
+    return LoadedSettings(Settings(chosen), tuple(f"{path}: {problem}" for problem in problems))
+
+
+def read_settings_file(path: Path) -> bytes:
+    """Return the file's bytes, or none if it is missing. A link that leads nowhere is an `InputError`."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        for link in (path, path.parent):
+            if link.is_symlink() and not link.exists():
+                raise InputError(
+                    f"cannot read {path}: the link {link} leads nowhere; mend or remove it"
+                ) from None
+        return b""
+    except OSError as error:
+        raise InputError(f"cannot read the settings: {describe(error)}") from None
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"{path} is over 1 MB, which no settings file is; move it away")
+    return raw
+
+
+def tables_of(raw: bytes, path: Path) -> dict[str, Any]:
+    """Parse the settings file, or raise an `InputError` that names it."""
+    try:
+        return parse_toml(raw)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def normal_key(key: str) -> str:
+    """Return a key as it is declared, whatever its case, dashes or spaces."""
+    return key.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def _valid_values(
+    table: dict[str, Any], prefix: str, declared: Mapping[str, Setting[object]], problems: list[str]
+) -> Iterator[tuple[str, object]]:
+    """Yield each valid value in a table and the tables in it, and add the others to `problems`."""
+    known = dict.fromkeys(
+        key.removeprefix(prefix).partition(".")[0] for key in declared if key.startswith(prefix)
+    )
+    for spelled, value in table.items():
+        key = prefix + (name := normal_key(spelled))
+        if name not in known:
+            problems.append(
+                f"{one_line(prefix + spelled, 60)} is not a setting; here there are: {', '.join(known)}"
+            )
+        elif key in declared:
+            try:
+                yield key, declared[key].checked(value)
+            except InputError as error:
+                problems.append(str(error))
+        elif isinstance(value, dict):
+            yield from _valid_values(cast("dict[str, Any]", value), f"{key}.", declared, problems)
+        else:
+            problems.append(f"{key} must be a table, written [{key}]")
 
 
 def _changed_lately(path: Path, now: float) -> bool:

@@ -154,15 +154,14 @@ def test_a_stalled_listener_blocks_nobody_and_is_told_what_it_lost(capacity, cou
     ("clocks", "elapsed", "awake"),
     [
         (Clocks(15, 15, 15), 15, 15),
-        (Clocks(3615, 15, 3615), 3615, 15),  # sleep on Linux
-        (Clocks(3615, 15, None), 3615, 15),  # sleep on macOS
-        (Clocks(3615, 3615, None), 3615, 0),  # sleep on Windows
+        (Clocks(3615, 15, 3615), 3615, 15),  # sleep on Linux and macOS
+        (Clocks(3615, 3615, 3615), 3615, 0),  # sleep on Windows
         (Clocks(3615, 15, 15), 15, 15),  # the clock is set forward
-        (Clocks(-3600, 15, None), 15, 15),  # and back
+        (Clocks(-3600, 15, 15), 15, 15),  # and back
     ],
 )
 def test_sleep_is_told_from_a_clock_step(clocks, elapsed, awake):
-    before = Clocks(0, 0, None if clocks.boot is None else 0)
+    before = Clocks(0, 0, 0)
     assert next_moment(Moment(0, 0, 0), before, clocks) == Moment(clocks.wall, elapsed, awake)
 
 
