@@ -2,7 +2,7 @@
 
 from typing import Generic, NamedTuple, TypeVar
 
-from .evidence import Evidence, Health, Value
+from .event import Evidence, Health, Value
 from .moment import Moment
 from .quantity import FALLING, Course, Quantity, extend, faded
 

@@ -1,4 +1,3 @@
-"""Moved to `evidence`."""
+"""Moved to `event`."""
 
-from .evidence import JumpFilter as JumpFilter  # SHIM
-from .evidence import T as T  # SHIM
+from .event import JumpFilter as JumpFilter  # SHIM

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from .belief import Belief, BeliefTrack, Past
-from .event import Event, EventKind
-from .evidence import Health, Value, as_evidence
+from .event import Event, EventKind, Health, Value, as_evidence
 from .moment import Moment
 from .quantity import FALLING, RISING, Quantity
 

@@ -1,8 +1,13 @@
-"""Turns the bytes of a file that somebody saved into text."""
+"""Turns the bytes of a file that somebody saved into text, or into the tables of TOML."""
+
+import re
+import tomllib
+from typing import Any
 
 from charset_normalizer import from_bytes
 
-from ..errors import InputError
+from ..errors import InputError, describe
+from .text import one_line
 
 # Of the encodings that fit, the first is taken. The library tries the first two only after a byte-order mark.
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
@@ -23,3 +28,23 @@ def encoding_of(raw: bytes, name: object) -> str:
 def decode(raw: bytes, name: object) -> str:
     """Return `raw` as text, with its line ends as they are."""
     return raw.decode(encoding_of(raw, name))
+
+
+def tidied(text: str) -> str:
+    """Return the text with `\\n` line ends, and with plain spaces for no-break ones around a pasted key."""
+    text = re.sub(r"\r\n?", "\n", text)
+    return re.sub("(?m)^[^\"'#\n]*", lambda start: re.sub("[\xa0\udca0]", " ", start[0]), text)
+
+
+def parse_toml(raw: bytes) -> dict[str, Any]:
+    """Return the tables in `raw`, or raise an `InputError` that quotes the line at fault."""
+    try:
+        text = tidied(decode(raw, "it"))
+    except InputError:  # a comment in some other code page must not cost the user the whole file
+        text = tidied(raw.decode("utf-8-sig", "replace"))
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        shown = one_line(text.split("\n")[int(line[1]) - 1] if line else text.strip().rpartition("\n")[2], 60)
+        raise InputError(f"it is not valid TOML: {describe(error)}; correct `{shown}`") from None

@@ -9,8 +9,7 @@ from typing import Any, cast
 import tomlkit
 
 from ..errors import InputError
-from ..formats.decoding import decode
-from ..formats.toml_input import tidied
+from ..formats.decoding import decode, tidied
 from ..system.data_folder import make_private_folder
 from ..system.files import write_atomically
 from ..system.folders import Folders

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, cast
 import msgspec
 
 from ..errors import InputError, describe
+from ..formats.decoding import parse_toml
 from ..formats.text import one_line
-from ..formats.toml_input import parse_toml
 from ..system.data_folder import make_private_folder
 from ..system.files import ChangeStamp, change_stamp, write_atomically
 from ..system.folders import Folders

@@ -17,7 +17,7 @@ from tidelamp.core.features.drain.feature import Drain
 from tidelamp.core.features.felt.felt import Felt
 from tidelamp.core.features.journal.state import JournalState
 from tidelamp.core.features.machine.feature import Machine
-from tidelamp.core.features.pause.pause import Pause
+from tidelamp.core.features.pause.feature import Pause
 from tidelamp.core.features.view import build_report, build_view
 from tidelamp.tray_app.service.controls import Controls
 

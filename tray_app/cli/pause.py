@@ -2,7 +2,7 @@
 
 import time
 
-from ...core.features.pause.pause import LONGEST_SECONDS
+from ...core.features.pause.feature import LONGEST_SECONDS
 from ...core.formats.times import MINUTE, local_clock
 from ...core.formats.typed_times import parse_minutes
 from ..service.live import pause

@@ -4,20 +4,57 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import msgspec
 
-from ...beliefs.moment import Moment
+from ...beliefs.moment import Moment, is_clock_leap
 from ...engine.alerts import Quiet
 from ...engine.feature import Feature, Tick
 from ...engine.snapshot import Snapshot
 from ...engine.view import Action, Item, Json, MenuRow
-from ...formats.times import MINUTE, iso_or_none, local_clock
+from ...formats.times import DAY, HOUR, MINUTE, iso_or_none, local_clock
 from ...store.database import Store
 from ...store.settings import Setting, TextForm
 from ..submenus import SETTINGS
-from .pause import PAUSE_KEY, Pause, save_pause
+
+PAUSE_KEY = "paused_until"
+LONGEST_SECONDS = 7 * DAY
+_SLACK_SECONDS = 2  # the clocks drift a little, which must not move the end that is shown
+
+
+@dataclass(frozen=True)
+class Pause:
+    """A pause of notifications. It counts down in real time, so setting the clock has no effect on it.
+
+    After a reboot, when real time cannot be measured, it goes by the calendar unless that has leapt.
+    """
+
+    until: float | None = None  # the end, by the calendar as it stood at `counted`; `None` if not paused
+    counted: Moment | None = None  # missing from a pause that an earlier release stored
+
+    @classmethod
+    def begun(cls, seconds: float, now: Moment) -> "Pause":
+        return cls(now.wall + seconds, now) if seconds > 0 else cls()
+
+    def at(self, now: Moment) -> "Pause":
+        """Return the pause as it stands at that moment."""
+        if self.until is None:
+            return self
+        counted = self.counted or now
+        passed = now.measured_since(counted)
+        if passed is None:
+            passed = 0 if is_clock_leap(counted.wall, now.wall) else max(0, now.wall - counted.wall)
+        left = self.until - counted.wall - passed
+        if left > LONGEST_SECONDS + _SLACK_SECONDS:  # only a wrong clock can have stored such an end
+            left = HOUR
+        until = self.until if abs(now.wall + left - self.until) <= _SLACK_SECONDS else now.wall + left
+        return Pause(until, now) if left > 0 else Pause()
+
+
+def save_pause(store: Store, pause: Pause) -> None:
+    store.save_state(PAUSE_KEY, msgspec.to_builtins(pause))
+
 
 _CLOCK_TIME = r"\s*([01]?\d|2[0-4])(?:[:.]([0-5]\d))?\s*"
 _MINUTES_A_DAY = 24 * 60

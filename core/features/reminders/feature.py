@@ -13,8 +13,7 @@ from ...engine.snapshot import Snapshot
 from ...formats.text import one_line
 from ...formats.times import local_clock
 from ...store.database import Store
-from .scheduler import Scheduler
-from .schedules import ENABLED, FOLDER, ScheduleFolder
+from .schedules import ENABLED, FOLDER, ScheduleFolder, Scheduler
 
 _DUE = "a reminder came due"
 _SCHEDULER_KEY = "scheduler"

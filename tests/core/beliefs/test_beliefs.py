@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from support.simulation import declared
 from tidelamp.core.beliefs.belief import BeliefTrack, Conflict
-from tidelamp.core.beliefs.event import INTROSPECTION, Bus, Event, absent
-from tidelamp.core.beliefs.evidence import as_evidence
+from tidelamp.core.beliefs.event import INTROSPECTION, Bus, Event, absent, as_evidence
 from tidelamp.core.beliefs.moment import Clocks, Moment, next_moment
 from tidelamp.core.beliefs.notable import at_or_below
 from tidelamp.core.beliefs.quantity import Quantity

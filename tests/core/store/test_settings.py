@@ -122,6 +122,10 @@ def test_a_change_keeps_the_comments_in_any_code_page(file, encoding, comment):
     assert file.read_bytes() == text.encode(encoding)
     change_setting(file, "history.detail_days", 9, all_parts())
     assert file.read_bytes() == f"{text}detail_days = 9\n".encode(encoding)
+    assert load_settings(file, all_parts).settings.chosen == {
+        "alerts.charged": True,
+        "history.detail_days": 9,
+    }
 
 
 def test_changes_made_at_once_are_all_kept(file, folders):

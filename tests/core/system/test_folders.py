@@ -1,7 +1,7 @@
 import pytest
-from platformdirs import PlatformDirs
 
 from support.needs import linux_only
+from tidelamp.core.system.data_folder import data_folder
 from tidelamp.core.system.folders import Folders
 
 pytestmark = linux_only
@@ -9,12 +9,11 @@ pytestmark = linux_only
 VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
 
-@pytest.mark.parametrize("value", [None, "", " ", "/srv/my files/", "/srv/café"])
-def test_the_folders_are_those_that_the_first_release_got_from_platformdirs(monkeypatch, value):
+@pytest.mark.parametrize("value", [None, "", " ", "/srv/my files/", "/srv/café", "relative"])
+def test_the_hook_finds_the_same_data_folder_as_the_tray(monkeypatch, value):
     for name in VARIABLES:
         monkeypatch.delenv(name) if value is None else monkeypatch.setenv(name, value)
-    dirs = PlatformDirs("tidelamp", appauthor=False)
-    assert Folders.for_user() == (dirs.user_config_path, dirs.user_data_path, dirs.user_log_path)
+    assert data_folder() == Folders.for_user().data
 
 
 def test_a_relative_variable_does_not_make_the_folders_follow_the_current_one(monkeypatch, tmp_path):

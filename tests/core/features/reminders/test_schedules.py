@@ -7,8 +7,7 @@ from datetime import datetime
 import pytest
 
 from tidelamp.core.errors import InputError
-from tidelamp.core.features.reminders.scheduler import Scheduler
-from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
+from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder, Scheduler
 from tidelamp.core.formats.times import DAY, HOUR, iso_utc
 from tidelamp.core.store.settings import Settings
 
@@ -151,3 +150,11 @@ def test_reminders_added_at_once_are_all_kept_and_one_name_is_given_once(folder)
         names = list(pool.map(lambda number: folder.add_once(now + HOUR, str(number), now), range(24)))
         assert list(pool.map(add_named, range(8))).count(True) == 1
     assert [folder.read(name, now).text for name in names] == [str(number) for number in range(24)]
+
+
+def test_it_goes_on_from_the_times_that_a_release_stored_for_each_reminder(folder, time_zone):
+    time_zone("UTC0")
+    start, scheduler = at("2026-03-02T08:00Z"), Scheduler()
+    add(folder, "0 9 * * *", start)
+    scheduler.restore({"tea": start + 2 * HOUR, ".left": {}})
+    assert fired(scheduler, folder, [start + 3 * HOUR, start + 25 * HOUR]) == ["03-03T09:00"]
