@@ -1,4 +1,4 @@
-"""A connection to D-Bus. jeepney speaks the protocol; this adds types and time limits."""
+"""Calls and serves D-Bus. jeepney speaks the protocol, and this adds types and time limits."""
 
 # pyright: basic
 # (jeepney has few annotations)
@@ -21,7 +21,7 @@ PROPERTIES = "org.freedesktop.DBus.Properties"
 _CLOSE_ON_EXEC = getattr(socket, "MSG_CMSG_CLOEXEC", 0)
 
 Body = tuple[Any, ...]
-Variant = tuple[str, Any]  # a signature and a value
+Variant = tuple[str, Any]  # It is a signature and a value.
 
 
 class Address(NamedTuple):
@@ -47,17 +47,18 @@ class DbusError(Exception):
 
 
 def refusal(kind: str, text: str) -> DbusError:
+    """Return one of the bus's standard errors, for a served object to raise."""
     return DbusError(f"org.freedesktop.DBus.Error.{kind}", text)
 
 
 def session_address() -> str | None:
-    """The address that the session names, else the place where systemd puts the bus."""
+    """Return the session bus's address from the environment, or else the place where systemd puts it."""
     runtime = os.environ.get("XDG_RUNTIME_DIR")
     return os.environ.get("DBUS_SESSION_BUS_ADDRESS") or (f"unix:path={runtime}/bus" if runtime else None)
 
 
 class DbusConnection:
-    """Every failure of the connection itself is an `OSError`. One thread at a time may use it.
+    """A connection to a bus, for one thread at a time. Every failure of the connection is an `OSError`.
 
     On the `system` bus a reply may hold jeepney's `FileDescriptor`, which the caller must close.
     """
@@ -76,7 +77,8 @@ class DbusConnection:
         self._serial = 0
         self._awaited: dict[int, Callable[[Body | DbusError], None]] = {}
         self._batch: list[Any] | None = None
-        self.objects: dict[str, Callable[[str, Body], Reply]] = {}  # by path; given the method's name
+        # These answer calls to their path, and are given the method's name and its arguments.
+        self.objects: dict[str, Callable[[str, Body], Reply]] = {}
         self.on_signal: Callable[[str, Body], None] = lambda member, body: None
         try:
             self.unique_name: str = self.call(DAEMON, "Hello")[0]
@@ -94,7 +96,7 @@ class DbusConnection:
         self._socket.close()
 
     def hang_up(self) -> None:
-        """Unlike `close`, it wakes a thread that waits on this connection."""
+        """End the connection. Unlike `close`, this also wakes a thread that is waiting on it."""
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
 
@@ -141,9 +143,9 @@ class DbusConnection:
 
     @contextmanager
     def batch(self) -> Generator[list[Any]]:
-        """Signals emitted inside leave in one write, so that the bus is woken once.
+        """Send all the signals that are emitted inside in one write, so that the bus is woken only once.
 
-        If that fails it hangs up, which the next `serve` reports.
+        If the write fails, the connection is ended, which the next `serve` reports.
         """
         if self._batch is not None:
             yield self._batch
@@ -159,7 +161,7 @@ class DbusConnection:
 
     def serve(self) -> None:
         """Read once, and act on each message that has arrived whole."""
-        # A descriptor may stand for a lock, which must not live on in a program that we start.
+        # A received descriptor may be a lock, so programs that we start must not inherit it.
         received, attached, *_ = self._socket.recvmsg(16384, fds_buf_size(), _CLOSE_ON_EXEC)
         if not received:
             raise ConnectionResetError("the bus closed")
@@ -182,7 +184,7 @@ class DbusConnection:
             except DbusError as error:
                 reply = jeepney.new_error(call, error.name, "s", (str(error),))
             if not call.header.flags & MessageFlag.no_reply_expected:
-                messages.insert(0, reply)  # ahead of any signal that the call caused
+                messages.insert(0, reply)  # The reply goes ahead of any signal that the call caused.
 
     def _run_method(self, path: str, member: str, body: Body) -> Reply:
         if member == "Ping":
@@ -202,13 +204,13 @@ class DbusConnection:
         try:
             self._socket.sendall(b"".join(parts))
         except OSError:
-            # Half a message may have gone.
+            # Half a message may have been sent, so the connection is no longer usable.
             self.hang_up()
             raise
 
 
 def answer_properties(member: str, body: Body, properties: dict[str, Variant]) -> Reply:
-    """The reply to `Get` or `GetAll`. Any other method is refused."""
+    """Return the reply to `Get` or `GetAll`. Any other method is refused."""
     if member == "GetAll":
         return Reply("a{sv}", (properties,))
     if member != "Get":

@@ -1,4 +1,4 @@
-"""What the environment says about the desktop session."""
+"""Reads what the environment says about the desktop session."""
 
 import os
 import sys
@@ -11,7 +11,10 @@ def has_display() -> bool:
 
 
 def desktop_names() -> set[str]:
-    """In lower case, such as {"ubuntu", "gnome"}. Started from a console, sway and i3 name only a socket."""
+    """Return the desktop's names in lower case, such as {"ubuntu", "gnome"}.
+
+    sway and i3 set no name when they are started from a console, so they are known by their sockets.
+    """
     named = set(os.environ.get("XDG_CURRENT_DESKTOP", "").lower().split(":")) - {""}
     if not named and os.environ.get("SWAYSOCK"):
         return {"sway"}
@@ -19,5 +22,5 @@ def desktop_names() -> set[str]:
 
 
 def session_identity() -> list[str | None]:
-    """Differs between two logins."""
+    """Return values that differ between two logins of the same user."""
     return [os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS")]

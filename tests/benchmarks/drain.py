@@ -10,9 +10,8 @@ import sys
 import time
 from functools import partial
 
-from tidelamp.core.features.drain.ownership import Owner
 from tidelamp.core.features.drain.processes import read_from_psutil, read_processes
-from tidelamp.core.features.drain.shares import shares_between, sweep
+from tidelamp.core.features.drain.shares import Owner, shares_between, sweep
 
 SIZES = (400, 1000, 2000, 4000)
 MOST_MILLISECONDS = 10  # for the first size

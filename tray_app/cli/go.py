@@ -1,4 +1,4 @@
-"""`tidelamp go`."""
+"""Implements `tidelamp go`."""
 
 from ...core.beliefs.moment import Timekeeper
 from ...core.features.agents.go import go_to_run
@@ -26,4 +26,4 @@ def run(command: Command) -> None:
             state = engine.snapshot.of(AgentsState)
         go_to_run(state, command.folders, command.which)
     finally:
-        command.notify_tray()  # even looking may have moved events from the spool into the store
+        command.notify_tray()  # Even a failed try may have moved events from the spool into the store.

@@ -1,1 +1,1 @@
-"""What is using the processor, and agents that go on using it after their turn."""
+"""Finds what is using the processor, and warns of agents that go on using it after their turn."""

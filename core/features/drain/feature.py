@@ -1,48 +1,98 @@
-"""What is using the processor, and agents that go on using it after their turn."""
+"""Shows the busiest programs in the menu, and warns of unusual drain and of runaways. It stops nothing."""
 
 import math
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
+import msgspec
+
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
+from ...beliefs.notable import NotableEvent
+from ...engine.alerts import Alert, Condition, Details, Notice
 from ...engine.clicks import Click, Handler
-from ...engine.feature import Context, Feature, Json, Tick, parts_in
+from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.menu import Action, Item, MenuRow, joined
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
 from ...store.database import Store
+from ...store.settings import Setting
 from ..agents.runs import Run, RunState
 from ..agents.state import AgentsState
-from ..battery.state import BatteryState, draining
+from ..battery.alert_low import CRITICAL, LOW
+from ..battery.alerts import DISCHARGE, DRAINING, battery_notice, emptiness
+from ..battery.state import BatteryState, charge, draining
 from ..submenus import BATTERY
-from . import report
-from .alert_runaway import runaway_found
-from .monitor import ProcessMonitor
-from .ownership import Owner
-from .shares import measure
-from .state import DrainState
-from .watch import ListedAgent, RunWatch
-from .wording import NOTHING_BUSY, runaway_in_words, share_in_words, shares_table
+from .monitor import DrainState, ListedAgent, ProcessMonitor, Runaway, RunWatch
+from .processes import Identity
+from .shares import NOTHING_BUSY, Owner, measure
 
+_HIGH_DRAIN_SWITCH = Setting(
+    "alerts.high_drain",
+    True,
+    "Draining far faster than this machine usually does.",
+    "Drain far above the usual",
+    "Alerts",
+)
+_RUNAWAY_SWITCH = Setting(
+    "alerts.runaway",
+    True,
+    "An agent, or something it left behind, keeps a core busy for ten minutes after its turn.",
+    "An agent stays busy after its turn",
+    "Alerts",
+)
+
+_HIGH_DRAIN, _FOUND = "drain unusually high", "a runaway was found"
+_HOW_FOUND = "Its processes' own counts of processor time were read about once a minute since then."
 _SENSOR = "processes"
-_SHOW_ALL = "drain_details"
-# A start, a first answer before the pointer is on the submenu, then a steadier one.
+_SHOW_ALL = Action("drain_details")
+# When the menu opens, the second sweep gives an answer before the pointer is there. The third steadies it.
 _SWEEPS_AFTER_SECONDS = (0, 0.6, 3)
-_LONGEST_WAIT_SECONDS = 2.5
-_REPEAT_SECONDS = 5
-_QUIET_CORES = 0.5  # with less than this at work, there is no culprit to have ready
+_LONGEST_WAIT_SECONDS, _REPEAT_SECONDS = 2.5, 5
+_QUIET_CORES = 0.5  # With less than this at work, no program is worth finding.
+_MOST_RUNAWAYS_NAMED = 3
+
+
+def _is_draining_fast(snapshot: Snapshot, before: bool | None) -> bool | None:
+    """Tell whether the drain is unusual. It first awaits a measurement, so that programs can be named."""
+    if charge(snapshot) is None:
+        return None
+    is_awaited = not before and snapshot.of(DrainState).is_measuring
+    return snapshot.of(BatteryState).forecast.unusually_high and not is_awaited
+
+
+def _drain_in_words(snapshot: Snapshot) -> str:
+    forecast = snapshot.of(BatteryState).forecast
+    drain, usual = forecast.drain_percent_per_hour or 0, forecast.usual_percent_per_hour or 0
+    return f"The battery is losing {drain:.0f}% an hour, against a usual {usual:.0f}%."
+
+
+def _high_drain_notice(snapshot: Snapshot, details: Details) -> Notice:
+    notice = battery_notice("Draining fast", _drain_in_words(snapshot))(snapshot, details)
+    if not (shares := snapshot.of(DrainState).shares):
+        return notice
+    busiest = ", ".join(shares.top_three())
+    cause = f"Busiest, as shares of processor time: {busiest}" if busiest else NOTHING_BUSY
+    return notice._replace(body=f"{notice.body}\n{cause}.")
+
+
+def _runaway_notice(snapshot: Snapshot, details: Details) -> Notice:
+    """Name the new runaway first, and the others too, because this notification replaces the last one."""
+    runaways = sorted(snapshot.of(DrainState).runaways, key=lambda each: str(each.owner.pid) not in details)
+    lines = [*map(Runaway.in_words, runaways[:_MOST_RUNAWAYS_NAMED]), "Tidelamp stops nothing by itself."]
+    step = (Action("go", runaways[0].run_id), "Go there") if runaways[0].run_id else (None, "")
+    return Notice("Still busy after an agent's turn", "\n".join(lines), *step)
 
 
 def _show_all(click: Click) -> None:
     state = click.snapshot.of(DrainState)
-    parts = (shares_table(measure(state.owners, 1)), *map(runaway_in_words, state.runaways))
-    click.desktop.show_text("Busiest programs", "\n\n".join(parts))
+    paragraphs = (measure(state.owners, 1).as_table(), *map(Runaway.in_words, state.runaways))
+    click.desktop.show_text("Busiest programs", "\n\n".join(paragraphs))
 
 
 def _listed_agents(snapshot: Snapshot) -> dict[int, ListedAgent]:
-    """By process, if that is known to be theirs. Of the runs in one, the latest at work stands for all."""
+    """Return the runs whose process is certain, by its id. Of several in one, the latest at work counts."""
 
     def at_work(run: Run) -> bool:
         return run.turn_ended_at is None and run.state is not RunState.IDLE
@@ -58,15 +108,37 @@ def _listed_agents(snapshot: Snapshot) -> dict[int, ListedAgent]:
 
 
 class Drain(Feature):
-    parts = (*parts_in(__package__, "alert_high_drain", "alert_runaway"), Handler(_SHOW_ALL, _show_all))
+    parts = (
+        _HIGH_DRAIN_SWITCH,
+        Condition(_HIGH_DRAIN, _is_draining_fast, _drain_in_words, ("charge",)),
+        Alert(
+            "warn_high_drain",
+            "warn of unusual drain",
+            {_HIGH_DRAIN: "Y", DRAINING: "Y", LOW: "N", CRITICAL: "N"},
+            _high_drain_notice,
+            switch=_HIGH_DRAIN_SWITCH,
+            episode=DISCHARGE,
+            urgency=emptiness,
+        ),
+        _RUNAWAY_SWITCH,
+        Alert(
+            "warn_runaway",
+            "warn of a runaway",
+            notice=_runaway_notice,
+            switch=_RUNAWAY_SWITCH,
+            occasion=_FOUND,
+            stands=lambda s, details: any(str(r.owner.pid) in details for r in s.of(DrainState).runaways),
+        ),
+        Handler(_SHOW_ALL.name, _show_all),
+    )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = self._known = DrainState()
+        self.state = self._latest = DrainState()
         self._monitor = ProcessMonitor()
         self._cores = os.cpu_count() or 1
         self._agents: dict[int, ListedAgent] = {}
-        self._sweeps_at: list[float] = []  # those that were asked for, and are still to come
+        self._sweeps_at: list[float] = []  # These were asked for, and are still to come.
         self._asked_at = self._awaited_until = -math.inf
         self._sweep_is_due = self._wants_shares = self._was_high = False
 
@@ -77,79 +149,90 @@ class Drain(Feature):
         self._wants_shares = True
 
     def update(self, tick: Tick) -> None:
-        snapshot, now, wake = tick.snapshot, tick.snapshot.moment.awake, self.context.wake
         if not self.context.is_tray:
             return
+        snapshot, now = tick.snapshot, tick.snapshot.moment.awake
         for event in tick.events.get(_SENSOR, ()):
-            self._take(cast(DrainState, event.value))
+            self._take_in(cast(DrainState, event.value))
         agents, is_high = _listed_agents(snapshot), snapshot.of(BatteryState).forecast.unusually_high
         if agents != self._agents:
             self._agents = agents
-            wake([_SENSOR])
+            self.context.wake([_SENSOR])
         if (self._wants_shares or is_high > self._was_high) and now - self._asked_at >= _REPEAT_SECONDS:
             self._asked_at, self._awaited_until = now, now + _LONGEST_WAIT_SECONDS
             self._sweeps_at = [now + seconds for seconds in _SWEEPS_AFTER_SECONDS]
         if self._sweeps_at and self._sweeps_at[0] <= now:
             self._sweeps_at, self._sweep_is_due = [at for at in self._sweeps_at if at > now], True
-            wake([_SENSOR])
+            self.context.wake([_SENSOR])
         self._wants_shares, self._was_high = False, is_high
-        self.state = self._known._replace(is_measuring=now < self._awaited_until)
+        self.state = self._latest._replace(is_measuring=now < self._awaited_until)
 
     def seconds_until_due(self, now: Moment) -> float | None:
         return self._sweeps_at[0] - now.awake if self._sweeps_at else None
 
     def save(self, store: Store) -> Json:
-        watches = [watch.saved() for watch in self._monitor.watches.values()]
+        watches = [(watch.owner, list(watch.warned_of)) for watch in self._monitor.watches.values()]
         return {"watched_runs": {"boot": self.context.latest().moment.boot, "watches": watches}}
 
     def restore(self, store: Store, saved: Any) -> None:
+        """Go on watching the same processes, unless the machine has restarted and their ids mean nothing."""
         now, saved = self.context.latest().moment, saved["watched_runs"]
         if saved["boot"] == now.boot:
-            watches = (RunWatch.restored(each, now.awake) for each in saved["watches"])
-            self._monitor.watches = {**{each.owner.pid: each for each in watches}, **self._monitor.watches}
-            self._known = self.state = DrainState(owners=self._monitor.owners())
+            rows = msgspec.convert(saved["watches"], list[tuple[Owner, frozenset[Identity]]])
+            watches = {owner.pid: RunWatch(owner, now.awake, warned_of) for owner, warned_of in rows}
+            self._monitor.watches = {**watches, **self._monitor.watches}
+            self.state = self._latest = self._monitor.state()
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        """Always the same two, because an open menu can change its text but not its shape."""
+        """Always begin with the same two rows, as an open menu can change its text but not its shape."""
         if not self.context.is_tray:
             return
         state = snapshot.of(DrainState)
+        answer = Item("busiest", "Measuring…" if state.is_measuring else "Measure now…", _SHOW_ALL)
         if state.shares:
-            busiest = joined(*map(share_in_words, state.shares.busiest(3))) or NOTHING_BUSY
-            answer = Item("busiest", busiest)
-        else:
-            answer = Item(
-                "busiest", "Measuring…" if state.is_measuring else "Measure now…", Action(_SHOW_ALL)
-            )
-        heading = Item("shares", "Shares of processor time (100% is one core)…", Action(_SHOW_ALL))
-        yield MenuRow(heading, under=BATTERY)
+            answer = Item("busiest", joined(*state.shares.top_three()) or NOTHING_BUSY)
+        yield MenuRow(
+            Item("shares", "Shares of processor time (100% is one core)…", _SHOW_ALL), under=BATTERY
+        )
         yield MenuRow(answer, under=BATTERY)
-        for runaway in state.runaways:
-            label = f"Still busy after its turn: {runaway.owner.name}…"
-            item = Item(f"runaway {runaway.owner.pid}", label, Action(_SHOW_ALL))
+        for owner in (runaway.owner for runaway in state.runaways):
+            item = Item(f"runaway {owner.pid}", f"Still busy after its turn: {owner.name}…", _SHOW_ALL)
             yield MenuRow(item, under=BATTERY, slot="runaway")
 
     def json(self, snapshot: Snapshot) -> Json:
-        return report.as_json(snapshot.of(DrainState))
+        state = snapshot.of(DrainState)
+        runaways = [
+            {
+                "agent": each.owner.agent,
+                "project": each.owner.project,
+                "pid": each.busiest.pid,
+                "name": each.busiest.name,
+                "cpu_percent": round(each.cpu_percent, 1),
+                "minutes": int(each.seconds // 60),
+            }
+            for each in state.runaways
+        ]
+        return {"runaways": runaways, "agent_processes": [each._asdict() for each in state.owners]}
 
     def _read(self, now: Moment) -> Iterator[Event]:
-        if asked := self._sweep_is_due:
+        if asked := self._sweep_is_due:  # The worker may set it at any moment, so it is cleared only if seen.
             self._sweep_is_due = False
         snapshot = self.context.latest()
         load = snapshot.beliefs["load"].number
-        is_quiet = load is not None and load * self._cores < _QUIET_CORES
-        busy_on_battery = bool(draining(snapshot)) and not is_quiet
-        state = self._monitor.look(now, self._agents, busy_on_battery=busy_on_battery, asked=asked)
-        yield Event(_SENSOR, "system", state, now)
+        busy = bool(draining(snapshot)) and (load is None or load * self._cores >= _QUIET_CORES)
+        yield Event(_SENSOR, "system", self._monitor.look(now, self._agents, busy=busy, asked=asked), now)
 
-    def _take(self, state: DrainState) -> None:
-        told = {(each.owner.pid, each.found_at) for each in self._known.runaways}
-        for runaway in state.runaways:
-            if runaway.found_at is not None and (runaway.owner.pid, runaway.found_at) not in told:
-                self.context.notice(runaway_found(runaway))
-        if state.shares is not self._known.shares and state.shares:
+    def _take_in(self, state: DrainState) -> None:
+        """Adopt what the sensor has found, and announce each new runaway."""
+        told = {(each.owner.pid, each.found_at) for each in self._latest.runaways}
+        for each in state.runaways:
+            if each.found_at is not None and (each.owner.pid, each.found_at) not in told:
+                self.context.notice(
+                    NotableEvent(_FOUND, each.in_words(), (str(each.owner.pid),), (_HOW_FOUND,))
+                )
+        if state.shares and state.shares is not self._latest.shares:
             self._awaited_until = -math.inf
-        self._known = state
+        self._latest = state
 
 
 FEATURE = Drain

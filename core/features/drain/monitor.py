@@ -1,72 +1,197 @@
-"""When the tray reads which processes. A sweep costs half of a quiet minute's work, so it needs a reason."""
+"""Decides when the tray reads which processes, and finds runaways among those of the agents.
 
+A runaway is an agent, or something that it left behind, that keeps a core busy long after its turn. A sweep
+of all processes costs as much as half a minute of the idle tray, so one runs only for a reason. In between,
+only the known processes of agents are read. All times are waking times, so sleep counts for nothing.
+"""
+
+import math
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...beliefs.moment import Moment
-from ...formats.times import MINUTE
-from .ownership import Owner
-from .shares import Shares, Sweep, shares_between, sweep
-from .state import DrainState
-from .watch import RUNAWAY_SECONDS, WATCH_SECONDS, ListedAgent, RunWatch
+from ...engine.menu import NAME_LENGTH
+from ...formats.text import one_line
+from ...formats.times import MINUTE, span_in_words
+from .processes import Identity, Process, Processes, children_of, read_processes, time_used
+from .shares import Owner, Shares, Sweep, shares_between, sweep
 
+_RUNAWAY_SECONDS = 10 * MINUTE
+_BUSY_SHARE = 0.6  # This is a share of one core.
+_CROWDED_SHARE = 0.1  # On a loaded machine, a process that spins gets little time but is never found asleep.
+# An agent's processes are read often for this long after its turn, and seldom from then on.
+_CLOSE_WATCH_SECONDS, _OFTEN_SECONDS, _SELDOM_SECONDS = 15 * MINUTE, 20, 5 * MINUTE
+# A second sweep runs this long after a turn. What it finds can still become a runaway within the close watch.
+_SECOND_SWEEP_SECONDS = _CLOSE_WATCH_SECONDS - _RUNAWAY_SECONDS - MINUTE
+_SWEEP_SECONDS = 170  # This makes it every third minute.
+_SHORTEST_SPAN_SECONDS = 0.4  # Shares over less would be too coarse, because the kernel counts in hundredths.
 _RECENT_SECONDS = 5 * MINUTE
-_SWEEP_SECONDS = 170  # every third minute, while busy on battery or while an agent works
-_SHORTEST_SECONDS = 0.4  # the kernel counts in hundredths
-# What an agent starts this long after its turn can still be a runaway within the watch.
-_LATE_SECONDS = WATCH_SECONDS - RUNAWAY_SECONDS - MINUTE
+
+
+class ListedAgent(NamedTuple):
+    """An agent's process whose run is in the list of runs."""
+
+    owner: Owner
+    run_id: str
+    turn_ended_at: float | None
+    is_at_work: bool  # Before its first turn, it is not at work although no turn has ended.
+
+
+class Runaway(NamedTuple):
+    owner: Owner
+    run_id: str  # It is empty once the run has left the list.
+    busiest: Process
+    cpu_percent: float
+    seconds: float
+    found_at: float | None  # It is `None` if the user was already warned of this process.
+
+    def in_words(self) -> str:
+        pid, span = self.busiest.pid, span_in_words(self.seconds)
+        who = f"{one_line(self.busiest.name, NAME_LENGTH)} (process {pid}), left behind by {self.owner.name},"
+        if pid == self.owner.pid:
+            who = f"{self.owner.name} (process {pid})"
+        return f"{who} has used {self.cpu_percent:.0f}% of a core for {span}, though the turn has ended."
+
+
+class DrainState(NamedTuple):
+    shares: Shares | None = None  # These are the latest, for as long as they are recent.
+    owners: tuple[Owner, ...] = ()
+    runaways: tuple[Runaway, ...] = ()
+    is_measuring: bool = False  # Newer shares will be there in a moment.
+
+
+@dataclass
+class RunWatch:
+    """Follows the processes of one agent, and judges after each turn whether they are a runaway."""
+
+    owner: Owner
+    changed_at: float  # This is when its run last changed.
+    warned_of: frozenset[Identity] = frozenset()
+    listed: ListedAgent | None = None
+    runaway: Runaway | None = None
+    _has_run_away: bool = False  # This is reset by each turn.
+    _reading: Processes | None = None
+    _read_at: float = 0
+    _busy_since: float | None = None
+    _busy_seconds: float = 0
+
+    @property
+    def has_ended(self) -> bool:
+        return not self.listed or self.listed.turn_ended_at is not None
+
+    @property
+    def needs_sweeps(self) -> bool:
+        """Tell whether the agent may be starting processes, which a reading by id would miss."""
+        is_suspect = self._busy_since is not None and not self._has_run_away
+        return self.listed is not None and (self.listed.is_at_work or is_suspect)
+
+    def follow(self, listed: ListedAgent | None, now: float) -> bool:
+        """Take in the run's present state. Return whether it is new or has ended, which calls for a sweep."""
+        before, self.listed = self.listed, listed
+        if listed == before:
+            return False
+        self.changed_at = now
+        if listed:
+            # If the run was off the list in between, another process may have its id by now.
+            started = self.owner.started if before else None
+            self.owner = listed.owner._replace(started=started, members=self.owner.members)
+            if not self.has_ended or (before and before.turn_ended_at != listed.turn_ended_at):
+                self._reading = self._busy_since = self.runaway = None
+                self._has_run_away = False
+        return self.has_ended or not before
+
+    def is_over(self, now: float) -> bool:
+        return not self.listed and not (self.owner.members and self._is_watched_closely(now))
+
+    def is_due(self, now: float) -> bool:
+        rest = _OFTEN_SECONDS if self._is_watched_closely(now) else _SELDOM_SECONDS
+        return self.has_ended and (self._reading is None or now - self._read_at >= rest)
+
+    def read_by_id(self) -> Processes:
+        """Read the known processes. A run that has left the list gets no sweeps, so add their children."""
+        known = dict(self.owner.members)
+        members = {pid: each for pid, each in read_processes(known).items() if each.started == known[pid]}
+        newest: Processes = {} if self.listed else members
+        while newest := read_processes({new for pid in newest for new in children_of(pid)} - members.keys()):
+            members |= newest
+        self.owner = self.owner._replace(members=tuple(each.identity for each in members.values()))
+        return members
+
+    def judge(self, reading: Processes, now: float) -> None:
+        """Compare a reading of the agent's processes with the last one, and set or clear `runaway`."""
+        before, seconds = self._reading, now - self._read_at
+        self._reading, self._read_at = reading, now
+        if before is None:
+            return
+        used = {each.process: each.own_seconds + each.reaped_seconds for each in time_used(before, reading)}
+        total = sum(used.values())
+        never_rests = all(any(each.is_running for each in read.values()) for read in (before, reading))
+        if total < (_CROWDED_SHARE if never_rests else _BUSY_SHARE) * seconds:
+            self._busy_since = self.runaway = None
+            return
+        if self._busy_since is None:
+            # After a long gap, the work may have begun well after the last reading.
+            self._busy_since = now - (seconds if seconds < _SELDOM_SECONDS else min(seconds, total))
+            self._busy_seconds = 0
+        self._busy_seconds += total
+        if (span := now - self._busy_since) >= _RUNAWAY_SECONDS:
+            busiest = max(used, key=lambda each: used[each])
+            is_news = not self._has_run_away and busiest.identity not in self.warned_of
+            found_at = now if is_news else self.runaway.found_at if self.runaway else None
+            run_id, percent = self.listed.run_id if self.listed else "", 100 * self._busy_seconds / span
+            self.runaway = Runaway(self.owner, run_id, busiest, percent, span, found_at)
+            self._has_run_away, self.warned_of = True, self.warned_of | {busiest.identity}
+
+    def _is_watched_closely(self, now: float) -> bool:
+        return self._busy_since is not None or now - self.changed_at < _CLOSE_WATCH_SECONDS
 
 
 class ProcessMonitor:
-    """It belongs to the sensors' thread."""
+    """Holds the watches and the latest shares. Only the sensors' thread calls `look`."""
 
     def __init__(self) -> None:
-        self.watches: Mapping[int, RunWatch] = {}  # replaced whole, so that another thread may read it
+        self.watches: Mapping[int, RunWatch] = {}  # It is replaced whole, so that another thread may read it.
         self._last: tuple[Sweep, Moment] | None = None
-        self._shares: Shares | None = None  # up to that sweep
-        self._swept_at = float("-inf")
+        self._shares: Shares | None = None
+        self._swept_at = -math.inf
 
-    def look(
-        self, now: Moment, agents: Mapping[int, ListedAgent], *, busy_on_battery: bool, asked: bool
-    ) -> DrainState:
+    def look(self, now: Moment, agents: Mapping[int, ListedAgent], *, busy: bool, asked: bool) -> DrainState:
+        """Read whatever is due. `busy` says that the processor is at work on battery."""
         if self._last and not _is_recent(self._last[1], now):
             self._last = self._shares = None
-        new = {
-            pid: RunWatch(each.owner, now.awake) for pid, each in agents.items() if pid not in self.watches
-        }
-        watches = {**self.watches, **new}
+        watches = {pid: RunWatch(each.owner, now.awake) for pid, each in agents.items()} | dict(self.watches)
         changed = [watch.follow(agents.get(pid), now.awake) for pid, watch in watches.items()]
-        due = [watch for watch in watches.values() if watch.is_due(now.awake)]
-        if asked or any(changed) or self._is_time_to_sweep(watches, now.awake, busy_on_battery):
-            swept = sweep(watch.owner for watch in watches.values())
-            for pid, watch in watches.items():
-                watch.owner = swept.owners[pid]
-            self._take(swept, now)
-            for watch in due:
-                watch.take({pid: swept.processes[pid] for pid, _ in watch.owner.members}, now.awake)
-        else:
-            for watch in due:
-                watch.take(watch.read_by_id(), now.awake)
+        swept = None
+        if asked or any(changed) or self._is_time_to_sweep(watches, now.awake, busy):
+            swept = self._sweep(watches, now)
+        for watch in watches.values():
+            if watch.is_due(now.awake):
+                members = swept and {pid: swept.processes[pid] for pid, _ in watch.owner.members}
+                watch.judge(watch.read_by_id() if members is None else members, now.awake)
         self.watches = {pid: watch for pid, watch in watches.items() if not watch.is_over(now.awake)}
+        return self.state()
+
+    def state(self) -> DrainState:
+        owners = tuple(watch.owner for watch in self.watches.values())
         runaways = tuple(watch.runaway for watch in self.watches.values() if watch.runaway)
-        return DrainState(self._shares, self.owners(), runaways)
+        return DrainState(self._shares, owners, runaways)
 
-    def owners(self) -> tuple[Owner, ...]:
-        return tuple(watch.owner for watch in self.watches.values())
-
-    def _is_time_to_sweep(self, watches: Mapping[int, RunWatch], now: float, busy_on_battery: bool) -> bool:
-        since = now - self._swept_at
-        if since >= _SWEEP_SECONDS and (busy_on_battery or any(w.is_active for w in watches.values())):
+    def _is_time_to_sweep(self, watches: Mapping[int, RunWatch], now: float, busy: bool) -> bool:
+        if now - self._swept_at >= _SWEEP_SECONDS and (busy or any(w.needs_sweeps for w in watches.values())):
             return True
-        waits = (now - watch.changed_at for watch in watches.values() if watch.listed and watch.has_ended)
-        return any(0 <= waited - _LATE_SECONDS < since for waited in waits)
+        ended = (watch for watch in watches.values() if watch.listed and watch.has_ended)
+        return any(self._swept_at < watch.changed_at + _SECOND_SWEEP_SECONDS <= now for watch in ended)
 
-    def _take(self, swept: Sweep, now: Moment) -> None:
-        self._swept_at = now.awake
-        if self._last:
-            if swept.at - self._last[0].at < _SHORTEST_SECONDS:
-                return
-            self._shares = shares_between(self._last[0], swept)
-        self._last = swept, now
+    def _sweep(self, watches: Mapping[int, RunWatch], now: Moment) -> Sweep:
+        """Read every process, and bring the owners and the shares up to date."""
+        swept, self._swept_at = sweep(watch.owner for watch in watches.values()), now.awake
+        for pid, watch in watches.items():
+            watch.owner = swept.owners[pid]
+        if not self._last or swept.at - self._last[0].at >= _SHORTEST_SPAN_SECONDS:
+            self._shares = self._last and shares_between(self._last[0], swept)
+            self._last = swept, now
+        return swept
 
 
 def _is_recent(then: Moment, now: Moment) -> bool:

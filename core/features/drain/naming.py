@@ -1,15 +1,14 @@
-"""The name under which a person knows a process."""
+"""Names a process as a person knows it, such as "Firefox" for each of that browser's helpers."""
 
 from itertools import takewhile
 
-from .processes import Process, Processes, ancestors_in
-from .usage import TimeUsed
+from .processes import Process, Processes, TimeUsed, ancestors_in
 
 SHORT_LIVED = "short-lived commands"
 
-# They take in a process whose parent has ended.
+# These adopt a process whose parent has ended.
 ADOPTERS = frozenset({"init", "systemd", "launchd", "tini", "docker-init", "dumb-init"})
-# They only start what the user asks for. Linux cuts a name to 15 bytes.
+# These only start what the user asks for, so they are not blamed for it. Linux cuts a name to 15 bytes.
 _STARTERS = ADOPTERS | {
     *("sh", "bash", "dash", "ash", "zsh", "fish", "ksh", "csh", "tcsh", "nu", "pwsh", "powershell", "cmd"),
     *("sudo", "su", "doas", "login", "sshd", "sshd-session", "time", "timeout", "xargs", "watch", "script"),
@@ -17,7 +16,7 @@ _STARTERS = ADOPTERS | {
     *("gnome-terminal-", "kgx", "ptyxis", "ptyxis-agent", "konsole", "xfce4-terminal", "wezterm-gui"),
     *("ghostty", "tilix", "terminator", "qterminal", "lxterminal", "mate-terminal"),
 }
-# All that they start is part of them, whatever it is called.
+# Whatever these programs start counts as part of them.
 _FAMILIES = {
     "Firefox": ("firefox", "firefox-bin", "firefox-esr", "geckomain"),
     "LibreWolf": ("librewolf",),
@@ -29,12 +28,7 @@ _FAMILIES = {
     "Brave": ("brave", "brave browser", "brave-browser"),
     "Vivaldi": ("vivaldi", "vivaldi-bin"),
     "Opera": ("opera",),
-    "Safari": (
-        "safari",
-        "com.apple.webkit.webcontent",
-        "com.apple.webkit.gpu",
-        "com.apple.webkit.networking",
-    ),
+    "Safari": ("safari", *(f"com.apple.webkit.{helper}" for helper in ("webcontent", "gpu", "networking"))),
     "GNOME Web": ("epiphany",),
     "Falkon": ("falkon",),
     "qutebrowser": ("qutebrowser",),
@@ -49,6 +43,7 @@ _BUILD_STEPS = {
 
 
 def program_name(process: Process, processes: Processes) -> str:
+    """Return the name of the browser or the build that a process is part of, or else its own."""
     line = [_plain(process), *map(_plain, ancestors_in(processes, process))]
     for name in takewhile(lambda name: not _is_starter(name), line):
         if family := _FAMILY_OF.get(name.lower()):
@@ -59,12 +54,12 @@ def program_name(process: Process, processes: Processes) -> str:
 
 
 def likely_child(used: TimeUsed) -> Process | None:
-    """Which of a process's ended children used the time: one that was last seen at work."""
+    """Guess which of a process's ended children used the time: one that was running when last seen."""
     return next((each for each in used.ended if each.is_running and not _is_starter(_plain(each))), None)
 
 
 def name_of_children(used: TimeUsed, before: Processes, after: Processes) -> str:
-    """For the time of the children that ended. A shell or a terminal is never blamed for them."""
+    """Return the name under which to list the time of a process's ended children."""
     name = program_name(used.process, after)
     if (child := likely_child(used)) and name not in _BUILD_STEPS:
         return program_name(child, before)
@@ -72,7 +67,7 @@ def name_of_children(used: TimeUsed, before: Processes, after: Processes) -> str
 
 
 def _plain(process: Process) -> str:
-    """macOS has "Slack Helper (Renderer)" where Windows has "Slack.exe"."""
+    """Return "Slack" for macOS's "Slack Helper (Renderer)" and for Windows' "Slack.exe"."""
     return process.name.partition(" Helper")[0].removesuffix(".exe").strip() or f"process {process.pid}"
 
 

@@ -1,24 +1,36 @@
-"""The system's count of each process's processor time. No command line is read."""
+"""Reads each process's processor time from the system, and works out who used how much between two readings.
+
+No command line is read.
+"""
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-_DEEPEST = 64  # ancestors; it also ends a circle, which Windows' reused ids can make
-_CLAUDE_PID = "CLAUDE_PID"  # whatever Claude Code starts inherits it
+import psutil
+
+_MOST_ANCESTORS = 64  # The limit also ends a circle of parents, which Windows' reused ids can make.
+_SLACK_SECONDS = 0.03  # The kernel rounds its counts.
+
+Identity = tuple[int, float]  # An id with a start time tells a process from a later one with the same id.
 
 
 class Process(NamedTuple):
     pid: int
-    started: float  # on the system's own scale; it tells the process from a later one with its id
+    started: float  # Each system has its own scale for this.
     name: str
     parent: int
-    group: int  # 0 if unknown
+    group: int  # It is 0 if unknown.
     is_running: bool
     own_seconds: float
-    reaped_seconds: float  # of the children that it has waited for; only Linux counts these
+    reaped_seconds: float  # This is the time of the children that it has waited for. Only Linux counts it.
+
+    @property
+    def identity(self) -> Identity:
+        return self.pid, self.started
 
     @property
     def seconds(self) -> float:
@@ -28,97 +40,107 @@ class Process(NamedTuple):
 Processes = Mapping[int, Process]
 
 
+class TimeUsed(NamedTuple):
+    process: Process
+    own_seconds: float
+    reaped_seconds: float  # This was used by children that ended between the readings.
+    ended: list[Process]  # These are those children, as far as the first reading had them.
+
+
 def read_processes(pids: Iterable[int] | None = None) -> Processes:
-    """Those that still exist and may be read. Without `pids` it is a sweep of all."""
+    """Return those of the processes that still exist and may be read, or all of them without `pids`."""
     read = read_from_proc if sys.platform == "linux" else read_from_psutil
     return {process.pid: process for process in read(pids)}
 
 
 def read_from_proc(pids: Iterable[int] | None) -> Iterator[Process]:
+    """Read `/proc` directly. psutil takes seven times as long, and this runs on battery."""
     ticks = os.sysconf("SC_CLK_TCK")
-    for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))) if pids is None else pids:
-        try:  # `open` would double the cost
-            file = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
+    for pid in psutil.pids() if pids is None else pids:
+        try:
+            file = os.open(f"/proc/{pid}/stat", os.O_RDONLY)  # The built-in `open` would double the cost.
             try:
-                line = os.read(file, 1024)
+                head, _, tail = os.read(file, 1024).rpartition(b")")
             finally:
                 os.close(file)
         except (FileNotFoundError, ProcessLookupError, PermissionError):
             continue
-        head, _, tail = line.rpartition(b")")
+        name = head.partition(b"(")[2].decode(errors="replace")
+        if name == "MainThread":  # The kernel gives the first thread's name, which Node.js 24 sets to this.
+            with suppress(OSError):
+                name = os.path.basename(os.readlink(f"/proc/{pid}/exe")).removesuffix(" (deleted)")
         if fields := tail.split(maxsplit=20):
-            yield Process(
-                pid,
-                int(fields[19]),
-                _program(pid, head.partition(b"(")[2].decode(errors="replace")),
-                int(fields[1]),
-                int(fields[2]),
-                fields[0] == b"R",
-                (int(fields[11]) + int(fields[12])) / ticks,
-                (int(fields[13]) + int(fields[14])) / ticks,
-            )
-
-
-def _program(pid: int, thread_name: str) -> str:
-    """The kernel gives the first thread's name, which since Node.js 24 says nothing of the program."""
-    if thread_name == "MainThread":
-        with suppress(OSError):
-            return os.path.basename(os.readlink(f"/proc/{pid}/exe")).removesuffix(" (deleted)")
-    return thread_name
+            parent, group, started = int(fields[1]), int(fields[2]), int(fields[19])
+            own, reaped = int(fields[11]) + int(fields[12]), int(fields[13]) + int(fields[14])
+            yield Process(pid, started, name, parent, group, fields[0] == b"R", own / ticks, reaped / ticks)
 
 
 def read_from_psutil(pids: Iterable[int] | None) -> Iterator[Process]:
-    import psutil
-
-    # Its list keeps each process's parent, which on Windows takes a pass over all processes to find.
+    # psutil's own list remembers each parent, which on Windows takes a pass over all processes to find.
     listed = {each.pid: each for each in psutil.process_iter()} if pids is None else {}
-    for pid in filter(None, listed if pids is None else pids):  # Windows counts idle time as process 0
-        with suppress(psutil.Error, OSError):
-            process = listed.get(pid) or psutil.Process(pid)
-            with process.oneshot():
-                times = process.cpu_times()
-                own, reaped = times.user + times.system, times.children_user + times.children_system
-                group = 0 if sys.platform == "win32" else os.getpgid(pid)
-                found = Process(
-                    pid, process.create_time(), process.name(), process.ppid(), group, False, own, reaped
-                )
-            yield found
+    for pid in filter(None, listed if pids is None else pids):  # Windows counts idle time as process 0.
+        with suppress(psutil.Error, OSError), (each := listed.get(pid) or psutil.Process(pid)).oneshot():
+            times, group = each.cpu_times(), 0 if sys.platform == "win32" else os.getpgid(pid)
+            own, reaped = times.user + times.system, times.children_user + times.children_system
+            yield Process(pid, each.create_time(), each.name(), each.ppid(), group, False, own, reaped)
 
 
 def children_of(pid: int) -> list[int]:
-    """Those of its first thread, on Linux. Elsewhere only a sweep can tell."""
+    """Return the children of a process's first thread, on Linux. psutil would read every process for this."""
     with suppress(OSError), open(f"/proc/{pid}/task/{pid}/children", "rb") as file:
         return [int(child) for child in file.read().split()]
     return []
 
 
 def starting_agent(pid: int) -> int | None:
-    """The id of the agent that a process's environment names as its origin. Nothing else in it is kept."""
-    if sys.platform == "linux":
-        with suppress(OSError, ValueError), open(f"/proc/{pid}/environ", "rb") as file:
-            return int((b"\0" + file.read()).partition(f"\0{_CLAUDE_PID}=".encode())[2].partition(b"\0")[0])
-        return None
-    import psutil
-
+    """Return the id of the agent that a process's environment names as its origin. Nothing else is kept."""
     with suppress(psutil.Error, OSError, ValueError):
-        return int(psutil.Process(pid).environ().get(_CLAUDE_PID, ""))
+        return int(psutil.Process(pid).environ().get("CLAUDE_PID", ""))
     return None
 
 
-def same_in(processes: Processes, process: Process) -> Process | None:
-    """That process at another time, unless it is gone or another has its id."""
-    found = processes.get(process.pid)
-    return found if found and found.started == process.started else None
-
-
 def parent_in(processes: Processes, process: Process) -> Process | None:
+    """Return a process's parent, unless that has ended and its id has gone to a later process."""
     parent = processes.get(process.parent)
     return parent if parent and parent.started <= process.started and parent is not process else None
 
 
 def ancestors_in(processes: Processes, process: Process) -> Iterator[Process]:
-    """The nearest first."""
-    for _ in range(_DEEPEST):
+    """Yield a process's ancestors, the nearest first."""
+    for _ in range(_MOST_ANCESTORS):
         if not (parent := parent_in(processes, process)):
             return
         yield (process := parent)
+
+
+def time_used(before: Processes, after: Processes) -> Iterator[TimeUsed]:
+    """Yield the time of each process that used any between two readings. Each second is counted once."""
+    own: dict[int, float] = {}
+    reaped: dict[int, float] = {}
+    for pid, process in after.items():
+        if process != before.get(pid):
+            earlier = _same_in(before, process)
+            own[pid] = process.own_seconds - (earlier.own_seconds if earlier else 0)
+            reaped[pid] = process.reaped_seconds - (earlier.reaped_seconds if earlier else 0)
+
+    # The system adds a child's whole life to whoever waits for it, so the part before the first reading must
+    # come off again. It comes off the nearest ancestor whose count grew by enough, which for an orphan is not
+    # its parent.
+    ended: dict[int, list[Process]] = defaultdict(list)
+    gone = (process for process in before.values() if not _same_in(after, process))
+    for child in sorted(gone, key=lambda each: -each.seconds):
+        for ancestor in ancestors_in(before, child):
+            if _same_in(after, ancestor) and reaped.get(ancestor.pid, -1) >= child.seconds - _SLACK_SECONDS:
+                reaped[ancestor.pid] -= child.seconds
+                ended[ancestor.pid].append(child)
+                break
+
+    for pid, seconds in own.items():
+        if seconds > 0 or reaped[pid] > 0:
+            yield TimeUsed(after[pid], max(0, seconds), max(0, reaped[pid]), ended[pid])
+
+
+def _same_in(processes: Processes, process: Process) -> Process | None:
+    """Return the same process from another reading, if it is there."""
+    found = processes.get(process.pid)
+    return found if found and found.started == process.started else None

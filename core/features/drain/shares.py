@@ -1,24 +1,48 @@
-"""Each program's share of the processor between two sweeps."""
+"""Works out each program's share of the processor. An agent's run counts as one, with all that it started.
+
+A sweep is one reading of every process. Shares are the difference between two sweeps.
+"""
 
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ...engine.report import Json
-from .naming import likely_child, name_of_children, program_name
-from .ownership import Owner, with_members
-from .processes import Process, Processes, read_processes
-from .usage import time_used
+import msgspec
 
-MEANING = (
+from ...engine.menu import NAME_LENGTH
+from ...engine.report import Json
+from ...formats.text import one_line
+from .naming import ADOPTERS, likely_child, name_of_children, program_name
+from .processes import Identity, Process, Processes, parent_in, read_processes, starting_agent, time_used
+
+NOTHING_BUSY = "No program is keeping the processor busy"
+
+_MEANING = (
     "These are shares of processor time, where 100% is one core. The screen and graphics are not in them."
 )
-_MOST_PROGRAMS = 50
+_MOST_PROGRAMS, _MOST_LINES = 50, 10
+_NEVER_FOUND = -1  # No process has this start time, so none that later gets the id is taken for the agent.
+
+
+class Owner(NamedTuple):
+    """An agent's process, which may have ended, with all the processes that it is known to have started."""
+
+    pid: int
+    agent: str
+    title: str
+    project: str
+    started: float | None = None  # The first sweep fills this in.
+    members: tuple[Identity, ...] = ()
+
+    @property
+    def name(self) -> str:
+        project = one_line(self.project, NAME_LENGTH)
+        return one_line(self.title, NAME_LENGTH) + (f" in {project}" if project else "")
 
 
 class Sweep(NamedTuple):
-    at: float  # monotonic
+    at: float  # This is monotonic time.
     processes: Processes
     owners: Mapping[int, Owner]
 
@@ -29,18 +53,37 @@ class ProgramShare(NamedTuple):
     agent: str | None = None
     project: str | None = None
 
+    @property
+    def label(self) -> str:
+        return self.name if self.agent else one_line(self.name, NAME_LENGTH)
+
 
 class Shares(NamedTuple):
-    programs: tuple[ProgramShare, ...]  # the busiest first
+    programs: tuple[ProgramShare, ...]  # The busiest comes first.
     seconds: float
 
     def busiest(self, count: int) -> tuple[ProgramShare, ...]:
-        """Of those that are worth naming."""
         return tuple(each for each in self.programs[:count] if each.cpu_percent >= 1)
+
+    def top_three(self) -> list[str]:
+        return [f"{each.label} {each.cpu_percent:.0f}%" for each in self.busiest(3)]
+
+    def as_table(self) -> str:
+        lines = [f"{each.cpu_percent:4.0f}%  {each.label}" for each in self.busiest(_MOST_LINES)]
+        return "\n".join([*(lines or [f"{NOTHING_BUSY}."]), "", _MEANING])
 
     def as_json(self) -> Json:
         programs = [each._asdict() for each in self.programs]
-        return {"programs": programs, "seconds": round(self.seconds, 2), "meaning": MEANING}
+        return {"programs": programs, "seconds": round(self.seconds, 2), "meaning": _MEANING}
+
+
+def owners_in(status: Json) -> list[Owner]:
+    """Return the owners in `status --json`. Only a running tray lists what ended runs have left behind."""
+    # Of the runs that share a process, the one that is at work or ended last gives its name.
+    runs = sorted(status["agents"], key=lambda run: (not run["turn_ended_at"], run["turn_ended_at"] or ""))
+    listed = (Owner(run["pid"], run["agent"], run["title"], run["project"]) for run in runs if run["pid"])
+    followed = (msgspec.convert(tuple(Owner(**each)), Owner) for each in status["agent_processes"])
+    return list({owner.pid: owner for owner in (*listed, *followed)}.values())
 
 
 def sweep(owners: Iterable[Owner]) -> Sweep:
@@ -49,7 +92,7 @@ def sweep(owners: Iterable[Owner]) -> Sweep:
 
 
 def measure(owners: Iterable[Owner], seconds: float) -> Shares:
-    """It takes that long."""
+    """Return the shares over the coming seconds. It blocks for that long."""
     before = sweep(owners)
     time.sleep(seconds)
     return shares_between(before, sweep(before.owners.values()))
@@ -58,17 +101,14 @@ def measure(owners: Iterable[Owner], seconds: float) -> Shares:
 def shares_between(before: Sweep, after: Sweep) -> Shares:
     owners = {**before.owners, **after.owners}
     owner_of = {m: pid for each in (before, after) for pid, o in each.owners.items() for m in o.members}
-
-    def run_of(process: Process | None) -> int | None:
-        return owner_of.get((process.pid, process.started)) if process else None
-
-    seconds: dict[int | str, float] = defaultdict(float)  # by an owner's id, or a program's name
+    seconds: dict[int | str, float] = defaultdict(float)  # A key is an owner's id or a program's name.
     for used in time_used(before.processes, after.processes):
-        run = run_of(used.process)
-        seconds[run or program_name(used.process, after.processes)] += used.own_seconds
+        owner = owner_of.get(used.process.identity)
+        seconds[owner or program_name(used.process, after.processes)] += used.own_seconds
         if used.reaped_seconds:
-            run = run or run_of(likely_child(used))
-            seconds[run or name_of_children(used, before.processes, after.processes)] += used.reaped_seconds
+            if not owner and (child := likely_child(used)):
+                owner = owner_of.get(child.identity)
+            seconds[owner or name_of_children(used, before.processes, after.processes)] += used.reaped_seconds
 
     def share(key: int | str) -> ProgramShare:
         percent = round(100 * seconds[key] / (after.at - before.at), 1)
@@ -78,3 +118,52 @@ def shares_between(before: Sweep, after: Sweep) -> Shares:
 
     busiest = map(share, sorted(seconds, key=lambda key: -seconds[key])[:_MOST_PROGRAMS])
     return Shares(tuple(each for each in busiest if each.cpu_percent), after.at - before.at)
+
+
+def with_members(owners: Iterable[Owner], processes: Processes) -> dict[int, Owner]:
+    """Return the owners by id, each with its members among the processes.
+
+    A process belongs to its nearest ancestor that is an agent, or else stays with the owner that it had. One
+    that lost its parent between two sweeps is recognised by its process group or by its environment.
+    """
+    known = {owner.pid: _with_start(owner, processes) for owner in owners}
+    if not known:
+        return {}
+    children: dict[int, list[int]] = defaultdict(list)
+    orphans: list[Process] = []
+    for process in processes.values():
+        if parent := parent_in(processes, process):
+            children[parent.pid].append(process.pid)
+        if not parent or parent.pid == 1 or parent.name in ADOPTERS:
+            orphans.append(process)
+    owner_of: dict[int, int] = {}
+
+    def claim(owner_by_root: Mapping[int, int]) -> None:
+        """Give each root and its descendants to its owner, except those that already have one."""
+        waiting = list(owner_by_root.items())
+        for pid, owner in waiting:
+            if pid in processes and pid not in owner_of:
+                owner_of[pid] = owner
+                waiting += ((child, owner) for child in children[pid])
+
+    def is_not_reused(pid: int, started: float | None) -> bool:
+        return pid not in processes or processes[pid].started == started
+
+    agents = {pid: pid for pid, owner in known.items() if is_not_reused(pid, owner.started)}
+    earlier = {pid: o.pid for o in known.values() for pid, start in o.members if is_not_reused(pid, start)}
+    claim(agents)
+    claim(earlier)
+    leaders, oldest = earlier | agents | owner_of, min(owner.started or 0 for owner in known.values())
+    for orphan in (each for each in orphans if each.pid not in owner_of and each.started >= oldest):
+        pid = leaders.get(orphan.group) or agents.get(starting_agent(orphan.pid) or 0)
+        if pid and orphan.started >= (known[pid].started or 0):
+            claim({orphan.pid: pid})
+    members: dict[int, list[Identity]] = defaultdict(list)
+    for pid, owner_pid in owner_of.items():
+        members[owner_pid].append(processes[pid].identity)
+    return {pid: owner._replace(members=tuple(members[pid])) for pid, owner in known.items()}
+
+
+def _with_start(owner: Owner, processes: Processes) -> Owner:
+    started = processes[owner.pid].started if owner.pid in processes else _NEVER_FOUND
+    return owner._replace(started=started) if owner.started is None else owner

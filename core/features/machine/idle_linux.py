@@ -26,10 +26,10 @@ def _from_x11() -> float | None:
 
 
 def _from_mutter() -> float | None:
-    try:
-        return _session_bus().call(_MUTTER, "GetIdletime")[0] / 1000
-    except OSError:
+    with suppress(OSError, DbusError):  # There is no bus, or the compositor is not Mutter.
+        bus = _session_bus()
+        with suppress(OSError):
+            return bus.call(_MUTTER, "GetIdletime")[0] / 1000
+        bus.close()
         _session_bus.cache_clear()
-    except DbusError:  # The compositor is not Mutter.
-        pass
     return None

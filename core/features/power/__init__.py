@@ -1,1 +1,1 @@
-"""Making the battery last, and keeping the machine awake."""
+"""Watches whether the battery lasts long enough, keeps the machine awake, and holds the power saver."""

@@ -1,4 +1,4 @@
-"""“I need it until…”, keep awake and the power saver."""
+"""Joins "I need it until…", keep awake and the power saver into one feature."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -6,75 +6,73 @@ from typing import Any
 
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
-from ...engine.feature import Context, Feature, Json, Tick, parts_in
-from ...engine.menu import Item, MenuRow
+from ...engine.feature import Context, Feature, Json, Tick
+from ...engine.menu import MenuRow
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
-from ...formats.times import MINUTE, iso_or_none, iso_utc
+from ...formats.times import MINUTE, iso_utc
 from ...store.database import Store
 from ..battery.state import BatteryState
-from ..submenus import BATTERY
 from . import awake, goal, saver
-from .reach import UNTIL_KEY
-from .state import AWAKE, SAVER, Goal, PowerState, is_held, is_started
-from .system_hold import this_system
+from .holds import AWAKE, SAVER, PowerState, this_system
 
 _SAVER_SENSOR = "power profiles"
-_HELD_SECONDS = 3  # between looks at the agents, the lid and the heat, while it is kept awake
+_HOLDS = (awake.HOLD, saver.HOLD)
+_HELD_SECONDS = 3  # While the machine is kept awake, the agents, the lid and the heat are checked this often.
+
+
+def _look_for_saver(now: Moment) -> Iterator[Event]:
+    yield Event(_SAVER_SENSOR, "system", this_system().has_saver(), now)
+
+
+def _look_at_lid(now: Moment) -> Iterator[Event]:
+    if (ask := this_system().is_lid_shut) and (is_shut := ask()) is not None:
+        yield Event(awake.LID_SENSOR, "system", is_shut, now)
 
 
 class Power(Feature):
-    parts = tuple(parts_in(__package__, "goal", "awake", "saver"))
+    parts = (*goal.PARTS, *awake.PARTS, *saver.PARTS)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = PowerState()
-        self._goal = Goal()
-        self._awake = awake.AwakeWish()
-        self._saver = saver.SaverWish()
+        self.state = self._power = PowerState()
+        self._awake, self._saver = awake.AwakeDemand(), saver.SaverDemand()
         self._updated_at = Moment(0, 0, 0)
         if context.is_tray:
-            awake.SYSTEM_HOLD.on_news = lambda: context.wake(())
-            saver.SYSTEM_HOLD.on_news = lambda: context.wake([_SAVER_SENSOR])
+            awake.HOLD.on_change = lambda: context.wake(())
+            saver.HOLD.on_change = lambda: context.wake([_SAVER_SENSOR])
 
     def sensors(self) -> Iterable[Sensor]:
-        def look_for_saver(now: Moment) -> Iterator[Event]:
-            yield Event(_SAVER_SENSOR, "system", this_system().has_saver(), now)
-
-        def look_at_lid(now: Moment) -> Iterator[Event]:
-            if (ask := this_system().is_lid_shut) and (is_shut := ask()) is not None:
-                yield Event(awake.LID_SENSOR, "system", is_shut, now)
-
-        # The lid is never due: only a click or the hold has it read, so an idle tray asks nothing.
-        lid = Sensor(awake.LID_SENSOR, look_at_lid, math.inf)
-        return [Sensor(_SAVER_SENSOR, look_for_saver, 10 * MINUTE), lid] if self.context.is_tray else []
+        # The lid is never due. Only a click or the hold has it read, so an idle tray does not ask.
+        lid = Sensor(awake.LID_SENSOR, _look_at_lid, math.inf)
+        return [Sensor(_SAVER_SENSOR, _look_for_saver, 10 * MINUTE), lid] if self.context.is_tray else []
 
     def update(self, tick: Tick) -> None:
-        snapshot = tick.snapshot
+        snapshot, state = tick.snapshot, self._power
         for event in tick.events.get(_SAVER_SENSOR, ()):
-            self._saver.available = bool(event.value)
+            state = state._replace(has_saver=bool(event.value))
         for event in tick.events.get(awake.LID_SENSOR, ()):
-            self._awake.is_lid_shut = bool(event.value)
-        if is_held(self.context.latest(), AWAKE) and snapshot.moment.slept_since(self._updated_at):
-            awake.SYSTEM_HOLD.ask_again("the machine slept all the same")  # Windows has dropped the request
+            state = state._replace(is_lid_shut=bool(event.value))
+        if awake.HOLD.is_held(self.context.latest()) and snapshot.moment.slept_since(self._updated_at):
+            awake.HOLD.ask_again("the machine slept all the same")  # Windows drops the request on sleep.
         self._updated_at = snapshot.moment
-        self._goal = goal.goal_at(snapshot, self._goal)
-        state = PowerState(self._goal, self._awake.at(snapshot), self._saver.at(snapshot, self._goal))
-        aims = {"keep the machine awake": state.awake.system, "use the power saver": state.saver.system}
-        self.state = state
-        self.warnings = [f"cannot {aim}: {system.problem}" for aim, system in aims.items() if system.problem]
+        for advance in (goal.advance, self._awake.advance, self._saver.advance):
+            state = advance(state, snapshot)
+        self.state = self._power = state
+        problems = {awake.HOLD.aim: state.awake.problem, saver.HOLD.aim: state.saver.problem}
+        self.warnings = [f"cannot {aim}: {problem}" for aim, problem in problems.items() if problem]
 
     def seconds_until_due(self, now: Moment) -> float | None:
         snapshot = self.context.latest()
         state = snapshot.of(PowerState)
-        waits = [end - now.wall + 0.05 for end in (state.goal.until, state.awake.until) if end]
-        if state.awake.wanted and not state.awake.system.problem:
-            waits.append(_HELD_SECONDS if is_started(snapshot, AWAKE) else LOOK_SECONDS)
+        waits = [end - now.wall + 0.05 for end in (state.needed_until, state.awake_until) if end]
+        if state.awake.wanted and not state.awake.problem:
+            waits.append(_HELD_SECONDS if awake.HOLD.is_started(snapshot) else LOOK_SECONDS)
         return min(waits, default=None)
 
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
         return {
-            goal.SET_GOAL: self._set_goal,
+            goal.SET_GOAL: self._choose_goal,
             awake.AWAKE_FOR: self._keep_awake_for,
             saver.SWITCH_SAVER: self._saver.switch,
         }
@@ -86,55 +84,37 @@ class Power(Feature):
         self._saver.overruled_in = saved["saver_overruled"]
 
     def load(self, store: Store, now: float) -> None:
-        until = self.context.storage.get(store, UNTIL_KEY)
-        if until != self._goal.until:
-            self._goal = Goal(until if isinstance(until, int | float) else None)
+        until = self.context.storage.get(store, goal.UNTIL_KEY)
+        self._set_goal(until if isinstance(until, int | float) else None)
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        awake_item = Item(AWAKE, awake.label(snapshot))
-        yield MenuRow(awake_item, awake.rows, BATTERY, awake.remark(snapshot))
-        reading, state = snapshot.of(BatteryState).reading, snapshot.of(PowerState)
-        if reading and not reading.present and not state.saver.wanted:
-            return
-        goal_item = Item("until", goal.label(snapshot))
-        yield MenuRow(goal_item, goal.rows, BATTERY, goal.remark(snapshot))
-        if self.context.is_tray:  # only the tray has looked for one
-            yield MenuRow(saver.switch_row(snapshot), None, BATTERY, saver.remark(snapshot))
-        if state.saver.available:
-            yield MenuRow(Item("level", saver.level_label(snapshot)), saver.level_rows, BATTERY)
+        yield awake.menu_row(snapshot)
+        reading = snapshot.of(BatteryState).reading
+        if not reading or reading.present or saver.HOLD.state(snapshot).wanted:
+            yield goal.menu_row(snapshot)
+            if self.context.is_tray:  # Only the tray has looked for a power saver.
+                yield from saver.menu_rows(snapshot)
 
     def json(self, snapshot: Snapshot) -> Json:
-        state = snapshot.of(PowerState)
-        kept_awake = {
-            "mode": snapshot.settings.get(awake.MODE),
-            "until": iso_or_none(state.awake.until),
-            "wanted": bool(state.awake.wanted),
-            "held": is_held(snapshot, AWAKE),
-            "obstacle": awake.obstacle(snapshot) if state.awake.wanted else None,
-            "problem": state.awake.system.problem,
-            "why_not": awake.why_not_held(snapshot),
-            "caveat": awake.caveat(snapshot),
-        }
-        saving = {
-            "wanted": bool(state.saver.wanted),
-            "held": is_held(snapshot, SAVER),
-            "obstacle": state.saver.system.obstacle if state.saver.wanted else None,
-            "problem": state.saver.system.problem,
-        }
-        needed = goal.reach_of(snapshot, state.goal.until).as_json()
-        in_force = [hold for hold in snapshot.holds if is_held(snapshot, hold.name)]
+        not_granted = {hold.name for hold in _HOLDS if not hold.is_held(snapshot)}
+        in_force = [hold for hold in snapshot.holds if hold.name not in not_granted]
+        needed = goal.reach_of(snapshot, snapshot.of(PowerState).needed_until).as_json()
         return {
             "holds": [hold._asdict() | {"since": iso_utc(hold.since)} for hold in in_force],
-            "power": {"needed": needed, AWAKE: kept_awake, SAVER: saving},
+            "power": {"needed": needed, AWAKE: awake.as_json(snapshot), SAVER: saver.as_json(snapshot)},
         }
 
     def _keep_awake_for(self, minutes: str, now: Moment) -> None:
-        self._awake.ask(minutes, now)
+        self._awake.set_timer(float(minutes), now)
         self.context.wake([awake.LID_SENSOR])
 
-    def _set_goal(self, until: str, _: Moment) -> None:
-        self._goal = Goal(float(until) if until else None)
-        self.context.storage.put(UNTIL_KEY, self._goal.until)
+    def _choose_goal(self, until: str, _: Moment) -> None:
+        self._set_goal(float(until) if until else None)
+        self.context.storage.put(goal.UNTIL_KEY, self._power.needed_until)
+
+    def _set_goal(self, until: float | None) -> None:
+        if until != self._power.needed_until:
+            self._power = self._power._replace(needed_until=until, is_out_of_reach=False)
 
 
 FEATURE = Power

@@ -1,36 +1,33 @@
-"""Holds over D-Bus. Each lasts as long as a connection or a descriptor, so it cannot outlive the tray."""
+"""Takes holds on Linux, over D-Bus.
 
+Each lasts only as long as a connection or a file descriptor, so it cannot outlive the tray.
+"""
+
+import configparser
 import os
 import select
 import threading
-import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
+import platformdirs
+
 from ...errors import TidelampError, describe
-from ...system.dbus import (
-    DAEMON,
-    PATIENCE_SECONDS,
-    PROPERTIES,
-    Address,
-    Body,
-    DbusConnection,
-    DbusError,
-    Variant,
-)
-from . import lxqt
-from .state import AWAKE
-from .system_hold import USER_SWITCHED, Grant, Release, Report
+from ...system.dbus import DAEMON, PATIENCE_SECONDS, PROPERTIES, Address, Body, DbusConnection, DbusError
+from ...system.locks import attempts
+from ...system.session import desktop_names
+from .holds import AWAKE, USER_SWITCHED, Grant, Release, Report
 
 NO_SAVER = "power-profiles-daemon is not running"
 open_saver_setting = None
 
 _APP, _WHY = "Tidelamp", "You asked it to keep this machine awake"
 _SAVER = "power-saver"
-_SUSPEND_ONLY = 4  # GNOME's flag; 8 would keep the screen lit
+_SUSPEND_ONLY = 4  # This is GNOME's flag. With 8 the screen would stay lit too.
+_LXQT_STOPS = {"1", "3", "4"}  # These values of LXQt::Power::Action hibernate, shut down and suspend.
+
 _GNOME = Address("org.gnome.SessionManager", "/org/gnome/SessionManager", "org.gnome.SessionManager")
-_XFCE = "org.xfce.PowerManager"
 _POWER_MANAGER = Address(
     "org.freedesktop.PowerManagement",
     "/org/freedesktop/PowerManagement/Inhibit",
@@ -42,12 +39,12 @@ _PROFILES = [
     for name in ("org.freedesktop.UPower.PowerProfiles", "net.hadess.PowerProfiles")
 ]
 _TITLES = {
-    _GNOME: "the session manager",
-    _POWER_MANAGER: "the power manager",
-    _LOGIND: "logind",
-    **dict.fromkeys(_PROFILES, "power-profiles-daemon"),
+    _GNOME.name: "the session manager",
+    _POWER_MANAGER.name: "the power manager",
+    _LOGIND.name: "logind",
+    **{each.name: "power-profiles-daemon" for each in _PROFILES},
 }
-# The desktops' own inhibitors, each with its method to let go, and the arguments of its `Inhibit`.
+# These are the desktops' own inhibitors, each with the method that ends it and the arguments of `Inhibit`.
 _DESKTOPS = {
     _GNOME: ("Uninhibit", ("susu", _APP, 0, _WHY, _SUSPEND_ONLY)),
     _POWER_MANAGER: ("UnInhibit", ("ss", _APP, _WHY)),
@@ -59,48 +56,49 @@ _WEAK_LOCK = "This logind still lets an idle timer of your own, such as swayidle
 
 
 def keep_awake(_: Report) -> Grant:
-    """Ask the desktop, because its idle timer is what suspends the machine; without one, ask logind."""
+    """Ask the desktop, because its idle timer is what suspends the machine, or else ask logind.
+
+    Xfce's inhibitor also stops the screen from locking, so it is used only where logind's lock is not enough.
+    """
     with ExitStack() as stack:
         try:
             bus = stack.enter_context(DbusConnection())
         except OSError:
             return _lock_logind()
-        for desktop, (undo, arguments) in _DESKTOPS.items():
-            with _asking(desktop):
-                if not _is_running(bus, desktop.name):
-                    continue
-                # This very process is addressed, because to its successor our cookie would be another's.
-                owner = desktop._replace(name=bus.call(DAEMON, "GetNameOwner", "s", desktop.name)[0])
-                cookie = _once_ready(partial(bus.call, owner, "Inhibit", *arguments))[0]
-                stack.callback(_let_go, bus, owner, undo, cookie)
-                is_xfce = desktop == _POWER_MANAGER and _is_running(bus, _XFCE)
-                return Grant(stack.pop_all().close, _XFCE_SCREEN if is_xfce else None)
-    return _lock_logind()
+        desktop = next((each for each in _DESKTOPS if _is_running(bus, each.name)), None)
+        is_xfce = desktop == _POWER_MANAGER and _is_running(bus, "org.xfce.PowerManager")
+        if not desktop or (is_xfce and _has_strong_locks()):
+            return _lock_logind()
+        undo, arguments = _DESKTOPS[desktop]
+        with _naming_failures(desktop):
+            # The present owner of the name is addressed, since to a successor our cookie would be another's.
+            owner = desktop._replace(name=bus.call(DAEMON, "GetNameOwner", "s", desktop.name)[0])
+            stack.callback(_uninhibit, bus, owner, undo, _inhibit(bus, owner, arguments))
+        return Grant(stack.pop_all().close, _XFCE_SCREEN if is_xfce else None)
 
 
 def is_lid_shut() -> bool | None:
-    """Ask logind, which also knows the lids that have no ACPI button. `None` if it does not say."""
-    with suppress(OSError, DbusError), DbusConnection(system=True) as bus:
-        return _property(bus, _LOGIND, "LidClosed") is True
-    return None
+    """Ask logind, which also knows lids that have no ACPI button. Return `None` if it does not say."""
+    return None if (is_shut := _logind_property("LidClosed")) is None else is_shut is True
 
 
 def watch_services(hold: str, on_change: Report) -> Release:
-    """A service that restarts has forgotten its holds, and one that starts may be the one to ask."""
-    services = {False: [*_DESKTOPS], True: [_LOGIND]} if hold == AWAKE else {True: _PROFILES}
-    titles = {service.name: title for service, title in _TITLES.items()}
+    """Report when a service starts or stops. After a restart it has forgotten its holds."""
+    by_bus = {False: [*_DESKTOPS], True: [_LOGIND]} if hold == AWAKE else {True: _PROFILES}
 
     def hear(member: str, body: Body) -> None:
-        if member == "NameOwnerChanged" and (body[2] or hold == AWAKE):  # `hold_saver` reports a stop
-            on_change(f"{titles[body[0]]} {'started' if body[2] else 'stopped'}")
+        if member == "NameOwnerChanged":
+            name, _, new_owner = body
+            if new_owner or hold == AWAKE:  # `hold_saver` itself reports that its service stopped.
+                on_change(f"{_TITLES[name]} {'started' if new_owner else 'stopped'}")
 
     listeners = ExitStack()
-    for is_system, addresses in services.items():
-        with suppress(OSError, DbusError), ExitStack() as stack:  # the request will name a missing bus
+    for is_system, services in by_bus.items():
+        with suppress(OSError, DbusError), ExitStack() as stack:  # The request will report a missing bus.
             bus = stack.enter_context(DbusConnection(system=is_system))
             bus.on_signal = hear
-            for each in addresses:
-                _subscribe(bus, _owner_changes(each))
+            for each in services:
+                _hear_of_restarts(bus, each)
             stack.pop_all()
             listeners.callback(_listen(bus, on_change))
     return listeners.close
@@ -113,25 +111,27 @@ def has_saver() -> bool:
 
 
 def hold_saver(on_loss: Report) -> Release:
-    with _asking(_PROFILES[0]), ExitStack() as stack:
+    with _naming_failures(_PROFILES[0]), ExitStack() as stack:
         bus = stack.enter_context(_system_bus())
         if not (profiles := _find_profiles(bus)):
             raise TidelampError(NO_SAVER)
-        _subscribe(bus, f"sender='{profiles.name}',path='{profiles.path}'")
-        _subscribe(bus, _owner_changes(profiles))
+        bus.call(DAEMON, "AddMatch", "s", f"type='signal',sender='{profiles.name}',path='{profiles.path}'")
+        _hear_of_restarts(bus, profiles)
         cookie = bus.call(profiles, "HoldProfile", "sss", _SAVER, "To make the battery last", _APP)
 
         def hear(member: str, body: Body) -> None:
-            if reason := _loss(member, body, cookie):
-                on_loss(reason)
+            # tuned-ppd announces the release of every program's hold, so the cookie must match.
+            # A laptop's own key switches the profile without any release.
+            profile = body[1].get("ActiveProfile") if member == "PropertiesChanged" else None
+            if member == "NameOwnerChanged":
+                on_loss("power-profiles-daemon stopped")
+            elif (member, body) == ("ProfileReleased", cookie) or profile not in (None, ("s", _SAVER)):
+                on_loss(USER_SWITCHED)
 
         def check_profile(answer: Body | DbusError) -> None:
-            """The daemon grants a hold even when its driver fails to switch."""
-            match answer:
-                case (("s", profile),) if profile != _SAVER:
-                    on_loss("power-profiles-daemon did not switch")
-                case _:
-                    pass
+            # The daemon grants a hold even when its driver fails to switch.
+            if not isinstance(answer, DbusError) and answer != (("s", _SAVER),):
+                on_loss("power-profiles-daemon did not switch")
 
         bus.on_signal = hear
         properties = profiles._replace(interface=PROPERTIES)
@@ -141,31 +141,51 @@ def hold_saver(on_loss: Report) -> Release:
 
 
 def _lock_logind() -> Grant:
-    with _asking(_LOGIND), _system_bus() as bus:
-        # Since systemd 257, which added this property, a lock also binds the user who took it.
-        is_strong = False
-        with suppress(DbusError):
-            is_strong = _property(bus, _LOGIND, "BlockWeakInhibited") is not None
-        if not is_strong and lxqt.sleeps_when_idle():
-            raise TidelampError("LXQt sleeps when idle, whatever is asked; change that in its power settings")
+    is_strong = _has_strong_locks()
+    if not is_strong and _lxqt_sleeps_when_idle():
+        raise TidelampError("LXQt sleeps when idle, whatever is asked; change that in its power settings")
+    with _naming_failures(_LOGIND), _system_bus() as bus:
         lock = bus.call(_LOGIND, "Inhibit", "ssss", "sleep", _APP, _WHY, "block")[0].to_raw_fd()
     return Grant(partial(os.close, lock), _STRONG_LOCK if is_strong else _WEAK_LOCK)
 
 
-def _once_ready(call: Callable[[], Body]) -> Body:
-    """Xfce's power manager takes its name on the bus before it can answer."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while True:
+def _has_strong_locks() -> bool:
+    """Tell whether logind's lock also binds the user who took it. That came with this property, in 257."""
+    return _logind_property("BlockWeakInhibited") is not None
+
+
+def _logind_property(name: str) -> object:
+    with suppress(OSError, DbusError), DbusConnection(system=True) as bus:
+        return bus.call(_LOGIND._replace(interface=PROPERTIES), "Get", "ss", _LOGIND.interface, name)[0][1]
+    return None
+
+
+def _lxqt_sleeps_when_idle() -> bool:
+    """Tell whether this is an LXQt session that stops the machine when idle. LXQt has no inhibitor."""
+    if "lxqt" not in desktop_names():
+        return False
+    settings = configparser.ConfigParser(interpolation=None, strict=False)
+    with suppress(configparser.Error):
+        folders = reversed([*platformdirs.PlatformDirs("lxqt", multipath=True).iter_config_paths()])
+        settings.read((folder / "lxqt-powermanagement.conf" for folder in folders), "latin-1")
+    read = partial(settings.get, "General", fallback="")
+    actions = {read("idlenessACAction"), read("idlenessBatteryAction")}
+    return read("enableIdlenessWatcher") == "true" and bool(actions & _LXQT_STOPS)
+
+
+def _inhibit(bus: DbusConnection, desktop: Address, arguments: Body) -> int:
+    """Return the inhibitor's cookie. Xfce's power manager takes its name before it can answer, so retry."""
+    for _ in attempts(PATIENCE_SECONDS, 0.1):
         try:
-            return call()
+            return bus.call(desktop, "Inhibit", *arguments)[0]
         except DbusError as error:
-            if ".Unknown" not in error.name or time.monotonic() > deadline:
+            if ".Unknown" not in error.name:
                 raise
-        time.sleep(0.1)
+    raise TimeoutError
 
 
-def _let_go(bus: DbusConnection, desktop: Address, method: str, cookie: int) -> None:
-    """Closing the connection would do, but Xfce's power manager 4.18 can crash at that."""
+def _uninhibit(bus: DbusConnection, desktop: Address, method: str, cookie: int) -> None:
+    """End the inhibitor. Closing the connection would do, but can crash Xfce's power manager 4.18."""
     with suppress(OSError, DbusError):
         bus.call(desktop, method, "u", cookie)
 
@@ -189,36 +209,13 @@ def _listen(bus: DbusConnection, on_closed: Report) -> Release:
     return release
 
 
-def _loss(member: str, body: Body, cookie: Body) -> str | None:
-    """Why a signal ends the saver's hold, if it does.
-
-    tuned-ppd announces the release of every program's hold. A laptop's own key switches without a release.
-    """
-    if member == "NameOwnerChanged":
-        return "power-profiles-daemon stopped"
-    changed: dict[str, Variant] = body[1] if member == "PropertiesChanged" else {}
-    is_switched = "ActiveProfile" in changed and changed["ActiveProfile"][1] != _SAVER
-    return USER_SWITCHED if is_switched or (member, body) == ("ProfileReleased", cookie) else None
-
-
-def _subscribe(bus: DbusConnection, rule: str) -> None:
-    bus.call(DAEMON, "AddMatch", "s", f"type='signal',{rule}")
-
-
-def _owner_changes(service: Address) -> str:
-    return f"sender='{DAEMON.name}',member='NameOwnerChanged',arg0='{service.name}'"
-
-
-def _property(bus: DbusConnection, service: Address, name: str) -> object:
-    match bus.call(service._replace(interface=PROPERTIES), "Get", "ss", service.interface, name):
-        case ((_, value),):
-            return value
-        case _:
-            return None
+def _hear_of_restarts(bus: DbusConnection, service: Address) -> None:
+    rule = f"type='signal',sender='{DAEMON.name}',member='NameOwnerChanged',arg0='{service.name}'"
+    bus.call(DAEMON, "AddMatch", "s", rule)
 
 
 def _find_profiles(bus: DbusConnection) -> Address | None:
-    """It is never started from here: starting it stops TLP."""
+    """Return the daemon if it runs. It is never started from here, because starting it stops TLP."""
     return next((each for each in _PROFILES if _is_running(bus, each.name)), None)
 
 
@@ -234,12 +231,13 @@ def _system_bus() -> DbusConnection:
 
 
 @contextmanager
-def _asking(service: Address) -> Generator[None]:
-    daemon = _TITLES[service]
+def _naming_failures(service: Address) -> Generator[None]:
+    """Turn a time-out or an error reply into a `TidelampError` that names the service."""
+    title = _TITLES[service.name]
     try:
         yield
     except TimeoutError as error:
-        raise TidelampError(f"{daemon} does not answer") from error
+        raise TidelampError(f"{title} does not answer") from error
     except DbusError as error:
         is_absent = error.name.endswith(("NameHasNoOwner", "ServiceUnknown"))
-        raise TidelampError(f"{daemon} {'is not running' if is_absent else f'refused: {error}'}") from error
+        raise TidelampError(f"{title} {'is not running' if is_absent else f'refused: {error}'}") from error

@@ -1,22 +1,22 @@
-"""Holds on macOS. Written from its manual, and never run."""
+"""Keeps macOS awake with `caffeinate`. This was written from its manual, and has never run on a Mac."""
 
 import os
 import threading
 
 from ...errors import TidelampError
 from ...system.children import run_child, start_child
-from .system_hold import Grant, Release, Report
+from .holds import Grant, Release, Report
 
 NO_SAVER = "macOS lets only an administrator switch Low Power Mode"
 is_lid_shut = watch_services = None
 
 
 def keep_awake(on_loss: Report) -> Grant:
-    # -i leaves the screen alone, and -w ends it with this process.
+    # With -i the screen is left alone, and with -w it ends when this process does.
     child = start_child(["/usr/bin/caffeinate", "-i", "-w", str(os.getpid())])
     released = threading.Event()
 
-    def await_its_end() -> None:
+    def report_its_end() -> None:
         with child:
             child.wait()
         if not released.is_set():
@@ -26,7 +26,7 @@ def keep_awake(on_loss: Report) -> Grant:
         released.set()
         child.terminate()
 
-    threading.Thread(target=await_its_end, name="caffeinate", daemon=True).start()
+    threading.Thread(target=report_its_end, name="caffeinate", daemon=True).start()
     return Grant(release)
 
 

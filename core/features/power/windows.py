@@ -1,4 +1,4 @@
-"""Holds on Windows. Written from its documentation, and run only under Wine, which refuses the request."""
+"""Keeps Windows awake with a power request. This has run only under Wine, which refuses the request."""
 
 import ctypes
 import os
@@ -6,7 +6,7 @@ import sys
 from ctypes import wintypes
 
 from ...errors import TidelampError
-from .system_hold import Grant, Release, Report
+from .holds import Grant, Release, Report
 
 assert sys.platform == "win32"
 
@@ -15,8 +15,8 @@ is_lid_shut = watch_services = None
 
 _INVALID_HANDLE = wintypes.HANDLE(-1).value
 _SIMPLE_STRING = 1
-_SYSTEM_REQUIRED = 1  # 0 would keep the screen lit
-_CAPABILITIES_BYTES, _AO_AC = 76, 20  # SYSTEM_POWER_CAPABILITIES, and the offset of its Modern Standby flag
+_SYSTEM_REQUIRED = 1  # With 0 the screen would stay lit.
+_CAPABILITIES_BYTES, _AO_AC = 76, 20  # SYSTEM_POWER_CAPABILITIES has its Modern Standby flag at this offset.
 _MODERN_STANDBY = "On battery, Windows still sleeps five minutes after its sleep time-out."
 
 
@@ -30,7 +30,7 @@ class _ReasonContext(ctypes.Structure):
 
 
 def keep_awake(_: Report) -> Grant:
-    """A power request ends when its handle closes."""
+    """Make a power request. It ends when its handle closes, and so with this process."""
     kernel = ctypes.WinDLL("kernel32", use_last_error=True)
     kernel.PowerCreateRequest.restype = wintypes.HANDLE
     reason = _ReasonContext(0, _SIMPLE_STRING, "You asked Tidelamp to keep this machine awake")

@@ -26,20 +26,10 @@ def authority(*entries):
 
 
 @contextmanager
-def x_server(folder, *display):
+def x_server(folder):
     need_programs("Xvfb")
     (folder / "server").write_bytes(authority(("", COOKIE)))
-    command = [
-        "Xvfb",
-        *display,
-        "-displayfd",
-        "1",
-        "-auth",
-        folder / "server",
-        "-nolisten",
-        "tcp",
-        "-noreset",
-    ]
+    command = ["Xvfb", "-displayfd", "1", "-auth", folder / "server", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield server.stdout.readline().strip()

@@ -8,7 +8,7 @@ import pytest
 from tidelamp.core.errors import InputError, TidelampError
 from tidelamp.core.features.battery.feature import Battery
 from tidelamp.core.features.battery.reading import BatteryReading, State
-from tidelamp.core.features.power.reach import parse_until
+from tidelamp.core.features.power.goal import parse_until
 from tidelamp.core.formats.times import HOUR
 from tidelamp.tray_app.agents.body_tools import BodyTools
 from tidelamp.tray_app.cli.main import run_command

@@ -13,10 +13,8 @@ from ..needs import NeedKey
 from .processes import TerminalLocation
 from .reach import has_focus
 
-_SHORTEST_REST, _LONGEST_REST = (
-    2,
-    10,
-)  # These are seconds between looks. They grow as the newest wait gets older.
+# These are the seconds between looks. The rest grows as the newest wait gets older.
+_SHORTEST_REST, _LONGEST_REST = 2, 10
 
 
 def _terminal_has_focus(location: TerminalLocation) -> bool | None:

@@ -17,7 +17,7 @@ def span_after(monkeypatch):
     def look(seconds, *, asked=True, asleep=False):
         nonlocal now
         now = now.after(seconds, asleep=asleep)
-        shares = watcher.look(now, {}, busy_on_battery=False, asked=asked).shares
+        shares = watcher.look(now, {}, busy=False, asked=asked).shares
         return shares and shares.seconds
 
     return look

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from contextlib import ExitStack
 
 import pytest
@@ -11,9 +10,8 @@ from support.loads import COMPILE, SPIN, end_and_count, running, shell_named
 from support.needs import linux_only, need_programs
 from support.waiting import wait_for
 from tidelamp.core.features.drain import processes
-from tidelamp.core.features.drain.ownership import Owner
 from tidelamp.core.features.drain.processes import read_processes
-from tidelamp.core.features.drain.shares import shares_between, sweep
+from tidelamp.core.features.drain.shares import Owner, shares_between, sweep
 
 pytestmark = linux_only
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -88,12 +86,6 @@ def test_a_name_that_is_not_text_is_read(tmp_path):
     with running(shell_named(tmp_path, os.fsdecode(b"a\xff\n) R 1")), "-c", SPIN) as program:
         found = processes.read_processes([program.pid, 2**22 + 1])
     assert [(each.name, each.parent) for each in found.values()] == [("a\ufffd\n) R 1", os.getpid())]
-
-
-def test_linux_needs_no_psutil():
-    program = "import sys, tidelamp.core.features.drain.shares as shares; shares.measure([], 0); "
-    program += "print('psutil' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
 
 
 def test_a_program_that_calls_itself_main_thread_goes_by_its_file():

@@ -2,14 +2,13 @@
 
 import pytest
 
-from tidelamp.core.features.drain.ownership import Owner, with_members
 from tidelamp.core.features.drain.processes import Process
-from tidelamp.core.features.drain.shares import Sweep, shares_between
+from tidelamp.core.features.drain.shares import Owner, Sweep, shares_between, with_members
 
 
 @pytest.fixture(autouse=True)
 def no_environments(monkeypatch):
-    monkeypatch.setattr("tidelamp.core.features.drain.ownership.starting_agent", lambda _: None)
+    monkeypatch.setattr("tidelamp.core.features.drain.shares.starting_agent", lambda _: None)
 
 
 def process(pid, name, parent, own=0, reaped=0, *, running=False, started=None):

@@ -17,8 +17,8 @@ from tidelamp.core.errors import TidelampError
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.power import awake, saver
 from tidelamp.core.features.power.feature import Power
-from tidelamp.core.features.power.reach import draw_in_words, judge_reach
-from tidelamp.core.features.power.system_hold import USER_SWITCHED, Grant, SystemHold, this_system
+from tidelamp.core.features.power.goal import draw_in_words, judge_reach
+from tidelamp.core.features.power.holds import USER_SWITCHED, Grant, SystemHold, this_system
 from tidelamp.core.formats.times import HOUR, MINUTE
 
 SLOWLY = {"seconds": 600}  # so that the forecast stays far from critical
@@ -53,15 +53,15 @@ class Laptop(Simulation):
     def close(self):
         super().close()
         for module in (awake, saver):
-            module.SYSTEM_HOLD.stop()
+            module.HOLD.stop()
 
 
 @pytest.fixture
 def laptop(folders, monkeypatch):
     machine = {"lid": "open", "heat": 50, "logind's lid is shut": False}
     for module, name in ((awake, "awake"), (saver, "saver")):
-        fresh = SystemHold(name, lambda on_loss: simulation.grant(on_loss))
-        monkeypatch.setattr(module.SYSTEM_HOLD, "__dict__", vars(fresh))
+        fresh = SystemHold(name, module.HOLD.aim, lambda on_loss: simulation.grant(on_loss))
+        monkeypatch.setattr(module.HOLD, "__dict__", vars(fresh))
     monkeypatch.setattr(this_system(), "has_saver", lambda: True)
     monkeypatch.setattr(this_system(), "watch_services", None)
     monkeypatch.setattr(this_system(), "is_lid_shut", lambda: machine["logind's lid is shut"])
@@ -223,7 +223,7 @@ def test_a_refusal_is_retried_ever_more_seldom_and_a_later_loss_is_told_too(lapt
     assert laptop.run(20 * MINUTE).warnings == ()
     assert told_of(laptop) == (True, True, True)
     laptop.refusal = "logind is not running"
-    awake.SYSTEM_HOLD.ask_again("logind stopped")
+    awake.HOLD.ask_again("logind stopped")
     laptop.tick()
     assert told_of(laptop) == (False, False, False)
     assert len(notices(laptop, "warn_awake_refused")) == 2
@@ -244,7 +244,7 @@ def test_nothing_says_held_before_the_system_has_answered(laptop, click, module,
     laptop.choose(*click)
     laptop.tick()
     assert told_of(laptop, *told) == (False, False, False)
-    module.SYSTEM_HOLD.start()
+    module.HOLD.start()
     laptop.tick()
     assert told_of(laptop, *told) == (True, True, True)
 
@@ -259,7 +259,7 @@ def test_the_menu_gives_the_systems_caveat_only_while_it_holds(kept_awake):
 
 
 def test_it_is_taken_afresh_after_a_restart_of_the_service_and_after_sleep(kept_awake):
-    awake.SYSTEM_HOLD.ask_again("logind started")
+    awake.HOLD.ask_again("logind started")
     kept_awake.tick()
     kept_awake.tick(MINUTE, asleep=True)
     slept = "the machine slept all the same"
@@ -343,7 +343,7 @@ def test_with_no_saver_the_menu_says_so_and_no_alert_offers_it(sim):
 def test_the_users_own_switch_stands_for_the_discharge_and_through_a_restart(laptop, user):
     user.write_settings("[power]\nsaver_percent = 50")
     laptop.read(51, 50, **SLOWLY)
-    saver.SYSTEM_HOLD.problem = USER_SWITCHED
+    saver.HOLD.problem = USER_SWITCHED
     laptop.read(49, 48, **SLOWLY)
     laptop.restart(killed=True)
     assert laptop.read(47, **SLOWLY).warnings == ()
@@ -366,9 +366,9 @@ def test_a_new_level_ends_the_users_overruling(laptop, user):
 def test_a_saver_whose_daemon_comes_back_is_taken_again(laptop, user):
     user.write_settings("[power]\nsaver_percent = 50")
     laptop.read(50, **SLOWLY)
-    saver.SYSTEM_HOLD.problem = "it stopped"
+    saver.HOLD.problem = "it stopped"
     assert laptop.tick().warnings == ("cannot use the power saver: it stopped",)
-    saver.SYSTEM_HOLD.ask_again("it started")
+    saver.HOLD.ask_again("it started")
     assert laptop.tick().warnings == ()
     assert turns(laptop, "saver") == ["start", "it stopped", "start"]
 

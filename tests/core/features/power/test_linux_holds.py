@@ -15,7 +15,7 @@ from support.needs import linux_only, need_programs
 from support.waiting import wait_for
 from tidelamp.core.errors import TidelampError
 from tidelamp.core.features.power import macos
-from tidelamp.core.features.power.system_hold import USER_SWITCHED, this_system
+from tidelamp.core.features.power.holds import USER_SWITCHED, this_system
 
 pytestmark = linux_only
 LOGIND, PROFILES = "org.freedesktop.login1", "net.hadess.PowerProfiles"
@@ -100,6 +100,14 @@ def test_the_desktops_own_way_comes_first_even_while_it_starts(daemon, names, fl
     release()
     assert (desktop.calls[1][3:], desktop.calls[2], logind.calls) == (flags, (1,), [])
     assert "will not lock the screen" in caveat if XFCE in names else caveat is None
+
+
+@pytest.mark.parametrize(("names", "uses_logind"), [([XFCE, POWER_MANAGER], True), ([POWER_MANAGER], False)])
+def test_xfce_is_left_to_lock_the_screen_where_loginds_lock_is_enough(daemon, names, uses_logind):
+    desktop, logind = daemon(*names), daemon(LOGIND, answer="lock", BlockWeakInhibited=("s", ""))
+    release, caveat = this_system().keep_awake(print)
+    assert (logind.is_locked(), not desktop.calls, "refused too" in (caveat or "")) == (uses_logind,) * 3
+    release()
 
 
 def test_loginds_lock_does_not_hide_the_refusal_of_a_desktop_that_would_ignore_it(daemon):

@@ -5,7 +5,7 @@ import pytest
 
 from tidelamp.core.engine.clicks import Click, Desktop
 from tidelamp.core.features.power import goal
-from tidelamp.core.features.power.state import PowerState
+from tidelamp.core.features.power.holds import PowerState
 from tidelamp.core.formats.times import HOUR
 
 
@@ -15,5 +15,5 @@ def test_the_dialog_sets_the_goal_that_the_tray_watches(sim, folders):
     sim.settle()
     goal.PARTS[0].run(Click("", folders, desktop, sim.engine.snapshot))
     sim.settle()
-    until = sim.engine.snapshot.of(PowerState).goal.until
+    until = sim.engine.snapshot.of(PowerState).needed_until
     assert until == pytest.approx(time.time() + 2 * HOUR, abs=60)

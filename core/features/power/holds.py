@@ -1,0 +1,209 @@
+"""Asks the system for a hold and follows its answer. Keep awake and the power saver are both holds.
+
+The engine decides when a hold starts and ends. The system may then grant it, refuse it or later take it away.
+"""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple, Protocol, cast
+
+from ...beliefs.moment import Moment
+from ...engine.alerts import Alert, Condition, Episode, Notice
+from ...engine.chronology import ACTED, FAILED, ChronologyEntry
+from ...engine.report import Json
+from ...engine.snapshot import Snapshot
+from ...errors import TidelampError, describe
+from ...formats.text import one_line
+from ...formats.times import MINUTE
+
+AWAKE, SAVER = "awake", "saver"  # These are the holds' names.
+USER_SWITCHED = "you chose another power profile"
+
+# A service that hung or refused gives no sign when it is well again, so it is retried at doubling intervals.
+_FIRST_RETRY_SECONDS = MINUTE
+_CUT_SHORT = "It ended with Tidelamp, which was killed or lost power before it could record that."
+
+Release = Callable[[], None]
+Report = Callable[[str], None]  # It is called with a reason, from any thread.
+
+
+class Grant(NamedTuple):
+    """A hold that the system has granted."""
+
+    release: Release
+    caveat: str | None = None  # This sentence says where it does less or more than the user would expect.
+
+
+class HoldState(NamedTuple):
+    wanted: str | None = None  # This sentence says why the hold is wanted.
+    ended: str | None = None  # This says why it is not.
+    granted: bool = False
+    obstacle: str | None = None  # This says why it must end, or why it is not asked for now.
+    problem: str | None = None  # This says why the system refused it or took it away. It outlasts a retry.
+    caveat: str | None = None
+    relied_on_at: float = 0  # This is the last click, or the last time that it was held.
+
+
+class PowerState(NamedTuple):
+    needed_until: float | None = None
+    is_out_of_reach: bool = False  # The battery may not last until `needed_until`.
+    awake: HoldState = HoldState()
+    awake_until: float | None = None
+    may_be_on_battery: bool = True
+    is_lid_shut: bool = False
+    saver: HoldState = HoldState()
+    has_saver: bool = False
+
+
+class System(Protocol):
+    """What `linux.py`, `macos.py` and `windows.py` each provide. Their holds end with this process."""
+
+    NO_SAVER: str  # This says why there is no power saver, if there is none.
+    open_saver_setting: Callable[[], None] | None
+    is_lid_shut: Callable[[], bool | None] | None  # It exists where the lid sensor can miss a lid.
+    # It reports each start and stop of a service that could grant the named hold, until it is released.
+    watch_services: Callable[[str, Report], Release] | None
+
+    def keep_awake(self, on_loss: Report) -> Grant: ...
+    def has_saver(self) -> bool: ...
+    def hold_saver(self, on_loss: Report) -> Release: ...
+
+
+@cache
+def this_system() -> System:
+    name = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
+    return cast(System, import_module(f".{name}", __package__))
+
+
+class SystemHold:
+    """One hold, as the system sees it.
+
+    `start` and `stop` run on other threads, one after the other. The worker calls `advance` in each tick.
+    """
+
+    def __init__(self, name: str, aim: str, take: Callable[[Report], Grant]) -> None:
+        self.name, self.aim, self._take = name, aim, take
+        self.problem: str | None = None
+        self.on_change: Callable[[], None] = lambda: None
+        self._grant: Grant | None = None
+        self._stop_watching: Release | None = None
+        self._outdated_by: str | None = None  # This has happened since the system was last asked.
+        self._is_asking = False
+        self._is_problem_seen = False  # The engine has seen the problem since the last request ended.
+        self._relied_on_at = self._retry_at = self.healthy_at = 0.0
+
+    def state(self, snapshot: Snapshot) -> HoldState:
+        state = snapshot.of(PowerState)
+        return state.awake if self.name == AWAKE else state.saver
+
+    def is_started(self, snapshot: Snapshot) -> bool:
+        """Tell whether the engine has decided on the hold. The system may not have answered yet."""
+        return any(hold.name == self.name for hold in snapshot.holds)
+
+    def is_held(self, snapshot: Snapshot) -> bool:
+        """Tell whether the hold is in force. Everything that tells the user of a hold asks this."""
+        return self.is_started(snapshot) and self.state(snapshot).granted
+
+    def wanted_condition(self, phrase: str, rests_on: tuple[str, ...]) -> Condition:
+        return Condition(
+            phrase, lambda s, _: bool(self.state(s).wanted), lambda s: self.state(s).wanted or "", rests_on
+        )
+
+    def refusal_parts(self) -> tuple[Condition, Alert]:
+        """Declare the notification that the hold was refused or lost, so that nobody relies on it.
+
+        It is shown once after each click or successful hold, and not for every turn of an agent.
+        """
+        phrase = f"the system will not {self.aim}"
+
+        def cause(snapshot: Snapshot) -> str:
+            return f"Tidelamp asked, but {self.state(snapshot).problem}."
+
+        return Condition(phrase, lambda s, _: bool(self.state(s).problem), cause), Alert(
+            f"warn_{self.name}_refused",
+            f"say that it cannot {self.aim}",
+            {phrase: "Y"},
+            lambda s, _: Notice(f"Cannot {self.aim}", cause(s)),
+            episode=Episode("request", lambda s: round(self.state(s).relied_on_at * 1000)),
+        )
+
+    def clicked(self, now: Moment) -> None:
+        """Forget the last problem, so that the system is asked afresh and a refusal is told again."""
+        self._relied_on_at, self.problem = now.wall, None
+
+    def start(self) -> None:
+        self._is_asking, self._outdated_by, earlier_problem = True, None, self.problem
+        try:
+            # Listening starts afresh before each request, so that no change falls between the two.
+            if self._stop_watching:
+                self._stop_watching()
+            watch = this_system().watch_services
+            self._stop_watching = watch(self.name, self.ask_again) if watch else None
+            self._grant = self._take(self._lose)
+            if self.problem is earlier_problem:  # Otherwise the new grant is already lost.
+                self.problem = None
+        except (OSError, TidelampError) as error:
+            self.problem = one_line(describe(error), 120)
+            raise
+        finally:
+            self._is_problem_seen = self._is_asking = False
+        self.on_change()
+
+    def stop(self) -> None:
+        grant, self._grant = self._grant, None
+        if grant:
+            grant.release()
+            self.on_change()
+
+    def ask_again(self, reason: str) -> None:
+        """End the grant for that reason and take a new one, or retry after a problem."""
+        self._outdated_by = reason
+        self.on_change()
+
+    def advance(self, now: Moment, wanted: str | None, ended: str) -> HoldState:
+        """Return the hold's state for this tick.
+
+        The engine stops a hold when it has an obstacle, and starts it when that goes. So a retry is made by
+        showing the problem as an obstacle for at least one tick, and then lifting it.
+        """
+        if not wanted:
+            self.problem = None
+        grant, problem = self._grant, self.problem
+        if not problem:
+            self.healthy_at, self._retry_at = now.steady, now.steady + _FIRST_RETRY_SECONDS
+        elif now.steady >= self._retry_at:
+            self._outdated_by, self._retry_at = problem, now.steady + (now.steady - self.healthy_at)
+        if grant:
+            obstacle = problem or self._outdated_by
+        else:
+            obstacle = None if self._is_asking or (self._is_problem_seen and self._outdated_by) else problem
+        self._is_problem_seen |= bool(obstacle)
+        if not grant or obstacle:
+            return HoldState(wanted, ended, False, obstacle, problem, None, self._relied_on_at)
+        self._relied_on_at = now.wall
+        return HoldState(wanted, ended, True, None, None, grant.caveat, self._relied_on_at)
+
+    def _lose(self, reason: str) -> None:
+        self.problem = reason
+        self.on_change()
+
+
+def with_unrecorded_ends(
+    newest_first: Iterable[ChronologyEntry], power: Json, held_at: float
+) -> Iterator[ChronologyEntry]:
+    """Yield the entries for `why`, adding a note to each hold whose end a killed tray could not record.
+
+    `power` is that key of the tray's status at the time `held_at`, and is empty if no tray runs.
+    """
+    accounted_for = {name for name, hold in power.items() if hold.get("wanted") and not hold["obstacle"]}
+    for entry in newest_first:
+        if entry.name in (AWAKE, SAVER) and entry.kind in (ACTED, FAILED):
+            if not entry.begins:
+                accounted_for.add(entry.name)
+            elif entry.name in accounted_for:
+                accounted_for.remove(entry.name)
+            elif entry.time < held_at:
+                entry = entry._replace(causes=(*entry.causes, _CUT_SHORT))
+        yield entry
