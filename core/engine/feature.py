@@ -14,7 +14,7 @@ from ..beliefs.quantity import Quantity
 from ..store.database import Store
 from ..store.settings import Constraint, Setting, Settings
 from ..system.folders import Folders
-from .alerts import Alert, Condition, Details, Hold, Quiet
+from .alerts import Addition, Alert, Condition, Details, Hold, Quiet
 from .sampler import Sensor
 from .snapshot import Snapshot
 from .storage import Storage
@@ -76,7 +76,9 @@ class Handler:
     must_finish: bool = False  # quitting waits a moment for it
 
 
-Part = Setting[object] | Constraint | Quantity | Sensor | Condition | Alert | Hold | Quiet | Handler
+Part = (
+    Setting[object] | Constraint | Quantity | Sensor | Condition | Alert | Addition | Hold | Quiet | Handler
+)
 P = TypeVar("P")
 
 

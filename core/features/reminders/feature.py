@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from ...beliefs.moment import Moment
 from ...beliefs.notable import NotableEvent
 from ...engine.alerts import Alert, Details, Notice, StickyNotice
-from ...engine.feature import Context, Feature, Json, Tick
+from ...engine.feature import Context, Feature, Tick
 from ...engine.sampler import Sensor, file_watch
 from ...engine.snapshot import Snapshot
+from ...engine.view import Json
 from ...formats.text import one_line
 from ...formats.times import local_clock
 from ...store.database import Store
@@ -25,8 +26,8 @@ class RemindersState(NamedTuple):
 
 
 def _notice(_: Snapshot, details: Details) -> Notice:
-    name, text = map(one_line, details[:2])
-    kind = StickyNotice if details[2:] == (_ONCE,) else Notice  # a one-off that fades unseen never returns
+    name, text, *timing = map(one_line, details)
+    kind = StickyNotice if _ONCE in timing else Notice  # a one-off that fades unseen never returns
     return kind("Reminder" if name.startswith("once-") else f"Reminder: {name}", text)
 
 
@@ -46,7 +47,7 @@ _REMIND = Alert(
     switch=ENABLED,
     occasion=_DUE,
     owed_while=_still_exists,
-    identity=lambda details: details[:1],
+    identity=lambda details: details[:1],  # the name: a reminder that keeps coming due is owed once
 )
 
 
