@@ -13,8 +13,8 @@ import pytest
 from support.needs import linux_only
 from support.rewriting import rewriter
 from tidelamp.core.features.patterns.editing import EditRefusedError, rewritten
-from tidelamp.core.features.patterns.languages import UnparsableError
-from tidelamp.core.features.patterns.sources import Source
+from tidelamp.core.features.patterns.parsing.sources import Source
+from tidelamp.core.features.patterns.parsing.syntax import UnparsableError
 
 pytestmark = [pytest.mark.slow, linux_only]
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tidelamp.core.features.patterns.library import builtin_patterns
-from tidelamp.core.features.patterns.rewrites import Rewriter
-from tidelamp.core.features.patterns.sources import Source
+from tidelamp.core.features.patterns.parsing.sources import Source
+from tidelamp.core.features.patterns.rewrites.library import builtin_patterns
+from tidelamp.core.features.patterns.rewrites.rewriter import Rewriter
 
 ROWS = """\
 def load_rows(lines):

@@ -1,6 +1,8 @@
-"""Writes rewrites into the user's source files, and keeps the copies that `undo` restores."""
+"""Writes rewrites into the user's source files, and keeps the copies that `undo` restores.
 
-import json
+Each command's copies are in one folder under `undo`, called a step.
+"""
+
 import os
 import shutil
 import stat
@@ -11,47 +13,51 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+from msgspec import Struct
+
 from ...errors import TidelampError, describe
 from ...formats.json_input import parse_json
 from ...system.files import write_atomically
 from ...system.folders import make_private_folder
 from ...system.locks import FileLock
-from .findings import Finding
-from .languages import UnparsableError, comments
+from .parsing.sources import Source, digest_of
+from .parsing.syntax import UnparsableError, comments
 from .project import Project
-from .sources import Source, digest_of
+from .rewrites.findings import Finding
+from .summary import write_record
 
 UNDO_STEPS = 10
 CHANGED = "it has changed since the scan; scan again"
 
 
 class EditRefusedError(TidelampError):
-    """The file is left as it is. The message says why, without naming it."""
+    """Raised when a file is left as it is. The message says why, without naming the file."""
 
 
 def rewritten(source: Source, findings: Sequence[Finding]) -> bytes:
-    """The file's new bytes, once they are known to parse and to hold what was proposed."""
+    """Return the file's new bytes, after checking that they parse and that a safe edit loses no comment."""
     try:
         raw = source.edited(finding.edit for finding in findings)
         result = Source(source.path, raw)
-        remarks = _remarks(result)
+        kept = _comments_in(result)
     except UnparsableError as error:
         raise EditRefusedError(f"the result would be broken: {error}") from None
     if result.encoding != source.encoding:
         raise EditRefusedError("the result would be read in another encoding")
     if source.language.is_python and (fault := _compile_error(result)) and not _compile_error(source):
         raise EditRefusedError(f"the result would be broken: {fault}")
-    if all(finding.safe for finding in findings) and _remarks(source) - remarks:
+    if all(finding.safe for finding in findings) and _comments_in(source) - kept:
         raise EditRefusedError("a comment would be lost")
     return raw
 
 
-def _remarks(source: Source) -> Counter[str]:
+def _comments_in(source: Source) -> Counter[str]:
     return Counter(comment.text() for comment in comments(source.root))
 
 
 def _compile_error(source: Source) -> str | None:
-    """Some mistakes, such as a `yield` in a comprehension, get past the parser."""
+    """Return why Python cannot compile the file. The parser accepts a `yield` in a comprehension."""
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(source.text, "", "exec", dont_inherit=True)
@@ -60,8 +66,16 @@ def _compile_error(source: Source) -> str | None:
     return None
 
 
+class _UndoEntry(Struct):
+    """Describes the edit that one copy takes back."""
+
+    path: str
+    after: str  # the digest of the file as it was written
+    patterns: dict[str, float] = {}  # the confidence in each pattern before the edit
+
+
 class Editor:
-    """One command's edits, which `undo` takes back together."""
+    """Makes one command's edits, which `undo` takes back together."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -71,7 +85,7 @@ class Editor:
         self.written: list[str] = []
 
     def write(self, path: str, digest: str, findings: Sequence[Finding]) -> None:
-        """Apply `findings`, all in the file at `path`, if that still has the `digest` they were found in."""
+        """Apply `findings` to the file at `path`, if it still has the `digest` that they were found in."""
         file = self._project.root / path
         try:
             with _edit_lock(self._project):
@@ -95,12 +109,11 @@ class Editor:
         self.written.append(path)
 
     def _keep_copy(self, path: str, before: bytes, after: bytes, patterns: set[str]) -> Path:
-        """Written first, so that a crash never leaves an edit that cannot be undone."""
+        """Save the file's old text. This comes first, so that a crash leaves no edit without its undo."""
         copy = make_private_folder(self._copies) / f"{len(self.written):06}.before"
         state = self._project.state.load()
         confidences = {name: state.confidence(name) for name in sorted(patterns)}
-        entry = {"path": path, "after": digest_of(after), "patterns": confidences}
-        write_atomically(copy.with_suffix(".json"), json.dumps(entry).encode())
+        write_record(copy.with_suffix(".json"), _UndoEntry(path, digest_of(after), confidences))
         write_atomically(copy, before)
         return copy
 
@@ -108,7 +121,7 @@ class Editor:
 class Undone(NamedTuple):
     restored: list[str]
     refused: dict[str, str]  # each with the reason
-    confidences: dict[str, float]  # of the patterns that had made the edits, before they did
+    confidences: dict[str, float]  # in the edits' patterns, as they were before the edits
 
 
 def undo(project: Project) -> Undone:
@@ -125,28 +138,27 @@ def undo(project: Project) -> Undone:
 
 
 def _undo_step(project: Project, step: Path, undone: Undone) -> None:
-    restored, refused, confidences = undone
     for copy in sorted(step.glob("*.before"), reverse=True):
         path = copy.name
         try:
-            entry = parse_json(copy.with_suffix(".json").read_bytes())
-            path, before = str(entry["path"]), copy.read_bytes()
+            entry = msgspec.convert(parse_json(copy.with_suffix(".json").read_bytes()), _UndoEntry)
+            path, before = entry.path, copy.read_bytes()
             if not project.covers(path):
                 continue
             if (project.root / path).read_bytes() != before:
                 _check_writable(project.root / path)
-                _replace(project.root / path, entry["after"], before, "it has changed since it was rewritten")
-            confidences |= {name: float(each) for name, each in dict(entry.get("patterns", {})).items()}
-            restored.append(path)
+                _replace(project.root / path, entry.after, before, "it has changed since it was rewritten")
+            undone.confidences.update(entry.patterns)
+            undone.restored.append(path)
             copy.unlink()
-        except (EditRefusedError, OSError, ValueError, KeyError, TypeError) as error:
-            refused[path] = f"{describe(error)}; its earlier text is in {copy}"
+        except (EditRefusedError, OSError, ValueError) as error:
+            undone.refused[path] = f"{describe(error)}; its earlier text is in {copy}"
     if not any(step.glob("*.before")):
         shutil.rmtree(step)
 
 
 def _steps(project: Project) -> list[Path]:
-    """The latest first."""
+    """Return the folders of undo copies, the latest first."""
     return sorted((project.memory / "undo").glob("[0-9]" * 20), reverse=True)
 
 
@@ -167,6 +179,7 @@ def _check_writable(file: Path) -> None:
 
 
 def _replace(file: Path, digest: str, content: bytes, if_changed: str = CHANGED) -> None:
+    """Write `content` if the file still has `digest`."""
     if digest_of(file.read_bytes()) != digest:  # as late as can be: an editor may have saved meanwhile
         raise EditRefusedError(if_changed)
     write_atomically(file, content)

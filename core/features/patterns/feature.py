@@ -1,4 +1,4 @@
-"""Patterns in the tray: the latest scan's summary, and when a scan runs. Scans are child processes."""
+"""Shows the latest scan and check in the tray's menu, and starts new ones as child processes."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,14 +11,29 @@ from ...engine.menu import NOTE_LENGTH, Action, Item, MenuRow, joined
 from ...engine.snapshot import Snapshot
 from ...formats.text import count_of, one_line
 from ...formats.times import DAY, HOUR, MINUTE, ago_in_words
+from ...store.settings import Setting, TextForm
+from ...system.launcher import run_own_command
 from ..battery.alerts import ON_MAINS
 from ..battery.state import draining
 from ..machine.presence import AWAY
 from ..submenus import WORKSPACE
 from ..workspaces.state import WorkspacesState
-from . import settings
 from .summary import LatestCheck, Summary, load_latest, load_summary
 
+SCAN_WHEN_AWAY = Setting(
+    "patterns.scan_when_away", False, "Scan the active workspace on mains power while you are away."
+)
+MODEL_URL = Setting(
+    "patterns.model_url",
+    "",
+    "An OpenAI-compatible server. Code is sent to it only when you ask for the model step.",
+    form=TextForm(
+        "an address that starts with http:// or https://",
+        lambda text: text.startswith(("http://", "https://")),
+    ),
+)
+MODEL = Setting("patterns.model", "")
+MODEL_TIMEOUT = Setting[float]("patterns.model_timeout_seconds", 120, range=(0.1, 3600))
 _SCAN = "scan_patterns"
 _SHOWN_REPEATS = 5
 
@@ -31,8 +46,6 @@ class PatternsState(NamedTuple):
 
 
 def _scan(click: Click) -> None:
-    from ...system.launcher import run_own_command
-
     run_own_command("patterns", "scan", click.argument, "--background")
     run_own_command("patterns", "check", click.argument, "--background")
 
@@ -42,20 +55,23 @@ def _scan_action(snapshot: Snapshot) -> Action:
 
 
 def _obstacle(snapshot: Snapshot) -> str | None:
+    """Return why no scan may start by itself now, if there is a reason."""
     if draining(snapshot):
         return "the battery is draining"
     return None if snapshot.of(PatternsState).in_reach else "no workspace is added and in reach"
 
 
 def _repeats(check: LatestCheck, now: float) -> Iterator[Item]:
-    for n, (path, line, advice) in enumerate(check.repeats[:_SHOWN_REPEATS]):
-        yield Item(f"repeat {n}", joined(f"{one_line(path, NOTE_LENGTH)}:{line}", one_line(advice, 80)))
+    for n, row in enumerate(check.repeats[:_SHOWN_REPEATS]):
+        place = f"{one_line(row.path, NOTE_LENGTH)}:{row.line}"
+        yield Item(f"repeat {n}", joined(place, one_line(row.advice, 80)))
     found = count_of(len(check.repeats), "new repeat") if check.repeats else "No new repeats"
     more = "see `tidelamp patterns check`" if check.repeats else None
     yield Item("repeats", joined(f"{found}, checked {ago_in_words(now - check.checked_at)}", more))
 
 
 def _details(snapshot: Snapshot) -> Iterator[Item]:
+    """Yield the submenu's rows: the new repeats, the best findings, and the action."""
     if check := snapshot.of(PatternsState).check:
         yield from _repeats(check, snapshot.now)
     if summary := snapshot.of(PatternsState).summary:
@@ -65,9 +81,8 @@ def _details(snapshot: Snapshot) -> Iterator[Item]:
             place = f"{one_line(finding.path, NOTE_LENGTH)}:{finding.line}"
             kind = "safe" if finding.safe else "suggestion"
             yield Item(f"finding {n}", joined(place, one_line(finding.title, NOTE_LENGTH), kind))
-        found = (
-            f"{count_of(summary.total, 'finding')}, scanned {ago_in_words(snapshot.now - summary.scanned_at)}"
-        )
+        age = ago_in_words(snapshot.now - summary.scanned_at)
+        found = f"{count_of(summary.total, 'finding')}, scanned {age}"
         yield Item("total", joined(found, "see `tidelamp patterns scan`" if summary.total else None))
     is_scanning = _SCAN in snapshot.running_actions
     yield Item("scan", "Scanning…") if is_scanning else Item("scan", "Scan now", _scan_action(snapshot))
@@ -76,14 +91,14 @@ def _details(snapshot: Snapshot) -> Iterator[Item]:
 class Patterns(Feature):
     state: object = PatternsState()
     parts = (
-        *settings.PARTS,
+        *(SCAN_WHEN_AWAY, MODEL_URL, MODEL, MODEL_TIMEOUT),
         Handler(_SCAN, _scan),
         Alert(
             _SCAN,
             "scan the workspace for patterns while you are away",
             {AWAY: "Y", ON_MAINS: "Y"},
             action=_scan_action,
-            switch=settings.SCAN_WHEN_AWAY,
+            switch=SCAN_WHEN_AWAY,
             obstacle=_obstacle,
             rest_seconds=6 * HOUR,
         ),
@@ -100,17 +115,16 @@ class Patterns(Feature):
     )
 
     def update(self, tick: Tick) -> None:
-        active = tick.snapshot.of(WorkspacesState).active
+        active, known = tick.snapshot.of(WorkspacesState).active, tick.snapshot.of(PatternsState)
         if active is None or active.workspace.is_default:
             self.state = PatternsState()
-        elif (
-            tick.files_changed
-            or (active.workspace.path, active.available) != tick.snapshot.of(PatternsState)[:2]
+        elif tick.files_changed or (active.workspace.path, active.available) != (
+            known.project,
+            known.in_reach,
         ):
             folders, path = self.context.folders, active.workspace.path
-            self.state = PatternsState(
-                path, active.available, load_summary(folders, path), load_latest(folders, path)
-            )
+            summary, check = load_summary(folders, path), load_latest(folders, path)
+            self.state = PatternsState(path, active.available, summary, check)
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         state = snapshot.of(PatternsState)

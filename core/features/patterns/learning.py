@@ -1,43 +1,100 @@
-"""What each turn of the loop leaves in the workspace's memory."""
+"""Records scans and the user's verdicts in the workspace's memory.
+
+Beside the state, `last_scan.json` holds what the latest scans showed. That is enough to refuse a file that
+has changed since, to reject by id, and to fill the tray's menu.
+"""
 
 import time
 from collections.abc import Collection, Generator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from ...errors import InputError
 from ...formats.text import one_line
-from .discovery.describing import unused
+from .discovery import Discovery, unused
 from .editing import Undone
-from .examining import Task, examine
-from .findings import Finding
-from .last_scan import LastScan, Shown, load_last_scan, save_last_scan
-from .library import Pattern, signature_of
 from .project import Project
-from .rejections import not_rejected
-from .scan import ScanResult
+from .rewrites.findings import Finding
+from .rewrites.library import Pattern, signature_of
+from .scan import ScanResult, Task, examine
 from .state import FIRST_CONFIDENCE, TRUSTED, Focus, Learned
+from .summary import Headline, Summary, read_record, summary_path, write_record
+
+_MENU_ROWS, _MENU_DISCOVERIES = 5, 2
+
+
+class Shown(NamedTuple):
+    """Describes a finding or a discovery that a scan showed."""
+
+    id: str
+    path: str
+    line: int
+    title: str
+    score: float
+    safe: bool
+    pattern: str  # empty for a discovery
+    question: str
+    fingerprint: str = ""
+
+    @property
+    def focus(self) -> Focus:
+        return Focus(self.path, self.question, self.score)
+
+
+def _shown_finding(each: Finding) -> Shown:
+    question = f"Can {each.function or each.path} be shorter?"
+    place = each.id, each.path, each.line
+    return Shown(*place, each.title, each.score, each.safe, each.pattern, question, each.fingerprint)
+
+
+def _shown_discovery(each: Discovery) -> Shown:
+    first, places = each.places[0], len(each.places)
+    title, question = f"{each.name} repeats in {places} places", f"Can {each.name}() serve {places} places?"
+    return Shown(each.id, first.path, first.line, title, each.score, False, "", question, each.fingerprint)
+
+
+class LastScan(Struct):
+    scanned_at: float = 0  # 0 before the first scan
+    digests: dict[str, str] = {}  # by path
+    rows: list[Shown] = []  # rewrites and discoveries, each kind with the best first
+
+
+def load_last_scan(project: Project) -> LastScan:
+    return read_record(project.memory / "last_scan.json", LastScan) or LastScan()
 
 
 @contextmanager
 def _changing(project: Project) -> Generator[tuple[LastScan, Learned]]:
-    """Both records. Afterwards the last scan lists nothing rejected, and the focus is its best row."""
+    """Yield the last scan and the state, locked. Then drop rejected rows, and save both and the summary."""
     with project.state.changing() as state:
         last = load_last_scan(project)
         yield last, state
-        rejected = set(state.rejected)
-        last.rows = [row for row in last.rows if row.id not in rejected]
         if last.scanned_at:
-            state.focus = last.focus
-            save_last_scan(project, last)
+            rejected = set(state.rejected)
+            last.rows = rows = [row for row in last.rows if row.id not in rejected]
+            state.focus = rows[0].focus if rows else Focus(q="Is there anything new to shorten?")
+            write_record(project.memory / "last_scan.json", last)
+            summary = Summary(last.scanned_at, state.focus.q, len(rows), _headlines(rows))
+            write_record(summary_path(project.folders, project.root), summary)
+
+
+def _headlines(rows: list[Shown]) -> list[Headline]:
+    """Return the menu's rows: the best rewrites, leaving room for the best discoveries."""
+    rewrites, discoveries = [row for row in rows if row.pattern], [row for row in rows if not row.pattern]
+    shown = rewrites[: _MENU_ROWS - len(discoveries[:_MENU_DISCOVERIES])] + discoveries
+    return [Headline(row.path, row.line, row.title, row.score, row.safe) for row in shown[:_MENU_ROWS]]
 
 
 def remember_scan(project: Project, result: ScanResult) -> None:
+    """Replace what the last scan says of the target with `result`, and store its lessons."""
     remember_step(project, "q_scan", project.relative(project.target), result.findings, result.found)
     with _changing(project) as (last, state):
         last.scanned_at = time.time()
         last.digests = {path: digest for path, digest in last.digests.items() if not project.covers(path)}
         last.digests |= result.digests
-        here = [*map(Shown.of_finding, result.findings), *map(Shown.of_discovery, result.discoveries)]
+        here = [*map(_shown_finding, result.findings), *map(_shown_discovery, result.discoveries)]
         last.rows = here + [row for row in last.rows if not project.covers(row.path)]
         for found, lesson in result.lessons:
             if not state.known(found.name):
@@ -47,10 +104,10 @@ def remember_scan(project: Project, result: ScanResult) -> None:
 def remember_step(
     project: Project, step: str, subject: str, findings: Sequence[Finding], found: Sequence[Finding]
 ) -> None:
-    """A question or an action, such as `q_refactor(load_rows)`, with its findings among all that it found."""
-    patterns = project.rewriter.patterns  # made from the state, so not while that is locked
+    """Log a step such as `q_refactor(load_rows)`. `found` is `findings` with the rejected ones."""
+    patterns = project.rewriter.patterns  # this loads the state, so it must come before the lock
     with project.state.changing() as state:
-        not_rejected(project, state, found)  # to save where the rejected ones have moved
+        project.not_rejected(state, found)  # this notes where the rejected ones have moved
         state.cycle += 1
         state.mark(step, subject)
         for name in dict.fromkeys(finding.pattern for finding in findings):
@@ -58,18 +115,20 @@ def remember_step(
             if pattern and state.learn(name, pattern.signature, pattern.replaces) and pattern.parents:
                 state.mark("q_mutate", name)
         if findings:
-            best = Shown.of_finding(findings[0])
-            state.focus = Focus(best.path, best.question, best.score)
-            if best.score:  # a note has none
-                state.mark("s_score", f"{best.score:.2f}")
+            state.focus = _shown_finding(findings[0]).focus
+            if findings[0].score:  # a note has none
+                state.mark("s_score", f"{findings[0].score:.2f}")
 
 
 def remember_verdicts(
     project: Project, written: Collection[str], accepted: Sequence[str] = (), rejected: Sequence[Finding] = ()
 ) -> None:
-    """`accepted` names a pattern once for each step that its confidence is to take."""
-    tasks = (Task(project.root / path, path, discover=False, even_if_generated=False) for path in written)
-    fresh = [Shown.of_finding(each) for task in tasks for each in examine(task, project.rewriter).findings]
+    """Record the user's answers, and scan the `written` files again.
+
+    Each time that `accepted` names a pattern, its confidence rises by one step.
+    """
+    tasks = (Task(project.root / path, path) for path in written)
+    fresh = [_shown_finding(each) for task in tasks for each in examine(task, project.rewriter).findings]
     with _changing(project) as (last, state):
         # What the last scan said of the files that were written is out of date.
         kept = [row for row in last.rows if row.path not in written or not row.pattern]
@@ -82,6 +141,7 @@ def remember_verdicts(
 
 
 def remember_undone(project: Project, undone: Undone) -> None:
+    """Count the undone edits as rejections of their patterns."""
     with project.state.changing() as state:
         for name, confidence in undone.confidences.items():
             state.undo(name, confidence)
@@ -89,7 +149,7 @@ def remember_undone(project: Project, undone: Undone) -> None:
 
 
 def learn_abstraction(project: Project, finding: Finding) -> Finding:
-    """`finding`, which is accepted but not yet written, under the name of the pattern that it becomes."""
+    """Store the lesson of an accepted finding, and return the finding under that pattern's name."""
     if finding.teaches is None:
         return finding
     name, lesson = finding.teaches
@@ -102,7 +162,7 @@ def learn_abstraction(project: Project, finding: Finding) -> Finding:
 
 
 def distrusted(project: Project) -> set[str]:
-    """The patterns that are not applied unasked. A combination with no yes of its own follows its parents."""
+    """Return the patterns that `--yes` leaves out. A combination without a yes follows its parents."""
     state = project.state.load()
 
     def is_distrusted(pattern: Pattern) -> bool:
@@ -129,6 +189,7 @@ def reject_by_id(project: Project, ids: Collection[str]) -> None:
 
 
 def forget_rejections(project: Project) -> int:
+    """Let all rejected findings come back, and return how many there were."""
     with project.state.changing() as state:
         count, state.rejected, state.rejected_at = len(state.rejected), [], {}
     return count

@@ -1,10 +1,10 @@
-"""The files that a command is about, and the workspace whose memory they belong to."""
+"""Resolves the path that a command was given to its source files, its workspace and its patterns."""
 
 import math
 import os
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import starmap
 from pathlib import Path
 
 from ...errors import InputError
@@ -12,26 +12,24 @@ from ...formats.text import count_of
 from ...system.folders import Folders
 from ..workspaces.walk import Walk
 from ..workspaces.workspaces import Workspaces
-from .languages import BY_SUFFIX
-from .library import learned_pattern, load_library
-from .paths import existing, from_here
-from .rewrites import Rewriter
-from .state import StateFile
+from .paths import existing, from_here, is_source, language_of
+from .rewrites.findings import Finding
+from .rewrites.library import learned_pattern, load_library
+from .rewrites.rewriter import Rewriter
+from .state import Learned, Rejection, StateFile
 from .summary import memory_folder
 
 MAX_FILES = 2_000_000
-# Copies and products of other code. The walk already leaves out dependencies, caches and ignored files.
-_DERIVED_FOLDERS = frozenset({"_vendor", "vendored", "third_party", "generated", "__generated__"})
-_BUILD_FOLDERS = ("build/lib/", "dist/")
-_DERIVED_ENDINGS = (".min.js", ".bundle.js", ".d.ts", ".d.mts", ".d.cts", "_pb2.py", "_pb2_grpc.py")
 
 
 class Project:
+    """Holds the `target` that a command is about, and the workspace at `root` whose memory it uses."""
+
     def __init__(self, folders: Folders, path: Path | str, warn: Callable[[str], None]) -> None:
         self.folders = folders
         self.warn = warn
         self.target = target = existing(path)
-        if not target.is_dir() and not (target.is_file() and target.suffix.lower() in BY_SUFFIX):
+        if not target.is_dir() and not (target.is_file() and language_of(target.name)):
             raise InputError(f"{path} is not a Python, JavaScript or TypeScript file; name one, or a folder")
         self.root = _workspace_of(folders, target if target.is_dir() else target.parent)
         self.memory = memory_folder(folders, self.root)
@@ -39,17 +37,35 @@ class Project:
 
     @cached_property
     def rewriter(self) -> Rewriter:
+        """Return a rewriter with the built-in, the user's and the learned patterns."""
         library, state = load_library(self.folders), self.state.load()
         taken, refused = {pattern.name for pattern in library}, state.rejected_shapes()
-        lessons = {
-            name: each
-            for name, each in state.lessons.items()
-            if name not in taken and each.shape not in refused
-        }
-        return Rewriter((*library, *filter(None, starmap(learned_pattern, lessons.items()))))
+        wanted = {name: each for name, each in state.lessons.items() if each.shape not in refused}
+        learned = (learned_pattern(name, each) for name, each in wanted.items() if name not in taken)
+        return Rewriter((*library, *filter(None, learned)))
 
-    def has_file(self, relative: str) -> bool:
-        """Under just that name, also where the disk ignores case."""
+    def not_rejected(self, state: Learned, findings: Sequence[Finding]) -> list[Finding]:
+        """Return the findings that are not rejected, and note in `state` where the rejected ones are now.
+
+        A rejection follows its code to another file only if the old file is gone, so never to a copy.
+        """
+        rejected, current = set(state.rejected), {finding.id for finding in findings}
+        moved: dict[str, list[str]] = defaultdict(list)
+        for old, place in state.rejected_at.items():
+            if place.path and old in rejected and old not in current and not self._has_file(place.path):
+                moved[place.fingerprint].append(old)
+        for finding in findings:
+            if finding.id not in rejected and moved[finding.fingerprint]:
+                old = moved[finding.fingerprint].pop()
+                state.rejected[state.rejected.index(old)] = finding.id
+                del state.rejected_at[old]
+                rejected.add(finding.id)
+            if finding.id in rejected:
+                state.rejected_at[finding.id] = Rejection(finding.path, finding.fingerprint)
+        return [finding for finding in findings if finding.id not in rejected]
+
+    def _has_file(self, relative: str) -> bool:
+        """Tell whether a file has exactly that name, even where the disk ignores case."""
         file = self.root / relative
         return file.is_file() and file.name in os.listdir(file.parent)
 
@@ -57,13 +73,15 @@ class Project:
         return path.relative_to(self.root).as_posix()
 
     def place(self, relative: str, line: int | None = None) -> str:
+        """Return a path of the workspace as the user would type it from here."""
         return from_here(self.root / relative, line)
 
     def covers(self, relative: str) -> bool:
-        """Whether that path of the workspace is the target, or is in it."""
+        """Tell whether a path of the workspace is the target, or is in it."""
         return (self.root / relative).is_relative_to(self.target)
 
     def source_files(self) -> list[Path]:
+        """Return the target if it is a file, or else the source files in it that are not ignored."""
         if not self.target.is_dir():
             return [self.target]
         walk = Walk(self.target, left_out=self.folders, deadline=math.inf)
@@ -74,19 +92,14 @@ class Project:
             folder = batch.folder.removeprefix(top)
             if (seen := seen + len(batch.names)) > MAX_FILES:
                 raise InputError(f"{self.target} holds over {MAX_FILES:,} files; name a folder inside it")
-            if _DERIVED_FOLDERS.isdisjoint(folder.split("/")) and not folder.startswith(_BUILD_FOLDERS):
-                found += [folder + name for name in batch.names if _is_source(name)]
+            found += filter(is_source, (folder + name for name in batch.names))
         if walk.unreadable_folders:
             self.warn(f"{count_of(walk.unreadable_folders, 'folder')} could not be read")
         return [self.target / name for name in sorted(found)]
 
 
-def _is_source(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in BY_SUFFIX and not name.endswith(_DERIVED_ENDINGS)
-
-
 def _workspace_of(folders: Folders, folder: Path) -> Path:
-    """The nearest folder that is a workspace, is a repository or was scanned before; else `folder`."""
+    """Return the nearest folder that is a workspace, a repository or was scanned before, or `folder`."""
     added = Workspaces(folders).project_of(folder)
     for candidate in (folder, *folder.parents):
         if (added and candidate == added.path) or os.path.lexists(candidate / ".git"):

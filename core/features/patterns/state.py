@@ -1,13 +1,15 @@
-"""`state.json`: what Patterns has learned about one workspace."""
+"""Keeps `state.json`, which holds what Patterns has learned about one workspace."""
 
 import json
 import time
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
 
 from ...errors import TidelampError
 from ...formats.json_input import parse_json
@@ -23,43 +25,45 @@ LEARNING_RATE = 0.2  # the share of the way to 1 or 0 that one verdict moves the
 _OPTIONAL = ("rejected_at", "lessons")
 
 
-@dataclass
-class Known:
+class Known(Struct):
     name: str
     signature: str
     replaces: str
     confidence: float = FIRST_CONFIDENCE
 
 
-@dataclass
-class Lesson:
-    """The code of a pattern that was learned in this workspace."""
+class Lesson(Struct):
+    """Holds the code of a pattern that was learned in this workspace."""
 
     language: str
     before: str
     after: str
     shape: str = ""  # the fingerprint of the discovery that it came from, if any
-    places: list[str] = field(default_factory=list[str])  # of that discovery, as `path:function`
+    places: list[str] = []  # where that discovery was made, as `path:function`
 
 
-@dataclass
-class Focus:
+class Focus(Struct):
     target: str | None = None
     q: str = "Which patterns are here?"
     score: float | None = None
 
 
-@dataclass
-class Learned:
+class Rejection(NamedTuple):
+    path: str  # empty for a discovery, which has several
+    fingerprint: str
+
+
+class Learned(Struct):
     cycle: int = 0
-    log: list[str] = field(default_factory=lambda: ["0:init"])
-    focus: Focus = field(default_factory=Focus)
-    patterns: dict[str, Known] = field(default_factory=dict[str, Known])
-    rejected: list[str] = field(default_factory=list[str])  # the ids of findings
-    rejected_at: dict[str, list[str]] = field(default_factory=dict[str, list[str]])  # path and fingerprint
-    lessons: dict[str, Lesson] = field(default_factory=dict[str, Lesson])  # by the pattern's name
+    log: list[str] = msgspec.field(default_factory=lambda: ["0:init"])
+    focus: Focus = msgspec.field(default_factory=Focus)
+    patterns: dict[str, Known] = {}
+    rejected: list[str] = []  # the ids of findings and discoveries
+    rejected_at: dict[str, Rejection] = {}  # by id
+    lessons: dict[str, Lesson] = {}  # by the pattern's name
 
     def mark(self, step: str, subject: object) -> None:
+        """Add a step to the log, such as `3:q_scan(app.py)`."""
         self.log = [*self.log, f"{self.cycle}:{step}({subject})"][-LOG_MARKS:]
 
     def known(self, name: str) -> Known | None:
@@ -69,7 +73,7 @@ class Learned:
         return known.confidence if (known := self.known(name)) else FIRST_CONFIDENCE
 
     def learn(self, name: str, signature: str, replaces: str) -> bool:
-        """Whether the pattern is new here."""
+        """List the pattern if it is new here, and return whether it was."""
         if self.known(name):
             return False
         numbers = (int(key[2:]) for key in self.patterns if key[2:].isdecimal())
@@ -77,7 +81,7 @@ class Learned:
         return True
 
     def teach(self, name: str, signature: str, replaces: str, lesson: Lesson) -> None:
-        """When there are too many, the oldest of those with the least confidence makes room."""
+        """Add a lesson. If there are too many, the oldest of the least trusted ones is dropped."""
         if len(self.lessons) >= MAX_LESSONS:
             del self.lessons[weakest := min(self.lessons, key=self.confidence)]
             self.patterns = {key: known for key, known in self.patterns.items() if known.name != weakest}
@@ -89,22 +93,22 @@ class Learned:
         return next((name for name, lesson in self.lessons.items() if lesson.shape == fingerprint), None)
 
     def rejected_shapes(self) -> set[str]:
-        return {fingerprint for path, fingerprint in self.rejected_at.values() if fingerprint and not path}
+        return {each.fingerprint for each in self.rejected_at.values() if each.fingerprint and not each.path}
 
     def accept(self, name: str) -> None:
         self._move(name, towards=1)
         self.mark("accept", name)
 
     def reject(self, finding_id: str, name: str, path: str = "", fingerprint: str = "") -> None:
-        """A discovery has no one path."""
+        """Hide a finding or a discovery from now on, and lower its pattern's confidence."""
         if finding_id not in self.rejected:
             self.rejected.append(finding_id)
-            self.rejected_at[finding_id] = [path, fingerprint]
+            self.rejected_at[finding_id] = Rejection(path, fingerprint)
             self._move(name, towards=0)
             self.mark("reject", name)
 
     def undo(self, name: str, confidence_before: float) -> None:
-        """The yes is taken back, and counts as a no."""
+        """Take back the confidence that a yes added, and count a no instead."""
         if known := self.known(name):
             known.confidence = min(known.confidence, confidence_before)
         self._move(name, towards=0)
@@ -115,12 +119,15 @@ class Learned:
             known.confidence = round(known.confidence + LEARNING_RATE * (towards - known.confidence), 3)
 
     def as_json(self) -> dict[str, Any]:
-        """Without the optional keys while they are empty, so that a state that lacks them keeps its hash."""
-        rest = {key: value for key, value in asdict(self).items() if value or key not in _OPTIONAL}
+        """Return the file's content. Empty optional keys are left out, so older states keep their hash."""
+        saved: dict[str, Any] = msgspec.to_builtins(self)
+        rest = {key: value for key, value in saved.items() if value or key not in _OPTIONAL}
         return {"v": VERSION, "hash": _hash({"v": VERSION, **rest}), **rest}
 
 
 class StateFile:
+    """Reads and changes one workspace's state under a lock. A damaged file is set aside with a warning."""
+
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.path = folder / "state.json"
         self._warn = warn
@@ -133,7 +140,7 @@ class StateFile:
 
     @contextmanager
     def changing(self) -> Generator[Learned]:
-        """Hold it briefly: other commands wait meanwhile."""
+        """Yield the state, and save it afterwards. Other commands wait meanwhile, so be brief."""
         with self._lock():
             state = self._read()
             yield state
@@ -158,33 +165,15 @@ class StateFile:
 
 
 def parse_state(raw: bytes) -> Learned:
-    """Raises `ValueError` for a damaged state."""
-    saved = parse_json(raw)
-    if not isinstance(saved, dict):
-        raise ValueError("it is not a JSON object")
-    rest = cast("dict[str, Any]", saved)
+    """Return the state in `raw`, or raise `ValueError` if it is damaged."""
+    rest = msgspec.convert(parse_json(raw), dict[str, Any])
     if rest.pop("hash", None) != _hash(rest):
         raise ValueError("its hash does not match")
     if (version := rest.get("v")) != VERSION:
         raise TidelampError(
             f"the patterns state has version {version}, from a newer Tidelamp; upgrade to use it"
         )
-    try:
-        patterns = {key: Known(**known) for key, known in rest["patterns"].items()}
-        for known in patterns.values():
-            known.confidence = float(known.confidence)
-        rejected = list(map(str, rest.get("rejected", [])))
-        places = {key: [str(path), str(mark)] for key, (path, mark) in rest.get("rejected_at", {}).items()}
-        lessons = {name: _lesson(each) for name, each in rest.get("lessons", {}).items()}
-        log = list(map(str, rest["log"]))
-        return Learned(int(rest["cycle"]), log, Focus(**rest["focus"]), patterns, rejected, places, lessons)
-    except (TypeError, KeyError, AttributeError, OverflowError):
-        raise ValueError("a key is missing or has the wrong type") from None
-
-
-def _lesson(saved: dict[str, Any]) -> Lesson:
-    texts = (str(saved[key]) for key in ("language", "before", "after", "shape"))
-    return Lesson(*texts, places=list(map(str, saved["places"])))
+    return msgspec.convert(rest, Learned)
 
 
 def _hash(rest: dict[str, Any]) -> str:

@@ -1,18 +1,20 @@
-"""What the menu shows of the latest scan and the latest check. The tray imports this, so it stays light."""
+"""Stores what the tray's menu shows of the latest scan and check. The tray imports this: keep it light."""
 
 import json
 import os
 import zlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct
 
 from ...formats.json_input import parse_json
-from ...formats.text import one_line
 from ...system.files import write_atomically
 from ...system.folders import Folders
 from ...system.stalls import real_path
 
-SHOWN_FINDINGS = 5
+T = TypeVar("T")
 
 
 class Headline(NamedTuple):
@@ -23,20 +25,39 @@ class Headline(NamedTuple):
     safe: bool
 
 
-class Summary(NamedTuple):
+class Summary(Struct):
     scanned_at: float
     question: str
     total: int
-    findings: tuple[Headline, ...]
+    findings: list[Headline]
+
+
+class RepeatRow(NamedTuple):
+    path: str
+    line: int
+    advice: str
 
 
 class LatestCheck(NamedTuple):
     checked_at: float
-    repeats: tuple[tuple[str, int, str], ...]  # each with its path, line and advice
+    repeats: list[RepeatRow]
+
+
+def read_record(path: Path, kind: type[T]) -> T | None:
+    """Return the record in a JSON file, or None if it is missing or damaged."""
+    try:
+        return msgspec.convert(parse_json(path.read_bytes()), kind)
+    except (OSError, ValueError):
+        return None
+
+
+def write_record(path: Path, record: object) -> None:
+    """Save a record as JSON. The standard library encodes it, because a path need not be valid Unicode."""
+    write_atomically(path, json.dumps(msgspec.to_builtins(record)).encode())
 
 
 def memory_folder(folders: Folders, workspace_path: Path | str) -> Path:
-    """Where everything that Patterns knows about one workspace is kept."""
+    """Return the folder that holds everything that Patterns knows about one workspace."""
     real = Path(os.path.normcase(real_path(workspace_path)))
     name = "".join(letter for letter in real.name if letter.isascii() and letter.isalnum())[:40]
     return folders.data / "patterns" / f"{name}-{zlib.crc32(bytes(real)):08x}{zlib.adler32(bytes(real)):08x}"
@@ -47,42 +68,24 @@ def summary_path(folders: Folders, workspace_path: Path | str) -> Path:
 
 
 def load_summary(folders: Folders, workspace_path: Path | str) -> Summary | None:
-    """None if the workspace was never scanned, or its summary cannot be read."""
-    try:
-        saved = parse_json(summary_path(folders, workspace_path).read_bytes())
-        findings = tuple(
-            Headline(one_line(str(path)), int(line), one_line(str(title)), float(score), safe is True)
-            for path, line, title, score, safe in saved["findings"]
-        )
-        question = one_line(str(saved["question"]))
-        return Summary(float(saved["scanned_at"]), question, int(saved["total"]), findings)
-    except (OSError, ValueError, TypeError, KeyError, OverflowError):
-        return None
+    return read_record(summary_path(folders, workspace_path), Summary)
 
 
 def load_latest(folders: Folders, workspace: Path) -> LatestCheck | None:
-    """Of the nearest folder at or above `workspace` that was checked, with paths from `workspace`."""
+    """Return the workspace's part of the latest check of it, or of the nearest folder above it."""
     for root in (workspace, *workspace.parents):
-        try:
-            checked_at, rows = parse_json(_check_path(folders, root).read_text("utf-8"))
-            repeats = tuple(
-                ((root / path).relative_to(workspace).as_posix(), int(line), one_line(str(advice)))
-                for path, line, advice in rows
-                if (root / path).is_relative_to(workspace)
-            )
-            return LatestCheck(float(checked_at), repeats)
-        except (OSError, ValueError, TypeError, OverflowError):
-            continue
+        if check := read_record(_check_path(folders, root), LatestCheck):
+            inside = (row for row in check.repeats if (root / row.path).is_relative_to(workspace))
+            rows = [row._replace(path=(root / row.path).relative_to(workspace).as_posix()) for row in inside]
+            return check._replace(repeats=rows)
     return None
 
 
 def save_latest(folders: Folders, root: Path, target: Path, latest: LatestCheck) -> None:
-    """What an earlier check found outside `target` stays."""
-    earlier = load_latest(folders, root) if _check_path(folders, root).exists() else None
-    kept = [row for row in (earlier.repeats if earlier else ()) if not (root / row[0]).is_relative_to(target)]
-    write_atomically(
-        _check_path(folders, root), json.dumps([latest.checked_at, [*latest.repeats, *kept]]).encode()
-    )
+    """Save a check of `target`. What an earlier check found in the rest of `root` is kept."""
+    earlier = read_record(_check_path(folders, root), LatestCheck) or LatestCheck(0, [])
+    kept = [row for row in earlier.repeats if not (root / row.path).is_relative_to(target)]
+    write_record(_check_path(folders, root), latest._replace(repeats=latest.repeats + kept))
 
 
 def _check_path(folders: Folders, root: Path) -> Path:

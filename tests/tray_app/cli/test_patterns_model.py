@@ -11,10 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.rewriting import ROWS, ROWS_REWRITTEN, source_of
-from tidelamp.core.errors import TidelampError
-from tidelamp.core.features.patterns.model.answers import code_in, note_in, verdict_in
+from tidelamp.core.errors import InputError, TidelampError
 from tidelamp.core.features.patterns.model.client import ModelServer, WrongAnswerError
-from tidelamp.core.features.patterns.model.prompts import ABSTRACT
+from tidelamp.core.features.patterns.model.steps import ABSTRACT, code_in, note_in, verdict_in
 from tidelamp.core.store.settings import Settings
 
 SHORTER = ROWS_REWRITTEN.split("\n")[1].strip()
@@ -33,6 +32,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(
             (self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         )
+        self.server.key = self.headers["Authorization"]
         replies = self.server.replies
         reply = status, body = replies.pop(0) if len(replies) > 1 else replies[0]
         self.send_response(status)
@@ -119,6 +119,27 @@ def test_nothing_is_sent_unasked_or_off_the_machine_without_a_yes(user, server, 
 def test_which_names_mean_this_machine(host, here):
     settings = Settings({"patterns.model_url": f"http://{host}/v1", "patterns.model": "small"})
     assert ModelServer(settings, print).is_on_this_machine == here
+
+
+@pytest.mark.parametrize("host", ["models.invalid", "192.0.2.1:8080", "localhost@models.invalid"])
+def test_the_key_never_leaves_this_machine_unencrypted(monkeypatch, host):
+    def server_at(url):  # making one sends nothing
+        return ModelServer(Settings({"patterns.model_url": url, "patterns.model": "small"}), print)
+
+    monkeypatch.delenv("TIDELAMP_MODEL_KEY", raising=False)
+    server_at(f"http://{host}/v1")
+    monkeypatch.setenv("TIDELAMP_MODEL_KEY", "dummy")
+    server_at(f"https://{host}/v1")
+    with pytest.raises(InputError, match=r"unencrypted; start patterns\.model_url with https://"):
+        server_at(f"http://{host}/v1")
+
+
+def test_a_server_on_this_machine_gets_the_key_even_for_a_cloud_model(monkeypatch, server):
+    monkeypatch.setenv("TIDELAMP_MODEL_KEY", "dummy")
+    server.replies.append(says(code=SHORTER))
+    settings = Settings({"patterns.model_url": server.url, "patterns.model": "large:cloud"})
+    ModelServer(settings, print).ask(ABSTRACT, "code")
+    assert server.key == "Bearer dummy"
 
 
 @pytest.mark.parametrize(

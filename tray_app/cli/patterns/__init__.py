@@ -1,14 +1,12 @@
-"""`tidelamp patterns`. Only the arguments are here, so that help and completion work without the extra."""
+"""Declares the arguments of `tidelamp patterns`. Help and completion work without the extra."""
 
 import argparse
 import re
 import sys
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 
 from ..command import Command
-from ..output import warn
 from ..parser import Parser, number_from
 
 _NICENESS = 10  # at 19, a scan beside a long build would take an hour
@@ -25,13 +23,13 @@ def configure(parser: Parser) -> None:
         "tidelamp patterns abstract app.py 40-52 --judge",
     )
 
-    def action(name: str, module: str, summary: str) -> Parser:
+    def action(name: str, summary: str) -> Parser:
         added = parser.add_action(name, summary, _perform)
-        added.set_defaults(module=module, yes=False, json=False, only=[], judge=False, background=False)
+        added.set_defaults(yes=False, json=False, only=[], judge=False, background=False)
         return added
 
-    def on_path(name: str, module: str, summary: str, *, json: bool = True) -> Parser:
-        added = action(name, module, summary)
+    def on_path(name: str, summary: str, *, json: bool = True) -> Parser:
+        added = action(name, summary)
         added.add_argument(
             "path", nargs="?", default=".", metavar="PATH", help="a folder or a file (default: here)"
         )
@@ -40,8 +38,8 @@ def configure(parser: Parser) -> None:
         return added
 
     def on_file(name: str, summary: str, *, yes: str = "", model: str = "", judge: bool = True) -> Parser:
-        """`yes` and `model` are the help for those flags, if it has them."""
-        added = action(name, "single_file", summary)
+        """Add an action on one file. `yes` and `model` are the help for those flags, if it has them."""
+        added = action(name, summary)
         added.add_argument("path", metavar="FILE", help="a Python, JavaScript or TypeScript file")
         switch = partial(added.add_argument, action="store_true")
         if yes:
@@ -53,7 +51,7 @@ def configure(parser: Parser) -> None:
         switch("--send", help="do not ask before code leaves this machine")
         return added
 
-    scan = on_path("scan", "scanning", "show rewrites and repeated code; change nothing")
+    scan = on_path("scan", "show rewrites and repeated code; change nothing")
     top = number_from(0, 10**9, whole=True)
     scan.add_argument(
         "--top", type=top, default=10, metavar="N", help="show N of each kind (default: 10; 0: all)"
@@ -63,31 +61,31 @@ def configure(parser: Parser) -> None:
         "--background", action="store_true", help="at low priority on one core, printing nothing"
     )
 
-    check = on_path("check", "check", "show new code that repeats what the repository has; exit 1 if any")
+    check = on_path("check", "show new code that repeats what the repository has; exit 1 if any")
     check.add_argument(
         "--since", metavar="REF", help="all since this branch left REF (default: what is uncommitted)"
     )
     check.add_argument("--tracked", action="store_true", help="leave untracked files out, as a commit does")
     check.add_argument("--background", action="store_true", help="only update the tray's menu")
 
-    apply = on_path("apply", "applying", "ask about each rewrite, and write those that you accept")
+    apply = on_path("apply", "ask about each rewrite, and write those that you accept")
     apply.add_argument("--yes", "-y", action="store_true", help=_YES)
     apply.add_argument(
         "--only", action="append", metavar="WHICH", help="only this id or pattern; may be repeated"
     )
 
-    on_path("undo", "applying", "take back the latest edits in PATH", json=False)
+    on_path("undo", "take back the latest edits in PATH", json=False)
 
-    reject = action("reject", "memory", "keep findings away from now on")
+    reject = action("reject", "keep findings away from now on")
     reject.add_argument("ids", nargs="+", metavar="ID", help="as a scan shows it")
     reject.add_argument(
         "--in", dest="path", default=".", metavar="PATH", help="the scanned folder (default: here)"
     )
 
-    on_path("restore", "memory", "let rejected findings come back", json=False)
-    on_path("state", "memory", "print the workspace's state.json")
-    on_path("list", "memory", "list the known patterns, with their confidence")
-    on_path("mutate", "scanning", "show which combinations of patterns beat both parents here")
+    on_path("restore", "let rejected findings come back", json=False)
+    on_path("state", "print the workspace's state.json")
+    on_path("list", "list the known patterns, with their confidence")
+    on_path("mutate", "show which combinations of patterns beat both parents here")
 
     refactor = on_file("refactor", "try the known patterns on one function", yes=_YES)
     refactor.add_argument("function", metavar="FUNCTION", help="such as load_rows or Reader.load_rows")
@@ -117,25 +115,23 @@ def configure(parser: Parser) -> None:
 
 
 def _perform(command: Command) -> int | None:
+    """Run the action. Its module is imported only now, because it needs the extra."""
     if command.background:
-        _lower_priority()
-    run = getattr(import_module(f"{__name__}.{command.module}"), f"run_{command.action}")
-    if command.action == "check":  # it has a repository, and needs none of the rewrites
-        return run(command)
-    from ....core.features.patterns.project import Project
+        import psutil
 
-    command.settings()
-    return run(command, Project(command.folders, command.path, warn))
+        with suppress(psutil.Error, OSError):
+            psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _NICENESS)
+    if command.action == "check":
+        from .check import run_check
 
+        return run_check(command)
+    from .actions import run_action
 
-def _lower_priority() -> None:
-    import psutil
-
-    with suppress(psutil.Error, OSError):
-        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _NICENESS)
+    return run_action(command)
 
 
 def _lines(text: str) -> tuple[int, int | None]:
+    """Parse a line such as `40`, or a range such as `40-52`."""
     given = re.fullmatch(r"\s*([1-9][0-9]{0,8})\s*(?:[-–:,]\s*([0-9]{1,9})\s*)?", text)
     if not given or (given[2] and int(given[2]) < int(given[1])):
         raise argparse.ArgumentTypeError("give a line such as 40, or a range such as 40-52")

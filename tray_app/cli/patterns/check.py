@@ -1,4 +1,4 @@
-"""`patterns check`. It runs before every commit, so it imports none of the rewrites."""
+"""Runs `patterns check`. It comes before every commit, so it imports none of the rewrites."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -6,9 +6,8 @@ from contextlib import suppress
 
 from ....core.errors import InputError
 from ....core.features.patterns.paths import existing, from_here
-from ....core.features.patterns.repeats.checking import RepeatCheck, check_changes
-from ....core.features.patterns.repeats.search import Place
-from ....core.features.patterns.repeats.steps import ACCEPTED
+from ....core.features.patterns.repeats.checking import Place, RepeatCheck, check_changes
+from ....core.features.patterns.repeats.units import ACCEPTED
 from ....core.formats.text import count_of, one_line
 from ..command import Command
 from ..output import print_json, tell, warn
@@ -23,9 +22,8 @@ def run_check(command: Command) -> int:
             check_changes(folders, target)
         command.notify_tray()
         return 0
-    check = check_changes(
-        folders, target, command.since, untracked=not command.tracked, progress=progress_bar
-    )
+    untracked = not command.tracked
+    check = check_changes(folders, target, command.since, untracked=untracked, progress=progress_bar)
     command.notify_tray()
     for path, reason in check.skipped.items():
         warn(f"skipped {from_here(check.root / path)}: {reason}")
@@ -47,6 +45,7 @@ def show_repeats(check: RepeatCheck) -> None:
 
 
 def progress_bar(paths: Sequence[str]) -> Iterable[str]:
+    """Wrap many paths in a bar on a terminal. tqdm is imported late, to keep a warm check quick."""
     if len(paths) < _FILES_WORTH_A_BAR or not sys.stderr.isatty():
         return paths
     from tqdm import tqdm

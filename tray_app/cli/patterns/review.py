@@ -1,4 +1,4 @@
-"""Going through findings with the user, and writing those that get a yes."""
+"""Goes through findings with the user, and writes those that get a yes."""
 
 import sys
 from collections import Counter
@@ -7,9 +7,9 @@ from itertools import groupby
 
 from ....core.errors import InputError
 from ....core.features.patterns.editing import Editor, EditRefusedError
-from ....core.features.patterns.findings import Finding
 from ....core.features.patterns.learning import distrusted, learn_abstraction, remember_verdicts
 from ....core.features.patterns.project import Project
+from ....core.features.patterns.rewrites.findings import Finding
 from ....core.formats.text import count_of, one_line
 from ..command import Command
 from ..output import ask, print_json, tell
@@ -19,9 +19,10 @@ _ANSWERS = {"y": "y", "yes": "y", "n": "n", "no": "n", "s": "s", "skip": "s", ""
 
 
 class Review:
+    """Holds one command's questions, edits and verdicts."""
+
     def __init__(self, project: Project, command: Command) -> None:
-        self._project = project
-        self._command = command
+        self._project, self._command = project, command
         self._distrusted = distrusted(project) - set(command.only)
         self._editor = Editor(project)
         self._applied: list[Finding] = []
@@ -36,7 +37,7 @@ class Review:
         tell(f"left {self._project.place(path)} as it is: {reason}")
 
     def run(self, findings: Sequence[Finding], digests: Mapping[str, str]) -> int:
-        """The exit code: 1 if a file was refused."""
+        """Review the findings file by file. Return the exit code, which is 1 if a file was refused."""
         in_order = sorted(findings, key=lambda finding: (finding.path, finding.start))
         try:
             for path, in_file in groupby(in_order, key=lambda finding: finding.path):
@@ -52,12 +53,9 @@ class Review:
         return 1 if self._refused else 0
 
     def _accepts(self, finding: Finding) -> bool:
-        if (
-            self._command.yes
-            and finding.safe
-            and finding.pattern in self._distrusted
-            and finding.id not in self._command.only
-        ):
+        """Tell whether to write the finding, asking the user unless `--yes` decides it."""
+        is_distrusted = finding.pattern in self._distrusted and finding.id not in self._command.only
+        if self._command.yes and finding.safe and is_distrusted:
             self._held_back.append(finding)
             return False
         if finding.lacks and not self._stopped:
@@ -69,12 +67,8 @@ class Review:
         while (said := ask("Apply? [y]es, [n]o and never again, [S]kip, [q]uit:")) not in (*_ANSWERS, None):
             tell("Answer y, n, s or q.")
         if said is None and not self._answers and not self._command.yes:
-            remedy = (
-                "answer in a terminal"
-                if finding.by_model
-                else "answer in a terminal, or add --yes for the safe ones"
-            )
-            raise InputError(f"no answer came, so nothing was changed; {remedy}")
+            other_way = "" if finding.by_model else ", or add --yes for the safe ones"
+            raise InputError(f"no answer came, so nothing was changed; answer in a terminal{other_way}")
         self._answers += 1
         answer = "q" if said is None else _ANSWERS[said]
         self._stopped = answer == "q"
@@ -112,20 +106,16 @@ class Review:
             )
         elif self._applied:
             files = count_of(len(self._editor.written), "file")
-            print(
-                f"Made {count_of(len(self._applied), 'change')} in {files}; "
-                f"to go back: {command_for(self._project, 'undo')}"
-            )
+            changes, way_back = count_of(len(self._applied), "change"), command_for(self._project, "undo")
+            print(f"Made {changes} in {files}; to go back: {way_back}")
         else:
             print("Nothing was changed.")
+        sys.stdout.flush()
         for name, count in Counter(finding.pattern for finding in self._held_back).items():
-            sys.stdout.flush()
             tell(
                 f"{count_of(count, 'safe rewrite')} by {name} left, since you mostly refuse or undo those; "
                 f"to write them: {command_for(self._project, 'apply')} --yes --only {name}"
             )
-        if self._command.yes and (
-            left := sum(not (finding.safe or finding.by_model or finding.lacks) for finding in findings)
-        ):
-            sys.stdout.flush()
+        left = sum(not (finding.safe or finding.by_model or finding.lacks) for finding in findings)
+        if self._command.yes and left:
             tell(f"{count_of(left, 'suggestion')} left for you to judge; run this again without --yes.")

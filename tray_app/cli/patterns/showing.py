@@ -1,4 +1,4 @@
-"""Findings and discoveries as text for people, and as JSON."""
+"""Shows findings and discoveries as text for people, and as JSON."""
 
 import os
 import shlex
@@ -7,12 +7,12 @@ from difflib import unified_diff
 from itertools import islice
 from typing import Any, TextIO
 
-from ....core.features.patterns.discovery.describing import Discovery
-from ....core.features.patterns.findings import Finding
-from ....core.features.patterns.languages import UnparsableError
+from ....core.features.patterns.discovery import Discovery
+from ....core.features.patterns.parsing.sources import Source
+from ....core.features.patterns.parsing.syntax import UnparsableError
 from ....core.features.patterns.paths import from_here
 from ....core.features.patterns.project import Project
-from ....core.features.patterns.sources import Source
+from ....core.features.patterns.rewrites.findings import Finding
 from ....core.formats.text import count_of, one_line
 from ..output import paint
 
@@ -23,7 +23,7 @@ _SHOWN_FILLINGS = 4
 
 
 def command_for(project: Project, action: str) -> str:
-    """The command that does `action` to the same files, as typed from here."""
+    """Return the command that does `action` to the same files, as typed from here."""
     target = from_here(project.target)
     quoted = f'"{target}"' if os.name == "nt" else shlex.quote(target)
     return f"tidelamp patterns {action}" + ("" if target == "." else f" {quoted}")
@@ -34,9 +34,8 @@ def heading(text: str) -> str:
 
 
 def show_finding(project: Project, finding: Finding, stream: TextIO | None = None) -> None:
-    verdict = (
-        paint("safe", _GREEN) if finding.safe else paint(f"suggestion: {one_line(finding.doubt)}", _YELLOW)
-    )
+    doubt = one_line(finding.doubt)
+    verdict = paint("safe", _GREEN) if finding.safe else paint(f"suggestion: {doubt}", _YELLOW)
     facts = [finding.pattern, *([f"score {finding.score:.2f}"] if finding.score else []), f"id {finding.id}"]
     lines = [
         f"{heading(project.place(finding.path, finding.line))}  {finding.title}",
@@ -57,7 +56,7 @@ def show_discovery(project: Project, found: Discovery) -> None:
     print(heading(one_line(found.signature)))
     facts = f"{len(found.places)} places of {found.lines} lines · id {found.id}"
     print(paint(f"saves {count_of(found.lines_saved, 'line')}", _GREEN) + paint(f" · {facts}", _DIM))
-    for line in _cut(sample_of(project, found).split("\n"), _SAMPLE_LINES):
+    for line in _cut(_sample_of(project, found).split("\n"), _SAMPLE_LINES):
         print(f"  {paint('|', _DIM)} {_visible(line)}")
     for hole, fillings in found.holes.items():
         distinct = [one_line(" ".join(text.split()), 30) for text in dict.fromkeys(fillings)]
@@ -73,8 +72,8 @@ def _cut(items: list[str], limit: int) -> list[str]:
     return items[:limit] + ["…"] * (len(items) > limit)
 
 
-def sample_of(project: Project, found: Discovery) -> str:
-    """The code at its first place."""
+def _sample_of(project: Project, found: Discovery) -> str:
+    """Return the code at the discovery's first place."""
     first = found.places[0]
     try:
         lines = Source.read(project.root / first.path).text.split("\n")
@@ -89,12 +88,10 @@ def finding_json(finding: Finding) -> dict[str, Any]:
 
 
 def discovery_json(project: Project, found: Discovery) -> dict[str, Any]:
-    return {key: value for key, value in found._asdict().items() if key != "fingerprint"} | {
-        "places": [each._asdict() for each in found.places],
-        "code": sample_of(project, found),
-    }
+    facts = {key: value for key, value in found._asdict().items() if key != "fingerprint"}
+    return facts | {"places": [each._asdict() for each in found.places], "code": _sample_of(project, found)}
 
 
 def _visible(line: str) -> str:
-    """A line of code in which nothing can steer the terminal, or hide."""
+    """Escape whatever in a line of code could steer the terminal, or be invisible."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line.expandtabs(4))

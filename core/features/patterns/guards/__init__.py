@@ -1,1 +1,1 @@
-"""The checks that decide whether a rewrite keeps behaviour. Each returns its doubt, or None."""
+"""Decides whether a rewrite keeps the program's behaviour, by the checks that `builtin.toml` names."""

@@ -1,8 +1,9 @@
-"""The rule for code that a loop's rewrite cannot affect. Whatever is not listed here is not plain.
+"""Decides which Python code is "plain": unable to notice that a loop has become a comprehension.
 
-A comprehension differs from its loop in three ways: it has a frame of its own, it frees the last item
-when it ends, and a traceback keeps its iterator. Plain code cannot notice the first two. The third needs
-an error, so code that may fail or reach outside is plain only if the source is known to be a container.
+Only what is listed here is plain. A comprehension differs from its loop in three ways: it has a frame of its
+own, it frees the last item when it ends, and a traceback keeps its iterator. Plain code cannot notice the
+first two. The third needs an error, so code that may fail or reach outside is plain only if the loop's source
+is known to be a built-in container.
 """
 
 import ast
@@ -10,8 +11,7 @@ from collections.abc import Iterable
 from types import FrameType
 from typing import NamedTuple
 
-from .module import Module
-from .scopes import Function, Scope
+from .scopes import Function, Module, Scope
 
 _SYNTAX = (
     *(ast.Constant, ast.JoinedStr, ast.FormattedValue, ast.Starred, ast.Slice),
@@ -31,12 +31,12 @@ _METHODS = _VIEWS | {"get", "append", "add", "extend", "sort"}
 _FAILING_FUNCTIONS = {"chr", "dict", "divmod", "float", "int", "max", "min", "open", "ord", "print", "round"}
 _SIMPLE_TYPES = {"str", "int", "float", "bool", "range"}
 _CONTAINER_TYPES = {"list", "tuple", "set", "frozenset", "dict"}
-_MAX_DEPTH = 2  # of calls that are followed, which also ends recursion
+_MAX_DEPTH = 2  # calls are followed this deep, which also ends recursion
 _DISPLAYS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.SetComp | ast.DictComp
 
 
 class Plain(NamedTuple):
-    """Judges the code of one function."""
+    """Judges the code of one function, with the allowances that its fields give."""
 
     module: Module
     scope: Scope
@@ -47,6 +47,7 @@ class Plain(NamedTuple):
     depth: int = 0
 
     def first_unproved(self, nodes: Iterable[ast.AST], but: ast.AST | None = None) -> ast.AST | None:
+        """Return the first node that is not known to be plain, passing over `but`."""
         for node in (each for each in nodes if each is not but):
             if not self._allows(node):
                 return node
@@ -55,7 +56,7 @@ class Plain(NamedTuple):
         return None
 
     def are_plain(self, functions: Iterable[Function]) -> bool:
-        """Whether these functions of the file hold only plain code."""
+        """Tell whether these functions of the file hold only plain code."""
         for function in functions:
             scope = self.module.scope_for(function)
             inner = self._replace(scope=scope, own_names=frozenset(scope.parameters), depth=self.depth + 1)
@@ -64,6 +65,7 @@ class Plain(NamedTuple):
         return True
 
     def _allows(self, node: ast.AST) -> bool:
+        """Tell whether the node itself is plain, apart from its children."""
         match node:
             case ast.Name(id=name):  # a value from outside may be a weak reference, or a finaliser's record
                 is_known = name in self.own_names or name in self.source_names or self._is_own_container(node)
@@ -94,6 +96,7 @@ class Plain(NamedTuple):
                 return isinstance(node, _SYNTAX)
 
     def _is_plain_attribute(self, name: str) -> bool:
+        """Tell whether the name is no frame's attribute, and this file's methods of it are plain."""
         return not hasattr(FrameType, name) and self.are_plain(self.module.functions.get(name, ()))
 
     def _is_own_container(self, variable: ast.Name) -> bool:
@@ -104,7 +107,7 @@ class Plain(NamedTuple):
         return ast.unparse(declared).partition("[")[0] if declared else ""
 
     def is_container(self, value: ast.AST) -> bool:
-        """Whether `value` is of a built-in type, and its items are text or numbers, or outlive a loop."""
+        """Tell whether `value` is of a built-in type whose items are text or numbers, or outlive a loop."""
         match value:
             case ast.Name(id=name):
                 return self._holds_container(name)
@@ -118,7 +121,7 @@ class Plain(NamedTuple):
                 return isinstance(value, ast.Constant) or self._calls(value, {"range"})
 
     def _holds_container(self, name: str) -> bool:
-        """Whether the variable gets one value, which is made as a container or declared to be one."""
+        """Tell whether the variable is set once, to a container, or is declared to be one."""
         if self.scope.hard_to_follow(name):
             return False
         givers = [each.parent for each in self.scope.mentions[name] if each.binds and not each.reads]
@@ -142,6 +145,7 @@ class Plain(NamedTuple):
 
 
 def _evaluated_parts(node: ast.AST) -> Iterable[ast.AST]:
+    """Return the children that are evaluated, apart from a called name and an annotation."""
     match node:
         case ast.Call(func=ast.Attribute(value=owner)):
             return [owner, *node.args, *node.keywords]

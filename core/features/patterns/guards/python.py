@@ -1,4 +1,7 @@
-"""The checks that Python patterns name."""
+"""Holds the checks that need Python's own syntax tree. Each gets the matched statements and its holes' code.
+
+A requirement returns whether it is met. A guard returns its doubt, or None.
+"""
 
 import ast
 import re
@@ -7,13 +10,12 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from ....formats.text import one_line
-from ..languages import parse_python
-from .module import Module
+from ..parsing.syntax import parse_python
 from .plain import Plain
-from .scopes import Mention, Position, Scope, target_names, words_in
+from .scopes import Mention, Module, Position, Scope, target_names, words_in
 
 _PUBLIC = "outside a function, every variable stays visible to other code"
-_MAX_LINES = 300  # each loop is checked against the rest of its function
+_MAX_LINES = 300  # a longer function is not followed, since each loop is checked against all the rest
 _SUSPENDING = ast.Yield | ast.YieldFrom | ast.Await | ast.NamedExpr
 _STATIC_TESTS = re.compile(r"\b(?:TYPE_CHECKING|MYPY|version_info|sys\.platform)\b")
 _SIZED_CALLS = frozenset({"range", "sorted", "list", "tuple", "enumerate", "zip", "map", "filter"})
@@ -21,7 +23,7 @@ _SIZED_DISPLAYS = ast.List | ast.Tuple | ast.Set | ast.ListComp | ast.GeneratorE
 
 
 class Site(NamedTuple):
-    """The statements that a pattern matched."""
+    """Holds the statements that a pattern matched."""
 
     module: Module
     places: list[Position]
@@ -40,26 +42,23 @@ class Site(NamedTuple):
 
     @property
     def body(self) -> ast.Module:
-        """What would run in the comprehension's own frame."""
+        """Return the code that would run in the comprehension's own frame."""
         return ast.Module(self.loop.body, [])
 
 
-def comprehensible(site: Site, result: str = "") -> str | None:
-    if result and not result.isidentifier():
-        return "the result is not a plain variable"
-    nodes = list(ast.walk(site.loop))
-    if any(isinstance(node, _SUSPENDING) or getattr(node, "is_async", 0) for node in nodes):
-        return "the loop yields, awaits or assigns with :="
-    for target in (node.target for node in nodes if isinstance(node, ast.For)):
-        if any(isinstance(part, ast.Attribute | ast.Subscript) for part in ast.walk(target)):
-            return "the loop assigns to an attribute or an item"
-    name = _name(result)
+def comprehensible(site: Site, result: str = "") -> bool:
+    """Require that the loop can be a comprehension at all, and names `result` only to fill it."""
+    nodes, name = list(ast.walk(site.loop)), _name(result)
+    suspends = any(isinstance(node, _SUSPENDING) or getattr(node, "is_async", 0) for node in nodes)
+    targets = (part for node in nodes if isinstance(node, ast.For) for part in ast.walk(node.target))
+    if suspends or any(isinstance(part, ast.Attribute | ast.Subscript) for part in targets):
+        return False
     mentions = sum(isinstance(node, ast.Name) and node.id == name for node in nodes)
-    return f"the loop reads {result}" if mentions != sum(_receiver(node) == name for node in nodes) else None
+    return (not result or result.isidentifier()) and mentions == list(map(_receiver, nodes)).count(name)
 
 
 def _receiver(node: ast.AST) -> str | None:
-    """The variable that a statement such as `x.append(…)`, `x[…] = …`, `x = True` or `x += …` fills."""
+    """Return the variable that a statement such as `x.append(…)`, `x[…] = …` or `x += …` fills."""
     match node:
         case (
             ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))))
@@ -73,12 +72,12 @@ def _receiver(node: ast.AST) -> str | None:
 
 
 def loop_can_move(site: Site, result: str = "") -> str | None:
-    """The loop's variables are its own, and only plain code runs from its start to the function's end."""
+    """Guard that the loop's variables are its own, and only plain code runs from it to the end."""
     return own_variables(site, result) or _only_plain_code(site, cast("Scope", site.scope))
 
 
 def own_variables(site: Site, result: str = "") -> str | None:
-    """No other code sees the loop's variables, and no other scope sees its result."""
+    """Guard that no other code sees the loop's variables, and no other scope sees its result."""
     if (scope := site.scope) is None:
         return _PUBLIC
     loops = [node for node in ast.walk(site.loop) if isinstance(node, ast.For)]
@@ -101,7 +100,7 @@ def _assigned_in(tree: ast.AST) -> set[str]:
 
 
 def _is_apart(name: str, mention: Mention, site: Site) -> bool:
-    """Whether the mention's value belongs to one round of this loop, or to another loop altogether."""
+    """Tell whether the mention's value belongs to one round of this loop, or to another loop."""
     scope = cast("Scope", site.scope)
     giver = scope.last_binding(name, mention.place) if mention.reads else mention
     if giver is None or mention.place.is_within([site.loop]):
@@ -114,6 +113,7 @@ def _is_apart(name: str, mention: Mention, site: Site) -> bool:
 
 
 def _only_plain_code(site: Site, scope: Scope) -> str | None:
+    """Return a doubt unless the loop, and all that may run after it in the function, is plain."""
     if (scope.function.end_lineno or 0) - scope.function.lineno > _MAX_LINES:
         return "the function is too long to follow"
     if scope.is_wrapped:
@@ -135,18 +135,15 @@ def _only_plain_code(site: Site, scope: Scope) -> str | None:
             return f"{name} may have no value, for which a comprehension raises another error"
     onwards = dict.fromkeys(_run_afterwards(site))
     later = (name for name, each in scope.mentions.items() if each and each[0].place.is_within(onwards))
-    outside = (
-        inside
-        if held
-        else plain._replace(own_names=frozenset(filter(scope.is_local, later)).difference(scope.parameters))
-    )
+    own_names = frozenset(filter(scope.is_local, later)).difference(scope.parameters)
+    outside = inside if held else plain._replace(own_names=own_names)
     if node := outside.first_unproved(onwards, but=site.loop):
         return f"{_quoted(node)} may need the loop's last item or its variables, which a comprehension drops"
     return None
 
 
 def _run_afterwards(site: Site) -> Iterator[ast.stmt]:
-    """The function's statements that may run once the loop is over. Those around it come whole."""
+    """Yield the function's statements that may run after the loop, and whole those around it."""
     returns = isinstance(site.places[-1].statement, ast.Return)
     for step in site.loop_place.outwards():
         if not isinstance(step.statement, ast.If):
@@ -160,33 +157,32 @@ def _quoted(node: ast.AST) -> str:
 
 
 def first_value(site: Site, result: str) -> str | None:
-    """The result has no earlier value, which would now be freed after the loop and not before it."""
+    """Guard that the result has no earlier value, which would be freed after the loop and not before."""
     scope, name = cast("Scope", site.scope), _name(result)
     is_first = name not in scope.parameters and scope.mentions[name][0].place is site.places[0]
     return None if is_first else f"the earlier value of {result} would live longer"
 
 
-def starts_as_list(site: Site, result: str) -> str | None:
+def starts_as_list(site: Site, result: str) -> bool:
+    """Require that `result` is a list, but not an empty one made just above, which other patterns cover."""
     loop = site.loop_place
-    start = site.scope and site.scope.last_binding(_name(result), loop)
-    match start and start.parent:
-        case ast.Assign(value=ast.List(elts=[])) | ast.AnnAssign(value=ast.List(elts=[])) if (
-            start and start.place.block is loop.block and start.place.position == loop.position - 1
-        ):
-            return "the list is new, which is another pattern's case"
+    if not (start := site.scope and site.scope.last_binding(_name(result), loop)):
+        return False
+    is_just_above = start.place.block is loop.block and start.place.position == loop.position - 1
+    match start.parent:
+        case ast.Assign(value=ast.List([])) | ast.AnnAssign(value=ast.List([])) if is_just_above:
+            return False
         case ast.Assign(targets=[ast.Name()], value=value) | ast.AnnAssign(value=value):
-            made_by_call = isinstance(value, ast.Call) and ast.unparse(value.func) in ("list", "sorted")
-            if isinstance(value, ast.List | ast.ListComp) or (
-                made_by_call and not builtin(site, "list", "sorted")
-            ):
-                return None
+            is_call = isinstance(value, ast.Call) and ast.unparse(value.func) in ("list", "sorted")
+            return isinstance(value, ast.List | ast.ListComp) or (
+                is_call and not builtin(site, "list", "sorted")
+            )
         case _:
-            pass
-    return f"{result} is not known to be a list"
+            return False
 
 
 def unshared_list(site: Site, result: str) -> str | None:
-    """The list has no other name or value, so nothing can watch it grow."""
+    """Guard that the list has no other name or value, so that nothing can watch it grow."""
     scope, name = cast("Scope", site.scope), _name(result)
     start = scope.last_binding(name, site.loop_place)
     end = [*site.loop_place.outwards()][-1].statement.end_lineno or 0
@@ -204,21 +200,17 @@ def unshared_list(site: Site, result: str) -> str | None:
 
 
 def unused_afterwards(site: Site, result: str) -> str | None:
-    """The variable can go: only the matched code names it, and nothing runs after that returns."""
+    """Guard that only the matched code names the variable, and no `finally` runs after it."""
     scope, name = site.scope, _name(result)
     if scope is None:
         return _PUBLIC
     if doubt := scope.hard_to_follow(name):
         return doubt
     matched = [place.statement for place in site.places]
-    if (
-        name in scope.parameters
-        or not all(
-            each.place.is_within(matched) and (not each.reads or scope.last_binding(name, each.place))
-            for each in scope.mentions[name][:-1]
-        )
-        or scope.mentions[name][-1].place is not site.places[-1]
-    ):
+    *earlier, last = scope.mentions[name]
+    are_within = all(each.place.is_within(matched) for each in earlier)
+    are_set = are_within and all(scope.last_binding(name, each.place) for each in earlier if each.reads)
+    if name in scope.parameters or not are_set or last.place is not site.places[-1]:
         return f"{result} is used elsewhere"
     around = (step.statement for step in site.places[-1].outwards())
     if any(isinstance(each, ast.Try | ast.TryStar) and each.finalbody for each in around):
@@ -227,7 +219,7 @@ def unused_afterwards(site: Site, result: str) -> str | None:
 
 
 def no_stop_iteration(site: Site) -> str | None:
-    """The test runs no property and no function of the program, whose StopIteration a generator changes."""
+    """Guard against properties and this file's functions, whose StopIteration a generator changes."""
     called = {node.func for node in ast.walk(site.body) if isinstance(node, ast.Call)}
     for node in ast.walk(site.body):
         is_own = node in called and not words_in(node).isdisjoint(site.module.functions)
@@ -237,7 +229,7 @@ def no_stop_iteration(site: Site) -> str | None:
 
 
 def tested_once(_site: Site, test: str) -> str | None:
-    """An `if` asks each side of `and` and `or` for its truth once; as a value, one may be asked twice."""
+    """Guard truth tests. An `if` tests each side of `and` and `or` once, but a value may be tested twice."""
     for node in ast.walk(parse_python(f"({test})")):
         for side in node.values[:-1] if isinstance(node, ast.BoolOp) else ():
             if not _is_a_test(side):
@@ -246,6 +238,7 @@ def tested_once(_site: Site, test: str) -> str | None:
 
 
 def _is_a_test(node: ast.expr) -> bool:
+    """Tell whether the expression's form shows that it gives a bool."""
     match node:
         case ast.BoolOp(values=sides):
             return _is_a_test(sides[-1])
@@ -256,12 +249,13 @@ def _is_a_test(node: ast.expr) -> bool:
 
 
 def builtin(site: Site, *names: str) -> str | None:
+    """Guard that these names mean Python's built-ins here."""
     shadowed = (name for name in names if site.module.may_shadow(name, site.places[0]))
     return next((f"{name} may not be the built-in here" for name in shadowed), None)
 
 
 def length_is_harmless(site: Site) -> str | None:
-    """Unlike a loop, `list(x)` and `+= x` ask x for its length, and `+=` lets it answer with __radd__."""
+    """Guard against sources with methods of their own: `list(x)` and `+= x` call `x.__len__`."""
     match site.loop.iter:
         case ast.Call(func=ast.Name(id=name)) if name in _SIZED_CALLS:
             return builtin(site, name)
@@ -270,7 +264,7 @@ def length_is_harmless(site: Site) -> str | None:
 
 
 def order_is_free(site: Site, key: str, value: str) -> str | None:
-    """An assignment works out the value first, and a comprehension the key."""
+    """Guard the order of evaluation. An assignment evaluates the value first, a comprehension the key."""
     scope = site.scope
 
     def inert(node: ast.AST) -> bool:
@@ -284,9 +278,10 @@ def order_is_free(site: Site, key: str, value: str) -> str | None:
 
 
 def decided_at_run_time(_site: Site, test: str) -> str | None:
+    """Guard against tests such as `TYPE_CHECKING`, which type checkers follow only in an `if`."""
     return "type checkers follow this test only in an if statement" if _STATIC_TESTS.search(test) else None
 
 
 def _name(spelled: str) -> str:
-    """As Python knows it: names are compared after Unicode normalisation."""
+    """Return the name as Python compares it, after Unicode normalisation."""
     return unicodedata.normalize("NFKC", spelled)

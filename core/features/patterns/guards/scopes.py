@@ -1,19 +1,22 @@
-"""Who binds and who reads each name, from Python's own syntax tree."""
+"""Works out from Python's own syntax tree where each statement stands, and who binds and reads each name."""
 
 import ast
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-MAX_MENTIONS = 200  # following them all takes time in the square of this
-
+MAX_MENTIONS = 200  # a name with more is not followed, because that takes quadratic time
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _PLAIN_DECORATORS = ("property", "staticmethod", "classmethod")
+# No operator, loop or built-in function calls these on a value that exists already.
+_CALLED_OPENLY = frozenset({"__init__", "__post_init__", "__new__", "__call__", "__enter__", "__exit__"})
 
 
 class Position(NamedTuple):
-    """Where a statement stands."""
+    """Says where a statement stands: in which block, at which index, and inside which statement."""
 
     statement: ast.stmt
     block: list[ast.stmt]
@@ -21,24 +24,23 @@ class Position(NamedTuple):
     outer: "Position | None"  # of the statement that holds the block
 
     def outwards(self) -> Iterator["Position"]:
-        """This place and those around it, within one function or class."""
-        place = self
-        while True:
-            yield place
-            if place.outer is None or isinstance(place.outer.statement, Function | ast.ClassDef):
-                return
-            place = place.outer
+        """Yield this position and those around it, within one function or class."""
+        yield self
+        if self.outer and not isinstance(self.outer.statement, Function | ast.ClassDef):
+            yield from self.outer.outwards()
 
     def is_within(self, statements: Container[ast.stmt]) -> bool:
         return any(outer.statement in statements for outer in self.outwards())
 
     @property
     def owner(self) -> "Position | None":
-        """The function or class that the statement runs in."""
+        """Return the position of the function or class that the statement runs in."""
         return [*self.outwards()][-1].outer
 
 
 class Mention(NamedTuple):
+    """Describes one place where a name is read or bound."""
+
     node: ast.AST
     parent: ast.AST
     place: Position
@@ -47,7 +49,7 @@ class Mention(NamedTuple):
     deferred: bool  # in a nested function, class or generator, which may run at any time
 
 
-def blocks_of(statement: ast.AST) -> Iterator[list[ast.stmt]]:
+def _blocks_of(statement: ast.AST) -> Iterator[list[ast.stmt]]:
     for name in ("body", "orelse", "finalbody"):
         if block := getattr(statement, name, None):
             yield block
@@ -56,7 +58,7 @@ def blocks_of(statement: ast.AST) -> Iterator[list[ast.stmt]]:
 
 
 def bound_name(node: ast.AST) -> str | None:
-    """The name that `node` itself binds or unbinds."""
+    """Return the name that `node` itself binds or unbinds, if any."""
     match node:
         case ast.Name(ctx=ast.Store() | ast.Del()):
             return node.id
@@ -73,10 +75,9 @@ def bound_name(node: ast.AST) -> str | None:
 
 
 def parameters(arguments: ast.arguments) -> dict[str, ast.expr | None]:
-    """Each parameter's name, with its annotation."""
-    return {
-        each.arg: each.annotation for each in ast.iter_child_nodes(arguments) if isinstance(each, ast.arg)
-    }
+    """Return each parameter's annotation, by its name."""
+    listed = ast.iter_child_nodes(arguments)
+    return {each.arg: each.annotation for each in listed if isinstance(each, ast.arg)}
 
 
 def target_names(target: ast.AST) -> set[str]:
@@ -84,7 +85,7 @@ def target_names(target: ast.AST) -> set[str]:
 
 
 class Scope:
-    """One function's names, with every mention of them in it and in what it nests."""
+    """Holds one function's names, with every mention of them in it and in the scopes inside it."""
 
     def __init__(self, function: Function, places: dict[ast.stmt, Position]) -> None:
         self.function = function
@@ -101,7 +102,7 @@ class Scope:
         return bound and name not in self.shared
 
     def hard_to_follow(self, name: str) -> str | None:
-        """Why this function's own statements do not tell all that happens to the variable."""
+        """Return why the function's own statements do not show all that happens to the variable."""
         if len(self.mentions[name]) > MAX_MENTIONS:
             return f"{name} is used too often to follow"
         if not self.is_local(name) or any(mention.deferred for mention in self.mentions[name]):
@@ -109,7 +110,7 @@ class Scope:
         return None
 
     def last_binding(self, name: str, place: Position) -> Mention | None:
-        """The nearest assignment, loop or `with` that gives `name` a value on every way to `place`."""
+        """Return the nearest assignment, loop or `with` that sets `name` on every path to `place`."""
         for mention in reversed(self.mentions[name][:MAX_MENTIONS]):
             giver = mention.place.statement
             if not mention.binds or mention.reads or isinstance(mention.parent, ast.NamedExpr):
@@ -132,6 +133,7 @@ class Scope:
     def _visit(
         self, node: ast.AST, parent: ast.AST, place: Position, hidden: frozenset[str], deferred: bool
     ) -> None:
+        """Record the mentions in `node`. The names in `hidden` belong to a scope further in."""
         if isinstance(node, ast.stmt) and not deferred:
             place = self._places[node]
         if isinstance(node, ast.Global | ast.Nonlocal):
@@ -162,9 +164,76 @@ class Scope:
 
 
 def words_in(tree: ast.AST) -> set[str]:
-    """Every name and attribute in `tree`."""
-    return {
-        node.id if isinstance(node, ast.Name) else node.attr
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Name | ast.Attribute)
-    }
+    """Return every name and attribute in `tree`."""
+    nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Name | ast.Attribute))
+    return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes}
+
+
+class Module:
+    """Holds what the guards need to know about a whole Python file."""
+
+    def __init__(self, text: str, tree: ast.Module) -> None:
+        self._text = text
+        self._tree = tree
+        self.functions: dict[str, list[Function]] = {}  # by name, with methods and nested ones
+        self.places: dict[ast.stmt, Position] = {}
+        self.starting_at: dict[int, Position] = {}  # the first statement on each line
+        self.scope_for = cache(partial(Scope, places=self.places))
+        self._index(self._tree, None)
+
+    def _index(self, holder: ast.AST, outer: Position | None) -> None:
+        for block in _blocks_of(holder):
+            for position, statement in enumerate(block):
+                place = self.places[statement] = Position(statement, block, position, outer)
+                self.starting_at.setdefault(statement.lineno, place)
+                if isinstance(statement, Function):
+                    self.functions.setdefault(statement.name, []).append(statement)
+                self._index(statement, place)
+
+    def scope_of(self, place: Position) -> Scope | None:
+        """Return the scope of the function at `place`, or None at the top level and in a class body."""
+        function = place.owner and place.owner.statement
+        return self.scope_for(function) if isinstance(function, Function) else None
+
+    @cached_property
+    def special_methods(self) -> list[Function]:
+        """Return the methods that may run with no call in sight, such as `__iter__` and `__del__`."""
+        names = (name for name in self.functions if re.fullmatch(r"__\w+__", name))
+        return [each for name in names if name not in _CALLED_OPENLY for each in self.functions[name]]
+
+    def function_called(self, name: str, scope: Scope) -> Function | None:
+        """Return the top-level function of this name, if the name can mean nothing else in `scope`."""
+        if self._may_be_bound(name, self.places[scope.function.body[0]], times=2):
+            return None
+        return next((each for each in self.functions.get(name, ()) if not self.places[each].outer), None)
+
+    def may_shadow(self, builtin: str, place: Position) -> bool:
+        return self._may_be_bound(builtin, place, times=1)
+
+    def _may_be_bound(self, name: str, place: Position, times: int) -> bool:
+        """Tell whether the top level may bind `name` that often, or a scope around `place` binds it."""
+        if self._global_names[name] >= times or self._global_names["*"]:
+            return True
+        if self.scope_of(place) is None and place.owner and name in target_names(place.owner.statement):
+            return True  # a name of the class
+        inner: Position | None = place
+        while inner is not None:
+            scope = self.scope_of(inner)
+            if scope and (name in scope.parameters or any(m.binds for m in scope.mentions[name])):
+                return True
+            inner = inner.owner
+        return False
+
+    @cached_property
+    def _global_names(self) -> Counter[str]:
+        """Count how often each global name is bound. A count for `*` means that any name may be."""
+        names = Counter(name for each in self.places if isinstance(each, ast.Global) for name in each.names)
+        names["*"] = bool(re.search(r"builtins|globals(?:\(|__)|sys\.modules|\bexec\(", self._text))
+        pending: list[ast.AST] = [self._tree]
+        while pending:
+            node = pending.pop()
+            if name := bound_name(node):
+                names[name] += 1
+            if not isinstance(node, Function | ast.ClassDef):
+                pending += ast.iter_child_nodes(node)
+        return names

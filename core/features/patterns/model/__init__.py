@@ -1,1 +1,1 @@
-"""The model step: off until the user names an OpenAI-compatible server."""
+"""Asks a language model for rewrites and notes. It is off until the user names a server."""

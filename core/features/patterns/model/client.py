@@ -1,23 +1,20 @@
-"""One chat request to the server that the user named. No proxy is used and no redirect is followed."""
+"""Sends one chat request to the server that the user named. It uses no proxy and follows no redirect."""
 
 import http.client
 import ipaddress
 import json
 import os
-import socket
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ....errors import InputError, TidelampError, describe
 from ....formats.json_input import parse_json
 from ....formats.text import one_line
 from ....store.settings import Settings
-from ..settings import MODEL, MODEL_TIMEOUT, MODEL_URL
-from .prompts import Prompt
+from ..feature import MODEL, MODEL_TIMEOUT, MODEL_URL
 
 KEY_VARIABLE = "TIDELAMP_MODEL_KEY"
 MAX_REPLY_BYTES = 1_000_000
@@ -27,13 +24,29 @@ _RETRY_SECONDS = 0.5
 
 
 class WrongAnswerError(TidelampError):
-    """The server works, but what the model said cannot be used."""
+    """Raised when the server works, but what the model said cannot be used."""
+
+
+class Prompt(NamedTuple):
+    """Holds what a model is told. Without a worked example, small models answer with blanks."""
+
+    instruction: str
+    fields: dict[str, Any]  # the answer's fields, in JSON Schema
+    example: str = ""
+    example_answer: dict[str, object] | None = None
+
+    def messages(self, material: str) -> list[dict[str, str]]:
+        shown = [("user", self.example), ("assistant", json.dumps(self.example_answer))]
+        turns = [("system", self.instruction), *(shown if self.example else ()), ("user", material)]
+        return [{"role": role, "content": content} for role, content in turns]
 
 
 class ModelServer:
+    """Talks to the OpenAI-compatible server in the settings. `tell` shows the user a line while they wait."""
+
     def __init__(self, settings: Settings, tell: Callable[[str], None]) -> None:
-        model_url, model = settings.get(MODEL_URL), settings.get(MODEL)
-        if not model_url or not model:
+        model_url, self.model = settings.get(MODEL_URL), settings.get(MODEL)
+        if not model_url or not self.model:
             absent = "model" if model_url else "model_url and model"
             raise InputError(
                 f"the model step is off; to turn it on, set {absent} under [patterns] in settings.toml"
@@ -47,37 +60,34 @@ class ModelServer:
             raise InputError(
                 "patterns.model_url is not an address; write one such as http://localhost:11434/v1"
             ) from None
-        self.model = model
         self.address = self._url.netloc.rpartition("@")[2]
-        self._timeout = settings.get(MODEL_TIMEOUT)
-        self._tell = tell
+        self._timeout, self._tell = settings.get(MODEL_TIMEOUT), tell
+        self._headers = {"Content-Type": "application/json"}
+        if key := os.environ.get(KEY_VARIABLE, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise InputError(f"{KEY_VARIABLE} holds characters that no key has; set it again")
+            if self._url.scheme != "https" and not _is_loopback(self._host):
+                raise InputError(
+                    f"{KEY_VARIABLE} would go to {self.address} unencrypted; "
+                    f"start patterns.model_url with https://, or unset {KEY_VARIABLE}"
+                )
+            self._headers["Authorization"] = f"Bearer {key}"
 
     @property
     def is_on_this_machine(self) -> bool:
-        if self.model.strip().lower().endswith(("-cloud", ":cloud")):  # a local Ollama passes these on
-            return False
-        try:
-            return ipaddress.ip_address(self._host).is_loopback
-        except ValueError:
-            return self._host == "localhost"
+        """Tell whether the code stays here. A local Ollama passes requests for its cloud models on."""
+        return _is_loopback(self._host) and not self.model.strip().lower().endswith(("-cloud", ":cloud"))
 
     def ask(self, prompt: Prompt, material: str) -> str:
-        """The model's answer, which is asked to be a JSON object with the prompt's fields."""
-        schema = {
-            "type": "object",
-            "properties": prompt.fields,
-            "required": list(prompt.fields),
-            "additionalProperties": False,
-        }
+        """Return the model's answer, which it is asked to give as a JSON object with the prompt's fields."""
+        schema = {"type": "object", "properties": prompt.fields, "required": list(prompt.fields)}
+        answer = {"name": "answer", "strict": True, "schema": schema | {"additionalProperties": False}}
         request = {
             "model": self.model,
             "messages": prompt.messages(material),
             "temperature": 0,
             "max_tokens": MAX_TOKENS,
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "strict": True, "schema": schema},
-            },
+            "response_format": {"type": "json_schema", "json_schema": answer},
         }
         status, reply = self._post_once_loaded(json.dumps(request).encode())
         if status != http.client.OK:
@@ -96,7 +106,35 @@ class ModelServer:
             raise WrongAnswerError("the model's answer is empty; try a larger model")
         return content
 
+    def _post(self, body: bytes) -> tuple[int, str]:
+        """Return the status and the text of the reply, within the time-out."""
+        kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
+        deadline = time.monotonic() + self._timeout
+        try:
+            with closing(
+                kind(self._host, self._port or kind.default_port, timeout=self._timeout)
+            ) as connection:
+                connection.request("POST", self._path(), body, self._headers)
+                response, raw = connection.getresponse(), b""
+                # A socket's time-out starts again with each byte, so a slow trickle would never reach it.
+                while len(raw) < MAX_REPLY_BYTES and (piece := response.read1()):
+                    raw += piece
+                    if time.monotonic() > deadline:
+                        raise TimeoutError
+                return response.status, raw.decode("utf-8", "replace")
+        except TimeoutError:
+            raise TidelampError(
+                f"{self.address} did not answer within {self._timeout:g} s; "
+                "raise patterns.model_timeout_seconds, or use a smaller model"
+            ) from None
+        except (OSError, http.client.HTTPException, UnicodeError) as error:
+            raise TidelampError(
+                f"cannot talk to the model server at {self.address} ({one_line(describe(error), 100)}); "
+                "start it, or correct patterns.model_url"
+            ) from None
+
     def _post_once_loaded(self, body: bytes) -> tuple[int, str]:
+        """Post the request, and repeat it for a while if the server is still loading the model."""
         give_up = time.monotonic() + min(self._timeout, LOADING_PATIENCE_SECONDS)
         status, reply = self._post(body)
         if status == http.client.SERVICE_UNAVAILABLE:
@@ -106,50 +144,13 @@ class ModelServer:
             status, reply = self._post(body)
         return status, reply
 
-    def _post(self, body: bytes) -> tuple[int, str]:
-        kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
-        connection = kind(self._host, self._port or kind.default_port, timeout=self._timeout)
-        headers = {"Content-Type": "application/json"}
-        if key := os.environ.get(KEY_VARIABLE, "").strip():
-            if not (key.isascii() and key.isprintable()):
-                raise InputError(f"{KEY_VARIABLE} holds characters that no key has; set it again")
-            headers["Authorization"] = f"Bearer {key}"
-        deadline = time.monotonic() + self._timeout
-        try:
-            connection.connect()
-            # A socket's time-out starts again with each byte, so a slow trickle would never reach it.
-            watchdog = threading.Timer(self._timeout, _cut, [connection.sock])
-            watchdog.start()
-            try:
-                connection.request("POST", self._path(), body, headers)
-                response = connection.getresponse()
-                raw = response.read(MAX_REPLY_BYTES)
-            finally:
-                watchdog.cancel()
-            if time.monotonic() >= deadline:
-                raise TimeoutError
-            return response.status, raw.decode("utf-8", "replace")
-        except (OSError, http.client.HTTPException, UnicodeError) as error:
-            if isinstance(error, TimeoutError) or time.monotonic() >= deadline:
-                raise TidelampError(
-                    f"{self.address} did not answer within {self._timeout:g} s; "
-                    "raise patterns.model_timeout_seconds, or use a smaller model"
-                ) from None
-            raise TidelampError(
-                f"cannot talk to the model server at {self.address} ({one_line(describe(error), 100)}); "
-                "start it, or correct patterns.model_url"
-            ) from None
-        finally:
-            connection.close()
-
     def _path(self) -> str:
         base = self._url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         return f"{base}/chat/completions" + (f"?{self._url.query}" if self._url.query else "")
 
     def _explain(self, status: int, reply: str) -> str:
         remedies = {
-            401: f"put its key in {KEY_VARIABLE}",
-            403: f"put its key in {KEY_VARIABLE}",
+            **dict.fromkeys((401, 403), f"put its key in {KEY_VARIABLE}"),
             404: f"check that it has the model {self.model}, and that patterns.model_url ends in /v1",
             429: "try again later",
             503: "the model is still loading, or the server is busy; try again shortly",
@@ -158,13 +159,15 @@ class ModelServer:
         return f"{self.address} answered {status} ({_error_in(reply)}); {remedy}"
 
 
-def _cut(connection: socket.socket) -> None:
-    with suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _error_in(reply: str) -> str:
-    """Servers send `{"error": {"message": …}}`, `{"error": …}` or plain text."""
+    """Return the message of a reply that is `{"error": {"message": …}}`, `{"error": …}` or plain text."""
     said: Any = reply
     with suppress(InputError, LookupError, TypeError):
         said = parse_json(reply)["error"]

@@ -1,24 +1,119 @@
-"""What a model is asked. Every answer becomes a suggestion, which is never safe."""
+"""Holds the four things that a model is asked, and reads its answers, none of which is trusted.
 
+Every answer becomes a suggestion that needs its own yes.
+"""
+
+import ast
+import builtins
+import re
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
 from textwrap import dedent
+from typing import Any
 
+from ....errors import InputError
+from ....formats.json_input import parse_json
+from ....formats.text import one_line
 from ..editing import EditRefusedError, rewritten
-from ..findings import MODEL_DOUBT, Finding
-from ..generalising import lesson_from_rewrite
-from ..languages import Node
-from ..notes import Note, draft_note, note_finding
-from ..score import judged, s_score
-from ..sources import Source
-from . import prompts
-from .answers import code_in, note_in, verdict_in
-from .client import ModelServer, WrongAnswerError
-from .passages import MAX_LINES
+from ..guards.scopes import bound_name
+from ..lessons import lesson_from_rewrite
+from ..parsing.sources import Source
+from ..parsing.syntax import (
+    Node,
+    UnparsableError,
+    comments,
+    end_line_of,
+    line_of,
+    of_kinds,
+    parse,
+    parse_python,
+    span,
+    statements,
+)
+from ..rewrites.findings import MODEL_DOUBT, Finding, judged, s_score
+from ..rewrites.notes import DIRECTIVE, NOTATION, Note, draft_note, note_finding
+from .client import ModelServer, Prompt, WrongAnswerError
+
+MAX_LINES = 200  # the most that a model is shown at once
+WORDY = 20  # a comment with this many words is wordy
+LONGEST_NOTE_PART = 80
+LONGEST_REASON = 160
+_FENCED = re.compile(r"```[\w+-]*\n(.*?)```", re.DOTALL)
+_NOTE_FIELDS = {name: {"type": "string", "maxLength": LONGEST_NOTE_PART} for name in Note._fields}
+_NOTE_FORM = (
+    'Answer in JSON: "parameters" (what goes in), "result" (what comes out) and "effects" (what else '
+    "happens, if anything). Use at most six words for each."
+)
+_NOTE = Note("path, text", "bytes written", "replaces the file")._asdict()
+ABSTRACT = Prompt(
+    "Rewrite the block as one named expression, or in as few statements as can be, in the same language. "
+    'Keep its behaviour, its comments and the names that it assigns. Answer in JSON, as "code".',
+    {"code": {"type": "string"}},
+    "names = []\nfor user in users:\n    if user.active:\n        names.append(user.name)",
+    {"code": "names = [user.name for user in users if user.active]"},
+)
+DOCUMENT = Prompt(
+    f"Describe the function. {_NOTE_FORM}",
+    _NOTE_FIELDS,
+    "def save(path, text):\n    with open(path, 'wb') as file:\n        return file.write(text.encode())",
+    _NOTE,
+)
+CONDENSE = Prompt(
+    f"Condense the comment, which is from a program. {_NOTE_FORM}",
+    _NOTE_FIELDS,
+    "# Given a path and some text, this will go and replace the file at that path,\n"
+    "# and afterwards it tells the caller how many bytes were written.",
+    _NOTE,
+)
+JUDGE = Prompt(
+    'Is the second version of the code easier to read than the first? Answer in JSON: "readability" from '
+    '1 (much harder) through 3 (the same) to 5 (much easier), and a short "reason".',
+    {
+        "readability": {"type": "integer", "enum": [1, 2, 3, 4, 5]},
+        "reason": {"type": "string", "maxLength": LONGEST_REASON},
+    },
+)
+
+
+def block_at(source: Source, first: int, last: int | None) -> list[Node]:
+    """Return the whole statements on those lines. Without `last`, return the one that starts on `first`."""
+    for block in of_kinds(source.root, source.language.blocks):
+        inside = [node for node in statements(block) if first <= line_of(node) <= (last or first)]
+        if inside and _starts_line(source, inside[0]):
+            if line_of(inside[0]) != first and source.text.split("\n")[first - 1].strip():
+                continue
+            end = end_line_of(inside[-1])
+            if last and (end > last or any(map(str.strip, source.text.split("\n")[end:last]))):
+                break
+            if end - first >= MAX_LINES:
+                raise InputError(f"that block has over {MAX_LINES} lines; choose a smaller one")
+            return inside
+    raise InputError("those lines are not whole statements of one block; give the line on which one starts")
+
+
+def wordy_comments(source: Source, path: str) -> Iterator[Finding]:
+    """Yield runs of full-line comments with many words, except licences and what tools read."""
+    mark = source.language.comment_mark
+    line_comments = (node for node in comments(source.root) if node.text().startswith(mark))
+    own_line = (node for node in line_comments if _starts_line(source, node))
+    for _, numbered in groupby(enumerate(own_line), key=lambda pair: line_of(pair[1]) - pair[0]):
+        run = [node for _, node in numbered]
+        protected = any(DIRECTIVE.search(node.text()) or NOTATION.match(node.text()) for node in run)
+        words = sum(len(node.text().split()) - 1 for node in run)
+        if words >= WORDY and len(run) <= MAX_LINES and not protected:
+            yield Finding.at(source, path, run)
+
+
+def _starts_line(source: Source, node: Node) -> bool:
+    return not source.line_around(*span(node))[0].strip()
 
 
 def abstract(server: ModelServer, source: Source, path: str, nodes: list[Node]) -> Finding:
-    """a_abstract: the statements as one named expression."""
+    """Have the model rewrite the statements as one named expression."""
     block = Finding.at(source, path, nodes)
-    code = code_in(server.ask(prompts.ABSTRACT, dedent(block.lead + block.before)), source)
+    code = code_in(server.ask(ABSTRACT, dedent(block.lead + block.before)), source)
     after = "\n".join(block.lead + line if line else "" for line in code.split("\n")).lstrip()
     draft = block._replace(pattern="model_abstract", title="Block to one expression", after=after)
     finding = _scored(source, draft, "the model's code is no shorter, or loses more in clarity than it saves")
@@ -26,26 +121,26 @@ def abstract(server: ModelServer, source: Source, path: str, nodes: list[Node]) 
 
 
 def document(server: ModelServer, source: Source, path: str, function: Node) -> Finding:
-    """a_document. The parameters come from the signature, where a model can only get them wrong."""
+    """Have the model word a function's note. The parameters still come from the signature."""
     draft = draft_note(function, source.language)
     code = "\n".join(function.text().split("\n")[:MAX_LINES])
-    said = note_in(server.ask(prompts.DOCUMENT, code))
+    said = note_in(server.ask(DOCUMENT, code))
     note = Note(draft.parameters, said.result or draft.result, said.effects or draft.effects)
     return _checked(source, note_finding(source, path, function, note, MODEL_DOUBT))
 
 
 def condense(server: ModelServer, source: Source, comment: Finding) -> Finding:
-    """a_lint's terse form for a wordy comment."""
-    note = note_in(server.ask(prompts.CONDENSE, dedent(comment.lead + comment.before)))
+    """Have the model turn a wordy comment into a one-line note."""
+    note = note_in(server.ask(CONDENSE, dedent(comment.lead + comment.before)))
     after = f"{source.language.comment_mark} {note}"
     draft = comment._replace(pattern="model_comment", title="Wordy comment to a note", after=after)
     return _scored(source, draft, "the model's note is no shorter than the comment", is_comment=True)
 
 
 def judge(server: ModelServer, finding: Finding) -> tuple[Finding, str]:
-    """The finding with its score after a readability judge's verdict, and that verdict in words."""
+    """Return the finding with its score after the model has judged it, and the verdict in words."""
     material = f"First:\n{finding.lead}{finding.before}\n\nSecond:\n{finding.lead}{finding.after}"
-    readability, reason = verdict_in(server.ask(prompts.JUDGE, material))
+    readability, reason = verdict_in(server.ask(JUDGE, material))
     verdict = f"the judge gives {readability} of 5" + (f": {reason}" if reason else "")
     return finding._replace(score=judged(finding.score, readability)), verdict
 
@@ -59,8 +154,65 @@ def _scored(source: Source, draft: Finding, if_no_gain: str, *, is_comment: bool
 
 
 def _checked(source: Source, finding: Finding) -> Finding:
+    """Return the finding if it can be written into the file, or raise `WrongAnswerError`."""
     try:
         rewritten(source, [finding])
     except EditRefusedError as error:
         raise WrongAnswerError(f"the model's answer does not fit the file: {error}") from None
     return finding
+
+
+def _fields_of(answer: str) -> dict[str, Any]:
+    """Return the JSON object in `answer`, even amid thoughts or fences. It is empty if there is none."""
+    answer = answer.rpartition("</think>")[2]
+    with suppress(InputError):
+        return parse_json(answer[answer.find("{") : answer.rfind("}") + 1])
+    return {}
+
+
+def code_in(answer: str, source: Source) -> str:
+    """Return the answer's code, unindented. It must parse, and use no name unknown to the file."""
+    code = _fields_of(answer).get("code")
+    fenced = _FENCED.search(code if isinstance(code, str) else answer)
+    if not fenced and not isinstance(code, str):
+        raise WrongAnswerError(f"the model's answer holds no code: {one_line(answer, 80)}")
+    code = textwrap.dedent((fenced[1] if fenced else str(code)).replace("\r\n", "\n")).strip()
+    # What a diff cannot show must not get into a file.
+    if not re.sub(r"[\n\t]", "", code).isprintable():
+        raise WrongAnswerError("the model's code holds invisible characters")
+    try:
+        if not statements(parse(code, source.language)):
+            raise WrongAnswerError("the model's answer holds no code")
+    except UnparsableError as error:
+        raise WrongAnswerError(f"the model's code does not parse ({error}): {one_line(code, 80)}") from None
+    if source.language.is_python and (invented := _invented_names(code, source)):
+        raise WrongAnswerError(f"the model's code uses {invented[0]}, which this file does not have")
+    return code
+
+
+def _invented_names(code: str, source: Source) -> list[str]:
+    nodes = list(ast.walk(parse_python(code)))
+    defined = {node.arg if isinstance(node, ast.arg) else bound_name(node) for node in nodes}
+    known = defined.union(dir(builtins), re.findall(r"\w+", source.text))
+    return [node.id for node in nodes if isinstance(node, ast.Name) and node.id not in known]
+
+
+def note_in(answer: str) -> Note:
+    fields = _fields_of(answer)
+    texts = (fields.get(name) for name in Note._fields)
+    parts = (" ".join(one_line(text).split()) if isinstance(text, str) else "" for text in texts)
+    note = Note(*(part if any(map(str.isalnum, part)) else "" for part in parts))
+    if not any(note) or not str(note).isprintable():
+        raise WrongAnswerError(f"the model's answer is not a note: {one_line(answer, 80)}")
+    if max(map(len, note)) > LONGEST_NOTE_PART:
+        raise WrongAnswerError("the model's note is too long for one line")
+    return note
+
+
+def verdict_in(answer: str) -> tuple[int, str]:
+    """Return the judge's mark from 1 to 5, and its reason."""
+    fields = _fields_of(answer)
+    readability = str(fields.get("readability"))
+    if readability not in ("1", "2", "3", "4", "5"):
+        raise WrongAnswerError(f"the judge's answer is not a mark from 1 to 5: {one_line(answer, 80)}")
+    return int(readability), one_line(str(fields.get("reason", "")), LONGEST_REASON)

@@ -1,1 +1,1 @@
-"""New code that repeats what the repository already has."""
+"""Implements `patterns check`, which finds new code that repeats what the repository already has."""

@@ -1,26 +1,64 @@
-"""The two questions: what does a change repeat, and what does one file repeat."""
+"""Finds the existing code that a change repeats, or that one file repeats, and words the advice."""
 
 import os
 import time
-from collections.abc import Collection, Iterator
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from ....errors import InputError
 from ....git.files import find_work_tree
 from ....system.folders import Folders
-from ..languages import UnparsableError
-from ..summary import LatestCheck, save_latest
-from .git_reader import GitReader
-from .index import Index, Progress, read_units, with_index
-from .novelty import Draft, new_code
-from .search import NewRepeat, Place, find_repeats
-from .selection import compared
-from .steps import Unit
+from ..parsing.syntax import UnparsableError
+from ..paths import is_source, is_test, language_of, stands_alone
+from ..summary import LatestCheck, RepeatRow, save_latest
+from .changes import Draft, blob_ids_in, listed_files, new_code, read_blobs, starting_commit
+from .index import Index, Progress, with_index
+from .similarity import Likeness, Pairing, compare, could_repeat, swaps_something, words_in_steps
+from .units import NAME, CodeStep, Unit, read_units
+
+_Key = tuple[str, str, int, CodeStep]
+
+_CANDIDATES = 8  # so many units from the index are compared with each new one
+_NEW_SHARE = 0.6  # a repeat is new if this much of what its two sides share is new code
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    end_line: int
+    function: str | None
+    whole: bool  # whether it is the whole function, not a run of its statements
+
+
+class NewRepeat(NamedTuple):
+    copy: Place
+    of: Place
+    similarity: float
+    does_the_same: bool  # whether calling the original seems to do just what the copy does
+
+    @property
+    def advice(self) -> str:
+        """Return a sentence such as "`make_slug` repeats `util.slugify`; call that"."""
+        copy, of = self.copy, self.of
+        ours = f"`{copy.function}`" if copy.function else "this code"
+        if copy.function and not copy.whole:
+            ours = f"part of {ours}"
+        file = PurePosixPath(of.path)
+        module = file.parent.name if file.stem in ("__init__", "index") and file.parent.name else file.stem
+        theirs = f"`{module}.{of.function}`" if of.function else f"code in {file.name}"
+        # Another class's method, or another function's inner one, is out of the copy's reach.
+        scope = (of.function or "").rpartition(".")[0]
+        is_in_reach = not scope or (of.path == copy.path and (copy.function or "").startswith(f"{scope}."))
+        if of.function and of.whole and is_in_reach and self.does_the_same:
+            return f"{ours} repeats {theirs}; call that"
+        part = "part of " if of.function and not of.whole else ""
+        return f"{ours} repeats {part}{theirs}; share one helper"
 
 
 class RepeatCheck(NamedTuple):
-    root: Path  # paths are relative to it
+    root: Path  # the paths are relative to this
     repeats: list[NewRepeat]
     changed_files: int
     skipped: dict[str, str]  # changed files that could not be read, each with the reason
@@ -46,50 +84,49 @@ def check_changes(
     untracked: bool = True,
     progress: Progress = iter,
 ) -> RepeatCheck:
-    """What is new in `target`, a real path, against the whole repository."""
+    """Compare the new code in `target`, a real path, with the whole repository, and save the result."""
     if not (work_tree := find_work_tree(str(target))):
         raise InputError(f"{target} is not in a git repository; name a folder in one, or run `git init`")
     root = Path(work_tree)
-    git = GitReader(root)
-    commit = git.starting_point(since)
-    present, absent = git.files(untracked=untracked)
-    blob_ids = git.blob_ids(commit) if commit else {}
-    before = {path: blob_ids[path] for path in compared(blob_ids)}
+    commit = starting_commit(root, since)
+    present, absent = listed_files(root, untracked=untracked)
+    before = blob_ids_in(root, commit) if commit else {}
 
     def is_wanted(path: str) -> bool:
         return (root / path).is_relative_to(target)
 
     def check(index: Index) -> RepeatCheck:
-        index.refresh(compared(present), progress)
+        index.refresh(filter(_is_compared, present), progress)
         changed = [
             path for path, file in index.files.items() if before.get(path) not in file.blob_ids.split()
         ]
-        skipped = {path: index.files[path].problem for path in changed if index.files[path].problem}
-        gone = sorted(before.keys() - index.files.keys() - absent)
-        # A file that was there before is likelier to hold the original.
+        # Files that were there before come first, because they are likelier to hold the original.
         changed.sort(key=lambda path: (path not in before, path))
-        edited, gone = _without_renames(index, changed, gone, before)
-        earlier = [path for path in edited if path in before and path not in skipped] + gone
-        old = list(_earlier_units(git, {path: before[path] for path in earlier}, skipped))
-        new = [unit for path in edited if path not in skipped for unit in index.units_in(path)]
-        return RepeatCheck(
-            root,
-            find_repeats(index, new_code(old, new), is_wanted),
-            sum(map(is_wanted, changed)),
-            {path: reason for path, reason in skipped.items() if path in index.files and is_wanted(path)},
-        )
+        skipped = {path: index.files[path].problem for path in changed if index.files[path].problem}
+        gone = sorted(filter(_is_compared, before.keys() - index.files.keys() - absent))
+        earlier = [path for path in changed if path in before and path not in skipped] + gone
+        old: list[Unit] = []
+        for path, raw in zip(earlier, read_blobs(root, [before[path] for path in earlier]), strict=True):
+            try:
+                old += read_units(path, raw)
+            except UnparsableError as error:
+                skipped[path] = f"its earlier text cannot be read: {error}"
+        new = [unit for path in changed if path not in skipped for unit in index.units_in(path)]
+        shown = {path: reason for path, reason in skipped.items() if path in index.files and is_wanted(path)}
+        repeats = _find_repeats(index, [each for each in new_code(old, new) if is_wanted(each.unit.path)])
+        return RepeatCheck(root, repeats, sum(map(is_wanted, changed)), shown)
 
     result = with_index(folders, root, check)
-    rows = tuple((each.copy.path, each.copy.line, each.advice) for each in result.repeats)
+    rows = [RepeatRow(each.copy.path, each.copy.line, each.advice) for each in result.repeats]
     save_latest(folders, root, target, LatestCheck(time.time(), rows))
     return result
 
 
 def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress = iter) -> RepeatCheck:
-    """All of `file` against the other files of its repository, or else of its folder."""
+    """Compare all of `file` with the other files of its repository, or else of its folder."""
     if work_tree := find_work_tree(str(file)):
         root = Path(work_tree)
-        paths = GitReader(root).files(untracked=True)[0]
+        paths = listed_files(root, untracked=True)[0]
     else:
         root = workspace
         paths = [each.relative_to(root).as_posix() for each in file.parent.iterdir()]
@@ -99,10 +136,10 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
         return place._replace(path=Path(os.path.relpath(root / place.path, workspace)).as_posix())
 
     def check(index: Index) -> RepeatCheck:
-        index.refresh({*compared(paths), path}, progress)
+        index.refresh({*filter(_is_compared, paths), path}, progress)
         repeats = [
             each._replace(copy=from_workspace(each.copy), of=from_workspace(each.of))
-            for each in find_repeats(index, list(map(Draft, index.units_in(path))), lambda _: True)
+            for each in _find_repeats(index, list(map(Draft, index.units_in(path))))
             if each.of.path != path
         ]
         return RepeatCheck(workspace, repeats, 1, {})
@@ -110,26 +147,122 @@ def check_file(folders: Folders, workspace: Path, file: Path, progress: Progress
     return with_index(folders, root, check)
 
 
-def _without_renames(
-    index: Index, changed: list[str], gone: Collection[str], before: dict[str, str]
-) -> tuple[list[str], list[str]]:
-    """Moving a whole folder then costs no parsing."""
-    left: dict[str, list[str]] = {}
-    for path in gone:
-        left.setdefault(before[path], []).append(path)
-    edited: list[str] = []
-    for path in changed:
-        origins = next(filter(None, map(left.get, index.files[path].blob_ids.split())), None)
-        if origins and path not in before:
-            origins.pop()
-        else:
-            edited.append(path)
-    return edited, [path for paths in left.values() for path in paths]
+def _is_compared(path: str) -> bool:
+    return is_source(path) and not is_test(path)
 
 
-def _earlier_units(git: GitReader, blob_ids: dict[str, str], skipped: dict[str, str]) -> Iterator[Unit]:
-    for path, raw in zip(blob_ids, git.blobs(list(blob_ids.values())), strict=True):
-        try:
-            yield from read_units(path, raw)
-        except UnparsableError as error:
-            skipped[path] = f"its earlier text cannot be read: {error}"
+def _find_repeats(index: Index, drafts: Sequence[Draft]) -> list[NewRepeat]:
+    """Return the repeats in the drafts' new steps. Of two new copies, the later one repeats the earlier."""
+    unseen = {_key(draft.unit): draft.open for draft in drafts}
+    brand_new = {_key(draft.unit) for draft in drafts if len(draft.open) == len(draft.unit.steps)}
+    repeats: list[NewRepeat] = []
+    for draft in drafts:
+        if not draft.unit.is_accepted and could_repeat(draft.open_steps()):
+            repeats += _repeats_in(index, draft, unseen, brand_new)
+        unseen.pop(_key(draft.unit), None)
+    outermost: list[NewRepeat] = []
+    for repeat in sorted(repeats, key=lambda each: (each.copy.path, each.copy.line, -each.copy.end_line)):
+        last = outermost[-1].copy if outermost else None
+        if not last or last.path != repeat.copy.path or last.end_line < repeat.copy.end_line:
+            outermost.append(repeat)
+    return outermost
+
+
+def _key(unit: Unit) -> _Key:
+    return unit.path, unit.function, unit.line, unit.steps[0]
+
+
+def _repeats_in(
+    index: Index, draft: Draft, unseen: Mapping[_Key, set[int]], brand_new: set[_Key]
+) -> Iterator[NewRepeat]:
+    """Yield one draft's repeats, which do not overlap. The new steps in `unseen` cannot be originals yet."""
+    unit = draft.unit
+    others = (
+        _without(other, unseen.get(_key(other), set()))
+        for other in index.resembling(draft.open_steps())
+        if _can_share(unit, other)
+    )
+    # The new steps are also tried alone, because the best run of the whole unit may be an old repeat.
+    fresh = _without(unit, set(range(len(unit.steps))) - draft.open)
+    found: list[tuple[Likeness, Unit, Unit]] = []
+    for other in islice((each for each in others if each.steps), _CANDIDATES):
+        are_siblings = _share_a_class(unit, other) or (other.path == unit.path and _key(other) in brand_new)
+        is_itself = (other.path, other.function, other.line) == (unit.path, unit.function, unit.line)
+        for ours in (fresh,) if fresh is unit or is_itself else (unit, fresh):
+            likeness = compare(ours, other, are_siblings=are_siblings)
+            if likeness and _is_new(likeness.pairing, fresh) and not _are_counterparts(index, unit, other):
+                found.append((likeness, ours, other))
+                break
+    taken: set[CodeStep] = set()
+    for likeness, ours, other in sorted(found, key=lambda each: _rank(*each)):
+        our_run, their_run = likeness.pairing.spanned
+        if taken.isdisjoint(our_run):
+            taken.update(unit.steps if likeness.is_all_of_ours else our_run)
+            # Between the methods of one class, any difference is taken to be intended.
+            is_exact = _words(our_run) == _words(other.steps)
+            yield NewRepeat(
+                _place(unit, our_run, likeness.is_all_of_ours),
+                _place(other, their_run, likeness.is_all_of_theirs),
+                round(likeness.similarity, 2),
+                is_exact if _share_a_class(unit, other) else not swaps_something(likeness, ours, other),
+            )
+
+
+def _words(steps: Sequence[CodeStep]) -> list[tuple[str, ...]]:
+    return [step.words for step in steps]
+
+
+def _share_a_class(unit: Unit, other: Unit) -> bool:
+    return bool(unit.scope) and (unit.path, unit.scope) == (other.path, other.scope)
+
+
+def _can_share(unit: Unit, other: Unit) -> bool:
+    """Tell whether one helper could serve both: one language, not two examples, and not nested."""
+    families = {language.family for each in (unit, other) if (language := language_of(each.path))}
+    if len(families) > 1 or (stands_alone(unit.path) and stands_alone(other.path)):
+        return False
+    if unit.path != other.path or _key(unit) == _key(other) or not (unit.is_function and other.is_function):
+        return True
+    return set(unit.steps).isdisjoint(other.steps) or unit.line > other.end_line or other.line > unit.end_line
+
+
+def _are_counterparts(index: Index, unit: Unit, other: Unit) -> bool:
+    """Tell whether two functions of one name each call a different helper of their own file.
+
+    A client's and a server's `save` look alike, but neither could replace the other.
+    """
+    if not unit.function or unit.function != other.function or unit.path == other.path:
+        return False
+    called = words_in_steps(unit.steps) & words_in_steps(other.steps)
+    ours, theirs = (
+        {
+            helper.function: _words(helper.steps)
+            for helper in index.units_in(path)
+            if NAME + helper.function in called and helper.function != unit.function
+        }
+        for path in (unit.path, other.path)
+    )
+    return any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
+
+
+def _without(unit: Unit, positions: set[int]) -> Unit:
+    """Return the unit without the steps at those positions."""
+    if not positions:
+        return unit
+    steps = tuple(step for at, step in enumerate(unit.steps) if at not in positions)
+    return unit._replace(steps=steps, is_function=False)
+
+
+def _is_new(pairing: Pairing, fresh: Unit) -> bool:
+    new = sum(pair.shared for pair in pairing.pairs if pairing.ours[pair.ours] in fresh.steps)
+    return new >= _NEW_SHARE * pairing.shared
+
+
+def _rank(likeness: Likeness, _ours: Unit, other: Unit) -> tuple[bool, float, str, int]:
+    """Order whole functions before runs, and then those that share the most."""
+    return not likeness.is_all_of_ours, -likeness.pairing.shared * likeness.similarity, other.path, other.line
+
+
+def _place(unit: Unit, run: Sequence[CodeStep], whole: bool) -> Place:
+    lines = (unit.line, unit.end_line) if whole else (run[0].line, run[-1].end_line)
+    return Place(unit.path, *lines, unit.function or None, whole)

@@ -1,62 +1,57 @@
-"""The work tree's units, kept between checks so that only a changed file is read again. It is a cache."""
+"""Keeps the work tree's units in SQLite between checks, so that only changed files are read again.
+
+The index is a cache: if it is damaged or in another format, it is built anew.
+"""
 
 import hashlib
-import json
 import os
 import sqlite3
 import stat
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+import msgspec
+
 from ....errors import TidelampError, describe
 from ....system.folders import Folders
 from ....system.locks import FileLock
-from ..languages import UnparsableError
-from ..sources import MAX_BYTES, Source
+from ..parsing.sources import MAX_BYTES
+from ..parsing.syntax import UnparsableError
 from ..summary import memory_folder
-from .alignment import clues
-from .judging import could_repeat
-from .steps import CodeStep, Unit, units_of
+from .similarity import clues, could_repeat
+from .units import CodeStep, Unit, read_units
 
-_FORMAT = 4  # raise it when steps or clues are made differently
+_FORMAT = 5  # raise it when steps or clues are made differently
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, blob_ids TEXT, problem TEXT) WITHOUT ROWID;
-CREATE TABLE units (id INTEGER PRIMARY KEY, path BLOB, unit TEXT);
+CREATE TABLE units (id INTEGER PRIMARY KEY, path BLOB, unit BLOB);
 CREATE INDEX units_by_path ON units (path);
 CREATE TABLE clues (clue INTEGER, unit INTEGER, PRIMARY KEY (clue, unit)) WITHOUT ROWID;
 PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
-_COMMON = 60  # units read for one clue, which keeps a look-up's cost the same in any repository
+_COMMON = 60  # at most so many units are read for one clue, so a look-up costs the same in any repository
 _SETTLED_NS = 2 * 10**9  # a younger file could be written again without its times changing
 _WAIT_SECONDS = 600
+_decode = msgspec.json.Decoder(Unit).decode
 
 T = TypeVar("T")
 Progress = Callable[[Sequence[str]], Iterable[str]]
 
 
-class File(NamedTuple):
-    stamp: str
-    blob_ids: str  # each that git might give it
-    problem: str
-
-
-def read_units(path: str, raw: bytes) -> list[Unit]:
-    """Raises `UnparsableError`. A generated file has none."""
-    source = Source(Path(path), raw)
-    try:
-        return [] if source.is_generated else units_of(source, path)
-    except RecursionError:
-        raise UnparsableError("it is nested too deeply") from None
+class IndexedFile(NamedTuple):
+    stamp: str = ""  # its times, size and inode
+    blob_ids: str = ""  # the ids that git might give its content, separated by spaces
+    problem: str = ""  # why it could not be read
 
 
 def with_index(folders: Folders, root: Path, use: Callable[["Index"], T], *, is_rebuilt: bool = False) -> T:
-    """Damage may show at any point, so `use` may be run again, on an index that is built anew."""
+    """Call `use` with the locked index. If damage shows meanwhile, call it again with a new index."""
     folder = memory_folder(folders, root)
     file = folder / "repeats.db"
     with FileLock(folder / "repeats.lock", _WAIT_SECONDS):
@@ -68,7 +63,7 @@ def with_index(folders: Folders, root: Path, use: Callable[["Index"], T], *, is_
                 if database.execute("PRAGMA user_version").fetchone() != (_FORMAT,):
                     raise sqlite3.DatabaseError("another version wrote it")
                 return use(Index(database, root))
-        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
             file.unlink()
             if is_rebuilt:
                 raise TidelampError(f"cannot keep the index in {folder}: {describe(error)}") from error
@@ -79,10 +74,10 @@ class Index:
     def __init__(self, database: sqlite3.Connection, root: Path) -> None:
         self._database, self._root = database, root
         rows = database.execute("SELECT * FROM files")
-        self.files = {os.fsdecode(path): File(*facts) for path, *facts in rows}
+        self.files = {os.fsdecode(path): IndexedFile(*facts) for path, *facts in rows}
 
     def refresh(self, paths: Iterable[str], progress: Progress) -> None:
-        """Hold just these files, as they are on the disk."""
+        """Make the index hold exactly these files, as they are on the disk."""
         stamps = {path: stamp for path in paths if (stamp := self._stamp(path)) is not None}
         stale = [path for path, stamp in stamps.items() if not stamp or stamp != self._known(path).stamp]
         with self._database:
@@ -92,31 +87,25 @@ class Index:
                 self._read(path, stamps[path])
 
     def units_in(self, path: str) -> list[Unit]:
-        return [unit for _, unit in self._rows_of(path)]
+        return list(self._units("path", os.fsencode(path)).values())
 
     def resembling(self, steps: Sequence[CodeStep]) -> Iterator[Unit]:
-        """Units that share clues with those steps, the likeliest first. A rare clue counts for more."""
-        votes: dict[int, float] = defaultdict(float)
-        counts = Counter[int]()
+        """Yield the units that share two or more clues with the steps, best first. Rare clues count more."""
+        votes: dict[int, list[float]] = defaultdict(list)
         for clue in sorted(clues(steps)):
-            holders = self._database.execute(
-                "SELECT unit FROM clues WHERE clue = ? LIMIT ?", (clue, _COMMON)
-            ).fetchall()
+            query = "SELECT unit FROM clues WHERE clue = ? LIMIT ?"
+            holders = self._database.execute(query, (clue, _COMMON)).fetchall()
             for (holder,) in holders:
-                votes[holder] += len(holders) ** -0.5
-                counts[holder] += 1
-        for holder in sorted(votes, key=lambda each: -votes[each]):
-            if counts[holder] > 1:
-                for path, saved in self._database.execute(
-                    "SELECT path, unit FROM units WHERE id = ?", (holder,)
-                ):
-                    yield _unit(os.fsdecode(path), saved)
+                votes[holder].append(len(holders) ** -0.5)
+        for holder in sorted(votes, key=lambda each: -sum(votes[each])):
+            if len(votes[holder]) > 1:
+                yield from self._units("id", holder).values()
 
-    def _known(self, path: str) -> File:
-        return self.files.get(path, File("", "", ""))
+    def _known(self, path: str) -> IndexedFile:
+        return self.files.get(path, IndexedFile())
 
     def _stamp(self, path: str) -> str | None:
-        """None for what is no ordinary file; empty for one whose times cannot be trusted yet."""
+        """Return a text that changes with the file. It is "" if that cannot be trusted, None for no file."""
         try:
             status = os.lstat(os.path.join(self._root, path))
         except OSError:
@@ -128,26 +117,27 @@ class Index:
         return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
 
     def _read(self, path: str, stamp: str) -> None:
-        blob_ids, problem = "", ""
+        """Index the file again, unless only its times have changed."""
+        known, blob_ids = self._known(path), ""
         try:
             with (self._root / path).open("rb") as file:
                 raw = file.read(MAX_BYTES + 1)
-            if (blob_ids := _blob_ids(raw)) == self._known(path).blob_ids:
-                problem = self.files[path].problem
-            else:
+            if (blob_ids := _blob_ids(raw)) != known.blob_ids:
                 self._forget(path)
                 self._add(read_units(path, raw))
+            problem = self._known(path).problem
         except (UnparsableError, OSError) as error:
             self._forget(path)
             problem = describe(error)
-        self.files[path] = File(stamp, blob_ids, problem)
-        self._database.execute(
-            "REPLACE INTO files VALUES (?, ?, ?, ?)", (os.fsencode(path), *self.files[path])
-        )
+        self.files[path] = entry = IndexedFile(stamp, blob_ids, problem)
+        self._database.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", (os.fsencode(path), *entry))
 
     def _add(self, units: Iterable[Unit]) -> None:
         for unit in units:
-            saved = os.fsencode(unit.path), json.dumps(unit[1:], separators=(",", ":"))
+            saved = (
+                os.fsencode(unit.path),
+                msgspec.json.encode(unit._replace(path="")),
+            )  # JSON holds no raw path
             key = self._database.execute("INSERT INTO units VALUES (NULL, ?, ?)", saved).lastrowid
             if could_repeat(unit.steps):
                 rows = ((clue, key) for clue in clues(unit.steps))
@@ -155,23 +145,20 @@ class Index:
 
     def _forget(self, path: str) -> None:
         if self.files.pop(path, None):
-            rows = [(clue, key) for key, unit in self._rows_of(path) for clue in clues(unit.steps)]
+            units = self._units("path", os.fsencode(path))
+            rows = [(clue, key) for key, unit in units.items() for clue in clues(unit.steps)]
             self._database.executemany("DELETE FROM clues WHERE clue = ? AND unit = ?", rows)
             self._database.execute("DELETE FROM units WHERE path = ?", (os.fsencode(path),))
             self._database.execute("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
 
-    def _rows_of(self, path: str) -> list[tuple[int, Unit]]:
-        rows = self._database.execute("SELECT id, unit FROM units WHERE path = ?", (os.fsencode(path),))
-        return [(key, _unit(path, saved)) for key, saved in rows]
-
-
-def _unit(path: str, saved: str) -> Unit:
-    *facts, steps = json.loads(saved)
-    return Unit._make([path, *facts, tuple(map(CodeStep._make, steps))])
+    def _units(self, column: str, value: int | bytes) -> dict[int, Unit]:
+        """Return the units with that value in a column, by their ids."""
+        rows = self._database.execute(f"SELECT id, path, unit FROM units WHERE {column} = ?", (value,))
+        return {key: _decode(saved)._replace(path=os.fsdecode(path)) for key, path, saved in rows}
 
 
 def _blob_ids(raw: bytes) -> str:
-    """With and without the carriage returns that a checkout adds, in both of git's hash functions."""
+    """Return the content's git ids, in SHA-1 and SHA-256, with and without carriage returns."""
     return " ".join(
         hashlib.new(name, b"blob %d\0%b" % (len(text), text), usedforsecurity=False).hexdigest()
         for text in dict.fromkeys((raw, raw.replace(b"\r\n", b"\n")))

@@ -3,9 +3,7 @@ import textwrap
 import pytest
 
 from support.rewriting import source_of
-from tidelamp.core.features.patterns.discovery.describing import describe
-from tidelamp.core.features.patterns.discovery.repeats import find_repeats
-from tidelamp.core.features.patterns.discovery.shapes import Shapes
+from tidelamp.core.features.patterns.discovery import ScannedFile, describe_group, find_groups
 
 LOADER = """
 def load_{kind}({path}):
@@ -29,8 +27,8 @@ export async function fetch{kind}(client{annotation}) {{
 
 
 def discoveries(*files, suffix=".py"):
-    shapes = [Shapes(source_of(code, f"{n}{suffix}"), f"{n}{suffix}") for n, code in enumerate(files)]
-    return list(map(describe, find_repeats(shapes)))
+    shapes = [ScannedFile(source_of(code, f"{n}{suffix}"), f"{n}{suffix}") for n, code in enumerate(files)]
+    return list(map(describe_group, find_groups(shapes)))
 
 
 def loader(kind, path="path", method="take", limit=1):
@@ -134,5 +132,5 @@ def test_examples_and_benchmarks_rank_below_the_code_itself():
     small = "def f{0}(a):\n    b = a.open({0})\n    if b:\n        b.read()\n    a.close()\n"
     files = {"src/a.py": small.format(1) + small.format(2), "src/b.py": loader("z")}
     files |= {"examples/a.py": "".join(map(loader, "abc")), "x/benchmarks/a.py": "".join(map(loader, "def"))}
-    found = find_repeats(Shapes(source_of(code), path) for path, code in files.items())
-    assert [len(repeat.windows) for repeat in found] == [2, 7]
+    found = find_groups(ScannedFile(source_of(code), path) for path, code in files.items())
+    assert [len(group.runs) for group in found] == [2, 7]

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from support.rewriting import findings_in, rewriter, source_of
 from tidelamp.core.errors import InputError
-from tidelamp.core.features.patterns.languages import PYTHON
-from tidelamp.core.features.patterns.library import builtin_patterns, parse_user_patterns
-from tidelamp.core.features.patterns.rewrites import Rewriter
-from tidelamp.core.features.patterns.score import judged, s_score
+from tidelamp.core.features.patterns.parsing.syntax import PYTHON
+from tidelamp.core.features.patterns.rewrites.findings import judged, s_score
+from tidelamp.core.features.patterns.rewrites.library import builtin_patterns, parse_user_patterns
+from tidelamp.core.features.patterns.rewrites.rewriter import Rewriter
 
 
 def with_own(before, after, code, language="python", name="app.py"):

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from support.rewriting import ROWS, ROWS_REWRITTEN, findings_in, rewriter, source_of
 from tidelamp.core.features.patterns.editing import EditRefusedError, rewritten
-from tidelamp.core.features.patterns.examining import Task, examine
-from tidelamp.core.features.patterns.languages import UnparsableError
-from tidelamp.core.features.patterns.sources import Source
+from tidelamp.core.features.patterns.parsing.sources import Source
+from tidelamp.core.features.patterns.parsing.syntax import UnparsableError
+from tidelamp.core.features.patterns.scan import Task, examine
 
 SAVED_FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

@@ -1,0 +1,1 @@
+"""Reads source files: their text, syntax trees, tokens and variables."""

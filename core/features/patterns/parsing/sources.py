@@ -1,0 +1,184 @@
+"""Reads a source file as text with `\\n` line ends, and writes edits back in the form it was saved in."""
+
+import ast
+import codecs
+import hashlib
+import re
+import tokenize
+from collections.abc import Iterable
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ....formats.decoding import encoding_of
+from .syntax import (
+    BY_SUFFIX,
+    PYTHON,
+    Language,
+    Node,
+    UnparsableError,
+    parse_leniently,
+    parse_python,
+    refuse_errors,
+    syntax_errors,
+    word_set,
+)
+
+MAX_BYTES = 2_000_000
+MAX_COMMENT_RUN = 2000  # lines; ast-grep's Python grammar takes quadratic time in a run of comments
+NARROW, WIDE = 79, 88  # Python's usual line widths
+PRETTIER_WIDTH = 80
+_MINIFIED_LINE = 300  # a file whose mean line is longer counts as minified
+_GENERATED = re.compile(
+    r"^\W*(?:.*@generated\b|.*\bdo not (?:edit|modify)\b.*\bgenerated\b"
+    r"|(?:this |the )?(?:\w+ )?(?:is |was |has been )?(?:auto-?|automatically |machine[- ])?generated\b"
+    r"(?: (?:by|from|with|file|code|automatically)\b|\W*$|\W+do not)"
+    r"|.*\bgenerated\b.*\bdo not (?:edit|modify)\b)",
+    re.IGNORECASE,
+)
+_COMMENT_RUN = re.compile(r"^[ \t]*+#.*\n(?:[ \t]*+(?:#.*)?\n)++", re.MULTILINE)
+_BYTE_ORDER_MARK = "\ufeff"
+_LINE_END = re.compile(r"\r\n|\r|\n")
+# ast-grep's grammar lacks some valid TypeScript. Before parsing, each expression's group is overwritten
+# with the text beside it and padded with spaces, so that every position still holds for the real text.
+# No rewrite takes text from these stand-ins: each is checked against a strict parse of the real code.
+_STAND_INS = (
+    (r"[^\s<(,=:?&|\[{;](?<!=>)\s*\n[ \t]*([ \t])<(?! )", ";"),  # a call signature on a new line
+    (r"[<,]\s*(in +out|in|out) +(?!(?:extends|as|in|instanceof|satisfies)\b)[\w$]", " "),  # variance
+    (r"\bexport +(type) +\*", " "),
+    (r"\bimport +(defer) +\*", " "),
+    (r"\bfrom +[\"'].*[\"'] +(with *\{[^{}\n]*\})", " "),
+    (r"\b(import\([\"'][^\"'\n]*[\"']\))(?:\.[A-Z]|>)", "_"),  # as a type
+    (r"\bfor *(?:await *)?\((await using|using) +[\w$]+ +of\b", "let"),
+    (r"\b(?:static|override|private|protected|public) +(accessor) +[#\w$]", " "),
+    (r"\bkeyof +(readonly) ", " "),
+    (r"\(((?:any|string|number|boolean|object|symbol|unknown))\) *=>", "_"),  # as a parameter's name
+    (r"[\w$](<\{[^`]{0,500}?\}>)`", " "),  # a tagged template's type argument
+    (r"\n[ \t]*(in|instanceof)\??:", "_"),  # as a property's name
+    # `as` and `abstract` as the names of variables
+    (r"(?:\b(?:const|let|var|return) +|[=(?:] *|\n[ \t]*)(as|abstract)(?: *[=.,;)+]|[(\[\n])", "_"),
+    (r"(&)(?![&#]|\w+;)(?=[^<>{}]{0,200}</)", "_"),  # in the text of JSX
+)
+# Types hold no code that runs, so no rewrite depends on how they are read.
+TYPES = word_set(
+    """interface_declaration type_alias_declaration ambient_declaration type_annotation type_parameters
+    type_arguments object_type"""
+)
+
+
+class Edit(NamedTuple):
+    """Replaces the text from `start` to `end`."""
+
+    start: int  # in characters of `Source.text`
+    end: int
+    text: str
+
+
+def digest_of(raw: bytes) -> str:
+    return hashlib.sha256(raw).hexdigest()
+
+
+class Source:
+    """Holds one file's bytes, text and syntax tree. What cannot be read raises `UnparsableError`."""
+
+    def __init__(self, path: Path, raw: bytes) -> None:
+        if len(raw) > MAX_BYTES:
+            raise UnparsableError(f"it is over {MAX_BYTES // 1_000_000} MB")
+        self.path, self.raw, self.digest = path, raw, digest_of(raw)
+        self.language = BY_SUFFIX[path.suffix.lower()]
+        try:
+            if self.language.is_python:
+                self.encoding, _ = tokenize.detect_encoding(iter(raw.splitlines(keepends=True)).__next__)
+            else:  # a byte-order mark stays in the decoded text, so that it is written back as it was
+                is_big_endian = raw.startswith(codecs.BOM_UTF16_BE)
+                self.encoding = "utf_16_be" if is_big_endian else encoding_of(raw, path).removesuffix("_sig")
+            self._saved_text = raw.decode(self.encoding)
+            self._saved_text.encode()  # a lone surrogate would crash the parser
+        except (SyntaxError, ValueError, LookupError):
+            raise UnparsableError("it is not in the encoding that it declares, or in UTF-8") from None
+        self.text = _LINE_END.sub("\n", self._saved_text.removeprefix(_BYTE_ORDER_MARK))
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        with path.open("rb") as file:
+            return cls(path, file.read(MAX_BYTES + 1))
+
+    @cached_property
+    def root(self) -> Node:
+        """Return ast-grep's tree of the file, which must be free of syntax errors."""
+        if self.language.is_python and self.python_tree:
+            if any(run.count("\n") > MAX_COMMENT_RUN for run in _COMMENT_RUN.findall(self.text)):
+                raise UnparsableError(f"it has over {MAX_COMMENT_RUN:,} lines of comments in a row")
+            return parse_leniently(self.text, PYTHON)
+        return _parse_script(self.text, self.language)
+
+    @cached_property
+    def python_tree(self) -> ast.Module:
+        return parse_python(self.text)
+
+    @cached_property
+    def width(self) -> int:
+        """Return the line width that a rewrite must keep to. Python that fits 79 columns stays so."""
+        if not self.language.is_python:
+            return PRETTIER_WIDTH
+        return NARROW if max(map(len, self.text.split("\n"))) <= NARROW else WIDE
+
+    @property
+    def is_typed(self) -> bool:
+        """Tell whether TypeScript's compiler checks the file."""
+        return self.language.grammar in ("typescript", "tsx") or "@ts-check" in self.text
+
+    @property
+    def is_generated(self) -> bool:
+        """Tell whether the file is minified, or its first comments say that a tool wrote it."""
+        head = [line[:200] for line in self.text[:2000].split("\n")[:10]]
+        remarks = (line for line in head if line.lstrip().startswith(("#", "/", "*", '"', "'")))
+        minified = len(self.text) > _MINIFIED_LINE * (self.text.count("\n") + 3)
+        return minified or any(map(_GENERATED.match, remarks))
+
+    def line_around(self, start: int, end: int) -> tuple[str, str]:
+        """Return the text before `start` on its line, and the text after `end` on its line."""
+        first, stop = self.text.rfind("\n", 0, start) + 1, self.text.find("\n", end)
+        return self.text[first:start], self.text[end : stop if stop >= 0 else None]
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        """Return the file's bytes after `edits`, which must not overlap. Every other byte is kept."""
+        if self._saved_text.encode(self.encoding) != self.raw:
+            raise UnparsableError(f"its encoding, {self.encoding}, cannot be written back unchanged")
+        line_ends: list[str] = _LINE_END.findall(self._saved_text) or ["\n"]
+        pieces = [_BYTE_ORDER_MARK] if self._saved_text.startswith(_BYTE_ORDER_MARK) else []
+        position = line = 0
+        for start, end, text in [*sorted(edits), Edit(len(self.text), len(self.text), "")]:
+            if start < position:
+                raise UnparsableError("two of the rewrites overlap")
+            *whole_lines, rest = self.text[position:start].split("\n")
+            pieces += [kept + line_ends[line + index] for index, kept in enumerate(whole_lines)]
+            line += len(whole_lines)
+            pieces += [rest, text.replace("\n", line_ends[min(line, len(line_ends) - 1)])]
+            line += self.text.count("\n", start, end)
+            position = end
+        try:
+            return "".join(pieces).encode(self.encoding)
+        except UnicodeEncodeError:
+            raise UnparsableError(f"the new text cannot be written in {self.encoding}") from None
+
+
+def _parse_script(text: str, language: Language) -> Node:
+    """Return the tree of a JavaScript or TypeScript file. A syntax error inside a type is passed over."""
+    root = parse_leniently(text, language)
+    if text.strip() and syntax_errors(root):
+        for expression, filler in _STAND_INS:
+            text = re.sub(expression, partial(_overwritten, filler=filler), text)
+        root = parse_leniently(text, language)
+        refuse_errors(list(filter(_is_in_code, syntax_errors(root))))
+    return root
+
+
+def _is_in_code(error: Node) -> bool:
+    """Tell whether a syntax error affects code that runs. A missing brace lets a type swallow such code."""
+    return error.kind() == "}" or TYPES.isdisjoint(outer.kind() for outer in error.ancestors())
+
+
+def _overwritten(match: re.Match[str], filler: str) -> str:
+    head, tail = match.string[match.start() : match.start(1)], match.string[match.end(1) : match.end()]
+    return head + (filler + re.sub(r"[^\n]", " ", match[1][len(filler) :])) + tail

@@ -1,0 +1,185 @@
+"""Parses Python, JavaScript and TypeScript with ast-grep, and answers common questions about the trees."""
+
+import ast
+import warnings
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+from ....extras import MissingExtraError
+
+try:
+    from ast_grep_py import SgNode, SgRoot
+except ImportError:
+    raise MissingExtraError("patterns") from None
+
+Node = SgNode
+
+
+def word_set(words: str) -> frozenset[str]:
+    """Return the words of a text as a set. The tables of node kinds are written this way."""
+    return frozenset(words.split())
+
+
+COMMENT = "comment"
+# Strings are compared as whole texts, because their child nodes leave some of the text out.
+STRINGS = word_set("string concatenated_string template_string regex")
+LITERALS = STRINGS | word_set("integer float number true false")
+CLASSES = word_set("class_definition class_declaration")
+CONDITIONALS = word_set("conditional_expression ternary_expression")
+_NOISE = word_set("comment ; line_continuation")
+_SCRIPT_FUNCTIONS = word_set(
+    """function_declaration function_expression generator_function generator_function_declaration
+    arrow_function method_definition"""
+)
+
+
+class Language(NamedTuple):
+    """Describes what differs between the languages' syntax trees."""
+
+    grammar: str  # ast-grep's name for it
+    family: str  # "python" or "javascript": a pattern applies to every language of its family
+    comment_mark: str
+    blocks: frozenset[str]  # the node kinds whose children are statements
+    functions: frozenset[str]
+
+    @property
+    def is_python(self) -> bool:
+        return self.family == "python"
+
+
+PYTHON = Language("python", "python", "#", word_set("module block"), word_set("function_definition"))
+JAVASCRIPT = Language(
+    "javascript", "javascript", "//", word_set("program statement_block"), _SCRIPT_FUNCTIONS
+)
+TYPESCRIPT = JAVASCRIPT._replace(grammar="typescript")
+BY_SUFFIX = {
+    **dict.fromkeys((".py", ".pyw"), PYTHON),
+    **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), JAVASCRIPT),
+    **dict.fromkeys((".ts", ".mts", ".cts"), TYPESCRIPT),
+    ".tsx": JAVASCRIPT._replace(grammar="tsx"),
+}
+
+
+class UnparsableError(ValueError):
+    """Raised for code that cannot be read. The message says why, without naming the file."""
+
+
+def parse_leniently(text: str, language: Language) -> Node:
+    """Return the tree of `text`, with error nodes where it is broken."""
+    return SgRoot(text, language.grammar).root()
+
+
+def parse(text: str, language: Language) -> Node:
+    """Return the tree of `text`, or raise `UnparsableError` at any syntax error."""
+    root = parse_leniently(text, language)
+    if language.is_python:
+        parse_python(text)  # ast-grep accepts much that Python does not
+    elif text.strip():
+        refuse_errors(syntax_errors(root))
+    return root
+
+
+def syntax_errors(root: Node) -> list[Node]:
+    """Return the error nodes, and the empty nodes that stand for tokens which the parser missed."""
+    return root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$", "not": {"kind": "string_fragment"}}])
+
+
+def refuse_errors(found: list[Node]) -> None:
+    if found:
+        raise UnparsableError(f"ast-grep finds a syntax error at line {line_of(found[0])}")
+
+
+def parse_python(text: str) -> ast.Module:
+    """Return Python's own tree of `text`, or raise `UnparsableError`."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except SyntaxError as error:
+        raise UnparsableError(f"{error.msg} at line {error.lineno or 1}") from None
+    except (ValueError, RecursionError, MemoryError):
+        raise UnparsableError("it is nested too deeply, or is not text") from None
+
+
+def parts(node: Node) -> list[Node]:
+    """Return a node's children without comments, semicolons and a trailing comma."""
+    children = [child for child in node.children() if child.kind() not in _NOISE]
+    if len(children) > 2 and children[-2].kind() == "," and children[-1].kind() in ")]}":
+        del children[-2]
+    return children
+
+
+def statements(block: Node) -> list[Node]:
+    """Return a node's named children without comments. For a block, those are its statements."""
+    return [child for child in block.named_children() if child.kind() not in _NOISE]
+
+
+def without_braces(node: Node) -> Node:
+    """Return the one statement of a JavaScript block such as `{ step(); }`, or else `node`."""
+    if node.kind() == "statement_block" and len(inner := statements(node)) == 1:
+        return inner[0]
+    return node
+
+
+def without_brackets(node: Node) -> Node:
+    while node.kind() == "parenthesized_expression" and len(inner := node.named_children()) == 1:
+        node = inner[0]
+    return node
+
+
+def of_kinds(root: Node, kinds: Iterable[str]) -> list[Node]:
+    return root.find_all(any=[{"kind": kind} for kind in kinds])
+
+
+def line_of(node: Node) -> int:
+    return node.range().start.line + 1
+
+
+def end_line_of(node: Node) -> int:
+    return node.range().end.line + 1
+
+
+def span(first: Node, *more: Node) -> tuple[int, int]:
+    """Return the character offsets at which a node, or a run of nodes, starts and ends."""
+    return first.range().start.index, (more[-1] if more else first).range().end.index
+
+
+def comments(node: Node) -> list[Node]:
+    return node.find_all(kind=COMMENT)
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def own_name(function: Node) -> str:
+    """Return a function's name, or that of the variable or key that holds it, or else ""."""
+    name = function.field("name")
+    if name is None and (holder := function.parent()):
+        name = holder.field("name") or holder.field("key") or holder.field("left")
+    return name.text() if name else ""
+
+
+def enclosing_name(node: Node, language: Language) -> str:
+    """Return the dotted name of the function that is or holds `node`, such as `Reader.load`."""
+    scopes = [scope for scope in (node, *node.ancestors()) if scope.kind() in language.functions | CLASSES]
+    return ".".join(filter(None, map(own_name, reversed(scopes))))
+
+
+def meaning(snippet: str, indent: str, language: Language) -> Hashable | None:
+    """Return a value that is equal for snippets that differ only in layout, comments and brackets.
+
+    It is None for a snippet that does not parse. `indent` is the indentation of its first line.
+    """
+    try:
+        if language.is_python:
+            return ast.dump(parse_python(f"if 1:\n{indent}{snippet}" if indent else snippet))
+        return _outline(parse(snippet, language))
+    except (UnparsableError, RecursionError):
+        return None
+
+
+def _outline(node: Node) -> Hashable:
+    node = without_brackets(without_braces(node))
+    if node.kind() in STRINGS or node.is_leaf():
+        return node.text()
+    return node.kind(), *map(_outline, parts(node))

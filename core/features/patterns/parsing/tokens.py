@@ -1,0 +1,207 @@
+"""Turns a syntax tree into one flat list of tokens, with the places of its functions and statements.
+
+Discovery and the repeat check both read this list. Comments, commas and type annotations are left out.
+Every block is wrapped in `{` and `}` and each of its statements ends in `;`, in Python too.
+"""
+
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from .sources import TYPES
+from .syntax import (
+    CLASSES,
+    LITERALS,
+    Language,
+    Node,
+    enclosing_name,
+    end_line_of,
+    line_of,
+    own_name,
+    span,
+    statements,
+    word_set,
+)
+
+GAP = "·"  # the shape of a name or a literal
+END = ";"
+# These token kinds refine ast-grep's node kinds.
+DECLARED, MEMBER, KEY = "declared", "property_identifier", "key"
+
+_NAMES = word_set("identifier shorthand_property_identifier_pattern")
+_SKIPPED = word_set("comment ; , line_continuation type type_annotation ->")
+_PARAMETER_LISTS = word_set("parameters formal_parameters lambda_parameters")
+# The first named child of these nodes gets a value. The second group declares no variable by that.
+_DECLARING = word_set(
+    """assignment for_statement for_in_clause named_expression as_pattern_target variable_declarator
+    for_in_statement catch_clause default_parameter typed_parameter typed_default_parameter
+    required_parameter optional_parameter assignment_pattern"""
+)
+_ASSIGNING = word_set("augmented_assignment assignment_expression augmented_assignment_expression")
+_CLAUSES = word_set(
+    """else_clause elif_clause except_clause finally_clause catch_clause case_clause switch_case
+    switch_default lexical_declaration variable_declaration"""
+)
+_DECLARATIONS = (
+    TYPES
+    | CLASSES
+    | word_set(
+        """abstract_class_declaration class decorator import_statement import_from_statement export_clause
+    future_import_statement type_alias_statement enum_declaration function_signature pass_statement"""
+    )
+)
+_CASTS = word_set("as_expression satisfies_expression non_null_expression")
+# The closing bracket of these nodes gets a kind that tells them apart from plain grouping.
+_BRACKETS = {
+    **dict.fromkeys(("subscript", "subscript_expression"), "[index]"),
+    **dict.fromkeys(("list", "array"), "[]"),
+    **dict.fromkeys(("dictionary", "object"), "{}"),
+}
+
+
+class Token(NamedTuple):
+    text: str
+    kind: str
+    shape: str  # GAP or the text. The ids of discoveries, which users' rejections store, are made from it
+
+
+_token = lru_cache(maxsize=50_000)(Token)  # equal tokens share one object, which keeps a large scan small
+
+
+class Statement(NamedTuple):
+    shape: bytes  # a digest of its tokens' shapes
+    start: int  # its range in the file's tokens
+    end: int
+    line: int
+    end_line: int
+    offset: int  # where it starts in its block's `code`
+
+
+class Block(NamedTuple):
+    """Holds the statements of one block inside a function."""
+
+    tokens: list[Token]  # of the whole file
+    function: str
+    variables: set[str]  # the names that get a value anywhere in the outermost function around it
+    code: str  # the text of the top-level statement that holds it
+    is_body: bool  # whether it is the function's own body
+    statements: list[Statement]
+
+
+class Function(NamedTuple):
+    name: str  # empty if it has none
+    full_name: str
+    is_nested: bool
+    line: int
+    end_line: int
+    start: int  # its range in the file's tokens
+    body_start: int
+    end: int
+
+
+class Tokenised:
+    """Walks a file's tree once, and holds what it finds."""
+
+    def __init__(self, root: Node, language: Language) -> None:
+        self.tokens: list[Token] = []
+        self.blocks: list[Block] = []
+        # These four are keyed by a position in `tokens`.
+        self.functions: dict[int, Function] = {}
+        self.declarations: dict[int, int] = {}  # where a class, import, type or cast ends that starts there
+        self.lines: dict[int, int] = {}  # the line at each boundary between statements or clauses
+        self.end_lines: dict[int, int] = {}  # the last line of the statement that ends there
+        self._language = language
+        self._function: str | None = None
+        self._variables: set[str] = set()
+        for top in root.children():
+            self._code, self._code_start = top.text(), span(top)[0]
+            self._visit([top])
+
+    def _visit(self, nodes: list[Node], target_kind: str = "") -> None:
+        """Add the nodes' tokens. With `target_kind`, the names among them get a value, and that kind."""
+        for node in nodes:
+            kind = node.kind()
+            if kind in _NAMES and target_kind:
+                self._variables.add(node.text())
+                self.tokens.append(_token(node.text(), target_kind if kind == "identifier" else kind, GAP))
+            elif kind in _NAMES or kind in LITERALS:
+                self.tokens.append(_token(node.text(), kind, GAP))
+            elif kind in _SKIPPED:
+                continue
+            elif not (children := node.children()):
+                self._add(node.text(), kind)
+            else:
+                start, is_step = len(self.tokens), kind.endswith("_statement") or kind in _CLAUSES
+                if is_step:
+                    self.lines[start] = line_of(node)
+                self._visit_branch(node, kind, children, target_kind)
+                if is_step:
+                    self.lines[len(self.tokens)] = self.end_lines.setdefault(
+                        len(self.tokens), end_line_of(node)
+                    )
+                if kind in _DECLARATIONS:
+                    self.declarations[start] = len(self.tokens)
+
+    def _add(self, text: str, kind: str) -> None:
+        self.tokens.append(_token(text, kind, text))
+
+    def _visit_branch(self, node: Node, kind: str, children: list[Node], target_kind: str) -> None:
+        target_kind = target_kind if "pattern" in kind else ""
+        if kind == "attribute" or kind in _BRACKETS:
+            self._visit(children[:-1])
+            self._add(children[-1].text(), _BRACKETS.get(kind, MEMBER))
+        elif kind == "keyword_argument" or (kind.startswith("pair") and children[0].kind() == MEMBER):
+            self._add(children[0].text(), KEY)
+            self._add(children[1].text(), ":")
+            self._visit(children[2:], target_kind)
+        elif kind in _DECLARING or kind in _ASSIGNING:
+            after_target = 1 + next((at for at, child in enumerate(children) if child.is_named()), 0)
+            self._visit(children[:after_target], DECLARED if kind in _DECLARING else "identifier")
+            self._visit(children[after_target:])
+        elif kind in self._language.blocks:
+            self._visit_block(node, is_body=False)
+        elif kind in self._language.functions:
+            self._visit_function(node, children)
+        elif kind in _CASTS:
+            self._visit(children[:1])
+            start = len(self.tokens)
+            self._visit(children[1:])
+            self.declarations[start] = len(self.tokens)
+        else:
+            self._visit(children, DECLARED if kind in _PARAMETER_LISTS else target_kind)
+
+    def _visit_function(self, node: Node, children: list[Node]) -> None:
+        is_nested, outer = self._function is not None, self._function
+        self._function = full_name = enclosing_name(node, self._language)
+        self._variables = self._variables if is_nested else set()
+        start = body_start = len(self.tokens)
+        for child in children:
+            if child == node.field("body"):
+                body_start = len(self.tokens)
+            if child.kind() in self._language.blocks:
+                self._visit_block(child, is_body=True)
+            else:  # its own name is a variable only of a function around it
+                is_variable = child.kind() == "identifier" and (is_nested or child != node.field("name"))
+                self._visit([child], DECLARED if is_variable else "")
+        places = line_of(node), end_line_of(node), start, body_start, len(self.tokens)
+        self.functions[start] = Function(own_name(node), full_name, is_nested, *places)
+        self._function, self._variables = outer, self._variables if is_nested else set()
+
+    def _visit_block(self, node: Node, *, is_body: bool) -> None:
+        tokens, found = self.tokens, list[Statement]()
+        self._add("{", "block")
+        for each in statements(node):
+            start = len(tokens)
+            self._visit([each])
+            if len(tokens) == start + 1 and tokens[-1].kind in LITERALS:  # a docstring
+                self.end_lines.pop(len(tokens), None)
+                self.lines.pop(len(tokens), None)
+                tokens.pop()
+                continue
+            self._add(END, END)
+            shape = blake2b(" ".join([token.shape for token in tokens[start:]]).encode(), digest_size=8)
+            lines, offset = (line_of(each), end_line_of(each)), span(each)[0] - self._code_start
+            found.append(Statement(shape.digest(), start, len(tokens), *lines, offset))
+        self._add("}", "}")
+        if self._function is not None:
+            self.blocks.append(Block(tokens, self._function, self._variables, self._code, is_body, found))

@@ -1,0 +1,129 @@
+"""Tries every known pattern on one file, and turns the matches into findings."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from ..guards.checker import Checker
+from ..parsing.sources import Source
+from ..parsing.syntax import LITERALS, enclosing_name, of_kinds, parse_leniently, statements
+from ..parsing.variables import EXITS, Uses, interface_of
+from ..paths import is_test
+from .findings import Finding, s_score
+from .library import Pattern
+from .matching import Match, Matcher
+from .mutation import mutations
+from .rendering import Renderer
+from .templates import on_one_line
+
+COMMENT_DOUBT = "a comment would lose its place"
+
+
+class Rewriter:
+    def __init__(self, library: Sequence[Pattern]) -> None:
+        self.library = tuple(library)
+        tried = [pattern for pattern in library if not pattern.step] + mutations(library)
+        self.patterns = {pattern.name: pattern for pattern in tried}
+        self._matcher = Matcher(tried)
+
+    def findings(self, source: Source, path: str) -> list[Finding]:
+        """Return the file's findings in order. Of overlapping ones, a safe one wins, then the widest."""
+        checker = Checker(source)
+        proposals = filter(
+            None, (_propose(found, source, path, checker) for found in self._matcher.matches(source))
+        )
+        ranked = sorted(proposals, key=lambda each: (not each.safe, -len(each.before), len(each.after)))
+        # A helper's call is offered even if a part of the same code can be rewritten.
+        calls = _without_overlaps(each for each in ranked if self.patterns[each.pattern].helper)
+        others = _without_overlaps(each for each in ranked if not self.patterns[each.pattern].helper)
+        return sorted(calls + others, key=lambda finding: finding.start)
+
+
+def _propose(found: Match, source: Source, path: str, checker: Checker) -> Finding | None:
+    """Return the finding for a match, or None if its rewrite is wrong or no improvement."""
+    pattern, finding = found.pattern, Finding.at(source, path, found.nodes)
+    if not checker.meets(pattern.requires, found.nodes, found.filling):
+        return None
+    renderer = Renderer(found, source, finding)
+    if (after := renderer.after()) is None:
+        return None
+    score = partial(
+        s_score, language=source.language, indent=renderer.indent, names_move=bool(pattern.helper)
+    )
+
+    def on_this_code(each: Pattern) -> float:
+        """Score a combination or its parent on one line, so that wrapping favours none of them."""
+        old, new = (renderer.fill(side, renderer.fills) for side in (each.before, on_one_line(each.after)))
+        return score(old, new, width=len(old))
+
+    gain = score(finding.before, after, width=source.width)
+    if not gain or (pattern.parents and on_this_code(pattern) <= max(map(on_this_code, pattern.parents))):
+        return None
+    doubts = checker.first_doubt(pattern.guards, found.nodes, found.filling), pattern.caution
+    doubt = "; ".join(filter(None, doubts))
+    doubt = doubt or (COMMENT_DOUBT if renderer.has_comments else checker.objection(found.nodes, after))
+    finding = finding.identified(*filter(None, (found.anchor.text(), pattern.helper)))
+    finding = finding._replace(
+        pattern=pattern.name, title=pattern.title, after=after, score=gain, doubt=doubt
+    )
+    return _as_helper_call(finding, found, source) if pattern.helper else finding
+
+
+def _without_overlaps(ranked: Iterable[Finding]) -> list[Finding]:
+    """Keep each finding that overlaps none kept before it."""
+    chosen: list[Finding] = []
+    for finding in ranked:
+        at = bisect(chosen, finding.start, key=lambda other: other.start)
+        if not any(map(finding.overlaps, chosen[max(0, at - 1) : at + 1])):
+            chosen.insert(at, finding)
+    return chosen
+
+
+def _as_helper_call(finding: Finding, found: Match, source: Source) -> Finding | None:
+    """Adapt a finding that calls a discovered helper, or return None if the call is not worth offering.
+
+    Until the file has the helper, the places where it was discovered are shown only as a discovery. Other
+    places get a finding that says what is missing.
+    """
+    helper = found.pattern.helper
+    # The name is taken from the block, because the first statement may itself define a function.
+    finding = finding._replace(function=enclosing_name(found.anchor.ancestors()[0], source.language))
+    if finding.function in ("", helper) or not _call_fits(finding, found, source):
+        return None
+    if _provides(source, helper):
+        return finding
+    # As in a discovery, only names and literals may differ, so that a second scan finds what the first did.
+    is_alike = all(found.filling(hole).kind() in {"identifier", *LITERALS} for hole in found.bindings)
+    if not is_alike or is_test(finding.path) or f"{finding.path}:{finding.function}" in found.pattern.places:
+        return None
+    first = found.pattern.places[0].replace(":", ", ")
+    return finding._replace(doubt=f"it repeats {first}; define or import {helper}() first", lacks=helper)
+
+
+def _call_fits(finding: Finding, found: Match, source: Source) -> bool:
+    """Tell whether the call returns all that the function reads later, and needs nothing set inside it."""
+    language = source.language
+    interface = interface_of(found.nodes, language)
+    call = Uses(language, [parse_leniently(finding.after, language)])
+    if any(name in interface.uses.bound and name not in interface.inputs for name in call.needed):
+        return False
+    if not found.pattern.after.startswith("return "):
+        return call.bound.keys() >= set(interface.outputs)
+    block, owner, *_ = found.nodes[-1].ancestors()
+    ends_function = owner.kind() in language.functions and statements(block)[-1] == found.nodes[-1]
+    return ends_function or found.nodes[-1].kind() in EXITS
+
+
+def _provides(source: Source, name: str) -> bool:
+    """Tell whether the file defines or imports a function of that name at its top level."""
+    if name not in source.text:
+        return False
+    functions = of_kinds(source.root, source.language.functions)
+    top = (
+        node.text()
+        for node in statements(source.root)
+        if "import" in node.kind() or "require(" in node.text()[:500]
+    )
+    is_imported = any(re.search(rf"\b{re.escape(name)}\b", text) for text in top)
+    return is_imported or name in (enclosing_name(function, source.language) for function in functions)
