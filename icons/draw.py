@@ -5,7 +5,7 @@ from functools import lru_cache
 from PIL import Image
 
 from ..core.engine.icon_state import LAMP, MARKS, NUMBER, IconState
-from ..core.features.cycle.colours import icon_hex
+from ..core.features.cycle.chain import icon_hex
 from ..core.features.felt.atmospheres import DEFAULT_ATMOSPHERE
 from . import inks
 from .digits import number_mask

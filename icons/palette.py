@@ -11,8 +11,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from ..core.features.cycle.chain import CHAIN, Lch
-from ..core.features.cycle.colours import TABLE_FILE, Swatch
+from ..core.features.cycle.chain import CHAIN, TABLE_FILE, Lch, Swatch
 from .inks import OUTLINE, Rgb, to_hex
 
 # It warns of each optional package that is missing, and resets the filters, so the warnings are collected.

@@ -1,1 +1,1 @@
-"""The CPUX Field: what currently holds, the signals that change it, and its rules."""
+"""Keeps the situation, which is what currently holds, with the signals and rules that change it."""

@@ -1,12 +1,11 @@
-"""The situation in the store: a checkpoint and the signals since, which replay to exactly the live one."""
+"""Stores the situation as a checkpoint and the signals since, which replay to exactly the live one."""
 
 import json
 from collections.abc import Collection
 from contextlib import suppress
 
 from ..store.database import BAD_DATA_ERRORS, Store
-from .field import Situation
-from .signals import Signal
+from .field import Signal, Situation
 
 HISTORY_LIMIT = 100
 _CHECKPOINT_KEY = "situation"
@@ -14,7 +13,7 @@ _CHECKPOINT_KEY = "situation"
 
 def load_situation(store: Store) -> Situation:
     situation = Situation(history_limit=HISTORY_LIMIT)
-    # Damaged rows are passed over: the next readings say again what holds.
+    # Damaged rows are skipped, because the next readings will say again what holds.
     with suppress(*BAD_DATA_ERRORS):
         situation = Situation.from_checkpoint(store.load_state(_CHECKPOINT_KEY), history_limit=HISTORY_LIMIT)
     with suppress(*BAD_DATA_ERRORS):

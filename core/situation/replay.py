@@ -1,4 +1,7 @@
-"""The situation that a file of signals builds. It is gathered on disk, as it can be as large as the file."""
+"""Prints the situation that a file of signals builds.
+
+The result can be as large as the file, so it is gathered in a temporary database and not in memory.
+"""
 
 import json
 import sqlite3
@@ -10,31 +13,24 @@ from typing import TextIO
 from ..errors import InputError, TidelampError, describe
 from ..formats.json_input import parse_json
 from ..formats.text import one_line
-from .signals import Signal
+from ..formats.text_input import open_text
+from .field import Signal
 
-MAX_FILE_BYTES = 200_000_000
 _TABLES = """
     CREATE TABLE intentions (name TEXT UNIQUE);
     CREATE TABLE phrases (name TEXT UNIQUE, pulse TEXT);
     CREATE TABLE pickups (ic TEXT, signal TEXT);
 """
 _PICKUP = '{{\n      "seqNo": {},\n      "icId": {},\n      "signalId": {}\n    }}'
-_indented = json.JSONEncoder(indent=2).encode
 
 
 def read_signals(path: Path) -> Iterator[Signal]:
-    """The signals of a JSON Lines file. A malformed one is refused by its line and value."""
-    from ..formats.text_input import (
-        as_text,  # showing the live situation needs no decoder
-        open_within,
-    )
-
+    """Yield the signals of a JSON Lines file. A malformed one is refused by its line and value."""
     try:
-        with open_within(path, MAX_FILE_BYTES) as file:
-            for number, whole in enumerate(as_text(file), start=1):
-                line = whole.removeprefix("\ufeff").removesuffix("\n")
+        with open_text(path) as text:
+            for number, line in enumerate(text, start=1):
                 if line.strip():
-                    yield _parse_signal(line, path, number)
+                    yield _parse_signal(line.removesuffix("\n"), path, number)
     except OSError as error:
         raise InputError(f"cannot read {describe(error)}; name a JSON Lines file of signals") from None
 
@@ -58,7 +54,7 @@ def write_replay(out: TextIO, signals: Iterable[Signal], field_id: str, cpux_id:
             intentions = scratch.execute("SELECT name FROM intentions ORDER BY rowid")
             _write_member(out, "fis", "[]", (name for (name,) in intentions))
             phrases = scratch.execute("SELECT name, pulse FROM phrases ORDER BY rowid")
-            _write_member(out, "fps", "{}", (f"{name}: {_laid_out(pulse)}" for name, pulse in phrases))
+            _write_member(out, "fps", "{}", (f"{name}: {_indented(pulse)}" for name, pulse in phrases))
             pickups = scratch.execute("SELECT rowid, ic, signal FROM pickups ORDER BY rowid")
             _write_member(out, "pickupHistory", "[]", (_PICKUP.format(*row) for row in pickups))
             out.write("\n}\n")
@@ -67,7 +63,7 @@ def write_replay(out: TextIO, signals: Iterable[Signal], field_id: str, cpux_id:
 
 
 def _absorb(scratch: sqlite3.Connection, signal: Signal) -> None:
-    """Text is stored as JSON, which can spell a lone surrogate."""
+    """Add a signal to the database. All text is stored as JSON, because SQLite refuses a lone surrogate."""
     scratch.execute("INSERT OR IGNORE INTO intentions VALUES (?)", (json.dumps(signal.intention),))
     scratch.executemany(
         "INSERT INTO phrases VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET pulse = excluded.pulse",
@@ -76,11 +72,13 @@ def _absorb(scratch: sqlite3.Connection, signal: Signal) -> None:
     scratch.execute("INSERT INTO pickups VALUES (?, ?)", (json.dumps(signal.ic_id), json.dumps(signal.id)))
 
 
-def _laid_out(pulse: str) -> str:
-    return _indented(json.loads(pulse)).replace("\n", "\n    ")
+def _indented(pulse: str) -> str:
+    """Return a stored phrase, indented for its place in the output."""
+    return json.dumps(json.loads(pulse), indent=2).replace("\n", "\n    ")
 
 
 def _write_member(out: TextIO, key: str, brackets: str, items: Iterable[str]) -> None:
+    """Write a list or an object one item at a time, laid out as `json.dumps` would with an indent of 2."""
     out.write(f',\n  "{key}": {brackets[0]}')
     separator = ""
     for item in items:

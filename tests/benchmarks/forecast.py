@@ -8,9 +8,9 @@ from unittest.mock import patch
 
 from forecast_scoring import GAP_SECONDS, Log, blend, figures, instantaneous, minutes, quantile, runs_of
 
-from tidelamp.core.features.battery import drain
-from tidelamp.core.features.battery.forecast import Forecaster
-from tidelamp.core.features.battery.logs import read_log
+from tidelamp.core.features.battery.forecast import discharge
+from tidelamp.core.features.battery.forecast.forecaster import Forecaster
+from tidelamp.core.features.battery.logs.rows import read_log
 from tidelamp.core.features.battery.reading import State
 
 TICK_SECONDS = 15
@@ -47,7 +47,7 @@ def each_left_out(logs):
     """Each log's answers, with the constants that did best on the other logs."""
     trials = []
     for values in product(*GRID.values()):
-        with patch.multiple(drain, **dict(zip(GRID, values, strict=True))):
+        with patch.multiple(discharge, **dict(zip(GRID, values, strict=True))):
             trials.append([log.replayed() for log in logs])
 
     def error(queries):

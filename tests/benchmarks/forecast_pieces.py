@@ -12,7 +12,7 @@ from pathlib import Path
 
 from forecast_scoring import Log, blend, figures, instantaneous, points, runs_of
 
-from tidelamp.core.features.battery.logs import read_log
+from tidelamp.core.features.battery.logs.rows import read_log
 
 PIECE_SECONDS = 3 * 86400
 KNEE_PERCENT, KNEE_SPEEDS = 20, (2, 2.5, 3)

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
-from tidelamp.core.features.battery.forecast import Forecaster
+from tidelamp.core.features.battery.forecast.forecaster import Forecaster
 from tidelamp.core.features.battery.reading import State
 
 GAP_SECONDS = 15 * 60

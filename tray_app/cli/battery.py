@@ -1,20 +1,20 @@
-"""`tidelamp battery`: the battery now, and recorded logs."""
+"""Implements `tidelamp battery`, which shows the battery now, and imports or replays recorded logs."""
 
 import json
 import os
 import sys
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.features.battery.forecast import Forecast, Forecaster
+from ...core.features.battery.forecast.forecaster import Forecast, Forecaster
 from ...core.features.battery.history import UPOWER_FOLDER, find_upower_logs
-from ...core.features.battery.logs import import_log, read_log
+from ...core.features.battery.logs.rows import Progress, import_log, read_log
 from ...core.formats.text import count_of, one_line
 from ...core.formats.times import iso_utc
-from . import battery_until
+from .awake import add_battery_until
 from .command import Command
 from .output import tell, warn
 from .parser import Parser
@@ -28,7 +28,7 @@ def configure(parser: Parser) -> None:
         "tidelamp battery --json", "tidelamp battery import --upower", "tidelamp battery replay log.csv"
     )
     parser.add_json()
-    battery_until.add_to(parser)
+    add_battery_until(parser)
 
     replay = parser.add_action(
         "replay", "run a recorded log through the forecaster, storing nothing", _replay
@@ -51,55 +51,46 @@ def run(command: Command) -> None:
         tell("UPower has this battery's history. To forecast from it: tidelamp battery import --upower")
 
 
-def _upower_logs() -> list[Path]:
-    logs = find_upower_logs()
-    if not logs:
+def _import(command: Command) -> None:
+    command.settings()
+    paths = find_upower_logs() if command.upower else [command.file]
+    if not paths:
         raise InputError(
             f"{UPOWER_FOLDER} has no readable history of this machine's battery as a whole; "
             "name a file instead: tidelamp battery import FILE"
         )
-    return logs
-
-
-def _import(command: Command) -> None:
-    command.settings()
-    paths = _upower_logs() if command.upower else [command.file]
     with command.store() as store:
         for path in paths:
             with _progress_bar(path) as progress:
                 added, known, damaged = import_log(store, path, time.time(), progress)
-            counts = (
-                f"{count_of(added, 'row')} added, {known:,} already known, {damaged:,} damaged and skipped"
-            )
-            print(one_line(f"{path.name}: {counts}"))
+            others = f"{known:,} already known, {damaged:,} damaged and skipped"
+            print(one_line(f"{path.name}: {count_of(added, 'row')} added, {others}"))
     command.notify_tray()
 
 
 def _replay(command: Command) -> None:
-    forecaster, path, in_full = Forecaster(), command.file, command.all
+    forecaster, in_full = Forecaster(), command.all
     damaged = first_damaged_line = 0
-    with _progress_bar(path, wanted=not sys.stdout.isatty()) as progress:
-        for line, when, sample, _ in read_log(path, progress):
-            sys.stdout.write(_json_line(when, forecaster.observe(sample) if sample else Forecast(), in_full))
-            if sample is None:
+    with _progress_bar(command.file, wanted=not sys.stdout.isatty()) as progress:
+        for row in read_log(command.file, progress):
+            forecast = forecaster.observe(row.sample) if row.sample else Forecast()
+            figures = forecast._asdict() if in_full else {"minutes_left": forecast.minutes_left}
+            print(json.dumps({"time": None if row.time is None else iso_utc(row.time), **figures}))
+            if row.sample is None:
                 damaged += 1
-                first_damaged_line = first_damaged_line or line
+                first_damaged_line = first_damaged_line or row.line
     if damaged:
         warn(f"{count_of(damaged, 'damaged row')} skipped, the first on line {first_damaged_line}")
 
 
-def _json_line(when: float | None, forecast: Forecast, in_full: bool) -> str:
-    figures = forecast._asdict() if in_full else {"minutes_left": forecast.minutes_left}
-    return json.dumps({"time": None if when is None else iso_utc(when), **figures}) + "\n"
-
-
 @contextmanager
-def _progress_bar(path: Path, *, wanted: bool = True) -> Generator[Callable[[int, int], object] | None]:
+def _progress_bar(path: Path, *, wanted: bool = True) -> Generator[Progress | None]:
+    """Show a bar on a terminal while a long file is read, and yield the function that moves it."""
     size = path.stat().st_size if os.path.isfile(path) else 0
     if not wanted or size < _LONG_FILE_BYTES or not sys.stderr.isatty():
         yield None
         return
-    from tqdm import tqdm
+    from tqdm import tqdm  # slow to import, and `tidelamp battery` is run far more often than an import
 
     with tqdm(desc=one_line(path.name, 30), total=size, unit="B", unit_scale=True, leave=False) as bar:
-        yield lambda done, _total: bar.update(done - bar.n)
+        yield lambda done: bar.update(done - bar.n)

@@ -1,20 +1,23 @@
-"""`tidelamp clock`."""
+"""Implements `tidelamp clock` and `tidelamp atmosphere`, which tell what gives the lamp its colours."""
 
 from ...core.features.cycle.chain import CYCLE_COUNT
 from ...core.features.cycle.cycle import Cycle
-from ...core.features.cycle.view import cycle_facts
+from ...core.features.cycle.feature import cycle_facts
+from ...core.features.felt.atmospheres import ATMOSPHERES, AUTOMATIC
+from ..service.live import pick_atmosphere
 from .command import Command
+from .output import tell
 from .parser import Parser, number_from
 
 
-def configure(parser: Parser) -> None:
+def configure_clock(parser: Parser) -> None:
     cycle = number_from(0, CYCLE_COUNT - 1, whole=True)
     parser.add_argument("--cycle", type=cycle, metavar="N", help="the facts of cycle N, from 0 to 35")
     parser.add_json()
     parser.examples("tidelamp clock", "tidelamp clock --cycle 23 --json")
 
 
-def run(command: Command) -> None:
+def run_clock(command: Command) -> None:
     if command.cycle is None:
         report = command.look()
         facts, lines = report.data["clock"], report.labels("cycle")
@@ -26,3 +29,19 @@ def run(command: Command) -> None:
             f"Lasts {facts['duration_minutes']} min on the timer",
         ]
     command.answer(facts, f"Cycle {facts['cycle']} of {CYCLE_COUNT}", *lines)
+
+
+def configure_atmosphere(parser: Parser) -> None:
+    looks = ", ".join(ATMOSPHERES)
+    parser.add_argument("name", nargs="?", metavar="NAME", help=f"{looks}, or {AUTOMATIC} to follow posture")
+    parser.examples("tidelamp atmosphere", "tidelamp atmosphere ember", "tidelamp atmosphere auto")
+
+
+def run_atmosphere(command: Command) -> None:
+    if command.name is not None:
+        pick_atmosphere(command.folders, command.name)
+    felt = command.look().data["felt"]
+    how = "picked" if felt["picked_atmosphere"] else f"{AUTOMATIC}: follows posture"
+    print(f"{felt['atmosphere']} ({how})")
+    if command.name is None:
+        tell(f"Pick from: {', '.join((AUTOMATIC, *ATMOSPHERES))}")

@@ -1,12 +1,17 @@
-"""`tidelamp icon`: draw the tray's icon for a given state."""
+"""Implements `tidelamp icon` and `tidelamp palette`, which draw the icon and list its 36 colours."""
+
+from importlib.util import find_spec
 
 from ...core.engine.icon_state import LAMP, MARKS, STYLES, IconState
-from ...core.features.battery.alert_low import LOW_PERCENT
-from ...core.features.cycle.chain import CYCLE_COUNT
+from ...core.features.battery.alerts import LOW_PERCENT
+from ...core.features.cycle.chain import COLOUR_TABLE, CYCLE_COUNT, Swatch, breaks, vertices
 from ...core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
 from ...icons.draw import draw_icon
+from ...icons.inks import from_hex
+from ...icons.sheet import draw_sheet
 from .command import Command
 from .out_file import add_force, write_png
+from .output import print_json, wants_colour
 from .parser import Parser, number_from
 
 _SMALLEST, _LARGEST = 8, 2048
@@ -19,7 +24,7 @@ _MEANINGS = {
 }
 
 
-def configure(parser: Parser) -> None:
+def configure_icon(parser: Parser) -> None:
     add = parser.add_argument
     cycle, size = number_from(0, CYCLE_COUNT - 1, whole=True), number_from(_SMALLEST, _LARGEST, whole=True)
     add("--cycle", type=cycle, required=True, metavar="N", help="the colour, 0 to 35")
@@ -40,7 +45,7 @@ def configure(parser: Parser) -> None:
     )
 
 
-def run(command: Command) -> None:
+def run_icon(command: Command) -> None:
     given = {name: getattr(command, name) for name in ("cycle", "percent", "atmosphere", "style", *MARKS)}
     state = IconState(**given, low=command.percent is not None and command.percent <= LOW_PERCENT.default)
     write_png(command.out, draw_icon(state, command.size), "icon", force=command.force)
@@ -48,3 +53,52 @@ def run(command: Command) -> None:
 
 def _level(text: str) -> int | None:
     return None if text.lower() == "unknown" else round(number_from(0, 100)(text.removesuffix("%")))
+
+
+def configure_palette(parser: Parser) -> None:
+    parser.add_json()
+    parser.add_argument("--png", metavar="FILE", help="draw every colour and icon state on one sheet")
+    add_force(parser)
+    parser.examples("tidelamp palette", "tidelamp palette --png sheet.png")
+
+
+def run_palette(command: Command) -> None:
+    if command.png is not None:
+        write_png(command.png, draw_sheet(), "palette", force=command.force)
+    if command.json or command.png is None:
+        (_print_as_json if command.json else _print_as_table)(_palette())
+
+
+def _palette() -> list[Swatch]:
+    """Compute the palette with colour-science, or return its stored result where that cannot be installed."""
+    if find_spec("colour") is None:
+        return COLOUR_TABLE
+    from ...icons.palette import compute_palette  # importing colour-science takes most of a second
+
+    return compute_palette()
+
+
+def _print_as_json(swatches: list[Swatch]) -> None:
+    colours = [swatch | {"oklch": [round(part, 4) for part in swatch["oklch"]]} for swatch in swatches]
+    steps = [{"from": cycle, "to": cycle + 1, "distance": round(step, 2)} for cycle, step in breaks()]
+    scores = [{"cycle": cycle, "score": round(score, 2)} for cycle, score in vertices()]
+    print_json({"colours": colours, "breaks": steps, "vertices": scores})
+
+
+def _print_as_table(swatches: list[Swatch]) -> None:
+    width = len("#RRGGBB") + (3 if wants_colour() else 0)
+    print(f"cycle  {'colour':{width}}   {'on icon':{width}}   {'CIE L, C, H':20}   OKLCH")
+    for swatch in swatches:
+        lch = "{:6.2f} {:6.2f} {:6.2f}".format(*swatch["lch"])
+        oklch = "{:.3f} {:.3f} {:5.1f}".format(*swatch["oklch"])
+        clipped = " " if swatch["in_gamut"] else "*"
+        own, on_icon = _shown(swatch["hex"]), _shown(swatch["icon_hex"])
+        print(f"{swatch['cycle']:5}  {own}{clipped}  {on_icon}   {lch}   {oklch}")
+    print("\n* outside sRGB, so clipped")
+    print("Breaks, the longest steps:", ", ".join(f"{c}→{c + 1} {step:.2f}" for c, step in breaks()))
+    print("Vertices, far from both neighbours:", ", ".join(f"{c} ({score:.2f})" for c, score in vertices()))
+
+
+def _shown(colour: str) -> str:
+    """Return a colour's code, after a patch of that colour if the terminal shows colours."""
+    return "\x1b[48;2;{};{};{}m  \x1b[0m ".format(*from_hex(colour)) + colour if wants_colour() else colour

@@ -1,4 +1,4 @@
-"""`tidelamp situation`."""
+"""Implements `tidelamp situation`, which shows what holds now, or replays a file of signals."""
 
 import sys
 from argparse import SUPPRESS
@@ -33,9 +33,8 @@ def run(command: Command) -> None:
     command.settings()
     field = current_situation(command.folders)
     lines = [_in_words(phrase) for phrase in field["fps"].values()]
-    command.answer(
-        field, *lines or ["Nothing is known yet: this machine reports no battery, adapter or input."]
-    )
+    nothing = "Nothing is known yet: this machine reports no battery, adapter or input."
+    command.answer(field, *lines or [nothing])
 
 
 def _replay(command: Command) -> None:

@@ -1,1 +1,4 @@
-"""Reading the battery, and forecasting it."""
+"""Reads the battery, forecasts how long it lasts, keeps its history and warns about it."""
+
+from .sources import linux as linux  # SHIM
+from .sources import macos as macos  # SHIM

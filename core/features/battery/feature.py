@@ -1,4 +1,4 @@
-"""The battery: its reading, the forecast, and the samples that are kept."""
+"""Joins the battery's sensor, forecast, history, alerts and view into a feature."""
 
 import threading
 from collections import deque
@@ -10,7 +10,7 @@ from ...beliefs.evidence import Health
 from ...beliefs.moment import Moment
 from ...engine.checks import Check, Verdict, ok_unless
 from ...engine.clicks import Click, Handler
-from ...engine.feature import Context, Feature, Json, Tick, parts_in
+from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
 from ...engine.menu import Item, MenuRow
 from ...engine.sampler import LOOK_SECONDS, Sensor
@@ -18,28 +18,17 @@ from ...engine.snapshot import Snapshot
 from ...store.database import Store
 from ...system.launcher import run_own_command
 from ..submenus import BATTERY
-from . import view
-from .alert_low import LOW_PERCENT, is_critical
-from .alert_weak_charger import WEAK_CHARGER
-from .alerts import SHOW_DETAILS
-from .episodes import Episodes
-from .forecast import Forecast, Forecaster
+from . import alerts, view
+from .alerts import LOW_PERCENT, SHOW_DETAILS, WEAK_CHARGER, is_critical
+from .forecast.forecaster import Forecast, Forecaster
 from .history import find_upower_logs, has_little_history, load_forecaster, record_samples, worth_keeping
-from .plug_events import watch_plug_events
-from .read import read_battery
-from .reading import BatteryReading, State
-from .sample import Sample
+from .reading import BatteryReading, Sample, State
 from .sensor import QUANTITIES, READING, SENSOR, BatterySensor, change_key, is_confirmed
-from .state import BatteryState
+from .sources.read import read_battery, watch_plug_events
+from .state import BatteryState, Episodes
 
 _SHORT_MINUTES = 30
-_SETTLE_SECONDS = 2  # a battery changes its state a moment after the adapter does
-_ALERTS = (
-    "alerts",
-    "alert_low",
-    "alert_weak_charger",
-    "alert_charged",
-)
+_SETTLE_SECONDS = 2
 
 
 def _import_upower(_: Click) -> str:
@@ -55,14 +44,14 @@ def _show_details(click: Click) -> None:
 class Battery(Feature):
     parts = (
         *QUANTITIES,
-        *parts_in(__package__, *_ALERTS),
+        *alerts.PARTS,
         Handler("import_upower", _import_upower),
         Handler(SHOW_DETAILS, _show_details),
     )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = self._known = BatteryState()
+        self.state = self._known = BatteryState()  # the state is blanked while the sensor is silent
         self._forecaster = Forecaster()
         self._kept: deque[Sample] = deque(maxlen=100)  # the latest, which may not be written yet
         self._little_history = False
@@ -71,27 +60,25 @@ class Battery(Feature):
         return read_battery()
 
     def start(self) -> None:
-        def plug_changed() -> None:
-            if self.context.is_tray:
-                self.context.wake([SENSOR])
-                settled = threading.Timer(_SETTLE_SECONDS, self.context.wake, [[SENSOR]])
-                settled.daemon = True
-                settled.start()
+        watch_plug_events(self._plug_changed)
 
-        watch_plug_events(plug_changed)
+    def _plug_changed(self) -> None:
+        """Ask for a reading now, and for another once the battery's state has followed the adapter's."""
+        self.context.wake([SENSOR])
+        settled = threading.Timer(_SETTLE_SECONDS, self.context.wake, [[SENSOR]])
+        settled.daemon = True
+        settled.start()
 
     def sensors(self) -> Iterable[Sensor]:
         battery = BatterySensor(self.read, looks_once=not self.context.is_tray)
-        return [
-            Sensor(
-                SENSOR,
-                battery.read,
-                LOOK_SECONDS,
-                change_key=change_key,
-                check=battery.check,
-                is_unsure=battery.is_unsure,
-            )
-        ]
+        yield Sensor(
+            SENSOR,
+            battery.read,
+            LOOK_SECONDS,
+            change_key=change_key,
+            check=battery.check,
+            is_unsure=battery.is_unsure,
+        )
 
     def update(self, tick: Tick) -> None:
         for event in tick.events.get(READING, ()):
@@ -104,13 +91,10 @@ class Battery(Feature):
         self.state = BatteryState(episodes=self._known.episodes) if is_outdated else self._known
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        """The forecast is followed closely while it is awaited, or short."""
+        """Ask for frequent ticks while the battery drains and the forecast is short or still unknown."""
         is_draining = self._known.reading and self._known.reading.state is State.DISCHARGING
-        return (
-            LOOK_SECONDS
-            if is_draining and (self._known.forecast.minutes_left or 0) < _SHORT_MINUTES
-            else None
-        )
+        is_short = (self._known.forecast.minutes_left or 0) < _SHORT_MINUTES
+        return LOOK_SECONDS if is_draining and is_short else None
 
     def save(self, store: Store) -> Json:
         return {"episodes": self._known.episodes._asdict()}
@@ -119,7 +103,7 @@ class Battery(Feature):
         self._known = self._known._replace(episodes=Episodes(**saved["episodes"]))
 
     def load(self, store: Store, now: float) -> None:
-        """A log may have been imported."""
+        """Teach a new forecaster from the store, into which a log may just have been imported."""
         self._forecaster = load_forecaster(store, now, self._kept)
         self._little_history = has_little_history(store)
 
@@ -155,23 +139,27 @@ class Battery(Feature):
 
     @cached_property
     def _upower_has_logs(self) -> bool:
-        """Asked once, and only after a reading: a driver that hangs must not stop the tick."""
+        """Tell whether UPower has logs. Ask only after a reading, so a driver that hangs cannot stop the
+        tick.
+        """
         return bool(find_upower_logs())
 
     def _take(self, reading: BatteryReading, now: float) -> None:
-        sample, episodes = Sample.from_reading(reading, now), self._known.episodes
-        forecast = self._forecaster.observe(sample) if sample else Forecast()
-        if reading.draining_on_purpose and reading.is_kept_at_limit:  # it will not run out
-            forecast = Forecast(usual_percent_per_hour=forecast.usual_percent_per_hour)
-        if sample:
+        """Forecast from a confirmed reading, and store it if it is worth keeping."""
+        forecast, episodes = Forecast(), self._known.episodes
+        if reading.percent is not None and reading.state is not None:
+            details = (reading.watts, reading.full_wh, reading.health_percent, reading.charge_limit_percent)
+            sample = Sample(now, reading.percent, reading.state, *details)
+            forecast = self._forecaster.observe(sample)
             episodes = episodes.after(sample.percent, bool(reading.plugged))
             if worth_keeping(self._kept[-1] if self._kept else None, sample):
                 self._kept.append(sample)
                 self.context.storage.write_later(partial(record_samples, samples=[sample]))
+        if reading.draining_on_purpose and reading.is_kept_at_limit:  # it will not run out
+            forecast = Forecast(usual_percent_per_hour=forecast.usual_percent_per_hour)
         offers_upower = reading.present and self._little_history and self._upower_has_logs
-        self._known = BatteryState(
-            reading, forecast, self._known.steady.after(forecast, now), episodes, offers_upower
-        )
+        steady = self._known.steady.after(forecast, now)
+        self._known = BatteryState(reading, forecast, steady, episodes, offers_upower)
 
 
 FEATURE = Battery

@@ -1,20 +1,23 @@
-"""What a laptop battery can really report, and how fast that can change. All else is a driver's fault."""
+"""Checks figures against what a laptop battery can really report, and how fast that can change.
+
+Each function that is named after a figure returns it, or `None` if a driver must have got it wrong.
+"""
 
 from ...formats.times import MINUTE
+from .reading import FULL_PERCENT
 
-MAX_WATTS = 300
-_MAX_WH = 1000
-_ALL_BITS_8 = 0xFF
-_ALL_BITS_16 = 0xFFFF
-_FASTEST_POINTS_PER_MINUTE = 3
-_NEXT_TO_NOTHING, _AS_GOOD_AS_FULL = 3, 99.5  # what a gauge reads while it has lost its reading
+MOST_PERCENT = 110  # gauges overshoot a little, and anything more is a mistake
+FASTEST_POINTS_PER_MINUTE = 3
+_MAX_WATTS, _MAX_WH = 300, 1000
+_ALL_BITS_8, _ALL_BITS_16 = 0xFF, 0xFFFF  # firmware reports these for a figure that it does not know
+_NEARLY_EMPTY = 3  # a gauge that has lost its reading shows next to nothing, or full
 _STEP_TO_AN_END_POINTS = 5
 _SURGE_FACTOR, _SURGE_WATTS = 3, 3
 _HIGH_WATTS = 40
 
 
 def percent(value: float | None) -> float | None:
-    """A gauge that has lost its calibration reads above 100 when it is full."""
+    """Return the charge, capped at 100. A gauge that has lost its calibration reads more when it is full."""
     return min(value, 100.0) if value is not None and 0 <= value < _ALL_BITS_8 else None
 
 
@@ -30,9 +33,9 @@ def is_level_jump(before: float | None, after: float | None, seconds: float) -> 
     if after is None:
         return before is not None
     if before is None:
-        return after <= _NEXT_TO_NOTHING
-    points, is_at_end = abs(after - before), not _NEXT_TO_NOTHING < after < _AS_GOOD_AS_FULL
-    is_too_fast = points > 1 + _FASTEST_POINTS_PER_MINUTE * seconds / MINUTE
+        return after <= _NEARLY_EMPTY
+    points, is_at_end = abs(after - before), not _NEARLY_EMPTY < after < FULL_PERCENT
+    is_too_fast = points > 1 + FASTEST_POINTS_PER_MINUTE * seconds / MINUTE
     return is_too_fast or (is_at_end and points > _STEP_TO_AN_END_POINTS)
 
 
@@ -44,13 +47,13 @@ def is_watts_jump(before: float | None, after: float, _seconds: float) -> bool:
 
 
 def health(full: float | None, design: float | None) -> float | None:
-    """A new pack may beat its design a little; twice over, the two figures are in different units."""
+    """Return the health in percent. From 200% on, the two figures must be in different units."""
     return 100 * full / design if full and design and 0 < full < 2 * design else None
 
 
 def watts(value: float | None) -> float | None:
-    """Drivers disagree on the sign, so it is dropped."""
-    if value is None or not abs(value) <= MAX_WATTS or round(abs(value) * 1000) == _ALL_BITS_16:
+    """Return the power without its sign, on which drivers disagree."""
+    if value is None or not abs(value) <= _MAX_WATTS or round(abs(value) * 1000) == _ALL_BITS_16:
         return None
     return abs(value)
 
@@ -60,7 +63,7 @@ def watt_hours(value: float | None) -> float | None:
 
 
 def cycle_count(value: float | None) -> int | None:
-    """Firmware that counts no cycles says 0 or -1."""
+    """Return the number of charge cycles. Firmware that counts none says 0 or -1."""
     return int(value) if value is not None and 0 < value < _ALL_BITS_16 else None
 
 

@@ -1,4 +1,7 @@
-"""The battery as events: the whole reading, then charge, draw and two views of the power source."""
+"""Turns battery readings into events: the whole reading, the charge, the draw and the power source.
+
+The power source is reported twice, by the adapter and by the charge's own movement, which may disagree.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import cast
@@ -10,10 +13,9 @@ from ...beliefs.quantity import Quantity
 from ...beliefs.trend import Pace
 from ...engine.sampler import LOOK_SECONDS
 from ...formats.times import MINUTE
-from .charge_movement import ChargeMovement
 from .plausible import is_level_jump, is_watts_jump
-from .read import charge_off_mains
-from .reading import BatteryReading, State
+from .reading import DIRECTIONS, JUMP_POINTS, BatteryReading, State
+from .sources.read import read_quickly
 from .state import BATTERY, MAINS
 
 SENSOR = "battery"
@@ -24,17 +26,20 @@ MOVEMENT = "charge movement"
 _JUMP_LASTS_SECONDS = 10  # gauges misread for a few seconds around a resume or a plug
 _PLUG_LASTS_SECONDS = 5  # a USB-C charger drops out for a moment whenever it negotiates
 
+_CLEAR_POINTS = 2.0  # more than a flicker between two whole percents
+_CONFIRMED_POINTS = 1.0  # this much movement is enough when the battery's state says the same
+_STILL_SECONDS = 30 * MINUTE  # a charge that has not moved for this long is at rest
+
+_CHARGE_PACE = Pace(per_hour=2, noise=1.2, memory_seconds=10 * MINUTE)
 QUANTITIES = (
-    Quantity(
-        "charge", "Charge", "{:.0f}%", 300, LOOK_SECONDS, 1.5, Pace(2, 1.2, 10 * MINUTE), notable_trend=True
-    ),
+    Quantity("charge", "Charge", "{:.0f}%", 300, LOOK_SECONDS, 1.5, _CHARGE_PACE, notable_trend=True),
     Quantity("power_source", "Power source", "{}", 60, LOOK_SECONDS),
     Quantity("draw", "Draw", "{:.0f} W", 60, MINUTE, 2, Pace(24, 3, 5 * MINUTE), plain_title="Battery power"),
 )
 
 
 class BatterySensor:
-    """Reads the battery, and keeps wild readings from everything that rests on it.
+    """Reads the battery, and holds back a wild reading until it has lasted.
 
     A command that `looks_once` cannot wait for a second reading, so it believes the first.
     """
@@ -44,9 +49,8 @@ class BatterySensor:
         self._last = BatteryReading()
         self._plugged: bool | None = None
         self._movement = ChargeMovement()
-        self._jump_seconds, plug_seconds = (
-            (0, 0) if looks_once else (_JUMP_LASTS_SECONDS, _PLUG_LASTS_SECONDS)
-        )
+        self._jump_seconds = 0 if looks_once else _JUMP_LASTS_SECONDS
+        plug_seconds = 0 if looks_once else _PLUG_LASTS_SECONDS
         self._level = JumpFilter[float | None](is_level_jump, self._jump_seconds)
         self._supply = JumpFilter[object](lambda before, after, _: before not in (None, after), plug_seconds)
         self._watts: JumpFilter[float] | None = None  # only on discharge, where the forecast can alarm
@@ -55,14 +59,18 @@ class BatterySensor:
         return self._level.is_unsure() or self._supply.is_unsure()
 
     def check(self, now: Moment) -> Iterator[Event]:
-        """While it drains, a cheap look can tell that it still does, and at the same whole percent."""
-        last = self._last
-        is_draining = last.state is State.DISCHARGING and last.plugged is False
-        if is_draining and len(last.packs) == 1 and not self.is_unsure():
-            percent = charge_off_mains()
-            if percent and round(percent) == round(last.percent or 0) and self._level.accepts(percent, now):
-                yield Event("power_source", ADAPTER, BATTERY, now)
-                yield Event("charge", SENSOR, percent, now)
+        """Yield events from a cheap reading if nothing shown has changed, or none to ask for a full
+        `read`.
+        """
+        if len(self._last.packs) == 1 and not self.is_unsure():
+            quick = read_quickly()
+            if (
+                quick.percent
+                and _shown(quick) == _shown(self._last)
+                and self._level.accepts(quick.percent, now)
+            ):
+                yield Event("power_source", ADAPTER, MAINS if quick.plugged else BATTERY, now)
+                yield Event("charge", SENSOR, quick.percent, now)
 
     def read(self, now: Moment) -> Iterator[Event]:
         reading = self._read_battery()
@@ -112,12 +120,37 @@ class BatterySensor:
 
 
 def is_confirmed(reading: Event) -> bool:
+    """Tell whether the plug and the state in this event have lasted long enough to be believed."""
     return reading.quality == DIRECT
 
 
 def change_key(events: Sequence[Event]) -> object:
-    """What the icon and the alerts turn on. The draw and the forecast can wait for the minute's tick."""
-    if not events:
-        return None
-    reading = cast(BatteryReading, events[0].value)
-    return reading.percent and round(reading.percent), reading.state, reading.plugged, is_confirmed(events[0])
+    """Return a value that changes when a tick is needed at once. The draw can wait for the regular tick."""
+    return (_shown(cast(BatteryReading, events[0].value)), is_confirmed(events[0])) if events else None
+
+
+def _shown(reading: BatteryReading) -> object:
+    """Return the parts of a reading that the icon and the alerts depend on."""
+    return reading.percent and round(reading.percent), reading.state, reading.plugged
+
+
+class ChargeMovement:
+    """Infers the power source from how the charge moves, whatever the adapter says."""
+
+    def __init__(self) -> None:
+        self._last: tuple[float, Moment] | None = None
+        self._direction: int = 0
+        self._moved_to = self._moved_at = 0.0  # where and when it last moved that way
+
+    def implied_source(self, percent: float, state: State | None, now: Moment) -> str | None:
+        """Return `BATTERY` while the charge keeps falling, `MAINS` while it keeps rising, and else `None`."""
+        last, self._last = self._last, (percent, now)
+        broken = last is None or now.slept_since(last[1]) or abs(percent - last[0]) > JUMP_POINTS
+        if broken or (now.awake - self._moved_at > _STILL_SECONDS and state is not State.DISCHARGING):
+            self._direction, self._moved_to, self._moved_at = 0, percent, now.awake
+        change = percent - self._moved_to
+        direction = (change > 0) - (change < 0)
+        needed = _CONFIRMED_POINTS if direction == DIRECTIONS.get(state) else _CLEAR_POINTS
+        if direction and (direction == self._direction or abs(change) >= needed):
+            self._direction, self._moved_to, self._moved_at = direction, percent, now.awake
+        return {1: MAINS, -1: BATTERY}.get(self._direction)

@@ -1,14 +1,73 @@
-"""What the battery feature publishes, and what follows from it and the beliefs."""
+"""Defines what the battery feature publishes, and what other features ask about the charge and the plug."""
 
 from typing import NamedTuple
 
 from ...engine.snapshot import Snapshot
-from .episodes import Episodes
-from .forecast import Forecast
-from .reading import BatteryReading
-from .steady import SteadyForecast
+from ...formats.times import MINUTE
+from .forecast.forecaster import Forecast
+from .reading import JUMP_POINTS, BatteryReading
 
 MAINS, BATTERY = "mains", "battery"  # the values of the belief `power_source`
+
+_TURN_POINTS = 3  # a loose plug gains less than this
+_CLOSE_MINUTES = 30
+_SLACK = 0.04  # as a share of the figure, which is well inside the forecast's own error
+
+
+class Episodes(NamedTuple):
+    """Numbers each discharge and each charge, so that "once per discharge" outlasts a flicker or a
+    restart.
+    """
+
+    discharge: int = 0
+    charge: int = 0
+    lowest: float = 100
+    highest: float = 0
+
+    def after(self, percent: float, on_mains: bool) -> "Episodes":
+        discharge, charge, lowest, highest = self.discharge, self.charge, self.lowest, self.highest
+        # Off mains a rise is a glitch, unless it is so large that the machine was charged while asleep.
+        if percent >= lowest + (_TURN_POINTS if on_mains else JUMP_POINTS):
+            discharge, lowest = discharge + 1, percent
+        if percent <= highest - 2 * _TURN_POINTS:
+            charge, highest = charge + 1, percent
+        return Episodes(discharge, charge, min(lowest, percent), max(highest, percent))
+
+
+class SteadyForecast(NamedTuple):
+    """The forecast as people read it: rounded, and held until it has moved by both a step and `_SLACK`."""
+
+    empty_at: float | None = None
+    full_at: float | None = None
+    drain_percent_per_hour: float | None = None
+    usual_percent_per_hour: float | None = None
+
+    def after(self, forecast: Forecast, now: float) -> "SteadyForecast":
+        return SteadyForecast(
+            rounded_time(forecast.minutes_left, now, self.empty_at),
+            rounded_time(forecast.minutes_to_full, now, self.full_at),
+            _rounded_rate(forecast.drain_percent_per_hour, self.drain_percent_per_hour),
+            _rounded_rate(forecast.usual_percent_per_hour, self.usual_percent_per_hour),
+        )
+
+
+def rounded_time(minutes: float | None, now: float, shown: float | None = None) -> float | None:
+    """Return the time `minutes` from now, rounded to five minutes, or to one if it is close."""
+    if minutes is None:
+        return None
+    seconds, step = minutes * MINUTE, (5 if minutes > _CLOSE_MINUTES else 1) * MINUTE
+    return _rounded(now + seconds, step, _SLACK * seconds, shown)
+
+
+def _rounded_rate(rate: float | None, shown: float | None) -> float | None:
+    return None if rate is None else _rounded(rate, 1, _SLACK * rate, shown)
+
+
+def _rounded(value: float, step: float, slack: float, shown: float | None) -> float:
+    """Return `value` rounded to `step`, or the figure already `shown` if that is still near enough."""
+    if shown is not None and abs(value - shown) < max(step, slack):
+        return shown
+    return round(value / step) * step
 
 
 class BatteryState(NamedTuple):
@@ -20,7 +79,7 @@ class BatteryState(NamedTuple):
 
 
 def charge(snapshot: Snapshot) -> float | None:
-    """As the menu shows it, so that "20%" on screen is never above a mark of 20."""
+    """Return the charge as the menu rounds it, so that "20%" on screen is never above a mark of 20."""
     percent = snapshot.beliefs["charge"].number
     return None if percent is None else round(percent)
 
@@ -31,6 +90,7 @@ def on_mains(snapshot: Snapshot) -> bool | None:
 
 
 def draining(snapshot: Snapshot) -> bool | None:
+    """Tell whether either the adapter or the charge's own movement says that the battery is draining."""
     source = snapshot.beliefs["power_source"]
     claims = (source.current, *(conflict.value for conflict in source.conflicts))
     return None if source.current is None else BATTERY in claims

@@ -1,4 +1,4 @@
-"""The battery in words and in JSON. All of it starts from `shown_reading`, so no two can disagree."""
+"""Describes the battery in words and in JSON. Everything starts from `shown_reading`, so all agree."""
 
 from ...engine.feature import Json
 from ...engine.menu import NAME_LENGTH, Action, Item, joined, plain_rows
@@ -6,24 +6,23 @@ from ...engine.snapshot import Snapshot
 from ...engine.view import figures
 from ...formats.text import one_line
 from ...formats.times import local_clock
-from .alert_low import is_critical
-from .alert_weak_charger import WEAK_CHARGER
+from .alerts import WEAK_CHARGER, is_critical
 from .reading import BatteryReading, Pack, Peripheral, State
-from .state import BatteryState
-from .steady import SteadyForecast, rounded_time
+from .state import BatteryState, SteadyForecast, rounded_time
 
 _NO_FACTS = "The battery reports nothing more"
 _NO_BATTERY = "The icon's level shows how alive your workspace is"
 
 
 def shown_reading(snapshot: Snapshot) -> BatteryReading | None:
-    """A battery that says "charging" while its charge keeps falling is not believed."""
+    """Return the reading to show. One that says "charging" while the charge falls is shown as discharging."""
     reading = snapshot.of(BatteryState).reading
     is_weak = reading and reading.present and WEAK_CHARGER in snapshot.true_phrases
     return reading._replace(state=State.DISCHARGING, plugged=True) if reading and is_weak else reading
 
 
 def headline(snapshot: Snapshot) -> str:
+    """Return the battery's row in the menu."""
     battery = shown_reading(snapshot)
     if battery and not battery.present:
         return "No battery"
@@ -34,6 +33,7 @@ def headline(snapshot: Snapshot) -> str:
 
 
 def brief(snapshot: Snapshot) -> str | None:
+    """Return the battery's few words for a status bar."""
     battery, minutes_left = shown_reading(snapshot), snapshot.of(BatteryState).forecast.minutes_left
     if battery is None or battery.percent is None:
         return None
@@ -44,15 +44,14 @@ def brief(snapshot: Snapshot) -> str | None:
         return f"{charge} charging"
     if despite_mains := _draining_on_mains(battery):
         return f"{charge} {despite_mains}"
-    return (
-        charge
-        if minutes_left is None
-        else "{} {}:{:02d} left".format(charge, *divmod(round(minutes_left), 60))
-    )
+    if minutes_left is None:
+        return charge
+    hours, minutes = divmod(round(minutes_left), 60)
+    return f"{charge} {hours}:{minutes:02d} left"
 
 
 def facts(snapshot: Snapshot) -> list[Item]:
-    """Never empty: a row with nothing under it would be grey."""
+    """Return the rows of the battery's submenu. There is always one, as a row with none would be grey."""
     battery, state = shown_reading(snapshot) or BatteryReading(), snapshot.of(BatteryState)
     likely, now, forecast = None, snapshot.now, state.forecast
     earliest, latest = rounded_time(forecast.minutes_low, now), rounded_time(forecast.minutes_high, now)
@@ -63,10 +62,10 @@ def facts(snapshot: Snapshot) -> list[Item]:
     rows = plain_rows(
         likely=likely,
         drain=_drain_in_words(state.steady) if battery.state is State.DISCHARGING else None,
-        power=_known(flow, battery.watts),
-        limit=_known("Charge limit {:.0f}%", limit if limit != 100 else None),
-        health=_known("Health {:.0f}% of its design capacity", battery.health_percent),
-        cycles=_known("Charge cycles {:,}", battery.cycle_count),
+        power=_formatted(flow, battery.watts),
+        limit=_formatted("Charge limit {:.0f}%", limit if limit != 100 else None),
+        health=_formatted("Health {:.0f}% of its design capacity", battery.health_percent),
+        cycles=_formatted("Charge cycles {:,}", battery.cycle_count),
     )
     rows = rows or [Item("none", _NO_FACTS if battery.present or not state.reading else _NO_BATTERY)]
     if len(battery.packs) > 1:
@@ -92,6 +91,7 @@ def as_json(snapshot: Snapshot) -> Json:
 
 
 def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
+    """Return the parts of the headline that follow the charge."""
     steady, now = snapshot.of(BatteryState).steady, snapshot.now
     lasts = "" if steady.empty_at is None else f"lasts until about {local_clock(steady.empty_at, now)}"
     if despite_mains := _draining_on_mains(battery):
@@ -108,6 +108,7 @@ def _outlook(snapshot: Snapshot, battery: BatteryReading) -> list[str]:
 
 
 def _draining_on_mains(battery: BatteryReading) -> str | None:
+    """Return the words for a battery that drains while it is plugged in, or `None` if it does not."""
     if battery.draining_on_purpose:
         return "plugged in, draining " + ("to its limit" if battery.is_kept_at_limit else "on purpose")
     return "plugged in, but draining" if battery.plugged and battery.state is State.DISCHARGING else None
@@ -121,15 +122,16 @@ def _drain_in_words(steady: SteadyForecast) -> str:
 
 
 def _pack_line(pack: Pack) -> str:
-    health = _known("health {:.0f}%", pack.health_percent)
-    return joined(one_line(pack.name, NAME_LENGTH), _known("{:.0f}%", pack.percent), pack.state, health)
+    health = _formatted("health {:.0f}%", pack.health_percent)
+    return joined(one_line(pack.name, NAME_LENGTH), _formatted("{:.0f}%", pack.percent), pack.state, health)
 
 
 def _peripheral_line(device: Peripheral) -> str:
-    charge = _known("{:.0f}%", device.percent) or device.level or "charge unknown"
+    charge = _formatted("{:.0f}%", device.percent) or device.level or "charge unknown"
     charging = device.state if device.state is State.CHARGING else None
     return joined(f"Device: {one_line(device.name, NAME_LENGTH)}", charge, charging)
 
 
-def _known(shape: str, value: float | None) -> str | None:
+def _formatted(shape: str, value: float | None) -> str | None:
+    """Return `value` in the given format, or `None` if it is unknown."""
     return None if value is None else shape.format(value)

@@ -1,1 +1,1 @@
-"""The 36-cycle clock, its colour chain and its trits."""
+"""Runs the clock of 36 cycles, with its chain of colours and its three trits."""

@@ -1,18 +1,62 @@
-"""The cycle clock joined with how varied and how orderly the recent work has been."""
+"""Keeps three trits about the work being done, and their balance modulo 3.
+
+A trit is -1, 0 or 1. One comes from the cycle, one from how varied the recent interactions are, and one
+from how cleanly the files are changing. docs/models.md has the thresholds.
+"""
 
 import math
-from collections import deque
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from ...errors import InputError
-from . import trits
 from .chain import CYCLE_COUNT
 from .cycle import Cycle, cycle_after, cycles_walked, spend
 
+MINUS, ERGODIC, PLUS = -1, 0, 1
+TRIT_NAMES = {MINUS: "MINUS", ERGODIC: "ERGODIC", PLUS: "PLUS"}
+
+# One tool call writes one of these to the ledger. Each sums to zero.
+NORMAL_TRIAD = (1, -1, 0)
+INTERRUPTED_TRIAD = (-1, 0, 1)
+RECOVERY_TRIAD = (0, 1, -1)
+
+_LOW_ENTROPY_BITS, _HIGH_ENTROPY_BITS = 1.0, 2.5
+ORDINARY_ENTROPY_BITS = 2.59
+
+_HEALTHY_SHARE, _UNHEALTHY_SHARE = 0.1, 0.3  # of the structural changes, the share that are violations
+_RAPID_CHANGES = 5
 RECENT_INTERACTIONS = 100
 _MOST_FINISHED = 1000
 _MOST_CHANGES = 5000
+
+
+def shannon_entropy(names: Iterable[str]) -> float:
+    """Return the entropy of the names in bits, which is 0 when all are the same."""
+    counts = Counter(names)
+    total = counts.total()
+    return math.fsum(count / total * math.log2(total / count) for count in counts.values())
+
+
+def entropy_trit(bits: float | None) -> int:
+    if bits is None:
+        return ERGODIC
+    bits = round(bits, 9)  # a value exactly on a threshold must not tip over by rounding error
+    if bits < _LOW_ENTROPY_BITS:
+        return MINUS
+    return PLUS if bits > _HIGH_ENTROPY_BITS else ERGODIC
+
+
+def reconfiguration_trit(changes: int, violations: int) -> int:
+    share = violations / changes if changes else 0
+    if share > _UNHEALTHY_SHARE:
+        return MINUS
+    return PLUS if changes >= _RAPID_CHANGES and share <= _HEALTHY_SHARE else ERGODIC
+
+
+def injection(trits: Iterable[int]) -> int | None:
+    """Return the trit that would bring the sum to 0 modulo 3, or `None` when it is there already."""
+    return (None, MINUS, PLUS)[sum(trits) % 3]
 
 
 class Interaction(NamedTuple):
@@ -29,7 +73,7 @@ class FinishedCycle(NamedTuple):
 
 
 class Awareness(NamedTuple):
-    """What `UnifiedAwarenessClock.tick` returns."""
+    """The clock's position and its three trits, as `UnifiedAwarenessClock.tick` returns them."""
 
     cycle: Cycle
     interaction_entropy: float | None  # in bits; `None` while there are too few interactions
@@ -40,14 +84,14 @@ class Awareness(NamedTuple):
 
     @property
     def gf3_balanced(self) -> bool:
-        """Whether the trits sum to 0 modulo 3, before any injection."""
-        return trits.injection(self.trits) is None
+        """Tell whether the trits sum to 0 modulo 3, before any injection."""
+        return injection(self.trits) is None
 
     @property
     def injection(self) -> str | None:
-        """`"MINUS"` or `"PLUS"`, whichever would restore balance; `None` when balanced."""
-        needed = trits.injection(self.trits)
-        return None if needed is None else trits.TRIT_NAMES[needed]
+        """Return "MINUS" or "PLUS", whichever would restore the balance, or `None` when balanced."""
+        needed = injection(self.trits)
+        return None if needed is None else TRIT_NAMES[needed]
 
 
 class _Change(NamedTuple):
@@ -78,7 +122,7 @@ class UnifiedAwarenessClock:
 
     @classmethod
     def resume(cls, cycle: Cycle, *, min_interactions: int = 1, min_window_seconds: float = 0) -> Self:
-        """A clock that carries on from `cycle`, with no work recorded yet."""
+        """Return a clock that carries on from `cycle`, with no work recorded yet."""
         clock = cls(min_interactions=min_interactions, min_window_seconds=min_window_seconds)
         clock._cycle = cycle
         return clock
@@ -89,15 +133,17 @@ class UnifiedAwarenessClock:
 
     @property
     def interactions(self) -> tuple[Interaction, ...]:
-        """The last 100, oldest first."""
+        """Return the last 100 interactions, oldest first."""
         return tuple(self._interactions)
 
     def record_interaction(self, kind: str, name: str, trit: int = 0) -> None:
-        """Entropy is taken over `name`. `trit` is the caller's own tag: checked, kept, and without effect."""
-        if type(trit) is not int or trit not in trits.TRIT_NAMES:
+        """Count an interaction by its `name`. `trit` is the caller's own tag, which is only checked and
+        kept.
+        """
+        if type(trit) is not int or trit not in TRIT_NAMES:
             raise InputError(f"trit must be -1, 0 or 1, not {trit!r}")
         self._interactions.append(Interaction(str(kind), str(name), trit))
-        self._entropy = None
+        self._entropy = None  # the next tick computes it again
 
     def record_ontology_change(
         self,
@@ -128,26 +174,26 @@ class UnifiedAwarenessClock:
         finished: list[FinishedCycle] = []
         for walked in range(max(first, last - _MOST_FINISHED), last):
             ended = self._awareness(cycle_after(walked), at)
-            needed = trits.injection(ended.trits)
+            needed = injection(ended.trits)
             finished.append(FinishedCycle(ended.cycle, (*ended.trits, needed) if needed else ended.trits))
         return self._awareness(self._cycle, at)._replace(finished=tuple(finished))
 
     def _awareness(self, cycle: Cycle, at: float) -> Awareness:
+        """Drop the changes that no longer count at `cycle`, and return the trits there."""
         while self._changes and self._is_over(self._changes[0], cycle, at):
             self._count(self._changes.popleft(), -1)
         if self._entropy is None and len(self._interactions) >= self._min_interactions:
-            self._entropy = trits.shannon_entropy(interaction.name for interaction in self._interactions)
-        three = (
-            cycle.trit,
-            trits.entropy_trit(self._entropy),
-            trits.reconfiguration_trit(self._change_count, self._violation_count),
-        )
-        return Awareness(cycle, self._entropy, self._change_count, self._violation_count, three)
+            self._entropy = shannon_entropy(interaction.name for interaction in self._interactions)
+        changes, violations = self._change_count, self._violation_count
+        trits = (cycle.trit, entropy_trit(self._entropy), reconfiguration_trit(changes, violations))
+        return Awareness(cycle, self._entropy, changes, violations, trits)
 
     def _is_over(self, change: _Change, cycle: Cycle, at: float) -> bool:
+        """Tell whether a change has outlasted both its own cycle and the least window."""
         in_window = self._min_window_seconds > 0 and at - change.at < self._min_window_seconds
         return change.cycles_walked < cycles_walked(cycle) and not in_window
 
     def _count(self, change: _Change, sign: int) -> None:
+        """Add a change to the running totals, or with a `sign` of -1 take it out."""
         self._change_count += sign * change.amount
         self._violation_count += sign * change.amount * change.violated

@@ -1,29 +1,51 @@
-"""The cycle clock: the battery turns it, and activity feeds its trits."""
+"""Runs the cycle clock in the tray: the battery turns it, and the work being done feeds its trits."""
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from ...activity.kinds import STORED, Activity, Kind, Outcome, Work
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
-from ...engine.menu import Item, MenuRow
+from ...engine.menu import Item, MenuRow, joined, plain_rows, separator
 from ...engine.snapshot import Snapshot
-from ...formats.times import MINUTE
+from ...engine.view import figures
+from ...formats.text import count_of
+from ...formats.times import MINUTE, span_in_words
 from ...store.database import Store
 from ..battery.reading import BatteryReading
 from ..battery.sensor import READING
 from ..battery.state import BatteryState
-from . import view
-from .awareness import UnifiedAwarenessClock
+from .awareness import (
+    ERGODIC,
+    MINUS,
+    ORDINARY_ENTROPY_BITS,
+    PLUS,
+    TRIT_NAMES,
+    Awareness,
+    UnifiedAwarenessClock,
+)
 from .chain import CYCLE_COUNT
-from .cycle import Cycle, cycle_after, cycles_walked, seconds_left
-from .drive import TIMER, Drive, advance
+from .cycle import POINTS_PER_CYCLE, TIMER, Cycle, Drive, advance, cycle_after, cycles_walked, seconds_left
 from .ledger import append_group
-from .state import MIN_INTERACTIONS, CycleState
 
+_MIN_INTERACTIONS = 20  # with fewer, the entropy is unknown
 _CHANGE_WINDOW_SECONDS = 30 * MINUTE
+_VARIETY = {MINUS: "repetitive", ERGODIC: "focused", PLUS: "varied"}
+_ORDER = {
+    MINUS: "Many edits failed or conflicted",
+    ERGODIC: "The project's files are stable",
+    PLUS: "Files are changing fast, and cleanly",
+}
+_THIRD = {PLUS: "first", ERGODIC: "middle", MINUS: "last"}
+
+
+class CycleState(NamedTuple):
+    """What the cycle feature publishes."""
+
+    awareness: Awareness
+    driver: str
 
 
 class CycleClock(Feature):
@@ -44,11 +66,11 @@ class CycleClock(Feature):
         state = self.state = CycleState(awareness, self._drive.driver)
         if awareness.finished:
             self._cycle_began = now.wall
-        # Until the store is read this is not the real clock, which will count the lost charge itself.
+        # Record nothing before the store is read: the restored clock will count the same charge again.
         if storage.restored and (awareness.finished or not self._start_is_recorded):
             self._start_is_recorded = True
             storage.write_later(partial(_record, now.wall, state))
-            # After a crash, those that the battery drove are counted again from the charge saved last.
+            # Cycles that the battery drove need no save, as a restart counts them from the saved charge.
             if state.driver == TIMER or not self._was_saved:
                 storage.save_soon()
 
@@ -61,12 +83,11 @@ class CycleClock(Feature):
         return {"clock": {"cycle": cycle, "drive": drive, "began": self._cycle_began}}
 
     def restore(self, store: Store, saved: Any) -> None:
-        cycle = Cycle(**saved["clock"]["cycle"])
+        clock = saved["clock"]
+        cycle = Cycle(**clock["cycle"])
         self._resume(cycle_after(cycles_walked(cycle), cycle.energy_budget))
-        self._drive = Drive(**saved["clock"]["drive"])._replace(
-            slept=True
-        )  # time not running counts as sleep
-        self._cycle_began = saved["clock"]["began"]
+        self._drive = Drive(**clock["drive"])._replace(slept=True)  # time not running counts as sleep
+        self._cycle_began = clock["began"]
         self._was_saved = True
 
     def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
@@ -74,53 +95,120 @@ class CycleClock(Feature):
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         cycle = snapshot.of(CycleState).awareness.cycle
-        yield MenuRow(Item("cycle", f"Cycle {cycle.cycle_id} of {CYCLE_COUNT}"), view.details)
+        yield MenuRow(Item("cycle", f"Cycle {cycle.cycle_id} of {CYCLE_COUNT}"), _details)
 
     def json(self, snapshot: Snapshot) -> Json:
-        return view.as_json(snapshot.of(CycleState))
+        return _as_json(snapshot.of(CycleState))
 
     def _resume(self, cycle: Cycle) -> None:
         self._clock = UnifiedAwarenessClock.resume(
-            cycle, min_interactions=MIN_INTERACTIONS, min_window_seconds=_CHANGE_WINDOW_SECONDS
+            cycle, min_interactions=_MIN_INTERACTIONS, min_window_seconds=_CHANGE_WINDOW_SECONDS
         )
         self.state = CycleState(self._clock.tick(), self._drive.driver)
 
     def _take(self, activity: Activity, now: Moment) -> None:
+        """Count an activity as an interaction, and as a structural change if it is a recent one."""
         if activity.kind in (Kind.TOOL, Kind.COMMIT, Kind.PULSE):
             self._clock.record_interaction(activity.kind, activity.name)
         earliest = min(self._cycle_began or now.wall, now.wall - _CHANGE_WINDOW_SECONDS)
         if earliest <= activity.time <= now.wall + MINUTE and _is_structural(activity):
-            # By steady time, so that setting the clock back does not keep it in the window.
-            at, failed = activity.time + now.steady - now.wall, activity.outcome is Outcome.FAILED
-            self._clock.record_ontology_change(
-                activity.name, (), failed, at=at, amount=max(1, activity.amount)
-            )
+            # Use steady time, so that setting the clock back does not keep the change in the window.
+            at, amount = activity.time + now.steady - now.wall, max(1, activity.amount)
+            failed = activity.outcome is Outcome.FAILED
+            self._clock.record_ontology_change(activity.name, (), failed, at=at, amount=amount)
 
     def _energy_spent(self, tick: Tick) -> float:
+        """Return the energy that the battery, or the time, has spent since the last tick."""
         now, battery = tick.snapshot.moment, tick.snapshot.of(BatteryState).reading or BatteryReading()
         last, self._last = self._last or now, now
         slept = self._drive.slept or now.slept_since(last)
         drive = self._drive._replace(slept=slept)
-        drive, energy = advance(
-            drive, self._clock.cycle, battery.percent, battery.state, now.awake - last.awake
-        )
+        seconds = now.awake - last.awake
+        drive, energy = advance(drive, self._clock.cycle, battery.percent, battery.state, seconds)
         # A reading from before a sleep must not be taken for the first one after it.
         self._drive = drive._replace(slept=True) if slept and READING not in tick.events else drive
         return energy
 
 
 def _is_structural(activity: Activity) -> bool:
+    """Tell whether an activity is an edit, a conflict, or a file that was added, removed or renamed."""
     if activity.kind is Kind.TOOL:
         return activity.work is Work.GENERATIVE and activity.outcome is not Outcome.INTERRUPTED
     return activity.kind is Kind.CONFLICT or (activity.kind is Kind.FILE and activity.name != "modified")
 
 
 def _record(now: float, state: CycleState, store: Store) -> None:
+    """Store the start of the present cycle, and the trits of each cycle that has just finished."""
     cycle = state.awareness.cycle
     row = (int(now), cycle.lap, cycle.cycle_id, state.driver)
     store.query("INSERT INTO cycles (time, lap, cycle, driver) VALUES (?, ?, ?, ?)", row)
     for finished in state.awareness.finished:
         append_group(store, now, "cycle", finished.cycle.hex, finished.trits)
+
+
+def _details(snapshot: Snapshot) -> list[Item]:
+    """Return the rows of the cycle's submenu, each with what its figure means."""
+    state = snapshot.of(CycleState)
+    awareness, cycle = state.awareness, state.awareness.cycle
+    _, entropy_trit, order_trit = awareness.trits
+    if state.driver != TIMER:
+        driver = "The battery turns it: a full charge or discharge is one lap"
+        remaining = f"the charge moves {cycle.energy_budget * POINTS_PER_CYCLE:.1f} more points"
+    else:
+        driver = f"Time turns it, as no charge is moving: this colour lasts {cycle.duration_minutes} min"
+        remaining = span_in_words(seconds_left(cycle))
+    bits = awareness.interaction_entropy
+    if bits is None:
+        entropy = f"Variety of work unknown: it needs {_MIN_INTERACTIONS} tool calls, commits or pulses"
+    else:
+        variety = _VARIETY[entropy_trit]
+        entropy = f"Recent work is {variety} · entropy {bits:.2f} bits, usually {ORDINARY_ENTROPY_BITS}"
+    changes = count_of(awareness.structural_changes, "structural change")
+    balance = "cancel out" if awareness.gf3_balanced else "do not cancel out, as is normal"
+    injection = None if awareness.gf3_balanced else f"injection {awareness.injection}"
+    trits = ", ".join(map(str, awareness.trits))
+    phase = f"phase {cycle.phase_degrees:.0f}°, {TRIT_NAMES[cycle.trit]}"
+    return [
+        *plain_rows(
+            about="A slow clock that picks the lamp's colour; it warns of nothing",
+            driver=driver,
+            change=f"Next colour after {remaining}",
+            colour=f"This colour is {cycle.hex} · lap {cycle.lap}",
+        ),
+        separator("trits"),
+        *plain_rows(
+            phase=f"It is in the {_THIRD[cycle.trit]} third of its wheel · {phase}",
+            entropy=entropy,
+            order=f"{_ORDER[order_trit]} · {changes}",
+            balance=joined(f"These three {balance}", f"trits {trits}", injection),
+        ),
+    ]
+
+
+def cycle_facts(cycle: Cycle) -> Json:
+    """Return, as JSON, what is true of this cycle on every lap."""
+    return {
+        "cycle": cycle.cycle_id,
+        "hex": cycle.hex,
+        "phase_degrees": cycle.phase_degrees,
+        "trit": cycle.trit,
+        "trit_name": TRIT_NAMES[cycle.trit],
+        "duration_minutes": cycle.duration_minutes,
+    }
+
+
+def _as_json(state: CycleState) -> Json:
+    awareness, cycle = state.awareness, state.awareness.cycle
+    position = {"lap": cycle.lap, "energy_budget": round(cycle.energy_budget, 6), "driver": state.driver}
+    balance = {
+        "entropy_bits": awareness.interaction_entropy,
+        "trits": list(awareness.trits),
+        "gf3_balanced": awareness.gf3_balanced,
+        "injection": awareness.injection,
+        "structural_changes": awareness.structural_changes,
+        "violations": awareness.violations,
+    }
+    return {"clock": cycle_facts(cycle) | position, "awareness": figures(balance)}
 
 
 FEATURE = CycleClock

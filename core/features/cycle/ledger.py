@@ -1,4 +1,4 @@
-"""`intake_log`, the ledger of trits. Rows come and go in balanced groups, so its sum stays 0 mod 3."""
+"""Writes `intake_log`, the ledger of trits. Rows come and go in balanced groups, so it sums to 0 mod 3."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from ...store.database import Store
 
 
 def append_group(store: Store, time: float, source: str, cycle_hex: str, trits: Sequence[int]) -> None:
-    """A group's id is the logical clock of its first row."""
+    """Append one balanced group of trits. The group's id is the logical clock of its first row."""
     if sum(trits) % 3:
         raise ValueError(f"the trits {tuple(trits)} do not balance")
     with store.transaction() as connection:

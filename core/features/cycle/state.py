@@ -1,12 +1,3 @@
-"""What the cycle feature publishes."""
+"""This module has moved."""
 
-from typing import NamedTuple
-
-from .awareness import Awareness
-
-MIN_INTERACTIONS = 20  # with fewer, the entropy is unknown
-
-
-class CycleState(NamedTuple):
-    awareness: Awareness
-    driver: str
+from .feature import CycleState as CycleState  # SHIM

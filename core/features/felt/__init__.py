@@ -1,1 +1,1 @@
-"""Felt state: pressure, energy balance, posture, atmosphere and mood."""
+"""Derives the felt state: pressure, energy balance, posture, atmosphere and mood."""

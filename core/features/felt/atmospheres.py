@@ -1,4 +1,4 @@
-"""The named looks for the icon's rim and the history page."""
+"""Names the atmospheres, which are the looks for the icon's rim and the history page."""
 
 from ...errors import InputError
 from ...formats.text import one_line
@@ -16,7 +16,7 @@ AUTOMATIC = "auto"  # the atmosphere follows posture
 
 
 def picked_from(name: str) -> str | None:
-    """The atmosphere that `name` picks; `None` for automatic."""
+    """Return the atmosphere that the user typed, or `None` for automatic. Any other name is refused."""
     wanted = name.strip().lower()
     if wanted not in (AUTOMATIC, *ATMOSPHERES):
         choices = ", ".join((AUTOMATIC, *ATMOSPHERES))

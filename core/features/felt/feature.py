@@ -1,51 +1,156 @@
-"""Felt state, and the atmosphere that the user may pick."""
+"""Derives the felt state from the beliefs and the agents' runs, and lets the user pick an atmosphere.
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+The felt state is pressure, energy balance, posture, atmosphere and mood. Each is unknown until there is
+something to derive it from. docs/models.md says what they mean.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
 
 from ...activity.kinds import WorkDone
 from ...beliefs.moment import Moment
-from ...beliefs.notable import NotableEvent, at_or_above
+from ...beliefs.notable import Beliefs, NotableEvent, at_or_above
 from ...beliefs.trend import Course, Pace, extend
 from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
-from ...engine.menu import Item, MenuRow
+from ...engine.menu import Action, Item, MenuRow, joined, plain_rows
 from ...engine.snapshot import Snapshot
-from ...formats.times import MINUTE, local_day
+from ...engine.view import figures
+from ...formats.text import one_line
+from ...formats.times import DAY, MINUTE, local_day
 from ...store.database import Store
+from ..agents.runs import Run
 from ..agents.state import AgentsState
+from ..battery.state import BATTERY
+from ..machine.presence import AWAY_BELOW
 from ..submenus import BELIEFS, SETTINGS
-from . import view
-from .atmospheres import ATMOSPHERE_KEY, ATMOSPHERES, picked_from
-from .felt import PRESSURE_MARKS, Felt, Pressure, posture_of, tightest_resource
-from .mood import PostureDays, add_posture, mood_of
+from .atmospheres import ATMOSPHERE_KEY, ATMOSPHERES, AUTOMATIC, DEFAULT_ATMOSPHERE, picked_from
 
+PRESSURE_MARKS = (0.80, 0.90, 0.95)
+_STRAINING_FROM, _ACTIVE_ABOVE = 0.90, 0.5
+_COOL_CELSIUS, _THROTTLING_CELSIUS = 40, 100
+
+IDLE, WORKING, WAITING, STRAINING, AWAY = "idle", "working", "waiting", "straining", "away"
+_ATMOSPHERE_OF_POSTURE = {WORKING: "ember", WAITING: "dawn", STRAINING: "storm", AWAY: "night"}
+
+WINDOW_DAYS, MIN_DAYS = 7, 3  # the mood needs three days of use in the last week
+_MIN_SECONDS_A_DAY = 30 * MINUTE
+
+PostureDays = dict[str, dict[str, float]]  # how many waking seconds went to each posture, on each recent day
 _BAROMETER_PACE = Pace(per_hour=0.05, noise=0.03, memory_seconds=20 * MINUTE)
 _MARK_MARGIN = 0.03
+
+
+class Pressure(NamedTuple):
+    """How near a finite resource is to its limit, from 0 to 1."""
+
+    level: float
+    resource: str
+
+
+class Felt(NamedTuple):
+    """What the felt feature publishes."""
+
+    pressure: Pressure | None = None
+    barometer: str | None = None
+    energy_balance: float | None = None
+    posture: str | None = None
+    mood: str | None = None
+    picked_atmosphere: str | None = None
+
+    @property
+    def atmosphere(self) -> str:
+        return self.picked_atmosphere or _ATMOSPHERE_OF_POSTURE.get(self.posture or IDLE, DEFAULT_ATMOSPHERE)
+
+
+def tightest_resource(beliefs: Beliefs, runs: Sequence[Run]) -> Pressure | None:
+    """Return the pressure of the resource that is nearest to its limit."""
+    heat, charge = beliefs["heat"].number, beliefs["charge"].number
+    source = beliefs["power_source"]
+    on_reserve = source.current == BATTERY or bool(source.conflicts)
+    levels = [
+        (beliefs["memory"].number, "memory"),
+        (None if heat is None else (heat - _COOL_CELSIUS) / (_THROTTLING_CELSIUS - _COOL_CELSIUS), "heat"),
+        (1 - charge / 100 if charge is not None and on_reserve else None, "battery reserve"),
+    ]
+    for run in runs:
+        levels.append((run.context_used, f"{run.title}'s context window"))
+        levels.append((run.rate_limit_used, f"{run.title}'s rate limit"))
+    known = [Pressure(min(1.0, max(0.0, level)), resource) for level, resource in levels if level is not None]
+    return max(known, default=None)
+
+
+def posture_of(beliefs: Beliefs, runs: Sequence[Run], pressure: Pressure | None) -> str | None:
+    """Return one word for what the user and the agents are doing now."""
+    states = {run.state for run in runs}
+    attended, workspace = beliefs["attendedness"].number, beliefs["workspace_activity"].number
+    if WAITING in states:
+        return WAITING
+    if any(run.stuck for run in runs) or (pressure and pressure.level >= _STRAINING_FROM):
+        return STRAINING
+    if WORKING in states:
+        return WORKING
+    if attended is not None and attended < AWAY_BELOW:
+        return AWAY
+    if workspace is not None and workspace > _ACTIVE_ABOVE:
+        return WORKING
+    return IDLE if runs or attended is not None or workspace is not None else None
+
+
+def add_posture(days: PostureDays, now: float, posture: str | None, seconds: float) -> None:
+    """Add `seconds` to today's total for `posture`. Time away does not count, and old days are dropped."""
+    if posture is None or posture == AWAY:
+        return
+    day = days.setdefault(local_day(now), {})
+    day[posture] = day.get(posture, 0) + seconds
+    if len(days) > 2 * WINDOW_DAYS:
+        del days[next(iter(days))]
+
+
+def mood_of(days: PostureDays, now: float, work: Mapping[str, WorkDone]) -> str | None:
+    """Return one word for the last week's postures and work."""
+    first, today = local_day(now - (WINDOW_DAYS - 1) * DAY), local_day(now)
+    week = [day for day in days if first <= day <= today and sum(days[day].values()) >= _MIN_SECONDS_A_DAY]
+    if len(week) < MIN_DAYS:
+        return None
+    seconds: Counter[str] = Counter()
+    for day in week:
+        seconds.update(days[day])
+    if seconds[STRAINING] / seconds.total() > 0.2:
+        return "strained"
+    if seconds[WAITING] / seconds.total() > 0.3:
+        return "restless"
+    if seconds[WORKING] / seconds.total() < 0.3:
+        return "calm"
+    balance = WorkDone(*map(sum, zip(*(work.get(day, WorkDone()) for day in week), strict=True))).balance
+    return "curious" if balance is not None and balance < 0.4 else "flowing"
 
 
 class FeltFeature(Feature):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = Felt()
+        self.state = self._felt = Felt()
         self._picked: str | None = None
         self._days: PostureDays = {}
         self._marks_passed = 0
         self._barometer = Course()
         self._barometer_at: Moment | None = None
-        self._last: tuple[Moment, str | None] | None = None
+        self._last: Moment | None = None
 
     def update(self, tick: Tick) -> None:
         now, beliefs, agents = tick.snapshot.moment, tick.snapshot.beliefs, tick.snapshot.of(AgentsState)
         pressure = tightest_resource(beliefs, agents.runs)
         posture = posture_of(beliefs, agents.runs, pressure)
         if self._last:
-            add_posture(self._days, now.wall, self._last[1], now.awake - self._last[0].awake)
-        self._last = (now, posture)
+            add_posture(self._days, now.wall, self._felt.posture, now.awake - self._last.awake)
+        self._last = now
         balance = agents.work.get(local_day(now.wall), WorkDone()).balance
         barometer = self._barometer.trend if pressure else None
         mood = mood_of(self._days, now.wall, agents.work)
-        self.state = Felt(pressure, barometer, balance, posture, mood, self._picked)
+        self.state = self._felt = Felt(pressure, barometer, balance, posture, mood, self._picked)
         if pressure:
             self._follow_pressure(pressure.level, now)
             self._notice_marks(pressure)
@@ -57,7 +162,7 @@ class FeltFeature(Feature):
         return {"feeling": {"days": self._days, "marks": self._marks_passed}}
 
     def restore(self, store: Store, saved: Any) -> None:
-        self._days = {day: dict(postures) for day, postures in saved["feeling"]["days"].items()}
+        self._days = msgspec.convert(saved["feeling"]["days"], PostureDays)
         self._marks_passed = int(saved["feeling"]["marks"])
 
     def load(self, store: Store, now: float) -> None:
@@ -68,23 +173,28 @@ class FeltFeature(Feature):
         return icon._replace(atmosphere=snapshot.of(Felt).atmosphere)
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
-        yield MenuRow(Item("felt", "Felt state"), view.details, under=BELIEFS)
-        yield MenuRow(Item("atmosphere", "Atmosphere"), view.atmospheres, under=SETTINGS)
+        yield MenuRow(Item("felt", "Felt state"), _details, under=BELIEFS)
+        yield MenuRow(Item("atmosphere", "Atmosphere"), _atmospheres, under=SETTINGS)
 
     def json(self, snapshot: Snapshot) -> Json:
-        return {"felt": view.as_json(snapshot.of(Felt))}
+        felt = snapshot.of(Felt)
+        level, resource = felt.pressure or (None, None)
+        derived = {"pressure": level, "pressure_resource": resource, "atmosphere": felt.atmosphere}
+        return {"felt": figures(felt._asdict() | derived)}
 
     def _pick(self, name: str, _: Moment) -> None:
         self._picked = picked_from(name)
         self.context.storage.put(ATMOSPHERE_KEY, self._picked)
 
     def _follow_pressure(self, level: float, at: Moment) -> None:
+        """Update the barometer, which is the pressure's slow trend. It starts afresh after sleep."""
         before, self._barometer_at = self._barometer_at, at
         if before is None or at.slept_since(before):
             self._barometer, before = Course(), at
         self._barometer = extend(self._barometer, at.steady - before.steady, level, _BAROMETER_PACE)
 
     def _notice_marks(self, pressure: Pressure) -> None:
+        """Report a notable event when the pressure rises past a mark."""
         before = self._marks_passed
         self._marks_passed = sum(
             bool(at_or_above(pressure.level, mark, _MARK_MARGIN, index < before))
@@ -95,6 +205,33 @@ class FeltFeature(Feature):
             text = f"Pressure passed {mark}, from {pressure.resource}."
             cause = "Derived by introspection, so it is no evidence."
             self.context.notice(NotableEvent("pressure", text, (mark,), (cause,)))
+
+
+def _details(snapshot: Snapshot) -> list[Item]:
+    """Return the rows of the felt state's submenu."""
+    felt = snapshot.of(Felt)
+    pressure, made = felt.pressure, felt.energy_balance
+    tightest = pressure and f"{one_line(pressure.resource, 60)} · pressure {pressure.level:.2f}"
+    work = "no edits, commits or reads yet"
+    if made is not None:
+        work = f"{made:.0%} making, the rest reading · energy balance {made:.2f}"
+    rim = "as you picked" if felt.picked_atmosphere else "following posture"
+    return plain_rows(
+        pressure=joined(f"Closest to its limit: {tightest or 'unknown'}", felt.barometer),
+        balance=f"Today's work: {work}",
+        posture=f"You and your agents: {felt.posture or 'unknown'} · posture",
+        atmosphere=f"The icon's rim: {felt.atmosphere}, {rim} · atmosphere",
+        mood=f"The last week: {felt.mood or f'unknown until {MIN_DAYS} days of use'} · mood",
+    )
+
+
+def _atmospheres(snapshot: Snapshot) -> list[Item]:
+    """Return the rows from which the user picks an atmosphere."""
+    picked = snapshot.of(Felt).picked_atmosphere or AUTOMATIC
+    return [
+        Item(name, f"{name.capitalize()}: {look}", Action("atmosphere", name), (), name == picked, radio=True)
+        for name, look in {AUTOMATIC: "follows what you are doing", **ATMOSPHERES}.items()
+    ]
 
 
 FEATURE = FeltFeature

@@ -1,1 +1,1 @@
-"""How the icon looks: its style, and the label beside it."""
+"""Lets the user choose the icon's style and the label beside it."""

@@ -1,4 +1,4 @@
-"""The icon's style, and the label beside it."""
+"""Declares the settings for the icon's style and the label beside it, and applies them."""
 
 from collections.abc import Iterator
 
@@ -45,7 +45,7 @@ def _choices(snapshot: Snapshot) -> list[Item]:
 
 
 def _label(snapshot: Snapshot) -> str:
-    """With no forecast of running out, as on mains, `time` shows the percent."""
+    """Return the text beside the icon. With no forecast of running out, as on mains, it is the percent."""
     kind, battery = snapshot.settings.get(LABEL), snapshot.of(BatteryState)
     if kind == "off" or battery.reading is None or battery.reading.percent is None:
         return ""

@@ -41,6 +41,7 @@ def test_the_battery_now(tmp_path):
     supplies = {"BAT0": BATTERY | {"power_now": 10_000_000}}
     data = json.loads(on_machine(tmp_path, supplies, "--json"))
     assert (data["percent"], data["state"], data["plugged"], data["watts"]) == (62, "discharging", False, 10)
+    assert data["source"] == "psutil+sysfs"
     assert data["minutes_left"] == pytest.approx(186, rel=0.05)
     assert "62%" in on_machine(tmp_path, supplies)
 

@@ -4,10 +4,10 @@ import pytest
 
 from support.supplies import write_supplies
 from tidelamp.core.errors import InputError
-from tidelamp.core.features.battery import history, logs
-from tidelamp.core.features.battery.forecast import Forecaster
-from tidelamp.core.features.battery.reading import State
-from tidelamp.core.features.battery.sample import Sample
+from tidelamp.core.features.battery import history
+from tidelamp.core.features.battery.forecast.forecaster import Forecaster
+from tidelamp.core.features.battery.logs import rows as logs
+from tidelamp.core.features.battery.reading import Sample, State
 
 
 def discharge(hours, rate=12):
@@ -57,13 +57,13 @@ def test_importing_twice_adds_nothing(store, tmp_path, monkeypatch):
     log = tmp_path / "log.csv"
     log.write_text("time,percent,state\n60,50,full\n60,50,full\nrubbish\n120,49,discharging\n")
     progress = []
-    assert logs.import_log(store, log, 120, lambda *done: progress.append(done)) == (2, 1, 1)
+    assert logs.import_log(store, log, 120, progress.append) == (2, 1, 1)
     assert logs.import_log(store, log, 120) == (0, 3, 1)
     assert store.query("SELECT time, percent, state FROM battery_samples") == [
         (60, 50, "full"),
         (120, 49, "discharging"),
     ]
-    assert progress[-1] == (log.stat().st_size,) * 2
+    assert progress[-1] == log.stat().st_size
 
 
 def test_a_log_with_no_usable_row_is_refused(store, tmp_path):

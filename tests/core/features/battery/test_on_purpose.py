@@ -1,5 +1,4 @@
-from tidelamp.core.features.battery.combine import combine
-from tidelamp.core.features.battery.reading import Pack, State
+from tidelamp.core.features.battery.reading import Pack, State, combine
 
 
 def on_mains(sim, *percents, state=State.DISCHARGING, limit=None, forced=False):

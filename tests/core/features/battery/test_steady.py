@@ -1,5 +1,5 @@
-from tidelamp.core.features.battery.forecast import Forecast
-from tidelamp.core.features.battery.steady import SteadyForecast
+from tidelamp.core.features.battery.forecast.forecaster import Forecast
+from tidelamp.core.features.battery.state import SteadyForecast
 
 
 def shown(*forecasts):

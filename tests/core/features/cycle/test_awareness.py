@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core import UnifiedAwarenessClock
-from tidelamp.core.features.cycle.trits import injection
+from tidelamp.core.features.cycle.awareness import injection
 
 
 def clock_after(names=(), changes=0, violations=0, **options):

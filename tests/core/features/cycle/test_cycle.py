@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core.features.battery.reading import State
-from tidelamp.core.features.cycle.cycle import Cycle, cycles_walked, energy_of_time, spend
-from tidelamp.core.features.cycle.drive import Drive, advance
+from tidelamp.core.features.cycle.cycle import Cycle, Drive, advance, cycles_walked, energy_of_time, spend
 
 DOWN, UP, FULL, HOLD = State.DISCHARGING, State.CHARGING, State.FULL, State.HOLDING
 SLEEP = "sleep"

@@ -10,9 +10,14 @@ from tidelamp.core.beliefs.quantity import Quantity
 from tidelamp.core.engine.feature import Tick
 from tidelamp.core.features.agents.runs import Run, RunState
 from tidelamp.core.features.agents.state import AgentsState
-from tidelamp.core.features.felt.feature import FeltFeature
-from tidelamp.core.features.felt.felt import Felt, posture_of, tightest_resource
-from tidelamp.core.features.felt.mood import add_posture, mood_of
+from tidelamp.core.features.felt.feature import (
+    Felt,
+    FeltFeature,
+    add_posture,
+    mood_of,
+    posture_of,
+    tightest_resource,
+)
 from tidelamp.core.formats.times import DAY, HOUR, local_day
 
 QUANTITIES = declared(Quantity)

@@ -1,0 +1,160 @@
+"""Completes psutil's reading on Windows, by asking the battery class driver. No child process is started."""
+
+import ctypes
+import struct
+import sys
+from collections.abc import Iterator, Sequence
+from ctypes import wintypes
+from functools import cache
+from itertools import count
+from typing import Any, NamedTuple
+
+from ....formats.text import one_line
+from .. import plausible
+from ..reading import BatteryReading, Pack, Peripheral, State, combine
+
+# BATTERY_INFORMATION: capabilities, designed and full capacity in mWh, cycles.
+_INFORMATION = struct.Struct("<I8xII12xI")
+# BATTERY_STATUS: power state, capacity in mWh, rate in mW.
+_STATUS = struct.Struct("<II4xi")
+
+_SYSTEM_BATTERY, _RELATIVE_UNITS, _SHORT_TERM = 0x80000000, 0x40000000, 0x20000000
+_ON_LINE, _DISCHARGING, _CHARGING = 1, 2, 4
+_UNKNOWN_CAPACITY = 0xFFFFFFFF
+
+# GUID_DEVICE_BATTERY, {72631e54-78a4-11d0-bcf7-00aa00b7b32a}
+_BATTERY_INTERFACE = struct.pack("<IHH", 0x72631E54, 0x78A4, 0x11D0) + bytes.fromhex("bcf700aa00b7b32a")
+_PRESENT_INTERFACES = 0x12
+_ENTRY_BYTES, _DETAIL_HEADER_BYTES = (32, 8) if sys.maxsize > 2**32 else (28, 6)
+_QUERY_TAG, _QUERY_INFORMATION, _QUERY_STATUS = 0x294040, 0x294044, 0x29404C
+_LEVEL_INFORMATION, _LEVEL_TEMPERATURE, _LEVEL_NAME = 0, 2, 4
+_READ_AND_WRITE, _SHARE_BOTH, _OPEN_EXISTING = 0xC0000000, 3, 3
+_INVALID_HANDLE = wintypes.HANDLE(-1).value
+
+
+class DeviceReplies(NamedTuple):
+    """The raw structures that one battery's driver returned."""
+
+    name: str
+    information: bytes
+    status: bytes
+    decikelvin: int | None = None
+
+
+def complete(base: BatteryReading) -> BatteryReading:
+    """Return psutil's reading `base`, completed by the batteries' drivers if any of them answers."""
+    devices = [replies for path in _device_paths(_BATTERY_INTERFACE) if (replies := _ask_device(path))]
+    return interpret(base, devices) if devices else base
+
+
+def interpret(base: BatteryReading, devices: Sequence[DeviceReplies]) -> BatteryReading:
+    """Return the reading that the drivers' replies make, with psutil's word on the plug.
+
+    psutil's charge is a whole percent, and may be that of a UPS, so it stands only where they give none.
+    """
+    packs: list[Pack] = []
+    peripherals: list[Peripheral] = []
+    plugged = base.plugged
+    for device in devices:
+        capabilities, design, full, cycles = _INFORMATION.unpack(device.information)
+        flags, remaining, milliwatts = _STATUS.unpack(device.status)
+        pack = Pack(
+            name=one_line(device.name, 60),
+            percent=plausible.percent_of(_known(remaining), _known(full)),
+            state=_state(flags),
+            watts=plausible.watts(milliwatts / 1000),  # the unknown rate, 0x80000000, is far from plausible
+            full_wh=plausible.watt_hours(full / 1000),
+            health_percent=plausible.health(_known(full), _known(design)),
+            cycle_count=plausible.cycle_count(cycles),
+            temperature_celsius=plausible.celsius_from_decikelvin(device.decikelvin),
+        )
+        if capabilities & _SHORT_TERM or not capabilities & _SYSTEM_BATTERY:
+            peripherals.append(Peripheral(pack.name, pack.percent, None, pack.state))
+            continue
+        if capabilities & _RELATIVE_UNITS:
+            pack = pack._replace(watts=None, full_wh=None, health_percent=None)
+        packs.append(pack)
+        if base.plugged is None:
+            plugged = plugged or bool(flags & _ON_LINE)
+    source = "psutil+battery driver" if base.present and packs else "battery driver"
+    reading = combine(packs, plugged, source, peripherals)
+    return reading._replace(percent=base.percent) if packs and reading.percent is None else reading
+
+
+def _known(capacity: int) -> int | None:
+    return None if capacity == _UNKNOWN_CAPACITY else capacity
+
+
+def _state(flags: int) -> State:
+    charging, discharging = bool(flags & _CHARGING), bool(flags & _DISCHARGING)
+    if charging != discharging:
+        return State.CHARGING if charging else State.DISCHARGING
+    return State.HOLDING if flags & _ON_LINE and not charging else State.UNKNOWN
+
+
+@cache
+def _library(name: str) -> Any:
+    if sys.platform == "win32":
+        return ctypes.WinDLL(name)
+    raise OSError(f"{name} is a Windows library")
+
+
+def _device_paths(interface: bytes) -> Iterator[str]:
+    """Yield the path of each present device that has the given interface."""
+    setup = _library("setupapi")
+    setup.SetupDiGetClassDevsW.restype = wintypes.HANDLE
+    found = setup.SetupDiGetClassDevsW(interface, None, None, _PRESENT_INTERFACES)
+    if found == _INVALID_HANDLE:
+        return
+    devices = wintypes.HANDLE(found)
+    try:
+        # Both structures begin with their own size.
+        entry = ctypes.create_string_buffer(struct.pack("<I", _ENTRY_BYTES), _ENTRY_BYTES)
+        for index in count():
+            if not setup.SetupDiEnumDeviceInterfaces(devices, None, interface, index, entry):
+                return
+            detail = ctypes.create_string_buffer(struct.pack("<I", _DETAIL_HEADER_BYTES), 2048)
+            if setup.SetupDiGetDeviceInterfaceDetailW(devices, entry, detail, len(detail), None, None):
+                yield _wide_text(detail.raw[4:])
+    finally:
+        setup.SetupDiDestroyDeviceInfoList(devices)
+
+
+def _wide_text(raw: bytes) -> str:
+    return raw.decode("utf-16-le", "replace").partition("\0")[0]
+
+
+def _ask_device(path: str) -> DeviceReplies | None:
+    """Return the replies of one battery's driver, or `None` if there is no battery or no answer."""
+    kernel = _library("kernel32")
+    kernel.CreateFileW.restype = wintypes.HANDLE
+    opened = kernel.CreateFileW(
+        path, wintypes.DWORD(_READ_AND_WRITE), _SHARE_BOTH, None, _OPEN_EXISTING, 0, None
+    )
+    if opened == _INVALID_HANDLE:
+        return None
+    handle = wintypes.HANDLE(opened)
+
+    def control(code: int, request: bytes, size: int) -> bytes:
+        reply, length = ctypes.create_string_buffer(size), wintypes.DWORD()
+        ok = kernel.DeviceIoControl(
+            handle, code, request, len(request), reply, size, ctypes.byref(length), None
+        )
+        return reply.raw[: length.value] if ok else b""
+
+    def query(level: int, size: int) -> bytes:
+        return control(_QUERY_INFORMATION, tag + struct.pack("<Ii", level, 0), size)
+
+    try:
+        tag = control(_QUERY_TAG, bytes(4), 4)  # the request says not to wait for a battery
+        if not any(tag):  # the bay is empty
+            return None
+        information = query(_LEVEL_INFORMATION, _INFORMATION.size)
+        status = control(_QUERY_STATUS, tag + bytes(16), _STATUS.size)
+        if (len(information), len(status)) != (_INFORMATION.size, _STATUS.size):
+            return None
+        name = _wide_text(query(_LEVEL_NAME, 256))
+        decikelvin = int.from_bytes(query(_LEVEL_TEMPERATURE, 4), "little")
+        return DeviceReplies(name or "Battery", information, status, decikelvin or None)
+    finally:
+        kernel.CloseHandle(handle)
