@@ -1,6 +1,19 @@
-"""The programs' first lines. What must be quick branches off before any parser is imported."""
+"""The entry points of `tidelamp` and `field-strength`. Users' hooks name them, so they must not move.
 
+The hook and the prompt line run very often. They are handled here, before the command line's parser and any
+third-party package is imported.
+"""
+
+import json
+import os
+import socket
 import sys
+
+from ..core.system.data_folder import data_folder
+from ..core.version import VERSION
+
+_PROMPT_ARGUMENTS = (["status", "--format", "line"], ["status", "--format=line"])
+_PROMPT_PATIENCE_SECONDS = 2
 
 
 def main() -> int:
@@ -9,30 +22,41 @@ def main() -> int:
         from .agents.hook import run_hook
 
         return run_hook(arguments[1:])
+    if arguments in _PROMPT_ARGUMENTS and _print_prompt_line():
+        return 0
+    from .cli.main import run_program
 
-    if arguments in (["status", "--format", "line"], ["status", "--format=line"]):
-        from .service.prompt import print_line_from_tray
-
-        if print_line_from_tray():
-            return 0
-
-    from .cli.guard import guarded
-
-    if not arguments:
-        import gc
-
-        gc.disable()  # imports leave little garbage, so looking for it only delays the icon
-        from .service.app import run_tray
-
-        return guarded("tidelamp", run_tray)
-
-    from .cli.main import run_command
-
-    return guarded("tidelamp", lambda: run_command(arguments))
+    return run_program("tidelamp", arguments)
 
 
 def field_strength() -> int:
-    from .cli.field_strength import run_field_strength
-    from .cli.guard import guarded
+    from .cli.main import run_program
 
-    return guarded("field-strength", lambda: run_field_strength(sys.argv[1:]))
+    return run_program("field-strength", sys.argv[1:])
+
+
+def _print_prompt_line() -> bool:
+    """Print the status line that a running tray gives. In any other case, leave it to the full command."""
+    if sys.platform == "win32":
+        return False
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(_PROMPT_PATIENCE_SECONDS)
+            connection.connect(str(data_folder() / "control.sock"))
+            connection.sendall(b'{"do": "line"}')
+            connection.shutdown(socket.SHUT_WR)
+            reply = json.load(connection.makefile("rb"))
+        if reply["version"] != VERSION:
+            return False
+        for warning in reply["warnings"]:
+            _write(2, f"warning: {warning}")
+        _write(1, reply["line"])
+    except (OSError, ValueError, KeyError):
+        return False
+    return True
+
+
+def _write(descriptor: int, line: str) -> None:
+    """Write a line as every command does: in a terminal's own encoding, and otherwise in UTF-8."""
+    encoding = sys.stdout.encoding if os.isatty(descriptor) else "utf-8"
+    os.write(descriptor, f"{line}\n".encode(encoding, "replace"))

@@ -27,7 +27,7 @@ _IMPORTED_BY_NAME = {
 
 
 def modules(platform: str) -> list[str]:
-    """All of Tidelamp, because each command is loaded by its name."""
+    """Return all of Tidelamp's modules, since commands, features and backends are loaded by name."""
     root = Path(tidelamp.core.__file__).parents[1]
     own = (file.relative_to(root.parent).with_suffix("").parts for file in sorted(root.rglob("*.py")))
     names = [".".join(parts).removesuffix(".__init__") for parts in own]

@@ -9,7 +9,7 @@ from typing import Any
 from app_icons import write_icns, write_ico
 
 from tidelamp.core.version import VERSION
-from tidelamp.tray_app.desktop.autostart.macos import LABEL
+from tidelamp.tray_app.desktop.login_item import LABEL
 
 _COMMANDS = ("tidelamp", "field-strength")
 _VERSION_RESOURCE = """VSVersionInfo(

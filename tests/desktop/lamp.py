@@ -11,8 +11,7 @@ from tidelamp.core.engine.icon_state import IconState
 from tidelamp.core.engine.menu import Action, Item, separator
 from tidelamp.core.engine.view import View
 from tidelamp.core.errors import TidelampError
-from tidelamp.tray_app.backends.base import Notification
-from tidelamp.tray_app.backends.choose import make_tray
+from tidelamp.tray_app.backends.base import Notification, tray_class
 
 
 def view(status="62% · lasts until 15:40", detail="Power 9 W", percent=62, tooltip="62% – tide", **more):
@@ -58,7 +57,7 @@ class Reporter:
     def menu_opened(self):
         pass
 
-    def logging_out(self):
+    def shut_down(self):
         report("logging out")
 
 
@@ -80,7 +79,7 @@ def obey(tray):
 
 
 if __name__ == "__main__":
-    tray = make_tray(Reporter())
+    tray = tray_class()(Reporter())
     tray.show(view())
     signal.signal(signal.SIGTERM, lambda *_: tray.stop())
     threading.Thread(target=obey, args=[tray], daemon=True).start()

@@ -13,7 +13,8 @@ from support.desktop_lamp import Lamp
 from support.desktop_watcher import SessionBus, Watcher
 from support.needs import linux_only
 from support.waiting import wait_for
-from tidelamp.tray_app.backends.diagnose import check_notifications, tray_host_problem
+from tidelamp.tray_app.backends.linux.notifications import server_problem
+from tidelamp.tray_app.backends.linux.tray import tray_host_problem
 
 pytestmark = linux_only
 
@@ -50,7 +51,7 @@ def test_with_no_desktop_it_says_so_and_still_ends_on_sigterm(monkeypatch, addre
         lamp.process.terminate()
         assert lamp.process.wait(20) == 0
     assert "there is no display" in tray_host_problem()
-    assert "dunst" in check_notifications().text
+    assert "dunst" in server_problem()
 
 
 def test_it_follows_a_bus_that_comes_late_dies_and_returns(stopped_bus):

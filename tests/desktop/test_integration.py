@@ -44,7 +44,7 @@ def ask(request, desktop, monkeypatch):
     program = request.param
     if program != "tk":
         need_programs(program)
-    monkeypatch.setattr(dialog_programs, "is_installed", lambda name: name == program)
+    monkeypatch.setattr(dialog_programs, "which", lambda name: name == program)
 
     def open_dialog(function, *arguments):
         answer = pool.submit(function, "Asking", *arguments)

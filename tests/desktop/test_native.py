@@ -5,7 +5,7 @@ import ctypes
 from support.desktop_lamp import Lamp
 from support.needs import windows_only
 from tidelamp.tray_app.desktop import dialog_programs
-from tidelamp.tray_app.desktop.clipboard import copy_text
+from tidelamp.tray_app.desktop.screen import copy_text
 
 WM_QUERYENDSESSION, WM_ENDSESSION = 0x11, 0x16
 

@@ -10,7 +10,7 @@ from support.waiting import wait_for
 
 pytestmark = [pytest.mark.desktop, pytest.mark.slow, linux_only]
 
-DIAGNOSE = "from tidelamp.tray_app.backends.diagnose import tray_host_problem; print(tray_host_problem())"
+DIAGNOSE = "from tidelamp.tray_app.backends.linux.tray import tray_host_problem; print(tray_host_problem())"
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from support.needs import windows_only
-from tidelamp.tray_app.desktop.opener import open_path
+from tidelamp.tray_app.desktop.screen import open_path
 
 pytestmark = windows_only
 

@@ -1,1 +1,1 @@
-"""Tray backends. Each only renders a `View` and reports clicks."""
+"""The tray backends. Each shows a `View` on one system, and reports clicks."""

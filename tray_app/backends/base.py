@@ -1,6 +1,8 @@
-"""What every tray backend offers, and what it tells the application."""
+"""What every tray backend offers, what it reports, and which one serves each system."""
 
+import sys
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
 from ...core.engine.icon_state import IconState
@@ -8,33 +10,40 @@ from ...core.engine.menu import Action
 from ...core.engine.notice import Notice
 from ...core.engine.view import View
 
+# They are loaded by name, because each imports a toolkit that only its own system has.
+BACKENDS = {"linux": "linux.tray:LinuxTray", "darwin": "macos:MacTray", "win32": "windows:WindowsTray"}
+
 TITLE = "Tidelamp"
 LABEL_LIMIT = 120  # characters; a longer row would push the menu off the screen
-EXPLAIN_NO_ICON = Action("explain_no_icon")  # a tray that started at login has no terminal to say it in
+EXPLAIN_NO_ICON = Action("explain_no_icon")  # in a dialog, since a login tray has no terminal
+SEND_TEST = Action("test_notification")
 
 
 class Notification(NamedTuple):
     notice: Notice
     urgent: bool = False
-    icon: IconState | None = None  # of the state that it announces
-    key: str = ""  # with one it replaces the last of that key, and can be withdrawn
+    icon: IconState | None = None  # the lamp as it looks when this is sent
+    key: str = ""  # if given, it replaces the last notification with this key, and can be withdrawn
+
+
+TEST_NOTIFICATION = Notification(Notice("Tidelamp", "This is a test. Notifications reach you."))
 
 
 class Listener(Protocol):
-    """Called on the tray's thread, so a method must return at once unless it says otherwise."""
+    """Hears from a backend, on the backend's thread. Each method but `shut_down` must return at once."""
 
     def clicked(self, action: Action) -> None: ...
 
     def menu_opened(self) -> None: ...
 
     def attached(self) -> None:
-        """The icon is showing in a panel."""
+        """Hear that the icon shows in a panel."""
 
     def detached(self, reason: str) -> None:
-        """There is no panel to show it in; `reason` says why and what to do, in one line."""
+        """Hear that no panel shows the icon. `reason` says why, and what to do, in one line."""
 
-    def logging_out(self) -> None:
-        """Windows or macOS will end the process when this returns, so it may block for a moment to save."""
+    def shut_down(self) -> None:
+        """Save and end. Windows and macOS call it at logout, and end the process when it returns."""
 
 
 class Tray(Protocol):
@@ -42,23 +51,29 @@ class Tray(Protocol):
         """Serve the icon on the main thread until `stop`, waiting for a panel whenever there is none."""
 
     def show(self, view: View) -> None:
-        """From any thread, and once before `run`. Only what changed is sent to the panel."""
+        """Show the view, sending the panel only what changed. Any thread may call it, also before `run`."""
 
-    def show_later(self, glance: View, build: Callable[[], View]) -> None:
-        """Like `show(build())`, but the submenus may stay as they are until the menu is opened.
+    def show_later(self, top_level: View, build: Callable[[], View]) -> None:
+        """Show `top_level` now, and the whole view that `build` returns by the time the menu opens.
 
-        `glance` has the icon, the tooltip and the same top-level rows as are shown, without submenus.
-        `build` may run on any thread, or never, if another view follows it.
+        `top_level` has the icon, the tooltip and the same rows as are shown, without their submenus.
+        `build` may run on any thread, or never if another view follows. This saves work on most ticks.
         """
+        self.show(build())
 
     def notify(self, notification: Notification) -> None:
         """Show plain text as a desktop notification, or raise `TidelampError`.
 
-        It returns only when the desktop has taken it. From any thread but the tray's, since it may block.
+        It blocks until the desktop has taken it, so the tray's own thread must not call it.
         """
 
     def withdraw(self, key: str) -> None:
         """Take away the notification with that key, where the desktop allows. Like `notify`, it may block."""
 
     def stop(self) -> None:
-        """From any thread, or from a signal handler."""
+        """Make `run` return. Any thread, or a signal handler, may call it."""
+
+
+def tray_class() -> Callable[[Listener], Tray]:
+    """Load this system's backend. Other Unix systems use the one for Linux."""
+    return resolve_name(f"{__package__}.{BACKENDS.get(sys.platform, BACKENDS['linux'])}")

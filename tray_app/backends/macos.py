@@ -13,9 +13,8 @@ from ...core.engine.icon_state import IconState
 from ...core.engine.view import View
 from ...icons.draw import as_drawn
 from ..desktop.markup import plain_lines
-from . import macos_notifications
+from . import macos_system
 from .base import EXPLAIN_NO_ICON, TITLE, Listener, Notification
-from .macos_remedies import python_problem, why_no_icon
 from .native import NativeTray, current_label, icon_png, pystray_menu
 
 _POINTS = 20  # the menu bar is 22 points high or more
@@ -31,16 +30,17 @@ class MacTray(NativeTray):
         self.menu_is_open = False
 
     def notify(self, notification: Notification) -> None:
-        macos_notifications.show(notification)
+        macos_system.notify(notification)
 
     def withdraw(self, key: str) -> None:
-        """osascript cannot."""
+        """Do nothing, because osascript cannot take a notification back."""
 
     @property
     def status_item(self) -> Any:
         return self._icon._status_item
 
     def fill_menu(self) -> None:
+        """Build the menu from the newest view."""
         if self.view is None:
             return
         rows: list[Any] = []  # pystray finds the clicked row here, by the item's tag
@@ -65,7 +65,7 @@ class MacTray(NativeTray):
         self._menu = AppKit.NSMenu.alloc().initWithTitle_(TITLE)
         self._menu.setAutoenablesItems_(False)
         self._menu.setDelegate_(delegate)
-        self.status_item.setAutosaveName_(TITLE)  # or all Python programs share one place, and hide together
+        self.status_item.setAutosaveName_(TITLE)  # else all Python programs would be hidden together
         self.status_item.setMenu_(self._menu)
         self._wake()
         try:
@@ -94,19 +94,21 @@ class MacTray(NativeTray):
             self._relabel(self._menu, view)
 
     def _look_for_icon(self, looks_left: int) -> None:
-        """macOS places an item a moment after it is made, or else leaves its window in a bottom corner."""
+        """Report whether the icon got a place. macOS places it a moment late, or leaves it in a corner."""
         if _is_in_a_menu_bar(self.status_item.button().window()):
             self.listener.attached()
-            if python_problem():
+            if macos_system.python_problem():
                 self.listener.clicked(EXPLAIN_NO_ICON)
             return
         if looks_left == 0:
-            self.listener.detached(f"macOS has given it no place in the menu bar: {why_no_icon()}")
+            remedy = macos_system.why_no_icon()
+            self.listener.detached(f"macOS has given it no place in the menu bar: {remedy}")
             self.listener.clicked(EXPLAIN_NO_ICON)
         seconds = _PLACING_SECONDS if looks_left > 0 else _HIDDEN_SECONDS
         AppHelper.callLater(seconds, self._look_for_icon, looks_left - 1)
 
     def _relabel(self, menu: Any, view: View) -> None:
+        """Update the text of an open menu, without adding or removing rows."""
         rows = self._icon._menu_handle[1]
         for item in menu.itemArray():
             if not item.isSeparatorItem() and (label := current_label(view.menu, rows[item.tag()])):
@@ -120,7 +122,7 @@ class MacTray(NativeTray):
 
 
 class TidelampDelegate(AppKit.NSObject):
-    """Of the application and of the top-level menu. Objective-C class names are global, hence the prefix."""
+    """The application's and the menu's delegate. Objective-C class names are global, hence the prefix."""
 
     tray: MacTray
 
@@ -135,7 +137,7 @@ class TidelampDelegate(AppKit.NSObject):
         self.tray.menu_is_open = False
 
     def applicationWillTerminate_(self, _notification: Any) -> None:
-        self.tray.listener.logging_out()
+        self.tray.listener.shut_down()
 
 
 def _is_in_a_menu_bar(window: Any) -> bool:
@@ -149,7 +151,7 @@ def _is_in_a_menu_bar(window: Any) -> bool:
 
 
 def _image(state: IconState) -> Any:
-    """With a drawing for ordinary screens and one for Retina; pystray scales to the first and blurs."""
+    """Return the icon drawn for ordinary and for Retina screens. pystray would scale one, and blur it."""
     image = AppKit.NSImage.alloc().initWithSize_((_POINTS, _POINTS))
     for scale in (1, 2):
         png = icon_png(state, scale * _POINTS)

@@ -10,7 +10,7 @@ action on macOS. Here the menu is built as it opens, and after that only its lab
 import signal
 import socket
 import threading
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -23,12 +23,12 @@ from ...core.engine.menu import Action, Item, Menu
 from ...core.engine.view import View
 from ...core.formats.text import one_line
 from ...icons.draw import draw_icon
-from .base import LABEL_LIMIT, Listener
+from .base import LABEL_LIMIT, Listener, Tray
 
 KeyPath = tuple[str, ...]
 
 
-class NativeTray(ABC):
+class NativeTray(Tray):
     def __init__(self, listener: Listener) -> None:
         self.listener = listener
         self.view: View | None = None  # the newest
@@ -44,15 +44,12 @@ class NativeTray(ABC):
             self.view = view
             self._wake()
 
-    def show_later(self, glance: View, build: Callable[[], View]) -> None:
-        self.show(build())
-
     def stop(self) -> None:
         self._stopping = True
         self._wake()
 
     def catch_up(self) -> None:
-        """On the icon's thread: once when its loop starts, and after each `_wake`."""
+        """Draw the newest view, or end. The icon's thread calls it at its start and after each `_wake`."""
         before, view = self._drawn, self.view
         if self._stopping:
             self._end_loop()
@@ -75,7 +72,7 @@ class NativeTray(ABC):
 
 @contextmanager
 def _woken_by_signals(wake: Callable[[], None]) -> Iterator[None]:
-    """Python handles a signal only when the main thread runs Python, which a native loop may never do."""
+    """Call `wake` on a signal. Python handles one only when the native loop lets Python code run."""
     reader, writer = socket.socketpair()
     writer.setblocking(False)
 
@@ -94,7 +91,7 @@ def _woken_by_signals(wake: Callable[[], None]) -> Iterator[None]:
 
 
 class PystrayRow(pystray.MenuItem):
-    """Calling it, as pystray does on a click, runs the action that the row had when the menu opened."""
+    """A menu row. A click on it runs the action that it had when the menu opened."""
 
     def __init__(self, item: Item, path: KeyPath, clicked: Callable[[Action], None]) -> None:
         self.path = path
@@ -114,7 +111,7 @@ def pystray_menu(menu: Menu, clicked: Callable[[Action], None], parent: KeyPath 
 
 
 def current_label(menu: Menu, row: object) -> str | None:
-    """What `row`, built from an older menu, says in `menu`; `None` if it has gone or is a separator."""
+    """Return the text in `menu` of a row built from an older menu; `None` if it is gone or a separator."""
     item = None
     for key in row.path if isinstance(row, PystrayRow) else ():
         item = next((item for item in menu if item.key == key), None)

@@ -15,9 +15,9 @@ from ...core.engine.icon_state import IconState
 from ...core.engine.view import View
 from ...core.errors import TidelampError
 from ...core.formats.text import one_line
+from ..desktop.markup import fit_utf16, windows_label
 from .base import TITLE, Listener, Notification
 from .native import NativeTray, current_label, icon_png, pystray_menu
-from .windows_text import BODY_UNITS, TITLE_UNITS, TOOLTIP_UNITS, fit, menu_label
 
 assert sys.platform == "win32"
 
@@ -27,6 +27,7 @@ _NIN_BALLOONUSERCLICK = win32.WM_USER + 5
 _SM_CXSMICON = 49
 _NIIF_NONE, _NIIF_WARNING = 0, 2
 _ICON_FORMAT_VERSION = 0x30000
+_TOOLTIP_UNITS, _TITLE_UNITS, _BODY_UNITS = 127, 63, 255  # NOTIFYICONDATA's fields, less the closing NUL
 _MENU_WINDOW_CLASS = "#32768"
 
 _user32 = ctypes.WinDLL("user32")
@@ -43,12 +44,12 @@ class WindowsTray(NativeTray):
         self._icon = _Icon(self)
 
     def notify(self, notification: Notification) -> None:
-        title, body, *_ = notification.notice
+        title, body = notification.notice.title, notification.notice.body
         shown = self._icon.send(
             win32.NIM_MODIFY,
             win32.NIF_INFO,
-            szInfoTitle=fit(one_line(title) or TITLE, TITLE_UNITS),
-            szInfo=fit(body, BODY_UNITS) or " ",  # an empty text would take a notification away
+            szInfoTitle=fit_utf16(one_line(title) or TITLE, _TITLE_UNITS),
+            szInfo=fit_utf16(body, _BODY_UNITS) or " ",  # an empty text would withdraw it
             dwInfoFlags=_NIIF_WARNING if notification.urgent else _NIIF_NONE,
         )
         if not shown:
@@ -79,6 +80,8 @@ class WindowsTray(NativeTray):
 
 
 class _Icon(_PystrayIcon):
+    """pystray's icon, with the private methods replaced that would rebuild or reload it."""
+
     def __init__(self, tray: WindowsTray) -> None:
         super().__init__("tidelamp")
         self._tray = tray
@@ -111,7 +114,7 @@ class _Icon(_PystrayIcon):
             self._tray.listener.detached("the taskbar is not running; the icon appears when Explorer starts")
 
     def present(self, code: int, view: View) -> bool:
-        """Drawn at the taskbar's own size and in memory; pystray scales a file that it writes each time."""
+        """Send the icon and the tooltip. It is drawn in memory at the right size; pystray scales a file."""
         wanted = (view.icon, _user32.GetSystemMetrics(_SM_CXSMICON))
         if wanted != self._drawn:
             png, size = icon_png(*wanted), wanted[1]
@@ -125,7 +128,7 @@ class _Icon(_PystrayIcon):
             win32.NIF_MESSAGE | win32.NIF_ICON | win32.NIF_TIP,
             uCallbackMessage=win32.WM_NOTIFY,
             hIcon=self._icon_handle,
-            szTip=fit(view.tooltip, TOOLTIP_UNITS),
+            szTip=fit_utf16(view.tooltip, _TOOLTIP_UNITS),
         )
 
     def relabel_open_menu(self, view: View) -> None:
@@ -135,7 +138,8 @@ class _Icon(_PystrayIcon):
         for number, row in enumerate(rows, start=1):
             if label := current_label(view.menu, row):
                 size = ctypes.sizeof(win32.MENUITEMINFO)
-                text = win32.MENUITEMINFO(cbSize=size, fMask=win32.MIIM_STRING, dwTypeData=menu_label(label))
+                text = win32.MENUITEMINFO(cbSize=size, fMask=win32.MIIM_STRING)
+                text.dwTypeData = windows_label(label)
                 _user32.SetMenuItemInfoW(wintypes.HMENU(menu), number, False, ctypes.byref(text))
         window = None
         while window := _user32.FindWindowExW(None, wintypes.HWND(window), _MENU_WINDOW_CLASS, None):
@@ -145,7 +149,7 @@ class _Icon(_PystrayIcon):
         self._tray.catch_up()
 
     def _on_notify(self, wparam: int, lparam: int) -> None:
-        """Either button opens the menu."""
+        """Handle a click on a notification, or open the menu for either mouse button."""
         view, notified = self._tray.view, self._tray.notified
         if lparam == _NIN_BALLOONUSERCLICK and notified and notified.notice.action:
             self._tray.listener.clicked(notified.notice.action)
@@ -168,10 +172,10 @@ class _Icon(_PystrayIcon):
     def _create_menu_item(self, row: Any, rows: list[Any]) -> Any:
         item = super()._create_menu_item(row, rows)
         if row is not pystray.Menu.SEPARATOR:
-            item.dwTypeData = menu_label(row.text)
+            item.dwTypeData = windows_label(row.text)
         return item
 
     def _on_end_session(self, is_ending: int, _reason: int) -> None:
         if is_ending:
-            self._tray.listener.logging_out()
+            self._tray.listener.shut_down()
             self._tray.stop()

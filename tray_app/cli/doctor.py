@@ -1,4 +1,4 @@
-"""`tidelamp doctor`."""
+"""`tidelamp doctor` prints the result of each check."""
 
 from ...core.engine.checks import Verdict
 from ...core.formats.text import count_of, one_line
@@ -7,7 +7,7 @@ from .command import Command
 from .output import paint
 from .parser import Parser
 
-_ANSI_COLOURS = {Verdict.OK: 32, Verdict.NOTE: 33, Verdict.PROBLEM: 31}
+_COLOURS = {Verdict.OK: 32, Verdict.NOTE: 33, Verdict.PROBLEM: 31}
 
 
 def configure(parser: Parser) -> None:
@@ -20,12 +20,7 @@ def configure(parser: Parser) -> None:
 def run(command: Command) -> int:
     checks = check_everything(command.folders) + ([try_notifying(command.folders)] if command.notify else [])
     problems = sum(check.verdict is Verdict.PROBLEM for check in checks)
-    command.answer(
-        [check._asdict() for check in checks],
-        *(
-            f"{paint(f'{c.verdict:8}', _ANSI_COLOURS[c.verdict])}{c.subject}: {one_line(c.text)}"
-            for c in checks
-        ),
-        f"\n{count_of(problems, 'problem') if problems else 'No problems'} found.",
-    )
+    lines = (f"{paint(f'{c.verdict:8}', _COLOURS[c.verdict])}{c.subject}: {one_line(c.text)}" for c in checks)
+    total = f"\n{count_of(problems, 'problem') if problems else 'No problems'} found."
+    command.answer([check._asdict() for check in checks], *lines, total)
     return int(command.strict and problems > 0)

@@ -1,4 +1,4 @@
-"""Data goes to stdout and messages to stderr."""
+"""Prints data to stdout and messages to stderr, and asks questions."""
 
 import json
 import os
@@ -13,10 +13,12 @@ def print_json(value: object) -> None:
 
 
 def print_path(path: Path) -> None:
+    """Print a path on one line, with its control characters escaped."""
     print(escape_controls(str(path)).replace("\n", "\\u000a"), flush=True)
 
 
 def tell(message: str) -> None:
+    """Print a message for the user on stderr."""
     print(one_line(message), file=sys.stderr)
 
 
@@ -26,7 +28,7 @@ def warn(*messages: str | None) -> None:
 
 
 def ask(question: str) -> str | None:
-    """The answer in lower case, or `None` when there is no more input."""
+    """Ask, and return the answer in lower case, or `None` when there is no more input."""
     sys.stdout.flush()
     print(question, end=" ", file=sys.stderr, flush=True)
     try:
@@ -43,4 +45,5 @@ def wants_colour() -> bool:
 
 
 def paint(text: str, code: int | None) -> str:
+    """Return `text` in the ANSI colour `code`, if the terminal wants colour."""
     return f"\x1b[{code}m{text}\x1b[0m" if code and wants_colour() else text

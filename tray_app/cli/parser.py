@@ -1,4 +1,4 @@
-"""An argument parser whose complaints take one line."""
+"""The argument parser of all commands. Its error messages take one line."""
 
 import argparse
 from collections.abc import Callable
@@ -14,7 +14,7 @@ class Parser(argparse.ArgumentParser):
         # Abbreviated flags would stop working as soon as a similar flag was added.
         options.update(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter)
         super().__init__(**options)
-        self._words: Any = None
+        self._verbs: Any = None
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
@@ -28,17 +28,17 @@ class Parser(argparse.ArgumentParser):
     def add_action(
         self, name: str, summary: str, perform: Callable[..., int | None] | None, called: str = "action"
     ) -> "Parser":
-        """A word that follows this command. One is required unless this command can `perform` by itself."""
+        """Add a subcommand. One is required, unless this parser has a default `perform` of its own."""
         required = not self.get_default("perform")
         shown = called.upper() if required else f"[{called.upper()}]"
-        self._words = self._words or self.add_subparsers(dest=called, metavar=shown, required=required)
-        added = self._words.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        self._verbs = self._verbs or self.add_subparsers(dest=called, metavar=shown, required=required)
+        added = self._verbs.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         added.set_defaults(perform=perform)
         return added
 
 
 def number_from(low: float, high: float, *, whole: bool = False) -> Callable[[str], float]:
-    """An argument's type."""
+    """Return an argument type that accepts only numbers in that range."""
 
     def parse(text: str) -> float:
         with suppress(ValueError):

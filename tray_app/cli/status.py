@@ -1,14 +1,14 @@
-"""`tidelamp status`."""
+"""`tidelamp status` prints what the menu shows, once or on every change."""
 
 import select
 import sys
 
 from ...core.system.folders import Folders
 from ..service.live import follow_reports
+from ..service.status_formats import FORMATS, Format
 from .command import Command
 from .output import warn
 from .parser import Parser
-from .status_formats import FORMATS, Format, as_swiftbar, as_text
 
 
 def configure(parser: Parser) -> None:
@@ -28,7 +28,7 @@ def run(command: Command) -> None:
     if command.follow:
         _follow(command.folders, shape)
     else:
-        print(shape.render(command.look(submenus=shape.render in (as_text, as_swiftbar))))
+        print(shape.render(command.look(submenus=command.format in (None, "text", "swiftbar"))))
 
 
 def _follow(folders: Folders, shape: Format) -> None:
@@ -45,7 +45,7 @@ def _follow(folders: Folders, shape: Format) -> None:
 
 
 def _reader_has_gone() -> bool:
-    """A broken pipe shows only on the next write, and on a quiet machine that can be hours away."""
+    """Return whether stdout is closed. Otherwise only the next write would tell, perhaps hours later."""
     if sys.platform != "linux":
         return False
     output = select.poll()

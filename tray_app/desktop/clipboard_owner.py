@@ -1,4 +1,4 @@
-"""A program that holds its stdin on the X clipboard until something else is copied."""
+"""A program that offers its stdin on the X clipboard until something else is copied."""
 
 # pyright: basic
 # (python-xlib has no annotations)
@@ -30,6 +30,7 @@ def hold(text: bytes) -> None:
 
 
 def _hand_out(display: Any, request: Any, text: bytes) -> None:
+    """Answer another program's request for the text, or for the formats that it comes in."""
     formats = [display.get_atom(name) for name in ("UTF8_STRING", "text/plain;charset=utf-8")]
     targets = display.get_atom("TARGETS")
     place = request.property or request.target

@@ -1,21 +1,24 @@
-"""How to ask each dialog program. Text goes in arguments, variables or stdin, never into a script.
+"""Builds the command that shows a dialog with each system's program.
 
-Each prints the answer and exits with 0, but has its own way to say that the user cancelled.
-Our own scripts print an empty line before the text if the further button was pressed.
+Text goes in arguments, variables or stdin, and never into a script.
+Each program prints the answer and exits with 0, but has its own way to say that the user cancelled.
+Our own scripts print an empty line before the text if the extra button was pressed.
 """
 
 import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import escape
 from importlib.util import find_spec
 from pathlib import Path
+from shutil import which
 from typing import Literal, NamedTuple
 
 from ...core.errors import TidelampError
-from ...core.system.children import Finished, is_installed, python_module
+from ...core.system.children import Finished, python_module
 from ...core.system.session import desktop_names, has_display
-from .markup import escape, qt_markup
+from .markup import qt_markup
 
 DialogKind = Literal["text", "folder", "question", "choice", "report"]
 
@@ -26,10 +29,10 @@ class Dialog(NamedTuple):
     text: str
     yes: str
     no: str
-    other: str = ""  # for text, the label of a further button; for a choice, the choices, one a line
+    other: str = ""  # for text, the label of an extra button; for a choice, the choices, one a line
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class DialogCommand:
     command: list[str]
     was_cancelled: Callable[[Finished], bool]
@@ -49,8 +52,8 @@ def command_for(dialog: Dialog) -> DialogCommand:
         return powershell(dialog)
     if not has_display():
         raise TidelampError("there is no display for a dialog; use the `tidelamp` command instead")
-    has_zenity = is_installed("zenity")
-    if is_installed("kdialog") and ("kde" in desktop_names() or not has_zenity):
+    has_zenity = which("zenity")
+    if which("kdialog") and ("kde" in desktop_names() or not has_zenity):
         return kdialog(dialog)
     if has_zenity:
         return zenity(dialog)
@@ -61,11 +64,11 @@ def command_for(dialog: Dialog) -> DialogCommand:
 
 def zenity(dialog: Dialog) -> DialogCommand:
     prompt = dialog.text.replace("\\", "\\\\").replace("_", "__")  # it reads escapes and mnemonics here
-    markup = escape(dialog.text).replace("\\", "\\\\")
-    further = [f"--extra-button={dialog.other}"] if dialog.other else []
+    markup = escape(dialog.text, quote=False).replace("\\", "\\\\")
+    extra = [f"--extra-button={dialog.other}"] if dialog.other else []
     buttons = [f"--ok-label={dialog.yes}", f"--cancel-label={dialog.no}"]
     options = {
-        "text": ["--entry", "--width=460", f"--text={prompt}", *further],
+        "text": ["--entry", "--width=460", f"--text={prompt}", *extra],
         # No radio list: there a click on a label highlights the row but does not choose it.
         "choice": ["--list", "--hide-header", *_choice_layout(dialog), f"--text={markup}"],
         # Left alone it opens at Recent, where even a typed path cannot be chosen.
@@ -78,22 +81,21 @@ def zenity(dialog: Dialog) -> DialogCommand:
     stdin = {"report": dialog.text, "choice": f"{dialog.other}\n"}.get(dialog.kind, "")
     command = ["zenity", f"--title={dialog.title}", *options]
     return DialogCommand(
-        command, _zenity_cancel, stdin, None, lambda done: done.code == 1 and bool(done.output)
+        command,
+        was_cancelled=lambda done: done.code == 1 and "open display" not in done.complaint,
+        stdin=stdin,
+        pressed_other=lambda done: done.code == 1 and bool(done.output),
     )
 
 
 def _choice_layout(dialog: Dialog) -> list[str]:
-    """Left alone, zenity shows a few rows and scrolls the rest."""
+    """Return options that make zenity's list tall enough for all its rows."""
     rows = len(dialog.other.splitlines()) + len(dialog.text.splitlines())
     return ["--column=", "--width=560", f"--height={min(_FRAME_PIXELS + _ROW_PIXELS * rows, _TALLEST)}"]
 
 
-def _zenity_cancel(finished: Finished) -> bool:
-    return finished.code == 1 and "open display" not in finished.complaint
-
-
 def kdialog(dialog: Dialog) -> DialogCommand:
-    has_other = dialog.kind == "text" and bool(dialog.other)  # it has no further button, so a word stands in
+    has_other = dialog.kind == "text" and bool(dialog.other)  # it has no extra button, so "?" stands in
     hint = f"\n(For “{dialog.other}”, type ? alone.)" if has_other else ""
     choices = [word for choice in dialog.other.split("\n") for word in (choice, choice)]  # a tag and a label
     text = qt_markup(dialog.text + hint).replace("\\", "&#92;")  # it reads backslash escapes
@@ -106,12 +108,10 @@ def kdialog(dialog: Dialog) -> DialogCommand:
     }[dialog.kind]
     command = ["kdialog", f"--title={dialog.title}", *options]
     return DialogCommand(
-        command, _kdialog_cancel, pressed_other=lambda done: has_other and done.output == "?\n"
+        command,
+        lambda done: done.code in (1, 2),
+        pressed_other=lambda done: has_other and done.output == "?\n",
     )
-
-
-def _kdialog_cancel(finished: Finished) -> bool:
-    return finished.code in (1, 2)
 
 
 def tkinter(dialog: Dialog) -> DialogCommand:
@@ -121,25 +121,20 @@ def tkinter(dialog: Dialog) -> DialogCommand:
 def osascript(dialog: Dialog) -> DialogCommand:
     # The kind comes first and ends the options, so no later argument is read as one.
     command = ["/usr/bin/osascript", "-e", _script("dialog.applescript"), *dialog]
-    return DialogCommand(command, _osascript_cancel)
-
-
-def _osascript_cancel(finished: Finished) -> bool:
-    return finished.complaint.endswith("(-128)")
+    return DialogCommand(command, lambda done: done.complaint.endswith("(-128)"))
 
 
 def powershell(dialog: Dialog) -> DialogCommand:
-    program = os.path.join(
-        os.environ.get("SYSTEMROOT", r"C:\Windows"), r"System32\WindowsPowerShell\v1.0\powershell.exe"
-    )
+    windows = os.environ.get("SYSTEMROOT", r"C:\Windows")
+    program = os.path.join(windows, r"System32\WindowsPowerShell\v1.0\powershell.exe")
     variables = {f"TIDELAMP_{name.upper()}": value for name, value in dialog._asdict().items()}
-    # As a command, because the default execution policy refuses script files.
+    # The script is passed as a command, because the default execution policy refuses script files.
     command = [program, "-NoProfile", "-NonInteractive", "-STA", "-Command", _script("dialog.ps1")]
     return DialogCommand(command, _our_cancel, env=variables)
 
 
 def _our_cancel(finished: Finished) -> bool:
-    """An answer ends in a newline. Wine's PowerShell runs nothing and exits with 0, which is no consent."""
+    """Return whether our script was cancelled. No output counts too: Wine's PowerShell runs nothing."""
     return finished.code == OUR_CANCEL_CODE or (finished.code == 0 and not finished.output)
 
 

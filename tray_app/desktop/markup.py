@@ -1,17 +1,28 @@
-"""Plain text for places that read markup: tooltips, dialogs and the bodies of notifications."""
+"""Prepares plain text for tooltips, dialogs, menus and notifications, which read some of it as markup."""
+
+from html import escape
 
 from ...core.formats.text import one_line
 
 
 def plain_lines(text: str, limit: int = 2000) -> str:
-    """`text` without control characters; the bus hangs up on a sender of NUL."""
+    """Return `text` without control characters. D-Bus disconnects a program that sends a NUL."""
     return "\n".join(line if line.isprintable() else one_line(line) for line in text[:limit].splitlines())
 
 
-def escape(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
 def qt_markup(text: str) -> str:
-    """Qt guesses whether text is markup, so make it markup for certain."""
-    return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>"
+    """Return `text` as explicit markup, because Qt would otherwise guess whether it is."""
+    return "<qt>" + escape(text, quote=False).replace("\n", "<br>") + "</qt>"
+
+
+def windows_label(text: str) -> str:
+    """Escape `&`, which marks a shortcut in a Windows menu."""
+    return text.replace("&", "&&")
+
+
+def fit_utf16(text: str, units: int) -> str:
+    """Cut `text` to that many UTF-16 units, which is how Windows counts."""
+    encoded = plain_lines(text).encode("utf-16-le")
+    if len(encoded) > 2 * units:
+        return encoded[: 2 * (units - 1)].decode("utf-16-le", "ignore") + "…"
+    return encoded.decode("utf-16-le")

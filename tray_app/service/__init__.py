@@ -1,1 +1,1 @@
-"""The running tray: its loop, what clicks and decisions set off, and how other processes reach it."""
+"""The running tray: its loop, the work that clicks and alerts start, and how other processes reach it."""

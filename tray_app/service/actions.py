@@ -1,7 +1,8 @@
-"""Carries out clicks, and what the authority has granted. Whatever may block gets a thread."""
+"""Carries out clicks and the engine's decisions. Whatever may block runs on a thread of its own."""
 
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
@@ -12,52 +13,108 @@ from ...core.engine.authority import Decision
 from ...core.engine.clicks import Click, Handler
 from ...core.engine.engine import Engine
 from ...core.engine.feature import parts_of
-from ...core.engine.menu import Action
-from ...core.errors import InputError
+from ...core.engine.menu import SHOW_MENU, Action, Item, Menu
+from ...core.errors import InputError, describe
 from ...core.features.view import build_view
 from ...core.formats.text import one_line
 from ...core.system.folders import Folders
-from ..backends.base import Notification, Tray
-from .background import Background, log
-from .controls import Controls
-from .visibility import SEND_TEST, TEST_NOTIFICATION
+from ..backends.base import SEND_TEST, TEST_NOTIFICATION, TITLE, Notification, Tray
+from ..desktop import screen
+from .controls import WELCOME, Controls, welcome_rows
+from .log import explain, log
 
-_HOLD, _NOTIFY = "hold ", "notify "
+Job = Callable[[], object]
+OnFailure = Callable[[str], None]  # it gets the cause
+OnSuccess = Callable[[str | None], None]  # it gets the work's message for the user
+
+_HOLD, _NOTIFY = "hold ", "notify "  # how the names of those threads begin
+
+
+class Background:
+    """Runs work on named threads, and brings each outcome back to the worker's thread."""
+
+    def __init__(self, post: Callable[[Job], None]) -> None:
+        self._post = post
+        self._threads: dict[threading.Thread, str] = {}
+        self._outcomes: SimpleQueue[Job] = SimpleQueue()  # they can be taken after the worker's loop ends
+
+    def start(
+        self,
+        name: str,
+        work: Callable[[], str | None],
+        failed: OnFailure,
+        done: OnSuccess | None = None,
+        *,
+        in_turn: bool = False,
+    ) -> None:
+        """Start `work`. With `in_turn`, it first waits for earlier work of the same name."""
+        earlier = [thread for thread, other in self._threads.copy().items() if in_turn and other == name]
+
+        def run() -> None:
+            for other in earlier:
+                other.join()
+            try:
+                message = work()
+                outcome = done and partial(done, message)
+            except OSError as error:
+                outcome = partial(failed, one_line(describe(error)))
+            except Exception as error:
+                outcome = partial(failed, explain(error))
+            del self._threads[thread]
+            if outcome:
+                self._outcomes.put(outcome)
+                self._post(self.take_outcomes)
+
+        thread = threading.Thread(target=run, name=name, daemon=True)
+        self._threads[thread] = name
+        thread.start()
+
+    def running(self) -> list[str]:
+        return list(self._threads.values())
+
+    def wait_for(self, names: Collection[str], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        for thread, name in self._threads.copy().items():
+            if name in names:
+                thread.join(max(0, deadline - time.monotonic()))
+
+    def take_outcomes(self) -> None:
+        while not self._outcomes.empty():
+            self._outcomes.get()()
 
 
 class Actions:
-    """It belongs to the worker's thread; `post` hands that thread a job."""
+    """Only the worker's thread may call its methods. `post` hands that thread a job."""
 
     def __init__(
-        self, folders: Folders, engine: Engine, tray: Tray, post: Callable[[Callable[[], object]], None]
+        self,
+        folders: Folders,
+        engine: Engine,
+        tray: Tray,
+        post: Callable[[Job], None],
+        now: Callable[[], Moment],
     ) -> None:
-        def post_outcome(outcome: Callable[[], object]) -> None:
-            self._outcomes.put(outcome)
-            post(self._take_outcomes)
-
-        # Apart from the worker's inbox, so that `close` can still take in what the desktop answered.
-        self._outcomes: SimpleQueue[Callable[[], object]] = SimpleQueue()
-        self.background = Background(post_outcome)
+        self.background = Background(post)
         self.controls = next(feature for feature in engine.features if isinstance(feature, Controls))
         self._folders = folders
         self._engine = engine
         self._tray = tray
+        self._post = post
+        self._now = now
         self._one_notification_at_a_time = threading.Lock()
         self._choices = {name: choose for each in engine.features for name, choose in each.choices().items()}
         self._handlers = {each.name: each for each in parts_of(map(type, engine.features), Handler)}
 
-    def click(self, action: Action, now: Moment) -> None:
-        self.controls.unseen_failure = None
-        if action.name == "quit":
-            self._tray.stop()
-        elif action == SEND_TEST:
-            self._notify(TEST_NOTIFICATION, log.warning)
-        elif action.name not in self._choices.keys() | self._handlers.keys():
-            raise InputError(f"this tray knows no action '{one_line(action.name, 40)}'; restart it")
-        if choose := self._choices.get(action.name):
-            choose(action.argument, now)
-        if action.name in self._handlers:
-            self._handle(action, self.report_failure)
+    def click(self, action: Action) -> None:
+        if action == SHOW_MENU:
+            self._offer_in_dialog(action.name, TITLE, self._menu())
+        elif action == WELCOME.action:
+            self._offer_in_dialog(action.name, WELCOME.title, welcome_rows(self._engine.snapshot))
+        else:
+            with suppress(Exception):  # a pulse must be logged even while the menu cannot be built
+                self.controls.expect_answer(action, self._menu())
+            self.controls.unseen_failure = None
+            self._perform(action)
 
     def carry_out(self, decision: Decision) -> None:
         subject, notice = decision.subject, decision.notice
@@ -74,16 +131,16 @@ class Actions:
         elif notice:
             failed = partial(self._note_failure, decision, f"Could not show “{notice.title}”.")
             icon = None
-            with suppress(Exception):  # a warning goes out even while the view cannot be built
+            with suppress(Exception):  # a warning must go out even while the icon cannot be built
                 icon = build_view(self._engine.features, self._engine.snapshot, submenus=False).icon
             key = subject.name if subject.can_be_withdrawn else ""
             notification = Notification(notice, subject.vital, icon, key)
             self._notify(notification, failed, lambda _: self._engine.shown(decision))
         elif subject.action:
-            self._handle(subject.action(self._engine.snapshot), failed)
+            self._run_handler(subject.action(self._engine.snapshot), failed)
 
     def report_failure(self, failure: str) -> None:
-        """The menu has closed, so it would go unseen there."""
+        """Tell the user that a click failed. The icon asks for attention until a notification shows it."""
 
         def seen(_: str | None) -> None:
             if self.controls.unseen_failure == failure:
@@ -94,36 +151,50 @@ class Actions:
         self._notify(Notification(Notice("Tidelamp could not do that", failure)), log.warning, seen)
 
     def close(self) -> None:
+        """Save the engine's state, end its holds and notifications, and wait for work that must finish."""
         notifying = [name for name in self.background.running() if name.startswith(_NOTIFY)]
-        self.background.finish(notifying, seconds=2)
-        self._take_outcomes()
+        self.background.wait_for(notifying, seconds=2)
+        self.background.take_outcomes()
         for decision in (ended := self._engine.close()):
             self.carry_out(decision)
-        self.background.finish([_NOTIFY + each.subject.name for each in ended], seconds=0.5)
-        if self.background.running():
-            from ..desktop.screen import close_dialogs
+        self.background.wait_for([_NOTIFY + each.subject.name for each in ended], seconds=0.5)
+        screen.close_dialogs()
+        must_finish = [name for name, handler in self._handlers.items() if handler.must_finish]
+        self.background.wait_for(must_finish + [_HOLD + each.subject.name for each in ended], seconds=5)
 
-            close_dialogs()
-            waited_for = [_HOLD + each.subject.name for each in ended]
-            waited_for += (name for name, each in self._handlers.items() if each.must_finish)
-            self.background.finish(waited_for, seconds=5)
+    def _menu(self) -> Menu:
+        return build_view(self._engine.features, self._engine.snapshot).menu
 
-    def _take_outcomes(self) -> None:
-        while not self._outcomes.empty():
-            self._outcomes.get()()
+    def _offer_in_dialog(self, name: str, title: str, menu: Sequence[Item]) -> None:
+        def ask() -> None:
+            if action := screen.choose_action(title, menu):
+                self._post(partial(self.click, action))
 
-    def _change_hold(self, hold: Hold, failed: Callable[[str], None], *, stops: bool) -> None:
+        if name not in self.background.running():
+            self.background.start(name, ask, self.report_failure)
+
+    def _perform(self, action: Action) -> None:
+        if action.name == "quit":
+            self._tray.stop()
+        elif action == SEND_TEST:
+            self._notify(TEST_NOTIFICATION, log.warning)
+        elif action.name not in self._choices.keys() | self._handlers.keys():
+            raise InputError(f"this tray knows no action '{one_line(action.name, 40)}'; restart it")
+        if choose := self._choices.get(action.name):
+            choose(action.argument, self._now())
+        if action.name in self._handlers:
+            self._run_handler(action, self.report_failure)
+
+    def _change_hold(self, hold: Hold, failed: OnFailure, *, stops: bool) -> None:
         def not_started(cause: str) -> None:
             failed(cause)
-            # The engine takes it for ended, so a later start that waited its turn must end too.
+            # The engine now counts the hold as ended, so undo any later start that was waiting its turn.
             self._change_hold(hold, failed, stops=True)
 
         work, on_failure = (hold.stop, failed) if stops else (hold.start, not_started)
         self.background.start(_HOLD + hold.name, work, on_failure, in_turn=True)
 
-    def _handle(self, action: Action, failed: Callable[[str], None]) -> None:
-        from ..desktop import screen
-
+    def _run_handler(self, action: Action, failed: OnFailure) -> None:
         def done(message: str | None) -> None:
             self._engine.files_changed = True
             self.controls.say(message)
@@ -135,12 +206,7 @@ class Actions:
             click = Click(action.argument, self._folders, screen, self._engine.snapshot)
             self.background.start(action.name, partial(handler.run, click), failed, done)
 
-    def _notify(
-        self,
-        notification: Notification,
-        failed: Callable[[str], None],
-        done: Callable[[str | None], None] | None = None,
-    ) -> None:
+    def _notify(self, notification: Notification, failed: OnFailure, done: OnSuccess | None = None) -> None:
         def notify() -> None:
             with self._one_notification_at_a_time:
                 self._tray.notify(notification)

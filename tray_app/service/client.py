@@ -1,8 +1,8 @@
-"""How other processes reach the running tray.
+"""Lets other processes reach the running tray.
 
 The channel is a Unix socket in the user's private data folder, or a named pipe on Windows; nothing
-listens on the network. A request and its reply are one JSON object each. Connecting and saying
-nothing is a ring: "look at your files now".
+listens on the network. A request and its reply are one JSON object each, and every reply has the tray's
+version. To connect and say nothing tells the tray to look at its files.
 """
 
 import json
@@ -16,6 +16,10 @@ from typing import Any
 from ...core.errors import TidelampError
 from ...core.system.folders import Folders
 from ...core.system.locks import FileLock
+from ...core.version import VERSION
+
+if sys.platform == "win32":
+    from multiprocessing.connection import Client
 
 Message = dict[str, Any]
 
@@ -24,8 +28,12 @@ PATIENCE_SECONDS = 8
 _LONGEST_SOCKET_PATH = 100
 
 
+class OtherVersionError(TidelampError):
+    """The running tray is of another version, so its replies cannot be relied on."""
+
+
 def instance_lock(folders: Folders) -> FileLock:
-    """Held for as long as a tray runs."""
+    """Return the lock that a tray holds for as long as it runs."""
     return FileLock(folders.data / "tray.lock")
 
 
@@ -35,7 +43,7 @@ def pipe_name(folders: Folders) -> str:
 
 @contextmanager
 def socket_address(folders: Folders) -> Generator[str]:
-    """The socket's path, in a form short enough for the kernel however deep the data folder lies."""
+    """Yield the socket's path, in a form short enough for the kernel however deep the data folder lies."""
     path = folders.data / SOCKET_NAME
     if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
         yield str(path)
@@ -51,6 +59,7 @@ def socket_address(folders: Folders) -> Generator[str]:
 
 
 def notify_tray(folders: Folders) -> None:
+    """Tell a running tray to look at its files now, without waiting for it."""
     with suppress(OSError):
         if sys.platform == "win32":
             open(pipe_name(folders), "r+b", buffering=0).close()
@@ -59,22 +68,29 @@ def notify_tray(folders: Folders) -> None:
 
 
 def ask(folders: Folders, request: Message, patience_seconds: float = PATIENCE_SECONDS) -> Message | None:
-    """The tray's reply, or `None` when no tray answers."""
+    """Return the tray's reply, or `None` when no tray answers. Any version answers a ping."""
     try:
         reply: Message = json.loads(_exchange(folders, json.dumps(request).encode(), patience_seconds))
     except (OSError, EOFError, ValueError):
         return None
+    if reply.get("version") != VERSION and request.get("do") != "ping":
+        raise OtherVersionError(f"the running tray is not version {VERSION}; run `tidelamp` to restart it")
     if "error" in reply:
         raise TidelampError(reply["error"])
     return reply
 
 
+def about_tray(folders: Folders) -> Message | None:
+    """Return the running tray's version, process id, session and the state of its icon."""
+    return ask(folders, {"do": "ping"})
+
+
 def is_running(folders: Folders) -> bool:
-    return ask(folders, {"do": "ping"}) is not None
+    return about_tray(folders) is not None
 
 
 def stop_tray(folders: Folders) -> bool:
-    """Quit the tray and wait until it has gone. False when none was running."""
+    """Quit a tray of any version, and wait until it has gone. Return false if none was running."""
     try:
         _exchange(folders, b'{"do": "quit"}', PATIENCE_SECONDS)
     except TimeoutError:
@@ -94,8 +110,6 @@ def read_to_end(connection: socket.socket, limit: int = 2**24) -> bytes:
 
 def _exchange(folders: Folders, request: bytes, patience_seconds: float) -> bytes:
     if sys.platform == "win32":
-        from multiprocessing.connection import Client
-
         with Client(pipe_name(folders), "AF_PIPE") as pipe:
             pipe.send_bytes(request)
             if not pipe.poll(patience_seconds):

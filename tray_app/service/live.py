@@ -1,29 +1,31 @@
-"""The one view, for commands and agents: asked of the running tray, or else sampled on the spot."""
+"""Gives commands and agents the current view. It comes from the running tray, or is else read on the spot."""
 
 import time
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
 
 from ...core.activity.spool import has_waiting
 from ...core.beliefs.moment import Timekeeper
+from ...core.engine.alerts import Alert
+from ...core.engine.engine import Engine
 from ...core.engine.report import Report
 from ...core.features.catalogue import all_features, all_parts
 from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, picked_from
 from ...core.features.pause.pause import Pause, save_pause
+from ...core.features.view import build_report
 from ...core.formats.text import one_line
 from ...core.formats.times import MINUTE
 from ...core.store.database import Store
 from ...core.system.files import change_stamp
 from ...core.system.folders import Folders
-from .client import ask, is_running, notify_tray
+from ...core.version import VERSION
+from .client import OtherVersionError, about_tray, ask, notify_tray
+from .controls import Controls
 
-if TYPE_CHECKING:
-    from ...core.engine.engine import Engine
-
-_PATIENCE_SECONDS = 3  # a command cannot come back later for what is slow
+_PATIENCE_SECONDS = 3  # for a slow sensor; unlike the tray, a command cannot come back for it later
 _FOLLOW_PATIENCE_SECONDS = 60
-_GLANCE_SECONDS, _GLANCES_BETWEEN_LOOKS = 0.5, 30
+_POLL_SECONDS, _POLLS_BETWEEN_TICKS = 0.5, 30
 
 
 class Answer(NamedTuple):
@@ -31,50 +33,52 @@ class Answer(NamedTuple):
     reason: str
 
 
+def read_only_engine(folders: Folders, submenus: bool = True) -> closing[Engine]:
+    """Return an engine for a `with` block. It decides nothing, and saves none of what it reads."""
+    features = (each for each in all_features() if submenus or not each.only_for_submenus)
+    return closing(Engine(folders, [*features, Controls], patience_seconds=_PATIENCE_SECONDS))
+
+
 def current_report(folders: Folders, *, submenus: bool = True) -> Report:
+    """Return the view. A status bar asks often and needs no `submenus`, which would run git each time."""
     if reply := ask(folders, {"do": "status"}):
-        if "brief" not in reply:
-            reply["data"]["warnings"].append(
-                "the tray is from before the upgrade; run `tidelamp` to replace it"
-            )
         return Report.from_reply(reply)
     with read_only_engine(folders, submenus) as engine:
-        return _look(engine, Timekeeper(), submenus)
+        return _tick(engine, Timekeeper(), submenus)
 
 
 def current_situation(folders: Folders) -> dict[str, Any]:
     if reply := ask(folders, {"do": "situation"}):
-        return reply
+        return reply["situation"]
     with read_only_engine(folders) as engine:
         engine.tick(Timekeeper().now())
         return engine.proposer.situation.to_json()
 
 
 def follow_reports(folders: Folders) -> Iterator[Report]:
-    """A report now, and another whenever something may have changed, whether or not a tray runs."""
+    """Yield a report now, and whenever something may have changed, as trays come, go and are upgraded."""
     while True:
         seen = None
-        while reply := ask(folders, {"do": "follow", "seen": seen}, _FOLLOW_PATIENCE_SECONDS):
-            seen = reply["tick"]
-            yield Report.from_reply(reply)
+        with suppress(OtherVersionError):
+            while reply := ask(folders, {"do": "follow", "seen": seen}, _FOLLOW_PATIENCE_SECONDS):
+                seen = reply["tick"]
+                yield Report.from_reply(reply)
         with read_only_engine(folders) as engine:
             clock, stamp = Timekeeper(), _stored_stamp(folders)
-            yield _look(engine, clock)
+            yield _tick(engine, clock)
             while _wait_without_tray(folders, stamp):
                 before, stamp = stamp, _stored_stamp(folders)
                 engine.files_changed = before != stamp or has_waiting(folders)
-                yield _look(engine, clock)
+                yield _tick(engine, clock)
 
 
-def offered_actions() -> dict[str, str]:
-    """What an agent may ask for, and what each does."""
-    from ...core.engine.alerts import Alert
-
-    return {part.name: part.offer for part in all_parts() if isinstance(part, Alert) and part.offer}
+def offered_alerts() -> dict[str, Alert]:
+    """Return the actions that an agent may ask for, by name."""
+    return {part.name: part for part in all_parts() if isinstance(part, Alert) and part.offer}
 
 
 def request_action(folders: Folders, name: str, by: str) -> Answer:
-    if name not in (offered := offered_actions()):
+    if name not in (offered := offered_alerts()):
         return Answer(False, f"there is no action '{one_line(name, 60)}'; ask for {' or '.join(offered)}")
     reply = ask(folders, {"do": "request", "action": name, "by": one_line(by, 60)})
     return Answer(reply["granted"], reply["reason"]) if reply else Answer(False, "the tray is not running")
@@ -85,47 +89,31 @@ def pick_atmosphere(folders: Folders, name: str) -> None:
     if ask(folders, {"do": "click", "action": ["atmosphere", name]}) is None:
         with Store(folders.database) as store:
             store.save_state(ATMOSPHERE_KEY, picked)
-        notify_tray(folders)  # a tray may have started meanwhile
+        notify_tray(folders)  # one may have started meanwhile
 
 
 def pause(folders: Folders, minutes: float) -> None:
     if ask(folders, {"do": "click", "action": ["pause", str(minutes)]}) is None:
         with Store(folders.database) as store:
             save_pause(store, Pause.begun(minutes * MINUTE, Timekeeper().now()))
-        notify_tray(folders)  # a tray may have started meanwhile
+        notify_tray(folders)  # one may have started meanwhile
 
 
-@contextmanager
-def read_only_engine(folders: Folders, submenus: bool = True) -> "Generator[Engine]":
-    """It decides nothing, and saves none of what it sees."""
-    from ...core.engine.engine import Engine  # with a tray running, a command need not load it
-    from .controls import Controls
-
-    features = (each for each in all_features() if submenus or not each.only_for_submenus)
-    engine = Engine(folders, [*features, Controls], patience_seconds=_PATIENCE_SECONDS)
-    try:
-        yield engine
-    finally:
-        engine.close()
-
-
-def _look(engine: "Engine", clock: Timekeeper, submenus: bool = True) -> Report:
-    from ...core.features.view import build_report
-
+def _tick(engine: Engine, clock: Timekeeper, submenus: bool = True) -> Report:
     engine.tick(clock.now())
     return build_report(engine.features, engine.snapshot, running=False, submenus=submenus)
 
 
 def _stored_stamp(folders: Folders) -> object:
-    """Whoever looks first takes the spool into the store, so the others must watch that as well."""
+    """Return a value that changes with the settings or the store, into which others may empty the spool."""
     return change_stamp(folders.database), change_stamp(folders.settings_file)
 
 
 def _wait_without_tray(folders: Folders, stamp: object) -> bool:
-    """Until the next look is due. False as soon as a tray has started."""
-    for _ in range(_GLANCES_BETWEEN_LOOKS):
-        time.sleep(_GLANCE_SECONDS)
-        if is_running(folders):
+    """Wait until a file changes or a tick is due. Return false as soon as a tray of this version runs."""
+    for _ in range(_POLLS_BETWEEN_TICKS):
+        time.sleep(_POLL_SECONDS)
+        if (tray := about_tray(folders)) and tray["version"] == VERSION:
             return False
         if has_waiting(folders) or _stored_stamp(folders) != stamp:
             break

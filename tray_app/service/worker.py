@@ -1,214 +1,176 @@
-"""The one worker. It sleeps until the next deadline or job, ticks the engine, and hands the tray its view."""
+"""The tray's worker thread. It sleeps until a deadline or a job, ticks the engine, and updates the icon."""
 
-import gc
 import math
+import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
-from itertools import count
 from queue import Empty, SimpleQueue
 
 from ...core.beliefs.moment import Timekeeper
 from ...core.engine.engine import Engine
 from ...core.engine.icon_state import IconState
-from ...core.engine.menu import LOG_PULSE, SHOW_MENU, Action, Item
+from ...core.engine.menu import LOG_PULSE, Action, Item
 from ...core.engine.sampler import LOOK_SECONDS
-from ...core.engine.snapshot import Snapshot
 from ...core.engine.view import View
-from ...core.errors import TidelampError
 from ...core.features.catalogue import all_features
 from ...core.features.view import build_view
 from ...core.system.folders import Folders
-from ...core.system.threads import wait_turns
 from ...core.version import VERSION
-from ..backends.base import TITLE, Tray
-from .actions import Actions
-from .background import explain, log
-from .controls import QUIT, Controls, welcome_rows
-from .log_file import start_log
-from .menu_dialog import choose_action
-from .requests import Requests
-from .server import Request
-from .terminal import Terminal
+from ..backends.base import Listener, tray_class
+from .actions import Actions, Job
+from .controls import QUIT, Controls
+from .log import Terminal, explain, log, start_log
+from .server import Request, Requests
 from .upgrade import Upgrade
-from .welcome import NOTICE, SHOW_WELCOME
 
-Job = Callable[["Worker"], object]
-
-_PATIENCE_SECONDS = 0.25  # what is slower than this wakes the worker when it is done
-_SHORTEST_REST_SECONDS = 0.05  # a flood of hooks is taken in batches
+_PATIENCE_SECONDS = 0.25  # a slower sensor is not waited for, and wakes the worker when it is done
+_SHORTEST_REST_SECONDS = 0.05  # so that a flood of hooks is handled in batches
 _LARGEST_BATCH = 1000
-# Python seldom makes a full collection, and only that empties its free lists, which grow by megabytes.
-_TICKS_BETWEEN_COLLECTIONS = 200
+_START_SECONDS, _SHUTDOWN_SECONDS = 5, 10
 
 
-def _news(_: "Worker") -> None:
-    """A job that only brings a tick."""
+def _only_tick() -> None:
+    """Do nothing. Posting this job brings a tick without rebuilding the submenus."""
 
 
-class Worker:
-    """Other threads only put jobs and requests in `inbox`; `None` ends it."""
+class Worker(Listener):
+    """Other threads call its public methods, which hand the work to its own thread."""
 
-    def __init__(self, folders: Folders, tray: Tray, inbox: "SimpleQueue[Job | Request | None]") -> None:
+    def __init__(self, folders: Folders) -> None:
         start_log(folders)
-        self._tray = tray
-        self._inbox = inbox
+        self._inbox: SimpleQueue[Job | Request | None] = SimpleQueue()  # `None` ends the thread
+        self.post = self._inbox.put
+        self.tray = tray_class()(self)
+        self.upgrade = Upgrade(wake=partial(self.post, _only_tick))
+        self._thread = threading.Thread(target=self._run, name="worker", daemon=True)
+        self._has_ticked = threading.Event()
         self._time = Timekeeper()
         self._terminal = Terminal()
-        self._engine = Engine(
-            folders, [*all_features(), Controls], self._wake, patience_seconds=_PATIENCE_SECONDS
-        )
+        features = [*all_features(), Controls]
+        self._engine = Engine(folders, features, self._wake, patience_seconds=_PATIENCE_SECONDS)
         self._engine.sampler.clock = self._time.now
-        self._actions = Actions(folders, self._engine, tray, post=lambda job: inbox.put(lambda _: job()))
-        self._requests = Requests(self._engine, self.click)
-        self.upgrade = Upgrade(wake=lambda: self._wake(()))
+        self._actions = Actions(folders, self._engine, self.tray, self.post, self._time.now)
+        self._requests = Requests(self._engine, self._actions.click)
         self._ticked_at = 0.0
         self._shown = View(IconState(0, None), "", ())  # without submenus
         self._submenus_are_outdated = True
 
-    def run(self, on_first_snapshot: Callable[[], None]) -> None:
-        wait_turns()
-        log.info("Tidelamp %s started", VERSION)
-        self._tick(on_first_snapshot)
-        self._start()
-        ticks = count(1)
-        while self._take_jobs():
-            self._tick()
-            if next(ticks) % _TICKS_BETWEEN_COLLECTIONS == 0:
-                gc.collect()
-        self._terminal.end_line()
-        self._actions.close()
-        log.info("Tidelamp stopped")
+    def start(self) -> None:
+        """Start the thread, and wait for its first view, so that the panel never gets an empty menu."""
+        self._thread.start()
+        self._has_ticked.wait(_START_SECONDS)
 
-    def view(self) -> View:
-        """From any thread."""
-        return build_view(self._engine.features, self._engine.snapshot)
+    def shut_down(self) -> None:
+        self.post(None)
+        self._thread.join(_SHUTDOWN_SECONDS)
 
-    def click(self, action: Action) -> None:
-        if action == SHOW_MENU:
-            self._offer(action.name, TITLE, self.view().menu)
-        elif action == SHOW_WELCOME:
-            self._offer(action.name, NOTICE.title, welcome_rows(self._engine.snapshot))
-        else:
-            self._carry_out(action)
-
-    def _offer(self, name: str, title: str, menu: Sequence[Item]) -> None:
-        def ask() -> None:
-            from ..desktop import screen
-
-            if action := choose_action(screen, title, menu):
-                self._inbox.put(lambda worker: worker.click(action))
-
-        if name not in self._actions.background.running():
-            self._actions.background.start(name, ask, self._actions.report_failure)
-
-    def _carry_out(self, action: Action) -> None:
-        with suppress(Exception):  # a pulse is logged even while the view cannot be built
-            self._actions.controls.expect_answer(action, self.view().menu)
-        self._actions.click(action, self._time.now())
+    def clicked(self, action: Action) -> None:
+        self.post(partial(self._actions.click, action))
 
     def menu_opened(self) -> None:
         for feature in self._engine.features:
-            feature.menu_opened()
+            self.post(feature.menu_opened)
 
     def attached(self) -> None:
-        log.info("the icon is in a panel")
-        self._terminal.attached()
-        self._requests.has_icon = True
-        self._actions.controls.welcome_once()
+        self.post(partial(self._note_icon, None))
 
     def detached(self, reason: str) -> None:
-        log.warning("no tray icon: %s", reason)
-        self._terminal.detached(reason)
-        self._requests.has_icon, self._requests.why_no_icon = False, reason
+        self.post(partial(self._note_icon, reason))
 
-    def _start(self) -> None:
-        self.upgrade.prepare()
-        # A click must not depend on the files still being there.
-        for start in (
-            partial(import_module, "..desktop.screen", __package__),
-            *(f.start for f in self._engine.features),
-        ):
-            with suppress(TidelampError):  # they have changed already
-                start()
+    def _note_icon(self, why_no_icon: str | None) -> None:
+        self._requests.has_icon, self._requests.why_no_icon = why_no_icon is None, why_no_icon
+        self._terminal.note_icon(why_no_icon)
+        if why_no_icon:
+            log.warning("no tray icon: %s", why_no_icon)
+        else:
+            log.info("the icon is in a panel")
+            self._actions.controls.welcome_once()
 
     def _wake(self, sensors: Collection[str]) -> None:
-        self._inbox.put((lambda _: self._engine.sampler.read_soon(sensors)) if sensors else _news)
+        self.post(partial(self._engine.sampler.read_soon, sensors) if sensors else _only_tick)
 
-    def _tick(self, on_snapshot: Callable[[], None] = lambda: None) -> None:
+    def _run(self) -> None:
+        try:
+            log.info("Tidelamp %s started", VERSION)
+            self._tick()
+            self._has_ticked.set()
+            for feature in self._engine.features:
+                feature.start()
+            while self._do_jobs_until_tick():
+                self._tick()
+            self._terminal.end_line()
+            self._actions.close()
+            log.info("Tidelamp stopped")
+        finally:
+            self.tray.stop()
+
+    def _tick(self) -> None:
         self._ticked_at, controls = time.monotonic(), self._actions.controls
-        running, warned_of = self._actions.background.running(), self._engine.snapshot.warnings
+        running, known_warnings = self._actions.background.running(), self._engine.snapshot.warnings
         try:
             if self.upgrade.wants_restart(busy=bool(running)):
-                self._tray.stop()
+                self.tray.stop()
             controls.upgrade_warning = self.upgrade.warning
             decisions = self._engine.tick(self._time.now(), running_actions=running)
-            on_snapshot()
             for decision in decisions:
                 self._actions.carry_out(decision)
-            self._show(self._engine.snapshot)
+            self._show()
             self._requests.answer(decisions)
-        except Exception as error:  # a lamp that froze would go on showing old readings as true
+        except Exception as error:  # otherwise the icon would go on showing old readings as true
             self._requests.fail(failure := explain(error))
             self._show_failure(controls.unseen_failure or failure)
             return
         for warning in self._engine.snapshot.warnings:
-            if warning not in warned_of:
+            if warning not in known_warnings:
                 log.warning("%s", warning)
                 self._terminal.say(f"warning: {warning}")
 
-    def _show(self, snapshot: Snapshot) -> None:
-        """Submenus change on every tick and are seldom open, so they are built when somebody looks."""
-        before, self._shown = self._shown, build_view(self._engine.features, snapshot, submenus=False)
-        whole = partial(build_view, self._engine.features, snapshot)
-        if self._submenus_are_outdated or _keys(before) != _keys(self._shown):
-            self._tray.show(whole())
+    def _show(self) -> None:
+        """Update the icon and the menu. Submenus are seldom open, so they are built only when needed."""
+        build = partial(build_view, self._engine.features, self._engine.snapshot)
+        before, self._shown = self._shown, build(submenus=False)
+        has_same_rows = [item.key for item in before.menu] == [item.key for item in self._shown.menu]
+        if has_same_rows and not self._submenus_are_outdated:
+            self.tray.show_later(self._shown, build)
         else:
-            self._tray.show_later(self._shown, whole)
+            self.tray.show(build())
         self._submenus_are_outdated = False
         self._terminal.show(self._shown.tooltip)
 
     def _show_failure(self, failure: str) -> None:
-        """Logging a pulse needs no new snapshot."""
+        """Show a hollow icon, and a menu with only what works without a tick."""
         menu = (Item("message", failure), Item("pulse", "Log pulse", LOG_PULSE), QUIT)
         self._shown = View(IconState(self._shown.icon.cycle, None, attention=True), failure, menu)
-        self._tray.show(self._shown)
+        self.tray.show(self._shown)
 
-    def _take_jobs(self) -> bool:
-        """Wait until there is a reason to tick, doing the jobs that arrive. False when it is time to end."""
-        soonest = min(self._longest_rest(), self._engine.seconds_until_due() or math.inf)
-        wanted_at = self._ticked_at + soonest
+    def _do_jobs_until_tick(self) -> bool:
+        """Do the jobs that arrive until a tick is due. Return false when it is time to end."""
+        due_at = self._ticked_at + min(self._longest_rest(), self._engine.seconds_until_due() or math.inf)
         with suppress(Empty):
             for _ in range(_LARGEST_BATCH):
-                job = self._inbox.get(timeout=max(0, wanted_at - time.monotonic()))
+                job = self._inbox.get(timeout=max(0, due_at - time.monotonic()))
                 if job is None:
                     return False
                 rest = _SHORTEST_REST_SECONDS if self._do(job) else self._longest_rest()
-                if self._requests.is_awaited_by_prompt:
-                    break
-                wanted_at = min(wanted_at, self._ticked_at + rest)
+                if any(request.message["do"] == "line" for request in self._requests.waiting):
+                    break  # a shell's prompt is waiting
+                due_at = min(due_at, self._ticked_at + rest)
         return True
 
     def _longest_rest(self) -> float:
+        """Return the longest time between ticks. It is shorter while a status bar follows the tray."""
         rest = self._engine.sampler.seconds_until_due(self._engine.snapshot.moment)
-        return min(rest, LOOK_SECONDS) if self._requests.is_followed else rest
+        return min(rest, LOOK_SECONDS) if self._requests.waiting else rest
 
     def _do(self, job: Job | Request) -> bool:
-        """Whether it calls for a tick."""
-        self._submenus_are_outdated |= job is not _news  # any other job can change any row
+        """Do a job or take a request, and return whether a tick must follow."""
+        self._submenus_are_outdated |= job is not _only_tick
+        if isinstance(job, Request):
+            return self._requests.take(job)
         try:
-            if isinstance(job, Request):
-                return self._requests.take(job)
-            job(self)
+            job()
         except Exception as error:
-            if isinstance(job, Request):
-                job.reply({"error": explain(error)})
-            else:
-                self._actions.report_failure(explain(error))
+            self._actions.report_failure(explain(error))
         return True
-
-
-def _keys(view: View) -> list[str]:
-    return [item.key for item in view.menu]

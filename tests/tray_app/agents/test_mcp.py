@@ -10,8 +10,8 @@ from mcp import Client, StdioServerParameters, stdio_client
 
 from support.user import SCRIPTS
 from tidelamp.core.features.workspaces.workspaces import Workspaces
-from tidelamp.tray_app.agents.scope import MAX_REPLY_CHARACTERS
-from tidelamp.tray_app.service.live import offered_actions
+from tidelamp.tray_app.agents.mcp_server import MAX_REPLY_CHARACTERS
+from tidelamp.tray_app.service.live import offered_alerts
 
 
 def converse(folder, *calls):
@@ -49,8 +49,8 @@ def test_an_agent_reads_the_body_and_acts_through_it(user, tmp_path):
         "battery_until": {"when"},
         "recap": {"since", "workspace"},
     }
-    assert set(offered_actions()) == {"ask_attention", "scan_patterns"}
-    assert all(action in tools["request_action"].description for action in offered_actions())
+    assert set(offered_alerts()) == {"ask_attention", "scan_patterns"}
+    assert all(action in tools["request_action"].description for action in offered_alerts())
     assert [(each["time"], each["note"]) for each in user.json("log")] == [
         (pulse["time"], "the migration is done")
     ]

@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core.engine.menu import Item
-from tidelamp.tray_app.backends.rows import Rows
-from tidelamp.tray_app.backends.windows_text import fit, menu_label
+from tidelamp.tray_app.backends.linux.rows import Rows
+from tidelamp.tray_app.desktop.markup import fit_utf16, windows_label
 
 
 def menu_of(*keys):
@@ -69,10 +69,10 @@ def test_numbers_stay_few_and_are_not_reused_soon():
 
 @given(st.text(st.characters() | st.sampled_from("😀\0\ud800"), max_size=40), st.integers(2, 20))
 def test_windows_text_fits_its_field(text, units):
-    fitted = fit(text, units)
+    fitted = fit_utf16(text, units)
     assert len(fitted.encode("utf-16-le")) <= 2 * units
     assert "\0" not in fitted
 
 
 def test_windows_text_is_cut_between_characters_and_has_no_shortcuts():
-    assert (fit("😀😀😀", 4), fit("😀😀", 4), menu_label("R&D")) == ("😀…", "😀😀", "R&&D")
+    assert (fit_utf16("😀😀😀", 4), fit_utf16("😀😀", 4), windows_label("R&D")) == ("😀…", "😀😀", "R&&D")

@@ -10,9 +10,9 @@ from support.needs import linux_only
 from support.waiting import wait_for
 from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.connect.targets import connect
+from tidelamp.core.version import VERSION
 from tidelamp.tray_app.agents.hook import spool_event
-from tidelamp.tray_app.backends import diagnose
-from tidelamp.tray_app.service.checkup import check_everything, try_notifying
+from tidelamp.tray_app.service.checkup import check_desktop, check_everything, try_notifying
 from tidelamp.tray_app.service.client import instance_lock
 
 
@@ -24,7 +24,7 @@ def verdicts(folders):
 def test_systems_that_do_not_say_get_no_ok(platform, monkeypatch):
     monkeypatch.setattr("platform.release", lambda: "25.0.0")
     monkeypatch.setattr(sys, "platform", platform)
-    found = diagnose.check_tray_host(None), diagnose.check_notifications(), diagnose.check_tray_host("hidden")
+    found = [*check_desktop(None), next(check_desktop({"version": VERSION, "why_no_icon": "hidden"}))]
     monkeypatch.undo()
     assert [check.verdict for check in found] == ["note", "note", "problem"]
 

@@ -9,8 +9,8 @@ from support.agents import payload
 from support.needs import linux_only, posix_only
 from support.user import SCRIPTS
 from support.waiting import wait_for
-from tidelamp.tray_app.cli.status_formats import FORMATS
 from tidelamp.tray_app.service.client import is_running
+from tidelamp.tray_app.service.status_formats import FORMATS
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from tidelamp.core.engine.report import Report
 from tidelamp.core.features.agents import view as agents_view
 from tidelamp.core.features.agents.runs import Run, RunState
 from tidelamp.core.features.battery.reading import BatteryReading, State
-from tidelamp.tray_app.cli.status_formats import FORMATS
+from tidelamp.tray_app.service.status_formats import FORMATS
 
 DATA = {
     "battery": {"present": True, "state": "discharging"},

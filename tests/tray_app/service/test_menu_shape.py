@@ -1,14 +1,12 @@
 """The top level holds still, and everything can be reached from it."""
 
-from types import SimpleNamespace
-
 from support.agents import payload
 from tidelamp.core.engine.menu import LOG_PULSE, Action
 from tidelamp.core.features.agents.connect.targets import connect
 from tidelamp.core.features.battery.reading import BatteryReading
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.tray_app.desktop import screen
 from tidelamp.tray_app.service.controls import Controls
-from tidelamp.tray_app.service.menu_dialog import choose_action
 
 TOP = ["battery", "agents", "workspace", "pulse", "note", "journal", "cycle", "beliefs", "settings", "quit"]
 # Those of the first release. Importing UPower's history shows only where there is some.
@@ -107,7 +105,7 @@ def test_the_welcome_offers_login_a_project_and_each_installed_agent(sim, user, 
     assert "Codex is connected…" in sim.labels("settings", "welcome")
 
 
-def test_a_dialog_walks_the_menu(sim):
+def test_a_dialog_walks_the_menu(sim, monkeypatch):
     def choose(*starts):
         wanted = iter(starts)
 
@@ -115,7 +113,8 @@ def test_a_dialog_walks_the_menu(sim):
             start = next(wanted)
             return start and next(choice for choice in choices if choice.startswith(start))
 
-        return choose_action(SimpleNamespace(ask_choice=ask_choice), "Tidelamp", sim.view().menu)
+        monkeypatch.setattr(screen, "ask_choice", ask_choice)
+        return screen.choose_action("Tidelamp", sim.view().menu)
 
     sim.settle()
     assert choose("Cycle", "‹ Back", "Settings", "Diagnose") == Action("diagnose")

@@ -6,11 +6,11 @@ from tidelamp.core.engine.clicks import Click
 from tidelamp.core.engine.menu import choosing
 from tidelamp.core.features.power.saver import LEVEL
 from tidelamp.core.store.settings import Settings
-from tidelamp.tray_app.service import settings_menu
+from tidelamp.tray_app.service import controls
 
 
 def click(folders, action):
-    [handler] = (each for each in settings_menu.PARTS if each.name == action.name)
+    [handler] = (each for each in controls.Controls.parts if each.name == action.name)
     handler.run(Click(action.argument, folders, None, None))
     return tomllib.loads(folders.settings_file.read_text("utf-8"))
 
@@ -18,7 +18,7 @@ def click(folders, action):
 @pytest.mark.parametrize("is_on", [True, False])
 def test_a_switch_in_the_menu_writes_its_opposite(folders, is_on):
     [alerts] = (
-        row for row in settings_menu.switches(Settings({"alerts.runaway": is_on})) if row.key == "alerts"
+        row for row in controls.setting_rows(Settings({"alerts.runaway": is_on})) if row.key == "alerts"
     )
     [row] = (row for row in alerts.children if row.key == "alerts.runaway")
     assert row.checked is is_on

@@ -1,9 +1,9 @@
 """The tray runs from a copy of the package, which is removed or replaced under it."""
 
+import json
 import os
 import shutil
 import subprocess
-import sys
 
 import pytest
 
@@ -11,10 +11,10 @@ from support import desktop_bus
 from support.headless import running_tray
 from support.installation import Installation
 from support.needs import linux_only, need_programs
+from support.user import SCRIPTS
 from support.waiting import wait_for
 from tidelamp.core.version import VERSION
-from tidelamp.tray_app.service import upgrade
-from tidelamp.tray_app.service.client import ask
+from tidelamp.tray_app.service.client import about_tray, ask, notify_tray
 
 pytestmark = linux_only
 
@@ -49,8 +49,8 @@ def warnings(user):
 
 
 def running_version(user):
-    ask(user.folders, {"do": "look"})
-    return (ask(user.folders, {"do": "ping"}) or {}).get("version")
+    notify_tray(user.folders)
+    return (about_tray(user.folders) or {}).get("version")
 
 
 def starts(user):
@@ -73,29 +73,7 @@ def test_with_its_files_gone_it_logs_a_pulse_and_waits_for_a_whole_new_version(u
         installed.install("9.2")
         wait_for(lambda: running_version(user) == "9.2")
         assert (tray.poll(), starts(user), len(user.json("log"))) == (None, 2, 1)
-        assert "restart" not in warnings(user)
-
-
-def test_it_loads_nothing_of_the_other_version(user, installed, home):
-    with installed.running(user):
-        installed.install("9.1", without="tray_app/service/app.py")
-        (installed.package / "core/features/agents/connect/agent_link.py").write_text(
-            f"open({str(home / 'mixed')!r}, 'w')"
-        )
-        click(user, "connect", "codex")
-        wait_for(lambda: user.json("status")["attention"])
-        assert not (home / "mixed").exists()
-
-
-def test_ticks_go_on_after_a_connect_that_could_not_load(sim, home, monkeypatch):
-    monkeypatch.setattr(upgrade, "VERSION_FILE", home / "version.py")
-    monkeypatch.setattr(sys, "meta_path", [upgrade.Upgrade(wake=lambda: None), *sys.meta_path])
-    monkeypatch.delitem(sys.modules, "tidelamp.core.features.agents.connect.targets", raising=False)
-    sim.read(80)
-    upgrade.VERSION_FILE.touch()
-    sim.tick(running_actions=["connect"])
-    sim.read(61, 60)
-    assert sim.view().icon.percent == 60
+        assert b"restart" not in subprocess.check_output([installed.program, "status", "--json"])
 
 
 def test_with_its_files_gone_a_first_repeating_reminder_stops_nothing_else(user, installed):
@@ -103,10 +81,38 @@ def test_with_its_files_gone_a_first_repeating_reminder_stops_nothing_else(user,
         shutil.rmtree(installed.package)
         user.run("schedule", "add", "stretch", "0 * * * *", "Stand up")
         click(user, "pause", "30")
-        assert "stretch.toml is skipped: Tidelamp's files were removed" in warnings(user)
+        assert "skipped" not in warnings(user)
         installed.install("9.1")
         wait_for(lambda: running_version(user) == "9.1")
-        assert "skipped" not in warnings(user)
+
+
+@pytest.mark.parametrize("ending", ["quit", "start"])
+def test_a_tray_of_another_version_is_not_believed_but_can_be_ended(user, installed, ending):
+    installed.install("0.0.9")
+    with running_tray(user, "sh", "-c", 'exec "$0"', installed.program) as other:
+        for arguments in (["status"], ["status", "--format", "line"]):
+            assert "run `tidelamp` to restart it" in user.run(*arguments, expect=1).stderr
+        assert f"but {VERSION} is installed" in user.run("doctor").stdout
+        with subprocess.Popen([SCRIPTS / "tidelamp", *["quit"] * (ending == "quit")]):
+            try:
+                assert other.wait(30) == 0
+                wait_for(lambda: running_version(user) == (None if ending == "quit" else VERSION))
+            finally:
+                user.run("quit")
+
+
+def test_a_status_bar_outlives_an_upgrade(user, installed):
+    command = [SCRIPTS / "tidelamp", "status", "--json", "--follow"]
+    with installed.running(user), subprocess.Popen(command, stdout=subprocess.PIPE) as bar:
+        try:
+            assert json.loads(bar.stdout.readline())["running"]
+            installed.install("9.1")
+            wait_for(lambda: running_version(user) == "9.1")
+            assert False in (json.loads(line)["running"] for line in bar.stdout)
+            with pytest.raises(subprocess.TimeoutExpired):
+                bar.wait(2)
+        finally:
+            bar.kill()
 
 
 @pytest.fixture

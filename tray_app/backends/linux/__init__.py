@@ -1,1 +1,1 @@
-"""The Linux tray: a StatusNotifierItem on the session bus, or else an XEmbed icon."""
+"""The Linux tray. It is a StatusNotifierItem on the session bus, or else an XEmbed icon."""

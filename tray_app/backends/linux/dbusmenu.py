@@ -1,4 +1,4 @@
-"""The menu, served as com.canonical.dbusmenu.
+"""Serves the menu as com.canonical.dbusmenu.
 
 An open menu keeps its shape while its text changes. Otherwise rows would move under the mouse,
 GNOME would close its open submenu, and GTK would add scroll arrows rather than grow.
@@ -6,7 +6,7 @@ A row that only informs is enabled like any other, because panels draw a disable
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ....core.engine.menu import Item, Menu
@@ -14,15 +14,14 @@ from ....core.formats.text import one_line
 from ....core.system.dbus import Body, DbusConnection, Reply, Variant, answer_properties
 from ....core.system.session import desktop_names
 from ..base import LABEL_LIMIT, Listener
-from ..rows import ROOT_ID, NumberedRow, Rows
-from .introspection import introspect
+from .rows import ROOT_ID, NumberedRow, Rows
 
 PATH = "/MenuBar"
 INTERFACE = "com.canonical.dbusmenu"
 _LAYOUT = "(ia{sv}av)"
 _OPEN_SECONDS = 60.0  # the longest that a shape is kept for a panel that will say when the menu closes
 _MAYBE_OPEN_SECONDS = 10.0  # GTK panels never say that the top level has closed
-_WATCHED_SECONDS = 600.0  # how long text is kept live in a menu that was not seen to close
+_LIVE_TEXT_SECONDS = 600.0  # how long text is kept live in a menu that was not seen to close
 _METHODS = {
     "GetLayout": f"i i as > u {_LAYOUT}",
     "GetGroupProperties": "ai as > a(ia{sv})",
@@ -42,16 +41,18 @@ _MENU_PROPERTIES: dict[str, Variant] = {
 
 
 class DbusMenu:
+    """Answers a panel's calls about the menu. It calls `before_use` first, to bring the menu up to date."""
+
     def __init__(self, bus: DbusConnection, listener: Listener, before_use: Callable[[], None]) -> None:
         self._bus = bus
         self._listener = listener
         self._before_use = before_use
-        self._watched_until = 0.0
+        self._maybe_open_until = 0.0
         self._rows = Rows()
         self._menu: Menu = ()
         self._revision = 1
-        self._set_aside: list[NumberedRow] = []
-        self.held_until: float | None = None  # monotonic time at which to call `release`
+        self._hidden_for_room: list[NumberedRow] = []
+        self.held_until: float | None = None  # while the shape is kept: when to call `release`
         bus.objects[PATH] = self._answer
 
     def show(self, menu: Menu) -> None:
@@ -60,13 +61,13 @@ class DbusMenu:
             self._publish()
 
     def may_be_open(self) -> bool:
-        return time.monotonic() < self._watched_until
+        return time.monotonic() < self._maybe_open_until
 
     def release(self) -> None:
-        """The menu is closed, so rows may come and go again."""
+        """Let rows come and go again, because the menu has closed."""
         if self.held_until is not None:
             self.held_until = None
-            self._put_back()
+            self._show_hidden_rows()
             self._publish()
 
     def _publish(self) -> None:
@@ -83,12 +84,12 @@ class DbusMenu:
         """
         for parent in self._rows.root.children:
             if opened in parent.children:
-                self._put_back()
-                self._set_aside = [row for row in parent.children if row.visible and row is not opened]
-                self._set_visible(self._set_aside, False)
+                self._show_hidden_rows()
+                self._hidden_for_room = [row for row in parent.children if row.visible and row is not opened]
+                self._set_visible(self._hidden_for_room, False)
 
-    def _put_back(self) -> None:
-        rows, self._set_aside = self._set_aside, []
+    def _show_hidden_rows(self) -> None:
+        rows, self._hidden_for_room = self._hidden_for_room, []
         self._set_visible(rows, True)
 
     def _set_visible(self, rows: list[NumberedRow], visible: bool) -> None:
@@ -97,6 +98,7 @@ class DbusMenu:
         self._announce_edits([(row, row.item, not visible) for row in rows])
 
     def _announce_edits(self, edited: list[tuple[NumberedRow, Item, bool]]) -> None:
+        """Tell the panel which properties changed. Each row comes with its earlier item and visibility."""
         edits: list[tuple[int, dict[str, Variant]]] = []
         for row, item, visible in edited:
             before, after = _properties(item, visible), _properties(row.item, row.visible)
@@ -163,15 +165,15 @@ class DbusMenu:
             self._on_closed()
         elif event == "closed" and self.held_until is not None:
             self.held_until = time.monotonic() + _MAYBE_OPEN_SECONDS
-            self._put_back()
+            self._show_hidden_rows()
 
     def _on_opened(self, hold_seconds: float) -> None:
         now = time.monotonic()
-        self.held_until, self._watched_until = now + hold_seconds, now + _WATCHED_SECONDS
+        self.held_until, self._maybe_open_until = now + hold_seconds, now + _LIVE_TEXT_SECONDS
         self._listener.menu_opened()
 
     def _on_closed(self) -> None:
-        self._watched_until = 0.0
+        self._maybe_open_until = 0.0
         self.release()
 
 
@@ -209,7 +211,30 @@ def _is_gnome_shell() -> bool:
 
 
 def _without_mnemonics(label: str) -> str:
+    """Escape underscores, which would mark a keyboard shortcut."""
     # GNOME's extension undoubles only the first underscore, and only before another character.
     if (label.count("_") > 1 or label.endswith("_")) and "gnome" in desktop_names():
         return label.replace("_", "\N{MODIFIER LETTER LOW MACRON}")
     return label.replace("_", "__")
+
+
+def introspect(
+    interface: str, methods: Mapping[str, str], signals: Mapping[str, str], properties: Mapping[str, Variant]
+) -> Reply:
+    """Describe an interface in D-Bus's XML, for panels that build their proxies from it.
+
+    Arguments are given as signatures with spaces between them, and a method's results follow a `>`.
+    """
+    parts: list[str] = []
+    for name, signature in methods.items():
+        given, _, returned = signature.partition(">")
+        parts.append(f'<method name="{name}">{_arguments(given, "in")}{_arguments(returned, "out")}</method>')
+    parts += [f'<signal name="{name}">{_arguments(types, "out")}</signal>' for name, types in signals.items()]
+    parts += [
+        f'<property name="{name}" type="{kind}" access="read"/>' for name, (kind, _) in properties.items()
+    ]
+    return Reply("s", (f'<node><interface name="{interface}">{"".join(parts)}</interface></node>',))
+
+
+def _arguments(types: str, direction: str) -> str:
+    return "".join(f'<arg type="{kind}" direction="{direction}"/>' for kind in types.split())

@@ -1,9 +1,10 @@
-"""Notifications, sent to org.freedesktop.Notifications."""
+"""Sends notifications to org.freedesktop.Notifications, and reports clicks on them."""
 
 import select
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from html import escape
 
 from ....core.engine.menu import Action
 from ....core.engine.notice import Rewording, StickyNotice
@@ -11,7 +12,7 @@ from ....core.errors import TidelampError, describe
 from ....core.formats.text import one_line
 from ....core.system.dbus import DAEMON, Address, Body, DbusConnection, DbusError, Variant
 from ....icons.draw import draw_icon
-from ...desktop.markup import escape, plain_lines
+from ...desktop.markup import plain_lines
 from ..base import LABEL_LIMIT, TITLE, Notification
 
 _SERVER = Address(
@@ -24,7 +25,7 @@ _PATIENCE_SECONDS = 25  # D-Bus's usual limit; giving up on a slow server sooner
 
 
 class Notifications:
-    """On a connection of its own, so that a slow server never holds up the menu.
+    """Uses a connection of its own, so that a slow server never holds up the menu.
 
     A server reports a click only to the sender, so the connection lasts while any notification does.
     """
@@ -36,30 +37,31 @@ class Notifications:
         self._open: dict[int, Notification] = {}  # by the server's id
 
     def show(self, notification: Notification) -> None:
-        (title, body, action, label), urgent, icon, key = notification
+        notice, icon, key = notification.notice, notification.icon, notification.key
+        body, label = plain_lines(notice.body), notice.action_label
         hints: dict[str, Variant] = {
-            "urgency": ("y", _CRITICAL if urgent else _NORMAL),
+            "urgency": ("y", _CRITICAL if notification.urgent else _NORMAL),
             "desktop-entry": ("s", "tidelamp"),
         }
         if icon:
             pixels = draw_icon(icon, _ICON_SIZE).tobytes()
             hints["image-data"] = ("(iiibiiay)", (_ICON_SIZE, _ICON_SIZE, _ICON_SIZE * 4, True, 8, 4, pixels))
-        expiry = _NO_EXPIRY if isinstance(notification.notice, StickyNotice) else _USUAL_EXPIRY
+        expiry = _NO_EXPIRY if isinstance(notice, StickyNotice) else _USUAL_EXPIRY
         with self._lock:
-            if isinstance(notification.notice, Rewording) and not self._id_of(key):
+            if isinstance(notice, Rewording) and not self._id_of(key):
                 return
             try:
                 bus = self._bus or self._connect()
                 able = _capabilities(bus)
-                text = escape(plain_lines(body)) if "body-markup" in able else plain_lines(body)
+                text = escape(body, quote=False) if "body-markup" in able else body
                 # "default" is a click on the notification itself; most servers draw no button for it.
-                actions = ["default", label, "button", label] if action and "actions" in able else []
-                head = (TITLE, self._id_of(key), "", one_line(title, LABEL_LIMIT) or TITLE)
+                actions = ["default", label, "button", label] if notice.action and "actions" in able else []
+                head = (TITLE, self._id_of(key), "", one_line(notice.title, LABEL_LIMIT) or TITLE)
                 number = bus.call(_SERVER, "Notify", "susssasa{sv}i", *head, text, actions, hints, expiry)[0]
             except (OSError, DbusError) as error:
                 self._hang_up_unless_open()
                 raise TidelampError(_explain(error)) from error
-            if action or key:
+            if notice.action or key:
                 self._open[number] = notification
             self._hang_up_unless_open()
 
@@ -109,6 +111,7 @@ class Notifications:
 
 
 def server_problem() -> str | None:
+    """Return why no notification can be shown, if so."""
     try:
         with DbusConnection() as bus:
             _capabilities(bus)

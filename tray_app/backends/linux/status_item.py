@@ -1,16 +1,29 @@
-"""The icon, its label and its tooltip, served as org.kde.StatusNotifierItem."""
+"""Serves the icon, its label and its tooltip as org.kde.StatusNotifierItem, and registers it."""
 
+import os
+from collections.abc import Callable
 from functools import lru_cache
+from html import escape
 
 from ....core.engine.icon_state import IconState
 from ....core.engine.view import View
-from ....core.system.dbus import Body, DbusConnection, Reply, Variant, answer_properties, refusal
+from ....core.system.dbus import (
+    DAEMON,
+    PROPERTIES,
+    Address,
+    Body,
+    DbusConnection,
+    DbusError,
+    Reply,
+    Variant,
+    answer_properties,
+    refusal,
+)
 from ....core.system.session import desktop_names
 from ....icons.draw import as_drawn, draw_icon
-from ...desktop.markup import escape, plain_lines, qt_markup
+from ...desktop.markup import plain_lines, qt_markup
 from ..base import TITLE
 from . import dbusmenu
-from .introspection import introspect
 
 PATH = "/StatusNotifierItem"
 INTERFACE = "org.kde.StatusNotifierItem"
@@ -18,6 +31,18 @@ INTERFACE = "org.kde.StatusNotifierItem"
 _SIZES = (16, 22, 24, 32, 44)
 _METHODS = {"Activate": "i i", "SecondaryActivate": "i i", "ContextMenu": "i i", "Scroll": "i s"}
 _SIGNALS = {"NewIcon": "", "NewToolTip": "", "XAyatanaNewLabel": "s s"}
+
+WATCHER = Address("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher", "org.kde.StatusNotifierWatcher")
+GET_FROM_WATCHER = (WATCHER._replace(interface=PROPERTIES), "Get", "ss", WATCHER.interface)
+HOST_QUESTION = (*GET_FROM_WATCHER, "IsStatusNotifierHostRegistered")
+_WATCHER_SIGNALS = (
+    f"sender='{DAEMON.name}',member='NameOwnerChanged',arg0='{WATCHER.name}'",
+    f"interface='{WATCHER.interface}',member='StatusNotifierHostRegistered'",
+    f"interface='{WATCHER.interface}',member='StatusNotifierHostUnregistered'",
+    f"interface='{WATCHER.interface}',member='StatusNotifierItemUnregistered'",
+)
+BUS_NAME = f"org.kde.StatusNotifierItem-{os.getpid()}-1"
+_DO_NOT_QUEUE = 4
 
 Pixmap = tuple[int, int, bytes]
 
@@ -43,7 +68,7 @@ class StatusItem:
 
     def _properties(self) -> dict[str, Variant]:
         text = plain_lines(self._view.tooltip)
-        markup = qt_markup(text) if "kde" in desktop_names() else escape(text)
+        markup = qt_markup(text) if "kde" in desktop_names() else escape(text, quote=False)
         return {
             "Category": ("s", "Hardware"),
             "Id": ("s", "tidelamp"),
@@ -64,12 +89,12 @@ class StatusItem:
         if member in _METHODS:
             return Reply()
         if member == "Introspect":
-            return introspect(INTERFACE, _METHODS, _SIGNALS, self._properties())
+            return dbusmenu.introspect(INTERFACE, _METHODS, _SIGNALS, self._properties())
         return answer_properties(member, body, self._properties())
 
 
 def _shown(state: IconState) -> tuple[IconState, ...]:
-    """For each size. The larger move in the steps of 22 px, so that a halved level is on whole pixels."""
+    """Return what is drawn at each size. Large ones use the steps of 22 px, so that they halve cleanly."""
     return tuple(as_drawn(state, min(size, 22)) for size in _SIZES)
 
 
@@ -82,3 +107,66 @@ def _to_argb(rgba: bytes) -> bytes:
     argb = bytearray(b"\0" + rgba[:-1])
     argb[0::4] = rgba[3::4]
     return bytes(argb)
+
+
+class Registration:
+    """Keeps the icon registered as watchers come and go, and tells `hosted` whether a panel shows it.
+
+    It never waits for a reply, because a panel may call the icon before it answers.
+    """
+
+    def __init__(self, bus: DbusConnection, hosted: Callable[[bool], None]) -> None:
+        self._bus = bus
+        self._hosted = hosted
+        self._registered = False
+        bus.on_signal = self._on_signal
+        for rule in _WATCHER_SIGNALS:
+            bus.send_call(DAEMON, "AddMatch", "s", f"type='signal',{rule}")
+        bus.send_call(DAEMON, "RequestName", "su", BUS_NAME, _DO_NOT_QUEUE)
+        self._register()
+
+    def retry(self) -> None:
+        """Try again, for a watcher that took its name before it was ready or that dropped the item."""
+        if self._registered:
+            self._ask_for_host()
+        else:
+            self._register()
+
+    def _on_signal(self, member: str, body: Body) -> None:
+        if member == "NameOwnerChanged":
+            self._registered = False
+            self._hosted(False)
+            if body[-1]:
+                self._register()
+        elif member.startswith("StatusNotifierHost"):
+            self.retry()
+        elif member == "StatusNotifierItemUnregistered" and self._names_us(body):
+            self._registered = False
+            self._hosted(False)
+
+    def _names_us(self, body: Body) -> bool:
+        """Return whether a signal is about this item. Watchers may add `@` and a path to its bus name."""
+        return any(str(item).replace("@", "/").partition("/")[0] == self._bus.unique_name for item in body)
+
+    def _register(self) -> None:
+        self._registered = True  # before the reply, as some panels show an item twice if it registers twice
+        # Given the well-known name, a GNOME Shell that is still starting drops the item a moment later.
+        name = self._bus.unique_name
+        self._bus.send_call(WATCHER, "RegisterStatusNotifierItem", "s", name, then=self._on_registered)
+
+    def _on_registered(self, answer: Body | DbusError) -> None:
+        self._registered = not isinstance(answer, DbusError)
+        if self._registered:
+            self._ask_for_host()
+        else:
+            self._hosted(False)
+
+    def _ask_for_host(self) -> None:
+        self._bus.send_call(*HOST_QUESTION, then=lambda answer: self._hosted(says_hosted(answer)))
+
+
+def says_hosted(answer: Body | DbusError) -> bool:
+    """Return whether the answer to `HOST_QUESTION` is yes. A watcher without the property is a panel."""
+    if isinstance(answer, DbusError):
+        return answer.name.endswith(("UnknownProperty", "InvalidArgs"))
+    return answer != (("b", False),)

@@ -1,4 +1,7 @@
-"""The loop that keeps the icon in whatever panel there is. While it shows, only the panel wakes it."""
+"""Keeps the icon in whatever panel there is, and says what to do when there is none.
+
+While the icon shows, only the panel wakes this loop.
+"""
 
 import os
 import select
@@ -7,28 +10,33 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from contextlib import closing, suppress
 
 from ....core.engine.icon_state import IconState
 from ....core.engine.view import View
-from ....core.system.dbus import DbusConnection, session_address
-from ..base import Listener, Notification
+from ....core.errors import describe
+from ....core.system.dbus import DbusConnection, DbusError, session_address
+from ....core.system.session import desktop_names, has_display
+from ..base import Listener, Notification, Tray
 from .dbusmenu import DbusMenu
 from .notifications import Notifications
-from .remedies import expects_status_notifier, why_no_icon
-from .status_item import StatusItem
-from .watcher import Registration
-
-if TYPE_CHECKING:
-    from .xembed import XEmbedTray
+from .status_item import HOST_QUESTION, Registration, StatusItem, says_hosted
+from .xembed import XEmbedTray
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.25, 30.0
-# Most panels offer XEmbed as well, and first. Falling back to it too soon would load Xlib for good.
+# Most panels offer XEmbed too, and a moment earlier. These desktops get time to offer the icon with a menu.
 _LATE_PANEL_SECONDS = 20.0
+_WITH_STATUS_NOTIFIER = {"budgie", "cinnamon", "gnome", "kde", "lxqt", "mate", "unity", "x-cinnamon", "xfce"}
+_REMEDIES = {
+    "gnome": "GNOME has no tray of its own; install and enable the AppIndicator extension "
+    "(package gnome-shell-extension-appindicator), then log in again",
+    "kde": "no panel has a tray; add the System Tray widget to a panel",
+    "xfce": "no panel has a tray; add the Status Tray Plugin to a panel",
+    "sway": 'no bar has a tray; add the "tray" module to Waybar, or show `tidelamp status --format waybar`',
+}
 
 
-class LinuxTray:
+class LinuxTray(Tray):
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self._notifications = Notifications(listener.clicked)
@@ -46,7 +54,8 @@ class LinuxTray:
         self._hosted: bool | None = None  # `None` until the watcher has answered
         self._told: str | None = None  # the last reason given; empty when attached
         self._retry_at, self._retry_seconds = 0.0, _FIRST_RETRY_SECONDS
-        self._xembed_at = time.monotonic() + (_LATE_PANEL_SECONDS if expects_status_notifier() else 0)
+        expects_menu = bool(desktop_names() & _WITH_STATUS_NOTIFIER)
+        self._xembed_at = time.monotonic() + (_LATE_PANEL_SECONDS if expects_menu else 0)
 
     def run(self) -> None:
         # Python handles a signal on this thread, but only once something has ended its `select`.
@@ -81,15 +90,14 @@ class LinuxTray:
             if self._xembed:
                 self._wake()
 
-    def show_later(self, glance: View, build: Callable[[], View]) -> None:
+    def show_later(self, top_level: View, build: Callable[[], View]) -> None:
         with self._lock:
             if self._item and self._item.menu.may_be_open():
                 self.show(build())
             else:
-                rows = zip(glance.menu, self._view.menu, strict=True)
-                self.show(
-                    glance._replace(menu=tuple(new._replace(children=old.children) for new, old in rows))
-                )
+                rows = zip(top_level.menu, self._view.menu, strict=True)
+                menu = tuple(new._replace(children=old.children) for new, old in rows)
+                self.show(top_level._replace(menu=menu))
                 self._postponed = build
 
     def _show_postponed(self) -> None:
@@ -111,7 +119,7 @@ class LinuxTray:
             self._waker.send(b"\0")
 
     def _find_panel(self) -> float | None:
-        """Do what is due, and say how long the loop may sleep."""
+        """Do what is due to get or keep a panel, and return how long the loop may sleep."""
         if self._hosted:
             self._tell("")
             return self._release_menu_when_due()
@@ -119,7 +127,7 @@ class LinuxTray:
         if now >= self._retry_at:
             self._retry(now)
         if self._hosted is False:
-            self._tell("" if self._show_in_xembed(now) else why_no_icon(self._bus_error))
+            self._tell("" if self._show_in_xembed(now) else _why_no_icon(self._bus_error))
         wake_at = min(self._retry_at, self._xembed_at if self._xembed_at > now else float("inf"))
         return None if wake_at == float("inf") else max(0, wake_at - now)
 
@@ -133,6 +141,7 @@ class LinuxTray:
         return None
 
     def _retry(self, now: float) -> None:
+        """Connect to the bus or register again, and set the time of the next try."""
         try:
             if self._registration:
                 self._registration.retry()
@@ -177,8 +186,6 @@ class LinuxTray:
     def _show_in_xembed(self, now: float) -> bool:
         if not os.environ.get("DISPLAY") or now < self._xembed_at:
             return False
-        from .xembed import XEmbedTray
-
         try:
             self._xembed = self._xembed or XEmbedTray(self._listener.clicked)
             return self._xembed.show(self._view)
@@ -188,6 +195,7 @@ class LinuxTray:
             return False
 
     def _tell(self, reason: str) -> None:
+        """Tell the listener of a change. An empty reason means that the icon shows."""
         if reason != self._told:
             self._told = reason
             if reason:
@@ -204,3 +212,34 @@ class LinuxTray:
         if self._xembed:
             self._xembed.close()
         self._xembed = None
+
+
+def tray_host_problem() -> str | None:
+    """Return why no panel would show the icon, if so."""
+    bus_error = None
+    try:
+        with DbusConnection() as bus:
+            hosted = says_hosted(bus.call(*HOST_QUESTION))
+    except DbusError as error:
+        hosted = says_hosted(error)
+    except OSError as error:
+        hosted, bus_error = False, error
+    if not hosted and os.environ.get("DISPLAY"):
+        with suppress(ConnectionError), closing(XEmbedTray(lambda _: None)) as xembed:
+            hosted = xembed.found
+    return None if hosted else _why_no_icon(bus_error)
+
+
+def _why_no_icon(bus_error: OSError | None) -> str:
+    if not has_display():
+        return "there is no display; start Tidelamp from a desktop session, or use `tidelamp status`"
+    if bus_error:
+        return (
+            f"there is no session bus ({describe(bus_error)}); "
+            "start the desktop with dbus-run-session, or install dbus-user-session"
+        )
+    names = desktop_names()
+    return next(
+        (remedy for name, remedy in _REMEDIES.items() if name in names),
+        "no panel has a tray; start one that does, or put `tidelamp status --format line` in your bar",
+    )

@@ -32,7 +32,7 @@ def _x_failures() -> Iterator[None]:
 
 
 class XEmbedTray:
-    """Raises `ConnectionError` when the X server cannot be reached."""
+    """The icon as an X window. Methods raise `ConnectionError` when the X server cannot be reached."""
 
     def __init__(self, clicked: Callable[[Action], None]) -> None:
         self._clicked = clicked
@@ -54,11 +54,11 @@ class XEmbedTray:
         return self._owner != X.NONE
 
     def fileno(self) -> int:
-        """What to wait on before the next `show`."""
+        """Return the descriptor to wait on before the next `show`."""
         return self._display.fileno()
 
     def show(self, view: View) -> bool:
-        """Catch up with the server and with `view`, and say whether the icon is in a tray."""
+        """Handle the server's events, show `view`, and return whether the icon is in a tray."""
         with _x_failures():
             try:
                 self._update(view)
@@ -82,6 +82,7 @@ class XEmbedTray:
             self._follow_owner()
 
     def _follow_owner(self) -> None:
+        """Find the current tray, and leave the one before if it has changed."""
         selection = self._display.get_atom(f"_NET_SYSTEM_TRAY_S{self._display.get_default_screen()}")
         if (owner := self._display.get_selection_owner(selection)) != self._owner:
             self._undock()
@@ -99,6 +100,7 @@ class XEmbedTray:
         self._display.flush()
 
     def _dock(self) -> Any:
+        """Create the icon's window, and ask the tray to take it."""
         events = X.ExposureMask | X.StructureNotifyMask | X.ButtonPressMask
         window = self._root.create_window(
             0, 0, 1, 1, 0, X.CopyFromParent, background_pixmap=X.ParentRelative, event_mask=events
@@ -120,7 +122,7 @@ class XEmbedTray:
         self._window, self._shown, self._size = None, None, 0
 
     def _draw(self, state: IconState) -> None:
-        """Over the tray's own background, because the window has no transparency."""
+        """Draw the icon over the tray's own background, because the window has no transparency."""
         area = self._window.get_geometry()
         size = min(area.width, area.height)
         if size < 8:

@@ -1,23 +1,50 @@
-"""`tidelamp self-test`: run the real tray with throw-away folders, use its menu, and report."""
+"""`tidelamp self-test` runs the real tray with throw-away folders, uses its menu, and prints a report.
+
+It does what a person would do first, through the system's own toolkit, and checks each result another way.
+"""
 
 import io
 import os
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
 from pathlib import Path
+from typing import Protocol, TypeVar
 
-from ....core.system.files import write_atomically
-from ....core.system.folders import Folders, make_private_folder
-from ...backends.base import Tray
+from ....core.engine.menu import LOG_PULSE, Action
+from ....core.engine.report import Report
+from ....core.errors import TidelampError
+from ....core.features.journal.journal import read_pulses
+from ....core.features.workspaces.workspaces import Workspaces
+from ....core.formats.text import count_of, one_line
+from ....core.system.data_folder import make_private_folder
+from ....core.system.folders import Folders
+from ....core.system.locks import attempts
+from ...backends.base import LABEL_LIMIT, Tray
 from ...service.app import run_tray
-from ...service.controls import WELCOMED_FILE
-from ...service.visibility import EXPLAINED_FILE
+from ...service.client import Message, ask
+from ...service.controls import EXPLAINED_FILE, QUIT, WELCOMED_FILE
 from ..command import Command
 from ..parser import Parser
 from .printout import Printout
-from .steps import PATIENCE_SECONDS, Steps
+
+_PATIENCE_SECONDS = 30
+_TOOLKITS = {"win32": "windows", "darwin": "macos"}  # the module with each system's `ToolkitMenu`
+
+_Found = TypeVar("_Found")
+
+
+class ToolkitMenu(Protocol):
+    """The top-level menu as the system holds it. It raises `TidelampError` for what it cannot do."""
+
+    source: str
+
+    def labels(self) -> list[str]: ...
+
+    def click(self, label: str) -> None: ...
 
 
 def configure(parser: Parser) -> None:
@@ -27,33 +54,108 @@ def configure(parser: Parser) -> None:
 def run(_: Command) -> int:
     with tempfile.TemporaryDirectory(prefix="tidelamp-", ignore_cleanup_errors=True) as scratch:
         folders = Folders.under(Path(scratch).resolve())
-        for marker in (WELCOMED_FILE, EXPLAINED_FILE):  # this is nobody's first run
-            write_atomically(make_private_folder(folders.data) / marker, b"")
+        for marker in (WELCOMED_FILE, EXPLAINED_FILE):  # so that no welcome or dialog appears
+            (make_private_folder(folders.data) / marker).touch()
         printout = Printout(sys.stdout)
         with printout.noting_errors(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            _run_tray_and_steps(folders, printout)
+            _SelfTest(folders, printout).run()
     return printout.finish()
 
 
-def _run_tray_and_steps(folders: Folders, printout: Printout) -> None:
-    ended = threading.Event()
-    users: list[threading.Thread] = []
+class _SelfTest:
+    """Runs the tray on the main thread, and takes the steps on another. Each step returns what it saw."""
 
-    def use(tray: Tray) -> None:
-        Steps(folders, tray, ended, printout).take_all()
+    _menu: ToolkitMenu
+
+    def __init__(self, folders: Folders, printout: Printout) -> None:
+        self._folders = folders
+        self._printout = printout
+        self._tray_ended = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def run(self) -> None:
+        try:
+            run_tray(self._folders, self._begin)
+        except Exception as error:  # such as a toolkit that cannot be loaded
+            self._printout.crashed("Tray", error)
+        self._tray_ended.set()
+        if self._thread:
+            self._thread.join()
+
+    def _begin(self, tray: Tray) -> None:
+        self._menu = import_module(f".{_TOOLKITS.get(sys.platform, 'linux')}", __name__).ToolkitMenu(tray)
+        self._thread = threading.Thread(target=self._take_all, args=(tray,), name="self-test", daemon=True)
+        self._thread.start()
+
+    def _take_all(self, tray: Tray) -> None:
+        if self._take("Tray", self._start):
+            self._take("Icon", self._find_icon)  # a hidden icon can still have a menu
+            if self._take("Menu", self._read_menu) and self._take("Log pulse", self._log_pulse):
+                self._take("Quit", self._quit)
         tray.stop()
-        if not ended.wait(PATIENCE_SECONDS):
-            printout.failed("Stopping", "the toolkit's loop does not end")
-            os._exit(printout.finish())
+        if not self._tray_ended.wait(_PATIENCE_SECONDS):
+            self._printout.failed("Stopping", "the toolkit's loop does not end")
+            os._exit(self._printout.finish())
 
-    def on_start(tray: Tray) -> None:
-        users.append(threading.Thread(target=use, args=(tray,), name="self-test", daemon=True))
-        users[0].start()
+    def _take(self, name: str, step: Callable[[], str]) -> bool:
+        try:
+            self._printout.passed(name, step())
+            return True
+        except TidelampError as error:
+            self._printout.failed(name, str(error))
+        except Exception as error:
+            self._printout.crashed(name, error)
+        return False
 
-    try:
-        run_tray(folders, on_start)
-    except Exception as error:  # such as a toolkit that cannot be loaded
-        printout.crashed("Tray", error)
-    ended.set()
-    for user in users:
-        user.join()
+    def _start(self) -> str:
+        battery = self._report().data["battery"]
+        if battery["percent"] is None:
+            return "it runs, and reads no battery"
+        return f"it runs, and reads {battery['percent']:.0f}%, {battery['state']}, from {battery['source']}"
+
+    def _find_icon(self) -> str:
+        self._wait(lambda: self._ask("ping")["has_icon"] is not None, "no panel answered")
+        if not (tray := self._ask("ping"))["has_icon"]:
+            raise TidelampError(tray["why_no_icon"])
+        return "the system has given it a place"
+
+    def _read_menu(self) -> str:
+        def same_rows() -> int:
+            wanted = [one_line(item.label, LABEL_LIMIT) for item in self._report().menu if item.label]
+            return len(wanted) if self._menu.labels() == wanted else 0
+
+        source = self._menu.source
+        rows = self._wait(same_rows, f"the rows in {source} are not those of `tidelamp status`")
+        return f"{count_of(rows, 'row')} read back from {source}"
+
+    def _log_pulse(self) -> str:
+        workspace = Workspaces(self._folders).active()
+        self._click(LOG_PULSE)
+        pulses = self._wait(lambda: read_pulses(workspace), "the click put nothing in the journal")
+        if len(pulses) != 1:
+            raise TidelampError(f"one click logged {len(pulses)} pulses")
+        return "a click put one pulse in the journal"
+
+    def _quit(self) -> str:
+        self._click(QUIT.action)
+        if not self._tray_ended.wait(_PATIENCE_SECONDS):
+            raise TidelampError("the click did not end the tray")
+        return "a click ended the tray"
+
+    def _click(self, action: Action | None) -> None:
+        [row] = (item for item in self._report().menu if item.action == action)
+        self._menu.click(one_line(row.label, LABEL_LIMIT))
+
+    def _report(self) -> Report:
+        return Report.from_reply(self._ask("status"))
+
+    def _ask(self, what: str) -> Message:
+        return self._wait(lambda: ask(self._folders, {"do": what}), "the tray does not answer")
+
+    def _wait(self, look: Callable[[], _Found | None], failure: str) -> _Found:
+        for _ in attempts(_PATIENCE_SECONDS, 0.1):
+            if found := look():
+                return found
+            if self._tray_ended.is_set():
+                raise TidelampError("the tray ended too soon")
+        raise TidelampError(failure)

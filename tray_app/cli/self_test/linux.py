@@ -1,17 +1,19 @@
-"""The menu as a panel gets it: from the item that the watcher lists, over the session bus."""
+"""Reads and clicks the menu as a panel does, over the session bus."""
 
-import os
 import re
 from typing import Any
 
 from ....core.errors import TidelampError, describe
-from ....core.system.dbus import DAEMON, PROPERTIES, Address, Body, DbusConnection, DbusError
+from ....core.system.dbus import DAEMON, Address, Body, DbusConnection, DbusError
 from ...backends.linux import dbusmenu
-from ...backends.linux.watcher import WATCHER
+from ...backends.linux.status_item import BUS_NAME, GET_FROM_WATCHER
 
 
-class MenuOnTheBus:
+class ToolkitMenu:
     source = "D-Bus"
+
+    def __init__(self, _tray: object) -> None:
+        """Ignore the tray, which is found through the watcher as a panel finds it."""
 
     def labels(self) -> list[str]:
         return [label for label, _ in _rows()]
@@ -21,6 +23,7 @@ class MenuOnTheBus:
 
 
 def _rows() -> list[tuple[str, int]]:
+    """Return the label and the number of each visible row."""
     rows: list[tuple[str, int]] = []
     for _, (number, properties, _) in _call("GetLayout", "iias", 0, 1, [])[1][2]:
         if "label" in properties and properties.get("visible") != ("b", False):
@@ -31,19 +34,17 @@ def _rows() -> list[tuple[str, int]]:
 def _call(member: str, signature: str, *body: Any) -> Body:
     try:
         with DbusConnection() as bus:
-            return bus.call(
-                Address(_own_item(bus), dbusmenu.PATH, dbusmenu.INTERFACE), member, signature, *body
-            )
+            menu = Address(_own_item(bus), dbusmenu.PATH, dbusmenu.INTERFACE)
+            return bus.call(menu, member, signature, *body)
     except (OSError, DbusError) as error:
         cause = f"no panel reads it over D-Bus ({describe(error)}); an XEmbed tray's list cannot be tested"
         raise TidelampError(cause) from error
 
 
 def _own_item(bus: DbusConnection) -> str:
-    """The user's own tray may be running too."""
-    name = bus.call(DAEMON, "GetNameOwner", "s", f"org.kde.StatusNotifierItem-{os.getpid()}-1")[0]
-    question = ("Get", "ss", WATCHER.interface, "RegisteredStatusNotifierItems")
-    listed = bus.call(WATCHER._replace(interface=PROPERTIES), *question)[0][1]
+    """Return the bus name of this process's icon. The user's own tray may be running too."""
+    name = bus.call(DAEMON, "GetNameOwner", "s", BUS_NAME)[0]
+    [(_, listed)] = bus.call(*GET_FROM_WATCHER, "RegisteredStatusNotifierItems")
     if name not in (re.split("[@/]", item)[0] for item in listed):
         raise TidelampError("the panel does not list the icon")
     return name

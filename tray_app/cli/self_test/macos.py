@@ -1,4 +1,4 @@
-"""The menu as AppKit holds it on the status item, clicked through each item's own target and action."""
+"""Reads the menu that AppKit holds, and clicks through each item's own target and action."""
 
 # pyright: basic, reportMissingImports=false
 # (PyObjC has no annotations, and is installed on macOS only)
@@ -14,7 +14,7 @@ from ....core.errors import TidelampError
 _PATIENCE_SECONDS = 10
 
 
-class StatusItemMenu:
+class ToolkitMenu:
     source = "AppKit"
 
     def __init__(self, tray: Any) -> None:
@@ -29,6 +29,7 @@ class StatusItemMenu:
         self._use(lambda menu: menu.performActionForItemAtIndex_(menu.indexOfItemWithTitle_(label)))
 
     def _use(self, work: Callable[[Any], Any]) -> Any:
+        """Call `work` with the menu on the main thread, and return its result."""
         outcome: Future[Any] = Future()
 
         def on_main_thread() -> None:

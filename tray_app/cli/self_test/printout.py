@@ -1,4 +1,7 @@
-"""The report, fit to paste in public. Each line is printed at once, because a toolkit can crash Python."""
+"""Prints the self-test's report, with no paths in it, so that it can be pasted in public.
+
+Each line is printed at once, because a toolkit can crash Python.
+"""
 
 import logging
 import platform
@@ -25,18 +28,14 @@ class Printout(logging.Handler):
         super().__init__(logging.ERROR)
         self._stream = stream
         self._failures = 0
-        kind = (
-            "bundled" if getattr(sys, "frozen", False) else "framework" * bool(getattr(sys, "_framework", ""))
-        )
+        kind = "framework" if getattr(sys, "_framework", "") else ""
+        kind = "bundled" if getattr(sys, "frozen", False) else kind
         system = f"{platform.system()} {platform.release()} {platform.machine()}"
         parts = (f"Tidelamp {VERSION}", system, *sorted(desktop_names()))
         self._print(", ".join((*parts, f"Python {platform.python_version()} {kind}")))
 
     def passed(self, step: str, text: str) -> None:
         self._print(f"{step}: {text}", "ok".ljust(8))
-
-    def noted(self, step: str, text: str) -> None:
-        self._print(f"{step}: {text}", "note".ljust(8))
 
     def failed(self, step: str, text: str) -> None:
         self._failures += 1
@@ -48,10 +47,9 @@ class Printout(logging.Handler):
         self.failed(step, f"{type(error).__name__}: {describe(error)} (at {places})")
 
     def finish(self) -> int:
-        """The exit code."""
-        self.noted(
-            "Not tried", "notifications (`tidelamp doctor --notify` sends one), dialogs, the login item"
-        )
+        """Print the last lines, and return the exit code."""
+        untried = "notifications (`tidelamp doctor --notify` sends one), dialogs, the login item"
+        self._print(f"Not tried: {untried}", "note".ljust(8))
         self._print(f"{count_of(self._failures, 'step')} failed." if self._failures else "Passed.")
         return int(self._failures > 0)
 
@@ -63,7 +61,7 @@ class Printout(logging.Handler):
 
     @contextmanager
     def noting_errors(self) -> Generator[None]:
-        """Those that the tray and pystray log, and those that end a thread."""
+        """Report as failures the errors that the tray or pystray logs, and those that end a thread."""
         root, earlier = logging.getLogger(), threading.excepthook
         root.addHandler(self)
         threading.excepthook = lambda ending: self.crashed("Thread", ending.exc_value or SystemExit())
@@ -78,7 +76,7 @@ class Printout(logging.Handler):
 
 
 def without_paths(text: str) -> str:
-    """These folders go first, because their names may hold the user's own, with a space in it."""
+    """Hide absolute paths. Known folders go first, as they may hold the user's name with a space in it."""
     for folder in sorted((tempfile.gettempdir(), sys.prefix, str(Path.home())), key=len, reverse=True):
         text = text.replace(folder, "/…") if len(Path(folder).parts) > 1 else text
     return re.sub(_ABSOLUTE_PATH, "(a path)", text)

@@ -1,4 +1,4 @@
-"""The menu as Windows holds it while it is open. It is opened as by a click, and used with the arrow keys."""
+"""Opens the Windows menu as a click does, reads it, and chooses a row with the arrow keys."""
 
 # pyright: basic
 # (pystray has no annotations)
@@ -25,7 +25,7 @@ _PATIENCE_SECONDS = 10
 _user32 = ctypes.WinDLL("user32")
 
 
-class PopupMenu:
+class ToolkitMenu:
     source = "the open Windows menu"
 
     def __init__(self, tray: Any) -> None:
@@ -55,7 +55,7 @@ class PopupMenu:
         _wait(lambda: not self._icon._menu_handle, "the menu does not close")
 
     def _press(self, key: int) -> None:
-        """Only this program's own window gets it, whichever has the keyboard."""
+        """Send a key to this program's own menu, whichever window has the keyboard."""
         win32.PostMessage(self._icon._menu_hwnd, _WM_KEYDOWN, key, 0)
 
 

@@ -1,1 +1,1 @@
-"""Starting at login: a file per system."""
+"""Moved to `login_item`."""

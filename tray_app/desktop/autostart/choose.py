@@ -1,19 +1,3 @@
-"""The login item of this system."""
+"""Moved to `login_item`."""
 
-import sys
-
-from .base import LoginItem
-
-
-def login_item() -> LoginItem:
-    if sys.platform == "win32":
-        from .windows import RunKey
-
-        return RunKey()
-    if sys.platform == "darwin":
-        from .macos import LaunchAgent
-
-        return LaunchAgent()
-    from .linux import AutostartEntry
-
-    return AutostartEntry()
+from ..login_item import login_item as login_item  # SHIM

@@ -11,9 +11,8 @@ from support.needs import linux_only, need_programs, posix_only, windows_only
 from support.user import SCRIPTS
 from support.waiting import wait_for
 from tidelamp.core.errors import TidelampError
-from tidelamp.tray_app.desktop.autostart import base, macos
-from tidelamp.tray_app.desktop.autostart.desktop_entry import format_exec, parse_entry, parse_exec
-from tidelamp.tray_app.desktop.autostart.linux import AutostartEntry
+from tidelamp.tray_app.desktop import login_item
+from tidelamp.tray_app.desktop.login_item import AutostartEntry, format_exec, parse_entry, parse_exec
 
 
 @pytest.fixture
@@ -25,7 +24,7 @@ def install(tmp_path, monkeypatch):
         program.parent.mkdir(parents=True)
         program.write_bytes(b'#!/bin/sh\nprintf "%s|" "$@" > "$0.draft" && mv "$0.draft" "$0.ran"\n')
         program.chmod(0o755)
-        monkeypatch.setattr(base, "windowless_command", lambda: [str(program), *arguments])
+        monkeypatch.setattr(login_item, "windowless_command", lambda: [str(program), *arguments])
         return program
 
     return move_to
@@ -33,9 +32,7 @@ def install(tmp_path, monkeypatch):
 
 @pytest.fixture
 def run_key():
-    from tidelamp.tray_app.desktop.autostart.windows import RunKey
-
-    key = RunKey(f"TidelampTest{os.getpid()}")
+    key = login_item.RunKey(f"TidelampTest{os.getpid()}")
     yield key
     key.turn_off()
 
@@ -44,7 +41,7 @@ def run_key():
 def item(request, tmp_path):
     if request.param == "windows":
         return request.getfixturevalue("run_key")
-    return AutostartEntry() if request.param == "linux" else macos.LaunchAgent(overrides=tmp_path)
+    return AutostartEntry() if request.param == "linux" else login_item.LaunchAgent(overrides=tmp_path)
 
 
 def test_on_and_off_can_each_be_repeated(item, install):
@@ -156,7 +153,7 @@ def test_a_folder_that_cannot_be_written_is_named(user):
 
 def test_the_launch_agent_returns_after_a_crash_but_not_after_quit(install, tmp_path):
     program = install("R&D apps")
-    agent = macos.LaunchAgent(overrides=tmp_path)
+    agent = login_item.LaunchAgent(overrides=tmp_path)
     agent.turn_on()
     written = plistlib.loads(Path(agent.location()).read_bytes())
     assert written["Label"] == Path(agent.location()).stem
@@ -167,21 +164,21 @@ def test_the_launch_agent_returns_after_a_crash_but_not_after_quit(install, tmp_
 @pytest.mark.parametrize("form", [plistlib.FMT_XML, plistlib.FMT_BINARY])
 def test_launchctl_disable_is_believed_and_undone(install, tmp_path, monkeypatch, form):
     install("app")
-    agent, commands = macos.LaunchAgent(overrides=tmp_path), []
+    agent, commands = login_item.LaunchAgent(overrides=tmp_path), []
     agent.turn_on()
     user = os.getuid() if os.name == "posix" else 0
-    overrides = {"com.apple.ScriptMenuApp": False, macos.LABEL: True}
+    overrides = {"com.apple.ScriptMenuApp": False, login_item.LABEL: True}
     (tmp_path / f"disabled.{user}.plist").write_bytes(plistlib.dumps(overrides, fmt=form))
     assert not agent.is_on()
-    monkeypatch.setattr(macos, "run_child", lambda command, **_: commands.append(command))
+    monkeypatch.setattr(login_item, "run_child", lambda command, **_: commands.append(command))
     agent.turn_on()
-    assert commands == [["/bin/launchctl", "enable", f"gui/{user}/{macos.LABEL}"]]
+    assert commands == [["/bin/launchctl", "enable", f"gui/{user}/{login_item.LABEL}"]]
 
 
 @pytest.mark.parametrize("junk", [b"", b"<plist><dict>", b"bplist00\xff", plistlib.dumps([1])])
 def test_a_ruined_launch_agent_is_repaired(install, tmp_path, junk):
     program = install("app")
-    agent = macos.LaunchAgent(overrides=tmp_path)
+    agent = login_item.LaunchAgent(overrides=tmp_path)
     agent.turn_on()
     Path(agent.location()).write_bytes(junk)
     assert agent.repair()
@@ -193,11 +190,9 @@ def test_a_ruined_launch_agent_is_repaired(install, tmp_path, junk):
 def test_task_managers_switch_is_believed_and_undone(run_key, install, first_byte, is_on):
     import winreg
 
-    from tidelamp.tray_app.desktop.autostart.windows import APPROVED
-
     install("app")
     run_key.turn_on()
-    with winreg.CreateKey(winreg.HKEY_CURRENT_USER, APPROVED) as key:
+    with winreg.CreateKey(winreg.HKEY_CURRENT_USER, login_item.APPROVED) as key:
         name = run_key.location().rpartition("\\")[2]
         winreg.SetValueEx(key, name, 0, winreg.REG_BINARY, bytes([first_byte]) + bytes(11))
     assert run_key.is_on() is is_on

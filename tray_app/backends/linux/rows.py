@@ -1,30 +1,34 @@
-"""The menu as numbered rows that outlive a redraw, for toolkits that can change an open menu in place.
+"""Keeps the menu as numbered rows, so that a panel can change an open menu in place.
 
 Panels fetch the whole menu again, and may lose a click, when rows are added or renumbered. So a row
-keeps its number for as long as its key lasts, and one that goes away is only hidden for a while.
+keeps its number for as long as its key lasts, and one that goes away is at first only hidden.
 """
 
 from collections import deque
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...core.engine.menu import Item, Menu
+from ....core.engine.menu import Item, Menu
 
 ROOT_ID = 0
 HIDDEN_ROWS_KEPT = 8  # in each submenu
-_RESTING_IDS = 256  # a freed number waits behind this many others, so a late click cannot hit its heir
-
-_Identity = tuple[str, bool, bool, bool, bool]
+_RESTING_IDS = 256  # a freed number is reused only after this many, so a late click hits no other row
 
 
+class _Identity(NamedTuple):
+    """What must stay the same for a row to keep its number. No toolkit changes a row's kind in place."""
+
+    key: str
+    kind: object
+
+
+@dataclass(eq=False, slots=True)
 class NumberedRow:
-    __slots__ = ("children", "id", "item", "laid_out", "visible")
-
-    def __init__(self, row_id: int, item: Item) -> None:
-        self.id = row_id
-        self.item = item
-        self.visible = True
-        self.children: list[NumberedRow] = []
-        self.laid_out: Menu | None = None  # what the children show, unless their shape was being kept
+    id: int
+    item: Item
+    visible: bool = True
+    children: list["NumberedRow"] = field(default_factory=list["NumberedRow"])
+    laid_out: Menu | None = None  # the menu that the children show, if they show exactly that
 
 
 class RowChanges(NamedTuple):
@@ -39,7 +43,7 @@ class Rows:
         self._freed: deque[int] = deque()
 
     def update(self, menu: Menu, *, keep_shape: bool = False) -> RowChanges:
-        """Follow `menu`. With `keep_shape`, rows change their text but none comes, goes or moves."""
+        """Make the rows show `menu`. With `keep_shape`, their text changes but none comes, goes or moves."""
         changes = RowChanges([], [])
         self._update_children(self.root, menu, keep_shape, changes)
         return changes
@@ -93,11 +97,12 @@ class Rows:
 
 
 def _identify(menu: Menu) -> dict[_Identity, Item]:
-    """Items by key and kind, because no toolkit turns a separator into a submenu in place."""
+    """Return the items by their identity."""
     found: dict[_Identity, Item] = {}
     for item in menu:
-        identity = (item.key, bool(item.label), bool(item.children), item.checked is None, item.radio)
+        kind = (bool(item.label), bool(item.children), item.checked is None, item.radio)
+        identity = _Identity(item.key, kind)
         while identity in found:  # a key used twice by mistake must not cost a row
-            identity = (f"{identity[0]}\n", *identity[1:])
+            identity = identity._replace(key=f"{identity.key}\n")
         found[identity] = item
     return found

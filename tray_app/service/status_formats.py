@@ -1,54 +1,53 @@
-"""The menu's reading for terminals, prompts and status bars, each escaped for its reader."""
+"""Renders a report for terminals, prompts and status bars, each escaped for its reader."""
 
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
 
 from ...core.engine.menu import Item
 from ...core.engine.report import Json, Report
 from ...core.features.cycle.colours import icon_hex
 from ...core.features.submenus import SETTINGS
 from ...core.formats.text import one_line
-from ..service.status_line import bar_line, prompt_line
 
 # SwiftBar has no escapes. `|` starts options, which can run commands, and `\n` breaks a row.
 _SWIFTBAR_LOOKALIKES = str.maketrans({"|": "¦", "\\": "⧵", "~": "∼"})
 _SWIFTBAR_LITERAL = "| emojize=false symbolize=false"
-_LISTING_ACTIONS = ("go", "use_workspace")
-_BUTTON_WORDS = r"^Go to its terminal( · )?"  # a lone run's row, which may add its context use
-_NEWS = ("warning", "paused", "message")
+# What a shell's prompt or tmux would act on. The sign of a percentage is left alone.
+_PROMPT_SYNTAX = re.compile(r"[$`\\!#]|(?<!\d)%|%(?! |$)")
+_LISTING_ACTIONS = ("go", "use_workspace")  # rows with these actions are lists of runs and of projects
+_SETTINGS_NEWS = ("warning", "paused", "message")  # how the keys begin of the rows shown from Settings
 
 
-class Format(NamedTuple):
+@dataclass(frozen=True)
+class Format:
     render: Callable[[Report], str]
-    frame: str = "{}"  # round each update of --follow
-    opening: str = ""  # before the first update
+    frame: str = "{}"  # surrounds each update of --follow
+    opening: str = ""  # printed before the first update
     render_update: Callable[[Report], str] | None = None
 
     def update(self, report: Report) -> str:
         return self.frame.format((self.render_update or self.render)(report))
 
 
-def as_json(report: Report) -> str:
-    return json.dumps(report.data, indent=2)
+def bar_line(report: Report) -> str:
+    return one_line(" · ".join(report.brief)) or "Tidelamp"
 
 
-def as_json_line(report: Report) -> str:
-    return json.dumps(report.data)
+def prompt_line(report: Report) -> str:
+    return _PROMPT_SYNTAX.sub("_", bar_line(report))
 
 
 def as_text(report: Report) -> str:
-    rows = list(_top_readings(report))
-    lines: list[str] = []
-    for index, (depth, label) in enumerate(rows):
-        opens_section = depth == 0 and any(below for below, _ in rows[index + 1 : index + 2])
-        closes_section = depth == 0 and index > 0 and rows[index - 1][0] > 0
-        if lines and (opens_section or closes_section):
-            lines.append("")
-        lines.append("  " * depth + label)
-    return "\n".join(lines)
+    """Return the menu's readings as an outline, with an empty line around each that has rows below it."""
+    text, was_section = "", False
+    for rows in _sections(report):
+        is_section = len(rows) > 1
+        text += "\n" * (is_section or was_section) + "".join(f"{'  ' * depth}{row}\n" for depth, row in rows)
+        was_section = is_section
+    return text.strip("\n")
 
 
 def as_waybar(report: Report) -> str:
@@ -77,13 +76,15 @@ def as_i3bar(report: Report) -> str:
 
 
 def as_swiftbar(report: Report) -> str:
-    rows = [_swiftbar_row(depth, label) for depth, label in _top_readings(report)]
+    rows = [_swiftbar_row(depth, label) for rows in _sections(report) for depth, label in rows]
     return "\n".join([_swiftbar_row(0, bar_line(report)), "---", *rows])
 
 
 FORMATS = {
     "text": Format(as_text, frame="{}\n"),
-    "json": Format(as_json, render_update=as_json_line),
+    "json": Format(
+        lambda report: json.dumps(report.data, indent=2), render_update=lambda report: json.dumps(report.data)
+    ),
     "waybar": Format(as_waybar),
     "i3bar": Format(as_i3bar, frame="[{}],", opening='{"version": 1}\n['),
     "swiftbar": Format(as_swiftbar, frame="~~~\n{}"),
@@ -91,25 +92,21 @@ FORMATS = {
 }
 
 
-def _top_readings(report: Report) -> Iterator[tuple[int, str]]:
-    """An answer is shown even with nothing under it. Of Settings, only its news is: warnings and a pause."""
+def _sections(report: Report) -> Iterator[list[tuple[int, str]]]:
+    """Yield the readings of each top-level row. Of Settings, only warnings, a pause and a message count."""
     for item in report.menu:
-        if item.key == SETTINGS:
-            yield from _readings(tuple(row for row in item.children if row.key.startswith(_NEWS)))
-        else:
-            bare = [(0, item.label)] if item.label in report.data["summary"] else []
-            yield from list(_readings((item,))) or bare
+        news = (row for row in item.children if row.key.startswith(_SETTINGS_NEWS))
+        yield from filter(None, map(_readings, news if item.key == SETTINGS else [item]))
 
 
-def _readings(items: tuple[Item, ...], depth: int = 0) -> Iterator[tuple[int, str]]:
-    """The rows that say something, with their depth. A run does; a button does not."""
-    for item in items:
-        below = list(_readings(item.children, depth + 1))
-        informs = not item.children and (item.action is None or item.action.name in _LISTING_ACTIONS)
-        label = re.sub(_BUTTON_WORDS, "", item.label)
-        if label and (below or informs):
-            yield depth, one_line(label) + (" (active)" if informs and item.checked else "")
-            yield from below
+def _readings(item: Item, depth: int = 0) -> list[tuple[int, str]]:
+    """Return the depth and text of `item` and of the rows below it, leaving out those that are buttons."""
+    below = [reading for child in item.children for reading in _readings(child, depth + 1)]
+    is_plain = not item.children and (item.action is None or item.action.name in _LISTING_ACTIONS)
+    text = re.sub("^Go to its terminal( · )?", "", item.label) if item.as_text is None else item.as_text
+    if text and (below or is_plain or item.as_text):
+        return [(depth, one_line(text) + (" (active)" if is_plain and item.checked else "")), *below]
+    return []
 
 
 def _classes(data: Json) -> list[str]:

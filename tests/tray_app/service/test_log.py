@@ -1,7 +1,7 @@
 import logging
 import sys
 
-from tidelamp.tray_app.service.log_file import MAX_BYTES, LogFile
+from tidelamp.tray_app.service.log import MAX_BYTES, LogFile
 
 
 def write(path, *messages):

@@ -1,1 +1,0 @@
-"""Bringing what was stored in the `XDG_*` folders on macOS into the one folder in Library."""
