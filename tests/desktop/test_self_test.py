@@ -7,7 +7,7 @@ import pytest
 from support.desktop import private_desktop
 from support.needs import linux_only, windows_only
 from support.waiting import wait_for
-from tidelamp.tray_app.cli.self_test.printout import without_paths
+from tidelamp.tray_app.cli.self_test import without_paths
 
 
 @pytest.mark.desktop

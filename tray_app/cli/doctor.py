@@ -1,11 +1,33 @@
-"""`tidelamp doctor` prints the result of each check."""
+"""`tidelamp doctor` checks the installation and the desktop, and then runs each feature's own checks."""
 
-from ...core.engine.checks import Verdict
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from ...core.engine.checks import Check, Verdict, ok_unless
+from ...core.engine.feature import Feature, Json
+from ...core.errors import HOW_TO_GRANT, TidelampError, describe, is_guarded
+from ...core.features.catalogue import current_settings
+from ...core.features.workspaces.workspaces import Workspaces
 from ...core.formats.text import count_of, one_line
-from ..service.checkup import check_everything, try_notifying
+from ...core.migrations.mac_folders import earlier_folders
+from ...core.store.database import Store
+from ...core.system.folders import Folders, as_others_see
+from ...core.version import VERSION
+from ..backends import macos_system
+from ..backends.base import SEND_TEST, TEST_NOTIFICATION
+from ..desktop.login_item import login_item
+from ..service.client import Message, about_tray, ask, instance_lock
+from ..service.live import current_report, read_only_engine
 from .command import Command
 from .output import paint
 from .parser import Parser
+
+if sys.platform != "win32" and sys.platform != "darwin":
+    from ..backends.linux.notifications import Notifications, server_problem
+    from ..backends.linux.tray import tray_host_problem
 
 _COLOURS = {Verdict.OK: 32, Verdict.NOTE: 33, Verdict.PROBLEM: 31}
 
@@ -24,3 +46,160 @@ def run(command: Command) -> int:
     total = f"\n{count_of(problems, 'problem') if problems else 'No problems'} found."
     command.answer([check._asdict() for check in checks], *lines, total)
     return int(command.strict and problems > 0)
+
+
+def check_everything(folders: Folders) -> list[Check]:
+    """Run every check. One that raises becomes a problem, which is listed only once."""
+    status = cache(lambda: current_report(folders).data)
+    tray = cache(lambda: about_tray(folders))
+
+    def of_feature(feature: Feature, _: Folders) -> Iterable[Check]:
+        return feature.checks(status())
+
+    checks: list[Check] = []
+    with read_only_engine(folders) as engine:
+        subjects: dict[str, Callable[[Folders], Iterable[Check]]] = {
+            "Tray": lambda _: _tray(folders, tray()),
+            "Log": _log,
+            "Desktop": lambda _: check_desktop(tray()),
+            "Start at login": _autostart,
+            "Settings": _settings,
+            "Store": _store,
+            "Folders": _mac_folders,
+            **{type(feature).__name__: partial(of_feature, feature) for feature in engine.features},
+            "Readings": lambda _: _warnings(folders, status()),
+        }
+        for subject, check in subjects.items():
+            try:
+                checks.extend(check(folders))
+            except (TidelampError, OSError) as error:
+                if all(each.text != describe(error) for each in checks):
+                    checks.append(Check(subject, Verdict.PROBLEM, describe(error)))
+    return checks
+
+
+def try_notifying(folders: Folders) -> Check:
+    """Send a test notification. Only the user can tell whether it showed."""
+    try:
+        if sys.platform == "win32":
+            if ask(folders, {"do": "click", "action": SEND_TEST}) is None:
+                raise TidelampError("on Windows only the tray can notify; start it with `tidelamp`")
+            settings = "Settings > System > Notifications"
+            remedy = f"turn off Do not disturb, and allow Tidelamp or Python in {settings}"
+        elif sys.platform == "darwin":
+            macos_system.notify(TEST_NOTIFICATION)
+            remedy = f"turn off Focus, {macos_system.HOW_TO_ALLOW}"
+        else:
+            Notifications(lambda _: None).show(TEST_NOTIFICATION)
+            remedy = "turn off the desktop's Do Not Disturb"
+    except TidelampError as error:
+        return Check("Test notification", Verdict.PROBLEM, describe(error))
+    return Check("Test notification", Verdict.NOTE, f"sent. If you saw none: {remedy}")
+
+
+def check_desktop(tray: Message | None) -> Iterator[Check]:
+    """Check that the icon and notifications can show. Windows and macOS tell a program neither."""
+    test = "`tidelamp doctor --notify` sends a test"
+    why_no_icon = tray["why_no_icon"] if tray and tray["version"] == VERSION else None
+    if sys.platform != "win32" and sys.platform != "darwin":
+        yield ok_unless(why_no_icon or tray_host_problem(), "Tray host", "a panel is there to show the icon")
+        yield ok_unless(server_problem(), "Notifications", f"a service for them answers; {test}")
+        return
+    if sys.platform == "darwin":
+        system, remedy = "macOS", macos_system.why_no_icon()
+    else:
+        system, remedy = "Windows", "look behind the taskbar's ^ arrow, and drag it out"
+    unknown = f"{system} does not say whether the icon shows. If not: {remedy}"
+    yield Check("Tray host", Verdict.PROBLEM if why_no_icon else Verdict.NOTE, why_no_icon or unknown)
+    yield Check("Notifications", Verdict.NOTE, f"the system does not say whether they show; {test}")
+
+
+def _warnings(folders: Folders, status: Json) -> Iterator[Check]:
+    """Yield the status's warnings, except those that the checks of the settings and the store cover."""
+    told = (str(folders.settings_file), str(folders.database))
+    for warning in status["warnings"]:
+        if not any(path in warning for path in told):
+            yield Check("Warning", Verdict.PROBLEM, warning)
+
+
+def _tray(folders: Folders, tray: Message | None) -> Iterator[Check]:
+    if tray is None and _is_locked(folders):
+        yield Check("Tray", Verdict.PROBLEM, "it runs but does not answer; end its process, and start it")
+    elif tray is None:
+        yield Check("Tray", Verdict.NOTE, f"version {VERSION} is not running; start it with `tidelamp`")
+    else:
+        restart = f"version {tray['version']} runs, but {VERSION} is installed; `tidelamp quit` and start it"
+        running = f"version {VERSION} is running as process {tray['pid']}"
+        yield ok_unless(restart if tray["version"] != VERSION else None, "Tray", running)
+        for sensor, error in tray["sensor_errors"].items():
+            yield Check(f"Sensor {sensor}", Verdict.PROBLEM, f"fails with “{error}”; check its driver")
+
+
+def _is_locked(folders: Folders) -> bool:
+    lock = instance_lock(folders)
+    try:
+        return not lock.try_acquire()
+    finally:
+        lock.release()
+
+
+def _log(folders: Folders) -> Iterator[Check]:
+    path = folders.log_file
+    if problem := _write_problem(path):
+        yield Check("Log", Verdict.PROBLEM, problem)
+    elif path.exists():
+        yield Check("Log", Verdict.OK, str(as_others_see(path)))
+    else:
+        yield Check("Log", Verdict.NOTE, f"none yet; the tray writes {path}")
+
+
+def _write_problem(path: Path) -> str | None:
+    """Return why `path` cannot be written or created, if so."""
+    nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    is_writable = os.access(nearest, os.W_OK) and nearest.is_dir() == (nearest != path)
+    return None if is_writable else f"cannot write {path}; make {nearest} writable, or move it away"
+
+
+def _mac_folders(folders: Folders) -> Iterator[Check]:
+    for folder in earlier_folders():
+        text = f"{folder} is not used, only {folders.data}; move over what you need, then delete it"
+        yield Check("Folders", Verdict.PROBLEM, text)
+    for path in filter(is_guarded, (workspace.path for workspace in Workspaces(folders).all())):
+        advice = f"the login tray needs its own leave to read {path}; if it warns, {HOW_TO_GRANT}"
+        yield Check("Folders", Verdict.NOTE, advice)
+
+
+def _autostart(_: Folders) -> Iterator[Check]:
+    item = login_item()
+    if not item.problem() and (note := item.other_copy_note()):
+        yield Check("Start at login", Verdict.NOTE, note)
+    elif item.is_on():
+        yield ok_unless(item.problem() or item.advice(), "Start at login", f"on, in {item.location()}")
+    else:
+        yield Check("Start at login", Verdict.NOTE, "off; `tidelamp autostart on` turns it on")
+
+
+def _settings(folders: Folders) -> Iterator[Check]:
+    path = folders.settings_file
+    problems = current_settings(folders).problems
+    yield from (Check("Settings", Verdict.PROBLEM, problem) for problem in problems)
+    if not problems:
+        text = str(as_others_see(path)) if path.exists() else f"defaults; to change them, write {path}"
+        yield Check("Settings", Verdict.OK, text)
+
+
+def _store(folders: Folders) -> Iterator[Check]:
+    with Store(folders.database, patience_seconds=2) as store:
+        store.verify()
+        version = store.query("PRAGMA user_version")[0][0]
+        # The trits of a whole intake log add up to a multiple of three.
+        lost_rows = (store.query("SELECT SUM(gf3_trit) FROM intake_log")[0][0] or 0) % 3
+    megabytes = folders.database.stat().st_size / 1e6
+    sound = f"{as_others_see(folders.database)}, schema {version}, {megabytes:.1f} MB"
+    yield ok_unless(_write_problem(folders.database), "Store", sound)
+    if lost_rows:
+        text = "intake_log has lost rows; restore a backup, or `tidelamp erase`"
+        yield Check("Store", Verdict.PROBLEM, text)
+    for aside in sorted(folders.data.glob(f"{folders.database.name}.ruined-*[0-9]")):
+        advice = "pulses are intact; salvage it with sqlite3's .recover, or delete it"
+        yield Check("Store", Verdict.PROBLEM, f"a damaged store was set aside as {aside}; {advice}")

@@ -12,7 +12,7 @@ from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.connect.targets import connect
 from tidelamp.core.version import VERSION
 from tidelamp.tray_app.agents.hook import spool_event
-from tidelamp.tray_app.service.checkup import check_desktop, check_everything, try_notifying
+from tidelamp.tray_app.cli.doctor import check_desktop, check_everything, try_notifying
 from tidelamp.tray_app.service.client import instance_lock
 
 

@@ -4,35 +4,41 @@ It does what a person would do first, through the system's own toolkit, and chec
 """
 
 import io
+import logging
 import os
+import platform
+import re
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout
+import traceback
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol, TextIO, TypeVar
 
 from ....core.engine.menu import LOG_PULSE, Action
 from ....core.engine.report import Report
-from ....core.errors import TidelampError
+from ....core.errors import TidelampError, describe
 from ....core.features.journal.journal import read_pulses
 from ....core.features.workspaces.workspaces import Workspaces
 from ....core.formats.text import count_of, one_line
 from ....core.system.data_folder import make_private_folder
 from ....core.system.folders import Folders
 from ....core.system.locks import attempts
+from ....core.system.session import desktop_names
+from ....core.version import VERSION
 from ...backends.base import LABEL_LIMIT, Tray
 from ...service.app import run_tray
 from ...service.client import Message, ask
 from ...service.controls import EXPLAINED_FILE, QUIT, WELCOMED_FILE
 from ..command import Command
 from ..parser import Parser
-from .printout import Printout
 
 _PATIENCE_SECONDS = 30
 _TOOLKITS = {"win32": "windows", "darwin": "macos"}  # the module with each system's `ToolkitMenu`
+_ABSOLUTE_PATH = r"(?<![\w.])(?:[A-Za-z]:[\\/]|\\\\|/)[^\s'\"`]+"
 
 _Found = TypeVar("_Found")
 
@@ -60,6 +66,70 @@ def run(_: Command) -> int:
         with printout.noting_errors(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             _SelfTest(folders, printout).run()
     return printout.finish()
+
+
+class Printout(logging.Handler):
+    """Prints the report with no paths in it, so that it can be pasted in public.
+
+    Each line is printed at once, because a toolkit can crash Python.
+    """
+
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__(logging.ERROR)
+        self._stream = stream
+        self._failures = 0
+        kind = "framework" if getattr(sys, "_framework", "") else ""
+        kind = "bundled" if getattr(sys, "frozen", False) else kind
+        system = f"{platform.system()} {platform.release()} {platform.machine()}"
+        parts = (f"Tidelamp {VERSION}", system, *sorted(desktop_names()))
+        self._print(", ".join((*parts, f"Python {platform.python_version()} {kind}")))
+
+    def passed(self, step: str, text: str) -> None:
+        self._print(f"{step}: {text}", "ok".ljust(8))
+
+    def failed(self, step: str, text: str) -> None:
+        self._failures += 1
+        self._print(f"{step}: {text}", "FAILED".ljust(8))
+
+    def crashed(self, step: str, error: BaseException) -> None:
+        frames = traceback.extract_tb(error.__traceback__)[-3:]
+        places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+        self.failed(step, f"{type(error).__name__}: {describe(error)} (at {places})")
+
+    def finish(self) -> int:
+        """Print the last lines, and return the exit code."""
+        untried = "notifications (`tidelamp doctor --notify` sends one), dialogs, the login item"
+        self._print(f"Not tried: {untried}", "note".ljust(8))
+        self._print(f"{count_of(self._failures, 'step')} failed." if self._failures else "Passed.")
+        return int(self._failures > 0)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and record.exc_info[1]:
+            self.crashed("Log", record.exc_info[1])
+        else:
+            self.failed("Log", record.getMessage())
+
+    @contextmanager
+    def noting_errors(self) -> Generator[None]:
+        """Report as failures the errors that the tray or pystray logs, and those that end a thread."""
+        root, earlier = logging.getLogger(), threading.excepthook
+        root.addHandler(self)
+        threading.excepthook = lambda ending: self.crashed("Thread", ending.exc_value or SystemExit())
+        try:
+            yield
+        finally:
+            threading.excepthook = earlier
+            root.removeHandler(self)
+
+    def _print(self, line: str, mark: str = "") -> None:
+        print(mark + without_paths(one_line(line)), file=self._stream, flush=True)
+
+
+def without_paths(text: str) -> str:
+    """Hide absolute paths. Known folders go first, as they may hold the user's name with a space in it."""
+    for folder in sorted((tempfile.gettempdir(), sys.prefix, str(Path.home())), key=len, reverse=True):
+        text = text.replace(folder, "/…") if len(Path(folder).parts) > 1 else text
+    return re.sub(_ABSOLUTE_PATH, "(a path)", text)
 
 
 class _SelfTest:
