@@ -1,1 +1,1 @@
-"""Reading git's own files, and running git so that it only reads."""
+"""Reads repositories, from git's small text files or by running git, and never changes them."""

@@ -1,9 +1,9 @@
-"""`tidelamp recap`: what happened in each project."""
+"""`tidelamp recap` prints what happened in each project."""
 
 import time
 
 from ...core.features.recap import formats
-from ...core.features.workspaces.workspaces import Workspaces
+from ...core.features.workspaces.registry import Workspaces
 from ..history.recap import current_recap
 from .command import Command
 from .output import print_json, warn
@@ -18,12 +18,8 @@ def configure(parser: Parser) -> None:
         help="monday, 3d, a date… (default: the last day before today with any work)",
     )
     add("--workspace", metavar="DIR", help="only this project, by its name or a folder in it")
-    add(
-        "--format",
-        choices=("text", "markdown", "json"),
-        default="text",
-        help="markdown is for pasting into a chat",
-    )
+    kinds = ("text", "markdown", "json")
+    add("--format", choices=kinds, default="text", help="markdown is for pasting into a chat")
     add("--json", dest="format", action="store_const", const="json", help="short for --format json")
     parser.examples("tidelamp recap", "tidelamp recap --since monday --format markdown")
 

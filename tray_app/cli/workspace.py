@@ -1,5 +1,6 @@
-"""`tidelamp workspace`: add, list, switch or remove projects."""
+"""`tidelamp workspace` adds, lists, switches and removes projects."""
 
+import os
 import shlex
 import time
 from typing import Any
@@ -10,11 +11,11 @@ from ...core.features.journal.moving import move_journal
 from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.state import WorkspaceView
 from ...core.features.journal.watcher import JournalWatcher
-from ...core.features.workspaces.boundaries import repository_around
+from ...core.features.workspaces.boundaries import existing_folder, repository_around
 from ...core.features.workspaces.git_sharing import hide_journal, is_ignored, is_tracked
+from ...core.features.workspaces.registry import Workspaces
 from ...core.features.workspaces.watcher import look_at_workspaces
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Keeping, Workspace
-from ...core.features.workspaces.workspaces import Workspaces, existing_folder
 from ...core.formats.text import one_line
 from ...core.formats.times import iso_or_none
 from ...core.system.folders import Folders
@@ -26,14 +27,12 @@ _REMARKS = {Keeping.PRIVATE: " (private)", Keeping.SHARED: " (shared)"}
 
 
 def add_workspace_option(parser: Parser) -> None:
-    parser.add_argument(
-        "--workspace",
-        metavar="DIR",
-        help="a folder or a project's name (default: the one you are in, else the active one)",
-    )
+    meaning = "a folder or a project's name (default: the one you are in, else the active one)"
+    parser.add_argument("--workspace", metavar="DIR", help=meaning)
 
 
 def chosen_workspace(folders: Folders, named: str | None) -> Workspace:
+    """Return the project that `--workspace` names, or else the current one."""
     workspaces = Workspaces(folders)
     workspace = workspaces.current() if named is None else workspaces.at(named)
     warn(workspaces.problem)
@@ -50,9 +49,8 @@ def configure(parser: Parser) -> None:
         ("--private", Keeping.PRIVATE, "into Tidelamp's data folder, as is usual for a repository"),
         ("--keep-out-of-git", Keeping.FOLDER, "into the folder, hidden from git"),
     ):
-        flags.add_argument(
-            flag, dest="keeping", action="store_const", const=keeping, help=f"move its journal {effect}"
-        )
+        meaning = f"move its journal {effect}"
+        flags.add_argument(flag, dest="keeping", action="store_const", const=keeping, help=meaning)
     parser.add_action("list", "show each project with its reading", run).add_json()
     for action in (
         parser.add_action("use", "make a project the active one", _use),
@@ -120,6 +118,7 @@ def _tell_what_git_sees(added: Workspace, wanted: Keeping | None, source: Worksp
 
 
 def _point_to_other_journals(folders: Folders, workspaces: Workspaces, added: Workspace) -> None:
+    """Tell of a second journal of the added project, or of one without a folder that may be its own."""
     other_way = added.kept(folders, Keeping.FOLDER if added.private else Keeping.PRIVATE)
     if other_way.journal != added.journal and _has_pulses(other_way):
         if not (added.private and is_tracked(other_way.journal)):
@@ -145,10 +144,7 @@ def _remove(command: Command) -> None:
 
 
 def _has_pulses(workspace: Workspace) -> bool:
-    try:
-        return workspace.has_files_in_reach() and workspace.journal.stat().st_size > 0
-    except OSError:
-        return False
+    return workspace.has_journal() and os.path.getsize(workspace.journal) > 0
 
 
 def _as_row(view: WorkspaceView, now: float) -> tuple[str, ...]:

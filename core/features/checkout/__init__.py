@@ -1,1 +1,1 @@
-"""What git says of the active workspace, for the menu."""
+"""Asks git about the active project, for the menu."""

@@ -1,1 +1,1 @@
-"""What was I doing: the notes, commits and agents' hours of every project."""
+"""Tells what was done in each project: its notes, commits and agents' hours."""

@@ -1,4 +1,4 @@
-"""The recap in the menu: where you left off, and the stand-up to paste."""
+"""Puts the recap in the menu: where you left off, and the stand-up to paste."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from ...engine.snapshot import Snapshot
 from ...formats.text import count_of, one_line
 from ...formats.times import ago_in_words
 from ...system.launcher import run_own_command
-from ..checkout.state import CheckoutState
+from ..checkout.feature import CheckoutState
 from ..journal.state import JournalState
 from ..submenus import JOURNAL, WORKSPACE
 
@@ -26,9 +26,10 @@ def _show(click: Click) -> None:
 
 
 def _left_off(snapshot: Snapshot) -> list[Item]:
+    """Return the rows of "Where you left off" for the active project."""
     view = snapshot.of(JournalState).active
-    _, changes, commits = snapshot.of(CheckoutState).at(view and view.workspace.path)
-    noted = view and view.last_note
+    checkout = snapshot.of(CheckoutState).at(view and view.workspace.path)
+    noted, changes, commits = view and view.last_note, checkout.changes, checkout.commits
 
     def dated(text: str, time: float) -> str:
         return f"{one_line(text, NOTE_LENGTH)} ({ago_in_words(snapshot.now - time)})"
@@ -43,14 +44,9 @@ def _left_off(snapshot: Snapshot) -> list[Item]:
 
 
 def _uncommitted(files: tuple[str, ...]) -> str:
-    names = ", ".join(name.rpartition("/")[2] for name in files[:_NAMED_FILES]) + ", …" * (
-        len(files) > _NAMED_FILES
-    )
-    return (
-        f"{count_of(len(files), 'uncommitted file')}: {one_line(names, NOTE_LENGTH)}"
-        if files
-        else "All committed"
-    )
+    names = ", ".join(name.rpartition("/")[2] for name in files[:_NAMED_FILES])
+    names = one_line(f"{names}, …" if len(files) > _NAMED_FILES else names, NOTE_LENGTH)
+    return f"{count_of(len(files), 'uncommitted file')}: {names}" if files else "All committed"
 
 
 class Recapping(Feature):

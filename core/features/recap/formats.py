@@ -1,4 +1,4 @@
-"""The recap for a terminal, for a chat and for programs."""
+"""Writes the recap for a terminal, for a chat and for programs."""
 
 import re
 import time
@@ -11,11 +11,10 @@ from ...formats.times import DAY, MINUTE, iso_utc, start_of_day
 from ...git.work import OwnCommit
 from ..journal.entries import Pulse
 from ..journal.pulse_words import note_or_commit, subject_before
-from .gathering import Recap
-from .project_work import ProjectWork
+from .gathering import ProjectWork, Recap
 
 _MOST_COMMITS_IN_A_CHAT = 20
-# Only what Markdown would act on: chats that know none of it show each backslash.
+# Only what Markdown would act on is escaped, because a chat without Markdown shows each backslash.
 _MARKUP = re.compile(r"[\\`*\[<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+=-]|(?<=\d)[.)](?= )")
 
 
@@ -38,11 +37,8 @@ def as_markdown(recap: Recap, now: float) -> str:
     for project in recap.projects:
         facts = ", ".join(_facts(project))
         lines += ["", f"**{_escaped(project.name)}**" + (f" ({_escaped(facts)})" if facts else "")]
-        lines += (
-            f"- Note: {_escaped(note)}"
-            for note in dict.fromkeys(each.note for each in project.pulses)
-            if note
-        )
+        notes = dict.fromkeys(each.note for each in project.pulses if each.note)
+        lines += (f"- Note: {_escaped(note)}" for note in notes)
         lines += (f"- {_escaped(commit.subject)}" for commit in project.commits[-_MOST_COMMITS_IN_A_CHAT:])
         if (earlier := len(project.commits) - _MOST_COMMITS_IN_A_CHAT) > 0:
             lines.append(f"- and {count_of(earlier, 'earlier commit')}")
@@ -58,17 +54,13 @@ def _heading(recap: Recap, now: float) -> str:
 
 
 def _facts(project: ProjectWork) -> Iterator[str]:
-    if minutes := round(project.agent_seconds / MINUTE):
-        yield "agents worked " + (
-            "{} h {} min".format(*divmod(minutes, 60)) if minutes >= 60 else f"{minutes} min"
-        )
-    if project.changes:
-        yield f"on {project.changes.branch or 'no branch'}"
-        yield (
-            count_of(len(project.changes.files), "uncommitted file")
-            if project.changes.files
-            else "all committed"
-        )
+    """Yield what is said beside the project's name."""
+    hours, minutes = divmod(round(project.agent_seconds / MINUTE), 60)
+    if hours or minutes:
+        yield f"agents worked {hours} h {minutes} min" if hours else f"agents worked {minutes} min"
+    if changes := project.changes:
+        yield f"on {changes.branch or 'no branch'}"
+        yield count_of(len(changes.files), "uncommitted file") if changes.files else "all committed"
 
 
 def _line_of(each: Pulse | OwnCommit, project: ProjectWork) -> str:
@@ -78,17 +70,14 @@ def _line_of(each: Pulse | OwnCommit, project: ProjectWork) -> str:
 
 
 def _json_of(project: ProjectWork, recap: Recap) -> dict[str, Any]:
+    earlier = project.commits_read
     return {
         "name": project.name,
         "path": project.path and str(project.path),
         "branch": project.changes and project.changes.branch,
         "uncommitted_files": project.changes and len(project.changes.files),
         "pulses": [
-            {
-                "time": iso_utc(each.time),
-                "note": each.note,
-                "after_commit": subject_before(each, project.commits_read),
-            }
+            {"time": iso_utc(each.time), "note": each.note, "after_commit": subject_before(each, earlier)}
             for each in project.pulses
         ],
         "commits": [{"time": iso_utc(each.time), "subject": each.subject} for each in project.commits],

@@ -1,1 +1,1 @@
-"""The folders that the user named: their list, and the scans of their files."""
+"""Keeps the list of projects, maps a path to its project, and scans projects' files."""

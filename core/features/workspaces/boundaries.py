@@ -1,12 +1,15 @@
-"""Where projects begin: the rule that maps a path to its project's folder."""
+"""Finds where projects begin: it maps a path to its project's folder, in one spelling."""
 
 import os
-from collections.abc import Container, Iterator
+import sys
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
+from ...errors import InputError
 from ...git.files import git_folder_of, is_bare, main_path, named_git_folder
-from ...system.stalls import mount_responds, real_path
+from ...system.stalls import StalledError, mount_responds, real_path
 
 _SEARCH_DEPTH = 3
 _NOT_SEARCHED = ("node_modules", "vendor", "venv")
@@ -15,18 +18,19 @@ _NOT_SEARCHED = ("node_modules", "vendor", "venv")
 def project_folder(path: Path, added: Container[Path], earlier: Container[Path] = ()) -> Path | None:
     """Return the nearest folder at or above `path` that was added or is a repository.
 
-    `path` has no links in it. A linked work tree stands for its repository's main folder. The projects
-    that were seen `earlier` still count while they are deleted or out of reach.
+    `path` must have no links in it. A linked work tree stands for its repository's main folder. The
+    projects that were seen `earlier` still count while they are deleted or out of reach.
     """
-    path, home = outside_dot_git(path), Path(real_path(os.path.expanduser("~")))
+    path, home = outside_dot_git(path), resolved("~")
     may_look = mount_responds(path)
     for folder in (path, *path.parents):
         if folder in added:
             return folder
-        if folder == home or (folder in home.parents and path.is_relative_to(home)):
-            continue  # a repository of dot-files would swallow everything
+        if path.is_relative_to(home) and home.is_relative_to(folder):
+            continue  # a repository of dot-files would take in everything in the home folder
         if may_look and is_repository_top(folder):
             main = _main_folder(folder, earlier)
+            # A folder that was added in the main work tree also stands for its copy in a linked one.
             twin = main / path.relative_to(folder)
             inside = (each for each in (twin, *twin.parents) if each.is_relative_to(main))
             return next((each for each in inside if each in added), folder if main == home else main)
@@ -36,23 +40,23 @@ def project_folder(path: Path, added: Container[Path], earlier: Container[Path] 
 
 
 def _main_folder(top: Path, earlier: Container[Path]) -> Path:
-    """Return the repository's own folder. If that has moved or stalled, its work tree still names it."""
+    """Return a repository's main folder. If that has moved or stalled, its work tree still names it."""
     if git_folder := git_folder_of(str(top)):
-        return Path(real_path(main_path(str(top), git_folder)))
+        return resolved(main_path(str(top), git_folder))
     named = Path(os.path.normpath(named_git_folder(str(top))))  # such as orbit/.git/worktrees/billing
-    fitting = (each for each in named.parents[1:3] if named.parent.name == "worktrees" and each in earlier)
-    return next(fitting, top)
+    return next(
+        (each for each in named.parents[1:3] if named.parent.name == "worktrees" and each in earlier), top
+    )
 
 
 def outside_dot_git(path: Path) -> Path:
-    """Return the folder that holds `.git` for a path in one, and any other path as it is."""
+    """Return the folder that holds `.git` for a path inside one, and any other path as it is."""
     return Path(*path.parts[: path.parts.index(".git")]) if ".git" in path.parts else path
 
 
 def is_repository_top(folder: Path) -> bool:
     """Tell whether it is a work tree's top or a bare repository. An empty `.git` folder makes neither."""
-    dot_git = folder / ".git"
-    return os.path.isfile(dot_git) or os.path.lexists(dot_git / "HEAD") or is_bare(str(folder))
+    return os.path.isfile(folder / ".git") or os.path.lexists(folder / ".git/HEAD") or is_bare(str(folder))
 
 
 def repository_around(path: Path) -> Path | None:
@@ -61,18 +65,61 @@ def repository_around(path: Path) -> Path | None:
 
 
 def repositories_below(folder: Path, depth: int = _SEARCH_DEPTH) -> Iterator[Path]:
-    """Yield the repositories in a folder such as `~/code`. Links and hidden folders are passed over."""
+    """Yield `folder` if it is a repository, or else those in it. Links and hidden folders are passed over."""
+    if is_repository_top(folder):
+        yield folder
+    elif depth:
+        with suppress(OSError):
+            for below in sorted(folder.iterdir()):
+                is_skipped = below.name.startswith(".") or below.name in _NOT_SEARCHED
+                if not is_skipped and mount_responds(below) and not below.is_symlink():
+                    yield from repositories_below(below, depth - 1)
+
+
+def resolved(folder: Path | str) -> Path:
+    """Return the absolute path, with no links in it, of a folder that the user named."""
+    if not str(folder) or "\0" in str(folder):
+        raise InputError("that is no folder's name; give a path, or . for the current folder")
+    return Path(real_path(os.path.expanduser(folder)))
+
+
+def existing_folder(folder: Path | str) -> Path:
+    """Return the resolved path of a folder that must be there, spelled as agents and git will spell it."""
+    if not mount_responds(path := resolved(folder)):
+        raise InputError(f"{StalledError(folder)}; bring it back, and try again")
+    if not os.path.isdir(path):
+        raise InputError(f"{folder} is not a folder; check the path, or create it first")
+    return _as_on_disk(path)
+
+
+def as_known(path: Path, known: Iterable[Path]) -> Path:
+    """Respell the start of `path` like a known folder, on a disk that ignores case or accents' forms.
+
+    A journal in the data folder is filed under its project's path, so a spelling that is in use must last.
+    """
+    for folder in sorted(known, key=lambda each: -len(each.parts)):
+        start, rest = Path(*path.parts[: len(folder.parts)]), path.parts[len(folder.parts) :]
+        if start == folder or (_folded(str(start)) == _folded(str(folder)) and same_folder(start, folder)):
+            return folder.joinpath(*rest)
+    return path
+
+
+def same_folder(one: Path, other: Path) -> bool:
     with suppress(OSError):
-        for name in sorted(os.listdir(folder)):
-            below = folder / name
-            if (
-                name.startswith(".")
-                or name in _NOT_SEARCHED
-                or not mount_responds(below)
-                or below.is_symlink()
-            ):
-                continue
-            if is_repository_top(below):
-                yield below
-            elif depth > 1:
-                yield from repositories_below(below, depth - 1)
+        return mount_responds(one) and one.samefile(other)
+    return False
+
+
+def _as_on_disk(folder: Path) -> Path:
+    """Return the path with the case and accents that macOS has stored. On Windows `realpath` does that."""
+    if sys.platform != "darwin" or folder.parent == folder:
+        return folder
+    parent, name = _as_on_disk(folder.parent), folder.name
+    with suppress(OSError):
+        if name not in (names := os.listdir(parent)):
+            name = next((each for each in names if _folded(each) == _folded(name)), name)
+    return parent / name
+
+
+def _folded(text: str) -> str:
+    return normalize("NFD", text).casefold()

@@ -1,32 +1,74 @@
-"""The list of workspaces and their scans, kept current."""
+"""Publishes the list of projects and what happens in them, and offers to add, switch or remove one."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import cast
 
-from ...engine.feature import Feature, Tick
+from ...activity.kinds import FOUND, Activity, Kind
+from ...beliefs.event import Event, absent
+from ...beliefs.moment import Moment
+from ...beliefs.quantity import decaying_field
+from ...engine.clicks import Click, Handler
+from ...engine.feature import Context, Feature, Tick
 from ...engine.menu import NAME_LENGTH, Action, Item, MenuRow
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
 from ...formats.text import one_line
+from ...formats.times import MINUTE
+from ...git.watch import GitWatch
+from ...system.stalls import StalledError, unless_stalled
+from ..battery.state import on_mains
 from ..submenus import WORKSPACE
-from . import actions
-from .sensor import ACTIVITY, SENSOR, WorkspaceSensor
-from .state import WORKSPACES, WorkspacesState
+from .git_sharing import hide_journal
+from .registry import Workspaces
+from .watcher import WORKSPACES, WorkspacesState, WorkspaceWatcher, look_at_workspaces
+from .workspace import Workspace
+
+_SENSOR, _SOURCE = "workspace", "workspace scan"
+_ACTIVITY = decaying_field("workspace_activity", "Workspace activity", 30 * MINUTE)._replace(
+    when_missing="nothing to watch; `tidelamp workspace add DIR` names a folder"
+)
+
+
+def _add(click: Click) -> str | None:
+    if (folder := click.desktop.ask_folder("Add a project")) is None:
+        return None
+    hide_journal(added := Workspaces(click.folders).add(folder))
+    return f"Added {added.name}"
+
+
+def _use(click: Click) -> None:
+    Workspaces(click.folders).use(click.argument)
+
+
+def _remove(click: Click) -> str:
+    return f"Removed {Workspaces(click.folders).remove(click.argument).name}; its journal stays"
 
 
 def _removable(snapshot: Snapshot) -> Iterator[Item]:
-    for workspace, *_ in snapshot.of(WorkspacesState).listed:
-        if not workspace.is_default:
-            path = str(workspace.path)
-            yield Item(path, one_line(workspace.name, NAME_LENGTH), Action("remove_workspace", path))
+    for each in (status.workspace for status in snapshot.of(WorkspacesState).listed):
+        if not each.is_default:
+            path = str(each.path)
+            yield Item(path, one_line(each.name, NAME_LENGTH), Action("remove_workspace", path))
 
 
 class WorkspaceList(Feature):
-    parts = (ACTIVITY, *actions.PARTS)
+    parts = (
+        _ACTIVITY,
+        Handler("add_workspace", _add),
+        Handler("use_workspace", _use),
+        Handler("remove_workspace", _remove),
+    )
     state = WorkspacesState()
 
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._watcher = WorkspaceWatcher(context.folders, lambda: context.wake([_SENSOR]))
+        self._git = GitWatch()
+        self._committed_at: dict[str, float] = {}  # the time of each project's latest commit, by name
+
     def sensors(self) -> Iterable[Sensor]:
-        return [Sensor(SENSOR, WorkspaceSensor(self.context).read, follows_files=True)]
+        return [Sensor(_SENSOR, self._read, follows_files=True)]
 
     def update(self, tick: Tick) -> None:
         for event in tick.events.get(WORKSPACES, ()):
@@ -35,8 +77,33 @@ class WorkspaceList(Feature):
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         yield MenuRow(Item("add", "Add project…", Action("add_workspace")), under=WORKSPACE)
-        if any(not status.workspace.is_default for status in snapshot.of(WorkspacesState).listed):
+        if any(_removable(snapshot)):
             yield MenuRow(Item("remove", "Remove (its journal stays)"), _removable, WORKSPACE)
+
+    def _read(self, now: Moment) -> Iterator[Event]:
+        """Yield the list, the changes and the activity. The tray scans in the background; a command waits."""
+        if self.context.is_tray:
+            state = self._watcher.poll(now.wall, on_battery=on_mains(self.context.latest()) is False)
+        else:
+            state = look_at_workspaces(self.context.folders, now.wall)
+        yield Event(WORKSPACES, _SENSOR, state, now)
+        found = self._watcher.take_changes()
+        for status in state.listed:
+            if status.available and status.workspace.is_added and not status.workspace.is_default:
+                with suppress(StalledError):
+                    found += self._poll_git(status.workspace, now.wall)
+        if found:
+            yield Event(FOUND, _SENSOR, found, now)
+        if (active := state.active) and active.workspace.is_default:  # it holds only Tidelamp's own files
+            yield absent(_ACTIVITY.name, _SOURCE, now)
+        elif active and active.scan:
+            latest = max(active.scan.last_change_at or 0, self._committed_at.get(active.workspace.name, 0))
+            yield Event(_ACTIVITY.name, _SOURCE, _ACTIVITY.level_after(now.wall - latest), now)
+
+    def _poll_git(self, workspace: Workspace, now: float) -> list[Activity]:
+        found = unless_stalled(workspace.path, lambda: self._git.poll(workspace.path, workspace.name, now))
+        self._committed_at.update((workspace.name, each.time) for each in found if each.kind is Kind.COMMIT)
+        return found
 
 
 FEATURE = WorkspaceList

@@ -1,4 +1,4 @@
-"""Hiding a project's two files from git and npm, and showing them again.
+"""Hides a project's journal and last sample from git and npm, and shows them again.
 
 A `.gitignore` beside each file names that file and itself, so the user's other files there stay visible.
 """
@@ -6,22 +6,22 @@ A `.gitignore` beside each file names that file and itself, so the user's other 
 import os
 import re
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import lru_cache
-from math import inf
 from pathlib import Path
 
 from ...errors import TidelampError
-from ...git.files import common_folder, git_folder_of
+from ...git.files import common_folder, git_folder_of, read_tail
 from ...git.run import run_git
 from ...system.files import ChangeStamp, change_stamp, write_atomically
 from .boundaries import repository_around
-from .gitignore import IGNORE_FILE, IgnoreRules
-from .plain_files import check_plain, read_plain
+from .plain_files import check_plain
 from .workspace import OWN_FILES, Keeping, Workspace
 
 _MARK = b"# Tidelamp's "
 _HEADING = _MARK + b"journal is kept out of git here; `tidelamp workspace add --shared` undoes that"
-_NPM_IGNORE_FILE = ".npmignore"
+_GIT_IGNORE_FILE, _NPM_IGNORE_FILE = ".gitignore", ".npmignore"
+_RULE_START = re.compile(rb"^!?/?(\*\*/)*")
 
 
 def hide_journal(workspace: Workspace) -> None:
@@ -35,12 +35,11 @@ def hide_journal(workspace: Workspace) -> None:
 
 def hide_file(workspace: Workspace, file: Path) -> None:
     """Hide one of the two files, unless it is shared or tracked. Its folder exists; the file need not."""
-    if workspace.keeping is Keeping.SHARED or file not in _files_in_folder(workspace):
-        return
-    if not (top := repository_around(workspace.path)):
+    may_hide = workspace.keeping is not Keeping.SHARED and file in _files_in_folder(workspace)
+    if not (may_hide and (top := repository_around(workspace.path))):
         return
     check_plain(file)
-    for_git, for_npm = file.with_name(IGNORE_FILE), file.with_name(_NPM_IGNORE_FILE)
+    for_git, for_npm = file.with_name(_GIT_IGNORE_FILE), file.with_name(_NPM_IGNORE_FILE)
     for_npm = for_npm if os.path.lexists(for_npm) else for_git  # npm reads only one of them
     if (_ignores(for_git, file) and _ignores(for_npm, file)) or is_tracked(file):
         return
@@ -68,7 +67,7 @@ def remove_rules(workspace: Workspace) -> None:
     if top := repository_around(workspace.path):
         _remove_rules(_exclude_file(top), [_rule(file, top) for file in files])
     for file in files:
-        for name in (IGNORE_FILE, _NPM_IGNORE_FILE):
+        for name in (_GIT_IGNORE_FILE, _NPM_IGNORE_FILE):
             _remove_rules(file.with_name(name), _rules_beside(file))
 
 
@@ -90,7 +89,7 @@ def is_ignored(workspace: Workspace) -> bool:
 
 @lru_cache(maxsize=64)
 def _is_in_index(file: Path, _index_stamp: ChangeStamp) -> bool:
-    """Ask git, but only once for each state of the index, because the tray comes here at every scan."""
+    """Ask git whether it tracks the file. The answer is cached, because the tray asks at every scan."""
     return bool(run_git(file.parents[1], "ls-files", f"{file.parent.name}/{file.name}", seconds=3).raw_output)
 
 
@@ -103,23 +102,27 @@ def _exclude_file(top: Path) -> Path:
 
 
 def _rule(file: Path, folder: Path) -> bytes:
+    """Return the rule that names exactly this file, for an ignore file in `folder`."""
     escaped = re.sub(r"[\\*?\[]", r"\\\g<0>", file.relative_to(folder).as_posix())
     return os.fsencode("/" + re.sub(r"[\r\n]", "?", escaped))
 
 
 def _rules_beside(file: Path) -> list[bytes]:
-    return [_rule(each, file.parent) for each in (file, file.with_name(IGNORE_FILE))]
+    return [_rule(each, file.parent) for each in (file, file.with_name(_GIT_IGNORE_FILE))]
 
 
 def _ignores(ignore_file: Path, file: Path) -> bool:
-    rules = IgnoreRules()
-    with suppress(OSError, TidelampError):
-        rules = rules.with_lines(read_plain(ignore_file, 1) or b"", "/")
-    return bool(rules.ignored("/", [file.name], (), inf))
+    """Tell whether an ignore file hides the file beside it. The last rule that matches the name decides."""
+    content = (
+        b"" if os.path.islink(ignore_file) else read_tail(str(ignore_file), 1 << 20)
+    )  # git follows no link
+    rules = (line.rstrip(b" ") for line in reversed(content.splitlines()))
+    matching = (rule for rule in rules if fnmatchcase(os.fsencode(file.name), _RULE_START.sub(b"", rule)))
+    return not next(matching, b"!").startswith(b"!")
 
 
 def _add_rule(ignore_file: Path, rule: bytes) -> None:
-    """Append it in one write, so that commands which run at once lose no line."""
+    """Append the rule in one write, so that commands which run at once lose no line."""
     ignore_file.parent.mkdir(exist_ok=True)
     with ignore_file.open("a+b") as file:
         file.seek(0)

@@ -1,4 +1,4 @@
-"""Opening files inside a workspace, where a clone may have planted links, pipes or devices."""
+"""Opens files inside a project without following links, because a clone can bring links, pipes or devices."""
 
 import errno
 import os
@@ -26,7 +26,7 @@ class NotPlainError(TidelampError):
 
 
 def open_plain(path: Path, flags: int = os.O_RDONLY) -> BinaryIO:
-    """`path`, unbuffered, provided that it and its folder are what they seem."""
+    """Open `path` unbuffered, provided that it is a regular file in a real folder."""
     check_plain(path)
     flags |= BINARY | NO_FOLLOW | _NEVER_BLOCK
     for _ in attempts(_LEASE_WAIT_SECONDS):
@@ -36,13 +36,10 @@ def open_plain(path: Path, flags: int = os.O_RDONLY) -> BinaryIO:
 
 
 def read_plain(path: Path, max_megabytes: int) -> bytes | None:
-    """The file's content, or None if there is no such file."""
-    try:
-        with open_plain(path) as file:
-            check_size(path, os.fstat(file.fileno()).st_size, max_megabytes)
-            return file.read()
-    except FileNotFoundError:
-        return None
+    """Return the file's content, or `None` if there is no such file."""
+    with suppress(FileNotFoundError), open_plain(path) as file:
+        check_size(path, os.fstat(file.fileno()).st_size, max_megabytes)
+        return file.read()
 
 
 def replace_plain(path: Path, content: bytes, *, private: bool) -> None:
@@ -52,7 +49,7 @@ def replace_plain(path: Path, content: bytes, *, private: bool) -> None:
 
 
 def make_folder_for(path: Path, *, private: bool) -> None:
-    """In the user's workspace only the last folder is made, so a vanished workspace is not made anew."""
+    """Make the file's folder. In a project only the last level is made, so a vanished project stays gone."""
     if private:
         make_private_folder(path.parent)
     else:
@@ -61,9 +58,9 @@ def make_folder_for(path: Path, *, private: bool) -> None:
 
 
 def check_plain(path: Path) -> None:
+    """Raise `NotPlainError` if the file or its folder is there, but is a link or anything else unusual."""
     with suppress(FileNotFoundError):
-        folder = path.parent.lstat()
-        if not stat.S_ISDIR(folder.st_mode) or is_junction(folder):
+        if not is_real_folder(path.parent.lstat()):
             raise NotPlainError(path.parent, "folder")
         if not stat.S_ISREG(path.lstat().st_mode):
             raise NotPlainError(path, "file")
@@ -81,9 +78,10 @@ def check_size(path: Path, size: int, max_megabytes: int) -> None:
         raise InputError(f"{path} is over the limit of {max_megabytes} MB; move part of it to another file")
 
 
-def is_junction(status: os.stat_result) -> bool:
-    """Windows has a second kind of link to a folder, which passes for a folder."""
-    return sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+def is_real_folder(status: os.stat_result) -> bool:
+    """Tell from `lstat` whether it is a folder and no link. A Windows junction is a link too."""
+    is_junction = sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return stat.S_ISDIR(status.st_mode) and not is_junction
 
 
 def sync_folder(folder: Path) -> None:
@@ -97,9 +95,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def fingerprint(path: Path) -> tuple[int, ...] | None:
-    """Like `change_stamp`, but it follows no link, and also sees new permissions or a restored time."""
-    try:
+    """Return a stamp like `change_stamp`'s that follows no link, and also shows new permissions or times."""
+    with suppress(OSError):
         status = os.lstat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

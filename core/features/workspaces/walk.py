@@ -1,20 +1,36 @@
-"""Listing the files that count as a workspace's own, without following any link."""
+"""Lists the files that count as a project's own, without following any link.
+
+In a repository git lists them. Elsewhere, and where git fails, the folders are walked, and pathspec
+applies their `.gitignore` files.
+"""
 
 import os
-import sys
-from collections.abc import Collection, Iterator
-from itertools import islice
+import re
+import stat
+import tempfile
+import time
+import warnings
+from codecs import BOM_UTF8
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
+from ...errors import TidelampError
+from ...git.run import run_git
 from ...system.stalls import mount_responds, remote_mounts
-from .gitignore import IGNORE_FILE, IgnoreRules
-from .plain_files import is_junction
-from .repository import is_repository, repository_rules
-from .workspace import BRIDGED_STATE, JOURNAL, LAST_SAMPLE
+from .boundaries import is_repository_top, repository_around
+from .plain_files import is_real_folder, read_plain
+from .workspace import BRIDGED_STATE, OWN_FILES
 
-MAX_DEPTH = 100
-_BATCH = 2048  # entries in memory at a time, however large a folder is
+_MAX_DEPTH = 100
+_BATCH_SIZE = 500  # the most files between two looks at the deadline, outside a repository
+_GIT_SECONDS = 300
+_MAX_RULES = 1000
+_MAX_STARS = 3  # each further star multiplies the time that a rule's regular expression can take
+_WILDCARD = r"\[.*\]|[*?/!\s]|\\.?"
 
 # fmt: off
 _LEFT_OUT_FOLDERS = frozenset({
@@ -26,139 +42,170 @@ _LEFT_OUT_FOLDERS = frozenset({
     ".stack-work", ".zig-cache", ".ipynb_checkpoints",
 })
 # fmt: on
-_CACHE_MARKS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"})  # whatever their folder is called
-# A worktree's .git is a file; Finder writes on a mere look.
+_CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")  # a folder that holds one is left out too
+# A work tree's `.git` is a file, and Finder writes `.DS_Store` when a folder is merely opened.
 _LEFT_OUT_FILES = frozenset({".git", ".DS_Store"})
-_DRAFT_PREFIX = ".tidelamp-"
-_OWN_FILES = (JOURNAL, LAST_SAMPLE, BRIDGED_STATE)
-_OWN_FOLDERS = tuple(f"/{folder}/" for folder, _ in _OWN_FILES)
-_FOLDER_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | getattr(os, "O_NOFOLLOW", 0)
+_OWN_FILES = tuple(f"/{name}" for name in (*OWN_FILES, "/".join(BRIDGED_STATE)))
+_OWN_FOLDERS = tuple(name.rpartition("/")[0] + "/" for name in _OWN_FILES)
+_LS_FILES = (
+    "ls-files",
+    "-z",
+    "-co",
+    "--exclude-standard",
+    *(f"--exclude={each}/" for each in _LEFT_OUT_FOLDERS),
+)
+
+
+class _Rule(NamedTuple):
+    """Holds one line of a `.gitignore` outside a repository."""
+
+    line: str
+    home: str  # the folder of its file
+    plain_text: str  # every path that matches holds this, so looking for it saves most of the matching
+    matches: Callable[[str], object]
 
 
 class Batch(NamedTuple):
-    """Some or all of one folder's files; possibly none."""
+    """Holds some of one folder's files."""
 
-    folder: str
+    folder: str  # named from the walk's root, like "/" or "/src/app/"
     names: list[str]
     mtimes: list[float]
 
 
-class _Folder(NamedTuple):
-    path: str
-    name: str  # as the ignore rules know it
-    rules: IgnoreRules
-    depth: int
-    is_ignored: bool = False  # and entered only for what git tracks in it
-
-    def with_own_rules(self) -> "_Folder":
-        return self._replace(rules=self.rules.with_file_in(self.path, self.name))
-
-    def ignored_among(self, names: list[str], subfolders: Collection[str], deadline: float) -> set[str]:
-        return set(names) if self.is_ignored else self.rules.ignored(self.name, names, subfolders, deadline)
-
-    def below(self, name: str, *, is_ignored: bool = False) -> "_Folder":
-        path = self.path.removesuffix(os.sep) + os.sep + name
-        return _Folder(path, f"{self.name}{name}/", self.rules, self.depth + 1, is_ignored)
-
-
 class Walk:
+    """Yields the files below `root` in batches. `deadline` limits only git; the caller stops the rest."""
+
     def __init__(self, root: Path, left_out: Collection[Path], deadline: float) -> None:
-        self._deadline = deadline
-        self._remote_mounts = remote_mounts()
         self.unreadable_folders = 0
+        self._root, self._deadline = os.path.realpath(root).rstrip(os.sep), deadline
         self._left_out = {os.path.realpath(path) for path in left_out}
-        self._pending = [_start(Path(os.path.realpath(root)))]
+        mounts = (each for each in remote_mounts() if each.startswith(self._root + "/"))
+        self._stalled = {each for each in mounts if not mount_responds(each)}
 
     def __iter__(self) -> Iterator[Batch]:
-        while self._pending:
-            folder = self._pending.pop()
-            try:
-                yield from self._list(folder)
-            except FileNotFoundError:
-                pass  # removed since its parent was listed
-            except OSError:
-                self.unreadable_folders += 1
+        yield Batch("/", [], [])
+        yield from self._list("/", ())
 
-    def _list(self, folder: _Folder) -> Iterator[Batch]:
-        # With a descriptor the kernel need not walk the whole path again for each file.
-        handle = folder.path if sys.platform == "win32" else os.open(folder.path, _FOLDER_FLAGS)
+    def _list(self, folder: str, rules: tuple[_Rule, ...]) -> Iterator[Batch]:
+        """Yield the files at and below `folder`. `rules` are those of the folders above it."""
+        path = Path(self._root + folder)
         try:
-            with os.scandir(handle) as listing:
-                entries = list(islice(listing, _BATCH))
-                names = [entry.name for entry in entries]
-                if folder.depth and not _CACHE_MARKS.isdisjoint(names):
-                    return
-                is_partial = len(names) == _BATCH
-                if folder.depth and (is_partial or ".git" in names) and is_repository(folder.path):
-                    if folder.rules.in_repository:
-                        return  # git, too, lists nothing of a work tree or a repository inside
-                    folder = folder._replace(rules=repository_rules(folder.path, folder.name))
-                if is_partial or IGNORE_FILE in names:
-                    folder = folder.with_own_rules()
-                yield self._sort_out(folder, entries, names)
-                while len(entries) == _BATCH:
-                    entries = list(islice(listing, _BATCH))
-                    yield self._sort_out(folder, entries, [entry.name for entry in entries])
-        finally:
-            if sys.platform != "win32":
-                os.close(handle)
-
-    def _sort_out(self, folder: _Folder, entries: list[os.DirEntry[str]], names: list[str]) -> Batch:
-        """Queue the subfolders and look at the files. This runs for every file, so it calls little."""
-        excluded = set(_LEFT_OUT_FILES.intersection(names))
-        subfolders: set[str] = set()
-        for entry in [entry for entry in entries if not entry.is_file(follow_symlinks=False)]:
-            is_wanted = entry.name not in _LEFT_OUT_FOLDERS and _is_real_folder(entry)
-            (subfolders if is_wanted else excluded).add(entry.name)
-        if folder.name.endswith(_OWN_FOLDERS):
-            excluded.update(name for name in names if _is_own_file(folder.name, name))
-        hidden = folder.ignored_among(names, subfolders, self._deadline)
-        excluded |= hidden.difference(folder.rules.tracked_anyway.get(folder.name, ()))
-        for name in subfolders - excluded:
-            self._queue(folder.below(name, is_ignored=name in hidden))
-        excluded |= subfolders
-        mtimes: list[float] = []
-        names = []
-        for entry in entries:
-            if entry.name not in excluded:
-                try:
-                    mtimes.append(entry.stat().st_mtime)  # none is a link
-                    names.append(entry.name)
-                except PermissionError:
-                    raise
-                except OSError:
-                    pass  # it went away since it was listed
-        return Batch(folder.name, names, mtimes)
-
-    def _queue(self, folder: _Folder) -> None:
-        if folder.depth > MAX_DEPTH or (
-            folder.path in self._remote_mounts and not mount_responds(folder.path)
-        ):
+            if top := repository_around(path) if folder == "/" else is_repository_top(path) and path:
+                # The list goes through a file, so that a huge one takes no memory.
+                with tempfile.TemporaryFile() as listed:
+                    if self._ask_git(path, top, listed):
+                        yield from self._read_git_list(folder, listed)
+                        return
+            yield from self._walk(folder, (*rules, *_rules_in(path, folder)))
+        except FileNotFoundError:
+            pass  # it was removed since its parent was listed
+        except OSError:
             self.unreadable_folders += 1
-        elif folder.path not in self._left_out:
-            self._pending.append(folder)
 
-
-def _start(root: Path) -> _Folder:
-    """With the rules from above `root` when it is part of a repository, and named from that one's top."""
-    alone = _Folder(str(root), "/", IgnoreRules(), 0)
-    top = next((each for each in (root, *root.parents) if is_repository(str(each))), None)
-    if top is None:
-        return alone
-    folder = _Folder(str(top), "/", repository_rules(str(top), "/"), 0)
-    for name in root.relative_to(top).parts:
-        folder = folder.with_own_rules()
-        if folder.ignored_among([name], [name], float("inf")):
-            return alone  # such as a home folder under git that ignores all but its dotfiles
-        folder = folder.below(name)
-    return folder._replace(depth=0)
-
-
-def _is_real_folder(entry: os.DirEntry[str]) -> bool:
-    if not entry.is_dir(follow_symlinks=False):
+    def _ask_git(self, path: Path, top: Path, listed: IO[bytes]) -> bool:
+        """Have git write the files below `path` to `listed`, and tell whether that worked."""
+        seconds = min(self._deadline - time.monotonic(), _GIT_SECONDS)
+        with suppress(TidelampError):
+            # Git is no help if it would hang on a mount, or if it ignores the whole folder, as a repository
+            # of dot-files in the home folder does.
+            check = ("check-ignore", "--no-index", f"./{path.relative_to(top).as_posix()}")
+            if not (self._stalled or (path != top and run_git(top, *check, seconds=seconds).code == 0)):
+                done = run_git(path, *_LS_FILES, seconds=seconds, stdout=listed)
+                self.unreadable_folders += done.complaint.count("/': ")  # could not open directory 'x/': …
+                return done.code == 0
         return False
-    return sys.platform != "win32" or not is_junction(entry.stat(follow_symlinks=False))
+
+    def _read_git_list(self, top: str, listed: IO[bytes]) -> Iterator[Batch]:
+        @cache
+        def is_wanted(folder: str) -> bool:
+            return folder == top or (
+                is_wanted(folder[:-1].rpartition("/")[0] + "/") and self._may_enter(folder)
+            )
+
+        listed.seek(0)
+        rest = b""
+        while block := listed.read(1 << 16):
+            whole, _, rest = (rest + block).rpartition(b"\0")
+            # A file in conflict is listed several times. A repository inside is listed with an empty name.
+            files = (each.rpartition("/") for each in dict.fromkeys(os.fsdecode(whole).split("\0")))
+            for parent, group in groupby(files, key=lambda parts: parts[0]):
+                if is_wanted(folder := f"{top}{parent}/" if parent else top):
+                    yield self._batch(folder, [name for _, _, name in group])
+
+    def _walk(self, folder: str, rules: tuple[_Rule, ...]) -> Iterator[Batch]:
+        subfolders: list[str] = []
+        with os.scandir(self._root + folder) as listing:
+            while entries := list(islice(listing, _BATCH_SIZE)):
+                names = [
+                    each.name + "/" if each.is_dir(follow_symlinks=False) else each.name for each in entries
+                ]
+                names = _not_ignored(rules, folder, names)
+                subfolders += [folder + name for name in names if name[-1] == "/"]
+                yield self._batch(folder, [name for name in names if name[-1] != "/"])
+        for below in filter(self._may_enter, subfolders):
+            yield from self._list(below, rules)
+
+    def _may_enter(self, folder: str) -> bool:
+        """Tell whether a subfolder's files count. A stalled or too deep one counts as unreadable."""
+        path = os.path.normpath(self._root + folder)
+        if os.path.basename(path) in _LEFT_OUT_FOLDERS or path in self._left_out:
+            return False
+        if path in self._stalled or folder.count("/") - 1 > _MAX_DEPTH:
+            self.unreadable_folders += 1
+            return False
+        with suppress(OSError):
+            is_cache = any(os.access(f"{path}/{mark}", os.F_OK) for mark in _CACHE_MARKS)
+            return is_real_folder(os.lstat(path)) and not is_cache
+        return False
+
+    def _batch(self, folder: str, names: Iterable[str]) -> Batch:
+        """Return the regular files among `names`, with their times. This must be fast."""
+        if folder.endswith(_OWN_FOLDERS):  # Tidelamp's own files, and its drafts of them, do not count
+            names = (
+                each
+                for each in names
+                if not ((folder + each).endswith(_OWN_FILES) or each.startswith(".tidelamp-"))
+            )
+        batch, start = Batch(folder, [], []), self._root + folder
+        for name in names:
+            try:
+                status = os.lstat(start + name)
+            except OSError:  # it is tracked but deleted, or went away since it was listed
+                continue
+            if stat.S_ISREG(status.st_mode) and name not in _LEFT_OUT_FILES:
+                batch.names.append(name)
+                batch.mtimes.append(status.st_mtime)
+        return batch
 
 
-def _is_own_file(folder: str, name: str) -> bool:
-    return name.startswith(_DRAFT_PREFIX) or (folder.split("/")[-2], name) in _OWN_FILES
+def _rules_in(path: Path, home: str) -> Iterator[_Rule]:
+    """Yield the rules of the `.gitignore` in `path`, if it has one. `home` is the walk's name for `path`."""
+    lines: list[str] = []
+    with suppress(OSError, TidelampError, UnicodeError):  # git, too, passes over a link or an unreadable file
+        lines = os.fsdecode((read_plain(path / ".gitignore", 1) or b"").removeprefix(BOM_UTF8)).splitlines()
+    for line in lines[:_MAX_RULES]:
+        from pathspec import GitIgnoreSpec  # it takes 1.6 MiB, and few projects outside git need it
+
+        with suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):  # a malformed rule
+            # To pathspec, but not to git, `a/**` also matches the folder `a` itself.
+            spec = GitIgnoreSpec.from_lines([re.sub(r"/\*\*$", "/**/*", line)], backend="simple")
+            if spec and len(re.findall(r"\*+", line)) <= _MAX_STARS:
+                yield _Rule(line, home, max(re.split(_WILDCARD, line), key=len), spec.patterns[0].match_file)
+
+
+def _not_ignored(rules: Iterable[_Rule], folder: str, names: list[str]) -> list[str]:
+    """Return the names in `folder` that the rules let through. The last rule that matches a name decides.
+
+    A subfolder's name ends with a slash.
+    """
+    listing, is_kept = folder + "/".join(names), dict.fromkeys(names, True)
+    for rule in (each for each in rules if each.plain_text in listing):
+        start = folder.removeprefix(rule.home) if "/" in rule.line.rstrip("/ ") else ""
+        # pathspec applies a rule about a folder to everything in it. Git applies it to the folder alone.
+        if "**" in rule.line or not (start and rule.matches(start)):
+            matching = (
+                name for name in names if rule.plain_text in start + name and rule.matches(start + name)
+            )
+            is_kept.update(dict.fromkeys(matching, rule.line.startswith("!")))
+    return [name for name in names if is_kept[name]]

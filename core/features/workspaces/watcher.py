@@ -1,125 +1,215 @@
-"""Keeping the list of workspaces and their scans current in the tray, for a few `stat` calls a minute."""
+"""Keeps the projects and their scans current for the tray, and reads them once for a command."""
 
+import os
 import threading
 import time
-from collections import deque
+from array import array
+from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from ...activity.kinds import Activity, Kind, Work
+from ...formats.times import MINUTE
 from ...system.folders import Folders
 from ...system.stalls import StalledError, unless_stalled
-from .changes import ChangeCounter, Listing
 from .git_sharing import hide_journal
-from .pacing import ScanAccount
 from .plain_files import fingerprint
-from .saved_scans import FRESH_SECONDS, QUICK_SCAN_SECONDS, load_scan, quick_scan, save_if_news
-from .scan import Scan, scan_workspace
-from .state import WorkspacesState, WorkspaceStatus
+from .registry import Workspaces
+from .scan import (
+    FRESH_SECONDS,
+    QUICK_SCAN_SECONDS,
+    Scan,
+    load_scan,
+    quick_scan,
+    save_if_changed,
+    scan_workspace,
+)
+from .walk import Batch
 from .workspace import Workspace
-from .workspaces import Workspaces
 
-_MAX_UNTAKEN_CHANGES = 1000
-_MOST_UNADDED = 8  # repositories in the menu that nobody added
+WORKSPACES = "workspaces"  # the topic under which the sensor puts a `WorkspacesState` on the bus
+
+_MAX_UNADDED = 8  # repositories in the menu that nobody added
+# Each is the seconds between two scans of the active project, and their share of a core.
+_ON_MAINS, _ON_BATTERY = (5 * MINUTE, 0.003), (30 * MINUTE, 0.0003)
+_INACTIVE_SLOWDOWN = 4  # all the inactive projects together get a quarter of the active one's share
+# Beyond these, the tray's memory matters more than the counts of changed files.
+_MAX_LISTED_FILES, _MAX_COMPARED_FILES = 200_000, 40_000
 
 
-class _WatchedWorkspace:
-    """What is remembered of one workspace from poll to poll."""
+class WorkspaceStatus(NamedTuple):
+    workspace: Workspace
+    active: bool
+    available: bool
+    scan: Scan | None = None  # `None` while the folder is out of reach, and before the first scan
+
+
+class WorkspacesState(NamedTuple):
+    """Holds what the feature publishes."""
+
+    listed: tuple[WorkspaceStatus, ...] = ()
+    problem: str | None = None  # why the list itself could not be read
+
+    @property
+    def active(self) -> WorkspaceStatus | None:
+        return next((status for status in self.listed if status.active), None)
+
+    def scan_of(self, workspace: Workspace) -> Scan | None:
+        return next((status.scan for status in self.listed if status.workspace.path == workspace.path), None)
+
+
+class FileListing:
+    """Remembers the files of one scan in 16 bytes each, so that the next can count what has changed."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._by_folder: dict[int, array[float]] = {}  # by the folder's hash: each file's name hash and time
+
+    def see(self, batch: Batch) -> None:
+        self._count += len(batch.names)
+        if self._count <= _MAX_LISTED_FILES:
+            numbers = chain.from_iterable(zip(map(hash, batch.names), batch.mtimes, strict=True))
+            self._by_folder.setdefault(hash(batch.folder), array("d")).fromlist(list(numbers))
+
+    def changes_since(self, before: "FileListing") -> Counter[str]:
+        """Count the files by kind of change. A renamed file is told from a new one by its time."""
+        ours, theirs = self._by_folder, before._by_folder
+        changed = {key for key in ours.keys() | theirs.keys() if ours.get(key) != theirs.get(key)}
+        compared = sum(len(each.get(key, ())) // 2 for each in (ours, theirs) for key in changed)
+        if compared > _MAX_COMPARED_FILES or max(self._count, before._count) > _MAX_LISTED_FILES:
+            return +Counter(added=self._count - before._count, removed=before._count - self._count)
+        old, new = before._times_in(changed), self._times_in(changed)
+        removed = Counter(mtime for file, mtime in old.items() if file not in new)
+        added = Counter(mtime for file, mtime in new.items() if file not in old)
+        modified = sum(old.get(file, mtime) != mtime for file, mtime in new.items())
+        counts = Counter(added=(added - removed).total(), removed=(removed - added).total())
+        return counts + Counter(renamed=(removed & added).total(), modified=modified)
+
+    def _times_in(self, folders: set[int]) -> dict[int, float]:
+        """Return the time of each file in those folders, by a hash of its path."""
+        listed = ((key, numbers) for key, numbers in self._by_folder.items() if key in folders)
+        return {hash((key, each[at])): each[at + 1] for key, each in listed for at in range(0, len(each), 2)}
+
+
+class ScanBudget:
+    """Says when a project is due for a scan, so that its scans take a fixed share of a core.
+
+    A scan's processor time is a debt, which passing time pays off.
+    """
+
+    wanted_early = False  # after a pulse a scan may come before the debt is paid, which delays the next
+    _scanned_at: float | None = None
+    _settled_at = _owed_seconds = 0.0
+
+    def charge(self, now: float, cpu_seconds: float) -> None:
+        self._scanned_at = now
+        self._owed_seconds += cpu_seconds
+
+    def is_due(self, now: float, *, on_battery: bool, active: bool, inactive_count: int) -> bool:
+        seconds, share = _ON_BATTERY if on_battery else _ON_MAINS
+        if not active:
+            seconds, share = seconds * _INACTIVE_SLOWDOWN, share / _INACTIVE_SLOWDOWN / inactive_count
+        repaid = max(0.0, now - self._settled_at) * share
+        self._settled_at, self._owed_seconds = now, max(0.0, self._owed_seconds - repaid)
+        if self._scanned_at is None or self.wanted_early:
+            return self._owed_seconds <= seconds * share
+        return self._owed_seconds == 0 and abs(now - self._scanned_at) >= seconds
+
+
+class _Watched(ScanBudget):
+    """Remembers one project from poll to poll."""
+
+    listing: FileListing | None = None
+    is_scanning = False
+    _sample_stamp: object = ()
 
     def __init__(self, folders: Folders, workspace: Workspace, now: float) -> None:
         self.workspace = workspace
-        saved = load_scan(folders, workspace)
-        self.scan = saved if saved and 0 <= now - saved.scanned_at < FRESH_SECONDS else None
-        if workspace.is_default:
-            self.scan = Scan(now)  # it holds none of the user's files
-        self.listing: Listing | None = None
-        self.account = ScanAccount()
-        self.is_scanning = False
-        self._last_sample: object = ()
+        # The default project holds none of the user's files, and is never scanned.
+        saved = Scan(now) if workspace.is_default else load_scan(folders, workspace)
+        self.scan = saved if saved and saved.is_younger(FRESH_SECONDS, now) else None
 
-    def is_available(self) -> bool:
-        """A pulse, which rewrites the last sample, or the folder's return asks for an early scan."""
-        workspace, before, self._last_sample = self.workspace, self._last_sample, ()
+    def check(self) -> bool:
+        """Tell whether it is available. Its return, or a pulse (a new last sample), brings a scan."""
+        workspace, before, self._sample_stamp = self.workspace, self._sample_stamp, ()
         with suppress(StalledError):
             if workspace.is_available():
-                self._last_sample = unless_stalled(workspace.path, lambda: fingerprint(workspace.last_sample))
-                self.account.wanted_early |= self._last_sample != before
+                self._sample_stamp = unless_stalled(
+                    workspace.path, lambda: fingerprint(workspace.last_sample)
+                )
+                self.wanted_early |= self._sample_stamp != before
                 return True
         return False
 
 
 class WorkspaceWatcher:
-    """`poll` belongs to one thread. Scans run on a thread that lives only as long as they do."""
+    """Watches for the tray. Each scan has a thread of its own, so that a stalled folder holds up no other."""
 
     def __init__(self, folders: Folders, on_scanned: Callable[[], None]) -> None:
-        self._folders = folders
-        self._on_scanned = on_scanned
+        self._folders, self._on_scanned = folders, on_scanned
         self._workspaces = Workspaces(folders)
-        self._list_fingerprints: object = None
-        self._active = self._workspaces.default
-        self._watched: dict[Path, _WatchedWorkspace] = {}
-        self._changes: deque[Activity] = deque(maxlen=_MAX_UNTAKEN_CHANGES)
+        self._list_stamps: object = None
+        self._active = self._workspaces.default.path
+        self._watched: dict[Path, _Watched] = {}
+        self._changes: deque[Activity] = deque(maxlen=1000)
 
     def poll(self, now: float, *, on_battery: bool) -> WorkspacesState:
+        """Return the projects as they are now, and start the scans that are due. Call it from one thread."""
         self._follow_the_list(now)
         listed: list[WorkspaceStatus] = []
-        for watched in self._watched.values():
-            workspace = watched.workspace
-            active, available = workspace.path == self._active.path, watched.is_available()
-            if not workspace.is_added:  # it costs no scans until it is chosen, and may go without a warning
-                listed += [WorkspaceStatus(workspace, active, available)] * available
-                continue
-            listed.append(WorkspaceStatus(workspace, active, available, watched.scan if available else None))
-            if available and not (workspace.is_default or watched.is_scanning):
-                others = sum(each.workspace.is_added for each in self._watched.values()) - 1
-                if watched.account.is_due(now, on_battery=on_battery, active=active, inactive_count=others):
-                    watched.account.wanted_early, watched.is_scanning = False, True
-                    # One thread each, so that a stalled network folder holds up no other workspace.
-                    threading.Thread(target=self._scan, args=(watched, now), name="scan", daemon=True).start()
+        others = sum(each.workspace.is_added for each in self._watched.values()) - 1
+        for path, watched in self._watched.items():
+            workspace, active, available = watched.workspace, path == self._active, watched.check()
+            # A repository that nobody added is not scanned, and may go missing without a warning.
+            has_scan = available and workspace.is_added
+            if available or workspace.is_added:
+                listed.append(
+                    WorkspaceStatus(workspace, active, available, watched.scan if has_scan else None)
+                )
+            may_scan = has_scan and not (workspace.is_default or watched.is_scanning)
+            if may_scan and watched.is_due(now, on_battery=on_battery, active=active, inactive_count=others):
+                watched.wanted_early, watched.is_scanning = False, True
+                threading.Thread(target=self._scan, args=(watched, now), name="scan", daemon=True).start()
         return WorkspacesState(tuple(listed), self._workspaces.problem)
 
     def take_changes(self) -> list[Activity]:
+        """Return the changes to files that scans have found since the last call."""
         return [self._changes.popleft() for _ in range(len(self._changes))]
 
     def _follow_the_list(self, now: float) -> None:
-        default = self._workspaces.default
-        fingerprints = fingerprint(self._workspaces.file), fingerprint(default.journal)
-        if fingerprints == self._list_fingerprints and not self._workspaces.problem:
+        workspaces, before = self._workspaces, self._watched
+        stamps = fingerprint(workspaces.file), fingerprint(workspaces.default.journal)
+        if stamps == self._list_stamps and not workspaces.problem:
             return
-        listed, active = _for_menu(self._workspaces.all()), self._workspaces.active()
-        self._workspaces.hide_journals()
-        watched: dict[Path, _WatchedWorkspace] = {}
-        for workspace in listed:
-            each = self._watched.get(workspace.path) or _WatchedWorkspace(self._folders, workspace, now)
-            each.workspace = workspace
-            each.account.wanted_early |= workspace.path == active.path != self._active.path
-            watched[workspace.path] = each
-        self._list_fingerprints, self._watched, self._active = fingerprints, watched, active
+        listed, active, self._watched = _for_menu(workspaces.all()), workspaces.active().path, {}
+        workspaces.hide_journals()
+        for each in listed:
+            watched = self._watched[each.path] = before.get(each.path) or _Watched(self._folders, each, now)
+            watched.workspace = each
+            watched.wanted_early |= each.path == active != self._active
+        self._list_stamps, self._active = stamps, active
 
-    def _scan(self, watched: _WatchedWorkspace, now: float) -> None:
-        workspace, counter = watched.workspace, ChangeCounter(watched.listing)
-        watched.listing = None
-        started = time.thread_time()
+    def _scan(self, watched: _Watched, now: float) -> None:
+        workspace, listing, started = watched.workspace, FileListing(), _processor_seconds()
+        before, watched.listing = watched.listing, None
         try:
             hide_journal(workspace)  # its folder may have become a repository
-            scan = scan_workspace(self._folders, workspace, now, on_batch=counter.see)
+            scan = scan_workspace(self._folders, workspace, now, on_batch=listing.see)
             if workspace.is_available():  # else it went away meanwhile, and its files only seem removed
-                watched.scan, watched.listing = scan, counter.listing
-                for name, amount in counter.counts().items():
-                    self._changes.append(
-                        Activity(now, Kind.FILE, name, workspace.name, work=Work.GENERATIVE, amount=amount)
+                watched.scan, watched.listing = scan, listing
+                for name, amount in listing.changes_since(before or listing).items():
+                    change = Activity(
+                        now, Kind.FILE, name, workspace.name, work=Work.GENERATIVE, amount=amount
                     )
-                save_if_news(self._folders, workspace, scan)
+                    self._changes.append(change)
+                save_if_changed(self._folders, workspace, scan)
         finally:
-            watched.account.charge(now, time.thread_time() - started)
+            watched.charge(now, _processor_seconds() - started)
             watched.is_scanning = False
         self._on_scanned()
-
-
-def _for_menu(listed: list[Workspace]) -> list[Workspace]:
-    latest = [each for each in listed if not each.is_added and each.is_available()][:_MOST_UNADDED]
-    return [each for each in listed if each.is_added or each in latest]
 
 
 def look_at_workspaces(folders: Folders, now: float, *, every_one: bool = False) -> WorkspacesState:
@@ -128,12 +218,22 @@ def look_at_workspaces(folders: Folders, now: float, *, every_one: bool = False)
     workspaces = Workspaces(folders)
     listed, active = workspaces.all() if every_one else _for_menu(workspaces.all()), workspaces.active()
     workspaces.hide_journals()
-    in_reach = [workspace for workspace in listed if workspace.is_available()]
+    in_reach = sorted(filter(Workspace.is_available, listed), key=lambda each: each != active)
     scans: dict[Workspace, Scan] = {}
-    for workspace in sorted(
-        (each for each in in_reach if every_one or each.is_added), key=lambda each: each != active
-    ):
-        left = max(0.02, deadline - time.monotonic())
+    for workspace in (each for each in in_reach if every_one or each.is_added):
+        left = max(0.05, deadline - time.monotonic())
         scans[workspace] = quick_scan(folders, workspace, now, patience=left / 2, max_seconds=left)
     statuses = (WorkspaceStatus(each, each == active, each in in_reach, scans.get(each)) for each in listed)
     return WorkspacesState(tuple(statuses), workspaces.problem)
+
+
+def _for_menu(listed: list[Workspace]) -> list[Workspace]:
+    """Return the added projects, and the latest few others that are in reach."""
+    latest = [each for each in listed if not each.is_added and each.is_available()][:_MAX_UNADDED]
+    return [each for each in listed if each.is_added or each in latest]
+
+
+def _processor_seconds() -> float:
+    """Return the processor time of this thread and of the programs that have ended, such as git."""
+    times = os.times()
+    return time.thread_time() + times.children_user + times.children_system

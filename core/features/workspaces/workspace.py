@@ -1,19 +1,24 @@
-"""One project: where its files are, and whether they are in reach. In code it is called a workspace."""
+"""Describes one project: its name, where its files are, and whether they are in reach.
+
+In the code a project is called a workspace, as it is in the commands.
+"""
 
 import os
+import sys
+from binascii import crc32
 from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from ...errors import TidelampError
 from ...formats.text import one_line
+from ...migrations.workspaces import upgrade_pulse_project
 from ...system.folders import Folders
 from ...system.stalls import StalledError, is_true_of, mount_responds, unless_stalled
 from .plain_files import is_plain_file
-from .private_homes import key_of, private_home
-from .stored_paths import is_folder, path_fields, path_from_fields, readable
 
 DEFAULT_NAME = "default"
 JOURNAL = ("memory", "pulse_log.md")
@@ -25,16 +30,12 @@ T = TypeVar("T")
 
 
 class Keeping(StrEnum):
-    """Where a project's journal and its last sample live."""
+    """Says where a project's journal and its last sample live."""
 
-    DATA_FOLDER = "data folder"  # the default under git
+    DATA_FOLDER = "data folder"  # the default in a repository
     PRIVATE = "private"  # in the data folder too, and nothing at all is written in the project
     FOLDER = "folder"  # in the project, and hidden from git unless git tracks them
     SHARED = "shared"  # in the project, and visible to git
-
-    @property
-    def is_in_data_folder(self) -> bool:
-        return self in (Keeping.DATA_FOLDER, Keeping.PRIVATE)
 
 
 class Workspace(NamedTuple):
@@ -50,7 +51,11 @@ class Workspace(NamedTuple):
     @property
     def private(self) -> bool:
         """Tell whether its two files are in the data folder."""
-        return self.keeping.is_in_data_folder
+        return self.keeping in (Keeping.DATA_FOLDER, Keeping.PRIVATE)
+
+    @property
+    def key(self) -> str:
+        return key_of(self.path)
 
     def kept(self, folders: Folders, keeping: Keeping) -> "Workspace":
         """Return the same project with its files in the place that `keeping` names."""
@@ -60,27 +65,24 @@ class Workspace(NamedTuple):
     def has_journal(self) -> bool:
         return self.has_files_in_reach() and bool(self.read_files(lambda: is_plain_file(self.journal)))
 
-    @property
-    def key(self) -> str:
-        """A file name that stands for this workspace in the data folder."""
-        return key_of(self.path)
-
     def is_available(self) -> bool:
-        """An unmounted disk leaves an empty folder, and the next mount would hide a pulse written there."""
+        """Tell whether its folder is there and answers.
+
+        A mount point must be mounted, because the next mount would hide a pulse written to the empty folder.
+        """
         is_there = os.path.ismount if self.is_mount else os.path.isdir
         return self.is_default or (not self.is_stalled() and is_true_of(self.path, is_there))
 
     def is_stalled(self) -> bool:
-        """Its mount does not answer. Finding that out takes under a second."""
-        return not (
-            self.is_default or (mount_responds(self.path) and (self.private or mount_responds(self.journal)))
-        )
+        """Tell whether its mount does not answer. Finding that out takes under a second."""
+        places = [self.path] if self.private else [self.path, self.journal]
+        return not (self.is_default or all(map(mount_responds, places)))
 
     def has_files_in_reach(self) -> bool:
         return self.private or self.is_available()
 
     def read_files(self, read: Callable[[], T]) -> T | None:
-        """What `read` finds in its two files. `None` if their mount has stalled, or stalls meanwhile."""
+        """Return what `read` finds in its two files, or `None` if their mount stalls."""
         with suppress(StalledError):
             return read() if self.private else unless_stalled(self.path, read)
 
@@ -95,31 +97,86 @@ class Workspace(NamedTuple):
 def workspace_at(
     folders: Folders, path: Path, keeping: Keeping = Keeping.FOLDER, is_mount: bool = False
 ) -> Workspace:
+    """Return the project at `path`, without asking the list of projects."""
     is_default = path == default_path(folders)
     name, keeping = (DEFAULT_NAME, Keeping.PRIVATE) if is_default else (name_of(path), keeping)
-    home = private_home(folders, path) if keeping.is_in_data_folder and not is_default else path
-    files = home.joinpath(*JOURNAL), home.joinpath(*LAST_SAMPLE)
-    return Workspace(path, name, keeping, is_default, *files, is_mount)
+    home = path if is_default or keeping in (Keeping.FOLDER, Keeping.SHARED) else private_home(folders, path)
+    return Workspace(
+        path, name, keeping, is_default, home.joinpath(*JOURNAL), home.joinpath(*LAST_SAMPLE), is_mount
+    )
 
 
 def name_of(path: Path) -> str:
-    """Return a project's name: its folder's, without the `.git` in which a bare repository's ends."""
-    return one_line(readable(path.name.removesuffix(".git") or path.name)) or one_line(str(path))
+    """Return a project's name, which is its folder's without a bare repository's `.git` ending."""
+    return readable(path.name.removesuffix(".git") or path.name) or readable(str(path))
 
 
-def workspace_fields(workspace: Workspace) -> dict[str, Any]:
-    """Return a workspace as a JSON object that reads the same in every locale."""
-    place = {"private": workspace.private, "keeping": workspace.keeping, "is_mount": workspace.is_mount}
-    return {**path_fields(workspace.path), **place}
+def key_of(path: Path) -> str:
+    """Return the file name that stands for a project in the data folder."""
+    letters = "".join(letter for letter in path.name if letter.isascii() and letter.isalnum())
+    return f"{letters[:40] or 'workspace'}-{crc32(os.fsencode(path)):08x}"
 
 
-def workspace_from_fields(folders: Folders, fields: Any) -> Workspace:
-    def is_known(path: Path) -> bool:
-        return (bool(fields["private"]) and os.path.isdir(private_home(folders, path))) or is_folder(path)
-
-    keeping = Keeping(fields.get("keeping", Keeping.PRIVATE if fields["private"] else Keeping.FOLDER))
-    return workspace_at(folders, path_from_fields(fields, is_known), keeping, bool(fields["is_mount"]))
+def private_home(folders: Folders, path: Path) -> Path:
+    """Return the place in the data folder for a project's journal and last sample."""
+    return folders.data / "private" / key_of(path)
 
 
 def default_path(folders: Folders) -> Path:
     return folders.data / "default-workspace"
+
+
+def queue_folder(folders: Folders) -> Path:
+    """Return the folder of the pulses that wait to be written, and of the copies of those that were."""
+    return folders.data / "pulses"
+
+
+def is_folder(path: Path) -> bool:
+    """Tell whether `path` is a folder. One on a stalled mount is not."""
+    return is_true_of(path, os.path.isdir)
+
+
+def is_in_use(folders: Folders, stored: str) -> bool:
+    """Tell whether a stored path has a journal in the data folder, or is a folder."""
+    return os.path.isdir(private_home(folders, stored_path(stored))) or is_folder(stored_path(stored))
+
+
+def path_to_store(path: Path) -> str:
+    """Return a path's bytes read as UTF-8, for JSON. `str(path)` would depend on the locale."""
+    return os.fsencode(path).decode(errors="surrogateescape")
+
+
+def stored_path(text: str) -> Path:
+    """Return the path that `path_to_store` made `text` of."""
+    return Path(os.fsdecode(text.encode(errors="surrogateescape")))
+
+
+def as_unicode(path: Path) -> str:
+    """Return the path as valid Unicode, which the store needs, even if its bytes are not UTF-8."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def readable(name: str) -> str:
+    """Return a file's name as one line, which is the same text in every locale."""
+    raw = os.fsencode(name)
+    try:
+        return one_line(raw.decode())
+    except UnicodeDecodeError:
+        return one_line(raw.decode("latin-1") if sys.getfilesystemencoding() in ("utf-8", "ascii") else name)
+
+
+def workspace_fields(workspace: Workspace) -> dict[str, Any]:
+    """Return the JSON object by which a pulse in the queue names its project."""
+    return {
+        "path": path_to_store(workspace.path),
+        "keeping": workspace.keeping,
+        "is_mount": workspace.is_mount,
+    }
+
+
+def workspace_from_fields(folders: Folders, fields: Any) -> Workspace:
+    """Return the project that `workspace_fields`, of this or an earlier release, described."""
+    if "keeping" not in fields:
+        fields = upgrade_pulse_project(fields, partial(is_in_use, folders))
+    path = stored_path(str(fields["path"]))
+    return workspace_at(folders, path, Keeping(fields["keeping"]), bool(fields["is_mount"]))

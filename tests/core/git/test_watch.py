@@ -12,7 +12,6 @@ from tidelamp.core.activity.spool import record
 from tidelamp.core.features.agents.intake import drain
 from tidelamp.core.formats.times import HOUR
 from tidelamp.core.git.files import read_reflog
-from tidelamp.core.git.index import has_unmerged_entries
 from tidelamp.core.git.watch import GitWatch
 
 pytestmark = posix_only  # the Windows rig has no git
@@ -55,20 +54,6 @@ def test_a_conflict_is_seen_once(repository, seen, operation):
     (repository.path / "more.txt").write_text("more")
     repository.git("add", "more.txt")
     assert seen(repository.path) == []
-
-
-@pytest.mark.parametrize("object_format", ["sha1", "sha256"])
-@pytest.mark.parametrize("version", ["3", "4"])
-def test_every_index_format_is_read(tmp_path, object_format, version):
-    repository = Repository(tmp_path, f"--object-format={object_format}")
-    repository.diverge()
-    repository.git("update-index", "--index-version", version, "--skip-worktree", "notes-on-the-side.txt")
-    repository.git("merge", "side", check=False)
-    index = tmp_path / ".git" / "index"
-    assert index.read_bytes()[7] == int(version)
-    assert has_unmerged_entries(index.read_bytes())
-    repository.git("add", "notes.txt")
-    assert not has_unmerged_entries(index.read_bytes())
 
 
 def test_a_clean_merge_left_uncommitted_is_no_conflict(repository, seen):
@@ -114,9 +99,8 @@ def test_a_pipe_in_place_of_a_file_does_not_hang_the_watch(tmp_path, seen):
     assert seen(tmp_path) == []
 
 
-@given(st.binary(max_size=300), st.sampled_from([b"DIRC\0\0\0\2", b"DIRC\0\0\0\4\0\0\0\1"]))
-def test_junk_is_no_commit_and_no_conflict(tmp_path, junk, header):
+@given(st.binary(max_size=300))
+def test_junk_is_no_commit(tmp_path, junk):
     (tmp_path / "logs").mkdir(exist_ok=True)
     (tmp_path / "logs" / "HEAD").write_bytes(junk)
     assert read_reflog(str(tmp_path)) == []
-    assert not has_unmerged_entries(header + junk)

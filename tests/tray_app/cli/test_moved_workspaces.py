@@ -16,11 +16,13 @@ def notes(user, *arguments, **options):
     return [pulse["note"] for pulse in user.json("log", *arguments, **options)]
 
 
-def as_version_1_wrote_it(user):
+def as_version_1_wrote_it(user, encoding="utf-8"):
+    """Rewrite the list, which holds one project, as release 0.1.0 did in a locale with this encoding."""
     file = user.folders.data / "workspaces.json"
-    saved = json.loads(file.read_bytes())
-    rows = [{key: row[key] for key in ("path", "private", "is_mount")} for row in saved["workspaces"]]
-    file.write_text(json.dumps({"version": 1, "active": saved["active"], "workspaces": rows}))
+    [(path, project)] = json.loads(file.read_bytes())["projects"].items()
+    text = path.encode(errors="surrogateescape").decode(encoding)
+    rows = [{"path": text, "private": project["keeping"] == "private", "is_mount": False}]
+    file.write_text(json.dumps({"version": 1, "active": text, "workspaces": rows}))
 
 
 @pytest.fixture
@@ -134,7 +136,7 @@ def test_a_change_of_locale_loses_no_workspace(user, locales, first, encoding, f
     user.run("workspace", "add", *flags, name, env=os.environ | locales[first])
     user.run("pulse", "here", env=os.environ | locales[first])
     if is_old_list:
-        as_version_1_wrote_it(user)
+        as_version_1_wrote_it(user, first)
     for locale in locales.keys() - {first}:
         [listed] = user.json("workspace", "list", env=os.environ | locales[locale])
         assert (listed["name"], listed["active"], listed["available"]) == ("café", True, True)

@@ -11,11 +11,10 @@ from support.git import Repository
 from support.journals import NOW, touch
 from support.needs import linux_only, posix_only
 from tidelamp.core.features.workspaces import scan as scan_module
-from tidelamp.core.features.workspaces.changes import ChangeCounter
-from tidelamp.core.features.workspaces.saved_scans import load_scan, quick_scan, save_scan
-from tidelamp.core.features.workspaces.scan import Scan, scan_workspace
+from tidelamp.core.features.workspaces.registry import Workspaces
+from tidelamp.core.features.workspaces.scan import Scan, load_scan, quick_scan, save_scan, scan_workspace
 from tidelamp.core.features.workspaces.walk import Walk
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.watcher import FileListing
 from tidelamp.core.formats.times import DAY, HOUR
 
 
@@ -35,13 +34,26 @@ def test_an_empty_folder_gives_0(folders, workspace):
     assert scan_workspace(folders, workspace, NOW).energy_at(NOW) == 0
 
 
-def test_version_control_dependencies_caches_and_our_own_files_are_left_out(tmp_path):
+@pytest.fixture(params=["no repository", "untracked", "tracked"])
+def put_under_git(request):
+    def put(root):
+        if request.param != "no repository":
+            Repository(root)
+        if request.param == "tracked":
+            Repository(root).git("add", ".")
+
+    return put
+
+
+def test_version_control_dependencies_caches_and_our_own_files_are_left_out(tmp_path, put_under_git):
     kept = {"memory/notes.md", "data/rows.csv", "pulse_log.md", "src/venv", ".hidden"}
-    touch(tmp_path, *kept, ".git/HEAD", ".hg/x", "web/node_modules/x", "src/__pycache__/x", "module/.git")
+    touch(tmp_path, *kept, ".hg/x", "web/node_modules/x", "src/__pycache__/x")
     touch(tmp_path, "env311/pyvenv.cfg", "env311/lib/x", "target/CACHEDIR.TAG", "target/debug/x")
     touch(
         tmp_path, "memory/pulse_log.md", "data/last_coherence.json", "data/.tidelamp-1.tmp", "data/state.json"
     )
+    put_under_git(tmp_path)
+    touch(tmp_path, "module/.git")
     assert counted(tmp_path) == kept
 
 
@@ -50,14 +62,15 @@ def test_the_data_folder_does_not_count_when_the_workspace_is_home(folders, home
 
 
 @linux_only
-def test_links_and_pipes_are_passed_over_and_odd_names_are_not(tmp_path):
+def test_links_and_pipes_are_passed_over_and_odd_names_are_not(tmp_path, put_under_git):
     odd = {"line\nbreak.txt", os.fsdecode(b"caf\xe9"), "-rf", "[x]/ "}
     touch(tmp_path / "root", *odd, "line\nbreak.log", ".gitignore")
     touch(tmp_path, "outside/x")
     (tmp_path / "root/.gitignore").write_text("*.l[o]g\n.gitignore")
     for name, target in {"out": "../outside", "loop": ".", "file": "../outside/x", "dead": "none"}.items():
         (tmp_path / "root" / name).symlink_to(target)
-    os.mkfifo(tmp_path / "root/[x]/.gitignore")
+    put_under_git(tmp_path / "root")
+    os.mkfifo(tmp_path / "root/[x]/pipe")
     assert counted(tmp_path / "root") == odd
 
 
@@ -97,17 +110,17 @@ def test_changes_between_two_scans(folders, workspace):
     root = workspace.path
     for age, name in enumerate(["same/a", "edited", "old-name", "moved/a", "moved/b", "gone/a", "gone/b"]):
         touch(root, name, at=NOW - DAY - age)
-    first = ChangeCounter(None)
+    first = FileListing()
     scan_workspace(folders, workspace, NOW, on_batch=first.see)
-    assert first.counts() == {}
+    assert first.changes_since(first) == {}
 
     touch(root, "edited", "new", at=NOW)
     (root / "old-name").rename(root / "same/new-name")
     (root / "moved").rename(root / "elsewhere")
     shutil.rmtree(root / "gone")
-    second = ChangeCounter(first.listing)
+    second = FileListing()
     scan_workspace(folders, workspace, NOW, on_batch=second.see)
-    assert second.counts() == {"added": 1, "removed": 2, "renamed": 3, "modified": 1}
+    assert second.changes_since(first) == {"added": 1, "removed": 2, "renamed": 3, "modified": 1}
 
 
 TREE = [
@@ -115,52 +128,6 @@ TREE = [
     for folder in ("", "a/", "a/b/", "a/b/a/", "b/", "b/a.log/", "doc/")
     for name in ("x", "a.txt", "ab", "b.log", "1.pyc", "#c", "!d", "e f", "doc.md")
 ]
-PIECES = [
-    "a",
-    "b",
-    "x",
-    "doc",
-    "*",
-    "**",
-    "?",
-    "*.log",
-    "a*",
-    "*a*",
-    "*.*",
-    "a*t",
-    "[ab]",
-    "*.py[cod]",
-    "[!a]*",
-]
-PIECES += ["\\#c", "\\!d", "e\\ f", "e f ", "[[:digit:]].*", "***", "[ab]*", "*o*.*d"]
-RULES = st.lists(
-    st.tuples(
-        st.sampled_from(["", "", "!"]),
-        st.sampled_from(["", "", "/"]),
-        st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map("/".join),
-        st.sampled_from(["", "", "/"]),
-    ).map("".join),
-    max_size=6,
-).map("\n".join)
-
-
-@pytest.fixture
-def repository(tmp_path):
-    touch(tmp_path, *TREE)
-    return Repository(tmp_path)
-
-
-def assert_agrees_with_git(repository, outer, inner):
-    (repository.path / ".gitignore").write_text(outer)
-    (repository.path / "a/.gitignore").write_text(inner)
-    listed = repository.git("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore").stdout
-    assert counted(repository.path) == set(listed.decode().split("\0")) - {""}
-
-
-@posix_only
-@given(outer=RULES, inner=RULES)
-def test_random_rules_agree_with_git(repository, outer, inner):
-    assert_agrees_with_git(repository, outer, inner)
 
 
 @posix_only
@@ -177,14 +144,18 @@ def test_random_rules_agree_with_git(repository, outer, inner):
         ("*o*\n[\nx\\", "a**"),
     ],
 )
-def test_well_known_traps_agree_with_git(repository, outer, inner):
-    assert_agrees_with_git(repository, outer, inner)
+def test_well_known_traps_agree_with_git_in_a_repository_and_outside_one(tmp_path, outer, inner):
+    touch(tmp_path, *TREE)
+    (tmp_path / ".gitignore").write_text(outer)
+    (tmp_path / "a/.gitignore").write_text(inner)
+    outside = counted(tmp_path)
+    assert listed_by_git(Repository(tmp_path)) == counted(tmp_path) == outside
 
 
 def test_a_folder_inside_a_repository_honours_the_rules_above_it_unless_they_hide_it(tmp_path):
-    touch(tmp_path, ".git/HEAD", "app/keep", "app/out/x", "app/x.log")
+    touch(Repository(tmp_path).path, "app/keep", "app/out/x", "app/x.log")
     (tmp_path / ".gitignore").write_text("*.log\n/app/out/")
-    assert counted(tmp_path / "app") == {"app/keep"}
+    assert counted(tmp_path / "app") == {"keep"}
     (tmp_path / ".gitignore").write_text("*")
     assert len(counted(tmp_path / "app")) == 3
 
@@ -244,7 +215,35 @@ def test_nothing_that_the_repositorys_configuration_names_is_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_the_usual_rules_cost_the_tray_no_library(tmp_path):
+@pytest.mark.parametrize("damage", ["index", "config"])
+def test_a_repository_that_git_cannot_read_is_walked(tmp_path, damage):
+    Repository(tmp_path).commit("*.log", ".gitignore")
+    touch(tmp_path, "src/a.py", "src/a.log")
+    (tmp_path / ".git" / damage).write_text("[junk")
+    assert counted(tmp_path) == {".gitignore", "src/a.py"}
+
+
+@posix_only
+def test_tracked_files_count_once_in_a_conflict_and_not_when_deleted_or_behind_a_link(tmp_path):
+    repository = Repository(tmp_path / "orbit")
+    touch(tmp_path, "orbit/linked/x", "orbit/deleted", "outside/x")
+    repository.git("add", ".")
+    repository.diverge()
+    repository.git("merge", "side", check=False)
+    shutil.rmtree(repository.path / "linked")
+    (repository.path / "linked").symlink_to(tmp_path / "outside")
+    (repository.path / "deleted").unlink()
+    names = [name for batch in Walk(repository.path, (), float("inf")) for name in batch.names]
+    assert sorted(names) == ["notes-on-the-side.txt", "notes.txt"]
+
+
+def test_a_list_from_git_that_is_read_in_several_blocks_loses_no_file(tmp_path):
+    names = {f"folder/{'x' * 100}{index}" for index in range(1500)}
+    touch(Repository(tmp_path).path, *names)
+    assert counted(tmp_path) == names
+
+
+def test_a_repository_costs_the_tray_no_pathspec(tmp_path):
     repository = Repository(tmp_path / "orbit")
     touch(repository.path, "a.py", "a.pyc", ".env", "dist/x", "docs/_build/x", "src/dist/x")
     (repository.path / ".gitignore").write_text("*.py[cod]\n.env*\n/dist\ndocs/_*/\n")
@@ -252,6 +251,6 @@ def test_the_usual_rules_cost_the_tray_no_library(tmp_path):
         import sys
         from tidelamp.core.features.workspaces.walk import Walk
         print(sum(len(batch.names) for batch in Walk(sys.argv[1], (), float("inf"))))
-        print(*{"pathspec", "shutil"} & set(sys.modules))"""
+        print(*{"pathspec"} & set(sys.modules))"""
     said = subprocess.check_output([sys.executable, "-c", program, repository.path], text=True)
     assert said.split() == [str(len(listed_by_git(repository)))]

@@ -7,9 +7,8 @@ from tidelamp.core.activity.kinds import Activity, Kind, Work
 from tidelamp.core.features.journal import watcher as watcher_module
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.watcher import JournalWatcher
-from tidelamp.core.features.workspaces.pacing import ScanAccount
-from tidelamp.core.features.workspaces.watcher import WorkspaceWatcher
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
+from tidelamp.core.features.workspaces.watcher import ScanBudget, WorkspaceWatcher
 from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 from tidelamp.core.store.settings import Settings
 
@@ -124,7 +123,7 @@ def test_it_follows_the_list_of_workspaces(folders, workspace, tray, tmp_path):
 def test_five_large_workspaces_cost_under_a_two_thousandth_of_a_core_on_battery(cpu_seconds, pulsing):
     spent = 0
     for active in (True, False, False, False, False):
-        account = ScanAccount()
+        account = ScanBudget()
         account.wanted_early = pulsing
         for now in range(0, 7 * DAY, 5 * MINUTE):
             if account.is_due(now, on_battery=True, active=active, inactive_count=4):

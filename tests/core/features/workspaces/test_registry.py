@@ -7,7 +7,7 @@ from support.needs import posix_only
 from tidelamp.core.errors import InputError, TidelampError
 from tidelamp.core.features.journal.journal import read_pulses
 from tidelamp.core.features.journal.pulses import log_pulse
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.store.settings import Settings
 
 
@@ -80,7 +80,7 @@ def test_a_damaged_list_is_reported_then_set_aside(folders, workspaces, tmp_path
 
 def test_a_list_from_a_newer_version_is_left_untouched(folders, workspaces, tmp_path):
     touch(folders.data, "workspaces.json")
-    workspaces.file.write_text('{"version": 2}')
+    workspaces.file.write_text('{"version": 3}')
     with pytest.raises(TidelampError, match="newer"):
         workspaces.add(tmp_path / "a")
-    assert workspaces.file.read_text() == '{"version": 2}'
+    assert workspaces.file.read_text() == '{"version": 3}'

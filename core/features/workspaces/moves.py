@@ -1,0 +1,114 @@
+"""Recognises a project's folder under a new path, without leaving a mark in it, and refiles its data."""
+
+import json
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import TidelampError
+from ...git.run import ask_git
+from ...system.children import run_child
+from ...system.files import write_atomically
+from ...system.folders import Folders
+from ...system.stalls import mount_responds
+from .boundaries import is_repository_top, same_folder
+from .workspace import is_folder, key_of, private_home, queue_folder, workspace_fields, workspace_from_fields
+
+
+class Move(NamedTuple):
+    old: Path
+    new: Path
+    time: float  # when it was noticed
+
+    def applied_to(self, path: Path) -> Path:
+        return self.new / path.relative_to(self.old) if path.is_relative_to(self.old) else path
+
+
+class Identity(NamedTuple):
+    """Holds what a folder keeps when it is renamed."""
+
+    device: int
+    inode: int
+    born_at: float  # 0 where the file system does not say
+
+    def is_of(self, folder: Path, status: os.stat_result) -> bool:
+        """Tell whether `folder`, whose status is given, is the same folder.
+
+        The time of creation is compared if it is known, because a deleted folder's inode is soon used
+        again, and device numbers can change at a restart.
+        """
+        if not (self.inode and status.st_ino == self.inode):
+            return False
+        return _born_at(folder, status) == self.born_at if self.born_at else status.st_dev == self.device
+
+
+def identify(folder: Path) -> Identity | None:
+    status = status_of(folder)
+    return Identity(status.st_dev, status.st_ino, _born_at(folder, status)) if status else None
+
+
+def status_of(path: Path) -> os.stat_result | None:
+    """Return the status of `path`, or `None` if it is missing or stalled."""
+    with suppress(OSError):
+        return os.stat(path) if mount_responds(path) else None
+
+
+def has_left(path: Path) -> bool:
+    """Tell whether the folder is gone from `path`, or has left only a link there."""
+    return mount_responds(path) and (os.path.islink(path) or not os.path.isdir(path))
+
+
+def is_other_repository(one: Path, other: Path) -> bool:
+    """Tell whether both are repositories, and their histories begin with different commits."""
+    if all(mount_responds(each) and is_repository_top(each) for each in (one, other)):
+        with suppress(TidelampError):
+            first_commits = ("rev-list", "--max-parents=0", "--all")
+            ours, theirs = (set(ask_git(each, *first_commits, seconds=3).split()) for each in (one, other))
+            return ours.isdisjoint(theirs) and not same_folder(one, other)
+    return False
+
+
+def seems_moved(old: Path, identity: Identity | None, new: Path, journal: Path) -> bool:
+    """Guess whether `old` became `new`, where it went to another disk or no identity was recorded."""
+    with suppress(OSError):
+        # An unplugged disk is no move. It leaves no parent folder, or an empty one.
+        is_candidate = (identity is None or new.name == old.name) and has_left(old)
+        if is_candidate and is_folder(old.parent) and os.listdir(old.parent) and (found := identify(new)):
+            if identity:
+                return found.device != identity.device
+            # It must have existed at the last pulse, and have had a change, such as a new name, since.
+            is_near = new.name == old.name or new.parent == old.parent
+            return is_near and found.born_at <= journal.stat().st_mtime <= new.stat().st_ctime
+    return False
+
+
+def move_data(folders: Folders, old: Path, new: Path) -> None:
+    """Give `new` the journal, the waiting pulses and the copies of `old`. Hold the locks of both."""
+    queue = queue_folder(folders)
+    with suppress(FileNotFoundError):  # it has no journal there, or an interrupted move got this far
+        private_home(folders, old).rename(private_home(folders, new))
+    for file in list(queue.glob(f"copies/{key_of(old)}*")):
+        if file.suffix != ".lock":
+            file.replace(file.with_name(file.name.replace(key_of(old), key_of(new), 1)))
+    for file in list(queue.glob("*/*.json")):
+        # Another project's pulse may be written meanwhile, and the queue itself reports a damaged one.
+        with suppress(FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+            saved = json.loads(file.read_bytes())
+            if (workspace := workspace_from_fields(folders, saved["workspace"])).path == old:
+                saved["workspace"] = workspace_fields(workspace._replace(path=new, is_mount=False))
+                write_atomically(file, json.dumps(saved).encode())
+
+
+def _born_at(folder: Path, status: os.stat_result) -> float:
+    """Return when the folder was made, or 0 if that is unknown. On Linux only the `stat` program can tell."""
+    if sys.platform != "linux":
+        return getattr(status, "st_birthtime", status.st_ctime)  # the same thing on Windows before 3.12
+    with suppress(TidelampError, ValueError):
+        command = ["stat", "-L", "-c", "%.9W", "--", str(folder)]
+        if born_at := float(run_child(command, seconds=20, env={"PATH": os.defpath, "LC_ALL": "C"}).output):
+            return born_at
+    # Git writes this file once, so it tells a new repository from the deleted one whose inode it took.
+    written = status_of(folder / ".git" / "description")
+    return written.st_mtime if written else 0
