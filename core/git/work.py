@@ -87,8 +87,8 @@ class Checkout:
             time, address, mapped, subject = entry.split("\n", 3)
             if time.isdecimal() and {address.lower(), mapped.lower()} & self._own_addresses:
                 commits[OwnCommit(int(time), one_line(subject, _SUBJECT_LENGTH))] = None
-        # Git lists the newest first, so reversing keeps the commits of one second in their order.
-        return sorted(list(commits)[::-1], key=lambda commit: commit.time)
+        # Sorting in git's own direction, newest first, keeps the commits of one second in their order.
+        return sorted(commits, key=lambda commit: commit.time, reverse=True)[::-1]
 
     @cached_property
     def _config(self) -> list[tuple[str, str]]:

@@ -27,7 +27,7 @@ def upgrade_list(saved: Any, is_in_use: InUse) -> dict[str, Any]:
         for row in saved.get(key, ()):
             project = projects.setdefault(_path_in(row, is_in_use), {})
             project.update(keeping=keeping, identity=row.get("identity"))
-    return {"active": active, "projects": projects}
+    return {"version": 2, "active": active, "projects": projects}
 
 
 def upgrade_pulse_project(row: Any, is_in_use: InUse) -> dict[str, Any]:

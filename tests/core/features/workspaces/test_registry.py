@@ -1,3 +1,6 @@
+import json
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -84,3 +87,28 @@ def test_a_list_from_a_newer_version_is_left_untouched(folders, workspaces, tmp_
     with pytest.raises(TidelampError, match="newer"):
         workspaces.add(tmp_path / "a")
     assert workspaces.file.read_text() == '{"version": 3}'
+
+
+def test_a_list_of_release_0_2_0_reads_the_same_once_it_is_saved_again(folders, workspaces, tmp_path):
+    touch(tmp_path, "café/x")
+    touch(folders.data, "workspaces.json")
+    cafe = {"path": "in another locale: é", "path_bytes": os.fsencode(tmp_path / "café").hex()}
+    saved = {
+        "version": 1,
+        "active": cafe["path"],
+        "active_bytes": cafe["path_bytes"],
+        "workspaces": [
+            {"path": str(tmp_path / "a"), "private": False, "is_mount": True},
+            {**cafe, "private": True, "is_mount": False},
+        ],
+        "removed": [{"path": str(tmp_path / "b")}],
+        "private_folders": [{"path": str(tmp_path / "b"), "identity": [1, 2, 3.5]}],
+    }
+    workspaces.file.write_text(json.dumps(saved))
+    for version in (1, 2):
+        assert json.loads(workspaces.file.read_bytes())["version"] == version
+        listed = [(each.name, each.private, each.is_mount) for each in workspaces.all()]
+        assert listed == [("a", False, True), ("café", True, False)]
+        assert (workspaces.active().name, workspaces.removed()) == ("café", [tmp_path / "b"])
+        assert workspaces.at(tmp_path / "b").private
+        workspaces.use("café")

@@ -130,6 +130,35 @@ TREE = [
 ]
 
 
+PIECES = ["a", "b", "x", "doc", "*", "**", "?", "*.log", "a*", "a*t", "[ab]", "*.py[cod]", "[!a]*"]
+PIECES += ["\\#c", "\\!d", "e\\ f", "e f ", "[ab]*"]
+RULES = st.lists(
+    st.tuples(
+        st.sampled_from(["", "", "!"]),
+        st.sampled_from(["", "", "/"]),
+        st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map("/".join),
+        st.sampled_from(["", "", "/"]),
+    ).map("".join),
+    max_size=6,
+).map("\n".join)
+
+
+def assert_agrees_with_git(root, outer, inner):
+    """The same files count before and after the folder becomes a repository."""
+    shutil.rmtree(root / ".git", ignore_errors=True)
+    touch(root, *TREE)
+    (root / ".gitignore").write_text(outer)
+    (root / "a/.gitignore").write_text(inner)
+    outside = counted(root)
+    assert listed_by_git(Repository(root)) == counted(root) == outside
+
+
+@posix_only
+@given(outer=RULES, inner=RULES)
+def test_random_rules_agree_with_git(tmp_path, outer, inner):
+    assert_agrees_with_git(tmp_path, outer, inner)
+
+
 @posix_only
 @pytest.mark.parametrize(
     ("outer", "inner"),
@@ -144,12 +173,8 @@ TREE = [
         ("*o*\n[\nx\\", "a**"),
     ],
 )
-def test_well_known_traps_agree_with_git_in_a_repository_and_outside_one(tmp_path, outer, inner):
-    touch(tmp_path, *TREE)
-    (tmp_path / ".gitignore").write_text(outer)
-    (tmp_path / "a/.gitignore").write_text(inner)
-    outside = counted(tmp_path)
-    assert listed_by_git(Repository(tmp_path)) == counted(tmp_path) == outside
+def test_well_known_traps_agree_with_git(tmp_path, outer, inner):
+    assert_agrees_with_git(tmp_path, outer, inner)
 
 
 def test_a_folder_inside_a_repository_honours_the_rules_above_it_unless_they_hide_it(tmp_path):
