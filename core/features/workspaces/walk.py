@@ -171,6 +171,9 @@ class Walk:
         for name in names:
             try:
                 status = os.lstat(start + name)
+            except PermissionError:
+                self.unreadable_folders += 1
+                break
             except OSError:  # it is tracked but deleted, or went away since it was listed
                 continue
             if stat.S_ISREG(status.st_mode) and name not in _LEFT_OUT_FILES:
