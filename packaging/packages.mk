@@ -7,17 +7,21 @@ WINE := packaging/windows/wine.sh
 WINE_PYTHON := 3.11
 
 # The wheel is built from the sdist, which proves that the sdist is whole.
+## wheel: Build the wheel and the source archive.
 wheel: $(INSTALLED)-package
 	$(BIN)/python -m build --quiet --outdir dist .
 	$(BIN)/twine check --strict $(WHEEL) $(SDIST)
 
+## deb: Build the Debian package.
 deb: wheel
 	$(BIN)/python packaging/build_deb.py $(WHEEL) dist
 
 # On Linux, through Wine. docs/install.md has the commands for Windows itself.
+## windows-exe: Build the Windows programs, through Wine.
 windows-exe: wine-install
 	$(WINE) python packaging/frozen/freeze.py
 
+## wine-install: Install the wheel under Wine.
 wine-install: .cache/wine/libraries wheel
 	$(WINE) python -m pip install --quiet --no-index --no-deps --force-reinstall $(WHEEL)
 
@@ -32,16 +36,19 @@ wine-install: .cache/wine/libraries wheel
 	packaging/windows/set-up-wine.sh $(WINE_PYTHON)
 	touch $@
 
+## macos-app: Build Tidelamp.app, on a Mac.
 macos-app:
 	@test "$$(uname)" = Darwin || { echo "Tidelamp.app can only be built on macOS" >&2; exit 1; }
 	$(MAKE) frozen
 
 # The same recipe for this system, in an environment that holds nothing else.
+## frozen: Build the bundled programs for this system.
 frozen: wheel
 	$(BIN)/python -m venv --clear --without-pip build/freezer
 	$(BIN)/python -m pip --python build/freezer install --quiet --group freeze '$(WHEEL)[all]'
 	build/freezer/bin/python packaging/frozen/freeze.py
 
+## lint-workflows: Check the CI workflows and the Wine scripts.
 lint-workflows: .cache/actionlint/bin/actionlint
 	.cache/actionlint/bin/actionlint -shellcheck .cache/actionlint/bin/shellcheck
 	.cache/actionlint/bin/shellcheck packaging/windows/*.sh

@@ -1,4 +1,5 @@
 .PHONY: bench-hook
 
+## bench-hook: Time the agents' hook.
 bench-hook: $(INSTALLED)
 	$(BIN)/python tests/benchmarks/hook.py

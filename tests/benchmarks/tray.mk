@@ -18,23 +18,30 @@ build/earlier-%:
 	$(PYTHON) -m venv $@ && $@/bin/pip install --quiet ./$@.source || (rm -rf $@; false)
 
 # Also needs Debian's cbatticon, fdpowermon and acpi, and root for the kernel's counters.
+## bench-footprint: Compare the tray's memory, processor time and wake-ups with other trays'.
 bench-footprint: $(PLAIN) build/earlier-$(EARLIER)
 	$(MEASURE) tests/benchmarks/footprint.py --earlier build/earlier-$(EARLIER)/bin/tidelamp $(OPTIONS)
 
+## bench-delay: Time how soon a change shows in the panel.
 bench-delay: $(PLAIN)
 	$(MEASURE) tests/benchmarks/delay.py
 
+## bench-prompt: Time the status line for shell prompts.
 bench-prompt: $(PLAIN)
 	$(MEASURE) tests/benchmarks/prompt.py
 
+## bench-recap: Time the recap.
 bench-recap: $(PLAIN)
 	$(MEASURE) tests/benchmarks/recap.py
 
+## bench-year: Measure the store and the commands after a year of use.
 bench-year: $(PLAIN)
 	$(MEASURE) tests/benchmarks/year.py $(OPTIONS)
 
+## soak: Run the tray under load for a long time, and watch for growth.
 soak: $(PLAIN)
 	$(MEASURE) tests/benchmarks/soak.py $(OPTIONS)
 
+## test-slow-faults: Test the tray against a frozen process and other slow faults of the machine.
 test-slow-faults: $(INSTALLED)-test
 	$(BIN)/pytest -m slow tests/tray_app/service/test_machine_faults.py

@@ -2,6 +2,7 @@
 MANAGERS := $(abspath $(VENV))/hook-managers
 
 # Needs npm.
+## test-hook-managers: Test `connect git` beside husky, lefthook and pre-commit.
 test-hook-managers: $(INSTALLED)-test
 	npm install --silent --ignore-scripts --prefix $(MANAGERS) husky@9 lefthook@2
 	$(BIN)/python -m venv $(MANAGERS)/python

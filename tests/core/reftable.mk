@@ -1,6 +1,7 @@
 .PHONY: test-reftable
 
 # Needs micromamba, because Debian 12's git is older than reftables.
+## test-reftable: Test with a git that keeps its refs in tables.
 test-reftable: $(INSTALLED)-test .cache/git/bin/git
 	PATH="$(CURDIR)/.cache/git/bin:$$PATH" $(BIN)/pytest -m '' tests/core/git
 

@@ -4,13 +4,18 @@
 DESKTOP_TESTS = $(BIN)/pytest tests/desktop/test_backend.py tests/desktop/test_xembed.py \
 	tests/desktop/test_every_desktop.py -m ''
 
+## test-gnome: Test the tray in GNOME.
+## test-plasma: Test the tray in Plasma.
+## test-xembed: Test the tray in an XEmbed panel.
 test-gnome test-plasma test-xembed: test-%: $(INSTALLED)-test
 	$(DESKTOP_TESTS) -k $*
 
+## test-waybar: Test the tray in Waybar.
 test-waybar: $(INSTALLED)-test
 	$(DESKTOP_TESTS) -k sway
 
 # kdialog and tkinter dialogs, the bus faults that take long, and doctor's test notification.
+## test-desktop-extras: Test the other dialog programs and the slow faults of the bus.
 test-desktop-extras: $(INSTALLED)-test
 	$(BIN)/pytest tests/desktop/test_integration.py tests/desktop/test_bus_faults.py \
 		tests/tray_app/cli/test_doctor.py -m slow
