@@ -19,7 +19,7 @@ from .parsing.sources import Source
 from .parsing.syntax import LITERALS, Language, Node, of_kinds, parse_leniently, span, statements, word_set
 from .parsing.tokens import END, GAP, Block, Token, Tokenised
 from .parsing.variables import interface_of
-from .paths import stands_alone
+from .paths import is_example
 from .rewrites.findings import identify
 
 MIN_LINES = 4
@@ -82,7 +82,7 @@ class Run(NamedTuple):
     @property
     def tokens(self) -> list[Token]:
         first, last = self.block.statements[self.start], self.block.statements[self.end - 1]
-        return self.block.tokens[first.start : last.end]
+        return [token for token in self.block.tokens[first.start : last.end] if token.shape]
 
     @property
     def shape(self) -> list[str]:
@@ -187,7 +187,7 @@ class Group:
     @property
     def worth(self) -> float:
         """Return the group's rank: its saved lines, where those in examples count for almost nothing."""
-        main = [run for run in self.runs if not stands_alone(run.file.path)]
+        main = [run for run in self.runs if not is_example(run.file.path)]
         saved, in_main = self.lines_saved, max(0, Group(*main).lines_saved) if main else 0
         return min(saved, in_main + _EXAMPLE_SHARE * (saved - in_main))
 

@@ -20,7 +20,7 @@ _DERIVED = re.compile(
     r"|generated|__generated__|dist|build/lib)/|(?:\.min\.js|\.bundle\.js|\.d\.[mc]?ts|_pb2(?:_grpc)?\.py)$"
 )
 _EXAMPLES = re.compile(
-    r"(?:^|/)_*(?:examples?|samples?|demos?|tutorials?|docs?|docs_src|bench(?:e?s|marks?)?|perf|migrations)_*/",
+    r"(?:^|/)_*(?:examples?|samples?|demos?|tutorials?|docs?|docs_src|bench(?:e?s|marks?)?|perf)_*/",
     re.IGNORECASE,
 )
 
@@ -38,8 +38,8 @@ def is_test(path: str) -> bool:
     return bool(_TESTS.search(path))
 
 
-def stands_alone(path: str) -> bool:
-    """Tell whether the file is an example, a benchmark or a migration, which repeat code on purpose."""
+def is_example(path: str) -> bool:
+    """Tell whether the file is an example, a benchmark or documentation, which repeats code on purpose."""
     return bool(_EXAMPLES.search(path))
 
 

@@ -62,7 +62,9 @@ _BRACKETS = {
 class Token(NamedTuple):
     text: str
     kind: str
-    shape: str  # GAP or the text. The ids of discoveries, which users' rejections store, are made from it
+    # GAP for a name or a literal, "" for code inside a string, and else the text. Discoveries' ids are made
+    # from shapes, and users' rejections store those ids.
+    shape: str
 
 
 _token = lru_cache(maxsize=50_000)(Token)  # equal tokens share one object, which keeps a large scan small
@@ -125,7 +127,9 @@ class Tokenised:
                 self._variables.add(node.text())
                 self.tokens.append(_token(node.text(), target_kind if kind == "identifier" else kind, GAP))
             elif kind in _NAMES or kind in LITERALS:
-                self.tokens.append(_token(node.text(), kind, GAP))
+                self.tokens.append(_token(text := node.text(), kind, GAP))
+                if "{" in text:
+                    self._visit_interpolations(node)
             elif kind in _SKIPPED:
                 continue
             elif not (children := node.children()):
@@ -141,6 +145,15 @@ class Tokenised:
                     )
                 if kind in _DECLARATIONS:
                     self.declarations[start] = len(self.tokens)
+
+    def _visit_interpolations(self, string: Node) -> None:
+        """Add the tokens of the code in an f-string or a template string, after the string's own token."""
+        for part in string.find_all(
+            kind="interpolation" if self._language.is_python else "template_substitution"
+        ):
+            self.tokens += (
+                _token(each.text, each.kind, "") for each in Tokenised(part, self._language).tokens
+            )
 
     def _add(self, text: str, kind: str) -> None:
         self.tokens.append(_token(text, kind, text))
@@ -199,7 +212,9 @@ class Tokenised:
                 tokens.pop()
                 continue
             self._add(END, END)
-            shape = blake2b(" ".join([token.shape for token in tokens[start:]]).encode(), digest_size=8)
+            shape = blake2b(
+                " ".join([token.shape for token in tokens[start:] if token.shape]).encode(), digest_size=8
+            )
             lines, offset = (line_of(each), end_line_of(each)), span(each)[0] - self._code_start
             found.append(Statement(shape.digest(), start, len(tokens), *lines, offset))
         self._add("}", "}")

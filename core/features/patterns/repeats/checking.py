@@ -11,7 +11,7 @@ from ....errors import InputError
 from ....git.files import find_work_tree
 from ....system.folders import Folders
 from ..parsing.syntax import UnparsableError
-from ..paths import is_source, is_test, language_of, stands_alone
+from ..paths import is_source, is_test, language_of, is_example
 from ..summary import LatestCheck, RepeatRow, save_latest
 from .changes import Draft, blob_ids_in, listed_files, new_code, read_blobs, starting_commit
 from .index import Index, Progress, with_index
@@ -219,7 +219,9 @@ def _share_a_class(unit: Unit, other: Unit) -> bool:
 def _can_share(unit: Unit, other: Unit) -> bool:
     """Tell whether one helper could serve both: one language, not two examples, and not nested."""
     families = {language.family for each in (unit, other) if (language := language_of(each.path))}
-    if len(families) > 1 or (stands_alone(unit.path) and stands_alone(other.path)):
+    # Each example and each migration is meant to be complete in itself.
+    stand_alone = all(is_example(each.path) or "/migrations/" in f"/{each.path}" for each in (unit, other))
+    if len(families) > 1 or stand_alone:
         return False
     if unit.path != other.path or _key(unit) == _key(other) or not (unit.is_function and other.is_function):
         return True

@@ -24,11 +24,12 @@ MAX_STEPS = 300  # a longer unit is cut into pieces, because comparing two takes
 _WRAPPER_LINES = 150  # a longer function only wraps the named functions in it, which are not its steps
 
 _SILENT = word_set(
-    """block ; : . ( ) [ ] { } => const let var as optional_chain ?. export default html_comment"""
+    """block ; : . ( ) [ ] { } ${ => const let var as optional_chain ?. export default html_comment jsx_text
+    type_conversion"""
 )
 _VARIABLES = ("identifier", DECLARED)
 _CALLABLE = (*_VARIABLES, MEMBER, "private_property_identifier", ")", "[index]", "super", "?.")
-_INTERPOLATION = re.compile(r"\$?\{[^{}]*\}")
+_INTERPOLATION = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
 _QUOTES = re.compile(r"""^\w*(?=['"])|['"`](?:\s+\w{0,2}(?=['"]))?""")
 # ast-grep's Python grammar takes quadratic time in a run of comment lines, so they are blanked first.
 _PYTHON_COMMENT_LINE = re.compile(r"^[ \t]*+#(?!.*(?:\"\"\"|''')).*", re.MULTILINE)
@@ -132,14 +133,8 @@ def _words_for(token: Token, is_called: bool, is_declared: bool) -> tuple[str, .
         return (value_of(text),)
     if kind in LITERALS - {"true", "false"} or (kind == "jsx_text" and text.strip()):
         has_code = re.match(r"`|[rR]?[fF][rR]?['\"]", text)
-        code: list[str] = _INTERPOLATION.findall(text) if has_code else []
-        fixed = _QUOTES.sub("", _INTERPOLATION.sub("", text) if has_code else text.strip())
-        return (
-            LITERAL,
-            value_of(fixed),
-            *(word for each in code for word in (VARIABLE, *re.findall(r"\.[^\W\d]\w*", each))),
-        )
-    return call if kind in _SILENT or kind == "jsx_text" else (kind.replace(" ", "_") or "?", *call)
+        return LITERAL, value_of(_QUOTES.sub("", _INTERPOLATION.sub("", text) if has_code else text.strip()))
+    return call if kind in _SILENT else (kind.replace(" ", "_") or "?", *call)
 
 
 def value_of(text: str) -> str:

@@ -159,6 +159,14 @@ def test_a_method_is_told_to_call_its_sibling_only_if_nothing_differs(work, leng
     assert found.endswith(advice)
 
 
+def test_the_code_inside_a_string_counts(work):
+    text = SLUG.replace("    return", "    log.debug(f'{describe(text, LEVEL)}')\n    return")
+    work.write({"util.py": text.replace("LEVEL", "1")}, commit=True)
+    copy = text.replace("slugify", "make_slug")
+    assert work.advice({"new.py": copy.replace("LEVEL", "1")}) == FOUND
+    assert work.advice({"new.py": copy.replace("LEVEL", "2")})[0].endswith("share one helper")
+
+
 def test_a_function_that_returns_a_table_is_silent(work):
     rows = ", ".join(f"Unit('name{n}', {n * 10})" for n in range(8))
     work.write({"a.py": f"def first():\n    return [{rows}]\n"}, commit=True)
