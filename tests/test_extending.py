@@ -1,11 +1,13 @@
 """Adds to a copy of the source as the architecture page says, and looks for the result as a user would."""
 
 import json
+import os
 import re
 import subprocess
 
 import pytest
 
+from support.agents import activities, payload
 from support.installation import Installation
 from support.needs import ROOT, posix_only
 from support.waiting import wait_for
@@ -60,7 +62,7 @@ def test_the_example_feature_takes_one_folder_and_one_line(copy, user):
         assert "Decided to warn of a full disk" in copy.run("why")
 
 
-def test_a_sensor_an_alert_and_an_agent_each_take_one_file_and_one_line(copy, user):
+def test_a_sensor_and_an_alert_each_take_one_file_and_one_line(copy, user):
     def like(file):
         return (ROOT / "core/features" / file).read_text("utf-8")
 
@@ -70,11 +72,56 @@ def test_a_sensor_an_alert_and_an_agent_each_take_one_file_and_one_line(copy, us
     copy.list_it("machine/feature.py", '"lid",', '"hinge",')
     copy.add("battery/alert_topped.py", like("battery/alert_charged.py").replace("charged", "topped"))
     copy.list_it("battery/feature.py", '"alert_charged",', '"alert_topped",')
-    copy.add("agents/connect/pilot_link.py", like("agents/connect/codex_link.py").replace("codex", "pilot"))
-    copy.list_it("agents/catalogue.py", '"codex": "Codex",', '"pilot": "Pilot",')
 
     user.write_settings("[alerts]\ntopped = true")
     assert "hinge" in json.loads(copy.run("beliefs", "--json"))
+
+
+# An agent whose events have other names than the standard ones.
+PILOT = """
+from .adapter import PARENT_PID, Adapter
+from .reports import EventKind
+
+
+class Pilot(Adapter):
+    title = "Pilot CLI"
+    folder_variable, usual_folder, file = "PILOT_HOME", ".pilot", "settings.json"
+    pid_variable = PARENT_PID
+    edit_tools = frozenset({"replace"})
+    events = {
+        "BeforeAgent": EventKind.PROMPTED,
+        "BeforeTool": EventKind.CALL_BEGAN,
+        "Notification/ToolPermission": EventKind.ASKED,
+        "AfterTool": EventKind.CALL_SUCCEEDED,
+        "AfterAgent": EventKind.TURN_ENDED,
+    }
+
+
+ADAPTER = Pilot
+"""
+
+
+def test_an_agent_with_its_own_event_names_takes_one_module_and_one_line(copy, user):
+    copy.add("../agents/pilot.py", PILOT)
+    copy.list_it("../agents/adapter.py", '"opencode",', '"pilot",')
     copy.run("connect", "pilot")
-    assert "--agent pilot" in (user.home / ".pilot/hooks.json").read_text()
-    assert "Hooks for Pilot: connected" in copy.run("doctor")
+    hooks = json.loads((user.home / ".pilot/settings.json").read_text())["hooks"]
+    assert list(hooks) == ["BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"]
+
+    def state_after(event, **fields):
+        command = hooks[event][0]["hooks"][0]["command"]
+        subprocess.run(["sh", "-c", command], input=payload(event, **fields), text=True, check=True)
+        [run] = json.loads(copy.run("status", "--json"))["agents"]
+        assert (run["title"], run["pid"]) == ("Pilot CLI", os.getpid())
+        return run["state"], run["reason"]
+
+    assert state_after("BeforeAgent") == state_after("BeforeTool", tool_name="replace") == ("working", None)
+    assert state_after("Notification", notification_type="ToolPermission") == ("waiting", "approval")
+    assert state_after("AfterTool", tool_name="replace") == ("working", None)
+    assert state_after("AfterAgent") == ("waiting", "finished")
+    assert [(call.name, call.work) for call in activities(user.folders, "tool")] == [
+        ("replace", "generative")
+    ]
+    assert "Hooks for Pilot CLI: connected, and last heard" in copy.run("doctor")
+    copy.run("uninstall")
+    assert list((user.home / ".pilot").iterdir()) == []

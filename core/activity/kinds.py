@@ -1,4 +1,4 @@
-"""One thing that somebody did: the common form of agents' events, commits, pulses and file changes."""
+"""An activity is one thing that somebody did: an agent's step, a commit, a pulse or a file's change."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Work(StrEnum):
 
 
 class Activity(NamedTuple):
-    """A row of the `activity` table. It never holds a prompt, an input, an output or a file's name."""
+    """One thing that was done. It never holds a prompt, an input, an output or a file's name."""
 
     time: float
     kind: Kind
@@ -43,20 +43,32 @@ class Activity(NamedTuple):
     outcome: Outcome = Outcome.OK
     work: Work = Work.NEITHER
     amount: int = 1  # how many files a FILE row stands for
+    # These two place it in the daily totals, and are not columns of the `activity` table.
+    repository: str = ""  # the repository's main folder, which the intake replaces by the project's
+    folder: str = ""  # the work tree
 
 
 class Commit(Activity):
-    """An activity that knows where it happened, for the daily totals."""
+    """Goes with its last caller, which should pass `repository` and `folder` to `Activity`."""
 
-    repository = ""  # the main folder; once the intake has placed the commit, its project's
-    folder = ""  # the work tree
+    repository = ""  # pyright: ignore
+    folder = ""  # pyright: ignore
+
+    def _replace(self, **changes: object) -> Activity:  # pyright: ignore
+        return Activity(*self[:9], self.repository, self.folder)._replace(**changes)
+
+
+Commit.__name__ = "Activity"
 
 
 class WorkDone(NamedTuple):
+    """How many activities of a day were on each side of the energy balance."""
+
     generative: int = 0
     consumptive: int = 0
 
     @property
     def balance(self) -> float | None:
+        """The generative share, or `None` if nothing was done."""
         total = self.generative + self.consumptive
         return self.generative / total if total else None

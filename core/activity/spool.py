@@ -1,22 +1,149 @@
-"""How any part of Tidelamp reports an activity without waiting for the store."""
+"""The spool: a queue on disk through which any process reports events without waiting for the store.
 
-from contextlib import suppress
+Each line is one JSON object, whose `type` names the record. Writers append to one open file. A reader, or a
+writer that finds the file full, seals it by renaming it. A sealed file never changes, and its name is never
+used again. The hook imports this, so it uses only the standard library.
+"""
 
-from ..system.folders import Folders
-from . import line_names
-from .spool_files import SpoolFiles
+import json
+import os
+import time
+from collections.abc import Generator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from ..errors import TidelampError
+from ..system.data_folder import make_private_folder
+from ..system.locks import FileLock
+
+SEAL_AT_BYTES = 256 * 1024
+MAX_SPOOL_BYTES = 16 * 1024 * 1024  # Beyond this, the oldest files are dropped.
+MAX_NAME_CHARACTERS = 120
+MAX_PATH_CHARACTERS = 4096
+
+_PATH_FIELDS = ("folder", "repository", "trace_file")
+_LOCK_PATIENCE_SECONDS = 1.0
 
 
-def record(folders: Folders, entry: tuple[object, ...], kind: str = line_names.ACTIVITY) -> None:
-    """Queue an `Activity`, or another `kind` of entry. It never raises; the caller rings the tray."""
+class Spool:
+    def __init__(self, data_folder: Path | str) -> None:
+        self._folder = Path(data_folder, "spool")
+        self._open_file = self._folder / "open"
+        self._dropped_file = Path(data_folder, "spool.dropped")
+
+    def append(self, entry: NamedTuple) -> None:
+        """Queue a record. The name of its class is stored with it, so that name must not change."""
+        defaults = entry._field_defaults
+        fields = {
+            name: _cleaned(value, MAX_PATH_CHARACTERS if name in _PATH_FIELDS else MAX_NAME_CHARACTERS)
+            for name, value in entry._asdict().items()
+            if name not in defaults or value != defaults[name]
+        }
+        # The line end comes first, so that a line torn by a full disk does not spoil the next.
+        line = "\n" + json.dumps({"type": type(entry).__name__, **fields}, separators=(",", ":"))
+        with self._lock() as is_locked:
+            if not is_locked:  # Its holder may be suspended, and an agent must not wait for it.
+                draft = self._folder / f"{os.urandom(8).hex()}.draft"
+                _write(draft, line, "xb")
+                self._seal(draft)
+            elif _write(self._open_file, line, "ab") >= SEAL_AT_BYTES:
+                self._seal(self._open_file)
+                self._drop_oldest()
+
+    def has_waiting(self) -> bool:
+        return os.path.exists(self._open_file) or bool(self.sealed_names())
+
+    def sealed_names(self) -> list[str]:
+        """Return the names of the sealed files, oldest first."""
+        with suppress(OSError):
+            return sorted(name for name in os.listdir(self._folder) if name.endswith(".sealed"))
+        return []
+
+    def seal(self) -> None:
+        """Seal the open file, so that it can be read."""
+        with self._lock() as is_locked:
+            if is_locked and self._open_file.exists():
+                self._seal(self._open_file)
+
+    def read(self, name: str) -> list[bytes]:
+        """Return a file's lines. After a crash, a file system may have padded one with zeros."""
+        with suppress(FileNotFoundError):
+            return [line.rstrip(b"\0") for line in (self._folder / name).read_bytes().split(b"\n") if line]
+        return []
+
+    def remove(self, name: str) -> bool:
+        """Delete a file, unless it is gone already or, on Windows, still open elsewhere."""
+        with suppress(OSError):
+            (self._folder / name).unlink()
+            return True
+        return False
+
+    def dropped(self) -> int:
+        """Return how many payloads could not be used, or were pushed out of a full spool."""
+        with suppress(OSError, ValueError):
+            return int(self._dropped_file.read_bytes())
+        return 0
+
+    def count_drop(self) -> None:
+        with self._lock():
+            self._add_dropped(1)
+
+    def _add_dropped(self, count: int) -> None:
+        _write(self._dropped_file, str(self.dropped() + count), "wb")
+
+    def _drop_oldest(self) -> None:
+        room = MAX_SPOOL_BYTES
+        for name in reversed(self.sealed_names()):
+            with suppress(FileNotFoundError):  # A reader has just finished with it.
+                room -= (self._folder / name).stat().st_size
+            if room < 0 and (lines := self.read(name)) and self.remove(name):
+                self._add_dropped(len(lines))
+
+    def _seal(self, file: Path) -> None:
+        """Give a file a name that sorts after those that wait, even if the clock was set back."""
+        taken = [int(name[:20]) for name in self.sealed_names() if name[:20].isdecimal()]
+        number = max(time.time_ns(), max(taken, default=0) + 1)
+        file.rename(self._folder / f"{number:020d}-{os.urandom(4).hex()}.sealed")
+
+    @contextmanager
+    def _lock(self) -> Generator[bool]:
+        """Hold the spool's lock, and yield whether it was got. Some file systems have no locks."""
+        make_private_folder(self._folder)
+        with ExitStack() as stack:
+            is_locked = False
+            with suppress(TidelampError, OSError):
+                stack.enter_context(FileLock(self._folder.with_suffix(".lock"), _LOCK_PATIENCE_SECONDS))
+                is_locked = True
+            yield is_locked
+
+
+class _HasDataFolder(Protocol):
+    """Stands for `Folders`, whose module is too slow for the hook to import."""
+
+    @property
+    def data(self) -> Path: ...
+
+
+def record(folders: _HasDataFolder, entry: NamedTuple, _kind: object = None) -> None:
+    """Queue an entry, or do nothing if it cannot be written. It is for the caller to notify the tray."""
     with suppress(OSError):
-        SpoolFiles(str(folders.data)).append(kind, *entry)
+        Spool(folders.data).append(entry)
 
 
-def has_waiting(folders: Folders) -> bool:
-    return bool(SpoolFiles(str(folders.data)).names())
+def has_waiting(folders: _HasDataFolder) -> bool:
+    return Spool(folders.data).has_waiting()
 
 
-def dropped_payloads(folders: Folders) -> int:
-    """How many were too large, too deep or not JSON, or were pushed out of a full spool."""
-    return SpoolFiles(str(folders.data)).dropped()
+def _cleaned(value: Any, limit: int) -> object:
+    """Cut each string in `value` to `limit`, and replace its unprintable characters by spaces."""
+    if isinstance(value, str):
+        return "".join(character if character.isprintable() else " " for character in value[:limit])
+    return [_cleaned(each, limit) for each in value] if hasattr(value, "__iter__") else value
+
+
+def _write(path: Path, text: str, mode: str) -> int:
+    """Write to a file that only the user may read, and return its new size."""
+    with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text.encode())
+        return file.tell()

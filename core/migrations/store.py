@@ -6,6 +6,7 @@ They name tables and values literally, so that a later change elsewhere cannot a
 
 import json
 from collections import Counter
+from contextlib import suppress
 from sqlite3 import Connection
 
 from ..formats.times import MINUTE, local_day, seconds_by_day
@@ -69,3 +70,19 @@ def list_earlier_folders(store: Connection) -> None:
     named = "SELECT workspace FROM coherence_samples UNION SELECT path FROM project_days WHERE path != ''"
     if paths := [path for (path,) in store.execute(named)]:
         store.execute("INSERT OR REPLACE INTO state VALUES ('earlier_folders', ?)", (json.dumps(paths),))
+
+
+def join_sessions(store: Connection) -> None:
+    """Make one record of each agent's session. Release 0.2.0 kept a second one, and 0.1.0 knew less."""
+    saved = dict(store.execute("SELECT key, value FROM state WHERE key LIKE 'agent_run%'").fetchall())
+    store.execute("DELETE FROM state WHERE key = 'agent_run_details'")
+    with suppress(
+        LookupError, TypeError, ValueError, AttributeError
+    ):  # The next events rebuild damaged ones.
+        sessions, details = json.loads(saved["agent_runs"]), json.loads(saved.get("agent_run_details", "{}"))
+        for session in sessions:
+            question = session.pop("question")
+            session.update(turn="working" if question else session["state"], turn_began=session["since"])
+            session.update(questions=[question] if question else [])
+            session.update(details.get(f"{session['agent']} {session['id']} {session['last_event']}", {}))
+        store.execute("UPDATE state SET value = ? WHERE key = 'agent_runs'", (json.dumps(sessions),))

@@ -1,10 +1,10 @@
-"""What tells a process from another with its id, on Linux. The hook imports this, so it keeps to `os`."""
+"""Tells a process from another with the same id, on Linux. The hook imports this, so it avoids psutil."""
 
 import os
 
 
 def start_ticks(pid: int) -> str:
-    """When it started, in clock ticks since boot. Empty if it has ended, or the system does not say."""
+    """Return its start in clock ticks since boot, or "" if it has ended or the system does not say."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
             fields = file.read().rpartition(b")")[2].split()
@@ -14,7 +14,7 @@ def start_ticks(pid: int) -> str:
 
 
 def pid_namespace() -> str:
-    """A process id from a container or a sandbox means nothing outside it."""
+    """Return the name of this process's space of ids. An id from a container means nothing outside it."""
     try:
         return os.readlink("/proc/self/ns/pid")
     except OSError:

@@ -4,7 +4,8 @@ import json
 import time
 
 from tidelamp.core.features.agents.intake import activities_after, drain
-from tidelamp.core.features.agents.runs import load_runs
+from tidelamp.core.features.agents.runs import runs_at
+from tidelamp.core.features.agents.sessions import load_sessions
 from tidelamp.core.store.database import Store
 
 
@@ -22,11 +23,12 @@ def activities(folders, kind):
 def runs(folders):
     with Store(folders.database) as store:
         drain(folders, store, time.time(), "#000000")
-        return load_runs(store).at(time.time())
+        return runs_at(load_sessions(store), time.time())
 
 
 def upgrade_from_first_release(store):
     """Take away what schema 2 added, and run its migration again."""
     store.query("DROP TABLE project_days")
+    store.query("ALTER TABLE chronology DROP COLUMN begins")
     store.query("PRAGMA user_version = 1")
     store._migrate()

@@ -6,22 +6,21 @@ import time
 from contextlib import suppress
 
 from support.agents import payload
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.agents.intake import drain
-from tidelamp.core.features.agents.runs import load_runs
-from tidelamp.core.features.battery import linux, macos
+from tidelamp.core.features.agents.runs import runs_at
+from tidelamp.core.features.agents.sessions import load_sessions
 from tidelamp.core.features.battery.forecast import Forecaster
 from tidelamp.core.features.battery.logs import read_log
 from tidelamp.core.features.battery.reading import BatteryReading
+from tidelamp.core.features.battery.sources import linux, macos
 from tidelamp.core.features.catalogue import all_parts
 from tidelamp.core.features.journal.journal import read_pulses
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.settings import weights_of
 from tidelamp.core.features.reminders.schedules import ScheduleFolder
 from tidelamp.core.features.workspaces.workspaces import workspace_at
-from tidelamp.core.git.index import has_unmerged_entries
-from tidelamp.core.git.refs import read_root_refs
 from tidelamp.core.situation.field import Situation
 from tidelamp.core.situation.replay import read_signals
 from tidelamp.core.store.database import Store
@@ -66,7 +65,7 @@ def journal(raw, scratch):
 def battery_files(raw, scratch):
     for name, value in zip(_SUPPLY, [*raw.split(b"|"), *[b""] * len(_SUPPLY)], strict=False):
         written(scratch / name, value)
-    _check_reading(linux.read_supplies(BatteryReading, str(scratch)))
+    _check_reading(linux.complete(BatteryReading(), str(scratch)))
 
 
 def battery_macos(raw, scratch):
@@ -91,10 +90,10 @@ def battery_log(raw, scratch):
 
 def hook_payload(raw, scratch):
     folders, now = Folders.under(scratch), time.time()
-    spool_event(SpoolFiles(str(folders.data)), "claude-code", raw)
+    spool_event(Spool(folders.data), "claude-code", raw)
     with Store(None) as store:
         drain(folders, store, now, "#000000")
-        as_output(load_runs(store).at(now))
+        as_output(runs_at(load_sessions(store), now))
         assert store.query("SELECT TOTAL(gf3_trit) FROM intake_log") == [(0,)]
 
 
@@ -123,16 +122,6 @@ def reminder(raw, scratch):
         assert folder.read("fuzz", NOW).next_after(NOW) > NOW
 
 
-def git_index(raw, scratch):
-    assert has_unmerged_entries(raw) in (True, False)
-
-
-def git_reftable(raw, scratch):
-    written(scratch / "reftable/tables.list", b"one.ref\n")
-    written(scratch / "reftable/one.ref", raw)
-    assert all(value for _, value in read_root_refs(str(scratch)).values())
-
-
 # Each target, with a sound input to start from.
 SEEDS = {
     journal: "# Log\n## 2026-03-02T09:41:07Z | COHERENT 0.539 | recency=0.75 — café\r\n"
@@ -149,6 +138,4 @@ SEEDS = {
     '"pulses": [{"phrase": "low", "tv": "Y", "response": ["18", 1e99]}]}\n',
     settings: '[alerts]\nlow_percent = 25\nquiet_hours = "22:00-07:00"\n[coherence.weights]\nrecency = 0.5\n',
     reminder: 'cron = "*/5 9-17 L * mon#2"\ntext = "Drink"\n',
-    git_index: "DIRC\0\0\0\2\0\0\0\1" + "\0" * 60 + "\x10\x01a\0" + "\0" * 20,
-    git_reftable: "REFT\1" + "\0" * 19 + "r\0\0\x38\0\x23HEAD\0\x0frefs/heads/main\0\0\x1c\0\1",
 }

@@ -6,7 +6,7 @@ import subprocess
 
 from support.git import Repository
 from tidelamp.core.activity.kinds import Activity
-from tidelamp.core.features.agents.project_days import count_activity, count_time, ensure_table
+from tidelamp.core.features.agents.project_days import count_activity, count_time
 from tidelamp.core.features.cycle.colours import cycle_hex
 from tidelamp.core.features.cycle.cycle import Cycle
 from tidelamp.core.features.cycle.drive import POINTS_PER_CYCLE
@@ -52,7 +52,6 @@ def live(folders, root, *, days, now, step=2 * MINUTE, calls_a_day=500, pulses_a
     life = Life([place.resolve() for place in places], step)
     today = start_of_day(now)
     with Store(folders.database) as store, store.transaction() as connection:
-        ensure_table(store)
         for age in reversed(range(days)):
             moments = [moment for moment in life.waking(today - age * DAY) if moment <= now]
             life.spend_day(connection, moments, age)

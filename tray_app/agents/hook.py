@@ -1,189 +1,165 @@
-"""`tidelamp hook`: spools one event and rings the tray.
+"""`tidelamp hook`: puts one event into the spool and notifies the tray.
 
-It runs twice for each tool call while the agent waits, so it imports next to nothing. Its output would
-enter the agent's context and exit status 2 would block the agent, so it is silent and always succeeds.
+It runs twice for each tool call while the agent waits, so it imports only the standard library. Its output
+would enter the agent's context, and exit status 2 would block the agent, so it is silent and always succeeds.
 """
 
-from __future__ import annotations
-
+import json
 import os
+import select
+import socket
 import sys
 import time
+from contextlib import suppress
 
-from ...core.activity import line_names
-from ...core.activity.spool_files import SpoolFiles, WholePath
-from ...core.formats.json_fields import field, text_field
-from ...core.git.files import read_reflog
+from ...core.activity.kinds import Activity, Kind, Work
+from ...core.activity.spool import Spool
+from ...core.agents.adapter import DEFAULT_AGENT, Adapter, Payload, adapter_of
+from ...core.agents.reports import ELICITATION, RATE_LIMIT, AgentEvent, EventKind
+from ...core.formats.json_fields import field, list_field, text_field
+from ...core.formats.json_input import parse_json
+from ...core.git.files import find_work_tree, git_folder_of, main_path, read_reflog
 from ...core.git.refs import read_branch
+from ...core.system.data_folder import data_folder
 from ...core.system.identity import pid_namespace, start_ticks
 from ...core.system.stalls import mount_responds
-from ...core.system.xdg import xdg_home
-from .payload import ProjectLocation, accept_payload, receive_stdin
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 
-DEFAULT_AGENT = "claude-code"
+_DISCARD_BYTES = 16 * MAX_PAYLOAD_BYTES
+_PATIENCE_SECONDS = 2
 
-_EVENTS = {
-    "SessionStart": line_names.SESSION_BEGAN,
-    "SessionEnd": line_names.SESSION_ENDED,
-    "UserPromptSubmit": line_names.PROMPTED,
-    "PreToolUse": line_names.CALL_BEGAN,
-    "PostToolUse": line_names.CALL_SUCCEEDED,
-    "PostToolUseFailure": line_names.CALL_FAILED,
-    "PermissionRequest": line_names.ASKED,
-    "Stop": line_names.TURN_ENDED,
-    "StopFailure": line_names.TURN_ENDED,
-    "Interrupt": line_names.TURN_INTERRUPTED,
-    "SubagentStart": line_names.SUBAGENT_BEGAN,
-    "SubagentStop": line_names.SUBAGENT_ENDED,
-}
-_NOTIFICATIONS = {
-    "permission_prompt": line_names.STILL_ASKING,
-    "elicitation_dialog": line_names.STILL_ASKING,
-    "idle_prompt": line_names.AT_PROMPT,
-}
+
+class ProjectLocation:
+    """The project that holds a folder. A folder that is not on this machine has only a name."""
+
+    def __init__(self, folder: str) -> None:
+        is_folder = os.path.isabs(folder) and mount_responds(folder) and os.path.isdir(folder)
+        self.folder = os.path.realpath(folder) if is_folder else ""
+        self.work_tree = (find_work_tree(folder) or "") if is_folder else ""
+        self.git_folder = git_folder_of(self.work_tree) if self.work_tree else None
+        main = main_path(self.work_tree, self.git_folder) or folder
+        self.repository = os.path.realpath(main) if is_folder else ""
+        # It is named after the repository, so that a subfolder or a linked work tree is the same project.
+        name = main.replace("\\", "/").rstrip("/").rpartition("/")[2]
+        self.project = name.removesuffix(".git") if self.work_tree else name
 
 
 def run_hook(arguments: list[str]) -> int:
-    try:
+    with suppress(BaseException):  # A full disk, a closed stdin or Ctrl-C is not the agent's concern.
         agent = _option(arguments, "--agent") or DEFAULT_AGENT
-        data_folder = _option(arguments, "--data") or _default_data_folder()
-        spool = SpoolFiles(data_folder)
+        folder = _option(arguments, "--data") or str(data_folder())
+        spool = Spool(folder)
         if _spool_commit(spool) if agent == "git" else spool_event(spool, agent, receive_stdin()):
-            _notify_tray(data_folder)
-    except BaseException:  # a full disk, a closed stdin, Ctrl-C: none is the agent's concern
-        pass
+            _notify_tray(folder)
     return 0
 
 
-def spool_event(spool: SpoolFiles, agent: str, raw: bytes) -> bool:
-    """Only names, ids and places are taken from the payload, never a prompt, an input or an output."""
-    payload = accept_payload(raw, spool)
-    what = _meaning(payload)
-    if not what:
-        return False
-    place = ProjectLocation(text_field(payload, "cwd"))
-    if agent == "codex" and what == line_names.ASKED:
-        from .codex_review import reviews_automatically
+def receive_stdin() -> bytes:
+    """Return stdin, to just past the size limit. The rest is discarded, to spare the agent a broken pipe."""
+    payload, total = bytearray(), 0
+    with suppress(OSError):
+        while total < _DISCARD_BYTES and _has_input() and (chunk := os.read(0, 1 << 16)):
+            total += len(chunk)
+            if len(payload) <= MAX_PAYLOAD_BYTES:
+                payload += chunk
+    return bytes(payload)
 
-        if reviews_automatically(_transcript(payload), place.work_tree):
-            return False
-    session = text_field(payload, "session_id") or place.project
-    run = (time.time(), agent, session)
-    lines: list[tuple[object, ...]] = []
-    if not text_field(payload, "agent_id"):  # a subagent has its own transcript, and maybe a work tree
-        lines.append((line_names.RUN, *run, *_run_details(agent, session, payload, place)))
-        tasks = field(payload, "background_tasks")
-        if what == line_names.TURN_ENDED and hasattr(tasks, "append"):
-            lines.append((line_names.BACKGROUND, *run, *_running_subagents(tasks)))
-    spool.append_together(*lines, (line_names.EVENT, *run, place.project, what, *_call(payload)))
+
+def parse_payload(raw: bytes, spool: Spool) -> Payload:
+    """Return the JSON object in `raw`. Anything else gives an empty one, and is counted for `doctor`."""
+    if len(raw) <= MAX_PAYLOAD_BYTES:
+        with suppress(ValueError, TypeError):
+            # A stray byte in a tool's output must not cost the event.
+            return {**parse_json(raw.decode(json.detect_encoding(raw), "replace").strip() or "{}")}
+    spool.count_drop()
+    return {}
+
+
+def spool_event(spool: Spool, agent: str, raw: bytes) -> bool:
+    """Queue the event that a payload reports, and return whether there was one."""
+    adapter = adapter_of(agent)
+    payload = adapter.translate(parse_payload(raw, spool))
+    place = ProjectLocation(text_field(payload, "cwd"))
+    if not (what := adapter.meaning(payload, place.work_tree)):
+        return False
+    is_dialog = payload.get("notification_type") == "elicitation_dialog"
+    event = AgentEvent(
+        time=time.time(),
+        agent=agent,
+        session=text_field(payload, "session_id") or place.project,
+        what=what,
+        project=place.project,
+        tool=ELICITATION if is_dialog else text_field(payload, "tool_name"),
+        call=text_field(payload, "tool_use_id"),
+        subagent=text_field(payload, "agent_id"),
+        error=RATE_LIMIT if payload.get("error") == RATE_LIMIT else "",
+    )
+    spool.append(event if event.subagent else _with_details(event, adapter, payload, place))
     return True
 
 
-def _call(payload: dict[str, Any]) -> tuple[str, str, str]:
-    tool, call = text_field(payload, "tool_name"), text_field(payload, "tool_use_id")
-    if payload.get("hook_event_name") == "StopFailure":
-        is_limit = payload.get("error") == line_names.RATE_LIMIT
-        tool, call = line_names.ERROR, line_names.RATE_LIMIT if is_limit else ""
-    elif payload.get("notification_type") == "elicitation_dialog":
-        tool = line_names.ELICITATION
-    return tool, call, text_field(payload, "agent_id")
+def _with_details(
+    event: AgentEvent, adapter: Adapter, payload: Payload, place: ProjectLocation
+) -> AgentEvent:
+    """Add to an event of the main turn where its session runs, and which subagents outlast the turn."""
+    given = str(payload.get("pid") or os.environ.get(adapter.pid_variable, ""))
+    pid = int(given) if given.isdecimal() and len(given) < 10 else None
+    if pid:
+        event = event._replace(pid=pid, start_ticks=start_ticks(pid), pid_namespace=pid_namespace())
+    ends_turn = event.what in (EventKind.TURN_ENDED, EventKind.TURN_FAILED)
+    if ends_turn and isinstance(payload.get("background_tasks"), list):
+        # A background command, such as a server, may never end, so only subagents keep the run working.
+        tasks = list_field(payload, "background_tasks")[:100]
+        running = (task for task in tasks if field(task, "status") in ("running", "pending"))
+        subagents = (text_field(task, "id") for task in running if field(task, "type") == "subagent")
+        event = event._replace(background=tuple(subagents))
+    trace_file = str(adapter.trace_file(payload, pid))
+    return event._replace(
+        folder=place.folder,
+        repository=place.repository,
+        branch=read_branch(place.git_folder) if place.git_folder else "",
+        trace_file=trace_file,
+        has_trace=os.path.isfile(trace_file),
+    )
 
 
-def _run_details(
-    agent: str, session: str, payload: dict[str, Any], place: ProjectLocation
-) -> tuple[object, ...]:
-    # Whatever Claude Code starts inherits its variable, other agents too.
-    given = str(payload.get("pid") or (os.environ.get("CLAUDE_PID") if agent == DEFAULT_AGENT else ""))
-    pid = int(given) if given.isdecimal() and len(given) < 10 else 0
-    process = (pid, start_ticks(pid), pid_namespace()) if pid > 0 else ("", "", "")
-    trace = _transcript(payload) if agent == "codex" else ""
-    if pid and agent == DEFAULT_AGENT:
-        trace = os.path.join(_agent_home("CLAUDE_CONFIG_DIR", "~/.claude"), "sessions", f"{pid}.json")
-    elif agent == "copilot":
-        folder = os.path.join(_agent_home("COPILOT_HOME", "~/.copilot"), "session-state")
-        trace = os.path.join(folder, os.path.basename(session), "events.jsonl")
-    branch = read_branch(place.git_folder) if place.git_folder else ""
-    has_trace = "1" if trace and mount_responds(trace) and os.path.isfile(trace) else ""
-    return *process, WholePath(place.folder), WholePath(place.repository), branch, WholePath(trace), has_trace
-
-
-def _agent_home(variable: str, default: str) -> str:
-    return os.path.abspath(os.environ.get(variable) or os.path.expanduser(default))
-
-
-def _transcript(payload: dict[str, Any]) -> str:
-    path = text_field(payload, "transcript_path")
-    return path if os.path.isabs(path) and mount_responds(path) and os.path.isfile(path) else ""
-
-
-def _running_subagents(tasks: Any) -> list[str]:
-    """A background command, such as a server, may never end, so it keeps no turn open."""
-    subagents = (task for task in tasks[:100] if field(task, "type") == "subagent")
-    return [text_field(task, "id") for task in subagents if field(task, "status") in ("running", "pending")]
-
-
-def _notify_tray(data_folder: str) -> None:
-    """What `client.notify_tray` does, without its imports. Raises `OSError` when no tray runs."""
-    if sys.platform == "win32":
-        os.close(os.open(r"\\.\pipe\tidelamp-" + data_folder.replace("\\", "/"), os.O_RDWR))
-        return
-    import _socket
-
-    os.chdir(data_folder)  # a socket's path may be only 104 bytes long
-    connection = _socket.socket(_socket.AF_UNIX)
-    try:
-        connection.setblocking(False)
-        connection.connect("control.sock")
-    finally:
-        connection.close()
-
-
-def _meaning(payload: dict[str, Any]) -> str | None:
-    what = _EVENTS.get(text_field(payload, "hook_event_name"))
-    if payload.get("hook_event_name") == "Notification":
-        return _NOTIFICATIONS.get(text_field(payload, "notification_type"))
-    if what == line_names.SESSION_BEGAN and payload.get("source") == "compact":
-        return None  # the same turn goes on
-    if what in (line_names.CALL_SUCCEEDED, line_names.CALL_FAILED):
-        if True in (payload.get("is_interrupt"), field(payload, "tool_response", "interrupted")):
-            return line_names.CALL_INTERRUPTED
-        if field(payload, "tool_response", "isError") or field(payload, "tool_response", "success") is False:
-            return line_names.CALL_FAILED
-    return what
-
-
-def _spool_commit(spool: SpoolFiles) -> bool:
+def _spool_commit(spool: Spool) -> bool:
+    """Queue the commit that git has just made here, and return whether there was one."""
     place = ProjectLocation(os.getcwd())
     if place.git_folder is None:
         return False
-    moves = read_reflog(place.git_folder)
-    commit_id = moves[-1][1] if moves else ""  # with no reflog the watch is blind, so no id is needed
+    # The id keeps the tray from counting the commit again. Without a reflog the tray cannot see it anyway.
+    _, commit_id = (read_reflog(place.git_folder) or [(0, "")])[-1]
     if commit_id is None:
         return False
-    commit = ("commit", "commit", place.project, "", commit_id, "ok", "generative", 1)
-    spool.append_together(
-        (line_names.REPOSITORY, now := time.time(), WholePath(place.repository), WholePath(place.folder)),
-        (line_names.ACTIVITY, now, *commit),
-    )
+    commit = Activity(time.time(), Kind.COMMIT, "commit", place.project, work=Work.GENERATIVE)
+    spool.append(commit._replace(session=commit_id, repository=place.repository, folder=place.folder))
     return True
 
 
+def _has_input() -> bool:
+    """Wait for stdin, unless it is a terminal. A caller may fall silent without closing it."""
+    return not os.isatty(0) and (
+        sys.platform == "win32" or any(select.select([0], [], [], _PATIENCE_SECONDS))
+    )
+
+
+def _notify_tray(folder: str) -> None:
+    """Do what `client.notify_tray` does, whose module is too slow to import. Raise if no tray runs."""
+    if sys.platform == "win32":
+        os.close(os.open(r"\\.\pipe\tidelamp-" + folder.replace("\\", "/"), os.O_RDWR))
+    else:
+        os.chdir(folder)  # A socket's path may be only 104 bytes long.
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.setblocking(False)
+            connection.connect("control.sock")
+
+
 def _option(arguments: list[str], flag: str) -> str | None:
+    """Return a flag's value. Unlike argparse, this is quick to import and never fails."""
     for argument, following in zip(arguments, [*arguments[1:], None], strict=False):
         name, equals, value = argument.partition("=")
         if name == flag:
             return value if equals else following
     return None
-
-
-def _default_data_folder() -> str:
-    if sys.platform == "linux":  # importing `Folders` would double the hook's time
-        return os.path.join(xdg_home("DATA"), "tidelamp")
-
-    from ...core.system.folders import Folders
-
-    return str(Folders.for_user().data)

@@ -1,23 +1,119 @@
-"""`tidelamp connect`."""
+"""`tidelamp connect` and `tidelamp uninstall`, which change other programs' settings."""
 
-from ...core.features.agents.catalogue import TARGETS
-from ...core.features.agents.connect.targets import connect, disconnect
+import os
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...core.agents.adapter import DEFAULT_AGENT, all_adapters
+from ...core.errors import TidelampError, describe
+from ...core.features.agents.connect import targets
+from ...core.features.agents.connect.agent_link import agent_link
+from ...core.features.agents.connect.hook_script import forget, remembered, remove_script
+from ...core.features.agents.connect.targets import TARGETS, find_places, is_in_reach, link_at
 from ...core.features.agents.connect.user_files import LeftAloneError
+from ...core.features.history.erase import own_folders
+from ...core.features.workspaces.workspaces import Workspaces
+from ...core.formats.text import count_of
+from ...core.migrations.hooks import copy_of
+from ...core.system.folders import Folders
+from ..desktop.autostart.choose import login_item
+from ..service.client import stop_tray
 from .command import Command
 from .output import tell
 from .parser import Parser
 
 
-def configure(parser: Parser) -> None:
+def configure_connect(parser: Parser) -> None:
     parser.add_argument("target", choices=TARGETS, help="git means the repository here, else the active one")
     parser.add_argument("--remove", action="store_true", help="take the hooks out again")
-    parser.examples("tidelamp connect claude-code", "tidelamp connect git --remove")
+    parser.examples(f"tidelamp connect {DEFAULT_AGENT}", "tidelamp connect git --remove")
 
 
-def run(command: Command) -> None:
+def run_connect(command: Command) -> None:
     command.settings()
     try:
-        tell((disconnect if command.remove else connect)(command.target, command.folders))
+        tell((targets.disconnect if command.remove else targets.connect)(command.target, command.folders))
     except LeftAloneError as error:
         print(error.to_paste, flush=True)
         raise
+
+
+def configure_uninstall(parser: Parser) -> None:
+    parser.examples("tidelamp uninstall")
+
+
+def run_uninstall(command: Command) -> None:
+    """Take Tidelamp out of other programs' settings, while its command still exists."""
+    folders = command.folders
+    failures: list[str] = []
+
+    @contextmanager
+    def step() -> Generator[None]:
+        """Note a step's failure and go on, so that it does not leave the rest in place."""
+        try:
+            yield
+        except (TidelampError, OSError) as error:
+            failures.append(describe(error))
+
+    kept = [f"{folder}, with your data; see `tidelamp erase --help`" for folder in own_folders(folders)]
+    with step():
+        tell("Stopped the tray." if stop_tray(folders) else "The tray was not running.")
+    with step():
+        tell(_remove_login_item())
+    with step():
+        remove_script()  # from here on, even a hook that cannot be found or changed does nothing
+    places = [agent_link(adapter).place for adapter in all_adapters()]
+    with step():
+        places += find_places(folders)
+    for place in dict.fromkeys(places):
+        with step():
+            if is_in_reach(place):
+                tell(link_at(place).disconnect())
+                forget(place)
+            elif place in remembered():
+                kept.append(f"any hook in {place.path}, which is out of reach")
+        if place.target != "git" and is_in_reach(place) and os.path.lexists(copy := copy_of(place.path)):
+            kept.append(f"{copy}, an old copy of your settings that may hold keys")
+    with step():
+        kept += _left_in_workspaces(folders)
+
+    tell("No data was deleted. Left in place:")
+    by_hand = "whatever you set up by hand, such as a hook, an MCP server, a status bar or a hot key"
+    for each in (*kept, by_hand, f"the program; to remove it, {_how_to_remove()}"):
+        tell(f"- {each}")
+    for failure in dict.fromkeys(failures):
+        tell(f"Not done: {failure}")
+    if failures:
+        raise TidelampError(f"{count_of(len(set(failures)), 'step')} failed; mend that and run this again")
+
+
+def _left_in_workspaces(folders: Folders) -> Iterator[str]:
+    for each in Workspaces(folders).all():
+        if not each.is_available():
+            yield f"any git hook in {each.path}, which is out of reach"
+        elif os.path.exists(each.journal):
+            yield f"your journal {each.journal}"
+
+
+def _remove_login_item() -> str:
+    item = login_item()
+    was_there, other = item.stored_command() is not None, item.other_copy()
+    item.turn_off()
+    if not was_there:
+        return "There was no login item."
+    return f"Removed the login item {item.location()}" + (f", which started {other}." if other else ".")
+
+
+def _how_to_remove() -> str:
+    environment = Path(sys.prefix)
+    if getattr(sys, "frozen", False):
+        return "delete Tidelamp.app" if sys.platform == "darwin" else f"delete {Path(sys.executable).parent}"
+    if (environment / "pipx_metadata.json").exists():
+        return "run `pipx uninstall tidelamp`"
+    if (environment / "uv-receipt.toml").exists():
+        return "run `uv tool uninstall tidelamp`"
+    if environment == Path("/usr/lib/tidelamp"):
+        return "run `sudo apt remove tidelamp`"
+    return f"run `{sys.executable} -m pip uninstall tidelamp`"

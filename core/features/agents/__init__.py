@@ -1,6 +1,6 @@
-"""Coding agents: their runs, their alerts, and connecting them.
+"""Coding agents: their runs, their alerts, and connecting them. Their adapters are in `core/agents`.
 
-`connect` installs the hooks. `intake` applies their `spool_entries` to `sessions`, and `traces` adds what no
-hook reports; `tracker` calls both at each tick. From sessions come `runs` and their `needs`, which `view`
-shows and `alerts` tells of. `go` leads to a run, through `terminals`.
+`connect` installs the hooks. `intake` moves their events from the spool to the store, and `turns` applies
+each to its session. `traces` adds what no hook reports. From sessions come `runs`, which `view` shows and
+`attention` notifies the user of. `go` leads to a run, through `terminals`.
 """

@@ -1,42 +1,48 @@
-"""Coding agents: their runs, what they want of the user, and their limits."""
+"""Keeps agents' runs up to date from the spool and the traces, and publishes them with their needs."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
-from ...activity import line_names
-from ...activity.kinds import FOUND, Activity
+import msgspec
+
+from ...activity.kinds import FOUND, STORED, Activity, WorkDone
+from ...activity.spool import has_waiting
+from ...agents.reports import AgentEvent, EventKind, SessionKey, Status, Trace
+from ...beliefs.event import Event
 from ...beliefs.moment import Moment
+from ...beliefs.quantity import decaying_field
 from ...engine.checks import Check
-from ...engine.clicks import Click, Handler
-from ...engine.feature import Context, Feature, Json, Tick, parts_in
+from ...engine.clicks import Handler
+from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
 from ...engine.menu import Action, Item, MenuRow
 from ...engine.snapshot import Snapshot
-from ...formats.times import MINUTE
+from ...formats.times import DAY, MINUTE, local_day
 from ...store.database import Store
 from ...store.settings import Setting
+from ..cycle.state import CycleState
 from ..submenus import AGENTS
-from . import view
-from .alerts.attention import Attention
-from .alerts.for_limits import LimitEdges
-from .catalogue import TARGETS
-from .needs import needs_of
-from .runs import RunState
-from .spool_entries import AgentEvent
-from .state import AgentsState
-from .tracker import ACTIVITY, Tracker
+from ..workspaces.workspaces import Workspaces
+from . import go, limit_alerts, need_alerts, view
+from .attention import Attention, Told
+from .connect.targets import TARGETS, checks, connect_or_remove
+from .intake import SpoolEntry, activities_after, drain, take_in, with_projects
+from .limits import Limits, load_limits
+from .runs import AgentsState, Run, RunState, needs_of, runs_at
+from .sessions import Sessions, load_sessions
+from .terminals.whereabouts import TerminalLocation
+from .traces import Watcher, is_same_process, missed_entries
 
 ALL_PROJECTS = Setting(
     "mcp.all_projects",
     False,
     "An agent's tools may read and write the notes of every project, not only its own.",
 )
-
-
-def _connect(click: Click) -> None:
-    from .connecting import connect_or_remove
-
-    connect_or_remove(click)
+ACTIVITY = decaying_field("agent_activity", "Agent activity", 5 * MINUTE)._replace(
+    period_seconds=None, when_missing="no agent has been heard from"
+)
+_RECALLED_ACTIVITIES = 500
 
 
 def _connect_rows(_: Snapshot) -> list[Item]:
@@ -47,48 +53,69 @@ class Agents(Feature):
     parts = (
         ACTIVITY,
         ALL_PROJECTS,
-        Handler("connect", _connect),
-        *parts_in(__package__, "alerts.for_needs", "alerts.for_limits", "go"),
+        Handler("connect", connect_or_remove),
+        *need_alerts.PARTS,
+        *limit_alerts.PARTS,
+        *go.PARTS,
     )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.state = AgentsState()
-        self._tracker = Tracker(context)
+        self._sessions: Sessions = {}
+        self._limits = Limits()
+        self._work: dict[str, WorkDone] = {}
+        self._last_row = 0  # The id of the last activity that was published.
+        self._found: deque[SpoolEntry] = deque(maxlen=1000)  # Found by this process, and not stored yet.
+        self._watcher = Watcher((lambda: context.wake(())) if context.is_tray else None)
+        self._traces: Mapping[SessionKey, Trace] = {}
         self._attention = Attention(context)
-        self._limit_edges = LimitEdges()
+        self._warnings = limit_alerts.LimitWarnings()
 
     def update(self, tick: Tick) -> None:
-        snapshot, tracker, attention = tick.snapshot, self._tracker, self._attention
+        snapshot = tick.snapshot
         for event in tick.events.get(FOUND, ()):
-            tracker.found += cast("list[Activity]", event.value)
-        for need in attention.looked_at(snapshot.of(AgentsState).needs, snapshot):
-            tracker.found.append(AgentEvent(need.since, *need.run.key, "", line_names.VISITED))
-        tracker.catch_up(snapshot)
+            self._found += cast("list[Activity]", event.value)
+        for need in self._attention.looked_at(snapshot.of(AgentsState).needs, snapshot):
+            self._found.append(AgentEvent(need.since, *need.run.key, EventKind.VISITED))
+        for _ in range(2):  # The first round may bring a session whose trace has yet to be read.
+            # Traces are read before the spool, so that every hook that came before them is taken in first.
+            self._traces = self._watcher.traces(self._sessions.values())
+            if not self._has_news(snapshot.now):
+                break
+            self.context.storage.use(lambda store: self._store_news(store, snapshot))
 
-        runs = tracker.runs.at(snapshot.now, tracker.doubted(), attention.unseen())
-        whereabouts = {run.id: tracker.whereabouts(run) for run in runs}
-        needs = tuple(needs_of(runs, tracker.runs.sessions))
-        limits = tracker.limits.at(snapshot.now)
-        hidden = tracker.runs.sessions.keys() - {run.key for run in runs}
-        needs = attention.weigh(needs, whereabouts, snapshot, hidden)
-        for edge in self._limit_edges.notice(limits, snapshot.now):
-            self.context.notice(edge)
-        self.state = AgentsState(runs, tracker.work, whereabouts, limits, needs)
+        unreadable = {key for key, trace in self._traces.items() if trace.status is Status.UNREADABLE}
+        runs = runs_at(self._sessions, snapshot.now, unreadable, self._attention.unseen())
+        terminals = {run.id: self._terminal_of(run) for run in runs}
+        hidden = self._sessions.keys() - {run.key for run in runs}
+        needs = self._attention.decide(tuple(needs_of(runs, self._sessions)), terminals, snapshot, hidden)
+        limits = self._limits.at(snapshot.now)
+        for warning in self._warnings.update(limits, snapshot.now):
+            self.context.notice(warning)
+        self.state = AgentsState(runs, self._work, terminals, limits, needs)
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        times = (self._attention.due_at, self._limit_edges.due_at)
+        times = (self._attention.due_at, self._warnings.due_at)
         return min((max(0.05, at - now.wall) for at in times if at and at < now.wall + MINUTE), default=None)
 
     def save(self, store: Store) -> Json:
-        return {"approvals": self._attention.saved(), "limits_warned": self._limit_edges.saved()}
+        # The key "approvals" dates from when those were the only needs.
+        return {"approvals": self._attention.saved(), "limits_warned": self._warnings.warned}
 
     def restore(self, store: Store, saved: Any) -> None:
-        self._attention.restore(saved["approvals"])
-        self._limit_edges.restore(saved["limits_warned"])
+        self._attention.restore(msgspec.convert(saved["approvals"], list[Told]))
+        self._warnings.warned = msgspec.convert(saved["limits_warned"], list[limit_alerts.Warned])
 
     def load(self, store: Store, now: float) -> None:
-        self._tracker.load(store, now)
+        newest: int = store.query("SELECT MAX(id) FROM activity")[0][0] or 0
+        after = self._last_row if self._last_row <= newest else 0  # Otherwise the store was begun afresh.
+        rows = activities_after(store, after, _RECALLED_ACTIVITIES)
+        self._last_row = max((number for number, _ in rows), default=after)
+        self._publish([activity for _, activity in rows])
+        self._sessions, self._limits = load_sessions(store), load_limits(store)
+        week = "SELECT day, generative, consumptive FROM work_days WHERE day >= ?"
+        self._work = {day: WorkDone(*work) for day, *work in store.query(week, [local_day(now - 7 * DAY)])}
 
     def icon(self, snapshot: Snapshot, icon: IconState) -> IconState:
         runs = snapshot.of(AgentsState).runs
@@ -97,8 +124,7 @@ class Agents(Feature):
 
     def rows(self, snapshot: Snapshot) -> Iterator[MenuRow]:
         busy = view.headline(snapshot)
-        label = busy or "No agent at work"
-        yield MenuRow(Item(AGENTS, label), view.details, tooltip=busy)
+        yield MenuRow(Item(AGENTS, busy or "No agent at work"), view.details, tooltip=busy)
         yield MenuRow(Item("connect", "Connect an agent"), _connect_rows, under=AGENTS)
 
     def brief(self, snapshot: Snapshot) -> str | None:
@@ -108,9 +134,49 @@ class Agents(Feature):
         return view.as_json(snapshot)
 
     def checks(self, status: Json) -> Iterator[Check]:
-        from .connecting import checks
-
         return checks(self.context.folders)
+
+    def _has_news(self, now: float) -> bool:
+        is_new = self._found or has_waiting(self.context.folders) or self._missed(self._sessions, now)
+        return bool(is_new) or self._has_expired(now)
+
+    def _has_expired(self, now: float) -> bool:
+        return any(session.has_expired(now) for session in self._sessions.values())
+
+    def _store_news(self, store: Store, snapshot: Snapshot) -> None:
+        now, folders, cycle_hex = (
+            snapshot.now,
+            self.context.folders,
+            snapshot.of(CycleState).awareness.cycle.hex,
+        )
+        drain(folders, store, now, cycle_hex)
+        with store.transaction():  # Another process may have found the same in the traces.
+            if (entries := [*self._found, *self._missed(load_sessions(store), now)]) or self._has_expired(
+                now
+            ):
+                take_in(store, with_projects(Workspaces(folders), store, entries), now, cycle_hex)
+        self._found.clear()
+        self.load(store, now)
+
+    def _missed(self, sessions: Sessions, now: float) -> list[SpoolEntry]:
+        traced = ((sessions[key], trace) for key, trace in self._traces.items() if key in sessions)
+        return [entry for session, trace in traced for entry in missed_entries(session, trace, now)]
+
+    def _terminal_of(self, run: Run) -> TerminalLocation:
+        trace, session = self._traces.get(run.key, Trace()), self._sessions[run.key]
+        started = trace.started if run.pid and is_same_process(session, trace) else None
+        return TerminalLocation(run.agent, run.pid, started, session.folder)
+
+    def _publish(self, activities: list[Activity]) -> None:
+        """Put newly stored activities on the bus, and raise the belief in agents' activity."""
+        now, publish = self.context.latest().moment, self.context.bus.publish
+        if activities:
+            publish(Event(STORED, "the store", activities, now))
+        if last := next((each for each in reversed(activities) if each.agent), None):
+            # It is dated when it happened, so that the belief and its confidence both fade from then.
+            age = now.wall - last.time
+            then = now._replace(wall=last.time, steady=now.steady - max(0, age))
+            publish(Event(ACTIVITY.name, "agents' hooks", ACTIVITY.level_after(min(0, age)), then))
 
 
 FEATURE = Agents

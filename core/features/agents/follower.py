@@ -1,39 +1,34 @@
-"""A thread that lives only while there is something to watch."""
+"""Runs a thread only for as long as there is something to watch."""
 
 import socket
-import threading
 from collections.abc import Callable
+from threading import Lock, Thread
 from typing import Generic, TypeVar
-
-from ...system.threads import wait_turns
 
 Wanted = TypeVar("Wanted")
 
 
 class Follower(Generic[Wanted]):
-    """Calls `look` over and over. That may wait, but no longer than until its socket is readable."""
+    """Calls `look` over and over. It may wait, but must return once its socket is readable."""
 
     def __init__(self, name: str, look: Callable[[Wanted, socket.socket], None]) -> None:
         self._name, self._look = name, look
         self._wanted: Wanted | None = None
-        self._bell: socket.socket | None = None
-        self._turn = threading.Lock()
+        self._stopper: socket.socket | None = None
+        self._lock = Lock()
 
     def follow(self, wanted: Wanted) -> None:
-        """A change ends the thread, and starts another unless `wanted` is empty."""
+        """Watch `wanted` from now on. A change ends the thread, and starts another unless it is empty."""
         if wanted == self._wanted:
             return
         self._wanted = wanted
-        if self._bell:
-            self._bell.close()
+        if self._stopper:
+            self._stopper.close()
         if wanted:
-            self._bell, outdated = socket.socketpair()
-            threading.Thread(
-                target=self._serve, args=(wanted, outdated), name=self._name, daemon=True
-            ).start()
+            self._stopper, outdated = socket.socketpair()
+            Thread(target=lambda: self._serve(wanted, outdated), name=self._name, daemon=True).start()
 
     def _serve(self, wanted: Wanted, outdated: socket.socket) -> None:
-        wait_turns()
-        with outdated, self._turn:  # so that an outdated thread never has the last word
+        with outdated, self._lock:  # The lock keeps an outdated thread from writing after its successor.
             while self._wanted is wanted:
                 self._look(wanted, outdated)

@@ -1,20 +1,23 @@
-"""Agents' usage limits as a second battery, from the percentages that they report."""
+"""Follows agents' usage limits from the percentages that they report, and forecasts when one runs out."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Annotated, NamedTuple
 
+import msgspec
+
+from ...agents.adapter import agent_title
+from ...agents.reports import LimitReport
 from ...formats.times import DAY, HOUR, MINUTE, local_clock
-from ...store.database import BAD_DATA_ERRORS, Store
-from .catalogue import agent_title
-from .spool_entries import LimitReport
+from ...store.database import Store
 
 NEAR = 0.8
 
 _STATE_KEY = "agent_limits"
 _MOST_WINDOWS = 16
-_LIKELY_CAUSE = 0.9  # of a turn that a rate limit ended
-_SAME_RESET_SECONDS = 5 * MINUTE  # reports of one window differ a little
-# As shares of the window: an hour and five minutes, of five hours.
+_LIKELY_CAUSE = 0.9  # From this share, a limit is taken for the one that ended a turn.
+_SAME_RESET_SECONDS = 5 * MINUTE  # Reports of one window's end differ a little.
+# The pace is measured over these shares of a window: at most an hour of five, and at least five minutes.
 _PACE_SPAN, _SHORTEST_PACE_SPAN = 1 / 5, 1 / 60
 
 
@@ -57,7 +60,7 @@ class _Window(NamedTuple):
     agent: str
     minutes: float
     resets: float | None
-    rises: list[tuple[float, float]]  # when each higher share was first reported
+    rises: Annotated[list[tuple[float, float]], msgspec.Meta(min_length=1)]  # When each share was reached.
     refused: bool = False
 
     @property
@@ -70,12 +73,14 @@ class _Window(NamedTuple):
 
 
 class Limits:
+    """The current window of each limit that has been reported."""
+
     def __init__(self, windows: Iterable[_Window] = ()) -> None:
         self._windows = {(window.agent, window.minutes): window for window in windows}
 
-    def report(self, report: LimitReport) -> None:
-        """A session that has rested repeats old figures, so within a window the share never falls."""
-        time, agent, minutes, used, resets = report
+    def report(self, agent: str, time: float, report: LimitReport) -> None:
+        """Note a reported share. Within a window it never falls, since an idle session repeats old ones."""
+        minutes, used, resets = report.minutes, report.used, report.resets
         if resets and not time - DAY < resets < time + minutes * MINUTE + DAY:
             resets = None
         known = self._windows.get((agent, minutes))
@@ -90,7 +95,7 @@ class Limits:
             self._windows[agent, minutes] = known._replace(rises=rises)
 
     def refuse(self, agent: str) -> None:
-        """A rate limit ended a turn, and the last percentage before that is seldom 100."""
+        """Count the fullest limit as hit, after one ended a turn. The last report is seldom of 100%."""
         own = (window for window in self._windows.values() if window.agent == agent)
         if (fullest := max(own, key=lambda each: each.used, default=None)) and fullest.used >= _LIKELY_CAUSE:
             self._windows[agent, fullest.minutes] = fullest._replace(refused=True)
@@ -103,27 +108,25 @@ class Limits:
         )
 
     def save(self, store: Store) -> None:
-        if self._windows:
-            store.save_state(
-                _STATE_KEY, sorted(self._windows.values(), key=lambda w: w.ends)[-_MOST_WINDOWS:]
-            )
+        if windows := sorted(self._windows.values(), key=lambda window: window.ends):
+            store.save_state(_STATE_KEY, windows[-_MOST_WINDOWS:])
 
 
 def load_limits(store: Store) -> Limits:
-    try:
-        limits = Limits(_Window(*saved) for saved in store.load_state(_STATE_KEY) or ())
-        limits.at(0)
-    except BAD_DATA_ERRORS:
-        return Limits()
-    return limits
+    with suppress(ValueError):
+        return Limits(msgspec.convert(store.load_state(_STATE_KEY), list[_Window]))
+    return Limits()
 
 
 def _gone_at(window: _Window, now: float) -> float | None:
+    """Return when the limit will be used up at the recent pace, if that is before it resets."""
     length = window.minutes * MINUTE
     start = now - length * _PACE_SPAN
     earlier = [used for time, used in window.rises if time <= start]
     then, used_then = (start, earlier[-1]) if earlier else window.rises[0]
-    if now - then < length * _SHORTEST_PACE_SPAN and window.resets:  # the window began empty
+    if (
+        now - then < length * _SHORTEST_PACE_SPAN and window.resets
+    ):  # With too few reports, count from its start.
         then, used_then = window.resets - length, 0
     if now - then < length * _SHORTEST_PACE_SPAN or window.refused or not used_then < window.used < 1:
         return None

@@ -1,4 +1,4 @@
-"""Each project's daily totals, kept for good. `schema.PROJECT_DAYS` tells the table's shape."""
+"""Keeps the daily totals, of all work and of each project, and reads stored activities back."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,62 +11,109 @@ from ...store.database import Store
 from ...store.schema import MIGRATIONS
 from ..workspaces.known import Move
 from ..workspaces.stored_paths import as_unicode
+from ..workspaces.workspaces import Workspaces
 from .sessions import WORKING_SECONDS, RunState
+
+ACTIVITY_COLUMNS = "time, kind, name, project, agent, session, outcome, work, amount"
+
+_MOVES_KEY = "moves_followed"
 
 
 class ProjectDay(NamedTuple):
+    """A row of `project_days`. Runs that work at the same time each add their `agent_seconds`."""
+
     day: str
     path: str
     name: str
-    agent: str  # empty for commits
-    agent_seconds: float
-    tool_calls: int
-    edits: int
-    reads: int
-    failures: int
-    commits: int
-
-
-_ADD = f"""INSERT INTO project_days VALUES ({", ".join("?" * len(ProjectDay._fields))})
-    ON CONFLICT (day, path, name, agent)
-    DO UPDATE SET {", ".join(f"{total} = {total} + excluded.{total}" for total in ProjectDay._fields[4:])}"""
-
-
-def work_counts(activity: Activity) -> tuple[bool, ...]:
-    """Whether it made, read, was a call, a failed call, a commit. A call that did not succeed did no work."""
-    done = activity.work if activity.outcome == Outcome.OK else Work.NEITHER
-    is_call = activity.kind == Kind.TOOL
-    failed = is_call and activity.outcome == Outcome.FAILED
-    return done == Work.GENERATIVE, done == Work.CONSUMPTIVE, is_call, failed, activity.kind == Kind.COMMIT
+    agent: str  # Empty for commits.
+    agent_seconds: float = 0
+    tool_calls: int = 0
+    edits: int = 0
+    reads: int = 0
+    failures: int = 0
+    commits: int = 0
 
 
 def count_activity(store: Store, path: str, activity: Activity) -> None:
-    made, read, is_call, failed, is_commit = work_counts(activity)
-    if is_call or is_commit:
-        key = local_day(activity.time), path, activity.project, activity.agent
-        store.query(_ADD, (*key, 0, is_call, is_call and made, is_call and read, failed, is_commit))
+    """Add an activity to its project's totals."""
+    work = activity.work if activity.outcome == Outcome.OK else Work.NEITHER
+    day = ProjectDay(local_day(activity.time), path, activity.project, activity.agent)
+    if activity.kind == Kind.COMMIT:
+        _add_to_project(store, day._replace(commits=1))
+    elif activity.kind == Kind.TOOL:
+        day = day._replace(edits=work == Work.GENERATIVE, reads=work == Work.CONSUMPTIVE)
+        _add_to_project(store, day._replace(tool_calls=1, failures=activity.outcome == Outcome.FAILED))
+
+
+def count_work(store: Store, activity: Activity) -> None:
+    """Add an activity to the totals of all projects together. A call that did not succeed did no work."""
+    counts = {
+        "generative": activity.outcome == Outcome.OK and activity.work == Work.GENERATIVE,
+        "consumptive": activity.outcome == Outcome.OK and activity.work == Work.CONSUMPTIVE,
+        "tool_calls": activity.kind == Kind.TOOL,
+        "failures": activity.kind == Kind.TOOL and activity.outcome == Outcome.FAILED,
+        "commits": activity.kind == Kind.COMMIT,
+    }
+    if any(counts.values()):
+        _add(store, "work_days", {"day": local_day(activity.time), **counts}, key=("day",))
 
 
 def count_time(store: Store, path: str, name: str, agent: str, start: float, end: float) -> None:
     for day, seconds in seconds_by_day(start, end):
-        store.query(_ADD, (day, path, name, agent, seconds, 0, 0, 0, 0, 0))
-
-
-def move_totals(store: Store, move: Move) -> None:
-    """Add the totals under the old path to the new one's. Each day keeps the name that it had then."""
-    for day in project_days(store, ""):
-        # The first release stored only names.
-        if Path(day.path).is_relative_to(move.old) or (not day.path and day.name == move.old.name):
-            moved = move.applied_to(Path(day.path)) if day.path else move.new
-            store.query("DELETE FROM project_days WHERE (day, path, name, agent) = (?, ?, ?, ?)", day[:4])
-            store.query(_ADD, day._replace(path=as_unicode(moved)))
+        _add_to_project(store, ProjectDay(day, path, name, agent, seconds))
 
 
 def project_days(store: Store, first_day: str) -> list[ProjectDay]:
-    """Oldest first. Drain the spool before."""
+    """Return the totals from that day on, oldest first. They lack what is still in the spool."""
     ensure_table(store)
     rows = store.query("SELECT * FROM project_days WHERE day >= ? ORDER BY 1, 2, 3, 4", (first_day,))
     return [ProjectDay(*row) for row in rows]
+
+
+def replay(store: Store, since: float = 0) -> Iterator[tuple[Activity, float]]:
+    """Yield each stored activity, with the start of the agent's work that it ends, or else its own time."""
+    working_at: dict[tuple[str, str], float] = {}
+    for row in store.stream(f"SELECT {ACTIVITY_COLUMNS} FROM activity WHERE time >= ? ORDER BY id", (since,)):
+        each = Activity(*row)
+        before = working_at.pop((each.agent, each.session), None)
+        yield each, before if before and each.time - before < WORKING_SECONDS else each.time
+        if each.name == RunState.WORKING if each.kind == Kind.STATE else before:
+            working_at[each.agent, each.session] = each.time
+
+
+def follow_moves(workspaces: Workspaces, store: Store) -> None:
+    """File what is stored under a moved project's old path under its new one, once for each move."""
+    if not (moves := workspaces.moves()) or moves[-1].time in (store.load_state(_MOVES_KEY) or ()):
+        return
+    with store.transaction():
+        followed = store.load_state(_MOVES_KEY) or ()
+        for move in (each for each in moves if each.time not in followed):
+            _follow_move(store, move)
+        store.save_state(_MOVES_KEY, [move.time for move in moves])
+
+
+def _follow_move(store: Store, move: Move) -> None:
+    """Each day keeps the name that it had then. A day with no path is recognised by its name."""
+    for day in project_days(store, ""):
+        if Path(day.path).is_relative_to(move.old) or (not day.path and day.name == move.old.name):
+            key = day.day, day.path, day.name, day.agent
+            store.query("DELETE FROM project_days WHERE (day, path, name, agent) = (?, ?, ?, ?)", key)
+            moved = move.applied_to(Path(day.path)) if day.path else move.new
+            _add_to_project(store, day._replace(path=as_unicode(moved)))
+    for (path,) in store.query("SELECT DISTINCT workspace FROM coherence_samples"):
+        paths = as_unicode(move.applied_to(Path(path))), path
+        store.query("UPDATE OR IGNORE coherence_samples SET workspace = ? WHERE workspace = ?", paths)
+
+
+def _add_to_project(store: Store, day: ProjectDay) -> None:
+    _add(store, "project_days", day._asdict(), key=("day", "path", "name", "agent"))
+
+
+def _add(store: Store, table: str, row: dict[str, object], key: tuple[str, ...]) -> None:
+    """Insert a row, or add its numbers to the row that has the same `key`."""
+    sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in row if name not in key)
+    insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    store.query(f"{insert} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {sums}", [*row.values()])
 
 
 def ensure_table(store: Store) -> None:
@@ -75,14 +122,3 @@ def ensure_table(store: Store) -> None:
         if not store.query("SELECT 1 FROM sqlite_master WHERE name = 'project_days'"):
             connection.execute(str(MIGRATIONS[1][0]))
             fill_project_days(connection)
-
-
-def replay(store: Store, since: float = 0) -> Iterator[tuple[Activity, float]]:
-    """Each stored activity, with the start of the agent's work that it ends, or else its own time."""
-    working_at: dict[tuple[str, str], float] = {}
-    rows = f"SELECT {', '.join(Activity._fields)} FROM activity WHERE time >= ? ORDER BY id"
-    for each in map(Activity._make, store.stream(rows, (since,))):
-        before = working_at.pop((each.agent, each.session), None)
-        yield each, before if before and each.time - before < WORKING_SECONDS else each.time
-        if each.name == RunState.WORKING if each.kind == Kind.STATE else before:
-            working_at[each.agent, each.session] = each.time

@@ -1,35 +1,36 @@
-"""Agents' runs: what their sessions mean at a given time."""
+"""Agents' runs, which are their sessions as the user sees them at a given time, and what they need."""
 
-from binascii import crc32  # zlib has the same, but is not loaded anyway
+import time
+from binascii import crc32
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ...activity import line_names
-from ...formats.times import DAY, HOUR
-from ...store.database import BAD_DATA_ERRORS, Store
+from ...activity.kinds import WorkDone
+from ...activity.spool import record
+from ...agents.adapter import adapter_of, agent_title
+from ...agents.reports import AgentEvent, EventKind, SessionKey
+from ...engine.menu import NAME_LENGTH
+from ...formats.text import one_line
+from ...formats.times import DAY, MINUTE
+from ...system.folders import Folders
 from ..cycle.trits import shannon_entropy
-from .catalogue import agent_title
-from .sessions import FIRST_FIELDS, LATER_FIELDS, Session, SessionKey, revived, state_at
+from .limits import Limit
+from .sessions import LISTED_SECONDS, Session, Sessions
 from .sessions import RunState as RunState
+from .terminals.whereabouts import TerminalLocation
 
-MAX_RUNS = 40
-LISTED_SECONDS = 2 * HOUR  # in silence, unless its process is known
-_DOUBTFUL_SECONDS = 30 * DAY  # so long a silence may be a wrong clock
-
+LONG_TURN_SECONDS = MINUTE
 STUCK_WINDOW = 10
 STUCK_FAILURES = 5
-STUCK_ENTROPY_BITS = 1.0  # one tool, or two in turn
+STUCK_ENTROPY_BITS = 1.0  # One tool, or two in turn.
 
-# Tools whose open call is a question to the user, in lower case.
-QUESTION_TOOLS = ("askuserquestion", "request_user_input", "ask_user", "question", line_names.ELICITATION)
-
-_STATE_KEY, _REST_KEY = "agent_runs", "agent_run_details"
+NeedKey = tuple[str, str, float]  # The agent, its session, and when the need arose.
 
 
 class Reason(StrEnum):
-    """Why a run waits. The most urgent first."""
+    """Why a run waits, from the most urgent reason to the least."""
 
     APPROVAL = "approval"
     QUESTION = "question"
@@ -38,6 +39,8 @@ class Reason(StrEnum):
 
 
 class Run(NamedTuple):
+    """A session as it stands at one time. The fields' names are keys of `status --json`."""
+
     agent: str
     title: str
     session: str
@@ -67,76 +70,111 @@ class Run(NamedTuple):
 
     @property
     def seems_stuck(self) -> bool:
-        """A request is the more urgent news, and Esc has ended the loop."""
+        """Whether to show `stuck`: a request is more urgent, and an interrupt has ended the loop."""
         return bool(self.stuck) and not self.is_blocked and self.state is not RunState.INTERRUPTED
 
     @property
     def needs_user(self) -> bool:
-        """An interrupted run does not: it was the user who stopped it."""
+        """Whether it shows the badge. An interrupted run does not, since the user stopped it."""
         return self.state is RunState.WAITING or self.seems_stuck
 
 
-class Runs:
-    def __init__(self, sessions: Iterable[Session] = ()) -> None:
-        self.sessions = {session.key: session for session in sessions}
+class Need(NamedTuple):
+    """What a run wants of the user, until it is answered or seen. It outlasts the badge's time-out."""
 
-    def at(
-        self, now: float, doubted: Container[SessionKey] = (), unseen: Container[SessionKey] = ()
-    ) -> tuple[Run, ...]:
-        """The live runs: those that need the user first, and the longest in their state first.
+    run: Run
+    reason: Reason
+    since: float
+    turn_seconds: float
+    told_by: str = ""  # The occasion whose notification names it.
 
-        The `doubted` keep the time-outs though their process lives. For `unseen` see `state_at`.
-        """
-        runs = [
-            _run_at(session, now, alive=alive, unseen=key in unseen)
-            for key, session in self.sessions.items()
-            if (alive := bool(session.pid) and key not in doubted)
-            or abs(now - session.last_heard) < LISTED_SECONDS
-        ]
-        return tuple(sorted(runs, key=_urgency))
+    @property
+    def key(self) -> NeedKey:
+        return *self.run.key, self.since
 
-    def save(self, store: Store, now: float) -> None:
-        kept = [session for session in self.sessions.values() if not has_expired(session, now)]
-        nearest = sorted(kept, key=lambda session: -abs(now - session.last_heard))[-MAX_RUNS:]
-        first, rest = list[dict[str, object]](), dict[str, object]()
-        for session in nearest:
-            first.append(saved := {name: getattr(session, name) for name in FIRST_FIELDS})
-            rest[_version(saved)] = {name: getattr(session, name) for name in LATER_FIELDS}
-        store.save_state(_STATE_KEY, first)
-        store.save_state(_REST_KEY, rest)
+    @property
+    def is_worth_telling(self) -> bool:
+        return self.reason is not Reason.FINISHED or self.turn_seconds > LONG_TURN_SECONDS
+
+    def in_words(self) -> str:
+        return doing_in_words(self.run, WANTS[self.reason])
 
 
-def load_runs(store: Store) -> Runs:
-    try:
-        rest: dict[str, Any] = store.load_state(_REST_KEY) or {}
-        return Runs(
-            revived(each, rest.get(_version(each), {})) for each in store.load_state(_STATE_KEY) or ()
-        )
-    except BAD_DATA_ERRORS:  # another version's; the next events rebuild it
-        return Runs()
+class AgentsState(NamedTuple):
+    """What the agents feature publishes."""
+
+    runs: tuple[Run, ...] = ()  # The most urgent first.
+    work: Mapping[str, WorkDone] = {}  # By local day, for the last week.
+    terminals: Mapping[str, TerminalLocation] = {}  # By the run's id.
+    limits: tuple[Limit, ...] = ()
+    needs: tuple[Need, ...] = ()
+
+    @property
+    def whereabouts(self) -> Mapping[str, TerminalLocation]:
+        return self.terminals
 
 
-def has_expired(session: Session, now: float) -> bool:
-    return not session.pid and LISTED_SECONDS <= now - session.last_heard < _DOUBTFUL_SECONDS
+WANTS = {
+    Reason.APPROVAL: "needs approval",
+    Reason.QUESTION: "asks a question",
+    Reason.ERROR: "failed",
+    Reason.FINISHED: "finished",
+}
 
 
-def reason_of(session: Session) -> Reason | None:
-    """Whatever the silence since."""
+def place_of(run: Run) -> str:
+    """Return the run's project and branch, such as "orbit (main)"."""
+    project = one_line(run.project, NAME_LENGTH)
+    return f"{project} ({one_line(run.branch, NAME_LENGTH)})" if run.branch else project
+
+
+def doing_in_words(run: Run, doing: str) -> str:
+    return f"{one_line(run.title, NAME_LENGTH)} {doing}" + (f" in {place_of(run)}" if run.project else "")
+
+
+def runs_at(
+    sessions: Sessions, now: float, unreadable: Container[SessionKey] = (), unseen: Container[SessionKey] = ()
+) -> tuple[Run, ...]:
+    """Return the live runs, the most urgent first, and among equals the one longest in its state.
+
+    An interrupt cannot be seen where the agent's file is `unreadable`, so there the time-outs apply although
+    the process lives. A turn that has ended `unseen` by the user does not time out.
+    """
+    runs = [
+        _run_at(session, now, alive=alive, unseen=key in unseen)
+        for key, session in sessions.items()
+        if (alive := bool(session.pid) and key not in unreadable)
+        or abs(now - session.last_heard) < LISTED_SECONDS
+    ]
+    return tuple(sorted(runs, key=_urgency))
+
+
+def needs_of(runs: Sequence[Run], sessions: Sessions) -> Iterator[Need]:
+    for run in runs:
+        session = sessions[run.key]
+        if (reason := _reason_of(session)) and (run.is_blocked or not session.questions):
+            since = session.questions[0].began if session.questions else session.turn_ended or session.since
+            yield Need(run, reason, since, since - (session.work_began or since))
+
+
+def mark_visited(folders: Folders, run: Run) -> None:
+    """Clear a finished turn's badge, with or without a tray. It is for the caller to notify the tray."""
+    record(folders, AgentEvent(time.time(), *run.key, EventKind.VISITED))
+
+
+def _reason_of(session: Session) -> Reason | None:
+    """Return why the session waited at its last event, however long ago that was."""
     if session.state is not RunState.WAITING:
         return None
-    if session.question:
-        return Reason.QUESTION if session.question.tool.lower() in QUESTION_TOOLS else Reason.APPROVAL
+    if session.questions:
+        is_question = adapter_of(session.agent).is_question(session.questions[0].tool)
+        return Reason.QUESTION if is_question else Reason.APPROVAL
     return Reason.ERROR if session.failed else Reason.FINISHED
 
 
-def _version(saved: dict[str, object]) -> str:
-    """It changes when an older Tidelamp takes in an event, which outdates the rest."""
-    return f"{saved['agent']} {saved['id']} {saved['last_event']}"
-
-
 def _run_at(session: Session, now: float, *, alive: bool, unseen: bool) -> Run:
-    state, since = state_at(session, now, alive=alive, unseen=unseen)
-    reason = reason_of(session) if state is RunState.WAITING else None
+    state, since = session.state_at(now, alive=alive, unseen=unseen)
+    reason = _reason_of(session) if state is RunState.WAITING else None
     resets = session.rate_limit_resets
     limit_has_reset = resets is not None and now >= resets
     return Run(
@@ -168,6 +206,7 @@ def _urgency(run: Run) -> tuple[float, ...]:
 
 
 def _why_stuck(calls: tuple[tuple[str, bool], ...]) -> str | None:
+    """Describe the loop of failures that the latest calls are in, if they are in one."""
     failures = Counter(tool for tool, failed in calls if failed)
     if failures.total() < STUCK_FAILURES or not any(failed for _, failed in calls[-2:]):
         return None

@@ -1,16 +1,25 @@
-"""What is remembered of each agent's session, and how long a state lasts in silence."""
+"""What is remembered of each agent's session, and how long its state lasts when the agent is silent."""
 
+from contextlib import suppress
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ...formats.times import HOUR, MINUTE
+import msgspec
 
-# An agent that is killed says nothing, so without its process each state lasts only this long in silence.
-WORKING_SECONDS = 15 * MINUTE  # Claude Code stops a shell command after 10
+from ...agents.reports import SessionKey
+from ...formats.times import DAY, HOUR, MINUTE
+from ...store.database import Store
+
+MAX_SESSIONS = 40
+
+# An agent that is killed says nothing, so unless its process is known each state lasts only this long.
+WORKING_SECONDS = 15 * MINUTE  # Agents usually stop a shell command after 10 minutes.
 APPROVAL_SECONDS = HOUR
-ATTENTION_SECONDS = 15 * MINUTE  # a finished or interrupted turn
+ATTENTION_SECONDS = 15 * MINUTE  # For a finished or interrupted turn.
+LISTED_SECONDS = 2 * HOUR
 
-SessionKey = tuple[str, str]  # the agent, and its id for the session
+_DOUBTFUL_SECONDS = 30 * DAY  # So long a silence may come from a wrong clock, so the session is kept.
+_STATE_KEY = "agent_runs"
 
 
 class RunState(StrEnum):
@@ -28,94 +37,94 @@ class ToolCall(NamedTuple):
     subagent: str
     began: float
 
+    def is_same(self, other: "ToolCall") -> bool:
+        return (self.id, self.tool, self.subagent) == (other.id, other.tool, other.subagent)
 
-class Session:
-    """Only `intake` changes one, between loading and saving it."""
+
+class Session(msgspec.Struct):
+    """One conversation with an agent. Only the intake changes it, between loading and saving it."""
 
     agent: str
     id: str
-    project: str = ""
-    state: RunState = RunState.IDLE  # of the main turn and its subagents together
-    since: float
+    since: float  # When `state` began.
     last_event: float
-    last_heard: float  # the status line counts here, but not as an event
+    last_heard: float  # The status line counts here, but is no event.
+    state: RunState = RunState.IDLE  # Of the main turn and its subagents together.
+
+    turn: RunState = RunState.IDLE  # Of the main turn alone.
+    turn_began: float = 0
+    work_began: float = 0  # Earlier than `turn_began` if the last turn's subagents worked in between.
+    turn_ended: float | None = None  # When the subagents had ended too.
+    failed: bool = False  # An error ended the turn.
+    subagents: tuple[str, ...] = ()  # Those that run in the background.
+
     open_calls: tuple[ToolCall, ...] = ()
-    given_up: tuple[str, ...] = ()  # ids of calls whose end was inferred
-    recent_calls: tuple[tuple[str, bool], ...] = ()  # the tool, and whether it failed
-    question: ToolCall | None = None  # the first of `questions`, once an event has been taken in
+    given_up: tuple[str, ...] = ()  # The ids of calls whose end was inferred.
+    recent_calls: tuple[tuple[str, bool], ...] = ()  # Each tool, and whether it failed.
+    recovering: bool = False  # No call has succeeded since an interrupt.
+    questions: tuple[ToolCall, ...] = ()  # The calls that wait for approval or an answer.
     last_asked: float = 0
-    recovering: bool = False  # no call has succeeded since an interrupt
+
+    usage_at: float = 0
     context_used: float | None = None
     rate_limit_used: float | None = None
     rate_limit_resets: float | None = None
 
-    # The first release refuses a session with any field from here on, so these are stored apart.
-    turn: RunState = RunState.IDLE  # of the main turn alone
-    turn_began: float = 0
-    work_began: float = 0  # earlier, if the turn takes up what subagents of the last one did
-    turn_ended: float | None = None  # subagents included
-    failed: bool = False  # an error ended the turn
-    questions: tuple[ToolCall, ...] = ()  # what waits for approval or an answer
-    subagents: tuple[str, ...] = ()  # those that run in the background
-    usage_at: float = 0
+    project: str = ""
+    folder: str = ""
+    repository: str = ""  # Its project's folder, or outside any project its own.
+    branch: str = ""
     pid: int | None = None
     start_ticks: str = ""
-    folder: str = ""
-    repository: str = ""  # its project's folder, or outside any project its own
-    branch: str = ""
     trace_file: str = ""
-    has_trace: bool = False  # that file was there
-
-    def __init__(self, agent: str, id: str, time: float) -> None:
-        self.agent, self.id = agent, id
-        self.since = self.last_event = self.last_heard = time
+    has_trace: bool = False
 
     @property
     def key(self) -> SessionKey:
         return self.agent, self.id
 
+    @property
+    def is_under_way(self) -> bool:
+        return self.state is RunState.WORKING or bool(self.questions)
 
-_FIELDS = tuple(Session.__annotations__)
-FIRST_FIELDS, LATER_FIELDS = _FIELDS[: _FIELDS.index("turn")], _FIELDS[_FIELDS.index("turn") :]
+    def has_expired(self, now: float) -> bool:
+        return not self.pid and LISTED_SECONDS <= now - self.last_heard < _DOUBTFUL_SECONDS
 
+    def state_at(self, now: float, *, alive: bool, unseen: bool = False) -> tuple[RunState, float]:
+        """Return the state once the time-outs are applied, and when it began.
 
-def state_at(session: Session, now: float, *, alive: bool, unseen: bool = False) -> tuple[RunState, float]:
-    """The state once silence is allowed for, and when it began.
-
-    `alive`: its process is known to run. `unseen`: the user is known not to have looked at it.
-    """
-    state, since, silent_from = session.state, session.since, session.last_event
-    if alive and (state is RunState.WORKING or session.question):
-        return state, since
-    if now < silent_from - MINUTE:  # the clock was set back, so the silence cannot be measured
-        return RunState.IDLE, now
-    if state is RunState.WORKING:
-        if now - silent_from < WORKING_SECONDS:
+        `alive` says that its process is known to run, and `unseen` that the user has not looked at it.
+        """
+        state, since, silent_from = self.state, self.since, self.last_event
+        if alive and self.is_under_way:
             return state, since
-        # Cancelling a call fires no hook.
-        state = RunState.INTERRUPTED if session.open_calls else RunState.IDLE
-        since = silent_from
-        silent_from += WORKING_SECONDS
-    elif state is RunState.WAITING and not session.question:
-        if unseen:
-            return state, since
-        silent_from = session.turn_ended or silent_from
-    lasts = APPROVAL_SECONDS if session.question else ATTENTION_SECONDS
-    return (state if now - silent_from < lasts else RunState.IDLE), since
+        if now < silent_from - MINUTE:  # The clock was set back, so the silence cannot be measured.
+            return RunState.IDLE, now
+        if state is RunState.WORKING:
+            if now - silent_from < WORKING_SECONDS:
+                return state, since
+            state = RunState.INTERRUPTED if self.open_calls else RunState.IDLE  # Esc fires no hook.
+            since, silent_from = silent_from, silent_from + WORKING_SECONDS
+        elif state is RunState.WAITING and not self.questions:
+            if unseen:
+                return state, since
+            silent_from = self.turn_ended or silent_from
+        lasts = APPROVAL_SECONDS if self.questions else ATTENTION_SECONDS
+        return (state if now - silent_from < lasts else RunState.IDLE), since
 
 
-def revived(first: dict[str, Any], rest: dict[str, Any]) -> Session:
-    """From JSON. `rest` is empty for one that the first release saved."""
-    session = Session(first["agent"], first["id"], first["last_event"])
-    vars(session).update(first, **rest)
-    session.state, session.turn = RunState(session.state), RunState(session.turn)
-    session.open_calls = tuple(ToolCall(*call) for call in session.open_calls)
-    session.recent_calls = tuple((tool, failed) for tool, failed in session.recent_calls)
-    session.question = ToolCall(*session.question) if session.question else None
-    session.questions = tuple(ToolCall(*call) for call in session.questions)
-    session.given_up, session.subagents = tuple(session.given_up), tuple(session.subagents)
-    if not rest:
-        session.turn, session.turn_began = session.state, session.since
-        if session.question:
-            session.turn, session.questions = RunState.WORKING, (session.question,)
-    return session
+Sessions = dict[SessionKey, Session]
+
+
+def load_sessions(store: Store) -> Sessions:
+    """Return the stored sessions, or none if they are damaged: the next events rebuild them."""
+    with suppress(ValueError):
+        return {each.key: each for each in msgspec.convert(store.load_state(_STATE_KEY), list[Session])}
+    return {}
+
+
+def save_sessions(store: Store, sessions: Sessions, now: float) -> None:
+    """Store the sessions that were heard from most recently, less those that have expired."""
+    kept = [session for session in sessions.values() if not session.has_expired(now)]
+    kept.sort(key=lambda session: -abs(now - session.last_heard))
+    store.save_state(_STATE_KEY, msgspec.to_builtins(kept[-MAX_SESSIONS:]))

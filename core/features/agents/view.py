@@ -1,4 +1,4 @@
-"""Agents' runs and limits, for the menu, status bars and JSON."""
+"""Shows agents' runs and limits in the menu, status bars and JSON."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,16 +10,14 @@ from ...engine.view import figures
 from ...formats.text import count_of, one_line
 from ...formats.times import iso_or_none, iso_utc, span_in_words
 from .limits import NEAR
-from .runs import Run, RunState
-from .state import AgentsState
-from .wording import WANTS, doing_in_words, place_of
+from .runs import WANTS, AgentsState, Run, RunState, doing_in_words, place_of
 
 _BRIEF_NAME_LENGTH = 24
 _DOING = {RunState.INTERRUPTED: "was interrupted", RunState.WORKING: "is working", RunState.IDLE: "is idle"}
 
 
 def headline(snapshot: Snapshot) -> str:
-    """The most urgent run, a count of the other busy ones, and a limit that is near. Empty if none is."""
+    """Return the most urgent run, a count of the other busy ones and a limit that is near, if any."""
     state = snapshot.of(AgentsState)
     busy = [run for run in state.runs if run.state is not RunState.IDLE]
     others = Counter(_word(run) for run in busy[1:])
@@ -32,6 +30,7 @@ def headline(snapshot: Snapshot) -> str:
 
 
 def details(snapshot: Snapshot) -> Iterator[Item]:
+    """Yield the submenu's rows: one for each run, which leads to it, and one for each limit."""
     state = snapshot.of(AgentsState)
     places = Counter((run.agent, place_of(run)) for run in state.runs)
     with_limits = {limit.agent for limit in state.limits}
@@ -40,15 +39,16 @@ def details(snapshot: Snapshot) -> Iterator[Item]:
         is_own = run.rate_limit_used is not None and run.agent not in with_limits
         limit = f"rate limit {run.rate_limit_used:.0%} used" if is_own else None
         twin = run.id if places[run.agent, place_of(run)] > 1 else None
-        is_all_said = len(state.runs) == 1 and run.state is not RunState.IDLE  # by the headline
-        line = "Go to its terminal" if is_all_said else _line(run, snapshot.now)
-        yield Item(f"run {run.id}", joined(line, context, limit, twin), Action("go", run.id))
+        is_all_said = len(state.runs) == 1 and run.state is not RunState.IDLE  # The headline names it.
+        text = joined(None if is_all_said else _line(run, snapshot.now), context, limit, twin)
+        label = joined("Go to its terminal", text) if is_all_said else text
+        yield Item(f"run {run.id}", label, Action("go", run.id), as_text=text)
     for each in state.limits:
         yield Item(f"limit {each.agent} {each.minutes}", f"{each.title}: {each.in_words(snapshot.now)}")
 
 
 def brief(runs: Sequence[Run]) -> str | None:
-    """The most urgent run comes first; others in the same state are counted with it."""
+    """Return a status bar's words for the most urgent run, or a count if others are in its state."""
     if not runs or runs[0].state is RunState.IDLE:
         return None
     words = [_word(run) for run in runs]
@@ -78,6 +78,7 @@ def _times(values: object, *names: str) -> Json:
 
 
 def _word(run: Run) -> str:
+    """Return the one word by which runs are counted, such as "waiting"."""
     if run.seems_stuck:
         return "stuck"
     return WANTS[run.reason] if run.reason and not run.is_blocked else run.state

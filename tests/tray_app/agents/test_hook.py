@@ -12,10 +12,8 @@ from hypothesis import strategies as st
 from support.agents import activities, payload, runs
 from support.needs import posix_only
 from support.user import SCRIPTS
-from tidelamp.core.activity.spool import dropped_payloads, has_waiting
-from tidelamp.core.activity.spool_files import SpoolFiles
-from tidelamp.tray_app.agents.hook import spool_event
-from tidelamp.tray_app.agents.payload import MAX_PAYLOAD_BYTES, parse_payload
+from tidelamp.core.activity.spool import Spool, has_waiting
+from tidelamp.tray_app.agents.hook import MAX_PAYLOAD_BYTES, parse_payload, spool_event
 
 
 def hook(user, *arguments, **options):
@@ -25,7 +23,7 @@ def hook(user, *arguments, **options):
 
 
 def send(folders, text):
-    return spool_event(SpoolFiles(str(folders.data)), "claude-code", text.encode())
+    return spool_event(Spool(folders.data), "claude-code", text.encode())
 
 
 def test_an_event_is_recorded_with_the_tray_off(user):
@@ -97,7 +95,7 @@ def test_broken_settings_and_an_unusable_data_folder_are_not_the_agents_problem(
     hook(user, "--data", user.folders.settings_file, input=payload())
     hook(user)
     assert not has_waiting(user.folders)
-    assert dropped_payloads(user.folders) == 0
+    assert Spool(user.folders.data).dropped() == 0
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -115,14 +113,14 @@ def test_the_size_limit(user):
     room = MAX_PAYLOAD_BYTES - len(payload(tool_response=""))
     for length in (room, room + 1, 2 * room):
         hook(user, input=payload(tool_response="x" * length))
-    assert (len(activities(user.folders, "tool")), dropped_payloads(user.folders)) == (1, 2)
+    assert (len(activities(user.folders, "tool")), Spool(user.folders.data).dropped()) == (1, 2)
 
 
 @pytest.mark.parametrize(("levels", "kept"), [(100, True), (101, False), (200_000, False)])
 def test_the_depth_limit(folders, levels, kept):
     nested = "[" * (levels - 1) + "]" * (levels - 1)
     assert send(folders, payload(tool_input="?").replace('"?"', nested)) is kept
-    assert dropped_payloads(folders) == (not kept)
+    assert Spool(folders.data).dropped() == (not kept)
 
 
 @posix_only
@@ -153,16 +151,16 @@ def test_agents_at_once_lose_nothing(user):
     assert {call.session for call in activities(user.folders, "tool")} == set(map(str, range(24)))
 
 
-def test_the_hook_imports_nothing_heavy(user):
-    # An editable install has loaded these already, so forget them first.
+def test_the_hook_imports_no_library_and_only_its_own_agent(user):
     script = """
-import sys, tidelamp
-heavy = {"typing", "pathlib", "re", "json", "enum", "collections", "contextlib", "sqlite3", "socket"}
-for name in heavy:
-    sys.modules.pop(name, None)
+import sys
+before = set(sys.modules)
 from tidelamp.tray_app.entry import main
 main()
-print(*heavy & set(sys.modules), end="")
+new = set(sys.modules) - before
+libraries = {name.partition(".")[0] for name in new} - sys.stdlib_module_names - {"tidelamp"}
+heavy = {"sqlite3", "subprocess", "dataclasses", "tidelamp.core.agents.codex", "tidelamp.core.features"}
+print(*libraries, *heavy & new, end="")
 """
     command = [sys.executable, "-c", script, "hook", "--data", os.fspath(user.folders.data)]
     assert subprocess.check_output(command, input=payload(), text=True, cwd=user.home) == ""
@@ -180,10 +178,10 @@ KEYS = st.sampled_from(["session_id", "cwd", "tool_name", "tool_response", "is_i
 @given(st.dictionaries(KEYS, JSON, max_size=3))
 def test_fields_of_any_shape_are_read_as_json_reads_them(folders, fields):
     text = payload(**fields)
-    assert parse_payload(text.encode()) == json.loads(text)
+    assert parse_payload(text.encode(), Spool(folders.data)) == json.loads(text)
     assert send(folders, text)
 
 
 @given(st.binary(min_size=1))
 def test_junk_is_never_an_event(folders, junk):
-    assert not spool_event(SpoolFiles(str(folders.data)), "codex", junk)
+    assert not spool_event(Spool(folders.data), "codex", junk)

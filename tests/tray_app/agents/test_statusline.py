@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from support.agents import payload, runs
-from tidelamp.tray_app.cli.statusline import read_usage
+from tidelamp.core.agents.adapter import adapter_of
 
 USAGE = payload(
     context_window={"used_percentage": 91},
@@ -32,5 +32,5 @@ def test_a_missing_command_is_named(user):
 @pytest.mark.parametrize("figure", [None, "91", True, -1, [91], 1e999])
 def test_a_figure_that_is_none_is_unknown(figure):
     given = json.loads(payload(context_window={"used_percentage": figure}, rate_limits=figure))
-    usage = read_usage(given, 0)
-    assert usage.context_used is usage.rate_limit_used is None
+    usage = adapter_of("claude-code").read_status_line(given, 0)
+    assert (usage.context_used, usage.limits) == (None, ())

@@ -9,8 +9,8 @@ from support.agents import payload
 from support.git import Repository
 from support.headless import running_tray
 from support.needs import linux_only
-from tidelamp.core.features.agents.catalogue import TITLES
-from tidelamp.core.features.agents.connect.local_files import local_folder
+from tidelamp.core.features.agents.connect.hook_script import local_folder
+from tidelamp.core.features.agents.connect.targets import TITLES
 
 pytestmark = linux_only
 OWN_SETTINGS = '{"statusLine": {"type": "command", "command": "echo mine"}}\n'

@@ -1,1 +1,1 @@
-"""Installing the hooks in an agent or a repository, and taking them out again."""
+"""Installs and removes the hooks in agents' settings and in git repositories."""

@@ -1,108 +1,284 @@
-"""Connecting and disconnecting a coding agent, whatever the form of its file."""
+"""Adds Tidelamp's hooks to a coding agent's file, and takes them out again.
 
+The file is either wholly ours, or the user's JSON settings with this shape in them:
+{"hooks": {EVENT: [{"matcher": ..., "hooks": [HANDLER]}]}}. No copy of it is made, since it may hold keys.
+"""
+
+import json
 import os
+import re
+import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from ....errors import TidelampError
-from ..catalogue import agent_title
-from .commands import MARK
-from .earlier_releases import copy_of, stop_ignoring
-from .local_files import HookPlace, remember, remembered
-from .user_files import LeftAloneError, is_read_only, read_file, real, write_file
+from ....agents.adapter import MARK, PARENT_PID, Adapter
+from ....agents.reports import EventKind
+from ....errors import InputError, TidelampError
+from ....formats.json_fields import field, list_field, text_field
+from ....formats.json_input import parse_json
+from ....formats.json_splice import splice_json
+from ....migrations.hooks import copy_of, remove_copy
+from ....system.children import run_child
+from .hook_script import (
+    HookPlace,
+    hook_command,
+    is_ours,
+    remember,
+    remembered,
+    runs_tidelamp,
+    status_line_command,
+    wrapped_status_line,
+)
+from .user_files import LeftAloneError, is_read_only, read_file, real, refusal, write_file
+
+_Settings = dict[str, Any]
+
+_TOOL_EVENTS = (EventKind.CALL_BEGAN, EventKind.CALL_SUCCEEDED, EventKind.CALL_FAILED, EventKind.ASKED)
+_WHOLE_FILE = "file"  # This is listed with the empty parts if the file was there, so that it stays.
 
 
 class AgentLink(ABC):
     """An agent's hooks in one file. A subclass says what the file holds with them and without them."""
 
-    agent: str
-    variable: str  # names the agent's folder
-    usual_folder: str  # below the home folder
-    file: str  # below the agent's folder
-    next_step: str
     how_to_paste: str
 
-    def __init__(self, path: Path | None = None) -> None:
-        folder = os.path.expanduser(os.environ.get(self.variable) or Path.home() / self.usual_folder)
-        self.path = path or Path(os.path.abspath(folder), self.file)
-        self.place = HookPlace(self.agent, self.path)
-        self._title = agent_title(self.agent)
-
-    @classmethod
-    def likely_paths(cls, projects: Iterable[Path]) -> Iterator[Path]:
-        """Yield files that may hold hooks with no record: from an earlier release, or copied by hand."""
-        home, word, file = Path.home(), cls.agent.partition("-")[0], Path(cls.file)
-        folders = [home / cls.usual_folder, *home.glob(f"*{word}*"), *home.glob(f".config/*{word}*")]
-        folders += (project / f".{word}" for project in projects)
-        yield cls().path
-        for folder in filter(os.path.isdir, (each / file.parent for each in folders)):
-            yield folder / file.name
-            yield from folder.glob(f"{file.stem}.*{file.suffix}")  # such as settings.local.json
+    def __init__(self, adapter: Adapter, path: Path) -> None:
+        self.adapter, self.path, self.place = adapter, path, HookPlace(adapter.name, path)
+        self.command = hook_command(adapter.name, powershell=adapter.uses_powershell())
+        if adapter.pid_variable == PARENT_PID and not adapter.uses_powershell():
+            self.command = f"{PARENT_PID}=$PPID {self.command}"
 
     def connect(self) -> str:
-        wanted = self._with_hooks()
+        wanted, title = self._with_hooks(), self.adapter.title
         if not self.is_connected() or self.place not in remembered():
             remember(self.place, self._empty_parts())
         if wanted is None:
-            message = f"{self._title} is already connected, in {self.path}."
+            message = f"{title} is already connected, in {self.path}."
         elif is_read_only(self.path):
+            remedy = f"take what `tidelamp connect {self.adapter.name}` prints, and {self.how_to_paste}"
             raise LeftAloneError(
-                f"{self.path} is read-only, so it was not changed; take what "
-                f"`tidelamp connect {self.agent}` prints, and {self.how_to_paste}",
-                self._to_paste(),
+                f"{self.path} is read-only, so it was not changed; {remedy}", self._to_paste()
             )
         else:
             write_file(self.path, wanted)
-            message = f"Connected {self._title} in {self.path}. {self.next_step}"
-        self._clear_earlier_release()
+            message = f"Connected {title} in {self.path}. {self.adapter.next_step}"
+        remove_copy(self.path)
         return message
 
     def disconnect(self) -> str:
+        message = f"Disconnected {self.adapter.title}: Tidelamp is no longer in {self.path}."
         if not self.is_connected():
-            self._clear_earlier_release()
-            return f"{self._title} is not connected in {self.path}."
-        if is_read_only(self.path):
+            message = f"{self.adapter.title} is not connected in {self.path}."
+        elif is_read_only(self.path):
             raise TidelampError(f'{self.path} is read-only; take what is marked "{MARK}" out of its source')
-        if (rest := self._without_hooks()) is None:
+        elif (rest := self._without_hooks()) is None:
             real(self.path).unlink()
             self.path.unlink(missing_ok=True)
         else:
             write_file(self.path, rest)
-        self._clear_earlier_release()
-        return f"Disconnected {self._title}: Tidelamp is no longer in {self.path}."
+        remove_copy(self.path)
+        return message
 
-    @abstractmethod
-    def is_connected(self) -> bool: ...
+    def is_connected(self) -> bool:
+        return MARK.encode() in (read_file(self.path) or b"")
 
     def is_current(self) -> bool:
         return self._with_hooks() is None
 
     def obstacle(self) -> str | None:
-        """Return the setting of the user's that keeps the hooks from running."""
-        return None
+        """Describe the setting of the user's, if any, that keeps the hooks from running."""
+        return self.adapter.obstacle(self.path, {})
 
     def has_traces(self) -> bool:
-        """Whether anything of ours is there, even in a file that cannot be parsed."""
-        return os.path.lexists(copy_of(self.path)) or MARK.encode() in (read_file(self.path) or b"")
-
-    def _clear_earlier_release(self) -> None:
-        """Delete the copy of the settings, which would keep secrets that the user has since removed."""
-        copy = real(self.path.parent) / copy_of(self.path).name
-        if os.path.lexists(copy):
-            copy.unlink()
-            stop_ignoring(copy)
+        """Tell whether anything of ours is there, even in a file that cannot be parsed."""
+        return os.path.lexists(copy_of(self.path)) or AgentLink.is_connected(self)
 
     def _empty_parts(self) -> list[str]:
+        """Name the parts of the file that were there but empty before we came, and so must stay."""
         return []
 
     @abstractmethod
     def _with_hooks(self) -> bytes | None:
-        """Return what the file should hold, or None if it already does."""
+        """Return what the file should hold, or `None` if it already does."""
 
-    @abstractmethod
     def _without_hooks(self) -> bytes | None:
-        """Return what the file should hold, or None if it should be deleted."""
+        """Return what the file should hold, or `None` if it should be deleted."""
+        return None
 
     @abstractmethod
     def _to_paste(self) -> str: ...
+
+
+class OwnFileLink(AgentLink):
+    """For an agent that loads every file in a folder, so that one file can be wholly ours."""
+
+    how_to_paste = "save it as that file or its source"
+
+    def _with_hooks(self) -> bytes | None:
+        text = (read_file(self.path) or b"").decode("utf-8-sig", "replace").strip()
+        if text and MARK not in text:
+            raise InputError(f"{self.path} is left as it is, because it is not ours; rename it and try again")
+        is_same = (
+            text.splitlines() == self._to_paste().splitlines()
+        )  # A pasted copy may have other line ends.
+        return None if is_same else f"{self._to_paste()}\n".encode()
+
+    def _to_paste(self) -> str:
+        return (self.adapter.own_file(self.command) or "").strip()
+
+
+class SettingsLink(AgentLink):
+    """For an agent that keeps its hooks among the user's own settings, of which no other byte changes."""
+
+    how_to_paste = "paste it into that file or its source, in place of the same keys"
+
+    def connect(self) -> str:
+        return f"{super().connect()} {self.adapter.too_old_note if self._events_left_out else ''}".strip()
+
+    def is_connected(self) -> bool:
+        return _read(self.path, _remove_hooks) != _read(self.path)
+
+    def obstacle(self) -> str | None:
+        return self.adapter.obstacle(self.path, _read(self.path))
+
+    @cached_property
+    def _events_left_out(self) -> list[str]:
+        """The events that the installed version may not accept, unless they are hooked already."""
+        newer, settings = self.adapter.newer_events, _read(self.path)
+        missing = [event for event in newer if not _our_handlers(field(settings, "hooks"), event)]
+        return [event for event in missing if _installed_version(self.adapter.program) < newer[event]]
+
+    def _add_hooks(self, settings: _Settings) -> None:
+        """Add our handler to each event. It is renewed in place, since trust may go by position."""
+        hooks = settings["hooks"] = _shaped(settings.get("hooks"), dict, '"hooks"')
+        for event, what in self.adapter.hook_names().items():
+            if event in self._events_left_out:
+                continue
+            groups = hooks[event] = _shaped(hooks.get(event), list, f'"hooks.{event}"')
+            present = _our_handlers(hooks, event)
+            for handler in (each for each in present if is_ours(each["command"])):
+                handler["command"] = self.command
+            if not present:  # A second handler would count each event twice.
+                matcher = {"matcher": "*"} if what in _TOOL_EVENTS else {}
+                groups.append(matcher | {"hooks": [self.adapter.handler(self.command)]})
+        if self.adapter.has_status_line and not self.adapter.uses_powershell():
+            _wrap_status_line(settings)
+
+    def _with_hooks(self) -> bytes | None:
+        _ = self._events_left_out  # Asking is slow, so it must not come between reading and writing.
+        wanted = _read(self.path, self._add_hooks)
+        return None if wanted == _read(self.path) else self._holding(wanted)
+
+    def _without_hooks(self) -> bytes | None:
+        kept = remembered().get(self.place) or self._empty_parts()
+        rest = _read(self.path, lambda settings: _remove_hooks(settings, kept))
+        return self._holding(rest) if rest or _WHOLE_FILE in kept or self.path.is_symlink() else None
+
+    def _to_paste(self) -> str:
+        """Return only the keys that change. The others may hold secrets, which must not be printed."""
+        present, wanted = _read(self.path), _read(self.path, self._add_hooks)
+        return json.dumps({key: wanted[key] for key in wanted if present.get(key) != wanted[key]}, indent=2)
+
+    def _empty_parts(self) -> list[str]:
+        before = copy_of(self.path) if self.is_connected() else self.path  # An earlier release made a copy.
+        with suppress(ValueError):
+            hooks = _read(before).get("hooks")
+            events = [f"hooks.{name}" for name, groups in _shaped(hooks, dict, "").items() if groups == []]
+            return [_WHOLE_FILE, *(["hooks"] if hooks == {} else events)] if before.exists() else []
+        return []
+
+    def _holding(self, settings: _Settings) -> bytes:
+        """Return the file with only the difference spliced in, in UTF-8, which is all that agents read."""
+        text = _read_text(self.path)
+        if _read(self.path):
+            return splice_json(text, settings).encode("utf-8", "backslashreplace")
+        written = json.dumps(settings, indent=2, ensure_ascii=False).replace(
+            "\n", "\r\n" if "\r" in text else "\n"
+        )
+        return (written + (text.rpartition("}")[2] if text.strip() else "\n")).encode()
+
+
+def agent_link(adapter: Adapter, path: Path | None = None) -> AgentLink:
+    """Return the link to the agent's usual file, or to the one at `path`."""
+    kind = OwnFileLink if adapter.own_file("") else SettingsLink
+    return kind(adapter, path or adapter.folder() / adapter.file)
+
+
+def _read_text(path: Path) -> str:
+    raw = read_file(path) or b""
+    try:
+        return raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError:
+        raise refusal(path, "it is not saved as UTF-8") from None
+
+
+def _read(path: Path, change: Callable[[_Settings], None] = lambda _: None) -> _Settings:
+    """Return the settings after a `change`, which raises `ValueError` for a shape that it cannot use."""
+    text = _read_text(path)
+    try:
+        settings: Any = parse_json(text) if text.strip() else {}
+        if type(settings) is not dict:
+            raise ValueError("it is not a JSON object")
+        change(settings := {**settings})
+    except ValueError as error:
+        raise refusal(path, str(error)) from None
+    return settings
+
+
+def _remove_hooks(settings: _Settings, kept: Collection[str] = ()) -> None:
+    """Remove what is ours, and each group, event or "hooks" that this empties, unless `kept` names it."""
+    hooks = _shaped(settings.get("hooks"), dict, '"hooks"')
+    for event in list(hooks):
+        for group in list_field(hooks, event):
+            handlers = list_field(group, "hooks")
+            others = [each for each in handlers if not is_ours(text_field(each, "command"))]
+            if len(others) == len(handlers):
+                continue
+            group["hooks"] = others
+            if not others:
+                hooks[event] = [other for other in hooks[event] if other is not group]
+            if not hooks[event] and f"hooks.{event}" not in kept:
+                del hooks[event]
+            if not hooks and "hooks" not in kept:
+                del settings["hooks"]
+    if is_ours(command := text_field(settings, "statusLine", "command")):
+        settings["statusLine"]["command"] = own = wrapped_status_line(command)
+        if own is None:
+            del settings["statusLine"]
+
+
+def _wrap_status_line(settings: _Settings) -> None:
+    """Wrap the user's status line in ours. One that runs no command, or already runs Tidelamp, is left."""
+    command = text_field(settings, "statusLine", "command")
+    if "statusLine" not in settings:
+        settings["statusLine"] = {"type": "command", "command": status_line_command(None)}
+    elif is_ours(command):
+        settings["statusLine"]["command"] = status_line_command(wrapped_status_line(command))
+    elif command and not re.search(r"tidelamp\S*\s+statusline\b", command):
+        settings["statusLine"]["command"] = status_line_command(command)
+
+
+def _our_handlers(hooks: Any, event: str) -> list[Any]:
+    """Return the event's handlers that run Tidelamp, whether we or the user wrote them."""
+    handlers = (each for group in list_field(hooks, event) for each in list_field(group, "hooks"))
+    return [each for each in handlers if runs_tidelamp(text_field(each, "command"))]
+
+
+def _shaped(value: Any, shape: type[Any], name: str) -> Any:
+    """Return `value`, or an empty list or object for `None`. Any other shape raises `ValueError`."""
+    if not isinstance(value, shape | None):
+        raise ValueError(f"{name} is not {'a list' if shape is list else 'an object'}")
+    return shape() if value is None else value
+
+
+def _installed_version(program: str) -> tuple[int, ...]:
+    """Return a program's version, or () if it is unknown. A tray's PATH often lacks `~/.local/bin`."""
+    path = shutil.which(program) or shutil.which(program, path=Path.home() / ".local/bin")
+    with suppress(TidelampError):
+        if path and (found := re.search(r"\d+\.\d+\.\d+", run_child([path, "--version"], seconds=10).output)):
+            return tuple(map(int, found[0].split(".")))
+    return ()

@@ -1,4 +1,4 @@
-"""Connecting a git repository, so that a commit is seen at once and while the tray is off."""
+"""Adds Tidelamp's line to a repository's git hooks, so that a commit is seen even while the tray is off."""
 
 import os
 import re
@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ....agents.adapter import MARK
 from ....errors import InputError
 from ....git.run import ask_git, run_git
-from .commands import MARK, hook_command, is_ours, runs_tidelamp, unmarked_hook
-from .earlier_releases import copy_of, remove_moved_folder, restore_hook, stop_ignoring
-from .local_files import HookPlace, remember
+from ....migrations.hooks import COPY_SUFFIX, copy_of, remove_moved_folder, restore_hook, stop_ignoring
+from .hook_script import HookPlace, hook_command, is_ours, remember, runs_tidelamp
 from .user_files import LeftAloneError, is_read_only, nearest_existing, read_file, real, write_file
 
 _HOOKS = ("post-commit", "post-merge")
@@ -59,7 +59,9 @@ class GitLink:
                 raise LeftAloneError(
                     f"{hook} {cause}, so {done}. To see commits while the tray is off, have your post-commit "
                     "hook, or a manager such as husky, run the line that `tidelamp connect git` prints",
-                    unmarked_hook("git"),  # a line that the user pastes is theirs, and `--remove` leaves it
+                    hook_command(
+                        "git", marked=False
+                    ),  # A pasted line is the user's, and `--remove` leaves it.
                 )
         if not self._folder.with_name("HEAD").exists():
             notes.append("Every repository that uses this folder of hooks is connected with it.")
@@ -78,7 +80,7 @@ class GitLink:
 
     def is_current(self) -> bool:
         hooks = [each for each in self._wanted_hooks() if "commit" in each.name or not self._why_not(each)]
-        has_line = all(_LINE in _script(hook) and b".before-tidelamp" not in _script(hook) for hook in hooks)
+        has_line = all(_LINE in _script(hook) and COPY_SUFFIX.encode() not in _script(hook) for hook in hooks)
         return has_line and {file for file, _ in self._our_files()} == set(hooks)
 
     def has_traces(self) -> bool:
@@ -89,6 +91,7 @@ class GitLink:
         return next((f"{file} is not executable" for file in stopped), None)
 
     def _wanted_hooks(self) -> Iterator[Path]:
+        """Yield the files that should have our line."""
         pasted = {hook.name for hook in self._pasted()}
         for hook in (self._folder / name for name in _HOOKS if name not in pasted):
             # pre-commit rewrites its own script at each install, and has it run NAME.legacy.

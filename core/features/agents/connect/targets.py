@@ -1,54 +1,71 @@
-"""Installing and removing the hooks of one target. Each function returns what to tell the user."""
+"""Connects and disconnects a target, which is an agent or git, and finds every place that has our hooks."""
 
 import os
-from importlib import import_module
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ....activity.spool import Spool
+from ....agents.adapter import adapter_of, all_adapters
+from ....engine.checks import Check, Verdict, ok_unless
+from ....engine.clicks import Click
 from ....errors import InputError, TidelampError, describe
+from ....formats.text import count_of
+from ....formats.times import ago_in_words
 from ....git.files import find_work_tree
+from ....git.run import ask_git
+from ....store.database import Store
 from ....system.folders import Folders
+from ....system.stalls import mount_responds
 from ...workspaces.workspaces import Workspaces
-from .agent_link import AgentLink
+from ..project_days import project_days
+from . import hook_script
+from .agent_link import AgentLink, agent_link
 from .git_link import GitLink, hook_folders
-from .local_files import (
-    forget,
-    install_script,
-    remembered,
-    remove_script,
-    script_is_current,
-    script_obstacle,
-)
-from .user_files import LeftAloneError
+from .hook_script import HookPlace, forget, remember, remembered, script_obstacle
+from .user_files import LeftAloneError, real
+
+TITLES = {adapter.name: adapter.title for adapter in all_adapters()}
+TARGETS = {**TITLES, "git": "git"}
 
 
 class Connection(NamedTuple):
     connected: bool
-    problem: str | None = None  # the cause and the remedy, in one line
+    problem: str | None = None  # The cause and the remedy, in one line.
 
 
 class NoRepositoryError(InputError):
     """There is no repository to connect. For `doctor`, that only means that git is not connected."""
 
 
+def installed_agents() -> list[str]:
+    """Return the agents whose program is on PATH or whose folder of settings exists."""
+    return [each.name for each in all_adapters() if shutil.which(each.program) or each.folder().is_dir()]
+
+
 def connect(target: str, folders: Folders) -> str:
+    """Install the hooks, and return what to tell the user."""
     link = _link_to(target, folders)
     try:
         message = link.connect()
     except LeftAloneError:
-        install_script(folders)  # what the user pastes will need it
+        hook_script.install_script(folders)  # What the user pastes will need it.
         raise
-    install_script(folders)
+    hook_script.install_script(folders)
     return f"{message} But {obstacle}." if (obstacle := link.obstacle() or script_obstacle()) else message
 
 
 def disconnect(target: str, folders: Folders) -> str:
+    """Take the hooks out, and return what to tell the user. The script goes with the last of them."""
     link = _link_to(target, folders)
     message = link.disconnect()
     if link.place in remembered():
         forget(link.place)
         if not remembered():
-            remove_script()
+            hook_script.remove_script()
     others = [str(place.path) for place in remembered() if place.target == target != "git"]
     return f"{message} It was also connected in {' and '.join(others)}." if others else message
 
@@ -58,29 +75,123 @@ def connection_state(target: str, folders: Folders) -> Connection:
         link = _link_to(target, folders)
         if not link.is_connected():
             return Connection(False)
-        if not (link.is_current() and script_is_current(folders)):
-            return Connection(
-                True, f"its hooks are incomplete or out of date; run `tidelamp connect {target}`"
-            )
-        return Connection(True, link.obstacle() or script_obstacle())
-    except NoRepositoryError:
-        return Connection(False)
+        if link.is_current() and hook_script.script_is_current(folders):
+            return Connection(True, link.obstacle() or script_obstacle())
+        return Connection(True, f"its hooks are incomplete or out of date; run `tidelamp connect {target}`")
     except (TidelampError, OSError) as error:
-        return Connection(False, describe(error))
+        return Connection(False, None if isinstance(error, NoRepositoryError) else describe(error))
 
 
-def link_class(agent: str) -> type[AgentLink]:
-    """Each agent has a module NAME_link beside this one, which names its class `LINK`."""
-    return import_module(f".{agent.replace('-', '_')}_link", __package__).LINK
+def connect_or_remove(click: Click) -> None:
+    """Handle a click on a target in the menu, after asking the user."""
+    target, folders, desktop = click.argument, click.folders, click.desktop
+    title, state = TARGETS[target], connection_state(target, folders)
+    question = f"Add Tidelamp's hooks to {title}? They record tool names and times, never your text."
+    if state.connected and not state.problem:
+        if desktop.ask_yes_no(title, f"{title} is connected. Remove the hooks?", "Remove", "Keep"):
+            desktop.show_text(title, disconnect(target, folders))
+    elif desktop.ask_yes_no(title, question, "Connect", "Cancel"):
+        try:
+            desktop.show_text(title, connect(target, folders))
+        except LeftAloneError as error:
+            desktop.show_text(title, f"{error}\n\n{error.to_paste}")
+
+
+def checks(folders: Folders) -> Iterator[Check]:
+    """Yield `doctor`'s lines. Only an event shows that an agent runs the hooks in its settings."""
+    for target, title in TARGETS.items():
+        state, subject = connection_state(target, folders), f"Hooks for {title}"
+        if not state.connected and not state.problem:
+            yield Check(subject, Verdict.NOTE, f"not connected; `tidelamp connect {target}` adds them")
+        elif state.problem or target == "git":
+            yield ok_unless(state.problem, subject, "connected")
+        elif heard := _last_heard(target, folders):
+            yield Check(subject, Verdict.OK, f"connected, and last heard {ago_in_words(time.time() - heard)}")
+        else:
+            advice = "restart it, let it trust the hooks if it asks, and send it a prompt"
+            yield Check(subject, Verdict.NOTE, f"connected, but not heard from yet; {advice}")
+    if dropped := Spool(folders.data).dropped():
+        cause = "over 16 MB, not JSON, or pushed out of a full spool"
+        remedy = "check the hook commands, and run the tray"
+        yield Check("Hooks", Verdict.PROBLEM, f"{count_of(dropped, 'payload')} dropped: {cause}; {remedy}")
+
+
+def find_places(folders: Folders) -> list[HookPlace]:
+    """Return the recorded places, and any likely one that holds something of ours without a record."""
+    found = list(remembered())
+    for place in dict.fromkeys(_likely_places(_known_repositories(folders))):
+        with suppress(TidelampError, OSError):
+            if place not in found and link_at(place).has_traces():
+                found.append(place)
+    return found
+
+
+def record_places(folders: Folders) -> bool:
+    """Record the hooks that only the history leads to, before it is erased. Return whether there are any."""
+    recorded, has_script = remembered(), os.path.exists(Path.home() / hook_script.SCRIPT)
+    for place in find_places(folders):
+        if place not in recorded:
+            remember(place)
+        elif not has_script and not is_in_reach(place):  # `uninstall` has named it already.
+            forget(place)
+    return bool(remembered())
+
+
+def is_in_reach(place: HookPlace) -> bool:
+    return mount_responds(place.path) and os.path.isdir(place.path.parent)
+
+
+def link_at(place: HookPlace) -> AgentLink | GitLink:
+    return GitLink(place.path) if place.target == "git" else agent_link(adapter_of(place.target), place.path)
 
 
 def _link_to(target: str, folders: Folders) -> AgentLink | GitLink:
     """For git, this is the repository that holds the current folder, else the active workspace."""
     if target != "git":
-        return link_class(target)()
-    work_tree = find_work_tree(os.getcwd()) or find_work_tree(str(Workspaces(folders).active().path))
-    if not work_tree:
-        raise NoRepositoryError(
-            "neither this folder nor the active workspace is in a git repository; cd into one"
-        )
-    return GitLink(*hook_folders(Path(work_tree)))
+        return agent_link(adapter_of(target))
+    if work_tree := find_work_tree(os.getcwd()) or find_work_tree(str(Workspaces(folders).active().path)):
+        return GitLink(*hook_folders(Path(work_tree)))
+    raise NoRepositoryError(
+        "neither this folder nor the active workspace is in a git repository; cd into one"
+    )
+
+
+def _last_heard(agent: str, folders: Folders) -> float | None:
+    with Store(folders.database, patience_seconds=2) as store:
+        return store.query("SELECT max(time) FROM activity WHERE agent = ?", (agent,))[0][0]
+
+
+def _likely_places(repositories: list[Path]) -> Iterator[HookPlace]:
+    """Yield the places where hooks may have been put by an earlier release, or copied by hand."""
+    home = Path.home()
+    for adapter in all_adapters():
+        word, file = adapter.program, Path(adapter.file)
+        with suppress(OSError):
+            folders = [adapter.folder(), *home.glob(f"*{word}*"), *home.glob(f".config/*{word}*")]
+            for folder in (*folders, *(project / f".{word}" for project in repositories)):
+                variants = folder.glob(
+                    str(file.with_suffix(f".*{file.suffix}"))
+                )  # Such as settings.local.json.
+                yield from (HookPlace(adapter.name, path) for path in (folder / file, *variants))
+    for work_tree in repositories:
+        yield HookPlace("git", real(work_tree / ".git/hooks"))  # This is found even if git refuses to answer.
+        with suppress(TidelampError):
+            yield from (HookPlace("git", folder) for folder in hook_folders(work_tree))
+    with suppress(TidelampError):
+        named = os.fsdecode(ask_git(home, "config", "--global", "--path", "core.hooksPath")).strip()
+        if os.path.isabs(named):
+            yield HookPlace("git", real(Path(named)))
+
+
+def _known_repositories(folders: Folders) -> list[Path]:
+    """Return the repository here, those of present and past workspaces, and those where work was seen."""
+    workspaces = Workspaces(folders)
+    paths = [*(each.path for each in workspaces.all() if not each.is_default), *workspaces.removed()]
+    with suppress(OSError):
+        paths.append(Path.cwd())
+    with suppress(TidelampError, OSError):
+        if folders.database.exists():
+            with Store(folders.database, patience_seconds=2) as store:
+                paths += {Path(day.path) for day in project_days(store, "") if day.path}
+    found = (find_work_tree(str(path)) for path in paths if mount_responds(path) and os.path.isdir(path))
+    return list(dict.fromkeys(map(Path, filter(None, found))))

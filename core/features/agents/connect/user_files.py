@@ -1,12 +1,12 @@
-"""Reading and writing other programs' files, which are the user's and often links into their dot-files."""
+"""Reads and writes other programs' files, which are the user's and often links into their dot-files."""
 
 import os
 import stat
 from pathlib import Path
 
 from ....errors import InputError, TidelampError
+from ....system.data_folder import make_private_folder
 from ....system.files import PRIVATE, write_atomically
-from ....system.folders import make_private_folder
 
 _MAX_BYTES = 16 * 1024 * 1024
 
@@ -54,6 +54,6 @@ def nearest_existing(path: Path) -> Path:
 
 
 def is_read_only(path: Path) -> bool:
-    """Whether the file cannot be replaced or made. The mode binds root too: it says what the owner wants."""
+    """Tell whether the file cannot be replaced or made. Even for root, its mode shows the owner's wish."""
     existing = map(nearest_existing, (real(path), real(path).parent))
     return not all(os.access(each, os.W_OK) and each.stat().st_mode & stat.S_IWUSR for each in existing)

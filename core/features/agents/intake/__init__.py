@@ -1,70 +1,62 @@
-"""Moves the spool into the store, exactly once, and reads the activities back."""
+"""Moves the spool's entries into the store, exactly once, and gives each its project.
+
+The hook only says in which folder something happened, because it has no time to read the list of projects.
+"""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 
-from ....activity import line_names
-from ....activity.kinds import Activity, Commit, Kind
-from ....activity.spool_files import SpoolFiles
-from ....formats.times import HOUR, MINUTE, local_day
-from ....store.database import Store
+import msgspec
+
+from ....activity.kinds import Activity, Kind
+from ....activity.spool import Spool
+from ....agents.reports import RATE_LIMIT, AgentEvent, EventKind, Usage
+from ....formats.times import HOUR
+from ....migrations.spool import as_json_lines
+from ....store.database import BAD_DATA_ERRORS, Store
 from ....system.folders import Folders
 from ...cycle.ledger import append_group
+from ...workspaces.stored_paths import as_unicode, is_folder
+from ...workspaces.workspace import Workspace, name_of
 from ...workspaces.workspaces import Workspaces
 from ..limits import Limits, load_limits
-from ..project_days import count_activity, count_time, ensure_table, work_counts
-from ..runs import Runs, load_runs
-from ..sessions import WORKING_SECONDS, RunState, Session
-from ..spool_entries import (
-    AgentEvent,
-    BackgroundList,
-    LimitReport,
-    RunDetails,
-    SpoolEntry,
-    Usage,
-    parse_activity,
-    parse_entry,
-)
-from .applying import apply_background, apply_details, apply_event, apply_usage
-from .placing import follow_moves, with_projects
-from .turns import TrackedActivity, triad_for
+from ..project_days import ACTIVITY_COLUMNS, count_activity, count_time, count_work, follow_moves
+from ..sessions import WORKING_SECONDS, RunState, Session, Sessions, load_sessions, save_sessions
+from ..turns import TrackedActivity, apply_event, apply_usage, triad_for
+
+SpoolEntry = Activity | AgentEvent | Usage
 
 REMEMBERED_GIT_IDS = 1000
 
-_FIRST_DATE, _LAST_DATE = 1_735_689_600, 4_102_444_800  # 2025 and 2100; no true clock is outside them
-_LONGEST_SILENT_WORK = 2 * HOUR  # past it the machine has more likely slept
-_SEEN_TWICE = (Kind.COMMIT, Kind.CONFLICT)
+_ENTRY_TYPES = {"Activity": Activity, "AgentEvent": AgentEvent, "Usage": Usage}
+_LAST_DATE = 4_102_444_800  # The year 2100. An entry dated later is dated now.
+_LONGEST_SILENT_WORK = 2 * HOUR  # In a longer silence the machine has more likely slept.
 _DRAINED_KEY = "spool_drained"
 _GIT_IDS_KEY = "git_ids"
-_COLUMNS = ", ".join(Activity._fields)
-_INSERT_ACTIVITY = f"INSERT INTO activity ({_COLUMNS}) VALUES ({', '.join('?' * len(Activity._fields))})"
-_COUNT_WORK = """
-    INSERT INTO work_days (day, generative, consumptive, tool_calls, failures, commits)
-    VALUES (?, ?, ?, ?, ?, ?)
-    ON CONFLICT (day) DO UPDATE SET
-        generative = generative + excluded.generative, consumptive = consumptive + excluded.consumptive,
-        tool_calls = tool_calls + excluded.tool_calls, failures = failures + excluded.failures,
-        commits = commits + excluded.commits"""
+_INSERT_ACTIVITY = (
+    f"INSERT INTO activity ({ACTIVITY_COLUMNS}) VALUES (:{ACTIVITY_COLUMNS.replace(' ', ' :')})"
+)
 
 
 def drain(folders: Folders, store: Store, now: float, cycle_hex: str) -> None:
     """Take in all that waits. A store that cannot be written raises `StoreError`, and the spool stays.
 
-    A sealed file's name is saved in the same transaction as its contents. So neither a second
-    drainer nor a crash before the file is removed can take it in twice.
+    A sealed file's name is saved in the same transaction as its contents. So neither a second process nor
+    a crash before the file is removed can take it in twice.
     """
-    spool, workspaces = SpoolFiles(str(folders.data)), Workspaces(folders)
+    spool, workspaces = Spool(folders.data), Workspaces(folders)
     follow_moves(workspaces, store)
-    caught_up = not spool.names()
+    caught_up = not spool.has_waiting()
     while not caught_up:
         with store.transaction():
             sealed = spool.sealed_names()
             drained = [name for name in store.load_state(_DRAINED_KEY) or () if name in sealed]
             if caught_up := len(drained) == len(sealed):
                 spool.seal()
-                sealed = spool.sealed_names()
-            waiting = [name for name in sealed if name not in drained]
-            for name in waiting if caught_up else waiting[:1]:  # a backlog must not hold the store for long
-                entries = _entries(store, spool.read(name), now)
+            waiting = [name for name in spool.sealed_names() if name not in drained]
+            for name in waiting if caught_up else waiting[:1]:  # A backlog must not hold the store for long.
+                entries = _parse(spool.read(name), now)
                 take_in(store, with_projects(workspaces, store, entries), now, cycle_hex)
                 drained.append(name)
                 store.save_state(_DRAINED_KEY, drained)
@@ -72,84 +64,88 @@ def drain(folders: Folders, store: Store, now: float, cycle_hex: str) -> None:
             spool.remove(name)
 
 
-def activities_after(store: Store, row_id: int, limit: int = -1) -> list[tuple[int, Activity]]:
-    """Oldest first. Of more than `limit`, the latest."""
-    newest_first = f"SELECT id, {_COLUMNS} FROM activity WHERE id > ? ORDER BY id DESC LIMIT ?"
-    return [(row[0], parse_activity(*row[1:])) for row in store.query(newest_first, (row_id, limit))[::-1]]
-
-
-def _entries(store: Store, lines: list[list[str]], now: float) -> Iterator[SpoolEntry]:
-    """One from the future is dated `now`, unless it is `now` that is wrong."""
-    entries = list(filter(None, map(parse_entry, lines)))
-    latest = now + MINUTE
-    if any(entry.time > latest for entry in entries) and _clock_is_behind(store, now):
-        latest = _LAST_DATE
-    return (entry._replace(time=now) if entry.time > latest else entry for entry in entries)
-
-
-def _clock_is_behind(store: Store, now: float) -> bool:
-    """Whether most of what is stored has yet to happen."""
-    ahead = "SELECT avg(time > ?) FROM (SELECT time FROM activity UNION ALL SELECT time FROM cycles)"
-    return now < _FIRST_DATE or (store.query(ahead, (now + MINUTE,))[0][0] or 0) > 0.5
-
-
 def take_in(store: Store, entries: Iterable[SpoolEntry], now: float, cycle_hex: str) -> None:
+    """Apply the entries to the sessions and limits, and store and count the activities that result."""
     with store.transaction() as connection:
-        ensure_table(store)
-        runs, limits = load_runs(store), load_limits(store)
+        sessions, limits = load_sessions(store), load_limits(store)
         for entry in entries:
-            path = entry.repository if isinstance(entry, Commit) else ""
-            if isinstance(entry, AgentEvent) and (session := runs.sessions.get(entry[1:3])):
-                path = session.repository
-                _count_working_time(store, session, entry)
-            for activity, triad in _apply(store, runs, limits, entry):
-                connection.execute(_INSERT_ACTIVITY, activity)
-                count_activity(store, path, activity)
-                if any(counts := work_counts(activity)):
-                    connection.execute(_COUNT_WORK, (local_day(activity.time), *counts))
+            for activity, triad in _apply(store, sessions, limits, entry):
+                connection.execute(_INSERT_ACTIVITY, activity._asdict())
+                count_activity(store, activity.repository, activity)
+                count_work(store, activity)
                 if triad:
                     append_group(store, activity.time, activity.agent, cycle_hex, triad)
-        runs.save(store, now)
+        save_sessions(store, sessions, now)
         limits.save(store)
 
 
+def with_projects(
+    workspaces: Workspaces, store: Store, entries: Iterable[SpoolEntry]
+) -> Iterator[SpoolEntry]:
+    """Yield the entries with their project's path and name. Outside any project they stay as they are."""
+    projects: dict[tuple[str, str], Workspace | None] = {}
+    for entry in entries:
+        if isinstance(entry, Usage) or not entry.repository:
+            yield entry
+            continue
+        place = entry.folder or entry.repository, entry.repository
+        if place not in projects:
+            here, main = (workspaces.path_now(Path(each), entry.time) for each in place)
+            # A work tree may have been deleted since, and then only its repository tells whose it was.
+            is_there = here.is_relative_to(main) or is_folder(here)
+            projects[place] = workspaces.project_of(here if is_there else main)
+            follow_moves(workspaces, store)
+        if project := projects[place]:
+            if isinstance(entry, AgentEvent):
+                workspaces.remember(project, for_pulse=False)
+            yield entry._replace(project=name_of(project.path), repository=as_unicode(project.path))
+        else:
+            yield entry
+
+
+def activities_after(store: Store, row_id: int, limit: int = -1) -> list[tuple[int, Activity]]:
+    """Return the activities after a row, oldest first and each with its id. Of too many, the latest."""
+    newest_first = f"SELECT id, {ACTIVITY_COLUMNS} FROM activity WHERE id > ? ORDER BY id DESC LIMIT ?"
+    rows = reversed(store.query(newest_first, (row_id, limit)))
+    return [(number, msgspec.convert(columns, Activity)) for number, *columns in rows]
+
+
+def _parse(lines: list[bytes], now: float) -> Iterator[SpoolEntry]:
+    """Yield the entries. A line that is damaged, or that a later Tidelamp wrote, is skipped."""
+    for line in as_json_lines(lines):
+        with suppress(*BAD_DATA_ERRORS, RecursionError):
+            fields = msgspec.json.decode(line)
+            kind = _ENTRY_TYPES[fields["type"]]
+            given = kind._field_defaults | fields
+            entry = msgspec.convert([given[name] for name in kind._fields], kind, strict=False)
+            yield entry if 0 <= entry.time < _LAST_DATE else entry._replace(time=now)
+
+
+def _apply(store: Store, sessions: Sessions, limits: Limits, entry: SpoolEntry) -> list[TrackedActivity]:
+    if isinstance(entry, AgentEvent):
+        if session := sessions.get((entry.agent, entry.session)):
+            _count_working_time(store, session, entry)
+        if entry.what is EventKind.TURN_FAILED and entry.error == RATE_LIMIT:
+            limits.refuse(entry.agent)
+        return apply_event(sessions, entry)
+    if isinstance(entry, Usage):
+        for report in (each for each in entry.limits if each.minutes):
+            limits.report(entry.agent, entry.time, report)
+        return apply_usage(sessions, entry)
+    if entry.kind in (Kind.COMMIT, Kind.CONFLICT) and entry.session:
+        # The git hook and the watch both see a commit, and a restarted watch sees it again.
+        seen: list[str] = store.load_state(_GIT_IDS_KEY) or []
+        if entry.session in seen:
+            return []
+        store.save_state(_GIT_IDS_KEY, [*seen, entry.session][-REMEMBERED_GIT_IDS:])
+    return [TrackedActivity(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]
+
+
 def _count_working_time(store: Store, session: Session, event: AgentEvent) -> None:
-    """The stretch that `event` ends. A long silence counts only if the same turn goes on after it."""
-    start, project = session.last_event, session.project or event.project
-    begins_anew = event.what in (line_names.PROMPTED, line_names.SESSION_BEGAN, line_names.SESSION_ENDED)
+    """Count the work since the last event. A long silence counts only if the same turn goes on after it."""
+    begins_anew = event.what in (EventKind.PROMPTED, EventKind.SESSION_BEGAN, EventKind.SESSION_ENDED)
     longest = _LONGEST_SILENT_WORK if session.pid and not begins_anew else WORKING_SECONDS
-    was_working = session.state is RunState.WORKING and event.time - start < longest
-    if was_working and event.what != line_names.VISITED:
-        count_time(store, session.repository, project, event.agent, start, event.time)
-
-
-def _apply(store: Store, runs: Runs, limits: Limits, entry: SpoolEntry) -> list[TrackedActivity]:
-    match entry:
-        case AgentEvent():
-            if entry.what == line_names.TURN_ENDED and entry.call == line_names.RATE_LIMIT:
-                limits.refuse(entry.agent)
-            return apply_event(runs, entry)
-        case Usage():
-            return apply_usage(runs, entry)
-        case BackgroundList():
-            return apply_background(runs, entry)
-        case RunDetails():
-            apply_details(runs, entry)
-        case LimitReport():
-            limits.report(entry)
-        case Activity() if entry.kind not in _SEEN_TWICE or _is_first_sighting(store, entry.session):
-            return [TrackedActivity(entry, triad_for(entry.outcome) if entry.kind is Kind.TOOL else ())]
-        case _:
-            pass
-    return []
-
-
-def _is_first_sighting(store: Store, git_id: str) -> bool:
-    """The git hook and the watch both see a commit, and a restarted watch sees it again."""
-    if not git_id:
-        return True
-    seen: list[str] = store.load_state(_GIT_IDS_KEY) or []
-    if git_id in seen:
-        return False
-    store.save_state(_GIT_IDS_KEY, [*seen, git_id][-REMEMBERED_GIT_IDS:])
-    return True
+    was_working = session.state is RunState.WORKING and event.time - session.last_event < longest
+    if was_working and event.what is not EventKind.VISITED:
+        path, name = event.repository or session.repository, session.project or event.project
+        count_time(store, path, name, event.agent, session.last_event, event.time)

@@ -8,7 +8,7 @@ import pytest
 
 from support.agents import payload
 from support.simulation import Simulation
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
 from tidelamp.core.beliefs.event import Event
 from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.agents.terminals import focus
@@ -34,7 +34,7 @@ class Desk:
 
     def send(self, event, agent="claude-code", **fields):
         self.sim.now = self.sim.now.after(0.01)
-        hook.spool_event(SpoolFiles(str(self.folders.data)), agent, payload(event, **fields).encode())
+        hook.spool_event(Spool(self.folders.data), agent, payload(event, **fields).encode())
         return self
 
     def wait(self, seconds=0.0):

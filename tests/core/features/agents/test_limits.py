@@ -1,9 +1,8 @@
 import pytest
 
-from tidelamp.core.activity import line_names
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
+from tidelamp.core.agents.reports import LimitReport, Usage
 from tidelamp.core.features.agents.limits import Limits
-from tidelamp.core.features.agents.spool_entries import LimitReport
 from tidelamp.core.formats.times import HOUR, MINUTE, local_clock
 
 NOW = 1_800_000_000
@@ -14,7 +13,7 @@ def limit_after(*reports, now=NOW):
     limits = Limits()
     for minutes_ago, percent, *resets in reports:
         limits.report(
-            LimitReport(NOW - minutes_ago * MINUTE, "codex", 300, percent / 100, *resets or [RESET])
+            "codex", NOW - minutes_ago * MINUTE, LimitReport(300, percent / 100, *resets or [RESET])
         )
     return limits.at(now)[0]
 
@@ -48,15 +47,15 @@ def test_a_resting_sessions_old_figures_change_nothing_and_a_new_window_does():
 def test_it_is_told_once_when_near_and_at_the_reset_only_if_hit(desk, last, refused, reset_is_told):
     resets = desk.now + HOUR
     for used in (0.5, 0.82, 0.9, last):
-        SpoolFiles(str(desk.folders.data)).append(
-            line_names.LIMIT, desk.now, "claude-code", 300, used, resets
+        Spool(desk.folders.data).append(
+            Usage(desk.now, "claude-code", "s1", limits=(LimitReport(300, used, resets),))
         )
         desk.wait(MINUTE).sim.restart()
     if refused:
         desk.send("StopFailure", error="rate_limit").send("SessionEnd")
     [near] = desk.wait().notices()
     assert (near.title, near.body[:16]) == ("Claude Code is near its limit", "5-hour limit 82%")
-    assert desk.sim.labels("agents")[0].startswith("Claude Code: 5-hour limit")
+    assert desk.sim.labels("agents")[-3].startswith("Claude Code: 5-hour limit")
     later = desk.wait(HOUR).wait(MINUTE).notices()[1:]
     assert [notice.title for notice in later] == ["Claude Code's limit has reset"] * reset_is_told
     assert desk.sim.report().data["limits"] == []

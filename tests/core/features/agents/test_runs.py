@@ -1,11 +1,11 @@
 import pytest
 
-from tidelamp.core.activity import line_names as w
 from tidelamp.core.activity.kinds import Kind, Outcome
-from tidelamp.core.features.agents.intake.applying import apply_event, apply_usage
-from tidelamp.core.features.agents.runs import MAX_RUNS, Runs, load_runs
-from tidelamp.core.features.agents.sessions import FIRST_FIELDS, LATER_FIELDS
-from tidelamp.core.features.agents.spool_entries import AgentEvent, Usage
+from tidelamp.core.agents.reports import AgentEvent, LimitReport, Usage
+from tidelamp.core.agents.reports import EventKind as w
+from tidelamp.core.features.agents.runs import runs_at
+from tidelamp.core.features.agents.sessions import MAX_SESSIONS, load_sessions, save_sessions
+from tidelamp.core.features.agents.turns import apply_event, apply_usage
 from tidelamp.core.formats.times import HOUR, MINUTE
 
 NORMAL, INTERRUPTED, RECOVERY = (1, -1, 0), (-1, 0, 1), (0, 1, -1)
@@ -13,16 +13,16 @@ NORMAL, INTERRUPTED, RECOVERY = (1, -1, 0), (-1, 0, 1), (0, 1, -1)
 
 class Agent:
     def __init__(self):
-        self.runs, self.now, self.happenings = Runs(), 1_800_000_000.0, []
+        self.runs, self.now, self.happenings = {}, 1_800_000_000.0, []
 
     def says(self, what, tool="", call="", subagent="", after=1.0, session="s1"):
         self.now += after
-        event = AgentEvent(self.now, "claude-code", session, "orbit", what, tool, call, subagent)
+        event = AgentEvent(self.now, "claude-code", session, what, "orbit", tool, call, subagent)
         self.happenings += apply_event(self.runs, event)
         return self
 
     def run(self, after=0):
-        return self.runs.at(self.now + after)[0]
+        return runs_at(self.runs, self.now + after)[0]
 
     def calls(self):
         return [(each.name, each.outcome) for each, _ in self.happenings if each.kind is Kind.TOOL]
@@ -45,7 +45,7 @@ def test_a_turn_goes_from_working_through_a_question_to_waiting(agent):
     assert agent.says(w.CALL_SUCCEEDED, "Bash", "1").run().state == "working"
     run = agent.says(w.TURN_ENDED).run()
     assert (run.state, run.needs_approval) == ("waiting", False)
-    assert agent.says(w.SESSION_ENDED).runs.at(agent.now) == ()
+    assert runs_at(agent.says(w.SESSION_ENDED).runs, agent.now) == ()
     assert agent.calls() == [("Bash", Outcome.OK)]
 
 
@@ -113,7 +113,7 @@ def test_every_state_of_a_dead_agent_expires(agent):
     assert states == ["working", "interrupted", "idle"]
     agent.says(w.ASKED, "Bash")
     assert [agent.run(minutes * MINUTE).needs_approval for minutes in (59, 61)] == [True, False]
-    assert agent.runs.at(agent.now + 3 * HOUR) == ()
+    assert runs_at(agent.runs, agent.now + 3 * HOUR) == ()
 
 
 def test_setting_the_clock_back_does_not_prolong_a_state(agent):
@@ -139,7 +139,9 @@ def test_varied_failures_and_monotonous_success_are_not_stuck(agent):
 
 def test_usage_keeps_no_state_alive_and_a_rate_limit_resets(agent):
     later = agent.now + 20 * MINUTE
-    apply_usage(agent.runs, Usage(later, "claude-code", "s1", "orbit", 0.91, 0.5, later + 60))
+    apply_usage(
+        agent.runs, Usage(later, "claude-code", "s1", "orbit", 0.91, (LimitReport(300, 0.5, later + 60),))
+    )
     run = agent.run(20 * MINUTE)
     assert (run.state, run.context_used, run.rate_limit_used) == ("idle", 0.91, 0.5)
     assert agent.run(22 * MINUTE).rate_limit_used is None
@@ -147,21 +149,19 @@ def test_usage_keeps_no_state_alive_and_a_rate_limit_resets(agent):
 
 def test_the_run_that_needs_approval_comes_first(agent):
     agent.says(w.TURN_ENDED, session="done").says(w.ASKED, "Bash", session="asks")
-    assert [run.session for run in agent.runs.at(agent.now)] == ["asks", "done", "s1"]
+    assert [run.session for run in runs_at(agent.runs, agent.now)] == ["asks", "done", "s1"]
 
 
 def test_runs_survive_the_store_and_are_bounded(agent, store):
     for number in range(100):
         agent.says(w.CALL_FAILED, "Bash", session=str(number))
     agent.says(w.CALL_FAILED, "Read").says(w.CALL_BEGAN, "Bash", "1").says(w.ASKED, "Bash")
-    agent.runs.save(store, agent.now)
-    loaded = load_runs(store).sessions
-    assert len(loaded) == MAX_RUNS
-    for name in FIRST_FIELDS + LATER_FIELDS:
-        key = "claude-code", "s1"
-        assert getattr(loaded[key], name) == getattr(agent.runs.sessions[key], name)
+    save_sessions(store, agent.runs, agent.now)
+    loaded = load_sessions(store)
+    assert len(loaded) == MAX_SESSIONS
+    assert loaded["claude-code", "s1"] == agent.runs["claude-code", "s1"]
 
 
 def test_runs_saved_in_another_shape_are_forgotten(store):
     store.save_state("agent_runs", [{"shape": "other"}])
-    assert load_runs(store).at(0) == ()
+    assert runs_at(load_sessions(store), 0) == ()

@@ -6,10 +6,7 @@ import pytest
 
 from support.agents import payload, upgrade_from_first_release
 from support.needs import need_programs
-from tidelamp.core.activity.spool_files import SpoolFiles
 from tidelamp.core.features.agents.project_days import project_days
-from tidelamp.core.features.agents.runs import load_runs
-from tidelamp.core.features.agents.sessions import FIRST_FIELDS
 from tidelamp.core.formats.times import DAY, MINUTE, local_day
 from tidelamp.core.store.database import Store
 
@@ -76,7 +73,7 @@ STORIES = {
 def test_the_state_and_the_badge_after(desk, story):
     events, expected = STORIES[story]
     for event, fields in (PROMPT, *events):
-        desk.send(event, **fields)
+        desk.send(event, "codex" if story.startswith("Codex") else "claude-code", **fields)
     assert desk.states() == [expected]
     assert desk.badge() is (expected not in ("working", "interrupted"))
     assert desk.sim.report().data["agents"][0]["needs_approval"] is (expected == "approval")
@@ -140,21 +137,6 @@ def test_working_time_is_split_at_midnight_and_filled_in_from_older_rows(desk):
     assert 9 * MINUTE - 1 < before.agent_seconds <= 10 * MINUTE
     assert before.agent_seconds + after.agent_seconds == pytest.approx(12 * MINUTE, abs=1)
     assert (before.tool_calls, after.tool_calls) == (0, 1)
-
-
-def test_lines_and_sessions_keep_the_shape_that_the_first_release_reads(desk):
-    desk.send("PreToolUse").send("PermissionRequest").send("StopFailure", session_id="s2")
-    lines = SpoolFiles(str(desk.folders.data)).read("open")
-    assert [(len(line), line[5]) for line in lines if line[0] == "event"] == [
-        (9, "call-began"),
-        (9, "asked"),
-        (9, "turn-ended"),
-    ]
-    desk.wait()
-    with Store(desk.folders.database) as store:
-        assert {tuple(saved) for saved in store.load_state("agent_runs")} == {FIRST_FIELDS}
-        store.save_state("agent_run_details", None)
-        assert [run.reason for run in load_runs(store).at(desk.now)] == ["approval", "finished"]
 
 
 def test_no_text_of_a_prompt_or_transcript_is_kept_and_its_path_goes_with_the_run(user, tmp_path_factory):

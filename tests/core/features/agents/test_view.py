@@ -1,5 +1,5 @@
-from tidelamp.core.activity import line_names
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
+from tidelamp.core.agents.reports import LimitReport, Usage
 from tidelamp.core.formats.times import HOUR
 
 
@@ -27,7 +27,7 @@ def test_esc_ends_a_stuck_runs_badge(desk):
 
 
 def test_the_headline_says_when_a_limit_has_ended_a_turn(desk):
-    spool = SpoolFiles(str(desk.folders.data))
-    spool.append(line_names.LIMIT, desk.now, "claude-code", 300, 0.97, desk.now + HOUR)
+    spool = Spool(desk.folders.data)
+    spool.append(Usage(desk.now, "claude-code", "s1", limits=(LimitReport(300, 0.97, desk.now + HOUR),)))
     assert headline(desk) == "Claude Code's 5-hour limit 97%"
     assert headline(desk.send("StopFailure", error="rate_limit")).endswith("5-hour limit reached")

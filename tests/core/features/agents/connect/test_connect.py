@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from support.agents import activities, payload, runs
 from support.needs import posix_only
 from support.user import SCRIPTS
+from tidelamp.core.agents.adapter import Adapter
 from tidelamp.core.errors import InputError
-from tidelamp.core.features.agents.connect import local_files
-from tidelamp.core.features.agents.connect.commands import SCRIPT
-from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect, link_class
+from tidelamp.core.features.agents.connect import hook_script
+from tidelamp.core.features.agents.connect.hook_script import SCRIPT
+from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect
 from tidelamp.core.system.folders import Folders
 from tidelamp.core.version import VERSION
 
@@ -120,7 +121,7 @@ def test_a_move_is_noticed_and_mended_without_changing_the_settings(home, folder
     path = save(home, OWN)
     connect("claude-code", folders)
     connected = path.read_bytes()
-    monkeypatch.setattr(local_files, "console_command", lambda: ["/moved/tidelamp"])
+    monkeypatch.setattr(hook_script, "console_command", lambda: ["/moved/tidelamp"])
     assert "tidelamp connect claude-code" in connection_state("claude-code", folders).problem
     connect("claude-code", folders)
     assert connection_state("claude-code", folders) == (True, None)
@@ -157,7 +158,7 @@ def test_the_installed_commands_work_in_odd_paths_and_after_uninstalling(home, t
     odd.mkdir()
     program, folders = odd / "tidelamp", Folders.under(odd)
     shutil.copy(SCRIPTS / "tidelamp", program)
-    monkeypatch.setattr(local_files, "console_command", lambda: [str(program)])
+    monkeypatch.setattr(hook_script, "console_command", lambda: [str(program)])
     path = save(home, OWN)
     connect("claude-code", folders)
     hook = load(path)["hooks"]["PostToolUse"][1]["hooks"][0]["command"]
@@ -190,7 +191,7 @@ def test_python_is_named_only_where_its_path_outlasts_an_upgrade(
         (tmp_path / folder / name).touch()
     link = tmp_path / "tidelamp"
     link.symlink_to(tmp_path / folder / "bin/tidelamp")
-    monkeypatch.setattr(local_files, "console_command", lambda: [str(link)])
+    monkeypatch.setattr(hook_script, "console_command", lambda: [str(link)])
     connect("codex", folders)
     assert f"exec {tmp_path / folder / 'bin/python' if direct else link} " in (home / SCRIPT).read_text()
 
@@ -202,7 +203,7 @@ def test_powershell_runs_the_hooks_from_odd_paths_and_is_silent_after_uninstalli
         pytest.skip("PowerShell is not installed")
     folders = Folders.under(tmp_path / "O'Neil’s $data")
     for agent in ("codex", "copilot"):
-        monkeypatch.setattr(link_class(agent), "powershell", True)
+        monkeypatch.setattr(Adapter, "uses_powershell", lambda _: True)
         connect(agent, folders)
     commands = (
         load(home / FILES["codex"])["hooks"]["PostToolUse"][0]["hooks"][0]["command"],
@@ -214,7 +215,7 @@ def test_powershell_runs_the_hooks_from_odd_paths_and_is_silent_after_uninstalli
             done = subprocess.run(run, input=payload(), capture_output=True, text=True)
             assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
         assert [call.agent for call in activities(folders, "tool")] == ["codex", "copilot"]
-        local_files.remove_script()
+        hook_script.remove_script()
 
 
 KEYS = st.sampled_from(["hooks", "Stop", "statusLine", "command", "type"])

@@ -6,11 +6,9 @@ import pytest
 
 from support.agents import payload, runs
 from support.needs import posix_only
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
 from tidelamp.core.engine.checks import Verdict
-from tidelamp.core.features.agents.catalogue import installed_agents
-from tidelamp.core.features.agents.connect.targets import connect, disconnect
-from tidelamp.core.features.agents.connecting import checks
+from tidelamp.core.features.agents.connect.targets import checks, connect, disconnect, installed_agents
 from tidelamp.tray_app.agents.hook import spool_event
 
 pytestmark = posix_only
@@ -27,7 +25,7 @@ def no_real_agents(home, monkeypatch):
 def heard_from(folders):
     """Until then `doctor` does not call an agent's hooks ok."""
     for agent in ("claude-code", "codex"):
-        spool_event(SpoolFiles(str(folders.data)), agent, payload().encode())
+        spool_event(Spool(folders.data), agent, payload().encode())
     assert len(runs(folders)) == 2
 
 

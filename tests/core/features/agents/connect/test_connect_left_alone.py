@@ -10,8 +10,7 @@ from support.agents import activities, payload
 from support.hooked import snapshot
 from support.needs import posix_only
 from tidelamp.core.engine.clicks import Click
-from tidelamp.core.features.agents.connect.targets import connection_state
-from tidelamp.core.features.agents.connecting import connect_or_remove
+from tidelamp.core.features.agents.connect.targets import connect_or_remove, connection_state
 
 pytestmark = posix_only
 

@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from support.needs import need_programs, posix_only
-from tidelamp.core.features.agents.connect import local_files
+from tidelamp.core.activity.spool import Spool
+from tidelamp.core.features.agents.connect import hook_script
 from tidelamp.core.features.agents.connect.targets import connect, connection_state, disconnect
 
 FILES = {"copilot": ".copilot/hooks/tidelamp.json", "opencode": ".config/opencode/plugins/tidelamp.js"}
@@ -32,7 +33,7 @@ def test_the_file_comes_is_mended_after_a_move_and_goes(home, folders, agent, mo
     assert "not connected" in disconnect(agent, folders)
     connect(agent, folders)
     assert "already" in connect(agent, folders)
-    monkeypatch.setattr(local_files, "console_command", lambda: ["/moved/tidelamp"])
+    monkeypatch.setattr(hook_script, "console_command", lambda: ["/moved/tidelamp"])
     assert f"tidelamp connect {agent}" in connection_state(agent, folders).problem
     connect(agent, folders)
     assert connection_state(agent, folders) == (True, None)
@@ -66,7 +67,7 @@ def recorder(tmp_path, monkeypatch):
     program.parent.mkdir()
     program.write_text('#!/bin/sh\n{ cat; echo; } >>"$HOME/heard"\necho noise; exit 2\n')
     program.chmod(0o755)
-    monkeypatch.setattr(local_files, "console_command", lambda: [str(program)])
+    monkeypatch.setattr(hook_script, "console_command", lambda: [str(program)])
     return program
 
 
@@ -83,11 +84,11 @@ TRICKY = '{"parent_agent_id":"x"} "Stop" "agent_id":"y" ä'
 MAIN = {"session_id": "main", "prompt": TRICKY}
 SUBAGENT = {"session_id": "sub", "agent_id": "sub", "parent_agent_id": "main"}
 COPILOT_EVENTS = [
-    ("Stop", MAIN, "Stop"),
-    ("Stop", SUBAGENT, "SubagentStop"),
-    ("PreToolUse", SUBAGENT, "PreToolUse"),
-    ("Notification", {"sessionId": "main"}, "Notification"),
-    ("SubagentStart", {"sessionId": "main", "agent_id": "sub"}, "SubagentStart"),
+    ("Stop", MAIN, "turn-ended"),
+    ("Stop", SUBAGENT, "subagent-ended"),
+    ("PreToolUse", SUBAGENT, "call-began"),
+    ("Notification", {"sessionId": "main", "notification_type": "permission_prompt"}, "still-asking"),
+    ("SubagentStart", {"sessionId": "main", "agent_id": "sub"}, "subagent-began"),
 ]
 
 
@@ -96,18 +97,22 @@ def copilot_payload(event, fields):
     return json.dumps(named | fields, separators=(",", ":"), ensure_ascii=False)
 
 
+def copilot_command(home, event):
+    return ["bash", "-c", json.loads((home / FILES["copilot"]).read_text())["hooks"][event][0]["bash"]]
+
+
 @posix_only
-def test_copilots_payloads_arrive_in_claude_codes_shape(home, folders, recorder):
+def test_copilots_own_payloads_are_understood_and_bring_its_process(home, folders):
     connect("copilot", folders)
-    hooks = json.loads((home / FILES["copilot"]).read_text())["hooks"]
     for event, fields, _ in COPILOT_EVENTS:
-        run_silently(["bash", "-c", hooks[event][0]["bash"]], copilot_payload(event, fields))
-    assert [(each["hook_event_name"], each["session_id"], each["pid"]) for each in heard(home)] == [
-        (event, "main", os.getpid()) for *_, event in COPILOT_EVENTS
+        run_silently(copilot_command(home, event), copilot_payload(event, fields))
+    events = [json.loads(line) for line in Spool(folders.data).read("open")]
+    assert [(each["what"], each["session"]) for each in events] == [
+        (what, "main") for *_, what in COPILOT_EVENTS
     ]
-    assert heard(home)[0]["prompt"] == TRICKY
-    recorder.unlink()
-    run_silently(["bash", "-c", hooks["PreToolUse"][0]["bash"]], "x" * 1_000_000)
+    assert events[0]["pid"] == os.getpid()
+    hook_script.remove_script()
+    run_silently(copilot_command(home, "PreToolUse"), "x" * 1_000_000)
 
 
 DRIVE_PLUGIN = """
@@ -188,6 +193,6 @@ def test_opencodes_events_arrive_in_order_and_without_text(home, folders, record
 @posix_only
 def test_opencodes_plugin_is_silent_after_uninstalling(home, folders, recorder):
     connect("opencode", folders)
-    for remove in (recorder.unlink, local_files.remove_script):
+    for remove in (recorder.unlink, hook_script.remove_script):
         remove()
         drive_plugin(home, OPENCODE_TURNS["approved"][0])

@@ -10,9 +10,8 @@ from support.agents import activities, payload
 from support.git import Repository
 from support.needs import posix_only
 from support.user import User, move_home
-from tidelamp.core.features.agents.catalogue import TARGETS
-from tidelamp.core.features.agents.connect.local_files import local_folder
-from tidelamp.core.features.agents.connect.targets import connect, connection_state
+from tidelamp.core.features.agents.connect.hook_script import local_folder
+from tidelamp.core.features.agents.connect.targets import TARGETS, connect, connection_state
 
 pytestmark = posix_only
 

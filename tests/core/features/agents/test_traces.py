@@ -1,6 +1,4 @@
 import json
-import os
-import subprocess
 import sys
 import time
 from datetime import UTC, datetime
@@ -9,10 +7,10 @@ import psutil
 import pytest
 
 from support.waiting import wait_for
-from tidelamp.core.features.agents.state import AgentsState
+from tidelamp.core.features.agents import traces as watcher
+from tidelamp.core.features.agents.runs import AgentsState
 from tidelamp.core.features.agents.terminals.processes import agent_process
 from tidelamp.core.features.agents.terminals.whereabouts import start_of
-from tidelamp.core.features.agents.traces import watcher
 from tidelamp.core.formats.times import HOUR, MINUTE
 from tidelamp.tray_app.agents import hook
 
@@ -31,7 +29,7 @@ def add_row(path, at, **row):
 def test_a_living_process_outlasts_every_time_out_and_takes_its_run_along(process, desk):
     assert desk.send("PreToolUse", "mine", pid=process.pid).wait(5 * HOUR).states() == ["working"]
     assert desk.send("PermissionRequest", "mine").wait(9 * HOUR).states() == ["approval"]
-    [place] = desk.sim.engine.snapshot.of(AgentsState).whereabouts.values()
+    [place] = desk.sim.engine.snapshot.of(AgentsState).terminals.values()
     assert place.started == start_of(process.pid)
     assert agent_process(place).create_time() == psutil.Process(process.pid).create_time()
     process.kill()
@@ -74,7 +72,7 @@ def test_a_request_stays_while_a_call_runs_beside_it_and_is_told_once(session_fi
     session_file("waiting", desk.now, waitingFor="permission prompt")
     desk.send("PermissionRequest", tool_name="Read", **whose).wait(3)
     [run] = desk.sim.snapshot.runs
-    wait_for(lambda: desk.wait().sim.engine.snapshot.of(AgentsState).whereabouts[run.id].started)
+    wait_for(lambda: desk.wait().sim.engine.snapshot.of(AgentsState).terminals[run.id].started)
     for event in ("PreToolUse", "PostToolUse"):
         assert desk.send(event, **beside).wait(3).states() == ["approval"]
     assert (len(desk.notices()), desk.withdrawn()) == (1, [])
@@ -152,21 +150,3 @@ def test_ten_runs_at_rest_are_not_looked_at_until_something_happens(session_file
     assert (len(reads), desk.focus_questions) == (10, 0)
     session_file("idle", desk.now)
     wait_for(lambda: len(reads) > 10)
-
-
-@linux_only
-@pytest.mark.skipif(not hasattr(os, "pidfd_open"), reason="this Python needs ctypes for it")
-def test_watching_a_process_loads_no_library_and_nothing_that_only_a_click_needs():
-    program = """if True:
-        import os, sys, threading
-        from tidelamp.core.features.agents import catalogue, feature, sessions, tracker
-        catalogue.installed_agents()
-        read = threading.Event()
-        session = sessions.Session("mine", "s1", 0)
-        session.pid = os.getpid()
-        tracker.Watcher(read.set).traces([session])
-        assert read.wait(30)
-        print(*(name.removeprefix(feature.__package__) for name in sys.modules))"""
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert ".tracker" in loaded
-    assert not {"ctypes", "psutil", "shutil", "subprocess", ".connect", ".terminals.reach"} & set(loaded)

@@ -1,3 +1,4 @@
+import json
 import math
 import os
 import sqlite3
@@ -16,12 +17,12 @@ from hypothesis import strategies as st
 
 from support.needs import posix_only
 from support.waiting import wait_for
-from tidelamp.core.activity import line_names, spool_files
+from tidelamp.core.activity import spool as spool_files
 from tidelamp.core.activity.kinds import Activity, Kind, Outcome, Work
-from tidelamp.core.activity.spool import dropped_payloads, has_waiting, record
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool, has_waiting, record
+from tidelamp.core.agents.reports import AgentEvent, EventKind
+from tidelamp.core.features.agents import intake
 from tidelamp.core.features.agents.intake import activities_after, drain
-from tidelamp.core.features.agents.runs import Runs
 from tidelamp.core.features.cycle.ledger import append_group
 from tidelamp.core.features.history.retention import drop_older
 from tidelamp.core.formats.times import DAY, local_day
@@ -42,9 +43,7 @@ def stored(store):
 
 
 def report(folders, what, tool="Bash", when=NOW, session="s1"):
-    SpoolFiles(str(folders.data)).append(
-        line_names.EVENT, when, "codex", session, "orbit", what, tool, "", ""
-    )
+    record(folders, AgentEvent(when, "codex", session, what, "orbit", tool))
 
 
 def test_what_is_recorded_is_stored_once(folders, store):
@@ -65,8 +64,8 @@ def test_work_is_counted_by_local_day(folders, store):
     record(folders, Activity(NOW - DAY, Kind.FILE, "added", work=Work.GENERATIVE, amount=40))
     record(folders, Activity(NOW, Kind.COMMIT, "commit", work=Work.GENERATIVE))
     for tool in ("apply_patch", "Grep", "mcp__files__read_file", "Bash"):
-        report(folders, line_names.CALL_SUCCEEDED, tool)
-    report(folders, line_names.CALL_FAILED, "Edit")
+        report(folders, EventKind.CALL_SUCCEEDED, tool)
+    report(folders, EventKind.CALL_FAILED, "Edit")
     drain(folders, store, NOW, HEX)
     assert store.query("SELECT * FROM work_days ORDER BY day") == [
         (local_day(NOW - DAY), 1, 0, 0, 0, 0),
@@ -80,7 +79,7 @@ def test_a_name_cannot_forge_a_line(folders, store):
     drain(folders, store, NOW, HEX)
     [activity] = stored(store)
     assert activity.name.startswith("a . activity 1 commit x")
-    assert len(activity.name) == spool_files.MAX_FIELD_CHARACTERS
+    assert len(activity.name) == spool_files.MAX_NAME_CHARACTERS
 
 
 def test_a_torn_line_costs_only_itself(folders, store):
@@ -126,13 +125,24 @@ def test_a_spool_that_nobody_drains_keeps_the_newest_and_counts_the_rest(folders
         record(folders, pulse(str(number)))
     assert sum(file.stat().st_size for file in (folders.data / "spool").iterdir()) <= 6000
     drain(folders, store, NOW, HEX)
-    assert [int(activity.name) for activity in stored(store)] == list(range(dropped_payloads(folders), 400))
+    assert [int(activity.name) for activity in stored(store)] == list(
+        range(Spool(folders.data).dropped(), 400)
+    )
 
 
 def test_an_entry_from_the_future_is_dated_now(folders, store):
     record(folders, pulse()._replace(time=1e300))
     drain(folders, store, NOW, HEX)
     assert stored(store) == [pulse()]
+
+
+def test_the_spool_keeps_its_order_when_the_clock_is_set_back(folders, store, monkeypatch):
+    for name, days in (("first", 900), ("second", 0), ("third", -900)):
+        monkeypatch.setattr(time, "time_ns", lambda days=days: int(NOW + days * DAY) * 10**9)
+        record(folders, pulse(name))
+        Spool(folders.data).seal()
+    drain(folders, store, NOW, HEX)
+    assert [activity.name for activity in stored(store)] == ["first", "second", "third"]
 
 
 @posix_only
@@ -155,16 +165,16 @@ class Killed(BaseException):
     pass
 
 
-ENDINGS = (line_names.CALL_SUCCEEDED, line_names.CALL_FAILED, line_names.CALL_INTERRUPTED)
+ENDINGS = (EventKind.CALL_SUCCEEDED, EventKind.CALL_FAILED, EventKind.CALL_INTERRUPTED)
 EVENTS = (
     *ENDINGS,
-    line_names.CALL_BEGAN,
-    line_names.PROMPTED,
-    line_names.TURN_ENDED,
-    line_names.TURN_INTERRUPTED,
-    line_names.ASKED,
+    EventKind.CALL_BEGAN,
+    EventKind.PROMPTED,
+    EventKind.TURN_ENDED,
+    EventKind.TURN_INTERRUPTED,
+    EventKind.ASKED,
 )
-KILL_POINTS = {"before commit": (Runs, "save"), "after commit": (SpoolFiles, "remove")}
+KILL_POINTS = {"before commit": (intake, "save_sessions"), "after commit": (Spool, "remove")}
 
 
 @given(
@@ -195,19 +205,26 @@ def test_trits_are_conserved_through_interrupts_kills_and_pruning(steps):
         assert store.query("SELECT * FROM work_days") == unharmed.query("SELECT * FROM work_days")
 
 
-FIELDS = st.sampled_from(
+WORDS = st.sampled_from(
     [*EVENTS, "event", "usage", "activity", "tool", "ok", "neither", "1", "-1", "nan", ""]
 )
+OLD_LINES = st.lists(WORDS | st.text(max_size=5), min_size=1, max_size=10).map(
+    lambda each: "\t".join([*each, "."])
+)
+CHANGES = st.dictionaries(
+    st.sampled_from(AgentEvent._fields), WORDS | st.none() | st.integers() | st.floats()
+)
+EVENT = {"type": "AgentEvent", "time": NOW, "agent": "codex", "session": "s1", "what": "asked"}
 
 
-@given(st.lists(st.lists(FIELDS | st.text(max_size=5), min_size=7, max_size=10), max_size=4), st.binary())
+@given(
+    st.lists(OLD_LINES | CHANGES.map(lambda changes: json.dumps(EVENT | changes)), max_size=4), st.binary()
+)
 def test_junk_in_the_spool_is_passed_over(lines, junk):
     with tempfile.TemporaryDirectory() as root, Store(None) as store:
         folders = Folders.under(Path(root))
-        for fields in [[], *lines]:
-            SpoolFiles(str(folders.data)).append(*fields)
-        with (folders.data / "spool" / "open").open("ab") as file:
-            file.write(junk)
+        (folders.data / "spool").mkdir(parents=True)
+        (folders.data / "spool" / "open").write_bytes("\n".join(lines).encode() + junk)
         record(folders, pulse())
         drain(folders, store, NOW, HEX)
         assert stored(store)[-1] == pulse()

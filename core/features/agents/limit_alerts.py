@@ -1,16 +1,16 @@
-"""One notification near an agent's limit, and one at its reset if it was hit."""
+"""Notifies the user once when an agent nears a usage limit, and at its reset if it was hit."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ....beliefs.notable import NotableEvent
-from ....engine.alerts import Alert, Details, Notice
-from ....engine.snapshot import Snapshot
-from ....formats.text import one_line
-from ....formats.times import HOUR, MINUTE
-from ....store.settings import Setting
-from ..limits import NEAR, Limit
-from ..state import AgentsState
+from ...beliefs.notable import NotableEvent
+from ...engine.alerts import Alert, Details, Notice
+from ...engine.snapshot import Snapshot
+from ...formats.text import one_line
+from ...formats.times import HOUR, MINUTE
+from ...store.settings import Setting
+from .limits import NEAR, Limit
+from .runs import AgentsState
 
 _NEAR, _RESET = "an agent neared its limit", "an agent's limit was reset"
 _RESET_IS_NEWS_SECONDS = HOUR
@@ -24,49 +24,44 @@ SWITCH = Setting(
 )
 
 
-class _Warned(NamedTuple):
+class Warned(NamedTuple):
+    """A limit of which the user has been warned."""
+
     title: str
     name: str
     ends: float
     hit: bool
 
 
-class LimitEdges:
+class LimitWarnings:
     def __init__(self) -> None:
-        self._warned: list[_Warned] = []
+        self.warned: list[Warned] = []
 
     @property
     def due_at(self) -> float | None:
-        return min((each.ends for each in self._warned if each.hit), default=None)
+        return min((each.ends for each in self.warned if each.hit), default=None)
 
-    def notice(self, limits: Sequence[Limit], now: float) -> Iterator[NotableEvent]:
-        warned = {each[:2]: each for each in self._warned}
-        shares = {(limit.title, limit.name): limit.used for limit in limits}
+    def update(self, limits: Sequence[Limit], now: float) -> Iterator[NotableEvent]:
+        """Yield an event for each limit that has reset, and for each that has come near."""
+        warned = {(each.title, each.name): each for each in self.warned}
+        current = {(limit.title, limit.name): limit for limit in limits}
         for key, each in list(warned.items()):
-            if now >= each.ends or shares.get(key, 1) < NEAR:  # the second is an early reset
+            if now >= each.ends or (key in current and current[key].used < NEAR):  # It may reset early.
                 del warned[key]
                 if each.hit and now - each.ends < _RESET_IS_NEWS_SECONDS:
                     yield NotableEvent(_RESET, f"{each.title}'s {each.name} has reset.", key)
-        for limit in limits:
+        for key, limit in current.items():
             if limit.used >= NEAR:
-                key = limit.title, limit.name
                 if key not in warned:
                     yield NotableEvent(_NEAR, f"{limit.title} reported: {limit.in_words(now)}.", key)
                 ends = limit.resets_at or now + limit.minutes * MINUTE
-                warned[key] = _Warned(*key, ends, limit.hit and limit.resets_at is not None)
-        self._warned = list(warned.values())
-
-    def saved(self) -> object:
-        return self._warned
-
-    def restore(self, saved: Any) -> None:
-        self._warned = [_Warned(title, name, float(ends), hit) for title, name, ends, hit in saved]
+                warned[key] = Warned(*key, ends, limit.hit and limit.resets_at is not None)
+        self.warned = list(warned.values())
 
 
 def _near(snapshot: Snapshot) -> list[Limit]:
-    return sorted(
-        (each for each in snapshot.of(AgentsState).limits if each.used >= NEAR), key=lambda x: -x.used
-    )
+    near = (limit for limit in snapshot.of(AgentsState).limits if limit.used >= NEAR)
+    return sorted(near, key=lambda limit: -limit.used)
 
 
 def _is_near(snapshot: Snapshot, details: Details) -> bool:
@@ -74,7 +69,7 @@ def _is_near(snapshot: Snapshot, details: Details) -> bool:
 
 
 def _near_notice(snapshot: Snapshot, details: Details) -> Notice:
-    """It replaces the last, so it names every limit that is near."""
+    """Name every limit that is near, because this notification replaces the last one."""
     near = _near(snapshot)
     own = [limit for limit in near if limit.title == details[0]]
     lines = [limit.in_words(snapshot.now) for limit in own]

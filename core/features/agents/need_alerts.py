@@ -1,18 +1,15 @@
-"""Notifications for what agents want. `attention` decides when, and which needs each one names."""
+"""Words the notifications of what agents need. `attention` decides when to show each, and for which runs."""
 
 from functools import partial
 
-from ....engine.alerts import Alert, Details, Notice
-from ....engine.menu import Action
-from ....engine.notice import Rewording
-from ....engine.snapshot import Snapshot
-from ....formats.text import count_of, one_line
-from ....formats.times import MINUTE, span_in_words
-from ....store.settings import Setting
-from ..needs import Need
-from ..runs import Reason
-from ..state import AgentsState
-from ..wording import WANTS, need_in_words, place_of
+from ...engine.alerts import Alert, Details, Notice
+from ...engine.menu import Action
+from ...engine.notice import Rewording
+from ...engine.snapshot import Snapshot
+from ...formats.text import count_of, one_line
+from ...formats.times import MINUTE, span_in_words
+from ...store.settings import Setting
+from .runs import WANTS, AgentsState, Need, Reason, place_of
 
 ASKED = "an agent asked for approval"
 FINISHED = "an agent finished"
@@ -42,11 +39,13 @@ def switch_for(need: Need) -> Setting[bool]:
 
 
 def fewer_since(occasion: str) -> str:
-    """The occasion on which the notification for another has come to name too many."""
+    """Return the occasion for rewording a notification, once some of its agents no longer need the user."""
     return f"fewer remain since {occasion}"
 
 
 def _alerts(name: str, aim: str, occasion: str, switch: Setting[bool] | None, title: str = "") -> list[Alert]:
+    """Return the alert for an occasion, and the alert that rewords its notification."""
+
     def told(snapshot: Snapshot) -> list[Need]:
         return [need for need in snapshot.of(AgentsState).needs if need.told_by == occasion]
 
@@ -74,15 +73,15 @@ def _alerts(name: str, aim: str, occasion: str, switch: Setting[bool] | None, ti
 
 def _notice(needs: list[Need], title: str) -> Notice:
     if len(needs) == 1 and not title:
-        run, reason, _, seconds, _ = needs[0]
-        title = f"{one_line(run.title)} {WANTS[reason]}"
-        took = f", after {span_in_words(seconds)}" if reason is Reason.FINISHED else ""
-        body = f"In {place_of(run) or 'its project'}{took}."
+        [need] = needs
+        title = f"{one_line(need.run.title)} {WANTS[need.reason]}"
+        took = f", after {span_in_words(need.turn_seconds)}" if need.reason is Reason.FINISHED else ""
+        body = f"In {place_of(need.run) or 'its project'}{took}."
     else:
         all_finished = all(need.reason is Reason.FINISHED for need in needs)
         title = title or f"{count_of(len(needs), 'agent')} {'have finished' if all_finished else 'need you'}"
         more = [f"and {len(needs) - _MOST_LINES} more"] if len(needs) > _MOST_LINES else []
-        body = "\n".join([*map(need_in_words, needs[:_MOST_LINES]), *more])
+        body = "\n".join([*map(Need.in_words, needs[:_MOST_LINES]), *more])
     # With no run named, a click goes to whichever needs the user most by then.
     is_settled = len(needs) == 1 or (needs and not needs[0].run.reason)
     return Notice(title, body, Action("go", needs[0].run.id if is_settled else ""), "Go there")

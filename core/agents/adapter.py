@@ -1,0 +1,190 @@
+"""The list of coding agents, and the class that each agent's module fills in.
+
+To add an agent, write a module beside this one that sets `ADAPTER`, and add its name to `AGENTS`.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..activity.kinds import Work
+from ..formats.json_fields import field, text_field
+from .reports import ELICITATION, EventKind, Trace, TraceSource, Usage
+
+# The names that `connect` and `hook --agent` take. A module's name has "_" in place of "-".
+AGENTS = (
+    "claude-code",
+    "codex",
+    "copilot",
+    "opencode",
+)
+DEFAULT_AGENT = AGENTS[0]
+
+# Users' settings hold these, so they must not change. The paths are below the home folder on every system.
+MARK = "added by tidelamp connect"
+LOCAL_FOLDER = ".local/state/tidelamp/hooks"
+HOOK_WORDS = f"{LOCAL_FOLDER}/command.txt"  # One word on each line, for callers that cannot run a script.
+
+# As a `pid_variable`, this makes the hook's shell pass on its parent's id, for an agent that gives none.
+PARENT_PID = "TIDELAMP_AGENT_PID"
+
+Payload = dict[str, Any]
+
+# The events that the manual documents. A notification's type follows the slash.
+STANDARD_EVENTS = {
+    "SessionStart": EventKind.SESSION_BEGAN,
+    "UserPromptSubmit": EventKind.PROMPTED,
+    "PreToolUse": EventKind.CALL_BEGAN,
+    "PermissionRequest": EventKind.ASKED,
+    "PostToolUse": EventKind.CALL_SUCCEEDED,
+    "Stop": EventKind.TURN_ENDED,
+    "SessionEnd": EventKind.SESSION_ENDED,
+    "SubagentStart": EventKind.SUBAGENT_BEGAN,
+    "SubagentStop": EventKind.SUBAGENT_ENDED,
+    "PostToolUseFailure": EventKind.CALL_FAILED,
+    "Notification/permission_prompt": EventKind.STILL_ASKING,
+    "Notification/elicitation_dialog": EventKind.STILL_ASKING,
+    "Notification/idle_prompt": EventKind.AT_PROMPT,
+    "StopFailure": EventKind.TURN_FAILED,
+    "Interrupt": EventKind.TURN_INTERRUPTED,
+}
+
+
+class Adapter:
+    """All that is particular to one agent. Used as it is, it serves any agent that follows the manual."""
+
+    title = ""
+    program = ""  # Its command. If left empty, this and the title are the agent's name.
+
+    # The hooks to install, with what each means. The standard names are understood as well.
+    events: Mapping[str, EventKind] = STANDARD_EVENTS
+    pid_variable = ""  # A variable that gives its hooks its process id, if the payload has no `pid`.
+
+    # Its tools' names in lower case, by what they do. A shell is in no set: telling would mean reading it.
+    edit_tools = frozenset(
+        {"edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "edit_file"}
+    )
+    read_tools = frozenset({"read", "notebookread", "ls", "webfetch", "read_file", "list_dir", "view_image"})
+    search_tools = frozenset({"grep", "glob", "websearch", "web_search", "grep_files", "search_files"})
+    question_tools = frozenset({"askuserquestion"})  # While such a call is open, it waits for an answer.
+    delegating_tools = frozenset({"agent", "task"})  # These stay open while a foreground subagent runs.
+
+    # `connect` changes `file` in the folder that `folder_variable` names, or else in `usual_folder`.
+    folder_variable = usual_folder = file = ""
+    next_step = "Once restarted, it will report to the lamp."
+    hook_timeout = 10  # In the unit that the agent's settings use.
+    has_status_line = False
+    # Events that older versions reject, with the first version that accepts each, and a note for the user.
+    newer_events: Mapping[str, tuple[int, ...]] = {}
+    too_old_note = ""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.title, self.program = name, self.title or name, self.program or name
+
+    def folder(self) -> Path:
+        """Return the folder of the agent's settings."""
+        named = os.environ.get(self.folder_variable) or Path.home() / self.usual_folder
+        return Path(os.path.abspath(os.path.expanduser(named)))
+
+    def work_of(self, tool: str) -> Work:
+        """Return which side of the energy balance a call of the tool is on."""
+        name = tool.rpartition("__")[2].lower()  # An MCP tool is named mcp__server__name.
+        if name in self.edit_tools:
+            return Work.GENERATIVE
+        return Work.CONSUMPTIVE if name in self.read_tools | self.search_tools else Work.NEITHER
+
+    def is_question(self, tool: str) -> bool:
+        return tool == ELICITATION or tool.lower() in self.question_tools
+
+    # Reading a hook's payload.
+
+    def translate(self, payload: Payload) -> Payload:
+        """Return the payload with the keys that the manual documents."""
+        return payload
+
+    def meaning(self, payload: Payload, work_tree: str) -> EventKind | None:
+        """Return what a translated payload reports, or `None` if it is of no interest."""
+        name, meanings = text_field(payload, "hook_event_name"), {**STANDARD_EVENTS, **self.events}
+        what = meanings.get(name) or meanings.get(f"{name}/{text_field(payload, 'notification_type')}")
+        if what is EventKind.SESSION_BEGAN and payload.get("source") == "compact":
+            return None  # The same turn goes on.
+        if what in (EventKind.CALL_SUCCEEDED, EventKind.CALL_FAILED):
+            response = payload.get("tool_response")
+            if True in (payload.get("is_interrupt"), field(response, "interrupted")):
+                return EventKind.CALL_INTERRUPTED
+            if field(response, "isError") or field(response, "success") is False:
+                return EventKind.CALL_FAILED
+        return what
+
+    def read_status_line(self, payload: Payload, now: float) -> Usage:
+        """Return the usage in the status line's input, with the session's folder as its project."""
+        raise NotImplementedError
+
+    # Reading the agent's own file. No such file is documented, so it is only a hint.
+
+    def trace_file(self, payload: Payload, pid: int | None) -> Path | str:
+        """Return the file in which the agent records this session, or "" if there is none."""
+        return ""
+
+    def read_trace(self, source: TraceSource, tail: bytes) -> Trace:
+        """Return what the end of that file says. It may hold prompts: take only times, numbers and kinds."""
+        return Trace()
+
+    # Connecting.
+
+    def hook_names(self) -> dict[str, EventKind]:
+        """Return the names under which to install the hook."""
+        return {name.partition("/")[0]: what for name, what in self.events.items()}
+
+    def uses_powershell(self) -> bool:
+        return sys.platform == "win32"
+
+    def handler(self, command: str) -> dict[str, Any]:
+        """Return the JSON object that makes the agent run `command` as a hook."""
+        return {"type": "command", "command": command, "timeout": self.hook_timeout}
+
+    def own_file(self, command: str) -> str | None:
+        """Return the whole of `file`, with `MARK` in it, or `None` if it also holds the user's settings."""
+
+    def obstacle(self, file: Path, settings: Mapping[str, Any]) -> str | None:
+        """Describe the setting of the user's, if any, that keeps the hooks in `file` from running."""
+
+
+@lru_cache
+def adapter_of(agent: str) -> Adapter:
+    """Return the agent's adapter, loading no other. An agent that is not listed gets the standard one."""
+    kind = import_module(f".{agent.replace('-', '_')}", __package__).ADAPTER if agent in AGENTS else Adapter
+    return kind(agent)
+
+
+def all_adapters() -> list[Adapter]:
+    return [adapter_of(agent) for agent in AGENTS]
+
+
+def agent_title(agent: str) -> str:
+    return adapter_of(agent).title
+
+
+def standard_events(*, without: tuple[str, ...]) -> dict[str, EventKind]:
+    """Return the standard events, less those that an agent lacks."""
+    return {name: what for name, what in STANDARD_EVENTS.items() if name.partition("/")[0] not in without}
+
+
+def last_rows(tail: bytes, *marks: str) -> Iterator[tuple[float, Any]]:
+    """Yield the JSON lines that hold one of the strings `marks`, newest first, each after its time.
+
+    A line that is torn or has no time is skipped.
+    """
+    quoted = [f'"{mark}"'.encode() for mark in marks]
+    for line in reversed(tail.split(b"\n")):
+        if any(mark in line for mark in quoted):
+            with suppress(ValueError):
+                row = json.loads(line)
+                yield datetime.fromisoformat(text_field(row, "timestamp")).timestamp(), row

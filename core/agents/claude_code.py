@@ -1,0 +1,76 @@
+"""Claude Code. Its hooks are the standard ones, and it keeps each process's status in a small file."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..formats.json_fields import field, number_field, share_field, text_field
+from .adapter import Adapter, Payload, standard_events
+from .reports import LimitReport, Status, Trace, TraceSource, Usage
+
+if sys.platform == "win32":
+    import shutil
+
+_WINDOW_MINUTES = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
+# It also waits in a menu that the user has opened, which asks nothing of them and so is not listed.
+_STATUSES = {
+    "busy": Status.BUSY,
+    "idle": Status.IDLE,
+    "permission prompt": Status.APPROVAL,
+    "input needed": Status.QUESTION,
+}
+
+
+class ClaudeCode(Adapter):
+    title, program = "Claude Code", "claude"
+    events = standard_events(without=("Interrupt",))
+    pid_variable = "CLAUDE_PID"
+    folder_variable, usual_folder, file = "CLAUDE_CONFIG_DIR", ".claude", "settings.json"
+    next_step = "New sessions will report to the lamp."
+    has_status_line = True
+    # Before 2.1.101, one unknown event makes it ignore the whole settings file.
+    newer_events: Mapping[str, tuple[int, ...]] = {"StopFailure": (2, 1, 78)}
+    too_old_note = (
+        "Failed turns will not be seen, because no `claude` of version 2.1.78 or later was found; "
+        "connect again from a terminal that has one."
+    )
+
+    def read_status_line(self, payload: Payload, now: float) -> Usage:
+        limits = tuple(
+            LimitReport(minutes, used, number_field(payload, "rate_limits", name, "resets_at"))
+            for name, minutes in _WINDOW_MINUTES.items()
+            if (used := share_field(payload, "rate_limits", name, "used_percentage")) is not None
+        )
+        folder = text_field(payload, "workspace", "current_dir") or text_field(payload, "cwd")
+        context = share_field(payload, "context_window", "used_percentage")
+        return Usage(now, self.name, text_field(payload, "session_id"), folder, context, limits)
+
+    def trace_file(self, payload: Payload, pid: int | None) -> Path | str:
+        return self.folder() / "sessions" / f"{pid}.json" if pid else ""
+
+    def read_trace(self, source: TraceSource, tail: bytes) -> Trace:
+        said = json.loads(tail)
+        word, start = text_field(said, "status"), field(said, "procStart")
+        is_other_process = start and source.start_ticks and str(start) != source.start_ticks
+        if field(said, "sessionId") != source.session or is_other_process or not word:
+            return Trace(Status.UNREADABLE)
+        status = _STATUSES.get(text_field(said, "waitingFor") if word == "waiting" else word)
+        written, changed = os.path.getmtime(source.file), (number_field(said, "statusUpdatedAt") or 0) / 1000
+        return Trace(status, changed if 0 < changed < written + 1 else written)
+
+    def uses_powershell(self) -> bool:
+        """On Windows it runs commands in Git Bash where there is one."""
+        return sys.platform == "win32" and not (os.getenv("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git"))
+
+    def handler(self, command: str) -> dict[str, Any]:
+        return super().handler(command) | ({"shell": "powershell"} if self.uses_powershell() else {})
+
+    def obstacle(self, file: Path, settings: Mapping[str, Any]) -> str | None:
+        is_off = settings.get("disableAllHooks") is True
+        return f'"disableAllHooks" in {file} turns all hooks off' if is_off else None
+
+
+ADAPTER = ClaudeCode

@@ -1,1 +1,0 @@
-"""Notifications about agents: what they need of the user, and their limits."""

@@ -1,0 +1,300 @@
+"""Applies an event to its session: to the main turn, the tool calls, the questions and the subagents."""
+
+from collections.abc import Callable, Sequence
+from itertools import filterfalse
+from typing import NamedTuple
+
+from ...activity.kinds import Activity, Kind, Outcome, Work
+from ...agents.adapter import adapter_of
+from ...agents.reports import AgentEvent, EventKind, Usage
+from ...system.identity import pid_namespace
+from ..cycle.trits import INTERRUPTED_TRIAD, NORMAL_TRIAD, RECOVERY_TRIAD
+from .runs import STUCK_WINDOW
+from .sessions import RunState, Session, Sessions, ToolCall
+
+MAX_OPEN_CALLS = 32
+EDIT_SECONDS = 3  # An edit that has been open this long when the next call begins has failed.
+LATE_NOTICE_SECONDS = 15
+STATUS_LINE_LAG_SECONDS = 3
+
+_CALL_ENDINGS = {
+    EventKind.CALL_SUCCEEDED: Outcome.OK,
+    EventKind.CALL_FAILED: Outcome.FAILED,
+    EventKind.CALL_INTERRUPTED: Outcome.INTERRUPTED,
+}
+
+_Test = Callable[[ToolCall], object]
+
+
+class TrackedActivity(NamedTuple):
+    """An activity to store, with the triad that it adds to the ledger."""
+
+    activity: Activity
+    triad: Sequence[int] = ()
+
+
+def triad_for(outcome: Outcome, *, recovering: bool = False) -> Sequence[int]:
+    if outcome is Outcome.INTERRUPTED:
+        return INTERRUPTED_TRIAD
+    return RECOVERY_TRIAD if recovering and outcome is Outcome.OK else NORMAL_TRIAD
+
+
+def apply_usage(sessions: Sessions, usage: Usage) -> list[TrackedActivity]:
+    """Note a session's usage, and return the activities that follow from it."""
+    session = _session_of(sessions, usage)
+    session.project = session.project or usage.project
+    # One with no project comes from the agent's own file, which may be older than the last hook.
+    session.last_heard = usage.time if usage.project else max(usage.time, session.last_heard)
+    session.usage_at, session.context_used = usage.time, usage.context_used
+    fullest = max(usage.limits, key=lambda limit: limit.used, default=None)
+    session.rate_limit_used, session.rate_limit_resets = fullest and fullest.used, fullest and fullest.resets
+    # No hook reports an answer, but a status line is silent while a question is on screen.
+    is_asking = session.questions and any(c.tool == session.questions[0].tool for c in session.open_calls)
+    if is_asking and not session.has_trace and usage.time - session.last_asked > STATUS_LINE_LAG_SECONDS:
+        return apply_event(sessions, AgentEvent(usage.time, *session.key, EventKind.ANSWERED))
+    return []
+
+
+def apply_event(sessions: Sessions, event: AgentEvent) -> list[TrackedActivity]:
+    """Change the event's session, and return the calls that have ended and any change of state."""
+    is_known = (event.agent, event.session) in sessions
+    if not is_known and event.what in (EventKind.VISITED, EventKind.SUBAGENT_ENDED):
+        return []  # The session has ended meanwhile.
+    session = _session_of(sessions, event)
+    session.last_heard = event.time
+    if event.project and not (event.subagent and session.project):
+        session.project = event.project
+    if event.pid and event.pid_namespace == pid_namespace():
+        session.pid, session.start_ticks = event.pid, event.start_ticks
+    if event.trace_file:
+        session.trace_file, session.has_trace = event.trace_file, event.has_trace
+    if event.folder:
+        session.folder, session.repository, session.branch = event.folder, event.repository, event.branch
+    if event.what is EventKind.SESSION_ENDED and not event.subagent:
+        del sessions[session.key]
+    return _Step(session, event).take()
+
+
+def _session_of(sessions: Sessions, entry: AgentEvent | Usage) -> Session:
+    new = Session(entry.agent, entry.session, since=entry.time, last_event=entry.time, last_heard=entry.time)
+    return sessions.setdefault(new.key, new)
+
+
+class _Step:
+    """One event's effect. The main turn and each subagent end only their own calls and questions.
+
+    Many ends fire no hook, so they are inferred from what comes next.
+    """
+
+    def __init__(self, session: Session, event: AgentEvent) -> None:
+        self.session, self.event = session, event
+        self._adapter = adapter_of(event.agent)
+        self._call = ToolCall(event.call, event.tool, event.subagent, event.time)
+        self._tracked: list[TrackedActivity] = []
+        self._triad: Sequence[int] = ()  # For the change of state.
+        self._state_before, _ = session.state_at(event.time, alive=bool(session.pid))
+        self._was_asking = bool(session.questions)
+        self._was_under_way = session.is_under_way
+
+    def take(self) -> list[TrackedActivity]:
+        session, event = self.session, self.event
+        match event.what:
+            case EventKind.VISITED:
+                ended = session.turn_ended or session.since
+                if session.state is not RunState.WAITING or session.questions or event.time < ended:
+                    return []
+                self._set_turn(RunState.IDLE)
+            case EventKind.PROCESS_LOST:
+                session.pid, session.start_ticks, session.trace_file, session.has_trace = None, "", "", False
+                return []
+            case EventKind.CALL_BEGAN:
+                self._begin_call()
+            case what if what in _CALL_ENDINGS:
+                self._end_call(_CALL_ENDINGS[what])
+            case EventKind.ASKED | EventKind.STILL_ASKING:
+                self._ask()
+            case EventKind.ANSWERED:
+                session.questions = ()
+            case EventKind.SUBAGENT_BEGAN if event.subagent and not self._is_delegating():
+                session.subagents = tuple(dict.fromkeys((*session.subagents, event.subagent)))[
+                    -MAX_OPEN_CALLS:
+                ]
+            case _ if not event.subagent:
+                self._change_main_turn()
+            case EventKind.SUBAGENT_ENDED | EventKind.TURN_ENDED | EventKind.TURN_FAILED:
+                self._end_subagent(Outcome.FAILED)
+            case EventKind.TURN_INTERRUPTED | EventKind.SESSION_ENDED:
+                self._end_subagent(Outcome.INTERRUPTED)
+            case _:
+                pass
+        self._update_state()
+        return self._tracked
+
+    def _change_main_turn(self) -> None:
+        session, what = self.session, self.event.what
+        if what is EventKind.PROMPTED:
+            self._end_turn(Outcome.INTERRUPTED, RunState.IDLE)  # A turn that ends well has said so already.
+            session.recent_calls = ()
+            self._set_turn(RunState.WORKING)
+        elif what in (EventKind.TURN_ENDED, EventKind.TURN_FAILED):
+            if (going_on := self.event.background) is not None:
+                session.subagents = going_on
+                self._end(Outcome.FAILED, lambda call: call.subagent and call.subagent not in going_on)
+            self._end_turn(Outcome.FAILED, RunState.WAITING)
+            session.failed, session.turn_ended = what is EventKind.TURN_FAILED, None
+        elif what is EventKind.TURN_INTERRUPTED or (
+            what is EventKind.ALL_STOPPED and (session.turn is RunState.WORKING or session.questions)
+        ):
+            if not session.open_calls and session.state is not RunState.INTERRUPTED:
+                self._triad = INTERRUPTED_TRIAD
+            self._end_turn(Outcome.INTERRUPTED, RunState.INTERRUPTED)
+            session.recovering = True
+        elif what in (EventKind.SESSION_BEGAN, EventKind.SESSION_ENDED):
+            self._end_turn(Outcome.INTERRUPTED, RunState.IDLE)
+        # This also comes a minute after a turn that is known to have ended, and is then no news.
+        elif what is EventKind.AT_PROMPT and not session.questions:
+            cancelled = any(map(self._is_own, session.open_calls))
+            if session.turn is RunState.WORKING or not session.turn_began:
+                self._end_turn(Outcome.INTERRUPTED, RunState.INTERRUPTED if cancelled else RunState.WAITING)
+        if what in (EventKind.ALL_STOPPED, EventKind.SESSION_BEGAN, EventKind.SESSION_ENDED):
+            self._end(Outcome.INTERRUPTED, lambda _: True)
+            session.subagents = ()
+
+    def _begin_call(self) -> None:
+        if not (self._call.id and self._find_open(self._call)):  # A call that begins again was approved.
+            self._fail_edits(begun_before=self.event.time - EDIT_SECONDS)
+            self.session.open_calls = (*self.session.open_calls, self._call)[-MAX_OPEN_CALLS:]
+        # Only the next call shows that a request was refused, while a question's call ends with its answer.
+        self._drop_questions(lambda q: self._is_own(q) and not (self._asks(q) and self._find_open(q)))
+        self._resume_turn()
+        if self._asks(self._call):
+            self._add_question(self._call)
+
+    def _end_call(self, outcome: Outcome) -> None:
+        if call := self._find_open(self._call):
+            self._fail_edits(begun_before=call.began)
+        was_given_up = self._call.id in self.session.given_up
+        if not was_given_up:
+            self._close(call or self._call, outcome)
+        stopped = outcome is Outcome.INTERRUPTED
+        self._drop_questions(
+            lambda q: self._is_own(q) and (stopped or q.is_same(self._call) or not self._find_open(q))
+        )
+        if stopped and not self.event.subagent:
+            self._set_turn(RunState.INTERRUPTED)
+        elif not (was_given_up and self.session.turn_ended):  # The late end of a call reopens no turn.
+            self._resume_turn()
+
+    def _ask(self) -> None:
+        session, call = self.session, self._call
+        if self.event.what is EventKind.ASKED:
+            session.last_asked = call.began
+        elif session.questions or (
+            not call.tool and 0 <= call.began - session.last_asked < LATE_NOTICE_SECONDS
+        ):
+            return  # It is about a request that is known already, and may have been answered.
+        elif call.id and self._find_open(call):  # The last request is still open, so it keeps its time.
+            call = call._replace(began=session.last_asked or call.began)
+        # A request seldom names its call, and a notification not even its tool or subagent.
+        meant = [c for c in session.open_calls if not call.tool or (c.tool == call.tool and self._is_own(c))]
+        if meant and not call.id:
+            call = meant[-1]._replace(began=call.began)
+        if not call.subagent and not session.subagents:
+            self._resume_turn()
+        self._add_question(call)
+
+    def _resume_turn(self) -> None:
+        """Mark the main turn as working. A subagent does so only in a session that was met half-way."""
+        if not self.event.subagent or not (self.session.turn_began or self.session.subagents):
+            self._set_turn(RunState.WORKING)
+
+    def _set_turn(self, state: RunState) -> None:
+        session = self.session
+        if not session.turn_began or (state is RunState.WORKING and session.turn is not state):
+            session.turn_began = self.event.time
+        session.turn, session.failed = state, False
+
+    def _end_turn(self, outcome: Outcome, state: RunState) -> None:
+        """End the main turn's calls, and those of the foreground subagents that it was waiting for."""
+        waited, background = self._is_delegating(), self.session.subagents
+        self._end(outcome, lambda call: not call.subagent or (waited and call.subagent not in background))
+        self._set_turn(state)
+
+    def _end_subagent(self, outcome: Outcome) -> None:
+        self._end(outcome, self._is_own)
+        self.session.subagents = tuple(each for each in self.session.subagents if each != self.event.subagent)
+
+    def _end(self, outcome: Outcome, applies: _Test) -> None:
+        self._give_up(outcome, applies)
+        self._drop_questions(applies)
+
+    def _add_question(self, call: ToolCall) -> None:
+        """Add a question unless it is known. It replaces any whose tool was not named."""
+        if not any(map(call.is_same, self.session.questions)):
+            named = (each for each in self.session.questions if each.tool)
+            self.session.questions = (*named, call)[-MAX_OPEN_CALLS:]
+
+    def _drop_questions(self, applies: _Test) -> None:
+        self.session.questions = tuple(filterfalse(applies, self.session.questions))
+
+    def _find_open(self, call: ToolCall) -> ToolCall | None:
+        return next(filter(call.is_same, self.session.open_calls), None)
+
+    def _is_own(self, call: ToolCall) -> bool:
+        """Tell whether the call is of the subagent, or the main turn, that sent this event."""
+        return call.subagent == self.event.subagent
+
+    def _asks(self, call: ToolCall) -> bool:
+        return self._adapter.is_question(call.tool)
+
+    def _is_delegating(self) -> bool:
+        """Tell whether the main turn waits for a subagent in the foreground."""
+        tools = (call.tool.lower() for call in self.session.open_calls if not call.subagent)
+        return not self._adapter.delegating_tools.isdisjoint(tools)
+
+    def _fail_edits(self, begun_before: float) -> None:
+        """Give up earlier edits as failed. They run one at a time, and a rejected one fires no hook."""
+        earlier = [c for c in self.session.open_calls if self._is_own(c) and c.began < begun_before]
+        self._give_up(
+            Outcome.FAILED, lambda c: c in earlier and self._adapter.work_of(c.tool) is Work.GENERATIVE
+        )
+
+    def _give_up(self, outcome: Outcome, applies: _Test) -> None:
+        """Close calls that no hook has ended, and remember them so that a late end does not count again."""
+        for call in filter(applies, self.session.open_calls):
+            self._close(call, outcome)
+            if call.id:
+                self.session.given_up = (*self.session.given_up, call.id)[-MAX_OPEN_CALLS:]
+
+    def _close(self, call: ToolCall, outcome: Outcome) -> None:
+        session, work = self.session, self._adapter.work_of(call.tool)
+        activity = self._activity(Kind.TOOL, call.tool)._replace(outcome=outcome, work=work)
+        self._tracked.append(TrackedActivity(activity, triad_for(outcome, recovering=session.recovering)))
+        session.open_calls = tuple(other for other in session.open_calls if other is not call)
+        session.recent_calls = (*session.recent_calls, (call.tool, outcome is Outcome.FAILED))[-STUCK_WINDOW:]
+        if outcome is not Outcome.FAILED:
+            session.recovering = outcome is Outcome.INTERRUPTED
+
+    def _update_state(self) -> None:
+        """Derive the session's state from the main turn's and the subagents', and note when it changed."""
+        session, time = self.session, self.event.time
+        has_subagents = session.subagents or any(call.subagent for call in session.open_calls)
+        state = RunState.WORKING if has_subagents and not session.failed else session.turn
+        session.state = state = RunState.WAITING if session.questions else state
+        session.last_event = time
+        if state is not self._state_before:
+            self._tracked.append(TrackedActivity(self._activity(Kind.STATE, state.value), self._triad))
+        if state is not self._state_before or bool(session.questions) != self._was_asking:
+            session.since = time
+        if (session.is_under_way and not self._was_under_way) or not session.work_began:
+            session.work_began = time
+        if session.is_under_way:
+            session.turn_ended = None
+        elif state is not RunState.IDLE:
+            session.turn_ended = session.turn_ended or time
+
+    def _activity(self, kind: Kind, name: str) -> Activity:
+        session = self.session
+        return Activity(
+            self.event.time, kind, name, session.project, *session.key, repository=session.repository
+        )
