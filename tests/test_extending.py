@@ -62,19 +62,20 @@ def test_the_example_feature_takes_one_folder_and_one_line(copy, user):
         assert "Decided to warn of a full disk" in copy.run("why")
 
 
-def test_a_sensor_and_an_alert_each_take_one_file_and_one_line(copy, user):
-    def like(file):
-        return (ROOT / "core/features" / file).read_text("utf-8")
+SENSOR = """
+    Quantity("hinge", "Hinge", "{:.0f}°", 120),
+    Sensor("hinge", lambda now: [Event("hinge", "system", 110, now)]),"""
+ALERT = """
+    Condition("topped", lambda *_: True, lambda _: "It is topped up.", ()),
+    Alert("say_topped", "say that it is topped up", {"topped": "Y"}, lambda *_: Notice("Topped up", "")),"""
 
-    copy.add(
-        "machine/hinge.py", like("machine/lid.py").replace('"lid"', '"hinge"').replace('"Lid"', '"Hinge"')
-    )
-    copy.list_it("machine/feature.py", '"lid",', '"hinge",')
-    copy.add("battery/alert_topped.py", like("battery/alert_charged.py").replace("charged", "topped"))
-    copy.list_it("battery/feature.py", '"alert_charged",', '"alert_topped",')
 
-    user.write_settings("[alerts]\ntopped = true")
-    assert "hinge" in json.loads(copy.run("beliefs", "--json"))
+def test_a_sensor_and_an_alert_each_take_two_entries_in_one_file(copy, user):
+    copy.list_it("machine/sensors.py", "PARTS = (", SENSOR)
+    copy.list_it("battery/alerts.py", "PARTS = (", ALERT)
+    with copy.running(user):
+        assert json.loads(copy.run("beliefs", "--json"))["hinge"]["value"] == 110
+        wait_for(lambda: "Decided to say that it is topped up" in copy.run("why"))
 
 
 # An agent whose events have other names than the standard ones.

@@ -242,14 +242,19 @@ def test_a_released_rewrite_and_a_rejection_can_be_taken_back(laptop):
     assert found() == {"open.py", "applied.py", "rejected.py"}
 
 
-@pytest.mark.parametrize("release", list(RELEASES)[:1], indirect=True, ids=["first"])
-def test_starting_the_tray_replaces_a_released_one_that_cannot_restart_itself(release, laptop):
+def test_starting_the_tray_replaces_a_released_one_that_still_runs(release, laptop):
     def tray_line():
         return next(line for line in laptop.run("doctor").stdout.splitlines() if "Tray:" in line)
 
     with ExitStack() as stack, laptop.tray(Laptop(laptop.folder, release.install).command()):
-        assert "before the upgrade" in laptop.run("status").stderr
+        assert "to restart it" in laptop.run("status", expect=1).stderr
         assert f"but {VERSION} is installed" in tray_line()
         stack.enter_context(laptop.process(laptop.command(), stdout=DEVNULL, stderr=DEVNULL))
         wait_for(lambda: f"version {VERSION} is running" in tray_line(), 60, "the new tray")
-        assert "before the upgrade" not in laptop.run("status").stderr
+        assert laptop.json("status")["agents"]
+
+
+def test_quit_stops_a_released_tray(release, laptop):
+    with laptop.tray(Laptop(laptop.folder, release.install).command()):
+        laptop.run("quit")
+        assert laptop.json("status")["agents"]
