@@ -1,9 +1,18 @@
-"""Noticing that a file changed, and writing one so that a crash never leaves half of it."""
+"""Notices that a file has changed, and replaces one so that a crash never leaves half of it.
+
+The new content goes into a hidden draft beside the file. A draft may hold notes, so only its owner can
+read it, and it does not outlast its process: it is removed on an error, on SIGTERM and SIGHUP, and after a
+`kill -9` by the next process that writes in that folder.
+"""
 
 import errno
 import os
+import re
+import shutil
+import signal
 import stat
 import sys
+import tempfile
 import time
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
@@ -13,9 +22,8 @@ from typing import BinaryIO
 PRIVATE = 0o600
 BINARY: int = getattr(os, "O_BINARY", 0)
 NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
-PROCESS_IDS = 1 << 24  # as many as a draft's name can tell apart
-_OPEN_FILES = "/proc/self/fd"
-_CAN_NAME_LATER = hasattr(os, "O_TMPFILE") and os.path.isdir(_OPEN_FILES)
+DRAFT_NAME = r"\.tidelamp-([0-9]+)-\w{8}\.tmp"  # the number is the id of the process that made it
+_ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 _BLOCK_BYTES = 1 << 20
 _WAITS_FOR_A_READER = (0.01, 0.04, 0.15, 0.3, 0.5) if sys.platform == "win32" else ()
 
@@ -23,7 +31,7 @@ ChangeStamp = tuple[int, int, int] | None  # the time of the last write comes fi
 
 
 def change_stamp(path: Path | str) -> ChangeStamp:
-    """Differs once the file has been written or replaced; `None` while it is not there."""
+    """Return a value that differs once the file has been written or replaced, or None if it is missing."""
     try:
         status = os.stat(path)
     except OSError:
@@ -41,96 +49,122 @@ def write_atomically(path: Path, content: bytes, *, mode: int = PRIVATE) -> None
 def replacing(
     path: Path, *, mode: int = PRIVATE, keep_hard_links: bool = True, as_new: bool = False
 ) -> Generator[BinaryIO]:
-    """A draft that becomes `path` once it is complete. A symbolic link is replaced, not followed.
+    """Yield a draft that becomes `path` once it is complete. A symbolic link is replaced, not followed.
 
     `mode` is for a new file. An existing one keeps its owner, group, mode and extended attributes, and a
     read-only one raises `PermissionError`. Where a rename would lose the owner or part the file from its
     hard links, the finished draft is copied into the file instead. With `as_new`, nothing is kept.
     """
-    existing = _writable_status(path)
-    if as_new:
-        existing = None
-    draft = path.with_name(draft_name())
-    try:
-        with open(_open_draft(draft, PRIVATE if existing else mode), "r+b") as file:
-            yield file
-            file.flush()
-            in_place = existing is not None and (
-                (keep_hard_links and existing.st_nlink > 1) or not _take_on(file.fileno(), path, existing)
-            )
-            os.fsync(file.fileno())
-            if in_place:
-                _copy_into(path, file)
-            elif _CAN_NAME_LATER and not draft.exists():
-                # Only with `src_dir_fd`, which an absolute path ignores, does Python follow the link.
-                os.link(f"{_OPEN_FILES}/{file.fileno()}", draft, src_dir_fd=file.fileno())
-        if in_place:
-            draft.unlink(missing_ok=True)
-        else:
+    existing, draft = _writable_status(path), ""
+    with _cleaning_up(path.parent) as prefix:
+        try:
+            descriptor, draft = tempfile.mkstemp(".tmp", prefix, path.parent)
+            with open(descriptor, "r+b") as file:
+                yield file
+                file.flush()
+                if existing and not as_new:
+                    if (keep_hard_links and existing.st_nlink > 1) or not _copy_attributes(
+                        path, existing, draft
+                    ):
+                        _copy_into(path, file)
+                        return
+                elif mode != PRIVATE:
+                    os.umask(umask := os.umask(0o077))  # the only way to read it is to set it
+                    with suppress(PermissionError):  # some file systems have no modes
+                        os.chmod(draft, mode & ~umask)
+                os.fsync(descriptor)
             _replace(draft, path)
-    except BaseException as error:
-        with suppress(OSError):
-            draft.unlink()
-        if isinstance(error, OSError) and error.errno and _is_about(error, draft):
-            error.filename = str(path)  # the draft's name would mean nothing to the user
-        raise
+        except OSError as error:
+            if error.errno and (error.filename is None or prefix in str(error.filename)):
+                error.filename = str(path)  # the draft's name would mean nothing to the user
+            raise
+        finally:
+            with suppress(OSError):
+                os.unlink(draft)
 
 
-def draft_name() -> str:
-    """Return a new name for a draft. It holds this process's id, which tells when a draft is abandoned."""
-    return f".tidelamp-{os.getpid() % PROCESS_IDS:06x}{os.urandom(3).hex()}.tmp"
+@contextmanager
+def scratch_folder() -> Generator[Path]:
+    """Yield a private temporary folder, which is removed in the same ways as a draft."""
+    with (
+        _cleaning_up(Path(tempfile.gettempdir())) as prefix,
+        tempfile.TemporaryDirectory(".tmp", prefix, ignore_cleanup_errors=True) as folder,
+    ):
+        yield Path(folder)
 
 
-def _open_draft(draft: Path, mode: int) -> int:
-    """Open a new file. On Linux it gets its name only when complete, so even `kill -9` leaves nothing."""
-    if sys.platform == "linux" and _CAN_NAME_LATER:
-        with suppress(OSError):  # not every file system can do this
-            return os.open(draft.parent, os.O_RDWR | os.O_TMPFILE, mode)
-    return os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL | BINARY, mode)
+@contextmanager
+def _cleaning_up(folder: Path) -> Generator[str]:
+    """Yield the prefix for a draft in `folder`, and let the block clean up before a signal ends the process.
+
+    A signal that is ignored or handled stays so. Drafts that killed processes left there are removed first.
+    """
+    _remove_abandoned_drafts(folder)
+    taken, received = list[int](), list[int]()
+
+    def unwind(number: int, _frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # a logout sends two, and the second must not cut the cleaning short
+            raise SystemExit(128 + number)
+
+    try:
+        with suppress(ValueError):  # only the main thread can handle signals
+            for number in _ENDING_SIGNALS:
+                if signal.getsignal(number) == signal.SIG_DFL:
+                    signal.signal(number, unwind)
+                    taken.append(number)
+        yield f".tidelamp-{os.getpid()}-"
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
-def _is_about(error: OSError, draft: Path) -> bool:
-    return error.filename is None or str(draft) in (str(error.filename), str(error.filename2))
+def _remove_abandoned_drafts(folder: Path) -> None:
+    with suppress(OSError):
+        for found in filter(None, (re.fullmatch(DRAFT_NAME, name) for name in os.listdir(folder))):
+            import psutil  # the hook may import this module, and must not pay for that
+
+            if not psutil.pid_exists(int(found[1])):
+                shutil.rmtree(folder / found[0], ignore_errors=True)  # this leaves a file or a link alone
+                with suppress(OSError):
+                    (folder / found[0]).unlink()
 
 
 def _writable_status(path: Path) -> os.stat_result | None:
-    """None unless `path` is an ordinary file. A rename asks only the folder, so the file is asked here."""
+    """Return the status of an ordinary file, or None. Refuse a read-only one, which a rename would not."""
     try:
         status = path.lstat()
     except FileNotFoundError:
         return None
     if not stat.S_ISREG(status.st_mode):
         return None
-    # The mode binds root too. The last test is for a file that another process has just moved away.
+    # The mode is tested so that it holds for root too. Another process may have just moved the file away.
     if not status.st_mode & 0o222 or (not os.access(path, os.W_OK) and path.exists()):
         raise PermissionError(errno.EACCES, "it is read-only", str(path))
     return status
 
 
-def _take_on(draft: int, path: Path, existing: os.stat_result) -> bool:
-    """Make the draft like the file that it replaces. False if it cannot have that owner and group."""
-    if sys.platform == "win32":
-        return True
-    own = os.fstat(draft)
-    if (own.st_uid, own.st_gid) != (existing.st_uid, existing.st_gid):
-        try:
-            os.fchown(draft, existing.st_uid, existing.st_gid)
-        except OSError:
-            return False
+def _copy_attributes(path: Path, existing: os.stat_result, draft: str) -> bool:
+    """Give the draft the owner, group, mode and attributes of `path`, and tell whether that was allowed."""
     if sys.platform == "linux":
         with suppress(OSError):  # the folder may have handed down an access list that the file lacks
             os.removexattr(draft, "system.posix_acl_access")
-        with suppress(OSError):  # not every file system has them
-            for name in os.listxattr(path):
-                with suppress(OSError):
-                    os.setxattr(draft, name, os.getxattr(path, name))
-    if stat.S_IMODE(os.fstat(draft).st_mode) != stat.S_IMODE(existing.st_mode):
-        os.fchmod(draft, stat.S_IMODE(existing.st_mode))
+    try:
+        own = os.stat(draft)
+        if sys.platform != "win32" and (own.st_uid, own.st_gid) != (existing.st_uid, existing.st_gid):
+            os.chown(draft, existing.st_uid, existing.st_gid)
+        with suppress(FileNotFoundError):  # another process has just moved the file away
+            shutil.copystat(path, draft)
+        os.utime(draft)  # `copystat` also copied the old times
+    except OSError:
+        return False
     return True
 
 
 def _copy_into(path: Path, draft: BinaryIO) -> None:
-    """What lies past the old end goes first, so that a full disk is met before any byte is overwritten."""
+    """Overwrite `path` with the draft. It grows first, so a full disk is met before any byte is lost."""
     size = draft.seek(0, os.SEEK_END)
     with open(os.open(path, os.O_WRONLY | BINARY | NO_FOLLOW), "wb", buffering=0) as file:
 
@@ -151,11 +185,11 @@ def _copy_into(path: Path, draft: BinaryIO) -> None:
         os.fsync(file.fileno())
 
 
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while any program has either file open: the tray, an indexer, a virus scanner."""
+def _replace(draft: str, path: Path) -> None:
+    """Rename the draft. Windows refuses while an indexer or any other program has either file open."""
     for seconds in _WAITS_FOR_A_READER:
         with suppress(PermissionError):
-            draft.replace(path)
+            os.replace(draft, path)
             return
         time.sleep(seconds)
-    draft.replace(path)
+    os.replace(draft, path)

@@ -1,4 +1,4 @@
-"""The names of all that Tidelamp writes in its folders: what `erase` deletes, and no `--out` replaces."""
+"""Names all that Tidelamp writes in its folders. That is what `erase` deletes, and no `--out` replaces."""
 
 import os
 import re
@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
+from .files import DRAFT_NAME
 from .folders import Folders
 
-# A regular expression for each name, with what such a folder holds, or None for a file.
+# This maps a regular expression for each name to what such a folder holds, or to None for a file.
 Names: TypeAlias = Mapping[str, "Names | None"]
 
-_DRAFT = r"\.tidelamp-[0-9a-f]{12}\.tmp"  # a crash may leave one in any folder
+_DRAFT = rf"{DRAFT_NAME}|\.tidelamp-[0-9a-f]{{12}}\.tmp"  # a crash of any release may leave one anywhere
 _BY_ARRIVAL = r"\d{20}-[0-9a-f]{8}"
 _WORKSPACE_KEY = r"[A-Za-z0-9]{1,40}-[0-9a-f]{8}"
 _WORKSPACE: Names = {"memory": {r"pulse_log\.md": None}, "data": {r"last_coherence\.json": None}}
@@ -50,7 +51,7 @@ class FolderEntry(NamedTuple):
 
 
 def own_names(folders: Folders) -> dict[Path, Names]:
-    """By folder. On macOS and Windows some are the same, or lie inside another."""
+    """Return the names by folder. On macOS and Windows some folders are the same, or lie inside another."""
     names: dict[Path, Names] = {}
     for folder, held in (
         (folders.logs, _LOGS),
@@ -62,7 +63,7 @@ def own_names(folders: Folders) -> dict[Path, Names]:
 
 
 def entries(folder: Path, names: Names) -> Iterator[FolderEntry]:
-    """What `folder` holds, each folder after its content. A link that stands for a folder is followed."""
+    """Yield what `folder` holds, each folder after its content. A link to one of ours is followed."""
     try:
         paths = sorted(folder.iterdir())
     except (FileNotFoundError, NotADirectoryError):
@@ -72,19 +73,18 @@ def entries(folder: Path, names: Names) -> Iterator[FolderEntry]:
         return
     for path in paths:
         is_own, held = _look_up(names, path.name)
-        if not is_own or (held is not None) != os.path.isdir(path):
+        is_forbidden_link = held and names is _WORKSPACE and is_link(path)  # no pulse is written through one
+        if not is_own or (held is not None) != os.path.isdir(path) or is_forbidden_link:
             yield FolderEntry(path, "other")
         elif held is None:
             yield FolderEntry(path, "file")
-        elif names is _WORKSPACE and is_link(path):  # no pulse is ever written through one
-            yield FolderEntry(path, "other")
         else:
             yield from entries(path, held)
             yield FolderEntry(path, "folder")
 
 
 def is_own_name(folders: Folders, path: Path) -> bool:
-    """Whether Tidelamp keeps a file or a folder at `path`, or would."""
+    """Tell whether Tidelamp keeps a file or a folder at `path`, or would."""
     real = Path(os.path.realpath(path))
     for folder, names in own_names(folders).items():
         if real.is_relative_to(root := os.path.realpath(folder)):
@@ -97,7 +97,7 @@ def is_own_name(folders: Folders, path: Path) -> bool:
 
 
 def is_link(path: Path) -> bool:
-    """A symbolic link, or a junction on Windows."""
+    """Tell whether `path` is a symbolic link, or a junction on Windows."""
     try:
         os.readlink(path)
     except (OSError, ValueError):
@@ -106,6 +106,7 @@ def is_link(path: Path) -> bool:
 
 
 def _look_up(names: Names, name: str) -> tuple[bool, Names | None]:
+    """Return whether the name is Tidelamp's, and what it holds if it is a folder."""
     for pattern, held in names.items():
         if re.fullmatch(pattern, name):
             return True, held

@@ -1,4 +1,4 @@
-"""`field-strength`: the stand-alone sampler. Each run is a deliberate sample, from a fresh scan."""
+"""Runs `field-strength`, the stand-alone sampler. Each run is a deliberate sample, from a fresh scan."""
 
 import sys
 import time
@@ -6,12 +6,11 @@ import time
 from ...core.errors import InputError
 from ...core.features.catalogue import current_settings
 from ...core.features.journal.entries import clean_note
-from ...core.features.journal.landing import land_waiting_pulses
 from ...core.features.journal.last_sample import save_sample
 from ...core.features.journal.pulse_queue import PulseQueue
-from ...core.features.journal.pulses import log_pulse
+from ...core.features.journal.pulses import flush_queue, log_pulse
+from ...core.features.journal.reader import read_records
 from ...core.features.journal.reading import Reading
-from ...core.features.journal.records import read_records
 from ...core.features.workspaces.saved_scans import save_scan
 from ...core.features.workspaces.scan import Scan, scan_workspace
 from ...core.features.workspaces.workspace import Workspace
@@ -33,10 +32,9 @@ def run_field_strength(arguments: list[str]) -> int:
     workspaces = Workspaces(command.folders)
     workspace = workspaces.exactly_at(command.workspace)
     warn(workspaces.problem)
-    if command.fossil:
-        reading, warnings = _sample_and_log(command, workspace, note)
-    else:
-        reading, warnings = _sample(command, workspace)
+    reading, warnings = (
+        _sample_and_log(command, workspace, note) if command.fossil else _sample(command, workspace)
+    )
     command.notify_tray()
     warn(*warnings)
     if not command.quiet:
@@ -50,13 +48,12 @@ def _parser() -> Parser:
         description="Scan a folder and print how alive it is, as JSON. The sample counts towards recency.",
     )
     parser.examples("field-strength", 'field-strength --fossil --note "shipped the parser" --quiet')
-    parser.add_argument("--fossil", action="store_true", help="also log a pulse")
-    parser.add_argument("--note", metavar="TEXT", help="the pulse's note")
-    parser.add_argument("--quiet", action="store_true", help="print nothing but warnings")
-    parser.add_argument(
-        "--workspace", metavar="DIR", default=".", help="the folder (default: the current one)"
-    )
-    parser.add_argument("--version", action="version", version=f"field-strength {VERSION}")
+    add = parser.add_argument
+    add("--fossil", action="store_true", help="also log a pulse")
+    add("--note", metavar="TEXT", help="the pulse's note")
+    add("--quiet", action="store_true", help="print nothing but warnings")
+    add("--workspace", metavar="DIR", default=".", help="the folder (default: the current one)")
+    add("--version", action="version", version=f"field-strength {VERSION}")
     return parser
 
 
@@ -64,7 +61,7 @@ def _sample(command: Command, workspace: Workspace) -> tuple[Reading, list[str]]
     folders, settings = command.folders, command.settings()
     if not workspace.is_available():
         raise InputError(f"{workspace.why_unavailable()}; bring it back, or name another folder")
-    land_waiting_pulses(folders)
+    flush_queue(folders)
     scan, now = _fresh_scan(folders, workspace, command), time.time()
     records = read_records(workspace, now)
     waiting = [pulse.as_pulse() for pulse in PulseQueue(folders).waiting(workspace)]
@@ -76,7 +73,7 @@ def _sample(command: Command, workspace: Workspace) -> tuple[Reading, list[str]]
 
 
 def _sample_and_log(command: Command, workspace: Workspace, note: str) -> tuple[Reading | None, list[str]]:
-    """A mistake in the settings or a missing folder must not cost the pulse."""
+    """Scan the folder and log a pulse, even with a mistake in the settings or a missing folder."""
     settings, problems = current_settings(command.folders)
     scan = _fresh_scan(command.folders, workspace, command) if workspace.is_available() else None
     logged = log_pulse(command.folders, workspace, note, settings, time.time(), scan)
@@ -84,10 +81,11 @@ def _sample_and_log(command: Command, workspace: Workspace, note: str) -> tuple[
 
 
 def _fresh_scan(folders: Folders, workspace: Workspace, command: Command) -> Scan:
+    """Scan the folder, with a progress bar on a terminal, and save the result for other commands."""
     if command.quiet or not sys.stderr.isatty():
         scan = scan_workspace(folders, workspace, time.time())
     else:
-        from tqdm import tqdm
+        from tqdm import tqdm  # it is slow to load
 
         delay = _SECONDS_BEFORE_PROGRESS
         with tqdm(desc="Scanning", unit=" files", unit_scale=True, delay=delay, leave=False) as bar:

@@ -1,29 +1,54 @@
-"""`tidelamp history`: write the history page and open it."""
+"""Runs `tidelamp history`, `export` and `erase`, which show, copy and delete what Tidelamp has stored."""
 
+import io
+import os
+import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
+from ...core.errors import InputError, TidelampError, describe
+from ...core.features.agents.connect.finding import record_places
+from ...core.features.agents.connect.local_files import local_folder
+from ...core.features.catalogue import current_settings
+from ...core.features.history.erase import (
+    behind_links,
+    erase,
+    foreign_paths,
+    only_copies_of_pulses,
+    own_folders,
+)
+from ...core.features.history.export import FORMATS, export
+from ...core.features.history.retention import battery_thinned_until
+from ...core.features.history.tables import Journals, Table, all_tables, journal_tables
+from ...core.features.history.text_formats import TextFormat
+from ...core.features.reminders.schedules import ScheduleFolder
+from ...core.features.workspaces.workspaces import Workspaces
+from ...core.formats.text import escape_controls
+from ...core.store.database import Store, StoreError
 from ...core.system.files import replacing
-from ...core.system.folders import as_others_see, make_private_folder
+from ...core.system.folders import Folders, as_others_see, make_private_folder
 from ...core.system.session import has_display
 from ..desktop.opener import open_path
 from ..history.build import build_page
+from ..history.gather import gather
+from ..service.client import instance_lock, stop_tray
 from .command import Command
 from .out_file import add_force, write_out
-from .output import print_path, warn
+from .output import ask, print_path, tell, warn
 from .parser import Parser
 
 _HEAD_BYTES = 1024
 _MARKS = (b"<title>Tidelamp history</title>", b"script-src 'sha256-")
 
 
-def configure(parser: Parser) -> None:
+def configure_history(parser: Parser) -> None:
     parser.add_argument("--out", metavar="FILE", help="only write the page, to FILE or to - for stdout")
     add_force(parser)
     parser.examples("tidelamp history", "tidelamp history --out history.html")
 
 
-def run(command: Command) -> None:
+def run_history(command: Command) -> None:
     page, problems = build_page(command.folders, command.settings(), int(time.time()))
     warn(*problems)
     if command.out is not None:
@@ -41,3 +66,138 @@ def _is_history_page(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     return head.lstrip().startswith(b"<!doctype html>") and all(mark in head for mark in _MARKS)
+
+
+class _TerminalText(io.TextIOWrapper):
+    """Spells out control characters. It is also used for a pipe, which often ends at a terminal."""
+
+    def write(self, text: str, /) -> int:
+        return super().write(escape_controls(text))
+
+
+def configure_export(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--format", type=str.lower, choices=FORMATS, required=True)
+    add("--out", metavar="PATH", required=True, help="a file, a folder for a CSV per table, or - for stdout")
+    add("--table", metavar="NAME", action="append", help="only this table, such as pulses; may be repeated")
+    add("--force", action="store_true", help="replace any file, even an earlier export that holds more")
+    parser.examples(
+        "tidelamp export --format csv --out tidelamp-data",
+        "tidelamp export --format csv --table pulses --out pulses.csv",
+        "tidelamp export --format json --out - | jq '.pulses[].note'",
+        "tidelamp export --format duckdb --out tidelamp.duckdb",
+    )
+
+
+def run_export(command: Command) -> None:
+    if not command.out or (command.out == "-" and command.format == "duckdb"):
+        raise InputError(f"--out needs a file's name, such as tidelamp.{command.format}")
+    folders = command.folders
+    thinned_until = 0
+    with ExitStack() as opened:
+        try:
+            store = opened.enter_context(Store(folders.database))
+            problems = gather(folders, store, time.time())
+            journals = Journals(folders, store)
+            tables = opened.enter_context(all_tables(store, journals))
+            thinned_until = battery_thinned_until(store)
+        except StoreError as error:
+            journals = Journals(folders)
+            tables = journal_tables(journals)
+            if not set(command.table or ()) <= {table.name for table in tables}:
+                raise
+            problems = [f"only pulses and workspaces can be exported: {describe(error)}"]
+        try:
+            _write_export(_chosen_tables(tables, command.table), command, thinned_until)
+        finally:  # the warnings may also explain why the export was refused
+            warn(*problems, *journals.problems)
+
+
+def _chosen_tables(tables: list[Table], names: list[str] | None) -> list[Table]:
+    known = [table.name for table in tables]
+    if unknown := [name for name in names or () if name not in known]:
+        raise InputError(f"there is no table '{unknown[0]}'; choose from {', '.join(known)}")
+    return [table for table in tables if table.name in (names or known)]
+
+
+def _write_export(tables: list[Table], command: Command, thinned_until: float) -> None:
+    if command.out == "-":
+        # CSV brings its own line ends, which Windows must not translate.
+        with (
+            open(sys.stdout.fileno(), "wb", closefd=False) as stdout,
+            _TerminalText(stdout, encoding="utf-8", errors="replace", newline="") as out,
+        ):
+            TextFormat(command.format).write_text(out, tables)
+    else:
+        out = Path(command.out).expanduser()
+        for path in export(tables, command.format, out, force=command.force, thinned_until=thinned_until):
+            print_path(path)
+
+
+def configure_erase(parser: Parser) -> None:
+    parser.add_argument("--yes", action="store_true", help="do not ask first")
+    parser.add_argument(
+        "--journals",
+        action="store_true",
+        help="also delete the journals in the data folder, the only copy of most projects' notes",
+    )
+    parser.examples("tidelamp erase", "tidelamp erase --yes")
+
+
+def run_erase(command: Command) -> int:
+    folders = command.folders
+    if not own_folders(folders):
+        tell("Tidelamp has stored nothing.")
+        return 0
+    if not command.yes and not _is_confirmed(folders, command.journals):
+        tell("Nothing was deleted.")
+        return 1
+    if stop_tray(folders):
+        tell("Stopped the tray.")
+    with instance_lock(folders):  # proves that no tray is left to write it all again
+        public = [each for each in Workspaces(folders).all() if not each.private]
+    reached = [each for each in public if each.has_files_in_reach()]
+    theirs = [file for each in reached for file in (each.journal, each.last_sample)]
+    reminders = ScheduleFolder(folders, current_settings(folders).settings).path
+    elsewhere = [*theirs, *behind_links(folders), reminders]
+    ours = [] if command.journals else only_copies_of_pulses(folders)
+    has_hooks = record_places(folders)
+    failures = erase(folders, kept=[*ours, *theirs])
+    if not failures:
+        tell("Erased the history, settings, reminders, patterns, list of workspaces and logs.")
+        if command.journals:
+            tell("Erased the journals in the data folder too.")
+    _tell_list("Kept, because they hold your pulses (--journals deletes them too):", ours)
+    _tell_list("Left, because Tidelamp did not make them:", foreign_paths(folders))
+    _tell_list("Left in your own folders:", [path for path in elsewhere if os.path.exists(path)])
+    _tell_list("Left, and out of reach:", [each.journal for each in public if each not in reached])
+    if failures:
+        _tell_list("Also not deleted:", failures[1:])
+        raise TidelampError(f"cannot delete {failures[0]}; put that right and run this again")
+    if has_hooks:
+        tell(f"Hooks stay connected and may record again; the list of them stays in {local_folder()}.")
+    tell("To leave for good, also run `tidelamp uninstall`.")
+    return 0
+
+
+def _is_confirmed(folders: Folders, journals: bool) -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise InputError("erase cannot ask without a terminal; add --yes if you are sure")
+    _tell_list(
+        "This stops the tray and deletes its history, settings, reminders, patterns and logs in:",
+        own_folders(folders),
+    )
+    fate = "These hold pulses, and are DELETED too:" if journals else "These hold pulses, and are kept:"
+    _tell_list(fate, only_copies_of_pulses(folders))
+    tell("Journals in your own folders stay, as does all that Tidelamp did not make.")
+    tell(
+        "There is no undo; `tidelamp export` copies pulses and history, not settings, reminders or patterns."
+    )
+    return ask("Erase? [y/N]") in ("y", "yes")
+
+
+def _tell_list(heading: str, paths: list[Path] | list[str]) -> None:
+    if paths:
+        tell(heading)
+        for path in dict.fromkeys(paths):
+            tell(f"- {path}")

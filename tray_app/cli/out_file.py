@@ -1,4 +1,4 @@
-"""Writing a page or a picture where `--out` or `--png` says."""
+"""Writes a page or a picture where `--out` or `--png` says."""
 
 import io
 import sys

@@ -1,24 +1,40 @@
-"""`tidelamp pulse`: log a pulse, take the last one back, or put back what is gone."""
+"""Runs `tidelamp pulse`, which logs, undoes and restores pulses, and `tidelamp log`, which lists them."""
 
+import json
+import sys
 import time
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from heapq import merge
+from operator import attrgetter
+from typing import NamedTuple
 
 from ...core.engine.menu import joined
-from ...core.errors import InputError
+from ...core.errors import InputError, TidelampError, describe
 from ...core.features.catalogue import current_settings
+from ...core.features.journal.copies import loss_problem, lost_pulses, restore_pulses
+from ...core.features.journal.entries import Pulse
+from ...core.features.journal.listing import describer, find_pulses
+from ...core.features.journal.menu import ask_for_note
 from ...core.features.journal.pulses import log_pulse
-from ...core.features.workspaces.workspace import Workspace
+from ...core.features.journal.undo import redo_pulse, undo_last_pulse
+from ...core.features.workspaces.workspace import DEFAULT_NAME, Keeping, Workspace
 from ...core.features.workspaces.workspaces import Workspaces
 from ...core.formats.times import local_clock
+from ...core.formats.typed_times import Direction, parse_time
+from ...core.system.folders import Folders
+from ..desktop import screen
 from .command import Command
 from .output import print_json, tell, warn
 from .parser import Parser
 from .workspace import add_workspace_option, chosen_workspace
 
+_TIME = attrgetter("pulse.time")
 
-def configure(parser: Parser) -> None:
-    parser.add_argument(
-        "note", nargs="*", metavar="NOTE", help="what you were doing, in up to 4,000 characters"
-    )
+
+def configure_pulse(parser: Parser) -> None:
+    add = parser.add_argument
+    add("note", nargs="*", metavar="NOTE", help="what you were doing, in up to 4,000 characters")
     add_workspace_option(parser)
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--ask", action="store_true", help="ask for the note in a dialog; good as a hot key")
@@ -35,7 +51,7 @@ def configure(parser: Parser) -> None:
     )
 
 
-def run(command: Command) -> int | None:
+def run_pulse(command: Command) -> int | None:
     if command.undo and command.note:
         raise InputError("--undo takes no note; undo first, then log the pulse again")
     if (command.redo or command.restore) and command.note:
@@ -44,9 +60,6 @@ def run(command: Command) -> int | None:
         raise InputError("--ask takes no note, since it asks for one; give either")
     workspace, note = chosen_workspace(command.folders, command.workspace), " ".join(command.note)
     if command.ask:
-        from ...core.features.journal.asking import ask_for_note
-        from ..desktop import screen
-
         if (answer := ask_for_note(screen, Workspaces(command.folders), workspace)) is None:
             tell("Nothing was logged.")
             return 1
@@ -54,12 +67,12 @@ def run(command: Command) -> int | None:
     if command.undo or command.redo or command.restore:
         _take_or_put_back(command, workspace)
     else:
-        _log(command, workspace, note)
+        _log_new(command, workspace, note)
     command.notify_tray()
     return None
 
 
-def _log(command: Command, workspace: Workspace, note: str) -> None:
+def _log_new(command: Command, workspace: Workspace, note: str) -> None:
     now, (settings, problems) = time.time(), current_settings(command.folders)
     is_first = not workspace.is_added and not workspace.has_journal()
     logged = log_pulse(command.folders, workspace, note, settings, now)
@@ -74,9 +87,6 @@ def _log(command: Command, workspace: Workspace, note: str) -> None:
 
 
 def _take_or_put_back(command: Command, workspace: Workspace) -> None:
-    from ...core.features.journal.losses import restore_pulses
-    from ...core.features.journal.undo import redo_pulse, undo_last_pulse
-
     folders, now = command.folders, time.time()
     if command.undo:
         pulses, done = [undo_last_pulse(folders, workspace, now)], "Took back from"
@@ -95,3 +105,113 @@ def _take_or_put_back(command: Command, workspace: Workspace) -> None:
         tell(f"{done} {workspace.name}: {words}")
     if not pulses:
         tell(f"No pulse of {workspace.name} is lost.")
+
+
+class _Line(NamedTuple):
+    pulse: Pulse
+    workspace: Workspace
+
+
+def configure_log(parser: Parser) -> None:
+    add_workspace_option(parser)
+    add = parser.add_argument
+    add("--all", action="store_true", help="every project's, in one list")
+    add(
+        "--since",
+        metavar="WHEN",
+        help="today, yesterday, monday, '2 hours ago', 3d, a date or a time (local)",
+    )
+    add("--grep", metavar="TEXT", default="", help="only notes with this text, in any case")
+    add("--lost", action="store_true", help="those that were logged and are no longer in the journal")
+    add("--path", action="store_true", help="print only where the journal is")
+    parser.add_json("print a list of {time, label, strength, note}")
+    parser.examples(
+        "tidelamp log --all --since yesterday",
+        "tidelamp log --grep leak --workspace ~/orbit",
+        "tidelamp log --since 3d --json",
+        "tidelamp log --path",
+    )
+
+
+def run_log(command: Command) -> None:
+    folders, now = command.folders, time.time()
+    since = 0 if command.since is None else parse_time(command.since, now, Direction.PAST)
+    sought = _folded(command.grep)
+
+    def is_wanted(pulse: Pulse) -> bool:
+        return pulse.time >= since and (not sought or sought in _folded(pulse.note))
+
+    if command.all and command.workspace is not None:
+        raise InputError("--all lists every project; leave out --workspace")
+    workspaces = Workspaces(folders).all() if command.all else [chosen_workspace(folders, command.workspace)]
+    if command.path:
+        journals = [str(each.journal) for each in workspaces]
+        command.answer(journals, *journals)
+        return
+    if command.lost:
+        lost = [_Line(copy.pulse, each) for each in workspaces for copy in lost_pulses(folders, each, now)]
+        count = _print(sorted((e for e in lost if is_wanted(e.pulse)), key=_TIME), workspaces, command)
+        if count and not command.json:
+            journals = ", ".join(dict.fromkeys(str(line.workspace.journal) for line in lost))
+            tell(f"Logged, but no longer in {journals}. To put back: tidelamp pulse --restore")
+        elif not command.json:
+            tell(f"No {'such ' if lost else ''}pulse of {_whose(workspaces)} is lost.")
+        return
+    found = [_lines(folders, each, now, is_wanted, is_alone=not command.all) for each in workspaces]
+    count = _print(merge(*found, key=_TIME), workspaces, command)
+    losses = [loss for each in workspaces if (loss := loss_problem(folders, each, now))]
+    warn(*losses)  # last, where a long list does not push it out of sight
+    is_hard_to_find = sys.stdout.isatty() or workspaces[0].keeping is Keeping.DATA_FOLDER
+    if count and is_hard_to_find and not (command.json or command.all):
+        tell(f"The journal is {workspaces[0].journal}")
+    if not count and not losses and not command.json:
+        tell(_why_empty(folders, workspaces, is_filtered=bool(command.since or sought)))
+
+
+def _lines(
+    folders: Folders, workspace: Workspace, now: float, is_wanted: Callable[[Pulse], bool], *, is_alone: bool
+) -> Iterable[_Line]:
+    """Return one project's pulses. A failure is only a warning if other projects are listed too."""
+    try:
+        pulses, problems = find_pulses(folders, workspace, now, is_wanted)
+    except (TidelampError, OSError) as error:
+        if is_alone:
+            raise
+        pulses, problems = (), [f"{workspace.name} is left out: {describe(error)}"]
+    warn(*problems)
+    return (_Line(pulse, workspace) for pulse in pulses)
+
+
+def _whose(workspaces: Sequence[Workspace]) -> str:
+    return workspaces[0].name if len(workspaces) == 1 else "any project"
+
+
+def _folded(text: str) -> str:
+    """Return the form in which notes are searched, whatever their case and composition."""
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _print(lines: Iterable[_Line], workspaces: Sequence[Workspace], command: Command) -> int:
+    """Print the pulses and return their number. They go one at a time, since a journal may hold millions."""
+    count, words = 0, {each: describer(each) for each in workspaces}
+    width = max(len(each.name) for each in workspaces)
+    for count, (pulse, workspace) in enumerate(lines, 1):
+        if command.json:
+            fields = pulse.to_json() | ({"workspace": workspace.name} if command.all else {})
+            sys.stdout.write(f"{',' if count > 1 else '['}\n  {json.dumps(fields)}")
+        else:
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(pulse.time))
+            where = f"{workspace.name:{width}}  " if command.all else ""
+            print(f"{when}  {where}{pulse.reading_in_words():13}  {words[workspace](pulse)}".rstrip())
+    if command.json:
+        print("\n]" if count else "[]")
+    sys.stdout.flush()
+    return count
+
+
+def _why_empty(folders: Folders, workspaces: Sequence[Workspace], *, is_filtered: bool) -> str:
+    whose = _whose(workspaces)
+    message = f"No such pulses in {whose}." if is_filtered else f"No pulses in {whose} yet."
+    if not any(each.is_default for each in workspaces) and Workspaces(folders).default.journal.exists():
+        return f"{message} Those from outside any project: tidelamp log --workspace {DEFAULT_NAME}"
+    return message if is_filtered else f'{message} Log one: tidelamp pulse "a note"'

@@ -1,1 +1,1 @@
-"""The history page."""
+"""Builds the history page."""

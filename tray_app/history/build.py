@@ -1,18 +1,30 @@
-"""The history page of this user, now."""
+"""Builds the history page: one HTML file with the data, the scripts, the charting library and the icon."""
 
+import base64
+import hashlib
+import io
+import json
+from pathlib import Path
 from typing import NamedTuple
+
+import jinja2
+from markupsafe import Markup
 
 from ...core.errors import describe
 from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, ATMOSPHERES, DEFAULT_ATMOSPHERE
-from ...core.features.journal.settings import thresholds_of
+from ...core.features.journal.reading import thresholds_of
 from ...core.formats.times import DAY
 from ...core.store.database import Store, StoreError
 from ...core.store.settings import Settings
 from ...core.system.folders import Folders
-from .battery_data import battery_data
+from ...icons.draw import draw_app_icon
+from ...icons.inks import RIMS, to_hex
 from .gather import gather
-from .render import render_page
-from .work_data import work_data
+from .page_data import Json, battery_data, work_data
+
+_HERE = Path(__file__).parent
+# The scripts are joined in this order, so that each finds what it uses.
+_SCRIPTS = "series words chart battery coherence work agents projects search entries address main"
 
 
 class Page(NamedTuple):
@@ -21,13 +33,14 @@ class Page(NamedTuple):
 
 
 def build_page(folders: Folders, settings: Settings, now: int) -> Page:
+    """Return the page. If the store cannot be read, it has only what the journals and git know."""
     try:
         with Store(folders.database) as store:
             return _build(folders, store, settings, now, gather(folders, store, now))
     except StoreError as error:
-        with Store(None) as nothing:
+        with Store(None) as empty:
             return _build(
-                folders, nothing, settings, now, [f"only pulses and commits are shown: {describe(error)}"]
+                folders, empty, settings, now, [f"only pulses and commits are shown: {describe(error)}"]
             )
 
 
@@ -38,4 +51,42 @@ def _build(folders: Folders, store: Store, settings: Settings, now: int, problem
     atmosphere = picked if picked in ATMOSPHERES else DEFAULT_ATMOSPHERE
     work, missing = work_data(folders, store, now, latest)
     problems = [*problems, *missing]
-    return Page(render_page(data | work, atmosphere, problems), problems)
+    return Page(_render(data | work, atmosphere, problems), problems)
+
+
+def _render(data: Json, atmosphere: str, problems: list[str]) -> bytes:
+    tint = f":root {{ --tint: {to_hex(RIMS[atmosphere])}; }}"
+    style = _read("vendor/uPlot.min.css", "page/page.css") + tint
+    library = f"/*\n{_read('vendor/uPlot-LICENSE.txt')}*/\n{_read('vendor/uPlot.iife.min.js')}"
+    script = _read(*(f"page/{name}.js" for name in _SCRIPTS.split()))
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["digest"] = _digest
+    page = environment.from_string(_read("page/page.html")).render(
+        style=Markup(style),
+        library=Markup(library),
+        script=Markup(script),
+        data=_as_script_text(data),
+        icon=_icon_address(),
+        problems=problems,
+    )
+    return page.encode(errors="replace")  # a folder's name need not be valid Unicode
+
+
+def _read(*names: str) -> str:
+    return "\n".join((_HERE / name).read_text("utf-8") for name in names)
+
+
+def _as_script_text(data: Json) -> Markup:
+    """Return JSON that cannot end its script element. Jinja's `tojson` escapes more, which is larger."""
+    return Markup(json.dumps(data, separators=(",", ":"), ensure_ascii=False).replace("<", "\\u003c"))
+
+
+def _digest(text: str) -> str:
+    """Return the name by which a content security policy allows this one script or style."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _icon_address() -> str:
+    png = io.BytesIO()
+    draw_app_icon(96).save(png, "PNG")
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()

@@ -1,18 +1,23 @@
-"""Brings the store and the journals up to date before they are read."""
+"""Brings the store and the journals up to date before the page, an export or the recap reads them."""
 
 from ...core.errors import TidelampError, describe
 from ...core.features.agents.intake import drain
 from ...core.features.cycle.colours import cycle_hex
-from ...core.features.journal.landing import land_waiting_pulses
-from ...core.store.database import Store
+from ...core.features.journal.pulses import flush_queue
+from ...core.features.recap.gathering import Recap, gather_recap
+from ...core.features.workspaces.workspace import Workspace
+from ...core.formats.typed_times import Direction, parse_time
+from ...core.store.database import Store, StoreError
 from ...core.system.folders import Folders
 from ..service.client import ask
 
+_PATIENCE_SECONDS = 2
+
 
 def gather(folders: Folders, store: Store, now: float) -> list[str]:
-    """Take in what a running tray holds and what was spooled without one. Returns any problems."""
+    """Take in what a running tray holds and what was spooled without one. Return any problems."""
     problems = [store.notice] if store.notice else []
-    land_waiting_pulses(folders)
+    flush_queue(folders)
     try:
         ask(folders, {"do": "flush"})
         drain(folders, store, now, cycle_hex(_last_cycle(store)))
@@ -24,3 +29,18 @@ def gather(folders: Folders, store: Store, now: float) -> list[str]:
 def _last_cycle(store: Store) -> int:
     rows = store.query("SELECT cycle FROM cycles ORDER BY id DESC LIMIT 1")
     return rows[0][0] if rows else 0
+
+
+def current_recap(
+    folders: Folders, now: float, since: str | None, only: Workspace | None, here: Workspace | None = None
+) -> Recap:
+    """Return the recap for the command or for an agent. If the store cannot be read, it lacks the hours."""
+    start = None if since is None else parse_time(since, now, Direction.PAST)
+    try:
+        with Store(folders.database, patience_seconds=_PATIENCE_SECONDS) as store:
+            problems = gather(folders, store, now)
+            recap = gather_recap(folders, store, now, start, only, here)
+    except StoreError as error:
+        problems = [f"agents' hours are left out: {describe(error)}"]
+        recap = gather_recap(folders, None, now, start, only, here)
+    return recap._replace(problems=problems + recap.problems)

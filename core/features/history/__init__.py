@@ -1,1 +1,1 @@
-"""The past: thinning it, summing it up, exporting it and erasing it."""
+"""Thins, exports and erases what Tidelamp has stored."""

@@ -1,24 +1,20 @@
-"""The one way to write a file that the user named: whole or not at all, and never over something else."""
+"""Writes a file that the user named: whole or not at all, and never over something else."""
 
 import os
-import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import InputError, describe
-from ...formats.released_text import decode
-from ...system.drafts import remove_abandoned_drafts, unwinding_on_signals
 from ...system.files import PRIVATE, change_stamp, replacing
 from ...system.folders import Folders
 from ...system.own_files import entries, is_own_name, own_names
 from ..catalogue import current_settings
+from ..journal.reader import JournalReader
 from ..reminders.schedules import ScheduleFolder, is_reminder
 from ..workspaces.workspace import LAST_SAMPLE
 from ..workspaces.workspaces import JOURNAL, Workspaces
-
-_PULSE_WITHIN_BYTES = 65536
 
 
 @contextmanager
@@ -38,13 +34,8 @@ def output_file(
             raise InputError(f"{path} is not an ordinary file; name one, or - for stdout")
         if stamp and real.stat().st_size and not force and not is_earlier(real):
             raise InputError(f"{path} exists and is not {kind}; name another file, or add --force")
-        remove_abandoned_drafts(real.parent)
-        with (
-            unwinding_on_signals(),
-            replacing(
-                real, mode=PRIVATE if private else 0o666, keep_hard_links=False, as_new=private
-            ) as draft,
-        ):
+        mode = PRIVATE if private else 0o666
+        with replacing(real, mode=mode, keep_hard_links=False, as_new=private) as draft:
             yield draft
             if not force and change_stamp(real) != stamp:
                 raise InputError(f"another program wrote {path} meanwhile, so it is left; run this again")
@@ -60,23 +51,19 @@ def check_destination(path: Path) -> None:
     if JOURNAL in endings or _is_linked_journal(real):
         raise InputError(f"{path} is a journal, which is never replaced; name another file")
     if real == Path(os.path.realpath(folders.data), "history.html"):
-        return  # made anew each time
+        return  # it is made anew each time
     if LAST_SAMPLE in endings or is_own_name(folders, path) or _is_in_use(folders, real):
         raise InputError(f"{path} is one of Tidelamp's own files, which is never replaced; name another file")
 
 
 def _is_linked_journal(path: Path) -> bool:
-    """A hard link does not tell its other names, so that of an unlisted journal is known by its pulses."""
-    if not os.path.isfile(path) or path.stat().st_nlink == 1:
-        return False
-    with path.open("rb") as file:
-        return bool(re.search(r"(?m)^## \d{4}-\d\d-\d\d", decode(file.read(_PULSE_WITHIN_BYTES))))
+    """Tell whether `path` is a hard link to a journal. A link hides its other names, so look for a pulse."""
+    return os.path.isfile(path) and path.stat().st_nlink > 1 and any(JournalReader(path).entries())
 
 
 def _is_in_use(folders: Folders, path: Path) -> bool:
-    if not os.path.isfile(path):
-        return False
-    for own in _files_in_use(folders):
+    """Tell whether `path` is another name for a file that Tidelamp uses."""
+    for own in _files_in_use(folders) if os.path.isfile(path) else ():
         with suppress(OSError):
             if path.samefile(own):
                 return True

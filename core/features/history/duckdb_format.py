@@ -1,4 +1,4 @@
-"""Tables as a DuckDB file. This needs the `duckdb` extra."""
+"""Writes tables as a DuckDB file, and reads such an export again. This needs the `duckdb` extra."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,8 @@ from typing import BinaryIO
 
 from ...errors import TidelampError, describe
 from ...extras import MissingExtraError
-from ...system.drafts import scratch_folder
+from ...system.files import scratch_folder
 from .tables import NamedRow, Table
-from .text_formats import json_rows
 
 try:
     import duckdb
@@ -20,7 +19,7 @@ _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE", "TEXT": "VARCHAR"}
 _TYPES_BY_NAME = {"time": "TIMESTAMP", "day": "DATE"}
 
 
-def write_duckdb(file: BinaryIO, tables: Sequence[Table]) -> None:
+def write(file: BinaryIO, tables: Sequence[Table]) -> None:
     with scratch_folder() as scratch:  # DuckDB writes only a file that it made
         path = scratch / "export.duckdb"
         _build(path, tables)
@@ -29,13 +28,13 @@ def write_duckdb(file: BinaryIO, tables: Sequence[Table]) -> None:
 
 
 def _build(path: Path, tables: Sequence[Table]) -> None:
-    """Rows go in through a file, because DuckDB takes them from Python a hundred times more slowly."""
+    """Make the database. Rows go in through a file, which is a hundred times quicker than from Python."""
     try:
         with _connect(path, read_only=False) as database:
             for table in tables:
                 lines = path.with_name(f"{table.name}.json")
                 with lines.open("w", encoding="utf-8", errors="replace") as file:
-                    file.writelines(f"{row}\n" for row in json_rows(table))
+                    file.writelines(f"{row}\n" for row in table.json_rows())
                 columns = ", ".join(
                     f'"{name}": {_TYPES_BY_NAME.get(name, _TYPES[kind])!r}'
                     for name, kind in table.columns.items()
@@ -49,21 +48,19 @@ def _build(path: Path, tables: Sequence[Table]) -> None:
 
 
 def is_earlier_export(path: Path, tables: Sequence[Table]) -> bool:
-    """Return whether all its columns are among `tables`. One that the user has added to is theirs now."""
+    """Tell whether all its columns are among `tables`. One that the user has added to is theirs now."""
     with path.open("rb") as file:
         if file.read(12)[8:] != b"DUCK":
             return False
     try:
         with _connect(path, read_only=True) as database:
-            found = database.execute(
-                "SELECT table_name, column_name FROM information_schema.columns"
-            ).fetchall()
+            found = database.sql("SELECT table_name, column_name FROM information_schema.columns").fetchall()
     except duckdb.Error:
         return False
     return bool(found) and set(found) <= {(table.name, name) for table in tables for name in table.columns}
 
 
-def read_duckdb(path: Path) -> Iterator[NamedRow]:
+def read(path: Path, _tables: Sequence[Table]) -> Iterator[NamedRow]:
     """Yield the rows of an earlier export, with times and days as text."""
     try:
         with _connect(path, read_only=True) as database:

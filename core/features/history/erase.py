@@ -1,4 +1,4 @@
-"""Deleting what Tidelamp has stored: its own files by name, and then its folders if they are empty."""
+"""Deletes what Tidelamp has stored: its own files by name, and then its folders if they are empty."""
 
 import os
 import time
@@ -9,19 +9,16 @@ from pathlib import Path
 from ...errors import describe
 from ...system.folders import Folders
 from ...system.own_files import FolderEntry, entries, is_link, own_names
-from ..journal.copies import copies_file
-from ..journal.losses import loss_problem
+from ..journal.copies import copies_file, loss_problem
 from ..journal.pulse_queue import PulseQueue
 from ..reminders.schedules import SUFFIX, is_reminder
 from ..workspaces.workspaces import JOURNAL, Workspaces
 
 
 def own_folders(folders: Folders) -> list[Path]:
-    """Those that exist. On macOS and Windows some are the same, or lie inside another."""
+    """Return Tidelamp's folders that exist, without any that lies inside another as on macOS and Windows."""
     named = dict.fromkeys((folders.data, folders.config, folders.logs))
-    return [
-        folder for folder in named if folder.exists() and not any(other in folder.parents for other in named)
-    ]
+    return [folder for folder in named if folder.exists() and set(named).isdisjoint(folder.parents)]
 
 
 def only_copies_of_pulses(folders: Folders) -> list[Path]:
@@ -36,11 +33,7 @@ def only_copies_of_pulses(folders: Folders) -> list[Path]:
         if not each.is_available() or loss_problem(folders, each, now)
     ]
     files = (path for path, kind in _contents(folders) if kind == "file")
-    return [
-        path
-        for path in files
-        if path.name == JOURNAL[-1] or path.parent == queue.waiting_folder or path in lost
-    ]
+    return [f for f in files if f.name == JOURNAL[-1] or f.parent == queue.waiting_folder or f in lost]
 
 
 def erase(folders: Folders, kept: Collection[Path]) -> list[str]:
@@ -62,41 +55,41 @@ def erase(folders: Folders, kept: Collection[Path]) -> list[str]:
 
 
 def behind_links(folders: Folders) -> list[Path]:
-    """What `erase` leaves elsewhere, when it removes a link that stands for one of its own names."""
+    """Return the targets of the links that `erase` removes. The targets themselves are left."""
     links = _links_to_settings(folders)
     links += [path for path, kind in _contents(folders, links) if kind == "file" and is_link(path)]
     return [Path(os.path.realpath(link)) for link in links]
 
 
-def strangers(folders: Folders) -> list[Path]:
-    """What lies in Tidelamp's folders and was not made by it. Of a folder, only the folder is named."""
+def foreign_paths(folders: Folders) -> list[Path]:
+    """Return what lies in Tidelamp's folders but was not made by it, without the contents of such folders."""
     named = own_names(folders)
     found = [path for path, kind in _contents(folders) if kind == "other" or is_link(path)]
     return [*filter(is_link, named), *found]
 
 
 def _contents(folders: Folders, not_in: Collection[Path] = ()) -> Iterator[FolderEntry]:
+    """Yield what Tidelamp's folders hold, apart from what lies under the paths `not_in`."""
     named = own_names(folders)
     found = [entry for folder, names in named.items() for entry in entries(folder, names)]
     own = {_place(path) for path, kind in found if kind != "other"}  # two folders may be linked to one
     for path, kind in found:
-        if (kind == "other" and (path in named or _place(path) in own)) or any(
-            map(path.is_relative_to, not_in)
-        ):
+        is_own_elsewhere = kind == "other" and (path in named or _place(path) in own)
+        if is_own_elsewhere or any(map(path.is_relative_to, not_in)):
             continue
-        is_stranger = path.parent.name == "schedules" and path.suffix == SUFFIX and not is_reminder(path)
-        yield FolderEntry(path, "other" if is_stranger and not path.name.startswith(".") else kind)
+        is_foreign = path.parent.name == "schedules" and path.suffix == SUFFIX and not is_reminder(path)
+        yield FolderEntry(path, "other" if is_foreign and not path.name.startswith(".") else kind)
 
 
 def _links_to_settings(folders: Folders) -> list[Path]:
-    """They lead into the user's own dotfiles, so the link goes and the files stay."""
+    """Return the settings' or reminders' folder if it is a link, which leads to the user's own dotfiles."""
     if folders.config != folders.data and is_link(folders.config):
         return [folders.config]
     return [*filter(is_link, [folders.config / "schedules"])]
 
 
 def _place(path: Path) -> Path:
-    """The same for every way to one name in one folder."""
+    """Return the path with the links among its folders resolved, but not its last part."""
     return Path(os.path.realpath(path.parent), path.name)
 
 

@@ -1,26 +1,25 @@
-"""Puts an export where the user asked: never over another file, or over an export that holds more."""
+"""Writes an export where the user asked, but never over another file or an export that holds more."""
 
 import csv
-import io
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any
 
 from ...errors import InputError, describe
+from ...formats.times import iso_utc
 from ...store.database import BAD_DATA_ERRORS
 from ...system.folders import make_private_folder
-from .backup import Backup
 from .destination import check_destination, output_file
-from .tables import LATER_TABLES, Table
-from .text_formats import JSON_START, csv_header, read_csv, read_json, write_csv, write_json
+from .tables import NamedRow, Table
+from .text_formats import TextFormat
 
-TEXT_WRITERS: dict[str, Callable[[TextIO, Sequence[Table]], None]] = {"csv": write_csv, "json": write_json}
-FORMATS = (*TEXT_WRITERS, "duckdb")
+FORMATS = ("csv", "json", "duckdb")
 
-# Without a byte-order mark, Excel reads CSV in the local code page.
-_ENCODINGS = {"csv": "utf-8-sig", "json": "utf-8"}
+_EXPIRING = ("activity", "intake_log", "cycles", "chronology")
+_DAY, _HOUR, _SECOND = len("2026-03-02"), len("2026-03-02T09"), len("2026-03-02T09:41:07")
 
 
 def export(
@@ -42,55 +41,68 @@ def export(
         files = {out / f"{table.name}.csv": [table] for table in tables}
     else:
         files = {out / f"tidelamp.{form}" if out.is_dir() else out: tables}
+    file_format = TextFormat(form)
+    if form == "duckdb":
+        from . import duckdb_format as file_format  # it needs an extra
     with ExitStack() as drafts:
         for path, held in files.items():
-            is_earlier = partial(_is_earlier_export, tables=held, form=form)
+            is_earlier = partial(file_format.is_earlier_export, tables=held)
             draft = drafts.enter_context(output_file(path, "such an export", is_earlier, force=force))
-            if force or not path.exists() or not path.stat().st_size:
-                _write(draft, held, form)
-            else:
-                backup = _read_backup(path, held, form, thinned_until)
-                _write(draft, [backup.checking(table) for table in held], form)
-                if lacking := backup.tables_with_lost_rows():
-                    raise InputError(
-                        f"{path} has rows of {', '.join(lacking)} that this export lacks, and may be their "
-                        "only copy; name a new file, or add --force"
-                    )
+            has_earlier = not force and path.exists() and path.stat().st_size
+            backup = _Backup(path, file_format.read(path, held) if has_earlier else (), thinned_until)
+            file_format.write(draft, [backup.checking(table) for table in held])
+            backup.require_nothing_lost()
     return list(files)
 
 
-def _is_earlier_export(path: Path, tables: Sequence[Table], form: str) -> bool:
-    if form == "duckdb":
-        from .duckdb_format import is_earlier_export
+class _Backup:
+    """Checks that a new export has all the rows of an earlier one, apart from those that thinning removes.
 
-        return is_earlier_export(path, tables)
-    shapes = (tables, [table for table in tables if table.name not in LATER_TABLES] or tables)
-    starts = (JSON_START,) if form == "json" else tuple(",".join(csv_header(each)) + "\n" for each in shapes)
-    with path.open(encoding="utf-8-sig", errors="replace") as text:
-        return text.read(max(map(len, starts))).startswith(starts)
+    Each row is reduced to a mark. The new export must have every mark of the earlier one:
 
+    - for pulses and battery readings, each row's own;
+    - for thinned readings, their hour, and for snapshots and daily totals, their day;
+    - for tables whose old rows expire, the time of the last row, so that the two exports overlap;
+    - for any other table, only that it has rows.
+    """
 
-def _read_backup(path: Path, tables: Sequence[Table], form: str, thinned_until: float) -> Backup:
-    if form == "duckdb":
-        from .duckdb_format import read_duckdb
+    def __init__(self, path: Path, rows: Iterable[NamedRow], thinned_until: float) -> None:
+        self._path, self._thinned_until = path, iso_utc(thinned_until)
+        self._unseen = defaultdict[str, Counter[int]](Counter)  # the marks are hashed, to spare memory
+        try:
+            for table, row in rows:
+                marks, mark = self._unseen[table], self._mark(table, row)
+                if table in _EXPIRING:
+                    marks.clear()
+                marks[mark] = marks[mark] + 1 if table == "pulses" else 1
+        except (*BAD_DATA_ERRORS, csv.Error):
+            problem = f"{path} was changed or damaged after it was exported"
+            raise InputError(f"{problem}; name a new file, or add --force") from None
 
-        rows = read_duckdb(path)
-    else:
-        rows = read_json(path) if form == "json" else read_csv(path, tables[0].name)
-    try:
-        return Backup(rows, thinned_until)
-    except (*BAD_DATA_ERRORS, csv.Error):
-        raise InputError(
-            f"{path} was changed or damaged after it was exported; name a new file, or add --force"
-        ) from None
+    def checking(self, table: Table) -> Table:
+        """Return the same table, whose rows are ticked off as they are read."""
+        marks = self._unseen[table.name]
 
+        def rows() -> Iterator[tuple[Any, ...]]:
+            for row in table.rows:
+                if (mark := self._mark(table.name, dict(zip(table.columns, row, strict=True)))) in marks:
+                    marks[mark] -= 1
+                yield row
 
-def _write(file: BinaryIO, tables: Sequence[Table], form: str) -> None:
-    if form == "duckdb":
-        from .duckdb_format import write_duckdb
+        return table._replace(rows=rows()) if marks else table
 
-        write_duckdb(file, tables)
-    else:
-        text = io.TextIOWrapper(file, _ENCODINGS[form], "replace", newline="")
-        TEXT_WRITERS[form](text, tables)
-        text.detach()  # flushes, and leaves the file open
+    def require_nothing_lost(self) -> None:
+        if lacking := [table for table, marks in self._unseen.items() if +marks]:
+            raise InputError(
+                f"{self._path} has rows of {', '.join(lacking)} that this export lacks, and may be their "
+                "only copy; name a new file, or add --force"
+            )
+
+    def _mark(self, table: str, row: Mapping[str, Any]) -> int:
+        """Return a mark that is the same in every format. CSV adds apostrophes, and DuckDB drops the T."""
+        when = (row.get("time") or row.get("day") or "")[:_SECOND].replace(" ", "T")
+        if table == "pulses":
+            return hash((when, (row.get("note") or "").replace("'", "").encode(errors="replace")))
+        if table == "battery_samples" and when[:_HOUR] <= self._thinned_until[:_HOUR]:
+            return hash(when[:_HOUR])
+        return hash(when[:_DAY] if table == "coherence_samples" else when)

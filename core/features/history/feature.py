@@ -1,8 +1,7 @@
-"""History in the tray: snapshots of coherence, the daily thinning, and the row that opens the page."""
+"""Stores snapshots of coherence, thins the store daily, and adds the row that opens the history page."""
 
 from collections.abc import Iterator
 from functools import partial
-from importlib import import_module
 
 from ...engine.clicks import Handler
 from ...engine.feature import Context, Feature, Tick
@@ -12,9 +11,10 @@ from ...formats.times import MINUTE
 from ...store.database import Store
 from ...store.settings import Setting
 from ...system.launcher import run_own_command
-from ..journal.state import JournalState
+from ..journal.watcher import JournalState
 from ..submenus import JOURNAL
 from ..workspaces.stored_paths import as_unicode
+from .retention import thin_if_due
 
 DETAIL_DAYS = Setting[float](
     "history.detail_days",
@@ -38,9 +38,6 @@ class History(Feature):
         super().__init__(context)
         self._recorded_at: dict[str, float] = {}
 
-    def start(self) -> None:
-        import_module(".retention", __package__)
-
     def update(self, tick: Tick) -> None:
         self._record_coherence(tick.snapshot)
         self._thin(tick.snapshot)
@@ -55,14 +52,12 @@ class History(Feature):
                 self.context.storage.write_later(partial(Store.query, sql=_INSERT_SNAPSHOT, parameters=row))
 
     def _thin(self, snapshot: Snapshot) -> None:
-        """Thin only by a number that has stood for a whole wait, since an editor may save 3 of 365."""
+        """Thin once `detail_days` has stood for ten minutes, since an editor may save the 3 of 365."""
         now, settings = snapshot.moment, snapshot.settings
         days = settings.get(DETAIL_DAYS)
         if settings.in_doubt or days != self._days:
             self._days, self._looked_at = None if settings.in_doubt else days, now.awake
         if self.context.is_tray and now.awake - self._looked_at >= _LOOK_SECONDS:
-            from .retention import thin_if_due
-
             self._looked_at = now.awake
             self.context.storage.use(lambda store: thin_if_due(store, now.wall, days))
 

@@ -1,26 +1,78 @@
-"""Keeps the store small. Pulses are in the journals, which nothing here touches."""
+"""Keeps the store small by thinning and deleting old rows. Pulses are in the journals, and always stay."""
 
-from ...formats.times import HOUR, local_day
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...beliefs.moment import surely_older_than
+from ...formats.times import DAY, HOUR, MINUTE, local_day
 from ...store.database import Store
-from ..agents.project_days import ensure_table
-from .age import hours_in_use, surely_older_than
-from .samples import SELECT_ROWS, Row, thinned
+from ..battery.reading import JUMP_POINTS, State
 
-SNAPSHOT_SECONDS = 4 * HOUR  # an old workspace reading is kept for each such stretch
+SNAPSHOT_SECONDS = 4 * HOUR  # one old snapshot of each project is kept for each such stretch
 CHRONOLOGY_DAYS = 365
 
 # However busy the days were, these keep the store under 50 MB.
 MAX_ROWS = {"activity": 100_000, "intake_log": 240_000, "cycles": 100_000, "chronology": 10_000}
 
 _KEYS = {"intake_log": "group_id"}  # only whole groups go, so that the ledger stays balanced
+_DATED_TABLES = ("battery_samples", "cycles", "coherence_samples", "activity", "chronology")
 _THINNED_KEY = "thinned_on"
 _PROGRESS_KEY = "thinned_battery"
 _BATCH_ROWS = 4000
 _BATCHES_PER_CALL = 150  # the rest of a huge import waits for the next call
 _SPARE_BYTES = 8 * 1024 * 1024
 
+# The tray writes a battery row every 5 minutes; other loggers take longer over one point of charge.
+AWAKE_SECONDS = 15 * MINUTE
+_SPARSE_LOG_SECONDS = 65 * MINUTE
+_SPARSE_LOG_POINTS = 4  # no sleeping laptop loses this much in that time
+_FASTEST_POINTS_PER_SECOND = 150 / HOUR
+
+
+class BatteryRow(NamedTuple):
+    time: int
+    percent: float
+    state: str
+    full_wh: float | None
+    health_percent: float | None
+
+
+def battery_rows(store: Store, start: float, end: float, limit: int = -1) -> Iterator[BatteryRow]:
+    """Yield the battery readings from `start` up to `end`, oldest first."""
+    select = f"SELECT {', '.join(BatteryRow._fields)} FROM battery_samples WHERE time >= ? AND time < ?"
+    return map(BatteryRow._make, store.stream(f"{select} ORDER BY time LIMIT ?", (start, end, limit)))
+
+
+def is_unbroken(earlier: BatteryRow, later: BatteryRow) -> bool:
+    """Tell whether the machine was awake, on one battery, from one row to the next."""
+    seconds, lost = later.time - earlier.time, earlier.percent - later.percent
+    if abs(lost) > JUMP_POINTS + seconds * _FASTEST_POINTS_PER_SECOND:
+        return False
+    was_in_use = lost >= _SPARSE_LOG_POINTS and earlier.state == later.state == State.DISCHARGING
+    return seconds <= (_SPARSE_LOG_SECONDS if was_in_use else AWAKE_SECONDS)
+
+
+def thinned(rows: Iterable[BatteryRow], spacing: float = AWAKE_SECONDS) -> Iterator[BatteryRow]:
+    """Yield the fewest rows that leave no new gap over `spacing`, and both sides of each sleep or change."""
+    rows = iter(rows)
+    kept = next(rows, None)
+    if kept is None:
+        return
+    yield kept
+    held = kept
+    for row in rows:
+        is_edge = row.state != held.state or not is_unbroken(held, row)
+        if held is not kept and (is_edge or row.time - kept.time > spacing or not is_unbroken(kept, row)):
+            yield (kept := held)
+        if is_edge:
+            yield (kept := row)
+        held = row
+    if held is not kept:
+        yield held
+
 
 def thin_if_due(store: Store, now: float, detail_days: float) -> None:
+    """Thin the store, unless that was already done on this local day."""
     if store.load_state(_THINNED_KEY) != local_day(now):
         thin_history(store, now, detail_days)
         store.save_state(_THINNED_KEY, local_day(now))
@@ -28,9 +80,9 @@ def thin_if_due(store: Store, now: float, detail_days: float) -> None:
 
 def thin_history(store: Store, now: float, detail_days: float) -> None:
     """Thin or drop what is older than `detail_days`. Daily totals stay for ever."""
-    ensure_table(store)  # while the activities that fill it are still there
-    hours = hours_in_use(store, now)
-    before = int(surely_older_than(detail_days, hours, now))
+    in_use = " UNION ".join(f"SELECT CAST(time / {HOUR} AS INTEGER) FROM {table}" for table in _DATED_TABLES)
+    hours = [hour * HOUR for (hour,) in store.query(in_use)]
+    before = int(surely_older_than(detail_days * DAY, hours, now))
     _thin_battery(store, before)
     store.query(
         """DELETE FROM coherence_samples AS this WHERE time < ?1 AND EXISTS (
@@ -39,7 +91,7 @@ def thin_history(store: Store, now: float, detail_days: float) -> None:
         (before, SNAPSHOT_SECONDS),
     )
     for table, days in (("activity", 0), ("intake_log", 0), ("chronology", CHRONOLOGY_DAYS)):
-        drop_older(store, table, int(surely_older_than(max(detail_days, days), hours, now)), now)
+        drop_older(store, table, int(surely_older_than(max(detail_days, days) * DAY, hours, now)), now)
     for table, most in MAX_ROWS.items():
         key = _KEYS.get(table, "id")
         newest_spare = f"SELECT {key} FROM {table} ORDER BY rowid DESC LIMIT 1 OFFSET ?"
@@ -53,28 +105,24 @@ def battery_thinned_until(store: Store) -> int:
 
 
 def drop_older(store: Store, table: str, before: float, now: float) -> None:
-    """A row that was written after a recent one is recent too, whatever its date."""
+    """Delete the rows dated `before`, except any that were written after a recent one by a wrong clock."""
     key = _KEYS.get(table, "id")
     first_recent = f"SELECT min(rowid) FROM {table} WHERE time BETWEEN ?1 AND ?2"
-    store.query(
-        f"DELETE FROM {table} WHERE time < ?1 AND coalesce({key} < ({first_recent}), TRUE)", (before, now)
-    )
+    is_old = f"time < ?1 AND coalesce({key} < ({first_recent}), TRUE)"
+    store.query(f"DELETE FROM {table} WHERE {is_old}", (before, now))
 
 
 def _thin_battery(store: Store, before: int) -> None:
-    """Carry on from the last call, unless an import has since added older rows."""
+    """Thin old battery readings. Go on from the last call, unless an import has since added older rows."""
     start, counted = store.load_state(_PROGRESS_KEY) or (0, 0)
     if start > before or _rows_before(store, start) != counted:
         start = 0
     for _ in range(_BATCHES_PER_CALL):
         with store.transaction() as connection:
-            rows: list[Row] = store.query(
-                f"{SELECT_ROWS} WHERE time >= ? AND time < ? ORDER BY time LIMIT {_BATCH_ROWS}",
-                (start, before),
-            )
-            spare = {row[0] for row in rows} - {row[0] for row in thinned(rows)}
+            rows = list(battery_rows(store, start, before, _BATCH_ROWS))
+            spare = {row.time for row in rows} - {row.time for row in thinned(rows)}
             connection.executemany("DELETE FROM battery_samples WHERE time = ?", zip(sorted(spare)))
-        start = rows[-1][0] if rows else start
+        start = rows[-1].time if rows else start
         if len(rows) < _BATCH_ROWS:
             break
     store.save_state(_PROGRESS_KEY, (start, _rows_before(store, start)))
@@ -85,7 +133,7 @@ def _rows_before(store: Store, time: int) -> int:
 
 
 def _give_back_space(store: Store) -> None:
-    """SQLite reuses freed pages, so rewriting the file pays only after a large import or a backlog."""
+    """Shrink the file if much of it is free. SQLite reuses free pages, so this is seldom worth doing."""
     free_pages, page_bytes = (store.query(f"PRAGMA {name}")[0][0] for name in ("freelist_count", "page_size"))
     if free_pages * page_bytes > _SPARE_BYTES:
         store.query("VACUUM")

@@ -1,31 +1,57 @@
-"""Tables as CSV and as JSON."""
+"""Writes tables as CSV or JSON, and reads such an export again."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, NamedTuple, TextIO
 
 from ...version import VERSION
-from .tables import NamedRow, Table
+from .tables import LATER_TABLES, NamedRow, Table
 
 _LONGEST_CELL = 2**31 - 1
-JSON_START = '{"tidelamp_export":'
+_JSON_START = '{"tidelamp_export":'
 
-# Where a cell begins, or would for a spreadsheet that splits rows at semicolons or tabs.
+# This finds a formula where a cell begins, or would begin if rows were split at semicolons or tabs.
 _before_formula = re.compile(r'(^|[;\t\r\n]"*)(?=[=+\-@＝＋－＠])|^(?=[\t\r]|\s+[=+\-@])').sub
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def csv_header(tables: Sequence[Table]) -> list[str]:
-    """Several tables share a file by naming each row's table in a first column."""
+class TextFormat(NamedTuple):
+    """Does for CSV or JSON what the functions of `duckdb_format` do for DuckDB."""
+
+    name: str
+
+    def is_earlier_export(self, path: Path, tables: Sequence[Table]) -> bool:
+        """Tell whether the file begins as an export of these tables does, or did in an earlier release."""
+        shapes = (tables, [table for table in tables if table.name not in LATER_TABLES] or tables)
+        headers = tuple(",".join(_csv_header(each)) + "\n" for each in shapes)
+        starts = (_JSON_START,) if self.name == "json" else headers
+        with path.open(encoding="utf-8-sig", errors="replace") as text:
+            return text.read(max(map(len, starts))).startswith(starts)
+
+    def read(self, path: Path, tables: Sequence[Table]) -> Iterator[NamedRow]:
+        return _read_json(path) if self.name == "json" else _read_csv(path, tables[0].name)
+
+    def write(self, file: BinaryIO, tables: Sequence[Table]) -> None:
+        # Without a byte-order mark, Excel reads CSV in the local code page.
+        text = io.TextIOWrapper(file, "utf-8" if self.name == "json" else "utf-8-sig", "replace", newline="")
+        self.write_text(text, tables)
+        text.detach()  # flushes, and leaves the file open
+
+    def write_text(self, file: TextIO, tables: Sequence[Table]) -> None:
+        (_write_json if self.name == "json" else _write_csv)(file, tables)
+
+
+def _csv_header(tables: Sequence[Table]) -> list[str]:
+    """Return the columns. If several tables share a file, a first column names each row's table."""
     names = list(dict.fromkeys(name for table in tables for name in table.columns))
     return names if len(tables) == 1 else ["table", *names]
 
 
-def write_csv(file: TextIO, tables: Sequence[Table]) -> None:
-    header = csv_header(tables)
+def _write_csv(file: TextIO, tables: Sequence[Table]) -> None:
+    header = _csv_header(tables)
     writer = csv.writer(file)
     writer.writerow(header)
     for table in tables:
@@ -36,7 +62,7 @@ def write_csv(file: TextIO, tables: Sequence[Table]) -> None:
         writer.writerows(rows)
 
 
-def read_csv(path: Path, only_table: str) -> Iterator[NamedRow]:
+def _read_csv(path: Path, only_table: str) -> Iterator[NamedRow]:
     """Yield the rows of an earlier export. They are of `only_table` unless a column names theirs."""
     csv.field_size_limit(_LONGEST_CELL)
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
@@ -45,26 +71,26 @@ def read_csv(path: Path, only_table: str) -> Iterator[NamedRow]:
 
 
 def as_cell(value: object) -> object:
-    """An apostrophe makes a spreadsheet show text that it would otherwise run. Numbers stay numbers."""
+    """Return a value for CSV, with an apostrophe before any text that a spreadsheet would run."""
     if isinstance(value, str) and not value.isalnum():
         return _before_formula(lambda found: found[0] + "'", value)
     return value
 
 
-def write_json(file: TextIO, tables: Sequence[Table]) -> None:
-    file.write(f"{JSON_START} {_encode(VERSION)}")
+def _write_json(file: TextIO, tables: Sequence[Table]) -> None:
+    file.write(f"{_JSON_START} {json.dumps(VERSION)}")
     for table in tables:
-        file.write(f",\n{_encode(table.name)}: [")
-        for index, row in enumerate(json_rows(table)):
+        file.write(f",\n{json.dumps(table.name)}: [")
+        for index, row in enumerate(table.json_rows()):
             file.write(f"{',' if index else ''}\n  {row}")
         file.write("]")
     file.write("}\n")
 
 
-def read_json(path: Path) -> Iterator[NamedRow]:
+def _read_json(path: Path) -> Iterator[NamedRow]:
     """Yield the rows of an earlier export a line at a time. Any other layout raises `ValueError`."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        if not re.fullmatch(rf'{re.escape(JSON_START)} "[^"]*",\n', file.readline()):
+        if not re.fullmatch(rf'{re.escape(_JSON_START)} "[^"]*",\n', file.readline()):
             raise ValueError("its first line has been changed")
         table = ""
         for line in file:
@@ -72,7 +98,3 @@ def read_json(path: Path) -> Iterator[NamedRow]:
                 table = heading[1]
             else:
                 yield table, dict(json.JSONDecoder().raw_decode(line.lstrip())[0])
-
-
-def json_rows(table: Table) -> Iterator[str]:
-    return (_encode(dict(zip(table.columns, row, strict=True))) for row in table.rows)

@@ -1,1 +1,1 @@
-"""Pulses and the journal that holds them, and the coherence reading that they feed."""
+"""Logs pulses in each project's journal, and computes the coherence reading that they feed."""

@@ -1,40 +1,55 @@
-"""A copy of each pulse that this home folder logged or undid in one journal, for 30 days or more.
+"""Keeps a copy of each pulse that was logged or undone, to notice and restore those that a journal loses.
 
-Their order in the file is the order of events, whatever the clock said.
+Each journal has one file of copies in the data folder. They are in the order of events, whatever the
+clock said, and are kept for 30 days of logging.
 """
 
 import json
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
 
+import msgspec
+
+from ...beliefs.moment import is_clock_leap, surely_older_than
+from ...errors import TidelampError
 from ...formats.json_input import parse_json
-from ...formats.times import DAY, WRONG_CLOCK_LEAP
+from ...formats.text import count_of
+from ...formats.times import DAY
 from ...system.files import write_atomically
-from ...system.folders import make_private_folder
+from ...system.folders import Folders, make_private_folder
 from ..workspaces.workspace import Keeping, Workspace
-from .entries import Pulse, format_entry, parse_line
-from .pulse_queue import LANDED_RECORDS, PulseQueue
+from .entries import Pulse, format_entry, parse_line, parse_pulse
+from .pulse_queue import LOCK_SECONDS, WRITTEN_FILES, PulseQueue
+from .reader import JournalReader
+from .writer import open_for_append
 
 KEPT_SECONDS = 30 * DAY
 
 
-class PulseCopy(NamedTuple):
-    name: str
+@dataclass(frozen=True)
+class PulseCopy:
+    """Holds a pulse's line as it was logged or undone."""
+
+    name: str  # that of its file in the queue
     made_at: float
     line: str
     undone: bool = False
     left_out: bool = False  # the user knows that it is lost, and wants to hear no more
     queued: str | None = None  # an undone pulse's file from the queue, for logging it again
-    twins: int = 0  # the lines just like an undone pulse's that the undo left in the journal
+    twins: int = 0  # how many identical lines the undo left in the journal
 
     @property
     def pulse(self) -> Pulse:
         return parse_line(self.line)
 
     def is_recent(self, now: float) -> bool:
-        return not KEPT_SECONDS < now - self.made_at < WRONG_CLOCK_LEAP
+        """Tell whether it is under 30 days old, or the clock has leapt since it was made."""
+        return now - self.made_at <= KEPT_SECONDS or is_clock_leap(self.made_at, now)
 
 
 def copies_file(queue: PulseQueue, workspace: Workspace) -> Path:
@@ -42,49 +57,109 @@ def copies_file(queue: PulseQueue, workspace: Workspace) -> Path:
 
 
 def load_copies(queue: PulseQueue, workspace: Workspace) -> list[PulseCopy]:
-    """With the landed pulses that have none yet: after a crash, a full disk, or an earlier release."""
+    """Return the saved copies, and one for each written pulse in the queue that has none yet."""
     copies: list[PulseCopy] = []
-    with suppress(FileNotFoundError, NotADirectoryError), copies_file(queue, workspace).open("rb") as file:
-        for row in file:
-            with suppress(ValueError, LookupError, TypeError):  # a damaged row costs no other
-                copies.append(_decode(row))
-    for landed in queue.landed(workspace, except_names={copy.name for copy in copies}):
+    with suppress(FileNotFoundError, NotADirectoryError):
+        for row in copies_file(queue, workspace).read_bytes().splitlines():
+            with suppress(ValueError):  # a damaged row costs no other
+                copy = msgspec.convert(parse_json(row), PulseCopy)
+                parse_line(copy.line)
+                copies.append(copy)
+    for pulse in queue.written(workspace, except_names={copy.name for copy in copies}):
         # A repository gets a journal in the data folder only if it has none, so any earlier pulse is lost.
-        is_its_own = landed.workspace.private == workspace.private or workspace.keeping is Keeping.DATA_FOLDER
-        if landed.reading and is_its_own:
-            copies.append(PulseCopy(landed.name, landed.time, format_entry(landed.reading, landed.note)))
+        is_its_own = pulse.workspace.private == workspace.private or workspace.keeping is Keeping.DATA_FOLDER
+        if pulse.reading and is_its_own:
+            copies.append(PulseCopy(pulse.name, pulse.time, format_entry(pulse.reading, pulse.note)))
     return copies
 
 
-def _decode(row: bytes) -> PulseCopy:
-    saved = parse_json(row)
-    copy = PulseCopy(
-        str(saved["name"]),
-        float(saved["made_at"]),
-        str(saved["line"]),
-        bool(saved["undone"]),
-        bool(saved["left_out"]),
-        saved["queued"] and str(saved["queued"]),
-        int(saved["twins"]),
-    )
-    parse_line(copy.line)
-    return copy
-
-
 def save_copies(queue: PulseQueue, workspace: Workspace, copies: list[PulseCopy]) -> None:
-    """Hold the workspace's lock from loading them until this."""
+    """Save the copies that have not expired. The caller has held the project's lock since loading them."""
+    times = [copy.made_at for copy in copies]
+    limit = surely_older_than(KEPT_SECONDS, times, now=times[-1] if times else 0)
+    # The newest stay in any case, because `load_copies` would bring them back from the queue.
+    expired = len(list(takewhile(lambda when: when < limit, times[:-WRITTEN_FILES])))
+    rows = (json.dumps(msgspec.to_builtins(copy)) + "\n" for copy in copies[expired:])
     make_private_folder(queue.copies_folder)
-    rows = (json.dumps(copy._asdict()) + "\n" for copy in copies[_expired_count(copies) :])
     write_atomically(copies_file(queue, workspace), "".join(rows).encode())
 
 
-def _expired_count(copies: list[PulseCopy]) -> int:
-    """Age is the sum of the steps from each copy to the next, none of which counts for more than a day."""
-    age = 0.0
-    for newer_count, (later, copy) in enumerate(pairwise(reversed(copies)), start=1):
-        if 0 < (step := later.made_at - copy.made_at) < WRONG_CLOCK_LEAP:
-            age += min(step, DAY)
-        is_old = age > KEPT_SECONDS and abs(copies[-1].made_at - copy.made_at) > KEPT_SECONDS
-        if is_old and newer_count >= LANDED_RECORDS:
-            return len(copies) - newer_count
-    return 0
+def find_copies(copies: Sequence[PulseCopy], journal: Path) -> dict[str, Pulse]:
+    """Return the pulse that the journal has for each copy, by the copy's name.
+
+    They are matched by time, so the user may edit a note. Several pulses can share a second: then each
+    line stands for one copy, equal notes are paired first, and a line with another reading is no edit.
+    """
+    wanted = {copy.name: copy.pulse for copy in copies}
+    times = {pulse.time for pulse in wanted.values()}
+    unclaimed = defaultdict[float, Counter[Pulse]](Counter)
+    for time, rest in JournalReader(journal).entries() if times else ():
+        if time in times:
+            unclaimed[time][parse_pulse(time, rest)] += 1
+    found: dict[str, Pulse] = {}
+    for may_be_edited in (False, True):
+        for name, pulse in wanted.items():
+            for line in +unclaimed[pulse.time]:
+                is_edit = may_be_edited and line.strength in (None, pulse.strength)
+                if name not in found and (line.note == pulse.note or is_edit):
+                    unclaimed[pulse.time][line] -= 1
+                    found[name] = line
+    return found
+
+
+def lost_pulses(folders: Folders, workspace: Workspace, now: float) -> list[PulseCopy]:
+    """Return the copies that the journal lacks, in the order of logging.
+
+    A journal that cannot be read just now raises an error, because that is no loss.
+    """
+    workspace.require_reach()
+    logged = [copy for copy in load_copies(PulseQueue(folders), workspace) if not copy.undone]
+    present = workspace.read_files(lambda: find_copies(logged, workspace.journal))
+    if present is None:
+        raise TidelampError(workspace.why_unavailable())
+    missing = [copy for copy in logged if copy.name not in present]
+    recent = [copy for copy in missing if copy.is_recent(now)]
+    # Old lines that go by themselves were tidied away. If all up to a recent one went, the file was wiped.
+    was_wiped = missing == logged[: len(missing)] and (recent or not workspace.journal.exists())
+    return missing if was_wiped else recent
+
+
+def loss_problem(folders: Folders, workspace: Workspace, now: float) -> str | None:
+    """Return the warning about lost pulses for `log` and `doctor`, or None if none is known to be lost."""
+    with suppress(OSError, TidelampError):
+        if count := sum(not copy.left_out for copy in lost_pulses(folders, workspace, now)):
+            verb, them = ("is", "it") if count == 1 else ("are", "them")
+            restore = f"tidelamp pulse --restore --workspace {shlex.quote(str(workspace.path))}"
+            return (
+                f"{count_of(count, 'pulse')} {verb} no longer in {workspace.journal}; "
+                f"`tidelamp log --lost` lists {them}, and `{restore}` puts {them} back"
+            )
+    return None
+
+
+def restore_pulses(
+    folders: Folders, workspace: Workspace, now: float, names: Collection[str] = ()
+) -> list[PulseCopy]:
+    """Append the lost pulses to the journal, or only those that are named, and return them."""
+    workspace.require_reach()
+    queue = PulseQueue(folders)
+    with queue.lock(workspace):
+        lost = [copy for copy in lost_pulses(folders, workspace, now) if not names or copy.name in names]
+        if lost:
+            with open_for_append(workspace, LOCK_SECONDS) as journal:
+                journal.append_lines([copy.line for copy in lost])
+        if left_out := {copy.name for copy in lost if copy.left_out}:
+            _set_left_out(queue, workspace, left_out, left_out=False)
+    return lost
+
+
+def leave_out(folders: Folders, workspace: Workspace, names: Collection[str]) -> None:
+    """Stop reporting these losses. They can still be listed and restored."""
+    queue = PulseQueue(folders)
+    with queue.lock(workspace):
+        _set_left_out(queue, workspace, names, left_out=True)
+
+
+def _set_left_out(queue: PulseQueue, workspace: Workspace, names: Collection[str], *, left_out: bool) -> None:
+    copies = load_copies(queue, workspace)
+    save_copies(queue, workspace, [replace(c, left_out=left_out) if c.name in names else c for c in copies])

@@ -1,12 +1,13 @@
-"""One line of the journal: how Tidelamp writes it, and the ways in which people retype it."""
+"""Formats and parses one line of the journal, also in the ways in which people retype it."""
 
 import re
 import sys
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from ...formats.released_text import sniff_encoding
+from ...formats.decoding import encoding_of
 from ...formats.text import one_line
 from ...formats.times import iso_utc
 from .reading import Reading
@@ -14,7 +15,7 @@ from .reading import Reading
 MAX_NOTE_CHARACTERS = 4000
 _LATEST_TIME = 32_503_680_000  # the year 3000; Windows can show nothing much later, nor before 1970
 
-# Patterns stay text until they are used, because most runs need few of them.
+# These are compiled on first use, because most commands need neither.
 _TIME = (
     r"(?:(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[Tt_]|,?[ \xa0]+)(\d\d?):(\d\d)(?::(\d\d)([.,]\d+)?)?"
     r"|(\d{4})(\d\d)(\d\d)[Tt](\d\d)(\d\d)(?:(\d\d)([.,]\d+)?)?)"
@@ -29,13 +30,15 @@ _AFTER_TIME = (
 
 
 class Pulse(NamedTuple):
+    """Holds what one entry of the journal says."""
+
     time: float
     label: str | None  # None where an entry has only a time, as one typed by hand may
     strength: float | None
     note: str
 
     def reading_in_words(self) -> str:
-        """Such as "COHERENT 0.54"; empty for an entry with no reading."""
+        """Return text such as "COHERENT 0.54", or nothing for an entry with no reading."""
         strength = "" if self.strength is None else f" {self.strength:.2f}"
         return f"{self.label}{strength}" if self.label else ""
 
@@ -44,15 +47,16 @@ class Pulse(NamedTuple):
 
 
 def clean_note(note: str | None) -> str:
-    """`note` on one line, so that it cannot forge an entry."""
+    """Return the note on one line, so that it cannot forge an entry."""
     if note and len(note) > MAX_NOTE_CHARACTERS:
         raise InputError(
             f"a note holds at most {MAX_NOTE_CHARACTERS:,} characters, not {len(note):,}; shorten it"
         )
-    return _readable(note or "")
+    return one_line(decode_line(note or ""))
 
 
 def format_entry(reading: Reading, note: str) -> str:
+    """Return the journal's line for a pulse, without a line end."""
     entry = (
         f"## {iso_utc(reading.sampled_at)} | {reading.label} {reading.strength:.3f} | "
         f"recency={reading.recency:.2f} energy={reading.energy_24h:.2f} "
@@ -62,21 +66,17 @@ def format_entry(reading: Reading, note: str) -> str:
 
 
 def parse_pulse(time: float, rest: str) -> Pulse:
-    """The pulse whose line goes on with `rest` after its time."""
-    rest = _readable(rest)
+    """Return the pulse of a line, given its time and the text that follows the time."""
+    rest = one_line(decode_line(rest))
     parts = re.match(_AFTER_TIME, rest)
     assert parts is not None  # every part is optional
     label, strength = parts.groups()
-    return Pulse(
-        time,
-        sys.intern(label.upper()) if label else None,
-        float(strength.replace(",", ".")) if strength else None,
-        rest[parts.end() :].lstrip(),
-    )
+    number = float(strength.replace(",", ".")) if strength else None
+    return Pulse(time, label and label.upper(), number, rest[parts.end() :].lstrip())
 
 
 def parse_line(line: str) -> Pulse:
-    """The pulse in a whole line that begins with `##`; `ValueError` if there is none."""
+    """Return the pulse in a whole line, with or without its `##`. Raise `ValueError` if there is none."""
     entry = split_time(line.removeprefix("##").lstrip())
     if entry is None:
         raise ValueError("it has no time")
@@ -84,9 +84,9 @@ def parse_line(line: str) -> Pulse:
 
 
 def split_time(text: str) -> tuple[float, str] | None:
-    """The time that `text` begins with, and the rest. With no zone it is local time.
+    """Return the time that `text` begins with and the rest of it, or None if it begins with no time.
 
-    None if it begins with no time; `ValueError` if it begins with an impossible one.
+    A time with no zone is local. An impossible one raises `ValueError`.
     """
     match = re.match(_TIME, text, re.ASCII)
     if match is None:
@@ -107,6 +107,7 @@ def split_time(text: str) -> tuple[float, str] | None:
 
 
 def _offset(zone: str) -> str:
+    """Return a typed time zone as ISO 8601 spells it."""
     digits = "".join(filter(str.isdigit, zone))
     if not digits:
         return "Z" if zone else ""
@@ -114,20 +115,25 @@ def _offset(zone: str) -> str:
 
 
 def encoding_of_line(raw: bytes) -> str:
-    """UTF-8 or Windows-1252. A merged journal can hold lines of both."""
-    is_windows = b" \x97 " in raw or sniff_encoding(raw.replace(b"\0", b""))[0] == "cp1252"
-    return "cp1252" if is_windows else "utf-8"
+    """Return UTF-8 or Windows-1252. Each line is judged alone, because a merged journal can hold both.
+
+    A line with Tidelamp's own dash in UTF-8 is UTF-8, even if a crash has torn its last character.
+    """
+    with suppress(InputError):
+        if " — ".encode() not in raw and encoding_of(raw, "the line") == "cp1252":
+            return "cp1252"
+    return "utf-8"
 
 
-def _readable(text: str) -> str:
-    """`text` on one line, with the bytes that were no UTF-8 (now lone surrogates) read as what they were."""
-    if not text.isprintable() and re.search("[\udc80-\udcff]", text):
-        raw = re.sub("[\ud800-\udc7f\udd00-\udfff]", " ", text).encode("utf-8", "surrogateescape")
-        encoding = encoding_of_line(raw)
-        text = raw.decode(encoding, "replace")
-        if encoding == "cp1252":  # what it lacks was written as Markdown's character references
-            text = re.sub(r"&#([0-9]{3,7});", _referenced_character, text)
-    return one_line(text)
+def decode_line(text: str) -> str:
+    """Finish decoding a line that was read as UTF-8, in which each invalid byte is a lone surrogate."""
+    if text.isprintable() or not re.search("[\udc80-\udcff]", text):
+        return text
+    raw = re.sub("[\ud800-\udc7f\udd00-\udfff]", " ", text).encode("utf-8", "surrogateescape")
+    if encoding_of_line(raw) == "utf-8":
+        return raw.decode("utf-8", "replace")
+    # What Windows-1252 lacks was written as Markdown's character references.
+    return re.sub(r"&#([0-9]{3,7});", _referenced_character, raw.decode("cp1252"))
 
 
 def _referenced_character(reference: re.Match[str]) -> str:

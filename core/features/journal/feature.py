@@ -1,15 +1,13 @@
-"""The journal in the tray: each workspace's pulses and reading, and the tick that confirms a new pulse."""
+"""Publishes each project's pulses and reading, and has the icon confirm a new pulse."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
-from importlib import import_module
 from typing import cast
 
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...engine.checks import Check, Verdict
-from ...engine.feature import Context, Feature, Json, Tick, parts_in
+from ...engine.feature import Context, Feature, Json, Tick
 from ...engine.icon_state import IconState
 from ...engine.menu import MenuRow
 from ...engine.sampler import Sensor
@@ -19,11 +17,9 @@ from ..battery.state import BatteryState
 from ..workspaces.state import WORKSPACES, WorkspacesState
 from ..workspaces.workspaces import Workspaces
 from . import menu
-from .loss_watcher import LossWatcher
-from .losses import loss_problem
-from .settings import BRIDGE
-from .state import JournalState, WorkspaceView
-from .watcher import JournalWatcher
+from .copies import loss_problem
+from .reading import SETTINGS
+from .watcher import JournalState, JournalWatcher, WorkspaceView
 
 _SENSOR = "journal"
 _CONFIRM_SECONDS = 3
@@ -31,7 +27,8 @@ _FRESH_PULSE_SECONDS = 10
 
 
 class Journal(Feature):
-    parts = tuple(parts_in(__package__, "settings", "actions"))
+    parts = (*SETTINGS, *menu.HANDLERS)
+    brief_gives_way = True
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -39,13 +36,8 @@ class Journal(Feature):
         self._views: tuple[WorkspaceView, ...] = ()
         self._inbox = context.bus.subscribe(1, topics=(WORKSPACES,))
         self._workspaces = WorkspacesState()
-        self._journals = JournalWatcher(context.folders)
-        self._losses_of = cache(partial(LossWatcher, context.folders, remembers=context.is_tray))
+        self._journals = JournalWatcher(context.folders, is_tray=context.is_tray)
         self._confirming_until = 0.0
-
-    def start(self) -> None:
-        if self.context.latest().settings.get(BRIDGE):
-            import_module(".bridge", __package__)
 
     def sensors(self) -> Iterable[Sensor]:
         return [Sensor(_SENSOR, self._read, follows_files=True)]
@@ -59,7 +51,7 @@ class Journal(Feature):
             self.warnings = [problem for view in self._views for problem in view.problems]
         is_behind = WORKSPACES in tick.events and self._workspaces != tick.snapshot.of(WorkspacesState)
         if is_behind and self.context.is_tray:
-            self.context.wake([_SENSOR])  # they were read on their own, or late
+            self.context.wake([_SENSOR])  # the list of projects changed after the journals were read
         self.state = JournalState(self._views, just_pulsed=now.awake < self._confirming_until)
 
     def seconds_until_due(self, now: Moment) -> float | None:
@@ -95,19 +87,15 @@ class Journal(Feature):
                 yield Check("Journal", Verdict.PROBLEM, problem)
 
     def _read(self, now: Moment) -> Iterator[Event]:
-        """On the sensors' thread, just after the workspaces were read."""
+        """Read the journals. This runs on the sensors' thread, just after the projects were read."""
         for event in self._inbox.take()[0]:
             self._workspaces = cast(WorkspacesState, event.value)
         views = self._journals.poll(self._workspaces, now.wall, self.context.latest().settings)
-        yield Event(_SENSOR, _SENSOR, tuple(self._with_losses(view, now.wall) for view in views), now)
-
-    def _with_losses(self, view: WorkspaceView, now: float) -> WorkspaceView:
-        in_reach = view.available or view.workspace.private
-        return view._replace(lost=self._losses_of(view.workspace).poll(now)) if in_reach else view
+        yield Event(_SENSOR, _SENSOR, views, now)
 
 
 def _has_new_pulse(before: Sequence[WorkspaceView], after: Sequence[WorkspaceView], now: float) -> bool:
-    """Whether it came from a click, a command or an agent."""
+    """Tell whether a pulse has just appeared, be it from a click, a command or an agent."""
     known = [pulse for view in before for pulse in view.recent_pulses]
     lists = (view.recent_pulses for view in after if before and view.recent_pulses)
     fresh = (pulses for pulses in lists if abs(now - pulses[-1].time) < _FRESH_PULSE_SECONDS)

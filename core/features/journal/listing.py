@@ -1,30 +1,34 @@
-"""Listing a workspace's pulses, with those that still wait to land."""
+"""Lists a project's pulses, and finds the words that stand for each one in a list."""
 
+import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from itertools import chain, islice
+from operator import attrgetter
 
 from ...errors import TidelampError, describe
 from ...formats.times import DAY, local_day
+from ...git.work import Checkout, OwnCommit
 from ...system.folders import Folders
 from ..workspaces.git_sharing import hide_journal
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
-from .journal import JournalReader, future_problem
-from .landing import land_waiting_pulses
 from .pulse_queue import PulseQueue, waiting_problem
-from .pulse_words import describer
-from .reading import is_future
-from .sorting import oldest_first
+from .pulses import flush_queue
+from .reader import JournalReader
+
+NEAR_SECONDS = 7 * DAY  # an older commit says nothing about a pulse
 
 
 def find_pulses(
     folders: Folders, workspace: Workspace, now: float, wanted: Callable[[Pulse], bool]
 ) -> tuple[Iterator[Pulse], list[str]]:
-    """The `wanted` pulses, oldest first and with those that wait to land, and any problems."""
-    land_waiting_pulses(folders)
+    """Return the `wanted` pulses, oldest first and with those kept in the queue, and any problems."""
+    flush_queue(folders)
     hide_journal(workspace)
-    queue, reader = PulseQueue(folders), JournalReader(workspace.journal)
+    queue, reader = PulseQueue(folders), JournalReader(workspace.journal, now)
     waiting = [each.as_pulse() for each in queue.waiting(workspace)]
     problems = [f"cannot read the kept pulse in {path}" for path in queue.unreadable]
 
@@ -37,33 +41,67 @@ def find_pulses(
                 raise
             problems.append(f"cannot read the journal: {describe(error)}")
 
-    def found() -> Iterator[Pulse]:
-        future_count, first_future = 0, float("inf")
-        for pulse in filter(wanted, chain(in_journal(), waiting)):
-            if is_future(pulse.time, now):
-                future_count, first_future = future_count + 1, min(first_future, pulse.time)
-            yield pulse
-        if waiting:
-            problems.append(waiting_problem(workspace, len(waiting)))
-        if future_count:
-            problems.append(future_problem(workspace, future_count, first_future))
-
-    pulses = oldest_first(found())
+    if waiting:
+        problems.append(waiting_problem(workspace, len(waiting)))
+    pulses = _oldest_first(filter(wanted, chain(in_journal(), waiting)))
     first = list(islice(pulses, 1))  # this reads the journal, so the problems are known
     return chain(first, pulses), [*problems, *reader.problems()]
 
 
+def _oldest_first(pulses: Iterable[Pulse]) -> Iterator[Pulse]:
+    """Sort pulses by time in a temporary database, which SQLite moves to a private file if it grows large."""
+    try:
+        with closing(sqlite3.connect("")) as scratch:
+            scratch.execute("CREATE TABLE pulses (time, label, strength, note)")
+            scratch.executemany("INSERT INTO pulses VALUES (?, ?, ?, ?)", pulses)
+            scratch.execute("CREATE INDEX by_time ON pulses (time)")
+            yield from map(Pulse._make, scratch.execute("SELECT * FROM pulses ORDER BY time, rowid"))
+    except sqlite3.Error as error:
+        raise TidelampError(f"cannot sort so many pulses ({error}); make room, or use --since") from None
+
+
 def pulses_of_day_as_text(folders: Folders, workspace: Workspace, now: float) -> str:
-    """The pulses of the local day of `now`, one a line, for pasting into a stand-up note."""
-    today = local_day(now)
-    pulses, _ = find_pulses(
-        folders,
-        workspace,
-        now,
-        lambda pulse: abs(now - pulse.time) < 2 * DAY and local_day(pulse.time) == today,
-    )
+    """Return the pulses of the local day of `now`, one a line, for pasting into a stand-up note."""
+
+    def is_of_today(pulse: Pulse) -> bool:
+        return abs(now - pulse.time) < 2 * DAY and local_day(pulse.time) == local_day(now)
+
+    pulses, _ = find_pulses(folders, workspace, now, is_of_today)
     words = describer(workspace)
     return "".join(
         f"{time.strftime('%H:%M', time.localtime(pulse.time))}  {words(pulse) or pulse.label or 'pulse'}\n"
         for pulse in pulses
     )
+
+
+def subject_before(pulse: Pulse, commits: Sequence[OwnCommit]) -> str | None:
+    """Return the subject of the commit just before a pulse that has no note. `commits` are oldest first."""
+    index = 0 if pulse.note else bisect_right(commits, pulse.time, key=attrgetter("time"))
+    is_near = index and pulse.time - commits[index - 1].time < NEAR_SECONDS
+    return commits[index - 1].subject if is_near else None
+
+
+def note_or_commit(pulse: Pulse, commits: Sequence[OwnCommit]) -> str:
+    """Return the pulse's note, or else words about the commit that came just before it."""
+    subject = subject_before(pulse, commits)
+    return pulse.note if subject is None else f"after “{subject}”"
+
+
+def describer(workspace: Workspace) -> Callable[[Pulse], str]:
+    """Return `note_or_commit` for a project's pulses, oldest first. It asks git once, and only if it must."""
+    commits: list[OwnCommit] | None = None
+
+    def words(pulse: Pulse) -> str:
+        nonlocal commits
+        if commits is None and not pulse.note:
+            commits = []
+            with suppress(TidelampError, OSError):
+                if (
+                    not workspace.is_default
+                    and workspace.is_available()
+                    and (git := Checkout.at(workspace.path))
+                ):
+                    commits = git.own_commits(pulse.time - NEAR_SECONDS)
+        return note_or_commit(pulse, commits or ())
+
+    return words

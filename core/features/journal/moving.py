@@ -1,4 +1,4 @@
-"""Moving a journal between a project's folder and the data folder."""
+"""Moves a journal between a project's folder and the data folder."""
 
 import os
 from collections import Counter
@@ -10,12 +10,11 @@ from ..workspaces.git_sharing import exclude, is_tracked, remove_rules
 from ..workspaces.workspace import Keeping, Workspace
 from ..workspaces.workspaces import Workspaces
 from .copies import copies_file, load_copies, save_copies
-from .journal import JournalReader
-from .journal_edits import Append, append_lines, open_for_append, write_append
-from .journal_lock import locked_journal
-from .landing import land_waiting
 from .last_sample import read_last_sample, write_sample
 from .pulse_queue import LOCK_SECONDS, PulseQueue
+from .pulses import write_queued
+from .reader import JournalReader
+from .writer import Append, locked_journal, open_for_append
 
 
 def move_journal(folders: Folders, workspace: Workspace, keeping: Keeping) -> Workspace | None:
@@ -25,9 +24,9 @@ def move_journal(folders: Folders, workspace: Workspace, keeping: Keeping) -> Wo
     loses nothing, and running it again doubles nothing.
     """
     queue, workspaces = PulseQueue(folders), Workspaces(folders)
-    with queue.locked(workspace, LOCK_SECONDS):
+    with queue.lock(workspace):
         before = workspaces.as_it_is_now(workspace)
-        land_waiting(queue, before, LOCK_SECONDS)
+        write_queued(queue, before)
         target = before.kept(folders, keeping)
         source = before.kept(folders, Keeping.FOLDER if target.private else Keeping.PRIVATE)
         has_journal = source.has_journal()
@@ -52,12 +51,11 @@ def _copy_journal(source: Workspace, target: Workspace) -> None:
     if not source.has_journal():
         return
     with (
-        locked_journal(source.journal, os.O_RDONLY, LOCK_SECONDS) as old,
+        locked_journal(source, os.O_RDONLY, LOCK_SECONDS) as old,
         open_for_append(target, LOCK_SECONDS) as new,
     ):
-        if not new.seek(0, os.SEEK_END):
-            old.seek(0)
-            write_append(target, new, Append(0, old.read()))
+        if not new.size():
+            new.write(Append(0, old.read_at(0, old.size())))
             return
         there, lacking = Counter(JournalReader(target.journal).lines()), list[str]()
         for line in JournalReader(source.journal).lines():
@@ -65,7 +63,7 @@ def _copy_journal(source: Workspace, target: Workspace) -> None:
             if there[line] < 0:
                 lacking.append(line)
         if lacking:
-            append_lines(target, new, lacking)
+            new.append_lines(lacking)
 
 
 def _copy_records(queue: PulseQueue, source: Workspace, target: Workspace) -> None:

@@ -1,17 +1,19 @@
-"""Pulses on their way into a journal, one file each in the data folder.
+"""Stores the pulses that are on their way into a journal, one file each in the data folder.
 
-A pulse is written here before the journal is touched. Once it has landed, its file moves on to a second
-folder, where it tells Undo how things were before.
+A pulse is saved in `waiting` before the journal is touched. Once it is in the journal, its file moves to
+`landed`, where it tells Undo how things were before.
 """
 
 import errno
 import json
 import os
 import time
-from collections.abc import Collection, Generator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import msgspec
 
 from ...formats.json_input import parse_json
 from ...formats.text import count_of
@@ -23,17 +25,30 @@ from ..workspaces.private_homes import queue_folder
 from ..workspaces.workspace import Workspace, workspace_fields, workspace_from_fields
 from ..workspaces.workspaces import Workspaces
 from .entries import Pulse
-from .journal import RECENT_PULSES
-from .journal_edits import Append
 from .reading import Reading
+from .writer import Append
 
-FORMAT_VERSION = 1
 LOCK_SECONDS = 30
-LANDED_RECORDS = 2 * RECENT_PULSES
+WRITTEN_FILES = 20  # so many are kept for Undo
 _RESERVE_BYTES = 64 * 1024
 
 
+class _SavedPulse(msgspec.Struct):
+    """Is the JSON form of a queued pulse, in which bytes are hexadecimal."""
+
+    version: Literal[1]
+    workspace: dict[str, Any]
+    time: float
+    note: str
+    energy_24h: float
+    reading: dict[str, Any] | None
+    append: dict[str, Any] | None
+    earlier_sample: str | None
+
+
 class QueuedPulse(NamedTuple):
+    """Holds all that is needed to write a pulse exactly once, and to undo that."""
+
     workspace: Workspace
     time: float
     note: str
@@ -47,66 +62,62 @@ class QueuedPulse(NamedTuple):
         label, strength = (self.reading.label, self.reading.strength) if self.reading else (None, None)
         return Pulse(self.time, label, strength, self.note)
 
+    def encode(self) -> str:
+        """Return the text of its file."""
+        place, reading = workspace_fields(self.workspace), self.reading._asdict() if self.reading else None
+        append = {"offset": self.append.offset, "content": self.append.content.hex()} if self.append else None
+        earlier = None if self.earlier_sample is None else self.earlier_sample.hex()
+        saved = _SavedPulse(1, place, self.time, self.note, self.energy_24h, reading, append, earlier)
+        return json.dumps(msgspec.to_builtins(saved))
+
 
 class PulseQueue:
     def __init__(self, folders: Folders) -> None:
         self.folders = folders
-        self._root = queue_folder(folders)
-        self._landed = self._root / "landed"
-        self._reserve = self._root / "reserve"
-        self.waiting_folder = self._root / "waiting"
-        self.copies_folder = self._root / "copies"
-        self.lock_file = self._root / "lock"
+        root = queue_folder(folders)
+        self._written = root / "landed"
+        self._reserve = root / "reserve"
+        self.waiting_folder = root / "waiting"
+        self.copies_folder = root / "copies"
         self.unreadable: list[Path] = []  # among the files last listed; they are left as they are
 
     def new_name(self) -> str:
-        """A file name that sorts by arrival, also after the clock was set back."""
-        stamps = (name[:20] for name in _names(self.waiting_folder) + _names(self._landed))
+        """Return a file name that sorts by arrival, also after the clock was set back."""
+        stamps = (name[:20] for name in _names(self.waiting_folder) + _names(self._written))
         latest = max((int(stamp) for stamp in stamps if stamp.isdecimal()), default=0)
         return f"{max(time.time_ns(), latest + 1):020}-{os.urandom(4).hex()}.json"
 
-    @contextmanager
-    def locked(self, workspace: Workspace, seconds: float) -> Generator[None]:
-        """Each workspace has its own lock, so that a slow one holds up no other.
-
-        All share `lock_file`, which is taken whole while a renamed project's files are moved.
-        """
-        with (
-            FileLock(self.copies_folder / f"{workspace.key}.lock", seconds),
-            FileLock(self.lock_file, seconds, shared=True),
-        ):
-            yield
+    def lock(self, workspace: Workspace, seconds: float = LOCK_SECONDS) -> FileLock:
+        """Return the lock on one project's queued pulses and copies. A slow project holds up no other."""
+        return FileLock(self.copies_folder / f"{workspace.key}.lock", seconds)
 
     def decode(self, name: str, text: str | bytes) -> QueuedPulse:
-        saved = parse_json(text)
-        if saved["version"] != FORMAT_VERSION:
-            raise ValueError("it is from another version")
-        place, reading, append, earlier = (
-            saved[key] for key in ("workspace", "reading", "append", "earlier_sample")
+        """Return the pulse that `QueuedPulse.encode` stored."""
+        saved = msgspec.convert(parse_json(text), _SavedPulse)
+        workspace = workspace_from_fields(self.folders, saved.workspace)
+        reading = Reading(**saved.reading) if saved.reading else None
+        append = (
+            Append(saved.append["offset"], bytes.fromhex(saved.append["content"])) if saved.append else None
         )
+        earlier = None if saved.earlier_sample is None else bytes.fromhex(saved.earlier_sample)
         return QueuedPulse(
-            workspace_from_fields(self.folders, place),
-            float(saved["time"]),
-            str(saved["note"]),
-            float(saved["energy_24h"]),
-            Reading(**reading) if reading else None,
-            Append(int(append["offset"]), bytes.fromhex(append["content"])) if append else None,
-            None if earlier is None else bytes.fromhex(earlier),
-            name,
+            workspace, saved.time, saved.note, saved.energy_24h, reading, append, earlier, name
         )
 
     def waiting(self, workspace: Workspace | None = None) -> list[QueuedPulse]:
+        """Return the pulses that are not yet in a journal, each with its project as that is now."""
         pulses = self._list(self.waiting_folder)
-        return of_workspace(workspace, self._readdressed(pulses)) if pulses else []
+        return of_workspace(workspace, [each._replace(workspace=self._destination(each)) for each in pulses])
 
-    def landed(self, workspace: Workspace | None, except_names: Collection[str] = ()) -> list[QueuedPulse]:
-        return of_workspace(workspace, self._list(self._landed, except_names))
+    def written(self, workspace: Workspace | None, except_names: Collection[str] = ()) -> list[QueuedPulse]:
+        """Return the latest pulses that were written to a journal."""
+        return of_workspace(workspace, self._list(self._written, except_names))
 
     def save(self, pulse: QueuedPulse) -> None:
-        write_atomically(make_private_folder(self.waiting_folder) / pulse.name, encode_queued(pulse).encode())
+        write_atomically(make_private_folder(self.waiting_folder) / pulse.name, pulse.encode().encode())
 
     def keep(self, pulse: QueuedPulse) -> None:
-        """Save it to last, and on a full disk give up the room that was held back for this."""
+        """Save a pulse so that it survives a power cut. On a full disk, delete the reserve to make room."""
         try:
             self.save(pulse)
         except OSError as error:
@@ -116,47 +127,42 @@ class PulseQueue:
             self.save(pulse)
         sync_folder(self.waiting_folder)
 
-    def mark_landed(self, pulse: QueuedPulse) -> None:
+    def mark_written(self, pulse: QueuedPulse) -> None:
+        """Take a pulse that is now in its journal out of the waiting ones."""
         try:
-            (self.waiting_folder / pulse.name).replace(make_private_folder(self._landed) / pulse.name)
+            (self.waiting_folder / pulse.name).replace(make_private_folder(self._written) / pulse.name)
         except OSError:
-            with suppress(OSError):  # left in the queue, it will be found to have landed
+            with suppress(OSError):  # if it stays, the next attempt finds its line in the journal
                 self.forget(pulse)
 
-    def trim_landed(self) -> None:
+    def tidy(self) -> None:
+        """Delete the files of all but the latest written pulses, and renew the reserve for a full disk."""
         with suppress(OSError):
-            for old in sorted(os.listdir(self._landed))[:-LANDED_RECORDS]:
-                (self._landed / old).unlink(missing_ok=True)
+            for old in sorted(_names(self._written))[:-WRITTEN_FILES]:
+                (self._written / old).unlink(missing_ok=True)
             if not self._reserve.exists():
                 write_atomically(self._reserve, os.urandom(_RESERVE_BYTES))  # zeros might be compressed away
 
     def forget(self, pulse: QueuedPulse) -> None:
-        for folder in (self.waiting_folder, self._landed):
+        for folder in (self.waiting_folder, self._written):
             with suppress(FileNotFoundError, NotADirectoryError):
                 (folder / pulse.name).unlink()
 
-    def _readdressed(self, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
-        """Send each pulse to its project's present journal, or to the default if that is gone and removed."""
+    def _destination(self, pulse: QueuedPulse) -> Workspace:
+        """Return the pulse's project as it is now, or the default one if it was removed and is gone."""
         workspaces = Workspaces(self.folders)
-
-        def destination(addressed: Workspace) -> Workspace:
-            now = workspaces.as_it_is_now(addressed)
-            is_gone = (
-                not (workspaces.problem or now.has_files_in_reach()) and now.path in workspaces.removed()
-            )
-            return workspaces.default if is_gone else now
-
-        return [pulse._replace(workspace=destination(pulse.workspace)) for pulse in pulses]
+        present = workspaces.as_it_is_now(pulse.workspace)
+        is_out_of_reach = not (workspaces.problem or present.has_files_in_reach())
+        return workspaces.default if is_out_of_reach and present.path in workspaces.removed() else present
 
     def _list(self, folder: Path, except_names: Collection[str] = ()) -> list[QueuedPulse]:
         self.unreadable = []
-        names = [name for name in _names(folder) if name not in except_names]
         pulses: list[QueuedPulse] = []
-        for name in names:
+        for name in sorted(set(_names(folder)).difference(except_names)):
             try:
                 pulses.append(self.decode(name, (folder / name).read_bytes()))
             except FileNotFoundError:
-                pass  # another process has just landed it
+                pass  # another process has just written it
             except (OSError, ValueError, LookupError, TypeError, AttributeError):
                 self.unreadable.append(folder / name)
         return pulses
@@ -164,29 +170,15 @@ class PulseQueue:
 
 def _names(folder: Path) -> list[str]:
     try:
-        return sorted(name for name in os.listdir(folder) if name.endswith(".json"))
+        return [name for name in os.listdir(folder) if name.endswith(".json")]
     except OSError:
         return []
 
 
 def of_workspace(workspace: Workspace | None, pulses: list[QueuedPulse]) -> list[QueuedPulse]:
+    """Return the pulses of one project, or all of them for None."""
     return [pulse for pulse in pulses if workspace is None or pulse.workspace.path == workspace.path]
 
 
 def waiting_problem(workspace: Workspace, count: int) -> str:
     return f"{count_of(count, 'pulse')} kept until {workspace.journal} can be written"
-
-
-def encode_queued(pulse: QueuedPulse) -> str:
-    workspace, append = pulse.workspace, pulse.append
-    saved = {
-        "version": FORMAT_VERSION,
-        "workspace": workspace_fields(workspace),
-        "time": pulse.time,
-        "note": pulse.note,
-        "energy_24h": pulse.energy_24h,
-        "reading": pulse.reading and pulse.reading._asdict(),
-        "append": append and {"offset": append.offset, "content": append.content.hex()},
-        "earlier_sample": None if pulse.earlier_sample is None else pulse.earlier_sample.hex(),
-    }
-    return json.dumps(saved)

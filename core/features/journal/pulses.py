@@ -1,4 +1,8 @@
-"""Logging a pulse. Once acknowledged, it is never lost, doubled or torn."""
+"""Logs a pulse. Once it is acknowledged, it is never lost, doubled or torn, wherever a crash falls.
+
+A pulse is saved in the queue with the bytes that are planned for the journal. Those bytes are appended,
+and then the pulse leaves the queue. One that cannot be written stays there until `write_queued` succeeds.
+"""
 
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
@@ -8,24 +12,30 @@ from ...activity.spool import record
 from ...errors import TidelampError, describe
 from ...store.settings import Settings
 from ...system.folders import Folders
+from ..catalogue import current_settings
 from ..workspaces.git_sharing import hide_journal
 from ..workspaces.plain_files import check_size
 from ..workspaces.saved_scans import load_scan, quick_scan
 from ..workspaces.scan import Scan
 from ..workspaces.workspace import Workspace
 from ..workspaces.workspaces import Workspaces
-from .entries import Pulse, clean_note
-from .journal import MAX_MEGABYTES
-from .landing import land, land_waiting, land_waiting_pulses
+from .copies import load_copies, save_copies
+from .entries import Pulse, clean_note, format_entry
+from .last_sample import read_last_sample, save_sample
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse
+from .reader import MAX_MEGABYTES, read_records
 from .reading import Reading
-from .records import read_records
+from .writer import JournalReplacedError, open_for_append
 
 _UNNOTICED_SCAN_SECONDS = 0.03
-_JOURNAL_SECONDS = 5  # then the pulse is kept
+_JOURNAL_SECONDS = 5  # a new pulse waits this long for the journal's lock, and is then kept in the queue
+_IN_PASSING_SECONDS = 0.3  # a command with another job waits this long
+_TRIES = 3  # another program may replace the journal just as it is written to
 
 
 class Logged(NamedTuple):
+    """Says what became of a new pulse."""
+
     pulse: Pulse
     waiting: bool  # kept in the data folder until the journal can be written
     warnings: tuple[str, ...]
@@ -44,13 +54,14 @@ def log_pulse(
     now: float,
     scan: Scan | None = None,
 ) -> Logged:
-    """Log a pulse, or keep it for later. This raises only if the pulse is nowhere."""
+    """Log a pulse, or keep it for later. This raises only if the pulse could be stored nowhere."""
     note = clean_note(note)
-    in_reach = workspace.has_files_in_reach()
-    if in_reach:
+    if in_reach := workspace.has_files_in_reach():
         with suppress(OSError):
             check_size(workspace.journal, workspace.journal.lstat().st_size, MAX_MEGABYTES)
-    scan = scan or _scan_at_hand(folders, workspace, now)
+    if scan is None and workspace.is_available():
+        scan = quick_scan(folders, workspace, now, patience=_UNNOTICED_SCAN_SECONDS)
+    scan = scan or load_scan(folders, workspace) or Scan(now)
     queue, workspaces = PulseQueue(folders), Workspaces(folders)
     workspaces.remember(workspace, for_pulse=True)
     hide_journal(workspace)
@@ -60,47 +71,104 @@ def log_pulse(
             if not in_reach:  # its lock may be with a process that hangs on the same mount
                 raise TidelampError(workspace.why_unavailable())
             with suppress(OSError):  # a data folder that takes no lock file must not stop the journal
-                held.enter_context(queue.locked(workspace, LOCK_SECONDS))
+                held.enter_context(queue.lock(workspace, LOCK_SECONDS))
         except TidelampError as error:
             logged = _keep(queue, pulse, error, ())
         else:
             workspace = workspaces.as_it_is_now(workspace)  # its journal may have moved while this waited
             logged = _log(queue, pulse._replace(workspace=workspace, name=queue.new_name()), settings)
-    land_waiting_pulses(folders, besides=workspace)
+    flush_queue(folders, besides=workspace)
     record(folders, Activity(now, Kind.PULSE, "pulse", project=workspace.name))
     return logged._replace(warnings=logged.warnings + scan.problems(workspace))
 
 
-def _scan_at_hand(folders: Folders, workspace: Workspace, now: float) -> Scan:
-    if workspace.is_available():
-        return quick_scan(folders, workspace, now, patience=_UNNOTICED_SCAN_SECONDS)
-    return load_scan(folders, workspace) or Scan(now)
+def flush_queue(folders: Folders, besides: Workspace | None = None) -> None:
+    """Write the kept pulses of every project whose journal can be written again. This never raises."""
+    queue = PulseQueue(folders)
+    for workspace in dict.fromkeys(pulse.workspace for pulse in queue.waiting()):
+        if (besides is None or workspace.path != besides.path) and workspace.has_files_in_reach():
+            if not workspace.is_added:
+                Workspaces(folders).remember(workspace, for_pulse=True)
+            with suppress(OSError, TidelampError), queue.lock(workspace, _IN_PASSING_SECONDS):
+                write_queued(queue, workspace, _IN_PASSING_SECONDS)
+
+
+def write_queued(queue: PulseQueue, workspace: Workspace, seconds: float = LOCK_SECONDS) -> None:
+    """Write one project's kept pulses in order, until one fails. The caller holds the project's lock."""
+    with suppress(OSError, TidelampError):
+        # One that a crash interrupted goes first, while the journal's end is still as it left it.
+        for pulse in sorted(queue.waiting(workspace), key=lambda pulse: pulse.append is None):
+            _write(queue, pulse, current_settings(queue.folders).settings, seconds, is_new=False)
 
 
 def _log(queue: PulseQueue, pulse: QueuedPulse, settings: Settings) -> Logged:
+    """Take the reading for a new pulse, and write the pulse after any that were kept."""
     workspace = pulse.workspace
-    land_waiting(queue, workspace, _JOURNAL_SECONDS)
+    write_queued(queue, workspace, _JOURNAL_SECONDS)
     records = read_records(workspace, pulse.time)
     waiting = [each.as_pulse() for each in queue.waiting(workspace)]
     pulse = pulse._replace(reading=records.reading(pulse.time, waiting, pulse.energy_24h, settings))
     problems = records.problems(workspace, pulse.time) if pulse.reading else ()
     try:
-        warnings = land(queue, pulse, settings, _JOURNAL_SECONDS, is_new=True)
+        warnings = _write(queue, pulse, settings, _JOURNAL_SECONDS, is_new=True)
     except (OSError, TidelampError) as error:
         return _keep(queue, pulse, error, problems)
     after = records.reading(pulse.time, [*waiting, pulse.as_pulse()], pulse.energy_24h, settings)
     return Logged(pulse.as_pulse(), False, (*problems, *warnings), pulse.reading, after)
 
 
+def _write(
+    queue: PulseQueue, pulse: QueuedPulse, settings: Settings, seconds: float, is_new: bool
+) -> list[str]:
+    """Put one pulse into its journal, waiting `seconds` for the journal's lock. Return any warnings."""
+    workspace = pulse.workspace
+    if not workspace.has_files_in_reach():
+        raise TidelampError(workspace.why_unavailable())
+    for _ in range(_TRIES):
+        with suppress(JournalReplacedError), open_for_append(workspace, seconds) as journal:
+            reading = pulse.reading or _belated_reading(pulse, settings)
+            earlier, append = read_last_sample(workspace), pulse.append
+            if not (append and journal.finish(append)):
+                append = journal.plan([format_entry(reading, pulse.note)])
+                planned = pulse._replace(reading=reading, append=append, earlier_sample=earlier.content)
+                try:
+                    if planned != pulse:
+                        queue.save(planned)
+                except OSError:
+                    if not is_new:  # a new pulse has no file in the queue that could be written again
+                        raise
+                pulse = planned
+                journal.write(append)
+            journal.confirm(append)
+            break
+    else:
+        raise JournalReplacedError(workspace)
+    is_outdated = not is_new and (earlier.sampled_at or 0) > pulse.time
+    warnings = [] if is_outdated else save_sample(workspace, reading, settings)
+    queue.mark_written(pulse)
+    with suppress(OSError):  # loading finds the new pulse; until saving works, its file serves as its copy
+        save_copies(queue, workspace, load_copies(queue, workspace))
+    queue.tidy()
+    return warnings
+
+
+def _belated_reading(pulse: QueuedPulse, settings: Settings) -> Reading:
+    """Return the reading at a kept pulse's own time, now that the journal can be read."""
+    records = read_records(pulse.workspace, pulse.time)
+    if reading := records.reading(pulse.time, (), pulse.energy_24h, settings):
+        return reading
+    raise TidelampError(records.why_unreadable(pulse.workspace))
+
+
 def _keep(queue: PulseQueue, pulse: QueuedPulse, cause: Exception, problems: tuple[str, ...]) -> Logged:
+    """Leave a pulse in the queue. If even that fails, raise an error that repeats its note."""
     try:
         queue.keep(pulse)
     except OSError as error:
-        # A copy saved before the journal refused it is as good.
+        # It may have been saved already, before the journal refused it.
         if all(each.name != pulse.name for each in queue.waiting()):
             note = f"; its note was: {pulse.note}" if pulse.note else ""
-            raise TidelampError(
-                f"the pulse was not logged ({describe(error)}); make room and log it again{note}"
-            ) from None
+            message = f"the pulse was not logged ({describe(error)}); make room and log it again{note}"
+            raise TidelampError(message) from None
     kept = f"the pulse is kept, and lands when the journal can be written ({describe(cause)})"
     return Logged(pulse.as_pulse(), True, (kept, *problems), pulse.reading)

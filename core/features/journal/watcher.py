@@ -1,53 +1,100 @@
-"""Keeping every workspace's view current, and reading a journal again only when it has changed."""
+"""Keeps a current view of every project's pulses, reading and losses, which the feature publishes.
 
+A journal is read again only when it has changed, so an idle project costs three `stat` calls.
+"""
+
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from ...errors import TidelampError
+from ...formats.times import ago_in_words
 from ...store.settings import Settings
+from ...system.files import write_atomically
 from ...system.folders import Folders
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.scan import Scan
 from ..workspaces.state import WorkspacesState, WorkspaceStatus
-from .journal import RECENT_PULSES
-from .landing import land_waiting_pulses
+from ..workspaces.workspace import Workspace
+from .copies import PulseCopy, copies_file, lost_pulses
+from .entries import Pulse
 from .pulse_queue import PulseQueue, QueuedPulse, of_workspace, waiting_problem
-from .records import OUT_OF_REACH, JournalAndSample, read_records
-from .state import WorkspaceView
+from .pulses import flush_queue
+from .reader import RECENT_PULSES, Records, read_records
+from .reading import Reading
 
 
-class _Read(NamedTuple):
-    records: JournalAndSample
-    fingerprints: object
-    at: float
+class WorkspaceView(NamedTuple):
+    """Holds what the menu and the commands show of one project."""
+
+    workspace: Workspace
+    active: bool
+    available: bool
+    scan: Scan  # an empty one while there is none
+    reading: Reading | None  # None while the folder or its journal is out of reach, and before the first scan
+    recent_pulses: tuple[Pulse, ...]  # oldest first, with those that are kept in the queue
+    last_pulse_at: float | None
+    last_note: Pulse | None
+    journal_is_readable: bool
+    problems: tuple[str, ...]
+    stalled: bool  # it is unavailable because its mount does not answer
+    lost: tuple[PulseCopy, ...] = ()  # the lost pulses that the menu tells of
+
+    def last_pulse_in_words(self, now: float) -> str:
+        if self.last_pulse_at is None:
+            return f"last pulse {'never' if self.journal_is_readable else 'unknown'}"
+        return f"last pulse {ago_in_words(now - self.last_pulse_at)}"
+
+
+class JournalState(NamedTuple):
+    """Is what the journal feature publishes."""
+
+    views: tuple[WorkspaceView, ...] = ()
+    just_pulsed: bool = False
+
+    @property
+    def active(self) -> WorkspaceView | None:
+        return next((view for view in self.views if view.active), None)
+
+
+class _LastRead(NamedTuple):
+    records: Records = Records()
+    lost: tuple[PulseCopy, ...] = ()
+    fingerprints: object = None
+    time: float = 0
 
 
 class JournalWatcher:
-    def __init__(self, folders: Folders) -> None:
+    """Builds the views. A loss that the tray has shown is not shown again after a restart."""
+
+    def __init__(self, folders: Folders, *, is_tray: bool = False) -> None:
         self._queue = PulseQueue(folders)
-        self._read: dict[Path, _Read] = {}
+        self._is_tray = is_tray
+        self._last_reads: dict[Path, _LastRead] = {}
+        self._shown_losses: set[str] = set()
 
     def poll(self, state: WorkspacesState, now: float, settings: Settings) -> tuple[WorkspaceView, ...]:
+        """Write any kept pulses that can be written, and return a view of each listed project."""
         if waiting := self._queue.waiting():
-            land_waiting_pulses(self._queue.folders)
+            flush_queue(self._queue.folders)
             waiting = self._queue.waiting()
-        self._read = {status.workspace.path: self._current(status, now) for status in state.listed}
+        self._last_reads = {status.workspace.path: self._read(status, now) for status in state.listed}
         return tuple(self._view(status, waiting, now, settings) for status in state.listed)
 
     def _view(
         self, status: WorkspaceStatus, queued: list[QueuedPulse], now: float, settings: Settings
     ) -> WorkspaceView:
-        workspace, active, available, scan = status
-        records = self._read[workspace.path].records
-        waiting = [each.as_pulse() for each in of_workspace(workspace, queued)]
+        workspace, scan, last = status.workspace, status.scan, self._last_reads[status.workspace.path]
+        records, waiting = last.records, [each.as_pulse() for each in of_workspace(workspace, queued)]
         recent = tuple(sorted([*records.journal.recent, *waiting], key=attrgetter("time"))[-RECENT_PULSES:])
-        problems = () if available else (workspace.why_unavailable(),)
+        problems = () if status.available else (workspace.why_unavailable(),)
         if waiting:
             problems += (waiting_problem(workspace, len(waiting)),)
         return WorkspaceView(
             workspace,
-            active,
-            available,
+            status.active,
+            status.available,
             scan=scan or Scan(0),
             reading=records.reading(now, waiting, scan.energy_at(now), settings) if scan else None,
             recent_pulses=recent,
@@ -55,19 +102,37 @@ class JournalWatcher:
             last_note=next((each for each in reversed(recent) if each.note), records.journal.last_note),
             journal_is_readable=records.journal_is_readable,
             problems=problems + records.problems(workspace, now) + (scan.problems(workspace) if scan else ()),
-            stalled=not available and workspace.is_stalled(),
+            stalled=not status.available and workspace.is_stalled(),
+            lost=last.lost if any(copy.is_recent(now) for copy in last.lost) else (),
         )
 
-    def _current(self, status: WorkspaceStatus, now: float) -> _Read:
+    def _read(self, status: WorkspaceStatus, now: float) -> _LastRead:
+        """Read a project's files, unless they are unchanged and what was read last still holds."""
         workspace = status.workspace
-        files = (status.available or workspace.private) and workspace.read_files(
-            lambda: {file: fingerprint(file) for file in (workspace.journal, workspace.last_sample)}
+        files = (workspace.journal, workspace.last_sample, copies_file(self._queue, workspace))
+        in_reach = status.available or workspace.private
+        fingerprints = in_reach and workspace.read_files(lambda: {file: fingerprint(file) for file in files})
+        if not fingerprints:
+            return _LastRead()
+        last = self._last_reads.get(workspace.path, _LastRead())
+        is_in_date = last.records.journal_is_readable and last.time <= now < last.records.journal.good_until
+        if is_in_date and fingerprints == last.fingerprints:
+            return last
+        return _LastRead(
+            read_records(workspace, now), self._losses_to_show(workspace, now), fingerprints, now
         )
-        if not files:
-            return _Read(OUT_OF_REACH, None, now)
-        known, earlier = self._read.get(workspace.path), None
-        if known and known.records.journal_is_readable and known.at <= now < known.records.journal.good_until:
-            if files == known.fingerprints:
-                return known
-            earlier = known.records.journal
-        return _Read(read_records(workspace, now, earlier), files, now)
+
+    def _losses_to_show(self, workspace: Workspace, now: float) -> tuple[PulseCopy, ...]:
+        """Return the lost pulses, without those that an earlier run of the tray has shown."""
+        try:
+            lost = [copy for copy in lost_pulses(self._queue.folders, workspace, now) if not copy.left_out]
+        except (OSError, TidelampError):
+            return ()
+        file, mentioned = copies_file(self._queue, workspace).with_suffix(".mentioned"), list[str]()
+        with suppress(OSError):
+            mentioned = file.read_text("ascii", "replace").split()
+        if self._is_tray and (names := [copy.name for copy in lost]) != mentioned:
+            with suppress(OSError):
+                write_atomically(file, "\n".join(names).encode())
+        self._shown_losses.update(copy.name for copy in lost if copy.name not in mentioned)
+        return tuple(copy for copy in lost if copy.name in self._shown_losses)

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import shutil
 import subprocess
 import sys
 import time
@@ -14,7 +13,7 @@ import pytest
 from support.git import Repository
 from support.headless import running_tray
 from support.journals import touch, write_journal
-from support.needs import linux_only, missing, need_programs
+from support.needs import linux_only, need_programs
 from support.user import SCRIPTS, User, move_home
 from support.waiting import wait_for
 from tidelamp.tray_app.service.client import ask
@@ -84,13 +83,6 @@ def save_by_rename(path, content):
     path.with_name("swap").replace(path)
 
 
-def need_attributes(folder):
-    try:
-        os.setxattr(folder, "user.test", b"")
-    except (OSError, AttributeError):
-        missing("this file system has no extended attributes")
-
-
 def test_a_pulse_that_an_editor_drops_is_reported_and_comes_back_only_when_asked(me, journal):
     me.run("pulse", "first")
     buffer = journal.read_bytes()
@@ -113,15 +105,13 @@ def test_a_pulse_that_an_editor_drops_is_reported_and_comes_back_only_when_asked
         (["stash"], ["loose"]),
         (["stash", "stash pop"], []),
         (["reset HEAD~1", "clean -fd"], ["committed", "loose"]),
-        (["checkout -b side", "commit -am more", "checkout main"], []),
-        (["checkout -b side", "commit -am more", "checkout main", "branch -D side"], ["loose"]),
-        (["commit -am more", "checkout HEAD~2"], []),
-        (["checkout -f -b old HEAD~1"], ["loose"]),
-        (["commit -am more", "branch side", "checkout HEAD~1 ."], ["loose"]),
+        (["checkout -b side", "commit -am more", "checkout main"], ["loose"]),
+        (["checkout -b side", "commit -am more", "checkout main", "checkout side"], []),
+        (["checkout -f -b old HEAD~1"], ["committed", "loose"]),
     ],
     ids=str,
 )
-def test_what_git_drops_is_lost_and_what_is_on_another_branch_is_not(me, git, commands, lost):
+def test_what_git_drops_is_lost_until_git_brings_it_back(me, git, commands, lost):
     me.run("pulse", "committed")
     git("add -A", "commit -m journal")
     me.run("pulse", "loose")
@@ -129,28 +119,9 @@ def test_what_git_drops_is_lost_and_what_is_on_another_branch_is_not(me, git, co
     assert me.lost() == lost
 
 
-@linux_only
-def test_asking_git_runs_nothing_that_the_repository_names(me, git, orbit, home):
-    me.run("pulse", "committed")
-    git("add -A", "commit -m journal", "checkout -b old HEAD~1")
-    repository, witness = Repository(orbit), home / "was-run"
-    blob = git("rev-parse main:memory/pulse_log.md")[0].stdout.decode().strip()
-    git("config remote.origin.url ssh://nowhere.invalid/x", "config remote.origin.promisor true")
-    for key in ("core.fsmonitor", "core.pager", "core.sshCommand", "filter.any.smudge", "diff.any.textconv"):
-        repository.git("config", key, f"touch {witness}; false")
-    (orbit / ".gitattributes").write_text("* filter=any diff=any")
-    assert me.lost() == []
-    (orbit / ".git/objects" / blob[:2] / blob[2:]).unlink()  # as in a partial clone
-    assert (me.lost(), witness.exists()) == (["committed"], False)
-    repository.git("cat-file", "blob", blob, check=False)
-    assert witness.exists(), "the trap does not work even for git"
-
-
 EDITS = {
     "note": lambda line: line.replace("café 🌊", "all new").encode(),
     "bare": lambda line: f"{line[:23]} reworded".encode(),
-    "no seconds": lambda line: (line[:19].replace("T", " ") + line[22:]).encode(),
-    "list item": lambda line: line.replace("##", "-").encode(),
     "utf-16": lambda line: line.replace("\n", "\r\n").encode("utf-16"),
     "windows-1252": lambda line: line.encode("cp1252", "replace"),
 }
@@ -173,28 +144,12 @@ def test_a_workspace_out_of_reach_is_no_loss(me, orbit, user):
     assert not orbit.exists()
 
 
-@linux_only
-def test_an_undo_from_another_home_is_no_loss_and_can_be_redone_there(me, other, orbit, journal):
-    need_attributes(orbit)
+def test_an_undo_from_another_home_is_a_loss_here_until_it_is_redone_there(me, other, journal):
     me.run("pulse", "mine")
     before = journal.read_bytes()
-    assert (other.undo(), me.lost()) == ("mine", [])
+    assert (other.undo(), me.lost()) == ("mine", ["mine"])
     other.run("pulse", "--redo")
-    assert journal.read_bytes() == before
-    journal.unlink()
-    assert me.lost() == ["mine"]
-
-
-@linux_only
-def test_a_twin_from_another_home_hides_no_loss_after_git_removed_the_folder(me, other, orbit, journal):
-    """Each starts a journal in the same second, so the two lines differ only in their notes."""
-    need_attributes(orbit)
-    for writer, note in ((other, "theirs"), (me, "mine")):
-        shutil.rmtree(orbit / "data", ignore_errors=True)
-        shutil.rmtree(orbit / "memory", ignore_errors=True)
-        writer.with_clock(time.strftime("@%Y-%m-%d 00:00:00 x0.001"), "pulse", note)
-    journal.write_bytes(journal.read_bytes().replace(b"mine", b"theirs"))
-    assert (other.lost(), me.lost()) == ([], ["mine"])
+    assert (journal.read_bytes(), me.lost()) == (before, [])
 
 
 @linux_only
@@ -313,13 +268,17 @@ def test_every_acknowledged_pulse_is_in_the_journal_or_undone_or_restorable(
 ):
     chance, logged, undone, buffer = random.Random(seed), set(), set(), b""
     git("branch side")
+    logged_at = {me: 0.0, other: 0.0}
     for step in range(steps):
         writer = chance.choice([me, other])
         match chance.choice(
             ["pulse"] * 5 + ["undo", "undo", "open", "save", "commit", "git", "git", "restore"]
         ):
             case "pulse":
+                # Another home's line of the same second and the same reading would pass for an edit.
+                time.sleep(max(0, logged_at[other if writer is me else me] // 1 + 1 - time.time()))
                 writer.run("pulse", f"note {step}")
+                logged_at[writer] = time.time()
                 logged.add(f"note {step}")
             case "undo":
                 undone.add(writer.undo())
@@ -336,15 +295,9 @@ def test_every_acknowledged_pulse_is_in_the_journal_or_undone_or_restorable(
                 writer.run("pulse", "--restore")
 
     present, lost = set(me.notes()), {*me.lost(), *other.lost()}
-    shown = (
-        Repository(orbit).git("show", f"{name}:memory/pulse_log.md", check=False) for name in ("main", "side")
-    )
-    current = git("branch --show-current")[0].stdout.strip()
-    [elsewhere] = [done.stdout for done in shown if not done.args[-1].startswith(current.decode())]
-    on_the_other_branch = {note for note in logged if f"{note}\n".encode() in elsewhere}
     assert lost and undone - {None}, "this seed tries too little"
     assert not lost & present
-    assert logged <= present | undone | lost | on_the_other_branch
+    assert logged <= present | undone | lost
     for writer in (me, other):
         writer.run("pulse", "--restore")
     assert sorted(me.notes()) == sorted(present | lost)

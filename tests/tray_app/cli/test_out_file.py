@@ -12,8 +12,7 @@ from PIL.PngImagePlugin import PngInfo
 from support.needs import posix_only
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.history.destination import output_file
-from tidelamp.core.system.drafts import remove_abandoned_drafts
-from tidelamp.core.system.files import draft_name
+from tidelamp.core.system.files import replacing, write_atomically
 
 WRITERS = {
     "history": ("history", "--out"),
@@ -24,9 +23,8 @@ WRITERS = {
 
 # It runs the real export, and stops in the middle of the notes until it is ended.
 HALF_AN_EXPORT = """if True:
-    import sys, time
-    from tidelamp.core.system import files
-    from tidelamp.core.features.history.journals import Journals
+    import time
+    from tidelamp.core.features.history.tables import Journals
     from tidelamp.tray_app.entry import main
 
     def pulses(journals, real=Journals.pulses):
@@ -35,7 +33,6 @@ HALF_AN_EXPORT = """if True:
         time.sleep(60)
 
     Journals.pulses = pulses
-    files._CAN_NAME_LATER &= sys.argv.pop() == "nameless"
     main()"""
 
 
@@ -82,11 +79,8 @@ def test_a_file_that_appears_meanwhile_is_left(folders, tmp_path):
 
 @posix_only
 @pytest.mark.parametrize("form", ["json", "csv", "duckdb"])
-@pytest.mark.parametrize(
-    ("ending", "draft"),
-    [("SIGTERM", "named"), ("SIGHUP", "named"), ("SIGKILL", "named"), ("SIGKILL", "nameless")],
-)
-def test_an_export_that_is_ended_leaves_no_draft(user, tmp_path, monkeypatch, form, ending, draft):
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP", "SIGKILL"])
+def test_an_export_that_is_ended_leaves_no_draft(user, tmp_path, monkeypatch, form, ending):
     out, scratch, number = tmp_path / "out", tmp_path / "scratch", getattr(signal, ending)
     out.mkdir()
     scratch.mkdir()
@@ -94,23 +88,24 @@ def test_an_export_that_is_ended_leaves_no_draft(user, tmp_path, monkeypatch, fo
     user.run("pulse", "secret")
     command = ["export", "--format", form, "--out", out]
     with subprocess.Popen(
-        [sys.executable, "-c", HALF_AN_EXPORT, *command, draft],
+        [sys.executable, "-c", HALF_AN_EXPORT, *command],
         stdout=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as export:
         assert export.stdout.readline() == b"half\n"
         export.send_signal(number)
     assert export.returncode == -number
-    is_clean = ending != "SIGKILL" or (draft == "nameless" and sys.platform == "linux")
-    assert (os.listdir(out) == []) == is_clean
+    assert (os.listdir(out) == []) == (ending != "SIGKILL")
+    assert all(draft.stat().st_mode & 0o077 == 0 for draft in [*out.iterdir(), *scratch.iterdir()])
     if ending == "SIGKILL":
         user.run(*command)
     assert [*out.glob(".*"), *scratch.iterdir()] == []
 
 
 def test_the_draft_of_a_running_process_and_other_hidden_files_stay(tmp_path):
-    names = {draft_name(), ".tidelamp-notes.tmp"}
-    for name in (*names, ".tidelamp-fedcba987654.tmp"):
-        (tmp_path / name).touch()
-    remove_abandoned_drafts(tmp_path)
-    assert set(os.listdir(tmp_path)) == names
+    with replacing(tmp_path / "slow"):
+        (tmp_path / ".tidelamp-notes.tmp").touch()
+        names = set(os.listdir(tmp_path))
+        (tmp_path / ".tidelamp-99999999-abcd_123.tmp").touch()
+        write_atomically(tmp_path / "quick", b"")
+        assert len(names) == 2 and set(os.listdir(tmp_path)) == {*names, "quick"}

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from support.needs import linux_only
 from support.waiting import wait_for
-from tidelamp.tray_app.history.work_data import MAX_PULSES
+from tidelamp.tray_app.history.page_data import MAX_PULSES
 
 
 def data_of(html):

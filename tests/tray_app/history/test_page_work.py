@@ -7,6 +7,7 @@ import time
 import pytest
 from selenium.webdriver.support.select import Select
 
+from support.agents import upgrade_from_first_release
 from support.git import Repository
 from support.history_page import MORNING
 from support.made_up_history import commit_through
@@ -17,7 +18,7 @@ from tidelamp.core.features.agents.intake import take_in
 from tidelamp.core.features.history.retention import thin_history
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.formats.times import DAY, HOUR, local_day
-from tidelamp.tray_app.history import work_data
+from tidelamp.tray_app.history import page_data
 
 EVENING = MORNING + 15 * HOUR
 
@@ -99,7 +100,7 @@ def test_old_work_has_its_hours_while_they_are_kept_and_then_says_that_totals_re
 def test_work_that_the_first_release_thinned_is_counted_without_a_project(page, lived, store):
     (totals,) = store.query("SELECT sum(tool_calls), sum(commits) FROM work_days")
     store.query("DELETE FROM activity WHERE time < ?", (MORNING - 5 * DAY + 4 * HOUR,))
-    store.query("DROP TABLE project_days")
+    upgrade_from_first_release(store)
     page.open("#month")
     assert agreed(page) == totals
     assert set(page.projects()) == {"orbit", "harbour", "unknown project"}
@@ -110,7 +111,7 @@ def test_after_a_change_of_time_zone_all_work_counts_once(page, lived, store, ti
     (totals,) = store.query("SELECT sum(tool_calls), sum(commits) FROM work_days")
     time_zone("Pacific/Chatham" if abs(time.timezone) < 8 * HOUR else "Asia/Kathmandu")
     if is_upgraded:
-        store.query("DROP TABLE project_days")
+        upgrade_from_first_release(store)
     page.open("#month")
     assert agreed(page) == totals
     for day in ("2025-03-02", "2025-03-04"):
@@ -136,7 +137,7 @@ def test_a_period_with_only_commits_shows_them_everywhere(page, folders, store, 
 def test_too_many_commits_are_cut_at_a_midnight_and_the_page_says_so(page, folders, home, monkeypatch):
     commit_through(home, days=6, now=at(1, "23:00"))
     Workspaces(folders).add(home / "orbit")
-    monkeypatch.setattr(work_data, "MAX_COMMITS", 12)
+    monkeypatch.setattr(page_data, "MAX_COMMITS", 12)
     page.open()
     dates = Repository(home / "orbit").git("log", "--format=%at").stdout.split()
     days = [local_day(int(date)) for date in dates]

@@ -7,9 +7,8 @@ import pytest
 from support.made_up_history import live
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.history.export import export
-from tidelamp.core.features.history.journals import Journals
 from tidelamp.core.features.history.retention import battery_thinned_until, thin_history
-from tidelamp.core.features.history.tables import all_tables
+from tidelamp.core.features.history.tables import Journals, all_tables
 
 NOW = int(time.mktime((2026, 3, 2, 23, 30, 0, 0, 0, -1)))
 PLACES = {"all.csv": "csv", "tables": "csv", "all.json": "json", "all.duckdb": "duckdb"}

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from support.made_up_history import live
 from support.needs import posix_only
 from tidelamp.core.features.history.export import export
-from tidelamp.core.features.history.journals import Journals
-from tidelamp.core.features.history.tables import Table, all_tables
+from tidelamp.core.features.history.tables import Journals, Table, all_tables
 from tidelamp.core.features.history.text_formats import as_cell
 
 NOTE = '=HYPERLINK("x", "naïve, 灯")'

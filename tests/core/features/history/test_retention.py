@@ -5,10 +5,9 @@ import pytest
 from support.agents import upgrade_from_first_release
 from support.made_up_history import live
 from tidelamp.core.features.history import retention
-from tidelamp.core.features.history.battery_days import by_day, by_month
-from tidelamp.core.features.history.retention import thin_history
-from tidelamp.core.features.history.samples import SELECT_ROWS
+from tidelamp.core.features.history.retention import battery_rows, thin_history
 from tidelamp.core.formats.times import DAY
+from tidelamp.tray_app.history.page_data import by_day, by_month
 
 NOW = int(time.mktime((2026, 3, 2, 23, 30, 0, 0, 0, -1)))
 TABLES = (
@@ -47,7 +46,7 @@ def test_old_rows_are_thinned_and_recent_ones_untouched(lived):
 
 def test_pulses_daily_totals_and_the_months_survive(lived, home):
     def lasting():
-        months = by_month(by_day(lived.query(SELECT_ROWS)))
+        months = by_month(by_day(list(battery_rows(lived, 0, NOW + DAY))))
         journals = [path.read_bytes() for path in sorted(home.rglob("pulse_log.md"))]
         totals = [contents(lived)[table] for table in ("work_days", "project_days")]
         return journals, *totals, [month.hours_per_charge for month in months]

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from support.journals import NOW, READING, entry, write_journal
 from tidelamp.core.features.journal.entries import Pulse, clean_note
-from tidelamp.core.features.journal.journal import BLOCK, read_pulses, summarise_journal
 from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.journal.reader import BLOCK, read_pulses, summarise_journal
 from tidelamp.core.features.journal.undo import undo_last_pulse
 from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
@@ -162,6 +162,13 @@ def test_any_note_comes_back_in_any_encoding(folders, workspace, note, form):
     write_journal(workspace.path, SAVED[form][0])
     log_pulse(folders, workspace, note + "🌊", Settings(), NOW)
     assert [pulse.note for pulse in read_pulses(workspace)[2:]] == [clean_note(note + "🌊")]
+
+
+@pytest.mark.parametrize("first", ["utf-8", "cp1252"])
+def test_a_torn_character_or_a_foreign_line_spoils_no_other_text(workspace, first):
+    torn = entry(NOW - 60, "café é").encode()[:-2] + b"\n"
+    write_journal(workspace.path, FIRST.encode(first) + torn + entry(NOW, "naïve 🌊").encode())
+    assert [pulse.note for pulse in read_pulses(workspace)] == ["café", "café \ufffd", "naïve 🌊"]
 
 
 def test_a_note_typed_in_a_latin_1_terminal_keeps_its_letters():

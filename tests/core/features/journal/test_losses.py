@@ -3,13 +3,19 @@ import os
 import pytest
 
 from support.journals import NOW, entry, write_journal
-from tidelamp.core.features.journal import landing, loss_watcher, pulses
-from tidelamp.core.features.journal.copies import PulseCopy, copies_file, load_copies, save_copies
-from tidelamp.core.features.journal.journal import read_pulses
-from tidelamp.core.features.journal.journal_lock import locked_journal
-from tidelamp.core.features.journal.losses import lost_pulses
+from tidelamp.core.features.journal import pulses, watcher
+from tidelamp.core.features.journal.copies import (
+    PulseCopy,
+    copies_file,
+    load_copies,
+    lost_pulses,
+    save_copies,
+)
 from tidelamp.core.features.journal.pulse_queue import PulseQueue
+from tidelamp.core.features.journal.reader import read_pulses
 from tidelamp.core.features.journal.undo import redo_pulse, undo_last_pulse
+from tidelamp.core.features.journal.writer import OpenJournal, locked_journal
+from tidelamp.core.features.workspaces.watcher import look_at_workspaces
 from tidelamp.core.formats.times import DAY
 from tidelamp.core.store.settings import Settings
 
@@ -39,7 +45,7 @@ def notes(workspace):
 def test_a_save_during_the_append_does_not_cost_the_pulse(
     monkeypatch, folders, workspace, log, saves, is_kept, by_rename
 ):
-    write, left = landing.write_append, [b"saved\n"] * saves
+    write, left = OpenJournal.write, [b"saved\n"] * saves
 
     def write_then_save(*arguments):
         write(*arguments)
@@ -48,16 +54,16 @@ def test_a_save_during_the_append_does_not_cost_the_pulse(
                 workspace.journal.unlink()
             workspace.journal.write_bytes(left.pop())
 
-    monkeypatch.setattr(landing, "write_append", write_then_save)
+    monkeypatch.setattr(OpenJournal, "write", write_then_save)
     assert (log("raced").waiting, notes(workspace)) == (is_kept, [] if is_kept else ["raced"])
-    landing.land_waiting_pulses(folders)
+    pulses.flush_queue(folders)
     assert notes(workspace) == ["raced"]
 
 
 def test_a_pulse_is_kept_while_someone_else_holds_the_journal(monkeypatch, workspace, log):
     monkeypatch.setattr(pulses, "_JOURNAL_SECONDS", 0)
     log("one")
-    with locked_journal(workspace.journal, os.O_RDWR, 0):
+    with locked_journal(workspace, os.O_RDWR, 0):
         assert log("two").waiting
     log("three")
     assert notes(workspace) == ["one", "two", "three"]
@@ -69,7 +75,7 @@ def test_a_kept_pulse_can_be_undone_and_redone(folders, workspace, log):
     undo_last_pulse(folders, workspace, NOW)
     assert redo_pulse(folders, workspace, NOW)[1]
     workspace.path.mkdir()
-    landing.land_waiting_pulses(folders)
+    pulses.flush_queue(folders)
     assert notes(workspace) == ["kept"]
 
 
@@ -101,9 +107,9 @@ def test_copies_expire_with_days_of_use_and_not_with_leaps_of_the_clock(folders,
 
 def test_the_tray_looks_for_losses_only_after_a_change(monkeypatch, folders, workspace, log):
     log("one")
-    watcher = loss_watcher.LossWatcher(folders, workspace, remembers=True)
-    assert watcher.poll(NOW) == ()
+    journals, state = watcher.JournalWatcher(folders, is_tray=True), look_at_workspaces(folders, NOW)
+    assert journals.poll(state, NOW, Settings())[0].lost == ()
     workspace.journal.unlink()
-    [copy] = watcher.poll(NOW)
-    monkeypatch.delattr(loss_watcher, "lost_among")
-    assert watcher.poll(NOW + 60) == (copy,)
+    [copy] = journals.poll(state, NOW, Settings())[0].lost
+    monkeypatch.delattr(watcher, "lost_pulses")
+    assert journals.poll(state, NOW + 60, Settings())[0].lost == (copy,)

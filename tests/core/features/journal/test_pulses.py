@@ -7,20 +7,19 @@ from hypothesis import strategies as st
 
 from support.journals import NOW, add_private, entry, touch, write_journal
 from tidelamp.core.errors import InputError
-from tidelamp.core.features.journal import landing, pulses
-from tidelamp.core.features.journal.journal import read_pulses
-from tidelamp.core.features.journal.landing import land_waiting_pulses
+from tidelamp.core.features.journal import pulses
 from tidelamp.core.features.journal.last_sample import read_last_sample
 from tidelamp.core.features.journal.listing import find_pulses, pulses_of_day_as_text
 from tidelamp.core.features.journal.pulse_queue import PulseQueue
-from tidelamp.core.features.journal.pulses import log_pulse
+from tidelamp.core.features.journal.pulses import flush_queue, log_pulse
+from tidelamp.core.features.journal.reader import read_pulses
 from tidelamp.core.features.journal.undo import undo_last_pulse
+from tidelamp.core.features.journal.writer import OpenJournal
 from tidelamp.core.features.workspaces.saved_scans import save_scan
 from tidelamp.core.features.workspaces.scan import Scan
 from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
-from tidelamp.core.system.locks import FileLock
 
 
 @pytest.fixture
@@ -76,13 +75,13 @@ def test_a_pulse_for_a_missing_folder_lands_later_with_its_own_time_and_reading(
     kept = [log("one"), log("two", NOW + HOUR), log("undone", NOW + HOUR)]
     assert [(each.waiting, each.pulse.label) for each in kept] == [(True, None)] * 3
     assert undo_last_pulse(folders, workspace, NOW + HOUR).note == "undone"
-    land_waiting_pulses(folders)
+    flush_queue(folders)
     assert len(PulseQueue(folders).waiting()) == 2
     assert not workspace.path.exists()
 
     away.rename(workspace.path)
     for _ in range(2):
-        land_waiting_pulses(folders)
+        flush_queue(folders)
         assert (notes(workspace), PulseQueue(folders).waiting()) == (["", "one", "two"], [])
     assert "09:41:07Z | STIRRING 0.452 | recency=0.75" in workspace.journal.read_text("utf-8")
 
@@ -91,7 +90,7 @@ def test_kept_pulses_of_a_workspace_that_is_gone_for_good_go_to_the_default_one(
     workspace.path.rmdir()
     log("orphan")
     Workspaces(folders).remove("orbit")
-    land_waiting_pulses(folders)
+    flush_queue(folders)
     assert notes(Workspaces(folders).default) == ["orphan"]
 
 
@@ -99,7 +98,7 @@ def test_kept_pulses_follow_a_workspace_that_is_made_private(folders, workspace,
     touch(workspace.path, "memory")
     assert log("blocked").waiting
     private = add_private(folders, workspace.path)
-    land_waiting_pulses(folders)
+    flush_queue(folders)
     assert notes(private) == ["blocked"]
 
 
@@ -108,12 +107,12 @@ class Crash(BaseException):
 
 
 def crash_after(monkeypatch, byte_count, log):
-    def write_part(_workspace, journal, append):
-        journal.write(append.content[:byte_count])
+    def write_part(journal, append):
+        journal.file.write(append.content[:byte_count])
         raise Crash
 
     with monkeypatch.context() as patch, pytest.raises(Crash):
-        patch.setattr(landing, "write_append", write_part)
+        patch.setattr(OpenJournal, "write", write_part)
         log("interrupted")
 
 
@@ -133,15 +132,15 @@ def test_an_edit_after_a_crash_neither_loses_nor_doubles_the_pulse(
 ):
     crash_after(monkeypatch, byte_count, log)
     write_journal(workspace.path, b"A title\n" + workspace.journal.read_bytes())
-    land_waiting_pulses(folders)
+    flush_queue(folders)
     assert notes(workspace) == ["interrupted"]
 
 
 def test_a_stuck_writer_does_not_cost_the_pulse(monkeypatch, folders, workspace, log):
     monkeypatch.setattr(pulses, "LOCK_SECONDS", 0)
-    with FileLock(PulseQueue(folders).lock_file):
+    with PulseQueue(folders).lock(workspace):
         assert log("patient").waiting
-    land_waiting_pulses(folders)
+    flush_queue(folders)
     assert notes(workspace) == ["patient"]
 
 

@@ -3,13 +3,14 @@ import pytest
 from support.journals import NOW
 from tidelamp.core.features.journal.entries import format_entry
 from tidelamp.core.features.journal.reading import (
+    Thresholds,
+    Weights,
     chrono_at,
     compute_reading,
     label_of,
     rhythm_of,
     strength_of,
 )
-from tidelamp.core.features.journal.settings import Thresholds, Weights
 from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
 

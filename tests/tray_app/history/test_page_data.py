@@ -6,16 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.features.history.band import stripes
-from tidelamp.core.features.history.battery_days import by_day, by_month
-from tidelamp.core.features.history.samples import is_unbroken, thinned
+from tidelamp.core.features.history.retention import BatteryRow, is_unbroken, thinned
 from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.tray_app.history.page_data import by_day, by_month, stripes
 
 MORNING = int(time.mktime((2026, 3, 2, 8, 0, 0, 0, 0, -1)))
 
 
 def row(minute, percent, state="discharging", full_wh=None, health=None):
-    return (MORNING + minute * 60, percent, state, full_wh, health)
+    return BatteryRow(MORNING + minute * 60, percent, state, full_wh, health)
 
 
 @st.composite
@@ -95,7 +94,10 @@ def test_runtime_leaves_out_sleep_and_charging():
 def test_time_on_battery_is_split_at_local_midnight(time_zone, zone, start, hours, minutes_by_day):
     time_zone(zone)
     first = int(datetime.fromisoformat(start).timestamp())
-    rows = [(first + 60 * at, 99 - at / 20, "discharging", None, None) for at in range(0, hours * 60 + 1, 5)]
+    rows = [
+        BatteryRow(first + 60 * at, 99 - at / 20, "discharging", None, None)
+        for at in range(0, hours * 60 + 1, 5)
+    ]
     for kept in (rows, list(thinned(rows))):
         days = by_day(kept)
         assert [day.seconds_on_battery / 60 for day in days] == minutes_by_day

@@ -1,0 +1,218 @@
+"""Reads `memory/pulse_log.md` block by block, so that a long journal needs no more memory."""
+
+import io
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain, islice, starmap
+from math import inf
+from operator import attrgetter, itemgetter
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ...errors import InputError, TidelampError, describe
+from ...formats.decoding import encoding_of
+from ...formats.text import count_of, one_line
+from ...formats.times import CLOCK_SKEW, iso_utc
+from ...store.settings import Settings
+from ..workspaces.plain_files import check_size, open_plain
+from ..workspaces.workspace import Workspace
+from .entries import Pulse, decode_line, parse_pulse, split_time
+from .last_sample import LastSample, read_last_sample
+from .reading import FULL_RHYTHM_PULSES, Reading, compute_reading, is_future
+
+MAX_MEGABYTES = 200
+RECENT_PULSES = 10
+BLOCK = 64 * 1024
+
+# Markdown allows three spaces; joined files leave byte-order marks, and crashes leave NUL bytes.
+HEADING_START = r"[\ufeff\0]*+ {0,3}##[ \t\xa0]+(?=[0-9]{4})"
+_USUAL_TIME = r"2...-..-..[T ]..:..:..(?:\.[0-9]++)?(?:Z|[-+]..:..)"  # ten times quicker than `split_time`
+_WIDE_ENCODINGS = ("utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be")
+
+# This is an entry's time and the rest of its line. Parsing the rest is slow, and most are never needed.
+UnparsedPulse = tuple[float, str]
+_TIME = itemgetter(0)
+
+
+def journal_encoding(file: BinaryIO) -> tuple[str, bytes]:
+    """Return the codec that splits the journal into lines, and the byte-order mark that it begins with.
+
+    Only UTF-16 and UTF-32 are decided for the whole file. In any other, `decode_line` judges each line.
+    """
+    file.seek(0)
+    head = file.read(128)
+    for encoding in (*_WIDE_ENCODINGS, "utf-8"):
+        if head.startswith(mark := "\ufeff".encode(encoding)):
+            return encoding, mark
+    head = head[: len(head) // 4 * 4].replace(b"\0" * 4, b"")  # a crash can leave a run of NUL bytes
+    with suppress(InputError):
+        if b"\0" in head and (encoding := encoding_of(head, "the journal")) in _WIDE_ENCODINGS:
+            return encoding, b""
+    return "utf-8", b""
+
+
+class JournalReader:
+    """Yields a journal's pulses in the order of the file. A missing file has none.
+
+    It also yields those that are dated after `now`, but reports them among its problems.
+    """
+
+    def __init__(self, path: Path, now: float = inf) -> None:
+        self._path = path
+        self._latest = now + CLOCK_SKEW
+        self.first_future, self._future_count = inf, 0
+        self._impossible_count = 0
+        self._first_impossible = ""
+        self._earlier_sides: set[str] | None = None  # the lines so far, while inside a merge conflict
+        self._this_side: set[str] = set()
+
+    def pulses(self) -> Iterator[Pulse]:
+        return starmap(parse_pulse, self.entries())
+
+    def entries(self) -> Iterator[UnparsedPulse]:
+        return chain.from_iterable(self.entries_by_block())
+
+    def entries_by_block(self) -> Iterator[list[UnparsedPulse]]:
+        for block in self._blocks():
+            if self._earlier_sides is not None or "\n<<<<<<<" in block:
+                block = "\n".join(filter(self._is_not_repeated_by_conflict, block.split("\n")))
+            entries: list[UnparsedPulse] = []
+            for usual_time, rest in re.findall(rf"\n{HEADING_START}({_USUAL_TIME}|)(.*)", block):
+                try:
+                    entries.append((datetime.fromisoformat(usual_time).timestamp(), rest))
+                except ValueError:
+                    entries += self._retyped_entry(usual_time + rest)
+            if future := [time for time, _ in entries if time > self._latest]:
+                self.first_future = min(self.first_future, *future)
+                self._future_count += len(future)
+            yield entries
+
+    def lines(self) -> Iterator[str]:
+        """Yield every line as text, pulse or not."""
+        text = "".join(block.removeprefix("\n") for block in self._blocks())
+        return map(decode_line, text.removesuffix("\n").split("\n"))
+
+    def problems(self) -> Iterator[str]:
+        """Yield what was wrong with the part that has been read."""
+        if self._impossible_count:
+            headings, first = count_of(self._impossible_count, "heading"), self._first_impossible
+            yield f"{headings} with an impossible time, not counted: see `{first}` in {self._path}"
+        if self._future_count:
+            pulses, first = count_of(self._future_count, "pulse"), iso_utc(self.first_future)
+            yield f"{pulses} in the future, not counted: see {first} in {self._path}"
+
+    def _blocks(self) -> Iterator[str]:
+        """Yield runs of whole lines, with a line feed before each line. A very long line is cut up."""
+        with suppress(FileNotFoundError), open_plain(self._path) as file:
+            check_size(self._path, os.fstat(file.fileno()).st_size, MAX_MEGABYTES)
+            encoding, mark = journal_encoding(file)
+            file.seek(len(mark))
+            with io.TextIOWrapper(
+                file, encoding, "surrogateescape" if encoding == "utf-8" else "replace"
+            ) as text:
+                line_start = "\n"
+                while block := text.read(BLOCK) + text.readline(BLOCK):
+                    yield line_start + block
+                    line_start = "\n" if block.endswith("\n") else ""
+
+    def _retyped_entry(self, heading: str) -> list[UnparsedPulse]:
+        """Return the entry of a heading whose time is spelled unusually, if it is one."""
+        with suppress(ValueError):
+            if entry := split_time(heading):
+                return [entry]
+            if not re.match(r"[0-9-]+T[0-9]", heading):
+                return []  # a heading of the user's own, such as "2026 plans"
+        self._impossible_count += 1
+        self._first_impossible = self._first_impossible or one_line(heading, 24)
+        return []
+
+    def _is_not_repeated_by_conflict(self, line: str) -> bool:
+        """Tell whether the next line counts. A pulse on both sides of a merge conflict counts once."""
+        if line.startswith("<<<<<<<"):
+            self._earlier_sides, self._this_side = set(), set()
+        elif self._earlier_sides is None or line.startswith(">>>>>>>"):
+            self._earlier_sides = None
+        elif line.startswith(("=======", "|||||||")):
+            self._earlier_sides |= self._this_side
+            self._this_side = set()
+        elif "##" in line:
+            self._this_side.add(line)
+            return line not in self._earlier_sides
+        return True
+
+
+def read_pulses(workspace: Workspace) -> list[Pulse]:
+    """Return every pulse in the journal, oldest first."""
+    return sorted(JournalReader(workspace.journal).pulses(), key=attrgetter("time"))
+
+
+class JournalSummary(NamedTuple):
+    """Holds all that a reading and the menu need of a journal, whatever its length."""
+
+    times: tuple[float, ...] = ()  # of the newest pulses, as many as can matter to rhythm
+    recent: tuple[Pulse, ...] = ()  # oldest first
+    problems: tuple[str, ...] = ()
+    good_until: float = inf  # when the first entry that is now in the future begins to count
+    last_note: Pulse | None = None
+
+
+def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
+    """Read the whole journal, parsing only the few entries that can matter."""
+    reader, newest, noted = JournalReader(workspace.journal, now), list[UnparsedPulse](), list[Pulse]()
+    for block in reader.entries_by_block():
+        block.sort(key=_TIME)
+        entries = block[: bisect_right(block, now + CLOCK_SKEW, key=_TIME)]
+        newest = sorted(newest + entries, key=_TIME)[-FULL_RHYTHM_PULSES:]
+        noted += islice((pulse for pulse in starmap(parse_pulse, reversed(entries)) if pulse.note), 1)
+    return JournalSummary(
+        times=tuple(map(_TIME, newest)),
+        recent=tuple(starmap(parse_pulse, newest[-RECENT_PULSES:])),
+        problems=tuple(reader.problems()),
+        good_until=reader.first_future - CLOCK_SKEW,
+        last_note=max(reversed(noted), key=attrgetter("time"), default=None),
+    )
+
+
+class Records(NamedTuple):
+    """Holds what a project's journal and its last sample say."""
+
+    journal: JournalSummary = JournalSummary()
+    last_sample: LastSample = LastSample()
+    journal_is_readable: bool = False
+
+    def reading(
+        self, now: float, waiting: Sequence[Pulse], energy: float, settings: Settings
+    ) -> Reading | None:
+        """Return the reading, with the `waiting` pulses counted, or None if the journal is unreadable."""
+        if not self.journal_is_readable:
+            return None
+        times = [*self.journal.times, *(pulse.time for pulse in waiting)]
+        return compute_reading(now, times, self.last_sample.sampled_at, energy, settings)
+
+    def why_unreadable(self, workspace: Workspace) -> str:
+        return self.journal.problems[0] if self.journal.problems else workspace.why_unavailable()
+
+    def problems(self, workspace: Workspace, now: float) -> tuple[str, ...]:
+        found = self.journal.problems + self.last_sample.problems
+        if (when := self.last_sample.sampled_at) is not None and is_future(when, now):
+            found += (f"a sample in the future, not counted: see {iso_utc(when)} in {workspace.last_sample}",)
+        return found
+
+
+def read_records(workspace: Workspace, now: float) -> Records:
+    """Read a project's journal and its last sample. A failure becomes one of the problems."""
+
+    def read() -> Records:
+        last_sample = read_last_sample(workspace)
+        try:
+            return Records(summarise_journal(workspace, now), last_sample, journal_is_readable=True)
+        except (OSError, TidelampError) as error:
+            return Records(
+                JournalSummary(problems=(f"cannot read the journal: {describe(error)}",)), last_sample
+            )
+
+    return (workspace.has_files_in_reach() and workspace.read_files(read)) or Records()
