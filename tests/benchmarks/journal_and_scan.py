@@ -4,6 +4,7 @@ Each figure is the best of seven runs that take turns, with a warm disk cache.
 """
 
 import os
+import resource
 import subprocess
 import sys
 import sysconfig
@@ -37,9 +38,15 @@ def run(*command):
 
 
 def in_process(work):
-    started, cpu_started = time.perf_counter(), time.process_time()
+    """Seconds, and processor seconds with those of child processes such as git."""
+
+    def cpu():
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    started, cpu_started = time.perf_counter(), cpu()
     work()
-    return time.perf_counter() - started, time.process_time() - cpu_started
+    return time.perf_counter() - started, cpu() - cpu_started
 
 
 def compare(contenders):
@@ -66,8 +73,13 @@ def make_tree(root, file_count):
 
 def bench_scan(scratch):
     small, large = make_tree(scratch / "small", 100_000), make_tree(scratch / "large", 1_000_000)
+    repository = make_tree(scratch / "repository", 100_000)
+    (repository / ".gitignore").write_text(RULES)
+    for words in (["init", "--quiet"], ["add", "."]):
+        subprocess.run(["git", *words], cwd=repository, check=True)
     folders = Folders.for_user()
     workspace = add_private(folders, small)
+    in_repository = workspace._replace(path=repository)
 
     def with_rules(measure):
         (small / ".gitignore").write_text(RULES)
@@ -75,7 +87,7 @@ def bench_scan(scratch):
         (small / ".gitignore").unlink()
         return figures
 
-    def scan():
+    def scan(workspace=workspace):
         return in_process(lambda: scan_workspace(folders, workspace, time.time()))
 
     def command(tree):
@@ -86,6 +98,7 @@ def bench_scan(scratch):
             "find -mtime -1, 100,000 files": lambda: run("find", small, "-mtime", "-1")[:2],
             "the scan": scan,
             "the scan, 150 ignore rules": lambda: with_rules(scan),
+            "the scan, 150 ignore rules, in a repository": lambda: scan(in_repository),
             "field-strength": lambda: command(small),
             "field-strength, 150 ignore rules": lambda: with_rules(lambda: command(small)),
             "find -mtime -1, 1,000,000 files": lambda: run("find", large, "-mtime", "-1")[:2],

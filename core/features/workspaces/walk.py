@@ -1,7 +1,7 @@
 """Lists the files that count as a project's own, without following any link.
 
-In a repository git lists them. Elsewhere, and where git fails, the folders are walked, and pathspec
-applies their `.gitignore` files.
+In a repository git lists them. Elsewhere, and where git fails or would hang on a stalled mount, the
+folders are walked, and pathspec applies their `.gitignore` files.
 """
 
 import os
@@ -21,7 +21,7 @@ from typing import IO, NamedTuple
 from ...errors import TidelampError
 from ...git.run import run_git
 from ...system.stalls import mount_responds, remote_mounts
-from .boundaries import is_repository_top, repository_around
+from .boundaries import repository_around
 from .plain_files import is_real_folder, read_plain
 from .workspace import BRIDGED_STATE, OWN_FILES
 
@@ -89,39 +89,36 @@ class Walk:
 
     def _list(self, folder: str, rules: tuple[_Rule, ...]) -> Iterator[Batch]:
         """Yield the files at and below `folder`. `rules` are those of the folders above it."""
-        path = Path(self._root + folder)
+        path = self._root + folder
+        may_be_repository = folder == "/" or os.access(path + ".git", os.F_OK)
+        if may_be_repository and not self._stalled and (top := repository_around(Path(path))):
+            # Git's list goes through a file, so that a huge one takes no memory.
+            with suppress(TidelampError, OSError), tempfile.TemporaryFile() as listed:
+                if self._ask_git(Path(path), top, listed):
+                    yield from self._read_git_list(folder, listed)
+                    return
         try:
-            if top := repository_around(path) if folder == "/" else is_repository_top(path) and path:
-                # The list goes through a file, so that a huge one takes no memory.
-                with tempfile.TemporaryFile() as listed:
-                    if self._ask_git(path, top, listed):
-                        yield from self._read_git_list(folder, listed)
-                        return
-            yield from self._walk(folder, (*rules, *_rules_in(path, folder)))
+            yield from self._walk(folder, (*rules, *_rules_in(path + ".gitignore", folder)))
         except FileNotFoundError:
             pass  # it was removed since its parent was listed
         except OSError:
             self.unreadable_folders += 1
 
     def _ask_git(self, path: Path, top: Path, listed: IO[bytes]) -> bool:
-        """Have git write the files below `path` to `listed`, and tell whether that worked."""
+        """Have git write the names of the files below `path` to `listed`, and tell whether that worked."""
         seconds = min(self._deadline - time.monotonic(), _GIT_SECONDS)
-        with suppress(TidelampError):
-            # Git is no help if it would hang on a mount, or if it ignores the whole folder, as a repository
-            # of dot-files in the home folder does.
-            check = ("check-ignore", "--no-index", f"./{path.relative_to(top).as_posix()}")
-            if not (self._stalled or (path != top and run_git(top, *check, seconds=seconds).code == 0)):
-                done = run_git(path, *_LS_FILES, seconds=seconds, stdout=listed)
-                self.unreadable_folders += done.complaint.count("/': ")  # could not open directory 'x/': …
-                return done.code == 0
-        return False
+        check = ("check-ignore", "--no-index", f"./{path.relative_to(top).as_posix()}")
+        if path != top and run_git(top, *check, seconds=seconds).code == 0:
+            return False  # git ignores the whole folder, as a repository of dot-files in the home folder does
+        done = run_git(path, *_LS_FILES, seconds=seconds, stdout=listed)
+        self.unreadable_folders += done.complaint.count("/': ")  # could not open directory 'x/': …
+        return done.code == 0
 
     def _read_git_list(self, top: str, listed: IO[bytes]) -> Iterator[Batch]:
         @cache
         def is_wanted(folder: str) -> bool:
-            return folder == top or (
-                is_wanted(folder[:-1].rpartition("/")[0] + "/") and self._may_enter(folder)
-            )
+            parent = folder[:-1].rpartition("/")[0] + "/"
+            return folder == top or (is_wanted(parent) and self._may_enter(folder))
 
         listed.seek(0)
         rest = b""
@@ -137,12 +134,10 @@ class Walk:
         subfolders: list[str] = []
         with os.scandir(self._root + folder) as listing:
             while entries := list(islice(listing, _BATCH_SIZE)):
-                names = [
-                    each.name + "/" if each.is_dir(follow_symlinks=False) else each.name for each in entries
-                ]
-                names = _not_ignored(rules, folder, names)
+                names = [each.name + "/" * each.is_dir(follow_symlinks=False) for each in entries]
+                names = _not_ignored(rules, folder, names) if rules else names
                 subfolders += [folder + name for name in names if name[-1] == "/"]
-                yield self._batch(folder, [name for name in names if name[-1] != "/"])
+                yield self._batch(folder, names)
         for below in filter(self._may_enter, subfolders):
             yield from self._list(below, rules)
 
@@ -162,11 +157,8 @@ class Walk:
     def _batch(self, folder: str, names: Iterable[str]) -> Batch:
         """Return the regular files among `names`, with their times. This must be fast."""
         if folder.endswith(_OWN_FOLDERS):  # Tidelamp's own files, and its drafts of them, do not count
-            names = (
-                each
-                for each in names
-                if not ((folder + each).endswith(_OWN_FILES) or each.startswith(".tidelamp-"))
-            )
+            names = [each for each in names if not (folder + each).endswith(_OWN_FILES)]
+            names = [each for each in names if not each.startswith(".tidelamp-")]
         batch, start = Batch(folder, [], []), self._root + folder
         for name in names:
             try:
@@ -182,11 +174,12 @@ class Walk:
         return batch
 
 
-def _rules_in(path: Path, home: str) -> Iterator[_Rule]:
-    """Yield the rules of the `.gitignore` in `path`, if it has one. `home` is the walk's name for `path`."""
+def _rules_in(file: str, home: str) -> Iterator[_Rule]:
+    """Yield the rules of a `.gitignore`, if it exists. `home` is the walk's name for its folder."""
     lines: list[str] = []
     with suppress(OSError, TidelampError, UnicodeError):  # git, too, passes over a link or an unreadable file
-        lines = os.fsdecode((read_plain(path / ".gitignore", 1) or b"").removeprefix(BOM_UTF8)).splitlines()
+        if raw := os.access(file, os.F_OK) and read_plain(Path(file), 1):
+            lines = os.fsdecode(raw.removeprefix(BOM_UTF8)).splitlines()
     for line in lines[:_MAX_RULES]:
         from pathspec import GitIgnoreSpec  # it takes 1.6 MiB, and few projects outside git need it
 
