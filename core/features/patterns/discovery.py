@@ -15,11 +15,10 @@ from keyword import iskeyword
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from .parsing.sources import Source
+from .parsing.sources import Source, is_example
 from .parsing.syntax import LITERALS, Language, Node, of_kinds, parse_leniently, span, statements, word_set
 from .parsing.tokens import END, GAP, Block, Token, Tokenised
 from .parsing.variables import interface_of
-from .paths import is_example
 from .rewrites.findings import identify
 
 MIN_LINES = 4

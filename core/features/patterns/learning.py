@@ -17,7 +17,7 @@ from .discovery import Discovery, unused
 from .editing import Undone
 from .project import Project
 from .rewrites.findings import Finding
-from .rewrites.library import Pattern, signature_of
+from .rewrites.matching import Pattern, signature_of
 from .scan import ScanResult, Task, examine
 from .state import FIRST_CONFIDENCE, TRUSTED, Focus, Learned
 from .summary import Headline, Summary, read_record, summary_path, write_record

@@ -8,7 +8,7 @@ from .parsing.syntax import STRINGS, Language, Node, comments, indent_of, parse_
 from .parsing.variables import Interface, Uses, interface_of
 from .rewrites.findings import Finding
 from .rewrites.library import learned_pattern
-from .rewrites.templates import match_all
+from .rewrites.matching import match_all
 from .state import Lesson
 
 MAX_TEMPLATE = 4000  # characters

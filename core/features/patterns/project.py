@@ -12,14 +12,12 @@ from ...formats.text import count_of
 from ...system.folders import Folders
 from ..workspaces.walk import Walk
 from ..workspaces.workspaces import Workspaces
-from .paths import existing, from_here, is_source, language_of
+from .parsing.sources import existing, from_here, is_source, language_of
 from .rewrites.findings import Finding
 from .rewrites.library import learned_pattern, load_library
 from .rewrites.rewriter import Rewriter
 from .state import Learned, Rejection, StateFile
 from .summary import memory_folder
-
-MAX_FILES = 2_000_000
 
 
 class Project:
@@ -85,17 +83,11 @@ class Project:
         if not self.target.is_dir():
             return [self.target]
         walk = Walk(self.target, left_out=self.folders, deadline=math.inf)
-        found: list[str] = []
-        top, seen = None, 0
-        for batch in walk:
-            top = top or batch.folder
-            folder = batch.folder.removeprefix(top)
-            if (seen := seen + len(batch.names)) > MAX_FILES:
-                raise InputError(f"{self.target} holds over {MAX_FILES:,} files; name a folder inside it")
-            found += filter(is_source, (folder + name for name in batch.names))
+        paths = (batch.folder[1:] + name for batch in walk for name in batch.names)
+        found = sorted(filter(is_source, paths))
         if walk.unreadable_folders:
             self.warn(f"{count_of(walk.unreadable_folders, 'folder')} could not be read")
-        return [self.target / name for name in sorted(found)]
+        return [self.target / name for name in found]
 
 
 def _workspace_of(folders: Folders, folder: Path) -> Path:

@@ -19,12 +19,11 @@ from tqdm import tqdm
 from ...errors import TidelampError, describe
 from .discovery import Discovery, Group, ScannedFile, describe_group, find_groups, unused
 from .lessons import lesson_from_shape
-from .parsing.sources import Source
+from .parsing.sources import Source, is_test
 from .parsing.syntax import UnparsableError
-from .paths import is_test
 from .project import Project
 from .rewrites.findings import Finding
-from .rewrites.library import Pattern
+from .rewrites.matching import Pattern
 from .rewrites.rewriter import Rewriter
 from .state import Learned, Lesson
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from ....core.errors import InputError
-from ....core.features.patterns.paths import existing, from_here
+from ....core.features.patterns.parsing.sources import existing, from_here
 from ....core.features.patterns.repeats.checking import Place, RepeatCheck, check_changes
 from ....core.features.patterns.repeats.units import ACCEPTED
 from ....core.formats.text import count_of, one_line

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from ....errors import InputError
 from ....git.files import find_work_tree
 from ....system.folders import Folders
+from ..parsing.sources import is_example, is_source, is_test, language_of
 from ..parsing.syntax import UnparsableError
-from ..paths import is_source, is_test, language_of, is_example
 from ..summary import LatestCheck, RepeatRow, save_latest
 from .changes import Draft, blob_ids_in, listed_files, new_code, read_blobs, starting_commit
 from .index import Index, Progress, with_index

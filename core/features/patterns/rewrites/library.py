@@ -1,10 +1,15 @@
-"""Loads the known patterns: those in `builtin.toml`, the user's own, and those learned in a workspace."""
+"""Loads the built-in, the user's and the learned patterns, and combines them.
+
+Two patterns combine where the result of the first is a statement that the second looks for.
+"""
 
 import re
 import textwrap
 import tomllib
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import permutations, product, starmap
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,12 +17,33 @@ from ....errors import InputError, describe
 from ....formats.text import one_line
 from ....formats.toml_input import parse_toml
 from ....system.folders import Folders
-from ..parsing.syntax import JAVASCRIPT, PYTHON, TYPESCRIPT, Language, UnparsableError
+from ..parsing.syntax import (
+    JAVASCRIPT,
+    PYTHON,
+    TYPESCRIPT,
+    Node,
+    UnparsableError,
+    indent_of,
+    meaning,
+    of_kinds,
+    span,
+    statements,
+)
 from ..parsing.variables import Uses
 from ..state import Lesson
-from .templates import HOLE, Template, compile_template, on_one_line, parse_template, reveal
+from .matching import (
+    HOLE,
+    Bindings,
+    Pattern,
+    Template,
+    compile_template,
+    disguise,
+    match,
+    parse_template,
+    reveal,
+    substitute,
+)
 
-MAX_BYTES = 1_000_000
 USER_CAUTION = "it is your own pattern, and no guard checks it"
 _ABSTRACTION_CAUTION = "it follows a model's rewrite that you accepted, and no guard checks it"
 _LANGUAGES = {
@@ -26,58 +52,6 @@ _LANGUAGES = {
     **dict.fromkeys(("typescript", "ts"), TYPESCRIPT),
 }
 _USER_KEYS = ("name", "language", "title", "replaces", "before", "after", "caution")
-_DECLARATION = re.compile(r"(?:const |let )?\$\w+ = ")
-_ASSIGNMENTS = ("assignment", "augmented_assignment")
-
-
-@dataclass(frozen=True)
-class Pattern:
-    """Describes one rewrite. The head of `builtin.toml` explains its fields."""
-
-    name: str
-    before: str
-    after: str
-    language: Language = PYTHON
-    title: str = ""
-    replaces: str = ""
-    requires: tuple[str, ...] = ()
-    guards: tuple[str, ...] = ()
-    caution: str = ""
-    step: str = ""  # "first" or "last", if it is only ever half of a combination
-    parents: tuple["Pattern", ...] = field(
-        default=(), repr=False
-    )  # of a combination, with their holes renamed to its own
-    helper: str = ""  # the function that `after` calls, if it was learned from a discovered shape
-    places: tuple[str, ...] = ()  # where that shape was discovered, as `path:function`
-
-    @cached_property
-    def templates(self) -> tuple[Template, ...]:
-        """Return a template for each statement of `before`, or one if it is a single expression."""
-        found = tuple(map(compile_template, parse_template(self.before, self.language)))
-        if len(found) == 1 and found[0].kind == "expression_statement" and not self.before.endswith(";"):
-            inner = found[0].children
-            if len(inner) == 1 and inner[0].kind not in _ASSIGNMENTS:
-                return inner
-        return found
-
-    @cached_property
-    def is_expression(self) -> bool:
-        return self.templates[0].kind != parse_template(self.before, self.language)[0].kind()
-
-    @cached_property
-    def declaration(self) -> str:
-        """Return the `$NAME = ` that both sides start with, or "". A rewrite keeps the code's own."""
-        head = _DECLARATION.match(self.before)
-        return head[0] if head and self.after.startswith(head[0]) else ""
-
-    @property
-    def signature(self) -> str:
-        return signature_of(self.after)
-
-
-def signature_of(template: str) -> str:
-    """Return a template on one line, with its holes as lower-case names."""
-    return HOLE.sub(lambda hole: hole[0].lstrip("$").lower(), on_one_line(template))
 
 
 def user_patterns_file(folders: Folders) -> Path:
@@ -88,8 +62,7 @@ def load_library(folders: Folders) -> tuple[Pattern, ...]:
     """Return the built-in patterns and the user's own."""
     path = user_patterns_file(folders)
     try:
-        with path.open("rb") as file:
-            return builtin_patterns() + parse_user_patterns(file.read(MAX_BYTES + 1))
+        return builtin_patterns() + parse_user_patterns(path.read_bytes())
     except FileNotFoundError:
         return builtin_patterns()
     except OSError as error:
@@ -132,8 +105,6 @@ def learned_pattern(name: str, lesson: Lesson) -> Pattern | None:
 
 def parse_user_patterns(raw: bytes) -> tuple[Pattern, ...]:
     """Return the patterns in the text of `patterns.toml`, or raise `InputError` at a mistake."""
-    if len(raw) > MAX_BYTES:
-        raise InputError("it is over 1 MB, which no list of patterns is; move it away")
     document = _lower_keys(parse_toml(raw))
     tables: object = document.pop("pattern", None) or document.pop("patterns", [])
     listed = cast("list[object]", tables if isinstance(tables, list) else [tables])
@@ -194,3 +165,88 @@ def _check_sides(pattern: Pattern) -> None:
         raise InputError("a bare hole in its before would match anything; put code around it")
     if unknown := sorted(set(HOLE.findall(pattern.after)) - set(HOLE.findall(pattern.before))):
         raise InputError(f"its after uses {unknown[0]}, which its before does not have")
+
+
+def mutations(library: Sequence[Pattern]) -> list[Pattern]:
+    """Return every combination of two patterns, and those again with a finishing step."""
+    steps = [pattern for pattern in library if pattern.step == "last"]
+    children = list(filter(None, starmap(_combine, permutations(library, 2))))
+    return children + list(filter(None, starmap(_combine, product(children, steps))))
+
+
+def _combine(first: Pattern, second: Pattern) -> Pattern | None:
+    """Return the pattern that does `first` and then `second`, if there is one."""
+    is_out_of_order = first.step == "last" or second.step == "first" or (first.step and second.step)
+    if is_out_of_order or first.language.family != second.language.family or (first.helper and second.helper):
+        return None
+    results = _statements_after(first)
+    if first.is_expression or second.is_expression or len(results) != 1:
+        return None
+    place = next((place for place, template in _places(second) if match(template, results[0], {})), None)
+    return place and _join(_apart_from(first, second), second, place)
+
+
+@cache
+def _statements_after(pattern: Pattern) -> list[Node]:
+    return parse_template(pattern.after, pattern.language)
+
+
+@cache
+def _places(pattern: Pattern) -> list[tuple[Node, Template]]:
+    """Return every statement of the pattern's `before`, at any depth, with its template."""
+    root = parse_template(pattern.before, pattern.language)[0].get_root().root()
+    blocks = of_kinds(root, pattern.language.blocks)
+    return [(place, compile_template(place)) for block in blocks for place in statements(block)]
+
+
+def _apart_from(first: Pattern, second: Pattern) -> Pattern:
+    """Return `first` with its holes renamed, so that none has the name of one in `second`."""
+    own, taken = set(HOLE.findall(first.before)), set(HOLE.findall(second.before))
+    names = {hole: hole + "2" for hole in own & taken}
+    while own & set(names.values()):
+        names = {hole: name + "2" for hole, name in names.items()}
+    return _filled(first, names)
+
+
+def _filled(pattern: Pattern, fills: Mapping[str, str]) -> Pattern:
+    """Return the pattern with those holes replaced everywhere, in its checks and parents too."""
+    return replace(
+        pattern,
+        before=substitute(pattern.before, fills),
+        after=substitute(pattern.after, fills),
+        requires=tuple(substitute(check, fills) for check in pattern.requires),
+        guards=tuple(substitute(check, fills) for check in pattern.guards),
+        parents=tuple(_filled(parent, fills) for parent in pattern.parents),
+    )
+
+
+def _join(first: Pattern, second: Pattern, place: Node) -> Pattern | None:
+    """Put the `before` of `first` at `place` in `second`. Return None if the result would be unsound."""
+    bindings: Bindings = {}
+    match(compile_template(place), _statements_after(first)[0], bindings)
+    fills = {hole: reveal(" ".join(node.text() for node in nodes)) for hole, nodes in bindings.items()}
+    start, end = span(place)
+    head, tail = second.before[:start], second.before[end:]
+    compound = {hole: f"({text})" for hole, text in fills.items() if not HOLE.fullmatch(text)}
+    if compound.keys() & set(HOLE.findall(" ".join([head, tail, *second.requires, *second.guards]))):
+        return None  # the rest of `second` would be about code that `first` has yet to write
+    then = _filled(second, fills)
+    bracketed = substitute(second.after, fills | compound)
+    if meaning(disguise(then.after), "", first.language) != meaning(disguise(bracketed), "", first.language):
+        return None
+    middle = first.before.replace("\n", "\n" + indent_of(head.rpartition("\n")[2]))
+    main, step = (second, first) if first.step else (first, second)
+    return Pattern(
+        f"{first.name}+{second.name}",
+        substitute(head, fills) + middle + substitute(tail, fills),
+        then.after,
+        second.language if first.language == JAVASCRIPT else first.language,
+        title=f"{main.title}, {step.title}",
+        replaces=f"{first.replaces}+{second.replaces}",
+        requires=first.requires + then.requires,
+        guards=first.guards + then.guards,
+        caution=first.caution or second.caution,
+        parents=(first, then),
+        helper=first.helper or second.helper,
+        places=first.places or second.places,
+    )

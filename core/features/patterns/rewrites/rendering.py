@@ -7,9 +7,7 @@ from unicodedata import east_asian_width
 from ..parsing.sources import Source
 from ..parsing.syntax import COMMENT, Node, comments, indent_of, meaning, span
 from .findings import Finding
-from .library import Pattern
-from .matching import Match
-from .templates import HOLE, on_one_line
+from .matching import HOLE, Match, Pattern, on_one_line
 
 _TEMPLATE_INDENT = "    "
 _NEVER_BRACKETED = re.compile(r"identifier$|_pattern$")

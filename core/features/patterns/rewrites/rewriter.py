@@ -6,16 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from ..guards.checker import Checker
-from ..parsing.sources import Source
+from ..parsing.sources import Source, is_test
 from ..parsing.syntax import LITERALS, enclosing_name, of_kinds, parse_leniently, statements
 from ..parsing.variables import EXITS, Uses, interface_of
-from ..paths import is_test
 from .findings import Finding, s_score
-from .library import Pattern
-from .matching import Match, Matcher
-from .mutation import mutations
+from .library import mutations
+from .matching import Match, Matcher, Pattern, on_one_line
 from .rendering import Renderer
-from .templates import on_one_line
 
 COMMENT_DOUBT = "a comment would lose its place"
 

@@ -10,7 +10,7 @@ import pytest
 from support.needs import need_programs
 from support.rewriting import findings_in, rewriter, safely_rewritten, source_of
 from tidelamp.core.features.patterns.editing import rewritten
-from tidelamp.core.features.patterns.rewrites.templates import HOLE
+from tidelamp.core.features.patterns.rewrites.matching import HOLE
 
 # Few names, so that they collide.
 NAMES = ["a", "b", "c", "x", "y", "z", "out", "rows"]

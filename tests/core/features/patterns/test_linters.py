@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 from support.needs import missing
 from support.rewriting import findings_in, rewriter, safely_rewritten
-from tidelamp.core.features.patterns.rewrites.templates import HOLE
+from tidelamp.core.features.patterns.rewrites.matching import HOLE
 
 SOURCES = [
     "xs", "xs", "xs.items()", "range(9)", "sorted(xs)", "list(xs)", "tuple(xs)", "set(xs)", "reversed(xs)",
