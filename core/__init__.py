@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .features.cycle.awareness import Awareness, UnifiedAwarenessClock
     from .features.cycle.cycle import Cycle
-    from .situation.field import Situation
-    from .situation.rules import Rule, reflect
-    from .situation.signals import Phrase, Signal
+    from .situation.field import Phrase, Rule, Signal, Situation, reflect
 
 __all__ = ["Awareness", "Cycle", "Phrase", "Rule", "Signal", "Situation", "UnifiedAwarenessClock", "reflect"]
 
-_MODULES = (".features.cycle.awareness", ".features.cycle.cycle", ".situation.field", ".situation.rules")
+_MODULES = (".features.cycle.awareness", ".features.cycle.cycle", ".situation.field")
 
 
 def __getattr__(name: str) -> object:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
@@ -106,7 +105,7 @@ class Feature:
     """The base of every feature. A feature declares its `parts`, and overrides only the methods it needs."""
 
     parts: ClassVar[Sequence[Part]] = ()
-    only_for_submenus: ClassVar[bool] = False  # a command that shows none leaves it out
+    only_for_submenus: ClassVar[bool] = False  # it is slow, so a command that shows no submenu skips it
     brief_gives_way: ClassVar[bool] = False  # a crowded status bar leaves its `brief` out
     state: object = None  # immutable, and of a class of its own: `snapshot.of(ThatClass)` finds it
     warnings: Sequence[str] = ()
@@ -169,11 +168,6 @@ class Feature:
     def checks(self, status: Json) -> Iterable[Check]:
         """Return the feature's lines of `doctor`, which runs outside the tray and passes `status --json`."""
         return ()
-
-
-def parts_in(package: str | None, *modules: str) -> list[Part]:
-    """The `PARTS` of those modules of a feature's folder."""
-    return [part for module in modules for part in import_module(f".{module}", package).PARTS]
 
 
 def parts_of(features: Iterable[type[Feature]], kind: type[P]) -> list[P]:

@@ -13,7 +13,6 @@ from ..beliefs.moment import Moment
 from ..beliefs.quantity import SLOW_PERIOD_SECONDS
 from ..errors import describe
 from ..system.files import change_stamp
-from ..system.threads import wait_turns
 
 LOOK_SECONDS = 15
 _ABSENT_PERIOD_SECONDS = 600  # a device can be plugged in later
@@ -126,7 +125,6 @@ class Sampler:
         return self._rounds
 
     def _serve(self, rounds: SimpleQueue[_Round | None]) -> None:
-        wait_turns()
         while (current := self._next_round(rounds)) is not None:
             for sensor in _popped(current.sensors):
                 self._read(sensor, current.now)

@@ -96,8 +96,7 @@ class Report(NamedTuple):
     @classmethod
     def from_reply(cls, reply: Json) -> "Report":
         """Read a report that the running tray sent."""
-        menu = msgspec.convert(reply["menu"], Menu)
-        return cls(reply["data"], menu, reply.get("brief", []), reply.get("level"))
+        return cls(reply["data"], msgspec.convert(reply["menu"], Menu), reply["brief"], reply["level"])
 
     def labels(self, submenu: str) -> list[str]:
         """Return the informing rows of a submenu, led by its own label if that is a line of the summary."""

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,20 +14,11 @@ from ..system.data_folder import make_private_folder
 from ..system.files import write_atomically
 from ..system.folders import Folders
 from ..system.locks import FileLock
-from .settings import Settings, settings_among
-from .settings_in_force import LoadedSettings, normal_key, parse_settings, read_settings_file, tables_of
+from .settings import settings_among
+from .settings_in_force import normal_key, read_settings_file, tables_of
 
 _LOCK = "settings.lock"
 _HEADING = "# Tidelamp's settings. To change one, remove the # before it. Changes apply without a restart.\n"
-
-
-def load_settings(path: Path, parts: Callable[[], Sequence[object]]) -> LoadedSettings:
-    """Return the sound values in this one file. To act on settings, use `SettingsInForce` instead."""
-    try:
-        raw = read_settings_file(path)
-        return parse_settings(raw, path, parts()) if raw else LoadedSettings(Settings())
-    except InputError as error:
-        return LoadedSettings(Settings(), (str(error),))
 
 
 def choose_setting(folders: Folders, key: str, value: object, parts: Iterable[object]) -> None:

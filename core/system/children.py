@@ -1,7 +1,6 @@
 """Runs other programs: never through a shell, with no console window, and with one-line errors."""
 
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -21,14 +20,6 @@ class Finished(NamedTuple):
     @property
     def output(self) -> str:
         return self.raw_output.decode(errors="surrogateescape")  # it may be a path
-
-
-def find_program(name: str) -> str | None:
-    return shutil.which(name)
-
-
-def is_installed(program: str) -> bool:
-    return find_program(program) is not None
 
 
 def start_child(command: list[str], env: Variables | None = None, **options: Any) -> subprocess.Popen[bytes]:

@@ -20,17 +20,17 @@ else:
     import fcntl
 
 
-def try_lock(descriptor: int, *, shared: bool = False) -> bool:
+def try_lock(descriptor: int) -> bool:
     """Lock an open file until it is closed, or return false at once if somebody else holds it.
 
-    On Windows the lock is on the byte at the file's position, and is never shared.
+    On Windows the lock is on the byte at the file's position.
     A file system that has no locks raises `OSError`.
     """
     try:
         if sys.platform == "win32":
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
-            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError as error:
         if isinstance(error, BlockingIOError) or sys.platform == "win32":  # its codes vary by runtime
             return False
@@ -39,15 +39,14 @@ def try_lock(descriptor: int, *, shared: bool = False) -> bool:
 
 
 class FileLock:
-    """A lock on a file that exists for that purpose. A `shared` one keeps out only those that are not.
+    """A lock on a file that exists for that purpose.
 
     Entering waits up to `timeout_seconds`, and then raises `TidelampError`.
     """
 
-    def __init__(self, path: Path, timeout_seconds: float = 20, *, shared: bool = False) -> None:
+    def __init__(self, path: Path, timeout_seconds: float = 20) -> None:
         self._path = path
         self._timeout_seconds = timeout_seconds
-        self._shared = shared
         self._descriptor: int | None = None
 
     def try_acquire(self) -> bool:
@@ -55,7 +54,7 @@ class FileLock:
         make_private_folder(self._path.parent)
         descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
         try:
-            if try_lock(descriptor, shared=self._shared):
+            if try_lock(descriptor):
                 self._descriptor = descriptor
         finally:
             if self._descriptor != descriptor:

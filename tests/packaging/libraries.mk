@@ -16,10 +16,12 @@ LIBRARY_TESTS := $(addprefix tests/, \
 	tray_app/agents/test_mcp.py tray_app/history/test_history_command.py tray_app/cli/test_field_strength.py \
 	desktop/test_backend.py)
 
+## check-wheels: Check that every library has a wheel for each system.
 check-wheels: $(INSTALLED)-resolve
 	$(BIN)/python packaging/check_wheels.py
 
 # On the oldest Python too, because old libraries have no wheels for new ones.
+## test-oldest: Test with the oldest libraries that are allowed.
 test-oldest: $(INSTALLED)-resolve
 	$(UV) venv --clear --python 3.11 $(OLDEST)
 	$(BIN)/python packaging/oldest.py > $(OLDEST)/pins.txt

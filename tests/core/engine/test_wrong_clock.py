@@ -7,10 +7,9 @@ import pytest
 
 from support.made_up_history import live
 from support.simulation import Simulation
-from tidelamp.core.activity import line_names
 from tidelamp.core.activity.kinds import Activity, Kind, Work
 from tidelamp.core.activity.spool import record
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.agents.reports import AgentEvent, EventKind
 from tidelamp.core.beliefs.notable import NotableEvent
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.cycle.ledger import append_group
@@ -206,9 +205,7 @@ def test_a_rest_is_neither_cut_short_nor_prolonged(sim, user, wrong):
 
 def test_an_agents_question_outlives_a_glimpse_and_is_said_once(sim, folders, user, leap, wrong):
     user.write_settings("[alerts]\nagent_waiting = true")
-    SpoolFiles(str(folders.data)).append(
-        line_names.EVENT, NOON, "codex", "1", "orbit", line_names.ASKED, "Bash", "", ""
-    )
+    record(folders, AgentEvent(NOON, "codex", "1", EventKind.ASKED, "orbit", "Bash"))
     sim.tick()
     leap(wrong)
     record(folders, Activity(sim.now.wall, Kind.PULSE, "pulse"))
@@ -233,12 +230,3 @@ def test_spooled_events_keep_their_time_when_it_is_behind(sim, folders, store):
     sim.restart(after=-YEARS)
     sim.tick()
     assert store.query("SELECT time FROM activity") == [(NOON,)]
-
-
-def test_the_spool_keeps_its_order(folders, monkeypatch):
-    spool = SpoolFiles(str(folders.data))
-    for word, seconds in (("first", NOON + YEARS), ("second", NOON), ("third", NOON - YEARS)):
-        monkeypatch.setattr(time, "time_ns", lambda seconds=seconds: seconds * 10**9)
-        spool.append(word)
-        spool.seal()
-    assert [spool.read(name)[0][0] for name in spool.sealed_names()] == ["first", "second", "third"]

@@ -11,7 +11,6 @@ from tidelamp.core.store.settings_file import (
     change_setting,
     choose_setting,
     create_settings_file,
-    load_settings,
     parse_settings,
     settings_among,
 )
@@ -21,6 +20,10 @@ from tidelamp.core.store.settings_file import (
 def file(folders):
     folders.config.mkdir(parents=True, exist_ok=True)
     return folders.settings_file
+
+
+def load_settings(file):
+    return parse_settings(file.read_bytes(), file, all_parts())
 
 
 def flattened(table, prefix=""):
@@ -42,7 +45,7 @@ def test_a_file_as_people_save_it_reads_and_can_be_changed(file, encoding):
     text = '# café\r\n\r\n[Alerts]\r\nLow-Percent = "25%"\r\nCharged = "no"\r\n'
     file.write_bytes(text.encode(encoding))
     change_setting(file, "alerts.charged", True, all_parts())
-    settings, problems = load_settings(file, all_parts)
+    settings, problems = load_settings(file)
     assert (settings.chosen, problems) == ({"alerts.low_percent": 25, "alerts.charged": True}, ())
     assert file.read_bytes() == text.replace('"no"', "true").encode(
         encoding if encoding == "cp1252" else "utf-8"
@@ -68,7 +71,7 @@ def test_a_file_as_people_save_it_reads_and_can_be_changed(file, encoding):
 )
 def test_a_wrong_value_is_named_and_left_out(file, text, named):
     file.write_text(text)
-    settings, (problem,) = load_settings(file, all_parts)
+    settings, (problem,) = load_settings(file)
     assert named in problem
     assert str(file) in problem
     assert settings == Settings()
@@ -122,7 +125,7 @@ def test_a_change_keeps_the_comments_in_any_code_page(file, encoding, comment):
     assert file.read_bytes() == text.encode(encoding)
     change_setting(file, "history.detail_days", 9, all_parts())
     assert file.read_bytes() == f"{text}detail_days = 9\n".encode(encoding)
-    assert load_settings(file, all_parts).settings.chosen == {
+    assert load_settings(file).settings.chosen == {
         "alerts.charged": True,
         "history.detail_days": 9,
     }
@@ -133,7 +136,7 @@ def test_changes_made_at_once_are_all_kept(file, folders):
     wanted = {each.key: not each.default for each in settings_among(parts) if isinstance(each.default, bool)}
     with ThreadPoolExecutor(len(wanted)) as threads:
         list(threads.map(lambda key: choose_setting(folders, key, wanted[key], parts), wanted))
-    assert load_settings(file, all_parts).settings.chosen == wanted
+    assert load_settings(file).settings.chosen == wanted
 
 
 def test_read_only_settings_are_not_replaced(file):
