@@ -24,20 +24,23 @@ class ChronologyEntry(NamedTuple):
 
 def read_chronology(store: Store, kinds: tuple[str, ...], limit: int) -> list[ChronologyEntry]:
     """Return the latest entries of those kinds, newest first."""
+    marks = ", ".join("?" * len(kinds))
     rows = store.query(
-        f"SELECT time, kind, name, text, causes FROM chronology WHERE kind IN ({', '.join('?' * len(kinds))})"
+        f"SELECT time, kind, name, text, causes, begins FROM chronology WHERE kind IN ({marks})"
         " ORDER BY id DESC LIMIT ?",
         (*kinds, limit),
     )
     return [
-        ChronologyEntry(time, kind, name, text, tuple(json.loads(causes)), text.startswith("Decided"))
-        for time, kind, name, text, causes in rows
+        ChronologyEntry(time, kind, name, text, tuple(json.loads(causes)), bool(begins))
+        for time, kind, name, text, causes, begins in rows
     ]
 
 
 def write_entry(entry: ChronologyEntry, store: Store) -> None:
-    insert = "INSERT INTO chronology (time, kind, name, text, causes) VALUES (?, ?, ?, ?, ?)"
-    store.query(insert, (entry.time, entry.kind, entry.name, entry.text, json.dumps(entry.causes)))
+    insert = "INSERT INTO chronology (time, kind, name, text, causes, begins) VALUES (?, ?, ?, ?, ?, ?)"
+    store.query(
+        insert, (entry.time, entry.kind, entry.name, entry.text, json.dumps(entry.causes), entry.begins)
+    )
 
 
 def entry_for(decision: Decision, now: float) -> ChronologyEntry:

@@ -22,14 +22,22 @@ _HEADING = "# Tidelamp's settings. To change one, remove the # before it. Change
 
 
 def choose_setting(folders: Folders, key: str, value: object, parts: Iterable[object]) -> None:
-    """Set one of the user's settings. Changes that are made at once take turns, so none is lost."""
+    """Set one dotted key. Changes that are made at once take turns, so none is lost."""
+    path = folders.settings_file
     with FileLock(folders.data / _LOCK):
-        change_setting(folders.settings_file, key, value, parts)
+        edited = _edited(read_settings_file(path) or _template(parts), path, key, value)
+        make_private_folder(path.parent)
+        try:
+            # The path is resolved, so that a settings file linked from a dotfiles folder stays linked.
+            write_atomically(path.resolve(), edited)
+        except PermissionError:
+            raise InputError(
+                f"{path} is read-only; make it writable, or set {key} where it is made"
+            ) from None
 
 
-def change_setting(path: Path, key: str, value: object, parts: Iterable[object]) -> None:
-    """Set one dotted key, and keep the rest of the file's text as it is."""
-    raw = read_settings_file(path) or _template(parts)
+def _edited(raw: bytes, path: Path, key: str, value: object) -> bytes:
+    """Return the file with one key changed, and the rest of its text as it was."""
     tables_of(raw, path)
     # Only UTF-16 and UTF-32 have NULs. Other bytes pass through unchanged, whatever their code page.
     text = decode(raw, path) if b"\0" in raw else raw.decode("utf-8-sig", "surrogateescape")
@@ -43,12 +51,7 @@ def change_setting(path: Path, key: str, value: object, parts: Iterable[object])
     line_end = "\r\n" if "\r" in text else "\n"
     edited = document.as_string().replace("\n", line_end).encode("utf-8", "surrogateescape")
     tables_of(edited, path)
-    make_private_folder(path.parent)
-    try:
-        # Resolved, so that a settings file linked from a dotfiles folder stays linked.
-        write_atomically(path.resolve(), edited)
-    except PermissionError:
-        raise InputError(f"{path} is read-only; make it writable, or set {key} where it is made") from None
+    return edited
 
 
 def create_settings_file(folders: Folders, parts: Iterable[object]) -> None:

@@ -7,8 +7,8 @@ UV = $(BIN)/uv --quiet --system-certs
 LIBRARY_TESTS := $(addprefix tests/, \
 	icons \
 	core/system/test_dbus.py core/formats core/store/test_settings.py \
-	core/features/battery/test_logs.py core/features/battery/test_other_loggers.py \
-	core/features/battery/test_read.py core/features/machine core/features/agents/traces/test_traces.py \
+	core/system/test_folders.py core/system/test_x11.py core/engine/test_outbox.py core/features/battery/logs \
+	core/features/battery/sources/test_read.py core/features/machine core/features/agents/test_traces.py \
 	core/features/drain/test_real_loads.py \
 	core/features/history/test_export.py core/features/reminders \
 	core/features/workspaces/test_scan.py core/features/patterns/repeats \

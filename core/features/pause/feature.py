@@ -114,8 +114,7 @@ class Pausing(Feature):
         """Take over the stored pause, unless it is the one that this process last read or wrote."""
         stored = Pause()
         with suppress(msgspec.ValidationError):
-            saved = self.context.storage.get(store, PAUSE_KEY)
-            stored = Pause(saved) if isinstance(saved, float) else msgspec.convert(saved, Pause)
+            stored = msgspec.convert(self.context.storage.get(store, PAUSE_KEY), Pause)
         if stored != self._stored:
             self._pause = self._stored = stored
             if stored.counted and not stored.counted.boot:  # its steady time means nothing in this process

@@ -152,7 +152,7 @@ def test_a_glimpse_of_it_does_not_cancel_a_pause(sim, leap, wrong):
 
 @pytest.mark.parametrize(("until", "lasts"), [(25 * MINUTE, 25 * MINUTE), (YEARS, HOUR)])
 def test_a_pause_that_was_stored_as_its_end_alone(sim, store, until, lasts):
-    store.save_state("paused_until", float(NOON + until))
+    store.save_state("paused_until", {"until": NOON + until})
     assert sim.tick(0).paused_until == NOON + lasts
     assert not sim.tick(lasts).paused_until
 

@@ -6,14 +6,12 @@ import pytest
 
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.catalogue import all_parts
-from tidelamp.core.store.settings import Setting, Settings
+from tidelamp.core.store.settings import Setting, Settings, settings_among
 from tidelamp.core.store.settings_file import (
-    change_setting,
     choose_setting,
     create_settings_file,
-    parse_settings,
-    settings_among,
 )
+from tidelamp.core.store.settings_in_force import parse_settings
 
 
 @pytest.fixture
@@ -41,10 +39,10 @@ def test_the_commented_file_lists_every_setting_with_its_true_default(file, fold
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
-def test_a_file_as_people_save_it_reads_and_can_be_changed(file, encoding):
+def test_a_file_as_people_save_it_reads_and_can_be_changed(file, folders, encoding):
     text = '# café\r\n\r\n[Alerts]\r\nLow-Percent = "25%"\r\nCharged = "no"\r\n'
     file.write_bytes(text.encode(encoding))
-    change_setting(file, "alerts.charged", True, all_parts())
+    choose_setting(folders, "alerts.charged", True, all_parts())
     settings, problems = load_settings(file)
     assert (settings.chosen, problems) == ({"alerts.low_percent": 25, "alerts.charged": True}, ())
     assert file.read_bytes() == text.replace('"no"', "true").encode(
@@ -102,7 +100,7 @@ def test_every_setting_accepts_its_own_default():
 def test_a_file_that_does_not_parse_is_never_overwritten(file, folders):
     file.write_text("[alerts")
     with pytest.raises(InputError, match="not valid TOML"):
-        change_setting(file, "alerts.charged", True, all_parts())
+        choose_setting(folders, "alerts.charged", True, all_parts())
     create_settings_file(folders, all_parts())
     assert file.read_text() == "[alerts"
 
@@ -117,13 +115,13 @@ def test_a_file_that_does_not_parse_is_never_overwritten(file, folders):
         ("utf-8", "a\xa0b 🌊"),
     ],
 )
-def test_a_change_keeps_the_comments_in_any_code_page(file, encoding, comment):
+def test_a_change_keeps_the_comments_in_any_code_page(file, folders, encoding, comment):
     text = f"# {comment}\n[alerts]\ncharged = false # {comment}\n\n[history]\n# {comment}\n"
     file.write_bytes(text.encode(encoding))
-    change_setting(file, "alerts.charged", True, all_parts())
+    choose_setting(folders, "alerts.charged", True, all_parts())
     text = text.replace("false", "true")
     assert file.read_bytes() == text.encode(encoding)
-    change_setting(file, "history.detail_days", 9, all_parts())
+    choose_setting(folders, "history.detail_days", 9, all_parts())
     assert file.read_bytes() == f"{text}detail_days = 9\n".encode(encoding)
     assert load_settings(file).settings.chosen == {
         "alerts.charged": True,
@@ -139,9 +137,9 @@ def test_changes_made_at_once_are_all_kept(file, folders):
     assert load_settings(file).settings.chosen == wanted
 
 
-def test_read_only_settings_are_not_replaced(file):
+def test_read_only_settings_are_not_replaced(file, folders):
     file.write_text("# mine\n")
     file.chmod(0o444)
     with pytest.raises(InputError, match="read-only"):
-        change_setting(file, "alerts.charged", True, all_parts())
+        choose_setting(folders, "alerts.charged", True, all_parts())
     assert file.read_text() == "# mine\n"
