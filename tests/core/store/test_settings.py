@@ -11,7 +11,7 @@ from tidelamp.core.store.settings_file import (
     choose_setting,
     create_settings_file,
 )
-from tidelamp.core.store.settings_in_force import parse_settings
+from tidelamp.core.store.settings_in_force import LoadedSettings, parse_settings
 
 
 @pytest.fixture
@@ -21,7 +21,10 @@ def file(folders):
 
 
 def load_settings(file):
-    return parse_settings(file.read_bytes(), file, all_parts())
+    try:
+        return parse_settings(file.read_bytes(), file, all_parts())
+    except InputError as error:
+        return LoadedSettings(Settings(), (str(error),))
 
 
 def flattened(table, prefix=""):
