@@ -61,6 +61,16 @@ class Reporter:
         report("logging out")
 
 
+fallbacks = []
+
+
+def note_fallbacks():
+    """Note each time that the Linux tray turns to XEmbed."""
+    linux = sys.modules["tidelamp.tray_app.backends.linux.tray"]
+    make = linux.XEmbedTray
+    linux.XEmbedTray = lambda clicked: fallbacks.append("XEmbed") or make(clicked)
+
+
 def obey(tray):
     for line in sys.stdin:
         verb, options = json.loads(line)
@@ -72,7 +82,7 @@ def obey(tray):
                 tray.show_later(view(**options)._replace(menu=top), partial(view, **options))
             elif verb == "notify":
                 tray.notify(Notification(Notice(options.pop("title"), options.pop("body")), **options))
-            report("done", sorted({"Xlib", "pystray"} & set(sys.modules)))
+            report("done", fallbacks)
         except TidelampError as error:
             report("done", str(error))
     tray.stop()
@@ -80,6 +90,8 @@ def obey(tray):
 
 if __name__ == "__main__":
     tray = tray_class()(Reporter())
+    if sys.platform == "linux":
+        note_fallbacks()
     tray.show(view())
     signal.signal(signal.SIGTERM, lambda *_: tray.stop())
     threading.Thread(target=obey, args=[tray], daemon=True).start()

@@ -68,15 +68,13 @@ def test_typed_text_comes_back_unchanged(desktop, ask):
 @pytest.mark.parametrize(("key", "chosen"), [("Return", HOSTILE), ("Escape", None)])
 def test_a_choice_comes_back_unchanged(desktop, ask, key, chosen):
     answer = ask(screen.ask_choice, HOSTILE, [HOSTILE, "second"])
-    desktop.xdotool(
-        "key", *["Tab", "Tab"] * dialog_programs.is_installed("zenity"), key
-    )  # its list keeps Return
+    desktop.xdotool("key", *["Tab", "Tab"] * dialog_programs.which("zenity"), key)  # its list keeps Return
     assert answer.result(20) == chosen
 
 
 def test_the_last_of_a_whole_menu_of_choices_is_in_sight(desktop, ask):
     answer = ask(screen.ask_choice, "", [f"Row {number}" for number in range(1, 11)])
-    if dialog_programs.is_installed("zenity"):  # the others size themselves
+    if dialog_programs.which("zenity"):  # the others size themselves
         window = ("search", "--onlyvisible", "--name", "^Asking")
         lines = desktop.run("xdotool", *window, "getwindowgeometry", "--shell").stdout.split()
         assert int(dict(line.split("=") for line in lines)["HEIGHT"]) >= 400
@@ -87,7 +85,7 @@ def test_the_last_of_a_whole_menu_of_choices_is_in_sight(desktop, ask):
 @pytest.mark.parametrize(("key", "agreed"), [("Return", True), ("Escape", False)])
 def test_a_question_is_answered(desktop, ask, key, agreed):
     answer = ask(screen.ask_yes_no, f"{HOSTILE}\n\nSecond paragraph", "Start at login", "Not now")
-    if dialog_programs.is_installed("kdialog"):  # it starts on the other button
+    if dialog_programs.which("kdialog"):  # it starts on the other button
         desktop.xdotool("key", "Tab")
     desktop.xdotool("key", key)
     assert answer.result(20) is agreed

@@ -33,7 +33,7 @@ def test_the_tray_takes_long_text_and_lets_windows_log_out():
     with Lamp() as lamp:
         lamp.wait_until("attached")
         lamp.show(tooltip="😀" * 300)
-        assert lamp.tell("notify", title="T" * 100, body="😀" * 300) == ["pystray"]
+        assert lamp.tell("notify", title="T" * 100, body="😀" * 300) == []
         windows, send = set(icon_windows()) - others, ctypes.WinDLL("user32").SendMessageW
         assert {send(window, WM_QUERYENDSESSION, 0, 0) for window in windows} == {1}
         for window in windows:

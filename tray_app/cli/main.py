@@ -1,7 +1,7 @@
 """Lists the commands, runs one, and turns its failure into one line on stderr and an exit code.
 
 A command has a module of its name here, with `configure(parser)` and `run(command)`. Small ones share a
-module, in which those functions are `configure_NAME` and `run_NAME`.
+module, listed in `SHARED_MODULES`, and there those functions may be `configure_NAME` and `run_NAME`.
 """
 
 import errno
@@ -10,7 +10,6 @@ import os
 import sys
 from collections.abc import Collection
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from ...core.errors import TidelampError, describe
@@ -56,16 +55,26 @@ COMMANDS = {
     "quit": "stop the running tray",
 }
 
+SHARED_MODULES = {
+    "awake": ("awake", "drain"),
+    "clock": ("clock", "atmosphere"),
+    "connect": ("connect", "uninstall"),
+    "history": ("history", "export", "erase"),
+    "hook": ("hook", "statusline"),
+    "icon": ("icon", "palette"),
+    "pulse": ("pulse", "log"),
+    "schedule": ("schedule", "remind"),
+    "setup": ("autostart", "completion", "mcp", "quit"),
+    "why": ("why", "beliefs"),
+}
+
 
 def _functions_of(command: str) -> tuple[Any, Any]:
-    """Return a command's `configure` and `run`. In a shared module their names end in the command's."""
-    name = command.replace("-", "_")
-    for file in Path(__file__).parent.glob("*.py"):
-        if f"def configure_{name}(" in file.read_text("utf-8"):
-            module = import_module(f"{__package__}.{file.stem}")
-            return getattr(module, f"configure_{name}"), getattr(module, f"run_{name}", None)
-    module = import_module(f"{__package__}.{name}")
-    return module.configure, getattr(module, "run", None)
+    """Load a command's `configure` and `run`. A command that has only subcommands has no `run`."""
+    shared = next((module for module, commands in SHARED_MODULES.items() if command in commands), None)
+    module = import_module(f"{__package__}.{shared or command.replace('-', '_')}")
+    suffix = f"_{command}" if hasattr(module, f"configure_{command}") else ""
+    return getattr(module, f"configure{suffix}"), getattr(module, f"run{suffix}", None)
 
 
 def build_parser(loaded: Collection[str]) -> Parser:

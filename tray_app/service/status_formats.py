@@ -103,7 +103,7 @@ def _readings(item: Item, depth: int = 0) -> list[tuple[int, str]]:
     """Return the depth and text of `item` and of the rows below it, leaving out those that are buttons."""
     below = [reading for child in item.children for reading in _readings(child, depth + 1)]
     is_plain = not item.children and (item.action is None or item.action.name in _LISTING_ACTIONS)
-    text = re.sub("^Go to its terminal( · )?", "", item.label) if item.as_text is None else item.as_text
+    text = item.label if item.as_text is None else item.as_text
     if text and (below or is_plain or item.as_text):
         return [(depth, one_line(text) + (" (active)" if is_plain and item.checked else "")), *below]
     return []
