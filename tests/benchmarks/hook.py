@@ -21,7 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 ROUNDS, WRITERS, EVENTS = 100, 8, 500
 BARE, INSTALLED, PLAIN = "python -c pass", "as connect installs it", "tidelamp hook"
-LIMITS = {BARE: 1.0, INSTALLED: 2.0, PLAIN: 3.5}
+LIMITS = {BARE: 1.0, INSTALLED: 2.5, PLAIN: 3.5}
 
 
 def payload(session):

@@ -88,7 +88,7 @@ class Laptop:
                 wait_for(lambda: tray.poll() is not None or self.json("status")["running"], 60, "an answer")
                 assert tray.poll() is None, output.read_text("utf-8")
                 yield
-                self.run("quit")
+                self.run("quit", expect=None)  # a test may have stopped it already
                 assert tray.wait(60) == 0
         for file in (output, *(self.home / ".local/state/tidelamp").rglob("*.log")):
             assert "Traceback" not in file.read_text("utf-8"), file.read_text("utf-8")

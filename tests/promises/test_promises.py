@@ -246,7 +246,7 @@ def test_starting_the_tray_replaces_a_released_one_that_still_runs(release, lapt
     def tray_line():
         return next(line for line in laptop.run("doctor").stdout.splitlines() if "Tray:" in line)
 
-    with ExitStack() as stack, laptop.tray(Laptop(laptop.folder, release.install).command()):
+    with ExitStack() as stack, Laptop(laptop.folder, release.install).tray():
         assert "to restart it" in laptop.run("status", expect=1).stderr
         assert f"but {VERSION} is installed" in tray_line()
         stack.enter_context(laptop.process(laptop.command(), stdout=DEVNULL, stderr=DEVNULL))
@@ -255,6 +255,6 @@ def test_starting_the_tray_replaces_a_released_one_that_still_runs(release, lapt
 
 
 def test_quit_stops_a_released_tray(release, laptop):
-    with laptop.tray(Laptop(laptop.folder, release.install).command()):
+    with Laptop(laptop.folder, release.install).tray():
         laptop.run("quit")
         assert laptop.json("status")["agents"]
