@@ -22,6 +22,7 @@ ORDER = {
         "migrations",
         "store activity",
         "beliefs situation git",
+        "agents",
         "engine",
         "features",
         "__init__",
