@@ -7,13 +7,16 @@ INSTALLED := $(VENV)/installed
 
 .PHONY: run test lint
 
+## run: Run the tray from this checkout.
 run: $(INSTALLED)
 	@echo 'For the tidelamp command, open another terminal in this folder and run: . $(BIN)/activate'
 	$(BIN)/tidelamp
 
+## test: Run the quick tests.
 test: $(INSTALLED)-test
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
+## lint: Check the style and the types.
 lint: $(INSTALLED)-test $(INSTALLED)-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
