@@ -7,12 +7,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from charset_normalizer import from_bytes
-
 from ..errors import InputError
 from .decoding import encoding_of
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
 MAX_BYTES = 200_000_000
 _BLOCK_BYTES = 1 << 16
 
@@ -48,26 +45,6 @@ def _encoding(file: BinaryIO, path: Path) -> str:
         return encoding_of(sample.replace(bytes(8), b""), path)  # a crash leaves runs of NUL in a log
     except InputError:  # the damage is reported by line
         return "utf_8_sig"
-
-
-def as_text(file: BinaryIO) -> TextIO:
-    # The library wants all of its input in memory, so it gets the start and the first block beyond ASCII.
-    sample = file.read(_BLOCK_BYTES)
-    sample += next((block for block in _blocks(file) if not block.isascii()), b"")
-    sample += file.readline(_BLOCK_BYTES * 64)  # so that no character is cut in two
-    sample += file.read(-len(sample) % 4)
-    # It weighs only the start, and no language: else code or a table in valid UTF-8 can lose to cp1252.
-    best = from_bytes(
-        sample,
-        steps=1,
-        chunk_size=64,
-        threshold=1.0,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-        language_threshold=1.0,
-    ).best()
-    file.seek(0)
-    return io.TextIOWrapper(file, best.encoding if best else "utf-8", "replace")
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:

@@ -139,8 +139,9 @@ class Battery(Feature):
 
     @cached_property
     def _upower_has_logs(self) -> bool:
-        """Tell whether UPower has logs. Ask only after a reading, so a driver that hangs cannot stop the
-        tick.
+        """Tell whether UPower has logs of this battery.
+
+        Ask only after a reading has come in, so that a driver that hangs cannot stop the tick.
         """
         return bool(find_upower_logs())
 

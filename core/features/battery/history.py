@@ -110,7 +110,5 @@ def find_upower_logs(folder: Path = UPOWER_FOLDER, supplies: str = SUPPLIES) -> 
 
 
 def _name_part(text: str, shortest: int = 3) -> str:
-    """Return the letters and digits of `text`. UPower's file names change punctuation and omit short
-    parts.
-    """
+    """Return `text` as it counts in UPower's file names, which change punctuation and omit short parts."""
     return re.sub("[^A-Za-z0-9]", "", text) if len(text) >= shortest else ""

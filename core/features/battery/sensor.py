@@ -59,9 +59,7 @@ class BatterySensor:
         return self._level.is_unsure() or self._supply.is_unsure()
 
     def check(self, now: Moment) -> Iterator[Event]:
-        """Yield events from a cheap reading if nothing shown has changed, or none to ask for a full
-        `read`.
-        """
+        """Yield events from a cheap reading if nothing shown has changed. None forces a full `read`."""
         if len(self._last.packs) == 1 and not self.is_unsure():
             quick = read_quickly()
             if (

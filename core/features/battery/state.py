@@ -15,9 +15,7 @@ _SLACK = 0.04  # as a share of the figure, which is well inside the forecast's o
 
 
 class Episodes(NamedTuple):
-    """Numbers each discharge and each charge, so that "once per discharge" outlasts a flicker or a
-    restart.
-    """
+    """Numbers each discharge and charge, so that "once per discharge" outlasts a flicker or a restart."""
 
     discharge: int = 0
     charge: int = 0

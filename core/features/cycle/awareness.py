@@ -137,7 +137,7 @@ class UnifiedAwarenessClock:
         return tuple(self._interactions)
 
     def record_interaction(self, kind: str, name: str, trit: int = 0) -> None:
-        """Count an interaction by its `name`. `trit` is the caller's own tag, which is only checked and
+        """Count an interaction by its `name`. `trit` is the caller's own tag, and is only checked and
         kept.
         """
         if type(trit) is not int or trit not in TRIT_NAMES:

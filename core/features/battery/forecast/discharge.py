@@ -98,9 +98,7 @@ class Curve:
             self._fit()
 
     def _fit(self) -> None:
-        """Put the knee where the bands below differ most from even, and trust it as far as the evidence
-        goes.
-        """
+        """Put the knee where the bands below it differ most from even, weighted by the evidence."""
         points = even_points = evidence = 0.0
         self._knee, worth, is_repeated = 0, 1.0, False
         for band in range(_BANDS):
@@ -219,9 +217,7 @@ class DischargeModel:
 
 
 def _settled_rate(sitting: ChargeStep, usual: float, known_minutes: float) -> float:
-    """Return the rate to expect in the long run. That is the usual one, unless the sitting stays far off
-    it.
-    """
+    """Return the rate to expect in the long run: the usual one, unless the sitting stays far from it."""
     if sitting.points <= 0:
         return usual
     surprise = sitting.minutes * math.log(sitting.points / sitting.minutes / usual) ** 2

@@ -141,9 +141,7 @@ class Meter:
         self._powered = NO_STEP  # this step so far, as the power figures give it
 
     def _is_warming_up(self) -> bool:
-        """Tell whether it is too early to time a fine gauge, whose first changes only show its refresh
-        rate.
-        """
+        """Tell whether it is too early to time a fine gauge, whose first changes show only its refreshes."""
         has_power = self._power_agrees and self._powered.minutes > 0
         return self._is_first and has_power and not self._from_full and self._minutes < _CONFIRM_MINUTES
 

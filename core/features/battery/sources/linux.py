@@ -57,10 +57,6 @@ def complete(base: BatteryReading, folder: str = SUPPLIES) -> BatteryReading:
     return reading
 
 
-def read_supplies(ask_psutil: type[BatteryReading], folder: str) -> BatteryReading:
-    return complete(ask_psutil(), folder)
-
-
 def read_quickly(folder: str = SUPPLIES) -> BatteryReading:
     """Return the first pack's charge and state and the plug as the files give them, with no corrections."""
     supplies = list_supplies(folder)
