@@ -9,6 +9,7 @@ from ...core.store.database import Store
 from ...core.store.settings import Settings
 from ...core.system.folders import Folders
 from ..service.client import notify_tray
+from ..service.live import current_report
 from .output import print_json, warn
 
 
@@ -30,8 +31,6 @@ class Command(Namespace):
 
     def report(self, *, submenus: bool = True) -> Report:
         """Return what the menu shows."""
-        from ..service.live import current_report  # it loads the engine, which most commands do not need
-
         self.settings()
         return current_report(self.folders, submenus=submenus)
 

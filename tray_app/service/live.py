@@ -21,7 +21,6 @@ from ...core.system.files import change_stamp
 from ...core.system.folders import Folders
 from ...core.version import VERSION
 from .client import OtherVersionError, about_tray, ask, notify_tray
-from .controls import Controls
 
 _PATIENCE_SECONDS = 3  # for a slow sensor; unlike the tray, a command cannot come back for it later
 _FOLLOW_PATIENCE_SECONDS = 60
@@ -35,6 +34,8 @@ class Answer(NamedTuple):
 
 def read_only_engine(folders: Folders, submenus: bool = True) -> closing[Engine]:
     """Return an engine for a `with` block. It decides nothing, and saves none of what it reads."""
+    from .controls import Controls  # it loads the features, which a command does not need while a tray runs
+
     features = (each for each in all_features() if submenus or not each.only_for_submenus)
     return closing(Engine(folders, [*features, Controls], patience_seconds=_PATIENCE_SECONDS))
 
