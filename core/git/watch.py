@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..activity.kinds import Activity, Commit, Kind, Outcome, Work
+from ..activity.kinds import Activity, Kind, Outcome, Work
 from ..errors import TidelampError
 from ..formats.times import MINUTE
 from ..system.files import ChangeStamp, change_stamp
@@ -36,12 +36,7 @@ class GitWatch:
         if not (mount_responds(repository.git_folder) and (stamp := change_stamp(repository.git_folder))):
             return []
         self._repositories[path] = repository
-        found: list[Activity] = [*repository.new_commits(project, now)]
-        if key := repository.new_conflict(stamp):
-            found.append(
-                Activity(now, Kind.CONFLICT, "conflict", project, session=key, outcome=Outcome.FAILED)
-            )
-        return found
+        return [*repository.new_commits(project, now), *repository.new_conflicts(stamp, project, now)]
 
 
 class _Repository:
@@ -52,34 +47,31 @@ class _Repository:
         self._folder_stamp = self._reflog_stamp = self._marker_stamp = None
         self._known_commits: set[str | None] | None = None
 
-    def new_commits(self, project: str, now: float) -> Iterator[Commit]:
+    def new_commits(self, project: str, now: float) -> Iterator[Activity]:
         """Yield the commits that the reflog has gained. On the first call, those are the recent ones."""
         stamp, known = change_stamp(reflog_path(self.git_folder)), self._known_commits
         if stamp == self._reflog_stamp and known is not None:
             return
         moves = read_reflog(self.git_folder)
         self._reflog_stamp, self._known_commits = stamp, {move.commit_id for move in moves}
+        main = real_path(main_path(self._work_tree, self.git_folder))
+        commit = Activity(now, Kind.COMMIT, "commit", project, repository=main, folder=self._work_tree)
         for time, key in moves:
             if key and (abs(now - time) <= _FIRST_LOOK_BACK_SECONDS if known is None else key not in known):
-                commit = Commit(
-                    min(time, now), Kind.COMMIT, "commit", project, session=key, work=Work.GENERATIVE
-                )
-                commit.repository = real_path(main_path(self._work_tree, self.git_folder))
-                commit.folder = self._work_tree
-                yield commit
+                yield commit._replace(time=min(time, now), session=key, work=Work.GENERATIVE)
 
-    def new_conflict(self, folder_stamp: ChangeStamp) -> str | None:
-        """Return an id for the conflict, if one has appeared. Git is run only when a marker has changed."""
+    def new_conflicts(self, folder_stamp: ChangeStamp, project: str, now: float) -> Iterator[Activity]:
+        """Yield the conflict, if one has appeared. Git is run only when a marker has changed."""
         if folder_stamp == self._folder_stamp:
-            return None
+            return
         self._folder_stamp = folder_stamp
         # Only the newest marker counts, because git leaves older ones behind.
         stamps = (change_stamp(os.path.join(self.git_folder, name)) for name in _MARKERS)
         newest = max(filter(None, stamps), default=None)
         is_being_written = os.path.exists(os.path.join(self.git_folder, "index.lock"))
-        if newest and newest != self._marker_stamp and not is_being_written:
-            self._marker_stamp = newest
-            with suppress(TidelampError):
-                if ask_git(self._work_tree, "ls-files", "--unmerged", seconds=3):
-                    return f"conflict-{newest[0]}"
-        return None
+        if not newest or newest == self._marker_stamp or is_being_written:
+            return
+        self._marker_stamp, key = newest, f"conflict-{newest[0]}"
+        with suppress(TidelampError):
+            if ask_git(self._work_tree, "ls-files", "--unmerged", seconds=3):
+                yield Activity(now, Kind.CONFLICT, "conflict", project, session=key, outcome=Outcome.FAILED)

@@ -126,6 +126,8 @@ class _Probe(threading.Thread):
     On Linux a child process does the touching, because a thread that FUSE holds keeps its process alive.
     """
 
+    child = 0  # its process id, which is also its process group
+
     def __init__(self, path: Path) -> None:
         super().__init__(name="probe", daemon=True)
         self.deadline, self.ended_at = time.monotonic() + _DEADLINE_SECONDS, float("inf")
@@ -138,11 +140,9 @@ class _Probe(threading.Thread):
                 # The child may outlive us, so it must not hold the pipes that our caller reads to their end.
                 streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(10)]
                 command = ["/bin/sh", "-c", _PROBE_SCRIPT, "tidelamp-probe", str(self._path)]
-                pid = os.posix_spawn(
-                    "/bin/sh", command, {"PATH": os.defpath}, file_actions=streams, setpgroup=0
-                )
-                _children.add(pid)
-                _children.discard(os.waitpid(pid, 0)[0])
+                variables = {"PATH": os.defpath}
+                self.child = os.posix_spawn("/bin/sh", command, variables, file_actions=streams, setpgroup=0)
+                os.waitpid(self.child, 0)
             else:
                 os.path.exists(self._path / ".git")
                 getattr(os, "statvfs", os.stat)(self._path)
@@ -150,13 +150,12 @@ class _Probe(threading.Thread):
 
 
 _probes: dict[tuple[Path, tuple[bytes, ...]], _Probe] = {}
-_children: set[int] = set()  # the process groups of the probes that have not ended
 _lock = threading.Lock()
 
 
 @atexit.register
 def stop_probes() -> None:
     """Kill the probes that still wait, so that commands which run during a stall leave none behind."""
-    for group in _children.copy():
+    for probe in (each for each in _probes.copy().values() if each.child and each.is_alive()):
         with suppress(OSError):
-            os.kill(-group, 9)
+            os.kill(-probe.child, 9)

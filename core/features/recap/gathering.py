@@ -15,8 +15,7 @@ from ...formats.times import CLOCK_SKEW, DAY, local_day, start_of_day
 from ...git.work import Checkout, OwnCommit, Uncommitted
 from ...store.database import Store
 from ...system.folders import Folders
-from ..agents.intake.placing import follow_moves
-from ..agents.project_days import ProjectDay, project_days, replay
+from ..agents.project_days import ProjectDay, follow_moves, project_days, replay
 from ..journal.entries import Pulse
 from ..journal.listing import find_pulses
 from ..journal.pulse_words import NEAR_SECONDS

@@ -412,8 +412,10 @@ class Workspaces:
                 known.identity = known.identity or identify(path)  # it was out of reach, or never recorded
             if self.problem and not self._is_damaged:
                 raise TidelampError(self.problem)
-            self._content = None
-            yield
+            try:
+                yield
+            finally:
+                self._content = None  # the list in memory is no longer what was read
             if self._is_damaged:
                 self.file.replace(self.file.with_suffix(".damaged"))
             saved = msgspec.to_builtins(self._list, enc_hook=path_to_store)

@@ -47,13 +47,8 @@ _CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")  # a folder that hol
 _LEFT_OUT_FILES = frozenset({".git", ".DS_Store"})
 _OWN_FILES = tuple(f"/{name}" for name in (*OWN_FILES, "/".join(BRIDGED_STATE)))
 _OWN_FOLDERS = tuple(name.rpartition("/")[0] + "/" for name in _OWN_FILES)
-_LS_FILES = (
-    "ls-files",
-    "-z",
-    "-co",
-    "--exclude-standard",
-    *(f"--exclude={each}/" for each in _LEFT_OUT_FOLDERS),
-)
+_LS_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+_NOT_ENTERED = [f"--exclude={name}/" for name in _LEFT_OUT_FOLDERS]  # this only saves git the time
 
 
 class _Rule(NamedTuple):
@@ -110,7 +105,7 @@ class Walk:
         check = ("check-ignore", "--no-index", f"./{path.relative_to(top).as_posix()}")
         if path != top and run_git(top, *check, seconds=seconds).code == 0:
             return False  # git ignores the whole folder, as a repository of dot-files in the home folder does
-        done = run_git(path, *_LS_FILES, seconds=seconds, stdout=listed)
+        done = run_git(path, *_LS_FILES, *_NOT_ENTERED, seconds=seconds, stdout=listed)
         self.unreadable_folders += done.complaint.count("/': ")  # could not open directory 'x/': …
         return done.code == 0
 
