@@ -1,5 +1,6 @@
 .PHONY: test-power
 
-# Keep awake and the power saver against the real daemons. The script names what it lacks.
+# The script names whatever it needs and cannot find.
+## test-power: Test keeping awake and the power saver against the real daemons.
 test-power: $(INSTALLED)-test
 	tests/power/private_system.sh $(BIN)/pytest -m slow tests/power

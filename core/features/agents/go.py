@@ -1,19 +1,13 @@
 """Chooses a run and goes to its terminal, for `tidelamp go` and for clicks."""
 
-import time
 from collections.abc import Sequence
 
-from ...activity import line_names
-from ...activity.spool import record
 from ...engine.clicks import Click, Handler
 from ...errors import TidelampError
 from ...formats.text import one_line
 from ...system.folders import Folders
-from .runs import Run
-from .spool_entries import AgentEvent
-from .state import AgentsState
+from .runs import AgentsState, Run, mark_visited, place_of
 from .terminals import reach
-from .wording import place_of
 
 _NAMED_IN_AN_ERROR = 6
 
@@ -21,14 +15,9 @@ _NAMED_IN_AN_ERROR = 6
 def go_to_run(state: AgentsState, folders: Folders, wanted: str) -> Run:
     """Go to the most urgent run that fits `wanted`, which is an id or a project, or empty for any run."""
     run = _chosen(state.runs, wanted)
-    reach.go_to(state.whereabouts[run.id])
+    reach.go_to(state.terminals[run.id])
     mark_visited(folders, run)
     return run
-
-
-def mark_visited(folders: Folders, run: Run) -> None:
-    """Record the visit in the spool, which clears a finished turn's badge. The caller notifies the tray."""
-    record(folders, AgentEvent(time.time(), *run.key, "", line_names.VISITED), line_names.EVENT)
 
 
 def _chosen(runs: Sequence[Run], wanted: str) -> Run:

@@ -103,7 +103,7 @@ def _listed_agents(snapshot: Snapshot) -> dict[int, ListedAgent]:
             Owner(run.pid, run.agent, run.title, run.project), run.id, run.turn_ended_at, at_work(run)
         )
         for run in sorted(state.runs, key=lambda run: (at_work(run), run.turn_ended_at or 0, run.id))
-        if run.pid and state.whereabouts[run.id].started is not None
+        if run.pid and state.terminals[run.id].started is not None
     }
 
 

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import psutil
 
+from ...agents.adapter import all_adapters
+
 _MOST_ANCESTORS = 64  # The limit also ends a circle of parents, which Windows' reused ids can make.
 _SLACK_SECONDS = 0.03  # The kernel rounds its counts.
 
@@ -95,7 +97,9 @@ def children_of(pid: int) -> list[int]:
 def starting_agent(pid: int) -> int | None:
     """Return the id of the agent that a process's environment names as its origin. Nothing else is kept."""
     with suppress(psutil.Error, OSError, ValueError):
-        return int(psutil.Process(pid).environ().get("CLAUDE_PID", ""))
+        environment = psutil.Process(pid).environ()
+        named = (environment.get(each.pid_variable) for each in all_adapters() if each.pid_variable)
+        return int(next(filter(None, named), ""))
     return None
 
 

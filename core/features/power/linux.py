@@ -130,7 +130,7 @@ def hold_saver(on_loss: Report) -> Release:
 
         def check_profile(answer: Body | DbusError) -> None:
             # The daemon grants a hold even when its driver fails to switch.
-            if not isinstance(answer, DbusError) and answer != (("s", _SAVER),):
+            if _value_in(answer) not in (None, _SAVER):
                 on_loss("power-profiles-daemon did not switch")
 
         bus.on_signal = hear
@@ -155,9 +155,19 @@ def _has_strong_locks() -> bool:
 
 
 def _logind_property(name: str) -> object:
+    properties = _LOGIND._replace(interface=PROPERTIES)
     with suppress(OSError, DbusError), DbusConnection(system=True) as bus:
-        return bus.call(_LOGIND._replace(interface=PROPERTIES), "Get", "ss", _LOGIND.interface, name)[0][1]
+        return _value_in(bus.call(properties, "Get", "ss", _LOGIND.interface, name))
     return None
+
+
+def _value_in(answer: Body | DbusError) -> object:
+    """Return the value in an answer to `Get`, or `None` if it is an error or has another shape."""
+    match answer:
+        case ((_, value),):
+            return value
+        case _:
+            return None
 
 
 def _lxqt_sleeps_when_idle() -> bool:

@@ -6,10 +6,9 @@ Asking may block, so it is done on a thread, which exists only while some run wa
 import select
 import socket
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 
 from ..follower import Follower
-from ..needs import NeedKey
 from .processes import TerminalLocation
 from .reach import has_focus
 
@@ -26,12 +25,12 @@ def _terminal_has_focus(location: TerminalLocation) -> bool | None:
 
 class FocusWatch:
     def __init__(self, on_news: Callable[[], None]) -> None:
-        self.answers: dict[NeedKey, bool | None] = {}  # An answer is `None` where it cannot be known.
+        self.answers: dict[Hashable, bool | None] = {}  # An answer is `None` where it cannot be known.
         self.follow = Follower("focus", self._look).follow
         self._on_news = on_news
-        self._first_asked: dict[NeedKey, float] = {}
+        self._first_asked: dict[Hashable, float] = {}
 
-    def _look(self, wanted: Mapping[NeedKey, TerminalLocation], outdated: socket.socket) -> None:
+    def _look(self, wanted: Mapping[Hashable, TerminalLocation], outdated: socket.socket) -> None:
         """Ask about each terminal, and then sleep until the next look or until `wanted` has changed."""
         self._first_asked = {key: self._first_asked.get(key, time.monotonic()) for key in wanted}
         answers = {key: _terminal_has_focus(location) for key, location in wanted.items()}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
+from ....agents.adapter import adapter_of
 from ....errors import TidelampError
 from ....system.children import run_child
 from ....system.identity import start_ticks
@@ -130,5 +131,4 @@ def _is_agent(process: psutil.Process, agent: str) -> bool:
     """Tell whether the program, or the script that an interpreter runs, has the agent's name."""
     words = [Path(word).name for word in process.cmdline()]
     is_interpreter = bool(words) and words[0].lower().startswith(("node", "bun", "python"))
-    names = {process.name(), *words[: 2 if is_interpreter else 1]}
-    return agent in names or agent.removesuffix("-code") in names
+    return adapter_of(agent).program in (process.name(), *words[: 2 if is_interpreter else 1])

@@ -49,7 +49,7 @@ class Machine:
 
     def _knows_every_process(self):
         self._sim.tick(0, files_changed=True)
-        return all(each.started for each in self._sim.engine.snapshot.of(AgentsState).whereabouts.values())
+        return all(each.started for each in self._sim.engine.snapshot.of(AgentsState).terminals.values())
 
     def minutes(self, count):
         self._sim.run(count * MINUTE, step=MINUTE)

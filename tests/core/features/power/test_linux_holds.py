@@ -20,6 +20,7 @@ from tidelamp.core.features.power.holds import USER_SWITCHED, this_system
 pytestmark = linux_only
 LOGIND, PROFILES = "org.freedesktop.login1", "net.hadess.PowerProfiles"
 POWER_MANAGER, XFCE = "org.freedesktop.PowerManagement", "org.xfce.PowerManager"
+EMPTY = "a reply with no value in it"
 
 
 class Daemon:
@@ -61,7 +62,8 @@ class Daemon:
                 if self.answer and call.header.fields[HeaderFields.member] == "Get":
                     value = self.properties.get(call.body[1])
                     unknown = new_error(call, "org.freedesktop.DBus.Error.UnknownProperty")
-                    self.bus.send(new_method_return(call, "v", (value,)) if value else unknown)
+                    reply = new_method_return(call, *(() if value == EMPTY else ("v", (value,))))
+                    self.bus.send(reply if value else unknown)
                     continue
                 self.calls.append(call.body)
                 if self.answer == "cookie":
@@ -150,7 +152,8 @@ def test_lxqts_idle_suspend_is_a_refusal_unless_logind_would_stop_it(daemon, mon
 
 def test_logind_is_asked_about_the_lid(daemon):
     assert this_system().is_lid_shut() is None
-    logind = daemon(LOGIND)
+    logind = daemon(LOGIND, LidClosed=EMPTY)
+    assert this_system().is_lid_shut() is None
     for is_shut in (True, False):
         logind.properties["LidClosed"] = ("b", is_shut)
         assert this_system().is_lid_shut() is is_shut
