@@ -10,8 +10,8 @@ from support.desktop import private_desktop
 from support.headless import running_tray, tray_output
 from support.needs import linux_only, need_programs
 from support.waiting import wait_for
-from tidelamp.core.features.cycle.colours import icon_hex
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.cycle.chain import icon_hex
+from tidelamp.core.features.workspaces.registry import Workspaces
 
 pytestmark = [pytest.mark.desktop, linux_only]
 

@@ -5,7 +5,7 @@ from argparse import SUPPRESS
 from contextlib import suppress
 from datetime import datetime
 
-from ...core.engine.report import Json
+from ...core.engine.view import Json
 from ...core.errors import InputError, TidelampError
 from ...core.features.catalogue import all_parts
 from ...core.features.drain.shares import measure, owners_in

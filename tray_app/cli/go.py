@@ -2,7 +2,7 @@
 
 from ...core.beliefs.moment import Timekeeper
 from ...core.features.agents.go import go_to_run
-from ...core.features.agents.state import AgentsState
+from ...core.features.agents.runs import AgentsState
 from ..service.live import read_only_engine
 from .command import Command
 from .parser import Parser

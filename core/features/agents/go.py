@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...engine.clicks import Click, Handler
+from ...engine.feature import Click, Handler
 from ...errors import TidelampError
 from ...formats.text import one_line
 from ...system.folders import Folders

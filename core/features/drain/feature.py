@@ -11,17 +11,14 @@ from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...beliefs.notable import NotableEvent
 from ...engine.alerts import Alert, Condition, Details, Notice
-from ...engine.clicks import Click, Handler
-from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.menu import Action, Item, MenuRow, joined
+from ...engine.feature import Click, Context, Feature, Handler, Json, Tick
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
+from ...engine.view import Action, Item, MenuRow, joined
 from ...store.database import Store
 from ...store.settings import Setting
-from ..agents.runs import Run, RunState
-from ..agents.state import AgentsState
-from ..battery.alert_low import CRITICAL, LOW
-from ..battery.alerts import DISCHARGE, DRAINING, battery_notice, emptiness
+from ..agents.runs import AgentsState, Run, RunState
+from ..battery.alerts import CRITICAL, DISCHARGE, DRAINING, LOW, battery_notice, emptiness
 from ..battery.state import BatteryState, charge, draining
 from ..submenus import BATTERY
 from .monitor import DrainState, ListedAgent, ProcessMonitor, Runaway, RunWatch

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...beliefs.moment import Moment
-from ...engine.menu import NAME_LENGTH
+from ...engine.view import NAME_LENGTH
 from ...formats.text import one_line
 from ...formats.times import MINUTE, span_in_words
 from .processes import Identity, Process, Processes, children_of, read_processes, time_used

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...engine.menu import NAME_LENGTH
-from ...engine.report import Json
+from ...engine.view import NAME_LENGTH, Json
 from ...formats.text import one_line
 from .naming import ADOPTERS, likely_child, name_of_children, program_name
 from .processes import Identity, Process, Processes, parent_in, read_processes, starting_agent, time_used

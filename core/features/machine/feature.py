@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 
 from ...beliefs.belief import Belief
-from ...beliefs.evidence import Health, Value
-from ...beliefs.quantity import Quantity
-from ...beliefs.trend import STEADY
-from ...engine.checks import Check, Verdict
-from ...engine.feature import Feature, Json
-from ...engine.menu import Item, MenuRow, joined, plain_rows
+from ...beliefs.event import Health, Value
+from ...beliefs.quantity import STEADY, Quantity
+from ...engine.feature import Check, Feature, Json, Verdict
 from ...engine.snapshot import Snapshot
-from ...engine.view import figures
+from ...engine.view import Item, MenuRow, figures, joined, plain_rows
 from ...formats.text import count_of
 from ...formats.times import ago_in_words, iso_or_none
 from ..submenus import BELIEFS

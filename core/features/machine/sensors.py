@@ -8,11 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from ...beliefs.event import Event, absent
-from ...beliefs.jump_filter import JumpFilter
+from ...beliefs.event import Event, JumpFilter, absent
 from ...beliefs.moment import Moment
-from ...beliefs.quantity import Quantity
-from ...beliefs.trend import Pace
+from ...beliefs.quantity import Pace, Quantity
 from ...engine.sampler import Sensor
 from ...formats.times import MINUTE
 from ...system.children import run_child

@@ -5,19 +5,17 @@ from contextlib import suppress
 
 import psutil
 
-from ...beliefs.evidence import Health
+from ...beliefs.event import Health
 from ...beliefs.moment import Moment
 from ...beliefs.notable import at_or_above
-from ...beliefs.trend import RISING
+from ...beliefs.quantity import RISING
 from ...engine.alerts import Addition, Condition, Hold
-from ...engine.menu import NAME_LENGTH, Action, Item, MenuRow, plain_rows, separator
-from ...engine.report import Json
 from ...engine.snapshot import Snapshot
+from ...engine.view import NAME_LENGTH, Action, Item, Json, MenuRow, choosing, plain_rows, separator
 from ...formats.text import one_line
 from ...formats.times import HOUR, MINUTE, iso_or_none, local_clock
 from ...store.settings import Setting
-from ..agents.runs import Run, RunState
-from ..agents.state import AgentsState
+from ..agents.runs import AgentsState, Run, RunState
 from ..battery.state import charge, draining
 from ..submenus import BATTERY
 from .holds import AWAKE, PowerState, SystemHold, this_system
@@ -116,7 +114,7 @@ def _submenu(snapshot: Snapshot) -> Iterator[Item]:
     if snapshot.of(PowerState).awake_until:
         yield Item("stop", "Stop now", Action(AWAKE_FOR, "0"))
     yield separator("choices")
-    switch = Action("choose", f"{MODE.key}={'off' if for_agents else 'agents'}")
+    switch = choosing(MODE, "off" if for_agents else "agents")
     yield Item("agents", MODE.choices["agents"], switch, checked=for_agents)
     yield from (Item(str(n), text, Action(AWAKE_FOR, str(n))) for n, text in _OFFERED.items())
 

@@ -7,9 +7,9 @@ from typing import Any
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.menu import MenuRow
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
+from ...engine.view import MenuRow
 from ...formats.times import MINUTE, iso_utc
 from ...store.database import Store
 from ..battery.state import BatteryState

@@ -8,16 +8,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...engine.alerts import Alert, Condition, Details, Episode, Notice
-from ...engine.clicks import Click, Handler
-from ...engine.menu import Action, Item, MenuRow, joined, plain_rows, separator
-from ...engine.report import Json
+from ...engine.feature import Click, Handler
 from ...engine.snapshot import Snapshot
+from ...engine.view import Action, Item, Json, MenuRow, joined, plain_rows, separator
 from ...formats.times import DAY, HOUR, MINUTE, iso_or_none, local_clock
 from ...formats.typed_times import parse_end
 from ...store.database import Store
 from ..battery import view as battery_view
 from ..battery.alerts import SHOW_DETAILS
-from ..battery.forecast import Forecast
+from ..battery.forecast.forecaster import Forecast
 from ..battery.state import BatteryState, draining
 from ..submenus import BATTERY
 from .holds import PowerState

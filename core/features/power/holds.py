@@ -12,8 +12,8 @@ from typing import NamedTuple, Protocol, cast
 from ...beliefs.moment import Moment
 from ...engine.alerts import Alert, Condition, Episode, Notice
 from ...engine.chronology import ACTED, FAILED, ChronologyEntry
-from ...engine.report import Json
 from ...engine.snapshot import Snapshot
+from ...engine.view import Json
 from ...errors import TidelampError, describe
 from ...formats.text import one_line
 from ...formats.times import MINUTE

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from ...beliefs.moment import Moment
 from ...beliefs.notable import at_or_below
 from ...engine.alerts import Addition, Hold
-from ...engine.clicks import Click, Handler
-from ...engine.menu import Action, Item, MenuRow
-from ...engine.report import Json
+from ...engine.feature import Click, Handler
 from ...engine.snapshot import Snapshot
+from ...engine.view import Action, Item, Json, MenuRow, choosing
 from ...formats.times import MINUTE, local_clock
 from ...store.settings import Setting
 from ..battery.alerts import DISCHARGE, MARGIN_POINTS
@@ -109,7 +108,7 @@ def menu_rows(snapshot: Snapshot) -> Iterator[MenuRow]:
 def _level_submenu(snapshot: Snapshot) -> Iterator[Item]:
     level = snapshot.settings.get(LEVEL)
     for each in sorted({*_LEVELS_OFFERED, level}):
-        choose = Action("choose", f"{LEVEL.key}={each:g}")
+        choose = choosing(LEVEL, f"{each:g}")
         yield Item(f"{each:g}", _level_in_words(each), choose, checked=each == level, radio=True)
     yield Item("also", "With any level, also while the time you need is out of reach")
 

@@ -10,11 +10,11 @@ from functools import partial
 
 import psutil
 
+from ....agents.adapter import agent_title
 from ....errors import TidelampError, describe
 from ....formats.text import one_line
 from ....system.locks import attempts
 from ....system.session import has_display
-from ..catalogue import agent_title
 from .integrations import Client, DesktopWindow, Pane, Step, find_pane, find_tab, find_window_manager
 from .processes import (
     AgentTerminal,

@@ -14,7 +14,7 @@ from support.simulation import Simulation
 from support.waiting import wait_for
 from tidelamp.core.beliefs.event import Event
 from tidelamp.core.engine.sampler import Sensor
-from tidelamp.core.features.agents.state import AgentsState
+from tidelamp.core.features.agents.runs import AgentsState
 from tidelamp.core.features.battery.reading import State
 from tidelamp.core.features.drain import processes, shares
 from tidelamp.core.features.drain.feature import Drain

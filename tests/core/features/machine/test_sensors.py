@@ -4,12 +4,11 @@ import psutil
 import pytest
 
 from support.waiting import wait_for
-from tidelamp.core.beliefs.bus import Bus
-from tidelamp.core.beliefs.event import Event, EventKind
+from tidelamp.core.beliefs.event import Bus, Event, EventKind
 from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.engine.sampler import Sampler, Sensor
-from tidelamp.core.features.battery.charge_movement import ChargeMovement
 from tidelamp.core.features.battery.reading import State
+from tidelamp.core.features.battery.sensor import ChargeMovement
 from tidelamp.core.features.machine import presence
 from tidelamp.core.features.machine.sensors import HeatSensor, LoadSensor, lid_state, read_light, read_memory
 

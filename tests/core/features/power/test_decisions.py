@@ -11,8 +11,8 @@ from support.simulation import Simulation
 from support.waiting import wait_for
 from tidelamp.core.beliefs.event import Event
 from tidelamp.core.engine.alerts import Hold
-from tidelamp.core.engine.menu import Action
 from tidelamp.core.engine.sampler import Sensor
+from tidelamp.core.engine.view import Action
 from tidelamp.core.errors import TidelampError
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.power import awake, saver

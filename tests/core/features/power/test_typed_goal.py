@@ -3,7 +3,7 @@ from unittest.mock import create_autospec
 
 import pytest
 
-from tidelamp.core.engine.clicks import Click, Desktop
+from tidelamp.core.engine.feature import Click, Desktop
 from tidelamp.core.features.power import goal
 from tidelamp.core.features.power.holds import PowerState
 from tidelamp.core.formats.times import HOUR
