@@ -1,4 +1,4 @@
-"""Changing the values in someone else's JSON text, so that every other byte stays as it was."""
+"""Changes the values in someone else's JSON text, so that every other byte stays as it was."""
 
 import json
 import re
@@ -14,14 +14,14 @@ class _Entry(NamedTuple):
 
     key: str | None
     value: Any
-    gap: str  # what parts it from the entry before, or from the opening bracket
+    gap: str  # the text that separates it from the entry before, or from the opening bracket
     start: int
     value_start: int
     end: int
 
 
 def splice_json(text: str, wanted: Any, *, compact: bool = False) -> str:
-    """The well-formed `text`, changed to hold `wanted`.
+    """Return the well-formed `text`, changed to hold `wanted`.
 
     What is new follows the text's own layout, or if `compact` is one line of ASCII.
     """
@@ -38,6 +38,7 @@ class _Splicer:
         self._line_end, self._indent = indent.groups() if indent and not compact else ("\n", None)
 
     def changed(self, present: Any, wanted: Any, start: int, end: int, margin: str = "") -> str:
+        """Return the text from `start` to `end`, which holds `present`, changed to hold `wanted`."""
         text = self._text
         if present == wanted:
             return text[start:end]
@@ -70,6 +71,7 @@ _Pairs = list[tuple[_Entry | None, str | None, Any]]
 
 
 def _paired_members(entries: list[_Entry], wanted: dict[str, Any]) -> _Pairs:
+    """Pair each wanted member with the entry that has its key, or with `None` if it is new."""
     last = {entry.key: entry for entry in entries}  # of a repeated key, the last counts
     pairs: _Pairs = [
         (entry, entry.key, wanted[entry.key] if entry is last[entry.key] else entry.value)
@@ -80,6 +82,7 @@ def _paired_members(entries: list[_Entry], wanted: dict[str, Any]) -> _Pairs:
 
 
 def _paired_items(entries: list[_Entry], wanted: list[Any]) -> _Pairs:
+    """Pair each wanted item with the entry that it keeps or replaces, or with `None` if it is new."""
     matcher = SequenceMatcher(None, [repr(entry.value) for entry in entries], [*map(repr, wanted)])
     pairs: _Pairs = []
     for _, first, last, first_wanted, last_wanted in matcher.get_opcodes():
@@ -89,6 +92,7 @@ def _paired_items(entries: list[_Entry], wanted: list[Any]) -> _Pairs:
 
 
 def _entries(text: str, opening: int) -> list[_Entry]:
+    """Return the entries of the object or list whose opening bracket is at `opening`."""
     entries: list[_Entry] = []
     end = opening + 1
     while text[start := _next_token(text, end)] not in "]}":

@@ -1,4 +1,4 @@
-"""Opening the SQLite store, migrating it, and turning its failures into plain messages."""
+"""Opens the SQLite store, migrates it, and turns its failures into plain messages."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from ..system.folders import make_private_folder
 from ..system.locks import FileLock
 from .schema import MIGRATIONS
 
-# What using a saved value raises when it is missing, or not of the shape that was written.
+# These are raised by using a saved value when it is missing, or not of the shape that was written.
 BAD_DATA_ERRORS = (LookupError, TypeError, ValueError, AttributeError)
 
 
@@ -24,7 +24,7 @@ class StoreError(TidelampError):
 
 
 class LockedStoreError(StoreError):
-    """Another program holds it, which usually passes."""
+    """Another program has locked the store, usually only for a moment."""
 
 
 class NewerStoreError(StoreError):
@@ -53,13 +53,13 @@ class Store:
             return self._connection.execute(sql, parameters).fetchall()
 
     def stream(self, sql: str, parameters: Sequence[object] = ()) -> Generator[Any]:
-        """Rows one at a time, for results too large to hold."""
+        """Yield the rows one at a time, for results too large to hold."""
         with self._explained():
             yield from self._connection.execute(sql, parameters)
 
     @contextmanager
     def transaction(self) -> Generator[sqlite3.Connection]:
-        """All of the block's writes, or none. A transaction inside another joins it."""
+        """Commit all of the block's writes, or none. A transaction inside another joins it."""
         connection = self._connection
         if connection.in_transaction:
             yield connection
@@ -73,7 +73,7 @@ class Store:
                 connection.rollback()
 
     def load_state(self, key: str) -> Any:
-        """The JSON value saved under `key`, or `None`."""
+        """Return the JSON value saved under `key`, or `None`."""
         rows = self.query("SELECT value FROM state WHERE key = ?", (key,))
         try:
             return json.loads(rows[0][0]) if rows else None
@@ -133,6 +133,7 @@ class Store:
             raise
 
     def _version(self) -> int:
+        """Return how many migrations have run, refusing a store that is newer than this program."""
         version: int = self.query("PRAGMA user_version")[0][0]
         if version > len(MIGRATIONS):
             raise NewerStoreError(
@@ -153,24 +154,22 @@ class Store:
 
     @contextmanager
     def _explained(self) -> Generator[None]:
+        """Turn a failure of SQLite or of the disk into the fitting `StoreError`."""
         try:
             yield
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise  # our own mistake, not the file's
         except sqlite3.Error as error:
-            is_locked = _code_of(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
-            kind = RuinedStoreError if _means_ruin(error) else LockedStoreError if is_locked else StoreError
-            raise kind(f"cannot use {self.path}: {error}") from error
+            raise _kind_of(error)(f"cannot use {self.path}: {error}") from error
         except OSError as error:
             raise StoreError(f"cannot use the store: {describe(error)}") from error
 
 
-def _means_ruin(error: sqlite3.Error) -> bool:
-    return _code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
-def _code_of(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+def _kind_of(error: sqlite3.Error) -> type[StoreError]:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return RuinedStoreError
+    return LockedStoreError if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED) else StoreError
 
 
 def _is_sound(path: Path) -> bool:
@@ -178,6 +177,6 @@ def _is_sound(path: Path) -> bool:
         with closing(sqlite3.connect(path)) as connection:
             return connection.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok"
     except sqlite3.Error as error:
-        if _means_ruin(error):
+        if _kind_of(error) is RuinedStoreError:
             return False
         raise

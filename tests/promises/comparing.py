@@ -11,6 +11,7 @@ _FREE = [
     *(f"*beliefs*.*.{key}" for key in (*_IN_BELIEFS, "sources", "conflicts")),
     *(f"status --format *.{key}" for key in ("text", "tooltip", "full_text", "short_text")),
     *(f"*.{key}" for key in ("sampled_at", "recency", "chrono_utc", "hours_since_last_pulse")),
+    "*battery*.source",  # it names the readers, which psutil has joined
     "*.coherence.strength",
     "field-strength.strength",
     *(f"{command}.{key}" for command in ("pulse --json", "mcp log_pulse") for key in ("time", "strength")),

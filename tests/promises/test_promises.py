@@ -90,6 +90,9 @@ def stored_rows(laptop):
 def test_every_key_row_and_value_that_programs_read_is_there(release, laptop):
     laptop.settings.write_text(usage.SETTINGS + "[mcp]\nall_projects = true\n", "utf-8")  # see CHANGELOG.md
     old, new = release.answers, surface.answers(laptop, release.words)
+    # The second schema merges these two records into others, which the tray's test below reads.
+    states = old["export json"]["state"]
+    states[:] = [row for row in states if row["key"] not in ("agent_run_details", "pause_count")]
     lost = [line for command in old for line in losses(old[command], new[command], command)]
     assert not lost, "\n".join(lost)
     # The comparison is only as good as what the release had to show.
@@ -158,6 +161,16 @@ def test_installed_hooks_and_the_status_line_still_report(laptop):
         assert f"new-{agent}" in seen, f"the installed hook of {agent} recorded nothing"
         assert (seen[f"new-{agent}"]["agent"], seen[f"new-{agent}"]["state"]) == (agent, "waiting")
     assert seen["new-claude-code"]["context_used"] == 0.77
+
+
+@since_format_2
+def test_copilots_installed_hooks_still_report(laptop):
+    hooks = json.loads((laptop.home / usage.OWN_FILE_AGENTS["copilot"]).read_text())["hooks"]
+    payload = {"sessionId": "main", "cwd": "/projects/pilot", "notification_type": "permission_prompt"}
+    text = json.dumps(payload | {"hook_event_name": "Notification"}, separators=(",", ":"))
+    laptop.execute("bash", "-c", hooks["Notification"][0]["bash"], input=text)
+    run = runs(laptop)["pilot"]
+    assert (run["agent"], run["session"], run["reason"]) == ("copilot", "main", "approval")
 
 
 def test_the_installed_git_hook_still_reports_and_runs_the_users_own(laptop):

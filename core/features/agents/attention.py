@@ -10,7 +10,7 @@ from ...engine.notice import CAN_REWORD
 from ...engine.snapshot import Snapshot
 from ...formats.times import MINUTE
 from ..machine.presence import AWAY_BELOW
-from .need_alerts import ASKED, FINISHED, RETURNED, fewer_since, switch_for
+from .alerts import ASKED, FINISHED, RETURNED, fewer_since, switch_for
 from .runs import Need, NeedKey
 from .terminals.focus import FocusWatch
 from .terminals.whereabouts import TerminalLocation

@@ -24,7 +24,7 @@ from ...store.settings import Setting
 from ..cycle.state import CycleState
 from ..submenus import AGENTS
 from ..workspaces.workspaces import Workspaces
-from . import go, limit_alerts, need_alerts, view
+from . import alerts, go, view
 from .attention import Attention, Told
 from .connect.targets import TARGETS, checks, connect_or_remove
 from .intake import SpoolEntry, activities_after, drain, take_in, with_projects
@@ -50,14 +50,7 @@ def _connect_rows(_: Snapshot) -> list[Item]:
 
 
 class Agents(Feature):
-    parts = (
-        ACTIVITY,
-        ALL_PROJECTS,
-        Handler("connect", connect_or_remove),
-        *need_alerts.PARTS,
-        *limit_alerts.PARTS,
-        *go.PARTS,
-    )
+    parts = (ACTIVITY, ALL_PROJECTS, Handler("connect", connect_or_remove), *alerts.PARTS, *go.PARTS)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -70,7 +63,7 @@ class Agents(Feature):
         self._watcher = Watcher((lambda: context.wake(())) if context.is_tray else None)
         self._traces: Mapping[SessionKey, Trace] = {}
         self._attention = Attention(context)
-        self._warnings = limit_alerts.LimitWarnings()
+        self._warnings = alerts.LimitWarnings()
 
     def update(self, tick: Tick) -> None:
         snapshot = tick.snapshot
@@ -105,7 +98,7 @@ class Agents(Feature):
 
     def restore(self, store: Store, saved: Any) -> None:
         self._attention.restore(msgspec.convert(saved["approvals"], list[Told]))
-        self._warnings.warned = msgspec.convert(saved["limits_warned"], list[limit_alerts.Warned])
+        self._warnings.warned = msgspec.convert(saved["limits_warned"], list[alerts.Warned])
 
     def load(self, store: Store, now: float) -> None:
         newest: int = store.query("SELECT MAX(id) FROM activity")[0][0] or 0

@@ -65,7 +65,6 @@ def count_time(store: Store, path: str, name: str, agent: str, start: float, end
 
 def project_days(store: Store, first_day: str) -> list[ProjectDay]:
     """Return the totals from that day on, oldest first. They lack what is still in the spool."""
-    ensure_table(store)
     rows = store.query("SELECT * FROM project_days WHERE day >= ? ORDER BY 1, 2, 3, 4", (first_day,))
     return [ProjectDay(*row) for row in rows]
 
@@ -114,11 +113,3 @@ def _add(store: Store, table: str, row: dict[str, object], key: tuple[str, ...])
     sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in row if name not in key)
     insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
     store.query(f"{insert} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {sums}", [*row.values()])
-
-
-def ensure_table(store: Store) -> None:
-    """Make the table if it was dropped. This goes with its last caller."""
-    with store.transaction() as connection:
-        if not store.query("SELECT 1 FROM sqlite_master WHERE name = 'project_days'"):
-            connection.execute(str(MIGRATIONS[1][0]))
-            fill_project_days(connection)
