@@ -5,25 +5,18 @@ comes near, and again at its reset if it was hit.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ...beliefs.notable import NotableEvent
-from ...engine.alerts import Alert, Details, Notice
-from ...engine.snapshot import Snapshot
-from ...formats.text import one_line
-from ...formats.times import HOUR, MINUTE
-from ...store.settings import Setting
-from .limits import NEAR, Limit
-from .runs import AgentsState
-from functools import partial
-
 from ...engine.alerts import Alert, Details, Notice
 from ...engine.menu import Action
 from ...engine.notice import Rewording
 from ...engine.snapshot import Snapshot
 from ...formats.text import count_of, one_line
-from ...formats.times import MINUTE, span_in_words
+from ...formats.times import HOUR, MINUTE, span_in_words
 from ...store.settings import Setting
+from .limits import NEAR, Limit
 from .runs import WANTS, AgentsState, Need, Reason, place_of
 
 ASKED = "an agent asked for approval"

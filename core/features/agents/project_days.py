@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from ...activity.kinds import Activity, Kind, Outcome, Work
 from ...formats.times import local_day, seconds_by_day
-from ...migrations.store import fill_project_days
 from ...store.database import Store
-from ...store.schema import MIGRATIONS
 from ..workspaces.known import Move
 from ..workspaces.stored_paths import as_unicode
 from ..workspaces.workspaces import Workspaces
