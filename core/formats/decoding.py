@@ -2,23 +2,30 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from typing import Any
-
-from charset_normalizer import from_bytes
 
 from ..errors import InputError, describe
 from .text import one_line
 
 # Of the encodings that fit, the first is taken. The library tries the first two only after a byte-order mark.
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
-_MOST_MESS = 1.5  # by default the library rejects short UTF-8 that is rich in symbols, such as a note
+_MOST_MESS = 1.5  # by default the library rejects short text that is rich in symbols, such as a note
+_ANY_MESS = 1000
 
 
 def encoding_of(raw: bytes, name: object) -> str:
     """Return the codec that reads `raw` and drops its byte-order mark, or refuse the file by its name."""
     # Nearly any bytes pass for UTF-16 with no mark, but real text in it has a NUL in each space or line end.
-    encodings = _ENCODINGS if b"\0" in raw else _ENCODINGS[:4]
-    fitting = from_bytes(raw, cp_isolation=encodings, threshold=_MOST_MESS, preemptive_behaviour=False)
+    may_be_wide = b"\0" in raw
+    if not may_be_wide:
+        with suppress(UnicodeDecodeError):
+            raw.decode()
+            return "utf_8_sig"
+    from charset_normalizer import from_bytes  # it would cost every tray 2.6 MiB, and few files need it
+
+    encodings, most_mess = (_ENCODINGS, _MOST_MESS) if may_be_wide else (_ENCODINGS[:4], _ANY_MESS)
+    fitting = from_bytes(raw, cp_isolation=encodings, threshold=most_mess, preemptive_behaviour=False)
     best = min(fitting, key=lambda each: min(_ENCODINGS.index(each.encoding), 4), default=None)
     if best is None:
         raise InputError(f"{name} is not text in an encoding that Tidelamp reads; save it as UTF-8")

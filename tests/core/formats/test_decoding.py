@@ -18,6 +18,10 @@ def test_short_text_reads_as_it_was_saved(encoding, frame, words):
     assert decode(raw, "notes.txt") == raw.decode(encoding)
 
 
+def test_a_short_windows_line_of_symbols_reads_as_it_was_saved():
+    assert decode(" ½°±".encode("cp1252"), "notes.txt") == " ½°±"
+
+
 def test_an_empty_file_is_empty_text():
     assert decode(b"", "notes.txt") == ""
 
