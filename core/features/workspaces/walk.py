@@ -79,8 +79,7 @@ class Walk:
         self._stalled = {each for each in mounts if not mount_responds(each)}
 
     def __iter__(self) -> Iterator[Batch]:
-        yield Batch("/", [], [])
-        yield from self._list("/", ())
+        return self._list("/", ())
 
     def _list(self, folder: str, rules: tuple[_Rule, ...]) -> Iterator[Batch]:
         """Yield the files at and below `folder`. `rules` are those of the folders above it."""
@@ -132,7 +131,7 @@ class Walk:
                 names = [each.name + "/" * each.is_dir(follow_symlinks=False) for each in entries]
                 names = _not_ignored(rules, folder, names) if rules else names
                 subfolders += [folder + name for name in names if name[-1] == "/"]
-                yield self._batch(folder, names)
+                yield self._batch(folder, [name for name in names if name[-1] != "/"])
         for below in filter(self._may_enter, subfolders):
             yield from self._list(below, rules)
 

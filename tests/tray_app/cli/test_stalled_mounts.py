@@ -121,8 +121,11 @@ def test_commands_work_from_a_stalled_folder(user, nas, inside):
     assert "does not answer" in inside(program="field-strength", cwd=here, expect=2).stderr
 
 
-def test_a_stalled_mount_inside_a_workspace_is_left_unread(user, space, inside):
+@pytest.mark.parametrize("is_repository", [False, True])
+def test_a_stalled_mount_inside_a_workspace_is_left_unread(user, space, inside, is_repository):
     touch(user.home, "orbit/x", "orbit/share/y")
+    if is_repository:
+        Repository(user.home / "orbit")
     space.mount(user.home / "orbit/share").stall()
     done = inside("--workspace", "orbit", program="field-strength")
     assert "1 folder in orbit could not be read" in done.stderr
