@@ -117,10 +117,13 @@ def _offset(zone: str) -> str:
 def encoding_of_line(raw: bytes) -> str:
     """Return UTF-8 or Windows-1252. Each line is judged alone, because a merged journal can hold both.
 
-    A line with Tidelamp's own dash in UTF-8 is UTF-8, even if a crash has torn its last character.
+    Tidelamp's own dash marks a line that it wrote in Windows-1252. Otherwise a line with any character of
+    UTF-8 is UTF-8, even if a crash has torn another.
     """
+    if b" \x97 " in raw:
+        return "cp1252"
     with suppress(InputError):
-        if " — ".encode() not in raw and encoding_of(raw, "the line") == "cp1252":
+        if raw.decode("utf-8", "ignore").isascii() and encoding_of(raw.strip(b"\0"), "the line") == "cp1252":
             return "cp1252"
     return "utf-8"
 
@@ -133,7 +136,7 @@ def decode_line(text: str) -> str:
     if encoding_of_line(raw) == "utf-8":
         return raw.decode("utf-8", "replace")
     # What Windows-1252 lacks was written as Markdown's character references.
-    return re.sub(r"&#([0-9]{3,7});", _referenced_character, raw.decode("cp1252"))
+    return re.sub(r"&#([0-9]{3,7});", _referenced_character, raw.decode("cp1252", "replace"))
 
 
 def _referenced_character(reference: re.Match[str]) -> str:

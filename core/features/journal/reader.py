@@ -48,9 +48,10 @@ def journal_encoding(file: BinaryIO) -> tuple[str, bytes]:
     for encoding in (*_WIDE_ENCODINGS, "utf-8"):
         if head.startswith(mark := "\ufeff".encode(encoding)):
             return encoding, mark
-    head = head[: len(head) // 4 * 4].replace(b"\0" * 4, b"")  # a crash can leave a run of NUL bytes
+    # A crash can leave a run of NUL bytes in any file. This keeps the alignment, and at most three of them.
+    head = head[: len(head) // 4 * 4].replace(b"\0" * 4, b"")
     with suppress(InputError):
-        if b"\0" in head and (encoding := encoding_of(head, "the journal")) in _WIDE_ENCODINGS:
+        if head.count(0) > 3 and (encoding := encoding_of(head, "the journal")) in _WIDE_ENCODINGS:
             return encoding, b""
     return "utf-8", b""
 

@@ -164,11 +164,25 @@ def test_any_note_comes_back_in_any_encoding(folders, workspace, note, form):
     assert [pulse.note for pulse in read_pulses(workspace)[2:]] == [clean_note(note + "🌊")]
 
 
+@pytest.mark.parametrize("line", [entry(NOW - 60, "café é"), "## 2026-03-02T09:40Z café é\n"])
 @pytest.mark.parametrize("first", ["utf-8", "cp1252"])
-def test_a_torn_character_or_a_foreign_line_spoils_no_other_text(workspace, first):
-    torn = entry(NOW - 60, "café é").encode()[:-2] + b"\n"
+def test_a_torn_character_or_a_foreign_line_spoils_no_other_text(workspace, first, line):
+    torn = line.encode()[:-2] + b"\n"
     write_journal(workspace.path, FIRST.encode(first) + torn + entry(NOW, "naïve 🌊").encode())
     assert [pulse.note for pulse in read_pulses(workspace)] == ["café", "café \ufffd", "naïve 🌊"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_hole_of_any_size_does_not_make_it_utf_16(workspace, encoding):
+    for size in range(140):
+        write_journal(workspace.path, "# é".encode(encoding) + b"\0" * size + f"\n{CLEAN}".encode(encoding))
+        assert read_pulses(workspace) == PULSES, size
+
+
+@given(note=st.text(bytes(range(128, 256)).decode("cp1252", "ignore"), min_size=1))
+def test_a_note_that_is_rich_in_symbols_comes_back_from_windows_1252(workspace, note):
+    write_journal(workspace.path, entry(NOW, note).encode("cp1252"))
+    assert [pulse.note for pulse in read_pulses(workspace)] == [clean_note(note)]
 
 
 def test_a_note_typed_in_a_latin_1_terminal_keeps_its_letters():
