@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ...core.activity.kinds import Kind, Outcome, Work
 from ...core.features.agents.catalogue import agent_title
-from ...core.features.agents.intake.placing import follow_moves
+from ...core.features.agents.project_days import follow_moves
 from ...core.features.agents.project_days import ProjectDay, project_days
 from ...core.features.battery.reading import State
 from ...core.features.cycle.chain import CYCLE_COUNT
