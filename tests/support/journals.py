@@ -5,9 +5,9 @@ from datetime import datetime
 
 from tidelamp.core.features.journal.moving import move_journal
 from tidelamp.core.features.journal.watcher import JournalWatcher
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.features.workspaces.watcher import look_at_workspaces
 from tidelamp.core.features.workspaces.workspace import Keeping
-from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.formats.times import iso_utc
 from tidelamp.core.store.settings import Settings
 

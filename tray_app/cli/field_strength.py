@@ -11,10 +11,9 @@ from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.pulses import flush_queue, log_pulse
 from ...core.features.journal.reader import read_records
 from ...core.features.journal.reading import Reading
-from ...core.features.workspaces.saved_scans import save_scan
-from ...core.features.workspaces.scan import Scan, scan_workspace
+from ...core.features.workspaces.registry import Workspaces
+from ...core.features.workspaces.scan import Scan, save_scan, scan_workspace
 from ...core.features.workspaces.workspace import Workspace
-from ...core.features.workspaces.workspaces import Workspaces
 from ...core.system.folders import Folders
 from ...core.version import VERSION
 from .command import Command
@@ -32,9 +31,10 @@ def run_field_strength(arguments: list[str]) -> int:
     workspaces = Workspaces(command.folders)
     workspace = workspaces.exactly_at(command.workspace)
     warn(workspaces.problem)
-    reading, warnings = (
-        _sample_and_log(command, workspace, note) if command.fossil else _sample(command, workspace)
-    )
+    if command.fossil:
+        reading, warnings = _sample_and_log(command, workspace, note)
+    else:
+        reading, warnings = _sample(command, workspace)
     command.notify_tray()
     warn(*warnings)
     if not command.quiet:
@@ -58,6 +58,7 @@ def _parser() -> Parser:
 
 
 def _sample(command: Command, workspace: Workspace) -> tuple[Reading, list[str]]:
+    """Scan the folder and save a sample. Return the reading and any warnings."""
     folders, settings = command.folders, command.settings()
     if not workspace.is_available():
         raise InputError(f"{workspace.why_unavailable()}; bring it back, or name another folder")

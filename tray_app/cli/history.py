@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ...core.errors import InputError, TidelampError, describe
-from ...core.features.agents.connect.finding import record_places
-from ...core.features.agents.connect.local_files import local_folder
+from ...core.features.agents.connect.hook_script import local_folder
+from ...core.features.agents.connect.targets import record_places
 from ...core.features.catalogue import current_settings
 from ...core.features.history.erase import (
     behind_links,
@@ -23,13 +23,14 @@ from ...core.features.history.retention import battery_thinned_until
 from ...core.features.history.tables import Journals, Table, all_tables, journal_tables
 from ...core.features.history.text_formats import TextFormat
 from ...core.features.reminders.schedules import ScheduleFolder
-from ...core.features.workspaces.workspaces import Workspaces
+from ...core.features.workspaces.registry import Workspaces
 from ...core.formats.text import escape_controls
 from ...core.store.database import Store, StoreError
+from ...core.system.data_folder import make_private_folder
 from ...core.system.files import replacing
-from ...core.system.folders import Folders, as_others_see, make_private_folder
+from ...core.system.folders import Folders, as_others_see
 from ...core.system.session import has_display
-from ..desktop.opener import open_path
+from ..desktop.screen import open_path
 from ..history.build import build_page
 from ..history.gather import gather
 from ..service.client import instance_lock, stop_tray

@@ -9,7 +9,7 @@ from heapq import merge
 from operator import attrgetter
 from typing import NamedTuple
 
-from ...core.engine.menu import joined
+from ...core.engine.view import joined
 from ...core.errors import InputError, TidelampError, describe
 from ...core.features.catalogue import current_settings
 from ...core.features.journal.copies import loss_problem, lost_pulses, restore_pulses
@@ -18,8 +18,8 @@ from ...core.features.journal.listing import describer, find_pulses
 from ...core.features.journal.menu import ask_for_note
 from ...core.features.journal.pulses import log_pulse
 from ...core.features.journal.undo import redo_pulse, undo_last_pulse
+from ...core.features.workspaces.registry import Workspaces
 from ...core.features.workspaces.workspace import DEFAULT_NAME, Keeping, Workspace
-from ...core.features.workspaces.workspaces import Workspaces
 from ...core.formats.times import local_clock
 from ...core.formats.typed_times import Direction, parse_time
 from ...core.system.folders import Folders

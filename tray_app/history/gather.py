@@ -2,7 +2,7 @@
 
 from ...core.errors import TidelampError, describe
 from ...core.features.agents.intake import drain
-from ...core.features.cycle.colours import cycle_hex
+from ...core.features.cycle.chain import cycle_hex
 from ...core.features.journal.pulses import flush_queue
 from ...core.features.recap.gathering import Recap, gather_recap
 from ...core.features.workspaces.workspace import Workspace

@@ -12,14 +12,11 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from ...core.activity.kinds import Kind, Outcome, Work
-from ...core.features.agents.catalogue import agent_title
-from ...core.features.agents.project_days import follow_moves
-from ...core.features.agents.project_days import ProjectDay, project_days
+from ...core.agents.adapter import agent_title
+from ...core.features.agents.project_days import ProjectDay, follow_moves, project_days
 from ...core.features.battery.reading import State
-from ...core.features.cycle.chain import CYCLE_COUNT
-from ...core.features.cycle.colours import cycle_hex, icon_hex
-from ...core.features.cycle.cycle import Cycle
-from ...core.features.cycle.drive import TIMER
+from ...core.features.cycle.chain import CYCLE_COUNT, cycle_hex, icon_hex
+from ...core.features.cycle.cycle import TIMER, Cycle
 from ...core.features.history.retention import (
     SNAPSHOT_SECONDS,
     BatteryRow,
@@ -29,9 +26,8 @@ from ...core.features.history.retention import (
 )
 from ...core.features.history.tables import FiledPulse, Journals
 from ...core.features.journal.listing import subject_before
-from ...core.features.recap.project_work import ProjectWork
-from ...core.features.recap.projects import Projects, every_project
-from ...core.features.workspaces.workspaces import Workspaces
+from ...core.features.recap.gathering import Projects, ProjectWork
+from ...core.features.workspaces.registry import Workspaces, every_project
 from ...core.formats.times import DAY, HOUR, MINUTE, local_day, seconds_by_day, start_of_day
 from ...core.store.database import Store
 from ...core.system.folders import Folders

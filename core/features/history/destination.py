@@ -13,8 +13,8 @@ from ...system.own_files import entries, is_own_name, own_names
 from ..catalogue import current_settings
 from ..journal.reader import JournalReader
 from ..reminders.schedules import ScheduleFolder, is_reminder
-from ..workspaces.workspace import LAST_SAMPLE
-from ..workspaces.workspaces import JOURNAL, Workspaces
+from ..workspaces.registry import Workspaces
+from ..workspaces.workspace import JOURNAL, LAST_SAMPLE
 
 
 @contextmanager

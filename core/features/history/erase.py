@@ -12,7 +12,8 @@ from ...system.own_files import FolderEntry, entries, is_link, own_names
 from ..journal.copies import copies_file, loss_problem
 from ..journal.pulse_queue import PulseQueue
 from ..reminders.schedules import SUFFIX, is_reminder
-from ..workspaces.workspaces import JOURNAL, Workspaces
+from ..workspaces.registry import Workspaces
+from ..workspaces.workspace import JOURNAL
 
 
 def own_folders(folders: Folders) -> list[Path]:

@@ -11,7 +11,7 @@ from typing import Any
 from ...errors import InputError, describe
 from ...formats.times import iso_utc
 from ...store.database import BAD_DATA_ERRORS
-from ...system.folders import make_private_folder
+from ...system.data_folder import make_private_folder
 from .destination import check_destination, output_file
 from .tables import NamedRow, Table
 from .text_formats import TextFormat

@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...engine.clicks import Handler
-from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import Action, Item, MenuRow
+from ...engine.feature import Context, Feature, Handler, Tick
 from ...engine.snapshot import Snapshot
+from ...engine.view import Action, Item, MenuRow
 from ...formats.times import MINUTE
 from ...store.database import Store
 from ...store.settings import Setting
 from ...system.launcher import run_own_command
 from ..journal.watcher import JournalState
 from ..submenus import JOURNAL
-from ..workspaces.stored_paths import as_unicode
+from ..workspaces.workspace import as_unicode
 from .retention import thin_if_due
 
 DETAIL_DAYS = Setting[float](

@@ -15,9 +15,8 @@ from ...system.folders import Folders
 from ..journal.entries import Pulse
 from ..journal.pulse_queue import PulseQueue
 from ..journal.reader import JournalReader
-from ..recap.projects import every_project
+from ..workspaces.registry import Workspaces, every_project
 from ..workspaces.workspace import JOURNAL, Keeping, workspace_at
-from ..workspaces.workspaces import Workspaces
 
 # These come last, so that no column moves in a CSV file of all tables. Earlier exports lack them.
 LATER_TABLES = ("project_days",)

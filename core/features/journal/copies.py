@@ -20,8 +20,9 @@ from ...errors import TidelampError
 from ...formats.json_input import parse_json
 from ...formats.text import count_of
 from ...formats.times import DAY
+from ...system.data_folder import make_private_folder
 from ...system.files import write_atomically
-from ...system.folders import Folders, make_private_folder
+from ...system.folders import Folders
 from ..workspaces.workspace import Keeping, Workspace
 from .entries import Pulse, format_entry, parse_line, parse_pulse
 from .pulse_queue import LOCK_SECONDS, WRITTEN_FILES, PulseQueue

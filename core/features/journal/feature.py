@@ -6,16 +6,14 @@ from typing import cast
 
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
-from ...engine.checks import Check, Verdict
-from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.icon_state import IconState
-from ...engine.menu import MenuRow
+from ...engine.feature import Check, Context, Feature, Json, Tick, Verdict
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
+from ...engine.view import IconState, MenuRow
 from ...formats.times import iso_or_none
 from ..battery.state import BatteryState
-from ..workspaces.state import WORKSPACES, WorkspacesState
-from ..workspaces.workspaces import Workspaces
+from ..workspaces.registry import Workspaces
+from ..workspaces.watcher import WORKSPACES, WorkspacesState
 from . import menu
 from .copies import loss_problem
 from .reading import SETTINGS

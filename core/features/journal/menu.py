@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from ...engine.clicks import Click, Desktop, Handler
-from ...engine.menu import LOG_PULSE, NAME_LENGTH, NOTE_LENGTH, Action, Item, MenuRow, joined, separator
+from ...engine.feature import Click, Desktop, Handler
 from ...engine.snapshot import Snapshot
+from ...engine.view import LOG_PULSE, NAME_LENGTH, NOTE_LENGTH, Action, Item, MenuRow, joined, separator
 from ...errors import InputError
 from ...formats.text import count_of, one_line
 from ...formats.times import HOUR, ago_in_words, local_clock
 from ...git.work import OwnCommit
-from ..checkout.state import CheckoutState
+from ..checkout.feature import CheckoutState
 from ..submenus import JOURNAL, WORKSPACE
-from ..workspaces.state import WorkspacesState
+from ..workspaces.registry import Workspaces
+from ..workspaces.watcher import WorkspacesState
 from ..workspaces.workspace import Workspace
-from ..workspaces.workspaces import Workspaces
 from .copies import leave_out, restore_pulses
 from .entries import Pulse, clean_note
 from .listing import note_or_commit, pulses_of_day_as_text
@@ -38,9 +38,8 @@ def rows(snapshot: Snapshot) -> Iterator[MenuRow]:
         yield MenuRow(Item("reading", "Why this reading"), why, WORKSPACE)
     for each in state.views:
         path = str(each.workspace.path)
-        choice = Item(
-            path, _project_label(each), Action("use_workspace", path), checked=each.active, radio=True
-        )
+        use = Action("use_workspace", path)
+        choice = Item(path, _project_label(each), use, checked=each.active, radio=True)
         yield MenuRow(choice, under=WORKSPACE, slot="project")
     yield MenuRow(Item("pulse", "Log pulse", LOG_PULSE))
     yield MenuRow(Item("note", "Log pulse with note…", Action("pulse_with_note")))
@@ -59,9 +58,8 @@ def _loss_rows(views: Sequence[WorkspaceView]) -> Iterator[MenuRow]:
         name = one_line(view.workspace.name, NAME_LENGTH)
         label = f"{count_of(len(view.lost), 'pulse')} no longer in the journal of {name}"
         item = Item(f"lost {view.workspace.key}", label)
-        yield MenuRow(
-            item, partial(_lost_items, view), JOURNAL, remark if view is views[0] else "", slot="lost"
-        )
+        yield MenuRow(item, partial(_lost_items, view), JOURNAL, remark, slot="lost")
+        remark = ""  # the Journal row shows the total once
 
 
 def _project_label(view: WorkspaceView) -> str:

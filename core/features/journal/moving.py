@@ -7,8 +7,8 @@ from contextlib import suppress
 from ...errors import TidelampError
 from ...system.folders import Folders
 from ..workspaces.git_sharing import exclude, is_tracked, remove_rules
+from ..workspaces.registry import Workspaces
 from ..workspaces.workspace import Keeping, Workspace
-from ..workspaces.workspaces import Workspaces
 from .copies import copies_file, load_copies, save_copies
 from .last_sample import read_last_sample, write_sample
 from .pulse_queue import LOCK_SECONDS, PulseQueue

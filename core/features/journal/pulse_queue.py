@@ -17,13 +17,13 @@ import msgspec
 
 from ...formats.json_input import parse_json
 from ...formats.text import count_of
+from ...system.data_folder import make_private_folder
 from ...system.files import write_atomically
-from ...system.folders import Folders, make_private_folder
+from ...system.folders import Folders
 from ...system.locks import FileLock
 from ..workspaces.plain_files import sync_folder
-from ..workspaces.private_homes import queue_folder
-from ..workspaces.workspace import Workspace, workspace_fields, workspace_from_fields
-from ..workspaces.workspaces import Workspaces
+from ..workspaces.registry import Workspaces
+from ..workspaces.workspace import Workspace, queue_folder, workspace_fields, workspace_from_fields
 from .entries import Pulse
 from .reading import Reading
 from .writer import Append
@@ -34,7 +34,7 @@ _RESERVE_BYTES = 64 * 1024
 
 
 class _SavedPulse(msgspec.Struct):
-    """Is the JSON form of a queued pulse, in which bytes are hexadecimal."""
+    """Describes a queued pulse's file, in which bytes are hexadecimal."""
 
     version: Literal[1]
     workspace: dict[str, Any]
@@ -72,6 +72,8 @@ class QueuedPulse(NamedTuple):
 
 
 class PulseQueue:
+    """Lists, saves and deletes the files of queued pulses."""
+
     def __init__(self, folders: Folders) -> None:
         self.folders = folders
         root = queue_folder(folders)

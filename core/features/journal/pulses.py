@@ -15,10 +15,9 @@ from ...system.folders import Folders
 from ..catalogue import current_settings
 from ..workspaces.git_sharing import hide_journal
 from ..workspaces.plain_files import check_size
-from ..workspaces.saved_scans import load_scan, quick_scan
-from ..workspaces.scan import Scan
+from ..workspaces.registry import Workspaces
+from ..workspaces.scan import Scan, load_scan, quick_scan
 from ..workspaces.workspace import Workspace
-from ..workspaces.workspaces import Workspaces
 from .copies import load_copies, save_copies
 from .entries import Pulse, clean_note, format_entry
 from .last_sample import read_last_sample, save_sample

@@ -15,7 +15,7 @@ from ...system.files import write_atomically
 from ...system.folders import Folders
 from ..workspaces.plain_files import fingerprint
 from ..workspaces.scan import Scan
-from ..workspaces.state import WorkspacesState, WorkspaceStatus
+from ..workspaces.watcher import WorkspacesState, WorkspaceStatus
 from ..workspaces.workspace import Workspace
 from .copies import PulseCopy, copies_file, lost_pulses
 from .entries import Pulse
@@ -48,7 +48,7 @@ class WorkspaceView(NamedTuple):
 
 
 class JournalState(NamedTuple):
-    """Is what the journal feature publishes."""
+    """Holds what the journal feature publishes."""
 
     views: tuple[WorkspaceView, ...] = ()
     just_pulsed: bool = False
@@ -59,6 +59,8 @@ class JournalState(NamedTuple):
 
 
 class _LastRead(NamedTuple):
+    """Holds what a project's files said, and how they looked at that time."""
+
     records: Records = Records()
     lost: tuple[PulseCopy, ...] = ()
     fingerprints: object = None

@@ -37,6 +37,23 @@ def test_hard_links_stay_one_file(file, tmp_path, content):
     assert sorted(os.listdir(tmp_path)) == ["file", "twin"]
 
 
+def test_a_rewrite_is_dated_now(file):
+    os.utime(file, (0, 0))
+    write_atomically(file, b"after")
+    assert file.stat().st_mtime > 1_000_000_000
+
+
+@posix_only
+def test_a_draft_is_for_its_owner_alone_and_a_new_file_obeys_the_umask(tmp_path):
+    before = os.umask(0o027)
+    try:
+        with replacing(tmp_path / "new", mode=0o666):
+            assert [draft.stat().st_mode & 0o777 for draft in tmp_path.iterdir()] == [0o600]
+    finally:
+        assert os.umask(before) == 0o027
+    assert (tmp_path / "new").stat().st_mode & 0o777 == 0o640
+
+
 def test_a_read_only_file_is_refused(file):
     file.chmod(0o444)
     with pytest.raises(PermissionError, match="read-only"):

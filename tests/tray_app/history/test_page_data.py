@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core.features.history.retention import BatteryRow, is_unbroken, thinned
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.tray_app.history.page_data import by_day, by_month, stripes
 
 MORNING = int(time.mktime((2026, 3, 2, 8, 0, 0, 0, 0, -1)))

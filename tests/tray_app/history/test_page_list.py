@@ -3,7 +3,7 @@
 import pytest
 from selenium.webdriver import Keys
 
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 
 SCROLLED = "return document.getElementById('scroller').scrollTop"
 FOCUSED = "return document.activeElement.textContent"

@@ -13,10 +13,10 @@ from support.history_page import MORNING
 from support.made_up_history import commit_through
 from support.needs import posix_only
 from support.week import EXPECTED, Week, at
-from tidelamp.core.activity.kinds import Activity, Commit, Kind, Work
+from tidelamp.core.activity.kinds import Activity, Kind, Work
 from tidelamp.core.features.agents.intake import take_in
 from tidelamp.core.features.history.retention import thin_history
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.formats.times import DAY, HOUR, local_day
 from tidelamp.tray_app.history import page_data
 
@@ -122,9 +122,10 @@ def test_after_a_change_of_time_zone_all_work_counts_once(page, lived, store, ti
 def test_a_period_with_only_commits_shows_them_everywhere(page, folders, store, home):
     commit_through(home, days=2, now=at(1, "23:00"), a_day=5)
     Workspaces(folders).add(home / "orbit")
-    gone = Commit(at(1, "12:00"), Kind.COMMIT, "commit", "gone", work=Work.GENERATIVE)
-    seen_twice = Commit(*gone._replace(project="orbit"))
-    gone.repository, seen_twice.repository = (str(home.resolve() / name) for name in ("gone", "orbit"))
+    commit = Activity(at(1, "12:00"), Kind.COMMIT, "commit", work=Work.GENERATIVE)
+    gone, seen_twice = (
+        commit._replace(project=name, repository=str(home.resolve() / name)) for name in ("gone", "orbit")
+    )
     take_in(store, [gone, seen_twice], time.time(), "#000000")
     page.open()
     assert agreed(page) == (0, 7 + 1)

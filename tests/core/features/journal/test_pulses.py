@@ -15,9 +15,8 @@ from tidelamp.core.features.journal.pulses import flush_queue, log_pulse
 from tidelamp.core.features.journal.reader import read_pulses
 from tidelamp.core.features.journal.undo import undo_last_pulse
 from tidelamp.core.features.journal.writer import OpenJournal
-from tidelamp.core.features.workspaces.saved_scans import save_scan
-from tidelamp.core.features.workspaces.scan import Scan
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
+from tidelamp.core.features.workspaces.scan import Scan, save_scan
 from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
 
