@@ -48,19 +48,6 @@ class Activity(NamedTuple):
     folder: str = ""  # the work tree
 
 
-class Commit(Activity):
-    """Goes with its last caller, which should pass `repository` and `folder` to `Activity`."""
-
-    repository = ""  # pyright: ignore
-    folder = ""  # pyright: ignore
-
-    def _replace(self, **changes: object) -> Activity:  # pyright: ignore
-        return Activity(*self[:9], self.repository, self.folder)._replace(**changes)
-
-
-Commit.__name__ = "Activity"
-
-
 class WorkDone(NamedTuple):
     """How many activities of a day were on each side of the energy balance."""
 

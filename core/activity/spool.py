@@ -125,7 +125,7 @@ class _HasDataFolder(Protocol):
     def data(self) -> Path: ...
 
 
-def record(folders: _HasDataFolder, entry: NamedTuple, _kind: object = None) -> None:
+def record(folders: _HasDataFolder, entry: NamedTuple) -> None:
     """Queue an entry, or do nothing if it cannot be written. It is for the caller to notify the tray."""
     with suppress(OSError):
         Spool(folders.data).append(entry)

@@ -109,10 +109,6 @@ class AgentsState(NamedTuple):
     limits: tuple[Limit, ...] = ()
     needs: tuple[Need, ...] = ()
 
-    @property
-    def whereabouts(self) -> Mapping[str, TerminalLocation]:
-        return self.terminals
-
 
 WANTS = {
     Reason.APPROVAL: "needs approval",

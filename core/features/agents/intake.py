@@ -9,21 +9,21 @@ from pathlib import Path
 
 import msgspec
 
-from ....activity.kinds import Activity, Kind
-from ....activity.spool import Spool
-from ....agents.reports import RATE_LIMIT, AgentEvent, EventKind, Usage
-from ....formats.times import HOUR
-from ....migrations.spool import as_json_lines
-from ....store.database import BAD_DATA_ERRORS, Store
-from ....system.folders import Folders
-from ...cycle.ledger import append_group
-from ...workspaces.stored_paths import as_unicode, is_folder
-from ...workspaces.workspace import Workspace, name_of
-from ...workspaces.workspaces import Workspaces
-from ..limits import Limits, load_limits
-from ..project_days import ACTIVITY_COLUMNS, count_activity, count_time, count_work, follow_moves
-from ..sessions import WORKING_SECONDS, RunState, Session, Sessions, load_sessions, save_sessions
-from ..turns import TrackedActivity, apply_event, apply_usage, triad_for
+from ...activity.kinds import Activity, Kind
+from ...activity.spool import Spool
+from ...agents.reports import RATE_LIMIT, AgentEvent, EventKind, Usage
+from ...formats.times import HOUR
+from ...migrations.spool import as_json_lines
+from ...store.database import BAD_DATA_ERRORS, Store
+from ...system.folders import Folders
+from ..cycle.ledger import append_group
+from ..workspaces.stored_paths import as_unicode, is_folder
+from ..workspaces.workspace import Workspace, name_of
+from ..workspaces.workspaces import Workspaces
+from .limits import Limits, load_limits
+from .project_days import ACTIVITY_COLUMNS, count_activity, count_time, count_work, follow_moves
+from .sessions import WORKING_SECONDS, RunState, Session, Sessions, load_sessions, save_sessions
+from .turns import TrackedActivity, apply_event, apply_usage, triad_for
 
 SpoolEntry = Activity | AgentEvent | Usage
 

@@ -1,3 +1,0 @@
-"""Goes with its last caller."""
-
-EVENT, VISITED, ASKED = "event", "visited", "asked"

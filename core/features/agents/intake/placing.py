@@ -1,3 +1,0 @@
-"""Moved."""
-
-from ..project_days import follow_moves as follow_moves  # SHIM

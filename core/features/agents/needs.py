@@ -1,3 +1,0 @@
-"""Goes with its last caller."""
-
-NeedKey = tuple[str, str, float]
