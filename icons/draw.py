@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from PIL import Image
 
-from ..core.engine.icon_state import LAMP, MARKS, NUMBER, IconState
+from ..core.engine.view import LAMP, MARKS, NUMBER, IconState
 from ..core.features.cycle.chain import icon_hex
 from ..core.features.felt.atmospheres import DEFAULT_ATMOSPHERE
 from . import inks

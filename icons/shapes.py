@@ -4,7 +4,7 @@ from functools import cached_property
 
 from PIL import Image
 
-from ..core.engine.icon_state import NUMBER
+from ..core.engine.view import NUMBER
 from .digits import Face
 from .masks import Box, Stencil
 

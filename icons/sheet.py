@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ..core.engine.icon_state import NUMBER, IconState
+from ..core.engine.view import NUMBER, IconState
 from ..core.features.cycle.chain import CYCLE_COUNT, cycle_hex
 from ..core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE
 from .draw import draw_icon

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..situation.signals import Truth
+from ..situation.field import Truth
 from ..store.settings import Setting
 from .snapshot import Snapshot
 from .view import Action

@@ -12,7 +12,7 @@ from ..beliefs.notable import NOTABLE, BeliefSet, NotableEvent
 from ..beliefs.quantity import Quantity
 from ..formats.times import reread_time_zone
 from ..situation.archive import load_situation, save_signals
-from ..situation.signals import Signal
+from ..situation.field import Signal
 from ..store.database import BAD_DATA_ERRORS, Store
 from ..store.schema import ENGINE_STATE
 from ..store.settings import Settings

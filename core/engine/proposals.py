@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from ..beliefs.notable import NotableEvent
 from ..situation.archive import HISTORY_LIMIT
-from ..situation.field import Situation
-from ..situation.rules import Rule, reflect
-from ..situation.signals import Phrase, Signal, Truth
+from ..situation.field import Phrase, Rule, Signal, Situation, Truth, reflect
 from .alerts import Alert, Condition, Details, Hold
 from .snapshot import Snapshot
 

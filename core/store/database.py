@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import TidelampError, describe
+from ..system.data_folder import make_private_folder
 from ..system.files import PRIVATE
-from ..system.folders import make_private_folder
 from ..system.locks import FileLock
 from .schema import MIGRATIONS
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from platformdirs import PlatformDirs
 
 from .data_folder import APP_NAME, data_folder
-from .data_folder import make_private_folder as make_private_folder  # SHIM
 
 
 class Folders(NamedTuple):

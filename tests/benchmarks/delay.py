@@ -12,7 +12,7 @@ from support.agents import payload
 from support.desktop import private_desktop
 from support.user import User, move_home
 from support.waiting import wait_for
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 
 ROUNDS = 20
 

@@ -13,7 +13,7 @@ import pytest
 from support.agents import payload
 from support.desktop import private_desktop
 from support.user import User, move_home
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
 from tidelamp.core.store.database import Store
 from tidelamp.tray_app.agents.hook import spool_event
 from tidelamp.tray_app.service.client import ask, notify_tray
@@ -23,7 +23,7 @@ EVENTS = ("PreToolUse", "PostToolUse", "PermissionRequest", "PostToolUse", "Stop
 
 
 def one_second(second, desktop, user, project):
-    began, spool = time.monotonic(), SpoolFiles(str(user.folders.data))
+    began, spool = time.monotonic(), Spool(str(user.folders.data))
     desktop.battery.set(percent=abs(second % 196 - 98) + 2, plugged=second % 196 >= 98)
     (project / f"{second % 500}.py").write_text(str(second))
     if second % 5 == 0:

@@ -15,11 +15,11 @@ import pytest
 from support.agents import payload
 from support.simulation import Simulation, declared
 from support.user import SCRIPTS, move_home
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
 from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.journal.pulses import log_pulse
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
 from tidelamp.core.system.folders import Folders
@@ -32,7 +32,7 @@ TOOLS = ("Read", "Edit", "Bash", "Grep", "Read", "Write")
 
 
 def live_a_day(sim, folders, workspace, scale, monkeypatch):
-    spool, settings = SpoolFiles(str(folders.data)), Settings()
+    spool, settings = Spool(str(folders.data)), Settings()
     for step in range(STEPS_A_DAY):
         draining = step < 120
         percent = 100 - step * 0.8 if draining else min(100, 4 + (step - 120) * 2.5)

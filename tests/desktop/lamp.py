@@ -7,9 +7,7 @@ import threading
 from functools import partial
 
 from tidelamp.core.engine.alerts import Notice
-from tidelamp.core.engine.icon_state import IconState
-from tidelamp.core.engine.menu import Action, Item, separator
-from tidelamp.core.engine.view import View
+from tidelamp.core.engine.view import Action, IconState, Item, View, separator
 from tidelamp.core.errors import TidelampError
 from tidelamp.tray_app.backends.base import Notification, tray_class
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from tidelamp.core.engine.icon_state import MARKS, IconState
-from tidelamp.core.features.battery.alert_low import LOW_PERCENT
+from tidelamp.core.engine.view import MARKS, IconState
+from tidelamp.core.features.battery.alerts import LOW_PERCENT
 from tidelamp.core.features.felt.atmospheres import ATMOSPHERES
 from tidelamp.icons.draw import draw_icon
 

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image, ImageChops
 
 from support.colour_maths import contrast, luminance, oklch
-from tidelamp.core.engine.icon_state import IconState
-from tidelamp.core.features.cycle.colours import icon_hex
+from tidelamp.core.engine.view import IconState
+from tidelamp.core.features.cycle.chain import icon_hex
 from tidelamp.icons.draw import as_drawn, draw_app_icon, draw_icon
 from tidelamp.icons.inks import OUTLINE, from_hex
 

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from support.needs import posix_only
-from tidelamp.core.engine.icon_state import IconState
+from tidelamp.core.engine.view import IconState
 from tidelamp.icons.draw import draw_icon
 
 SOUND = ["icon", "--cycle", "23", "--percent", "62", "--out", "lamp.png"]

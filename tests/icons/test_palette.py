@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from support.colour_maths import contrast, oklab, oklch
-from tidelamp.core.features.cycle.colours import TABLE_FILE, cycle_hex, icon_hex
+from tidelamp.core.features.cycle.chain import TABLE_FILE, cycle_hex, icon_hex
 from tidelamp.core.features.felt.atmospheres import ATMOSPHERES
 from tidelamp.icons.inks import OUTLINE, RIMS, from_hex
 from tidelamp.tray_app.cli.main import run_command

@@ -11,16 +11,16 @@ from tidelamp.core.errors import InputError
 from tidelamp.core.features.agents.intake import drain
 from tidelamp.core.features.agents.runs import runs_at
 from tidelamp.core.features.agents.sessions import load_sessions
-from tidelamp.core.features.battery.forecast import Forecaster
-from tidelamp.core.features.battery.logs import read_log
+from tidelamp.core.features.battery.forecast.forecaster import Forecaster
+from tidelamp.core.features.battery.logs.rows import read_log
 from tidelamp.core.features.battery.reading import BatteryReading
 from tidelamp.core.features.battery.sources import linux, macos
 from tidelamp.core.features.catalogue import all_parts
-from tidelamp.core.features.journal.journal import read_pulses
 from tidelamp.core.features.journal.pulses import log_pulse
-from tidelamp.core.features.journal.settings import weights_of
+from tidelamp.core.features.journal.reader import read_pulses
+from tidelamp.core.features.journal.reading import weights_of
 from tidelamp.core.features.reminders.schedules import ScheduleFolder
-from tidelamp.core.features.workspaces.workspaces import workspace_at
+from tidelamp.core.features.workspaces.workspace import workspace_at
 from tidelamp.core.situation.field import Situation
 from tidelamp.core.situation.replay import read_signals
 from tidelamp.core.store.database import Store

@@ -6,16 +6,16 @@ import time
 from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.engine.engine import Engine
 from tidelamp.core.engine.sampler import UNSURE_SECONDS, Sensor
-from tidelamp.core.features.agents.state import AgentsState
-from tidelamp.core.features.battery.alert_low import is_critical
+from tidelamp.core.features.agents.runs import AgentsState
+from tidelamp.core.features.battery.alerts import is_critical
 from tidelamp.core.features.battery.feature import Battery
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.battery.state import BatteryState
 from tidelamp.core.features.catalogue import all_features, all_parts
-from tidelamp.core.features.cycle.state import CycleState
+from tidelamp.core.features.cycle.feature import CycleState
 from tidelamp.core.features.drain.feature import Drain
-from tidelamp.core.features.felt.felt import Felt
-from tidelamp.core.features.journal.state import JournalState
+from tidelamp.core.features.felt.feature import Felt
+from tidelamp.core.features.journal.watcher import JournalState
 from tidelamp.core.features.machine.feature import Machine
 from tidelamp.core.features.pause.feature import Pause
 from tidelamp.core.features.view import build_report, build_view

@@ -10,7 +10,7 @@ from PIL import Image
 
 from support.needs import ROOT, left_out, missing
 from support.user import User
-from tidelamp.core.features.agents.catalogue import TITLES
+from tidelamp.core.features.agents.connect.targets import TITLES
 from tidelamp.core.version import VERSION
 from tidelamp.tray_app.cli.main import COMMANDS
 

@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 from unittest import mock
 
 from support.git import Repository
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
 from tidelamp.core.features.journal.pulses import log_pulse
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.store.settings import Settings
 from tidelamp.tray_app.agents.hook import spool_event
 
@@ -56,7 +56,7 @@ class Week:
     def hook(self, folder, session, when, event):
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(folder), "tool_name": "Read"}
         with mock.patch.object(time, "time", return_value=when):
-            spool_event(SpoolFiles(str(self.folders.data)), "claude-code", json.dumps(payload).encode())
+            spool_event(Spool(str(self.folders.data)), "claude-code", json.dumps(payload).encode())
 
     def _live(self):
         orbit, comet = self.orbit, self.comet

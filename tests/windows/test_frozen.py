@@ -10,8 +10,8 @@ from support.needs import linux_only
 from support.tour import ASKING, extras_tour, full_tour
 from support.waiting import wait_for
 from support.wine import WindowsUser, private_windows
-from tidelamp.core.activity.spool_files import SpoolFiles
-from tidelamp.core.features.cycle.colours import icon_hex
+from tidelamp.core.activity.spool import Spool
+from tidelamp.core.features.cycle.chain import icon_hex
 
 pytestmark = [pytest.mark.slow, linux_only]
 RUN_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run"
@@ -97,7 +97,7 @@ def test_commands_reach_the_tray(windows, user, tray):
 
 
 def test_a_hook_rings_the_tray(user, tray):
-    spool = SpoolFiles(str(user.folders.data))
+    spool = Spool(str(user.folders.data))
     for session in range(5):  # left to itself the tray looks every 15 s, so not this soon five times
         user.run("hook", input=json.dumps(ASKING | {"session_id": str(session)}))
         wait_for(lambda: not spool.names(), 4, "the tray to empty the spool")

@@ -6,7 +6,7 @@ import pytest
 
 from support.needs import windows_only
 from tidelamp.core.errors import TidelampError
-from tidelamp.core.features.power.system_hold import this_system
+from tidelamp.core.features.power.holds import this_system
 
 pytestmark = windows_only
 

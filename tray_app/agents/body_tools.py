@@ -12,22 +12,22 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.features.agents.feature import ALL_PROJECTS
 from ...core.features.catalogue import current_settings, sound_settings
-from ...core.features.drain.report import owners_in
-from ...core.features.drain.shares import measure
+from ...core.features.drain.shares import measure, owners_in
 from ...core.features.journal.pulses import log_pulse
-from ...core.features.journal.records import read_records
-from ...core.features.power.reach import judge_reach, parse_until, verdict_in_words
+from ...core.features.journal.reader import read_records
+from ...core.features.power.goal import judge_reach, parse_until, verdict_in_words
 from ...core.features.recap.formats import as_json
 from ...core.features.reminders.cron import surprises
 from ...core.features.reminders.schedules import Schedule, ScheduleFolder
 from ...core.features.submenus import BATTERY
-from ...core.features.workspaces.saved_scans import quick_scan
-from ...core.features.workspaces.workspaces import Workspace, Workspaces
+from ...core.features.workspaces.registry import Workspaces
+from ...core.features.workspaces.scan import quick_scan
+from ...core.features.workspaces.workspace import Workspace
 from ...core.formats.text import count_of
 from ...core.formats.times import iso_or_none, iso_utc
 from ...core.git.files import find_work_tree
 from ...core.system.folders import Folders
-from ..history.recap import current_recap
+from ..history.gather import current_recap
 from ..service import live
 from ..service.client import notify_tray
 

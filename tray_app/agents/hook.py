@@ -18,8 +18,7 @@ from ...core.agents.adapter import DEFAULT_AGENT, Adapter, Payload, adapter_of
 from ...core.agents.reports import ELICITATION, RATE_LIMIT, AgentEvent, EventKind
 from ...core.formats.json_fields import field, list_field, text_field
 from ...core.formats.json_input import parse_json
-from ...core.git.files import find_work_tree, git_folder_of, main_path, read_reflog
-from ...core.git.refs import read_branch
+from ...core.git.files import find_work_tree, git_folder_of, main_path, read_branch, read_reflog
 from ...core.system.data_folder import data_folder
 from ...core.system.identity import pid_namespace, start_ticks
 from ...core.system.stalls import mount_responds

@@ -5,10 +5,8 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
-from ...core.engine.icon_state import IconState
-from ...core.engine.menu import Action
-from ...core.engine.notice import Notice
-from ...core.engine.view import View
+from ...core.engine.alerts import Notice
+from ...core.engine.view import Action, IconState, View
 
 # They are loaded by name, because each imports a toolkit that only its own system has.
 BACKENDS = {"linux": "linux.tray:LinuxTray", "darwin": "macos:MacTray", "win32": "windows:WindowsTray"}

@@ -9,8 +9,7 @@ import AppKit
 import pystray
 from PyObjCTools import AppHelper
 
-from ...core.engine.icon_state import IconState
-from ...core.engine.view import View
+from ...core.engine.view import IconState, View
 from ...icons.draw import as_drawn
 from ..desktop.markup import plain_lines
 from . import macos_system

@@ -18,9 +18,7 @@ from typing import Any
 
 import pystray
 
-from ...core.engine.icon_state import IconState
-from ...core.engine.menu import Action, Item, Menu
-from ...core.engine.view import View
+from ...core.engine.view import Action, IconState, Item, Menu, View
 from ...core.formats.text import one_line
 from ...icons.draw import draw_icon
 from .base import LABEL_LIMIT, Listener, Tray

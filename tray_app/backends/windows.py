@@ -11,8 +11,7 @@ from typing import Any
 import pystray
 from pystray._util import win32
 
-from ...core.engine.icon_state import IconState
-from ...core.engine.view import View
+from ...core.engine.view import IconState, View
 from ...core.errors import TidelampError
 from ...core.formats.text import one_line
 from ..desktop.markup import fit_utf16, windows_label

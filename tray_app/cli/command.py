@@ -3,7 +3,7 @@
 from argparse import Namespace
 from functools import cached_property
 
-from ...core.engine.report import Report
+from ...core.engine.view import Report
 from ...core.features.catalogue import sound_settings
 from ...core.store.database import Store
 from ...core.store.settings import Settings

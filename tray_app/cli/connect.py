@@ -14,11 +14,11 @@ from ...core.features.agents.connect.hook_script import forget, remembered, remo
 from ...core.features.agents.connect.targets import TARGETS, find_places, is_in_reach, link_at
 from ...core.features.agents.connect.user_files import LeftAloneError
 from ...core.features.history.erase import own_folders
-from ...core.features.workspaces.workspaces import Workspaces
+from ...core.features.workspaces.registry import Workspaces
 from ...core.formats.text import count_of
 from ...core.migrations.hooks import copy_of
 from ...core.system.folders import Folders
-from ..desktop.autostart.choose import login_item
+from ..desktop.login_item import login_item
 from ..service.client import stop_tray
 from .command import Command
 from .output import tell

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from ...core.engine.checks import Check, Verdict, ok_unless
-from ...core.engine.feature import Feature, Json
+from ...core.engine.feature import Check, Feature, Json, Verdict, ok_unless
 from ...core.errors import HOW_TO_GRANT, TidelampError, describe, is_guarded
 from ...core.features.catalogue import current_settings
-from ...core.features.workspaces.workspaces import Workspaces
+from ...core.features.workspaces.registry import Workspaces
 from ...core.formats.text import count_of, one_line
 from ...core.migrations.mac_folders import earlier_folders
 from ...core.store.database import Store

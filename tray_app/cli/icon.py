@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from ...core.engine.icon_state import LAMP, MARKS, STYLES, IconState
+from ...core.engine.view import LAMP, MARKS, STYLES, IconState
 from ...core.features.battery.alerts import LOW_PERCENT
 from ...core.features.cycle.chain import COLOUR_TABLE, CYCLE_COUNT, Swatch, breaks, vertices
 from ...core.features.felt.atmospheres import ATMOSPHERES, DEFAULT_ATMOSPHERE

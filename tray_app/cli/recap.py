@@ -4,7 +4,7 @@ import time
 
 from ...core.features.recap import formats
 from ...core.features.workspaces.registry import Workspaces
-from ..history.recap import current_recap
+from ..history.gather import current_recap
 from .command import Command
 from .output import print_json, warn
 from .parser import Parser

@@ -4,7 +4,7 @@ import sys
 from argparse import SUPPRESS
 from pathlib import Path
 
-from ...core.engine.report import Json
+from ...core.engine.view import Json
 from ...core.formats.text import one_line
 from ...core.situation.field import DEFAULT_CPUX_ID, DEFAULT_ID
 from ...core.situation.replay import read_signals, write_replay

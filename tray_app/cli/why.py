@@ -4,7 +4,7 @@ import time
 
 from ...core.beliefs.notable import NOTABLE
 from ...core.engine.chronology import ACTED, FAILED, WITHHELD, ChronologyEntry, read_chronology
-from ...core.features.power.cut_short import with_unrecorded_ends
+from ...core.features.power.holds import with_unrecorded_ends
 from ...core.formats.text import count_of, one_line
 from ...core.formats.times import iso_utc, local_clock
 from ..service.client import ask

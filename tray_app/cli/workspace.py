@@ -6,11 +6,10 @@ import time
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.features.journal.landing import land_waiting_pulses
 from ...core.features.journal.moving import move_journal
 from ...core.features.journal.pulse_queue import PulseQueue
-from ...core.features.journal.state import WorkspaceView
-from ...core.features.journal.watcher import JournalWatcher
+from ...core.features.journal.pulses import flush_queue
+from ...core.features.journal.watcher import JournalWatcher, WorkspaceView
 from ...core.features.workspaces.boundaries import existing_folder, repository_around
 from ...core.features.workspaces.git_sharing import hide_journal, is_ignored, is_tracked
 from ...core.features.workspaces.registry import Workspaces
@@ -67,7 +66,7 @@ def configure(parser: Parser) -> None:
 
 def run(command: Command) -> None:
     folders, now, settings = command.folders, time.time(), command.settings()
-    land_waiting_pulses(folders)
+    flush_queue(folders)
     state = look_at_workspaces(folders, now, every_one=True)
     views = JournalWatcher(folders).poll(state, now, settings)
     warn(state.problem, *(problem for view in views for problem in view.problems))

@@ -14,7 +14,7 @@ from select import select
 from shutil import which
 from subprocess import DEVNULL, Popen
 
-from ...core.engine.menu import Action, Item
+from ...core.engine.view import Action, Item
 from ...core.errors import TidelampError
 from ...core.formats.text import one_line
 from ...core.system.children import finish_child, leave_running, python_module, run_child, start_child

@@ -10,10 +10,9 @@ from queue import SimpleQueue
 from ...core.beliefs.moment import Moment
 from ...core.engine.alerts import Hold, Notice
 from ...core.engine.authority import Decision
-from ...core.engine.clicks import Click, Handler
 from ...core.engine.engine import Engine
-from ...core.engine.feature import parts_of
-from ...core.engine.menu import SHOW_MENU, Action, Item, Menu
+from ...core.engine.feature import Click, Handler, parts_of
+from ...core.engine.view import SHOW_MENU, Action, Item, Menu
 from ...core.errors import InputError, describe
 from ...core.features.view import build_view
 from ...core.formats.text import one_line

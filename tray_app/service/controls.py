@@ -11,14 +11,11 @@ from typing import NamedTuple
 from ...core.beliefs.moment import Moment
 from ...core.beliefs.notable import NotableEvent
 from ...core.engine.alerts import Alert, Notice
-from ...core.engine.clicks import Click, Handler
-from ...core.engine.feature import Context, Feature, Tick
-from ...core.engine.icon_state import IconState
-from ...core.engine.menu import Action, Item, Menu, MenuRow, setting_row
+from ...core.engine.feature import Click, Context, Feature, Handler, Tick
 from ...core.engine.sampler import LOOK_SECONDS, file_watch
 from ...core.engine.snapshot import Snapshot
-from ...core.features.agents.catalogue import TITLES, installed_agents
-from ...core.features.agents.connect.targets import connection_state
+from ...core.engine.view import Action, IconState, Item, Menu, MenuRow, setting_row
+from ...core.features.agents.connect.targets import TITLES, connection_state, installed_agents
 from ...core.features.catalogue import all_parts
 from ...core.features.submenus import JOURNAL, SETTINGS
 from ...core.formats.text import count_of, one_line

@@ -9,10 +9,10 @@ from ...core.activity.spool import has_waiting
 from ...core.beliefs.moment import Timekeeper
 from ...core.engine.alerts import Alert
 from ...core.engine.engine import Engine
-from ...core.engine.report import Report
+from ...core.engine.view import Report
 from ...core.features.catalogue import all_features, all_parts
 from ...core.features.felt.atmospheres import ATMOSPHERE_KEY, picked_from
-from ...core.features.pause.pause import Pause, save_pause
+from ...core.features.pause.feature import Pause, save_pause
 from ...core.features.view import build_report
 from ...core.formats.text import one_line
 from ...core.formats.times import MINUTE

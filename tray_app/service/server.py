@@ -14,7 +14,7 @@ from typing import NamedTuple, cast
 from ...core.beliefs.notable import NotableEvent
 from ...core.engine.authority import Decision
 from ...core.engine.engine import Engine
-from ...core.engine.menu import Action
+from ...core.engine.view import Action
 from ...core.errors import InputError
 from ...core.features.view import build_report
 from ...core.formats.text import one_line

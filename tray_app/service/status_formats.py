@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import escape
 
-from ...core.engine.menu import Item
-from ...core.engine.report import Json, Report
-from ...core.features.cycle.colours import icon_hex
+from ...core.engine.view import Item, Json, Report
+from ...core.features.cycle.chain import icon_hex
 from ...core.features.submenus import SETTINGS
 from ...core.formats.text import one_line
 

@@ -10,10 +10,8 @@ from queue import Empty, SimpleQueue
 
 from ...core.beliefs.moment import Timekeeper
 from ...core.engine.engine import Engine
-from ...core.engine.icon_state import IconState
-from ...core.engine.menu import LOG_PULSE, Action, Item
 from ...core.engine.sampler import LOOK_SECONDS
-from ...core.engine.view import View
+from ...core.engine.view import LOG_PULSE, Action, IconState, Item, View
 from ...core.features.catalogue import all_features
 from ...core.features.view import build_view
 from ...core.system.folders import Folders

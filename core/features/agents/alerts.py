@@ -9,10 +9,9 @@ from functools import partial
 from typing import NamedTuple
 
 from ...beliefs.notable import NotableEvent
-from ...engine.alerts import Alert, Details, Notice
-from ...engine.menu import Action
-from ...engine.notice import Rewording
+from ...engine.alerts import Alert, Details, Notice, Rewording
 from ...engine.snapshot import Snapshot
+from ...engine.view import Action
 from ...formats.text import count_of, one_line
 from ...formats.times import HOUR, MINUTE, span_in_words
 from ...store.settings import Setting

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from ...agents.reports import SessionKey
 from ...beliefs.notable import NotableEvent, at_or_below
+from ...engine.alerts import CAN_REWORD
 from ...engine.feature import Context
-from ...engine.notice import CAN_REWORD
 from ...engine.snapshot import Snapshot
 from ...formats.times import MINUTE
 from ..machine.presence import AWAY_BELOW
 from .alerts import ASKED, FINISHED, RETURNED, fewer_since, switch_for
 from .runs import Need, NeedKey
 from .terminals.focus import FocusWatch
-from .terminals.whereabouts import TerminalLocation
+from .terminals.processes import TerminalLocation
 
 GATHER_SECONDS = 1  # How long to wait for other requests, and for an automatic answer.
 _FOCUS_PATIENCE_SECONDS = 2.5

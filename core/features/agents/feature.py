@@ -12,18 +12,15 @@ from ...agents.reports import AgentEvent, EventKind, SessionKey, Status, Trace
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...beliefs.quantity import decaying_field
-from ...engine.checks import Check
-from ...engine.clicks import Handler
-from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.icon_state import IconState
-from ...engine.menu import Action, Item, MenuRow
+from ...engine.feature import Check, Context, Feature, Handler, Json, Tick
 from ...engine.snapshot import Snapshot
+from ...engine.view import Action, IconState, Item, MenuRow
 from ...formats.times import DAY, MINUTE, local_day
 from ...store.database import Store
 from ...store.settings import Setting
-from ..cycle.state import CycleState
+from ..cycle.feature import CycleState
 from ..submenus import AGENTS
-from ..workspaces.workspaces import Workspaces
+from ..workspaces.registry import Workspaces
 from . import alerts, go, view
 from .attention import Attention, Told
 from .connect.targets import TARGETS, checks, connect_or_remove
@@ -31,7 +28,7 @@ from .intake import SpoolEntry, activities_after, drain, take_in, with_projects
 from .limits import Limits, load_limits
 from .runs import AgentsState, Run, RunState, needs_of, runs_at
 from .sessions import Sessions, load_sessions
-from .terminals.whereabouts import TerminalLocation
+from .terminals.processes import TerminalLocation
 from .traces import Watcher, is_same_process, missed_entries
 
 ALL_PROJECTS = Setting(

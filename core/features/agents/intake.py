@@ -17,9 +17,8 @@ from ...migrations.spool import as_json_lines
 from ...store.database import BAD_DATA_ERRORS, Store
 from ...system.folders import Folders
 from ..cycle.ledger import append_group
-from ..workspaces.stored_paths import as_unicode, is_folder
-from ..workspaces.workspace import Workspace, name_of
-from ..workspaces.workspaces import Workspaces
+from ..workspaces.registry import Workspaces
+from ..workspaces.workspace import Workspace, as_unicode, is_folder, name_of
 from .limits import Limits, load_limits
 from .project_days import ACTIVITY_COLUMNS, count_activity, count_time, count_work, follow_moves
 from .sessions import WORKING_SECONDS, RunState, Session, Sessions, load_sessions, save_sessions

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ...activity.kinds import Activity, Kind, Outcome, Work
 from ...formats.times import local_day, seconds_by_day
 from ...store.database import Store
-from ..workspaces.known import Move
-from ..workspaces.stored_paths import as_unicode
-from ..workspaces.workspaces import Workspaces
+from ..workspaces.moves import Move
+from ..workspaces.registry import Workspaces
+from ..workspaces.workspace import as_unicode
 from .sessions import WORKING_SECONDS, RunState
 
 ACTIVITY_COLUMNS = "time, kind, name, project, agent, session, outcome, work, amount"

@@ -11,15 +11,15 @@ from ...activity.kinds import WorkDone
 from ...activity.spool import record
 from ...agents.adapter import adapter_of, agent_title
 from ...agents.reports import AgentEvent, EventKind, SessionKey
-from ...engine.menu import NAME_LENGTH
+from ...engine.view import NAME_LENGTH
 from ...formats.text import one_line
 from ...formats.times import DAY, MINUTE
 from ...system.folders import Folders
-from ..cycle.trits import shannon_entropy
+from ..cycle.awareness import shannon_entropy
 from .limits import Limit
 from .sessions import LISTED_SECONDS, Session, Sessions
 from .sessions import RunState as RunState
-from .terminals.whereabouts import TerminalLocation
+from .terminals.processes import TerminalLocation
 
 LONG_TURN_SECONDS = MINUTE
 STUCK_WINDOW = 10

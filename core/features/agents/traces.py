@@ -29,7 +29,7 @@ from ...git.files import read_tail
 from ...system.files import change_stamp
 from .follower import Follower
 from .sessions import RunState, Session
-from .terminals.whereabouts import start_of
+from .terminals.processes import start_of
 
 _TAIL_BYTES = 256 * 1024
 _ACTIVE_SECONDS, _RESTING_SECONDS = 1.5, MINUTE

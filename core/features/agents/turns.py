@@ -8,7 +8,7 @@ from ...activity.kinds import Activity, Kind, Outcome, Work
 from ...agents.adapter import adapter_of
 from ...agents.reports import AgentEvent, EventKind, Usage
 from ...system.identity import pid_namespace
-from ..cycle.trits import INTERRUPTED_TRIAD, NORMAL_TRIAD, RECOVERY_TRIAD
+from ..cycle.awareness import INTERRUPTED_TRIAD, NORMAL_TRIAD, RECOVERY_TRIAD
 from .runs import STUCK_WINDOW
 from .sessions import RunState, Session, Sessions, ToolCall
 

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...engine.feature import Json
-from ...engine.menu import Action, Item, joined
 from ...engine.snapshot import Snapshot
-from ...engine.view import figures
+from ...engine.view import Action, Item, figures, joined
 from ...formats.text import count_of, one_line
 from ...formats.times import iso_or_none, iso_utc, span_in_words
 from .limits import NEAR

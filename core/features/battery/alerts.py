@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ...beliefs.notable import at_or_above, at_or_below
 from ...engine.alerts import Alert, Condition, Details, Episode, Notice
-from ...engine.menu import Action
 from ...engine.snapshot import Snapshot
+from ...engine.view import Action
 from ...formats.times import HOUR, MINUTE, local_clock
 from ...store.settings import Constraint, Setting, Settings
 from .state import BatteryState, charge, draining, on_mains

@@ -6,15 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, cast
 
-from ...beliefs.evidence import Health
+from ...beliefs.event import Health
 from ...beliefs.moment import Moment
-from ...engine.checks import Check, Verdict, ok_unless
-from ...engine.clicks import Click, Handler
-from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.icon_state import IconState
-from ...engine.menu import Item, MenuRow
+from ...engine.feature import Check, Click, Context, Feature, Handler, Json, Tick, Verdict, ok_unless
 from ...engine.sampler import LOOK_SECONDS, Sensor
 from ...engine.snapshot import Snapshot
+from ...engine.view import IconState, Item, MenuRow
 from ...store.database import Store
 from ...system.launcher import run_own_command
 from ..submenus import BATTERY

@@ -6,11 +6,9 @@ The power source is reported twice, by the adapter and by the charge's own movem
 from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
-from ...beliefs.event import DIRECT, INFERRED, Event, EventKind, absent
-from ...beliefs.jump_filter import JumpFilter
+from ...beliefs.event import DIRECT, INFERRED, Event, EventKind, JumpFilter, absent
 from ...beliefs.moment import Moment
-from ...beliefs.quantity import Quantity
-from ...beliefs.trend import Pace
+from ...beliefs.quantity import Pace, Quantity
 from ...engine.sampler import LOOK_SECONDS
 from ...formats.times import MINUTE
 from .plausible import is_level_jump, is_watts_jump

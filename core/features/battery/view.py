@@ -1,9 +1,8 @@
 """Describes the battery in words and in JSON. Everything starts from `shown_reading`, so all agree."""
 
 from ...engine.feature import Json
-from ...engine.menu import NAME_LENGTH, Action, Item, joined, plain_rows
 from ...engine.snapshot import Snapshot
-from ...engine.view import figures
+from ...engine.view import NAME_LENGTH, Action, Item, figures, joined, plain_rows
 from ...formats.text import one_line
 from ...formats.times import local_clock
 from .alerts import WEAK_CHARGER, is_critical

@@ -7,10 +7,8 @@ from typing import Any, NamedTuple, cast
 from ...activity.kinds import STORED, Activity, Kind, Outcome, Work
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.icon_state import IconState
-from ...engine.menu import Item, MenuRow, joined, plain_rows, separator
 from ...engine.snapshot import Snapshot
-from ...engine.view import figures
+from ...engine.view import IconState, Item, MenuRow, figures, joined, plain_rows, separator
 from ...formats.text import count_of
 from ...formats.times import MINUTE, span_in_words
 from ...store.database import Store

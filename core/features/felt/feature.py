@@ -13,17 +13,14 @@ import msgspec
 from ...activity.kinds import WorkDone
 from ...beliefs.moment import Moment
 from ...beliefs.notable import Beliefs, NotableEvent, at_or_above
-from ...beliefs.trend import Course, Pace, extend
+from ...beliefs.quantity import Course, Pace, extend
 from ...engine.feature import Context, Feature, Json, Tick
-from ...engine.icon_state import IconState
-from ...engine.menu import Action, Item, MenuRow, joined, plain_rows
 from ...engine.snapshot import Snapshot
-from ...engine.view import figures
+from ...engine.view import Action, IconState, Item, MenuRow, figures, joined, plain_rows
 from ...formats.text import one_line
 from ...formats.times import DAY, MINUTE, local_day
 from ...store.database import Store
-from ..agents.runs import Run
-from ..agents.state import AgentsState
+from ..agents.runs import AgentsState, Run
 from ..battery.state import BATTERY
 from ..machine.presence import AWAY_BELOW
 from ..submenus import BELIEFS, SETTINGS

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from ...engine.feature import Feature
-from ...engine.icon_state import LAMP, NUMBER, IconState
-from ...engine.menu import Item, MenuRow, separator, setting_row
 from ...engine.snapshot import Snapshot
+from ...engine.view import LAMP, NUMBER, IconState, Item, MenuRow, separator, setting_row
 from ...formats.times import MINUTE
 from ...store.settings import Setting
 from ..battery.state import BatteryState

@@ -18,8 +18,8 @@ from msgspec import Struct
 
 from ...errors import TidelampError, describe
 from ...formats.json_input import parse_json
+from ...system.data_folder import make_private_folder
 from ...system.files import write_atomically
-from ...system.folders import make_private_folder
 from ...system.locks import FileLock
 from .parsing.sources import Source, digest_of
 from .parsing.syntax import UnparsableError, comments

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...engine.alerts import Alert
-from ...engine.clicks import Click, Handler
-from ...engine.feature import Feature, Tick
-from ...engine.menu import NOTE_LENGTH, Action, Item, MenuRow, joined
+from ...engine.feature import Click, Feature, Handler, Tick
 from ...engine.snapshot import Snapshot
+from ...engine.view import NOTE_LENGTH, Action, Item, MenuRow, joined
 from ...formats.text import count_of, one_line
 from ...formats.times import DAY, HOUR, MINUTE, ago_in_words
 from ...store.settings import Setting, TextForm
@@ -17,7 +16,7 @@ from ..battery.alerts import ON_MAINS
 from ..battery.state import draining
 from ..machine.presence import AWAY
 from ..submenus import WORKSPACE
-from ..workspaces.state import WorkspacesState
+from ..workspaces.watcher import WorkspacesState
 from .summary import LatestCheck, Summary, load_latest, load_summary
 
 SCAN_WHEN_AWAY = Setting(

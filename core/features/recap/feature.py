@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from ...engine.clicks import Click, Handler
-from ...engine.feature import Feature
-from ...engine.menu import NOTE_LENGTH, Action, Item, MenuRow, plain_rows, separator
+from ...engine.feature import Click, Feature, Handler
 from ...engine.snapshot import Snapshot
+from ...engine.view import NOTE_LENGTH, Action, Item, MenuRow, plain_rows, separator
 from ...formats.text import count_of, one_line
 from ...formats.times import ago_in_words
 from ...system.launcher import run_own_command
 from ..checkout.feature import CheckoutState
-from ..journal.state import JournalState
+from ..journal.watcher import JournalState
 from ..submenus import JOURNAL, WORKSPACE
 
 _NAMED_FILES = 2

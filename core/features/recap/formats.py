@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from ...engine.menu import joined
+from ...engine.view import joined
 from ...formats.text import count_of, one_line
 from ...formats.times import DAY, MINUTE, iso_utc, start_of_day
 from ...git.work import OwnCommit
 from ..journal.entries import Pulse
-from ..journal.pulse_words import note_or_commit, subject_before
+from ..journal.listing import note_or_commit, subject_before
 from .gathering import ProjectWork, Recap
 
 _MOST_COMMITS_IN_A_CHAT = 20

@@ -17,8 +17,7 @@ from ...store.database import Store
 from ...system.folders import Folders
 from ..agents.project_days import ProjectDay, follow_moves, project_days, replay
 from ..journal.entries import Pulse
-from ..journal.listing import find_pulses
-from ..journal.pulse_words import NEAR_SECONDS
+from ..journal.listing import NEAR_SECONDS, find_pulses
 from ..workspaces.registry import Workspaces, every_project
 from ..workspaces.workspace import OWN_FILES, Workspace, is_folder, name_of, readable
 

@@ -8,11 +8,10 @@ from ...activity.kinds import FOUND, Activity, Kind
 from ...beliefs.event import Event, absent
 from ...beliefs.moment import Moment
 from ...beliefs.quantity import decaying_field
-from ...engine.clicks import Click, Handler
-from ...engine.feature import Context, Feature, Tick
-from ...engine.menu import NAME_LENGTH, Action, Item, MenuRow
+from ...engine.feature import Click, Context, Feature, Handler, Tick
 from ...engine.sampler import Sensor
 from ...engine.snapshot import Snapshot
+from ...engine.view import NAME_LENGTH, Action, Item, MenuRow
 from ...formats.text import one_line
 from ...formats.times import MINUTE
 from ...git.watch import GitWatch

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import InputError, TidelampError
+from ...system.data_folder import make_private_folder
 from ...system.files import BINARY, NO_FOLLOW, PRIVATE, write_atomically
-from ...system.folders import make_private_folder
 from ...system.locks import attempts
 
 _NEVER_BLOCK: int = getattr(os, "O_NONBLOCK", 0)

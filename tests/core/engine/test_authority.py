@@ -12,11 +12,11 @@ from tidelamp.core.beliefs.notable import NOTABLE, NotableEvent
 from tidelamp.core.engine.alerts import Alert, Condition, Hold, Notice
 from tidelamp.core.engine.chronology import ACTED, WITHHELD, read_chronology
 from tidelamp.core.engine.feature import Feature
-from tidelamp.core.features.agents.state import AgentsState
+from tidelamp.core.features.agents.runs import AgentsState
 from tidelamp.core.features.battery.reading import State
 from tidelamp.core.features.battery.state import charge
 from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 from tidelamp.core.store.settings import Setting, Settings
 

@@ -15,7 +15,7 @@ from tidelamp.core.engine.feature import Feature
 from tidelamp.core.engine.sampler import Sensor
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.journal.pulses import log_pulse
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.core.store.settings import Settings
 

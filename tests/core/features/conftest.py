@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
 from support.user import SCRIPTS
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.tray_app.agents.mcp_server import MAX_REPLY_CHARACTERS
 from tidelamp.tray_app.service.live import offered_alerts
 

@@ -7,9 +7,7 @@ from unittest.mock import MagicMock, patch
 import pytest
 
 import tidelamp.icons.draw  # noqa: F401  (Pillow cannot be loaded twice, so it must outlast the stand-ins)
-from tidelamp.core.engine.icon_state import IconState
-from tidelamp.core.engine.menu import Action, Item, separator
-from tidelamp.core.engine.view import View
+from tidelamp.core.engine.view import Action, IconState, Item, View, separator
 
 
 class Cocoa:

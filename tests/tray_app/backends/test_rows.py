@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.engine.menu import Item
+from tidelamp.core.engine.view import Item
 from tidelamp.tray_app.backends.linux.rows import Rows
 from tidelamp.tray_app.desktop.markup import fit_utf16, windows_label
 

@@ -8,7 +8,7 @@ from support.agents import payload
 from support.desktop import private_desktop
 from support.needs import linux_only
 from support.waiting import wait_for
-from tidelamp.core.activity.spool_files import SpoolFiles
+from tidelamp.core.activity.spool import Spool
 from tidelamp.core.features.agents.connect.targets import connect
 from tidelamp.core.version import VERSION
 from tidelamp.tray_app.agents.hook import spool_event
@@ -32,7 +32,7 @@ def test_systems_that_do_not_say_get_no_ok(platform, monkeypatch):
 def test_hooks_are_ok_only_once_their_agent_has_run_one(folders):
     connect("codex", folders)
     assert verdicts(folders)["Hooks for Codex"] == "note"
-    spool_event(SpoolFiles(str(folders.data)), "codex", payload().encode())
+    spool_event(Spool(str(folders.data)), "codex", payload().encode())
     assert verdicts(folders)["Hooks for Codex"] == "ok"
 
 

@@ -6,9 +6,9 @@ from argparse import Namespace
 import pytest
 
 from support.journals import entry, touch, write_journal
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.features.workspaces.scan import Scan
 from tidelamp.core.features.workspaces.walk import Batch
-from tidelamp.core.features.workspaces.workspaces import Workspaces
 from tidelamp.core.formats.times import DAY, HOUR
 from tidelamp.tray_app.cli import field_strength
 

@@ -14,7 +14,7 @@ from support.git import Repository
 from support.journals import touch
 from support.needs import need_programs, posix_only
 from tidelamp.core.features.journal.pulses import log_pulse
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.formats.times import DAY
 from tidelamp.core.store.settings import Settings
 

@@ -6,8 +6,7 @@ import re
 import pytest
 
 from support.needs import linux_only, posix_only
-from tidelamp.core.situation.field import Situation
-from tidelamp.core.situation.signals import Signal
+from tidelamp.core.situation.field import Signal, Situation
 
 STEERING = "\x1b]0;title\a\x9b2J\u202e"
 

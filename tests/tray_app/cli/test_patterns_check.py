@@ -10,7 +10,7 @@ from support.git import Repository
 from support.needs import posix_only
 from support.repeats import SLUG, SLUG_COPY
 from support.user import SCRIPTS
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.system.own_files import entries, own_names
 
 ADVICE = "`make_slug` repeats `util.slugify`; call that"

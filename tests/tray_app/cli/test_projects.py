@@ -11,7 +11,7 @@ from support.git import Repository
 from support.journals import touch
 from support.needs import posix_only
 from support.week import Week, at
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 
 
 class Work(Week):

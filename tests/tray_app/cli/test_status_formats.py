@@ -4,8 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tidelamp.core.engine.menu import Action, Item, separator
-from tidelamp.core.engine.report import Report
+from tidelamp.core.engine.view import Action, Item, Report, separator
 from tidelamp.core.features.agents import view as agents_view
 from tidelamp.core.features.agents.runs import Run, RunState
 from tidelamp.core.features.battery.reading import BatteryReading, State

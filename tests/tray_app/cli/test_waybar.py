@@ -7,7 +7,7 @@ from support.agents import payload
 from support.desktop import private_desktop
 from support.needs import ROOT, linux_only
 from support.waiting import wait_for
-from tidelamp.core.features.cycle.colours import icon_hex
+from tidelamp.core.features.cycle.chain import icon_hex
 
 pytestmark = [linux_only, pytest.mark.desktop]
 

@@ -8,10 +8,10 @@ import pytest
 from support.git import Repository
 from support.needs import linux_only, need_extra
 from support.simulation import declared
-from tidelamp.core.engine.clicks import Click, Desktop, Handler
+from tidelamp.core.engine.feature import Click, Desktop, Handler
 from tidelamp.core.errors import TidelampError
 from tidelamp.core.features.journal.entries import MAX_NOTE_CHARACTERS
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.tray_app.service.controls import Controls
 
 HANDLERS = declared(Handler) | {part.name: part for part in Controls.parts if isinstance(part, Handler)}

@@ -4,11 +4,10 @@ import pytest
 
 from support.agents import payload
 from support.simulation import Simulation
-from tidelamp.core.engine.clicks import Handler
-from tidelamp.core.engine.feature import parts_of
-from tidelamp.core.engine.icon_state import IconState
+from tidelamp.core.engine.feature import Handler, parts_of
+from tidelamp.core.engine.view import IconState
 from tidelamp.core.features.battery.reading import BatteryReading, Pack, Peripheral, State
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 
 
 def every_row(rows):

@@ -1,10 +1,10 @@
 """The top level holds still, and everything can be reached from it."""
 
 from support.agents import payload
-from tidelamp.core.engine.menu import LOG_PULSE, Action
+from tidelamp.core.engine.view import LOG_PULSE, Action
 from tidelamp.core.features.agents.connect.targets import connect
 from tidelamp.core.features.battery.reading import BatteryReading
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.tray_app.desktop import screen
 from tidelamp.tray_app.service.controls import Controls
 

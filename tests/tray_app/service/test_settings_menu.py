@@ -2,8 +2,8 @@ import tomllib
 
 import pytest
 
-from tidelamp.core.engine.clicks import Click
-from tidelamp.core.engine.menu import choosing
+from tidelamp.core.engine.feature import Click
+from tidelamp.core.engine.view import choosing
 from tidelamp.core.features.power.saver import LEVEL
 from tidelamp.core.store.settings import Settings
 from tidelamp.tray_app.service import controls

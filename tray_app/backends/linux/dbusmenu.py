@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ....core.engine.menu import Item, Menu
+from ....core.engine.view import Item, Menu
 from ....core.formats.text import one_line
 from ....core.system.dbus import Body, DbusConnection, Reply, Variant, answer_properties
 from ....core.system.session import desktop_names

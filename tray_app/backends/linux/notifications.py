@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from html import escape
 
-from ....core.engine.menu import Action
-from ....core.engine.notice import Rewording, StickyNotice
+from ....core.engine.alerts import Rewording, StickyNotice
+from ....core.engine.view import Action
 from ....core.errors import TidelampError, describe
 from ....core.formats.text import one_line
 from ....core.system.dbus import DAEMON, Address, Body, DbusConnection, DbusError, Variant

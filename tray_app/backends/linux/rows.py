@@ -8,7 +8,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ....core.engine.menu import Item, Menu
+from ....core.engine.view import Item, Menu
 
 ROOT_ID = 0
 HIDDEN_ROWS_KEPT = 8  # in each submenu

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from html import escape
 
-from ....core.engine.icon_state import IconState
-from ....core.engine.view import View
+from ....core.engine.view import IconState, View
 from ....core.system.dbus import (
     DAEMON,
     PROPERTIES,

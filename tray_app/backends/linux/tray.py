@@ -12,8 +12,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from ....core.engine.icon_state import IconState
-from ....core.engine.view import View
+from ....core.engine.view import IconState, View
 from ....core.errors import describe
 from ....core.system.dbus import DbusConnection, DbusError, session_address
 from ....core.system.session import desktop_names, has_display

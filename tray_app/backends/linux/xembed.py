@@ -13,9 +13,7 @@ from Xlib import X, Xutil, error
 from Xlib.display import Display
 from Xlib.protocol.event import ClientMessage
 
-from ....core.engine.icon_state import IconState
-from ....core.engine.menu import SHOW_MENU, Action
-from ....core.engine.view import View
+from ....core.engine.view import SHOW_MENU, Action, IconState, View
 from ....icons.draw import as_drawn, draw_icon
 from ...desktop.markup import plain_lines
 from ..base import TITLE

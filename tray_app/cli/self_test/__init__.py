@@ -18,11 +18,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, TextIO, TypeVar
 
-from ....core.engine.menu import LOG_PULSE, Action
-from ....core.engine.report import Report
+from ....core.engine.view import LOG_PULSE, Action, Report
 from ....core.errors import TidelampError, describe
-from ....core.features.journal.journal import read_pulses
-from ....core.features.workspaces.workspaces import Workspaces
+from ....core.features.journal.reader import read_pulses
+from ....core.features.workspaces.registry import Workspaces
 from ....core.formats.text import count_of, one_line
 from ....core.system.data_folder import make_private_folder
 from ....core.system.folders import Folders

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from ....activity.spool import Spool
 from ....agents.adapter import adapter_of, all_adapters
-from ....engine.checks import Check, Verdict, ok_unless
-from ....engine.clicks import Click
+from ....engine.feature import Check, Click, Verdict, ok_unless
 from ....errors import InputError, TidelampError, describe
 from ....formats.text import count_of
 from ....formats.times import ago_in_words
@@ -20,7 +19,7 @@ from ....git.run import ask_git
 from ....store.database import Store
 from ....system.folders import Folders
 from ....system.stalls import mount_responds
-from ...workspaces.workspaces import Workspaces
+from ...workspaces.registry import Workspaces
 from ..project_days import project_days
 from . import hook_script
 from .agent_link import AgentLink, agent_link

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from ....errors import InputError, describe
+from ....formats.decoding import parse_toml
 from ....formats.text import one_line
-from ....formats.toml_input import parse_toml
 from ....system.folders import Folders
 from ..parsing.syntax import (
     JAVASCRIPT,

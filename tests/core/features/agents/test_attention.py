@@ -4,8 +4,8 @@ from support.agents import payload
 from support.needs import linux_only
 from support.simulation import declared
 from support.waiting import wait_for
-from tidelamp.core.engine.clicks import Click, Handler
-from tidelamp.core.engine.notice import Rewording
+from tidelamp.core.engine.alerts import Rewording
+from tidelamp.core.engine.feature import Click, Handler
 from tidelamp.core.features.agents.runs import mark_visited
 from tidelamp.core.features.agents.terminals import reach
 from tidelamp.core.formats.times import HOUR, MINUTE

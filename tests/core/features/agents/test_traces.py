@@ -9,8 +9,7 @@ import pytest
 from support.waiting import wait_for
 from tidelamp.core.features.agents import traces as watcher
 from tidelamp.core.features.agents.runs import AgentsState
-from tidelamp.core.features.agents.terminals.processes import agent_process
-from tidelamp.core.features.agents.terminals.whereabouts import start_of
+from tidelamp.core.features.agents.terminals.processes import agent_process, start_of
 from tidelamp.core.formats.times import HOUR, MINUTE
 from tidelamp.tray_app.agents import hook
 

@@ -8,8 +8,7 @@ from tidelamp.core.beliefs.belief import Belief
 from tidelamp.core.beliefs.moment import Moment
 from tidelamp.core.beliefs.quantity import Quantity
 from tidelamp.core.engine.feature import Tick
-from tidelamp.core.features.agents.runs import Run, RunState
-from tidelamp.core.features.agents.state import AgentsState
+from tidelamp.core.features.agents.runs import AgentsState, Run, RunState
 from tidelamp.core.features.felt.feature import (
     Felt,
     FeltFeature,

@@ -10,10 +10,10 @@ from support.git import Repository
 from support.needs import posix_only
 from support.week import EXPECTED, FIRST_DAY, Week, at
 from tidelamp.core.features.journal.listing import pulses_of_day_as_text
-from tidelamp.core.features.workspaces.workspaces import Workspaces
+from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.formats.times import iso_utc
 from tidelamp.core.git import work
-from tidelamp.tray_app.history.recap import current_recap
+from tidelamp.tray_app.history.gather import current_recap
 
 
 @pytest.fixture

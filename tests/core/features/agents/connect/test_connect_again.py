@@ -7,7 +7,7 @@ import pytest
 from support.agents import payload, runs
 from support.needs import posix_only
 from tidelamp.core.activity.spool import Spool
-from tidelamp.core.engine.checks import Verdict
+from tidelamp.core.engine.feature import Verdict
 from tidelamp.core.features.agents.connect.targets import checks, connect, disconnect, installed_agents
 from tidelamp.tray_app.agents.hook import spool_event
 

@@ -9,7 +9,7 @@ import pytest
 from support.agents import activities, payload
 from support.hooked import snapshot
 from support.needs import posix_only
-from tidelamp.core.engine.clicks import Click
+from tidelamp.core.engine.feature import Click
 from tidelamp.core.features.agents.connect.targets import connect_or_remove, connection_state
 
 pytestmark = posix_only

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .spool import Spool as SpoolFiles  # noqa: F401  # pyright: ignore  # SHIM

@@ -1,3 +1,0 @@
-"""Moved to `event`."""
-
-from .event import JumpFilter as JumpFilter  # SHIM

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .targets import record_places as record_places  # SHIM

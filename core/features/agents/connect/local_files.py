@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .hook_script import local_folder as local_folder  # SHIM

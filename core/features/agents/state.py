@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .runs import AgentsState as AgentsState  # SHIM

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .runs import place_of as place_of  # SHIM

@@ -1,3 +1,0 @@
-"""This module has moved."""
-
-from .sensor import ChargeMovement as ChargeMovement  # SHIM

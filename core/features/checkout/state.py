@@ -1,3 +1,0 @@
-"""Its names have moved."""
-
-from .feature import CheckoutState as CheckoutState  # SHIM

@@ -1,3 +1,0 @@
-"""This module has moved."""
-
-from .feature import CycleState as CycleState  # SHIM

@@ -1,3 +1,0 @@
-"""Moved to `shares`."""
-
-from .shares import owners_in as owners_in  # SHIM

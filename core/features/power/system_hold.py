@@ -1,3 +1,0 @@
-"""Moved to `holds`."""
-
-from .holds import this_system as this_system  # SHIM

@@ -1,3 +1,0 @@
-"""Its names have moved."""
-
-from .gathering import ProjectWork as ProjectWork  # SHIM

@@ -1,3 +1,0 @@
-"""Its names have moved."""
-
-from .moves import Move as Move  # SHIM

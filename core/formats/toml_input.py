@@ -1,4 +1,0 @@
-"""Moved to `decoding`."""
-
-from .decoding import parse_toml as parse_toml  # SHIM
-from .decoding import tidied as tidied  # SHIM

@@ -1,3 +1,0 @@
-"""Moved to `screen`."""
-
-from .screen import open_path as open_path  # SHIM

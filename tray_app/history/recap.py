@@ -1,3 +1,0 @@
-"""These names have moved."""
-
-from .gather import current_recap as current_recap  # pyright: ignore  # SHIM
