@@ -1,35 +1,35 @@
 """Turns the bytes of a file that somebody saved into text, or into the tables of TOML."""
 
+import math
 import re
 import tomllib
-from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError, describe
 from .text import one_line
 
-# Of the encodings that fit, the first is taken. The library tries the first two only after a byte-order mark.
-_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
-_MOST_MESS = 1.5  # by default the library rejects short text that is rich in symbols, such as a note
-_ANY_MESS = 1000
+# These are in order of preference. The library tries the first two only after a byte-order mark, and
+# Latin-1 stands in for any other code page, in which at least the ASCII reads right.
+_PREFERRED = ["utf_32", "utf_16", "utf_8", "cp1252", "latin_1"]
+_ENCODINGS = [*_PREFERRED, "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 
 
 def encoding_of(raw: bytes, name: object) -> str:
     """Return the codec that reads `raw` and drops its byte-order mark, or refuse the file by its name."""
-    # Nearly any bytes pass for UTF-16 with no mark, but real text in it has a NUL in each space or line end.
-    may_be_wide = b"\0" in raw
-    if not may_be_wide:
-        with suppress(UnicodeDecodeError):
-            raw.decode()
-            return "utf_8_sig"
-    from charset_normalizer import from_bytes  # it would cost every tray 2.6 MiB, and few files need it
+    from charset_normalizer import from_bytes  # it costs 2.6 MiB, and many runs read no such file
 
-    encodings, most_mess = (_ENCODINGS, _MOST_MESS) if may_be_wide else (_ENCODINGS[:4], _ANY_MESS)
-    fitting = from_bytes(raw, cp_isolation=encodings, threshold=most_mess, preemptive_behaviour=False)
-    best = min(fitting, key=lambda each: min(_ENCODINGS.index(each.encoding), 4), default=None)
+    # By default the library rejects or demotes valid UTF-8 that is short and rich in symbols, such as a note.
+    fitting = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    best = min(fitting, key=_rank, default=None)
     if best is None:
         raise InputError(f"{name} is not text in an encoding that Tidelamp reads; save it as UTF-8")
     return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
+
+
+def _rank(match: Any) -> tuple[bool, int]:
+    """Rank a reading of the bytes. One with many NULs took wide text for narrow, and comes last."""
+    text = str(match)
+    return text.count("\0") > len(text) / 10, min(_ENCODINGS.index(match.encoding), len(_PREFERRED))
 
 
 def decode(raw: bytes, name: object) -> str:
@@ -45,10 +45,7 @@ def tidied(text: str) -> str:
 
 def parse_toml(raw: bytes) -> dict[str, Any]:
     """Return the tables in `raw`, or raise an `InputError` that quotes the line at fault."""
-    try:
-        text = tidied(decode(raw, "it"))
-    except InputError:  # a comment in some other code page must not cost the user the whole file
-        text = tidied(raw.decode("utf-8-sig", "replace"))
+    text = tidied(decode(raw, "it"))
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

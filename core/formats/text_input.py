@@ -41,10 +41,7 @@ def _encoding(file: BinaryIO, path: Path) -> str:
     sample += next((block for block in _blocks(file) if not block.isascii()), b"")
     sample += file.readline(_BLOCK_BYTES * 64)  # so that no character is cut in two
     sample += file.read(-len(sample) % 4)
-    try:
-        return encoding_of(sample.replace(bytes(8), b""), path)  # a crash leaves runs of NUL in a log
-    except InputError:  # the damage is reported by line
-        return "utf_8_sig"
+    return encoding_of(sample.replace(bytes(8), b""), path)  # a crash leaves runs of NUL in a log
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidelamp.core.errors import InputError
-from tidelamp.core.formats.decoding import decode
+from tidelamp.core.formats.decoding import decode, parse_toml
 
 WORDS = ["é", "café", "🌊", "—", "日本語", "ß", "€", "“x”", "Привет", "✓", "°C", "½", "x={a:[1]}", "ł"]
 FRAMES = ['text = "{}"\r\n', "## 2026-03-02 14:05 {}", "# coding: latin-1 {}\n", "time;{}\n1700000000;5\n"]
@@ -26,6 +25,6 @@ def test_an_empty_file_is_empty_text():
     assert decode(b"", "notes.txt") == ""
 
 
-def test_bytes_that_are_no_text_are_refused_by_name():
-    with pytest.raises(InputError, match=r"picture\.png is not text"):
-        decode(bytes(range(255)), "picture.png")
+@pytest.mark.parametrize("comment", ["Привет".encode("cp1251"), "設定、".encode("shift_jis"), b"torn \xc3"])
+def test_a_comment_in_another_code_page_does_not_spoil_the_settings(comment):
+    assert parse_toml(b"# " + comment + b"\nlow = 25\n") == {"low": 25}
