@@ -10,7 +10,7 @@ $(PLAIN): $(INSTALLED)-test
 	$@/bin/pip install --quiet .
 
 # The commit that the footprint is compared with: the latest release, unless another is named.
-EARLIER ?= d329391
+EARLIER ?= a6438c0
 
 build/earlier-%:
 	rm -rf $@.source && mkdir -p $@.source
