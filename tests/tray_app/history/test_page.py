@@ -38,7 +38,8 @@ def test_markup_in_a_note_a_folder_or_a_project_is_shown_as_text(page, user, hom
     user.run("pulse", MARKUP)
     row = (time.time(), MARKUP, MARKUP)
     store.query("INSERT INTO activity VALUES (NULL, ?, 'tool', 'Bash', ?, ?, '', 'ok', 'neither', 1)", row)
-    store.query("DROP TABLE IF EXISTS project_days")
+    totals = (time.strftime("%Y-%m-%d"), MARKUP, MARKUP)
+    store.query("INSERT INTO project_days VALUES (?, '', ?, ?, 0, 1, 0, 0, 0, 0)", totals)
     page.open()
     assert page.texts("#pulses p") == page.texts("#runs p") == [MARKUP]
     assert page.texts("#pulses small")[0].startswith("a&lt;b")
