@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
 
-import tomlkit
-
 from ..errors import InputError
-from ..formats.decoding import decode, tidied
+from ..formats.decoding import encoding_of, tidied
 from ..system.data_folder import make_private_folder
 from ..system.files import write_atomically
 from ..system.folders import Folders
@@ -26,6 +24,7 @@ def choose_setting(folders: Folders, key: str, value: object, parts: Iterable[ob
     path = folders.settings_file
     with FileLock(folders.data / _LOCK):
         edited = _edited(read_settings_file(path) or _template(parts), path, key, value)
+        tables_of(edited, path)
         make_private_folder(path.parent)
         try:
             # The path is resolved, so that a settings file linked from a dotfiles folder stays linked.
@@ -37,10 +36,15 @@ def choose_setting(folders: Folders, key: str, value: object, parts: Iterable[ob
 
 
 def _edited(raw: bytes, path: Path, key: str, value: object) -> bytes:
-    """Return the file with one key changed, and the rest of its text as it was."""
-    tables_of(raw, path)
-    # Only UTF-16 and UTF-32 have NULs. Other bytes pass through unchanged, whatever their code page.
-    text = decode(raw, path) if b"\0" in raw else raw.decode("utf-8-sig", "surrogateescape")
+    """Return the file with one key changed, and the rest of its text as it was.
+
+    Unicode is written as UTF-8. A code page is kept, because then a wrong guess of it garbles no comment.
+    """
+    import tomlkit  # a tray needs it only once a setting is changed
+
+    tables_of(raw, path)  # this refuses a file that has a mistake
+    encoding = encoding_of(raw, path)
+    text = raw.decode(encoding)
     table = document = tomlkit.parse(tidied(text))
     *sections, name = key.split(".")
     for section in sections:
@@ -49,9 +53,8 @@ def _edited(raw: bytes, path: Path, key: str, value: object) -> bytes:
             raise InputError(f"{path}: {section} must be a table, written [{section}]")
     cast(Any, table)[_as_spelled(table, name)] = value
     line_end = "\r\n" if "\r" in text else "\n"
-    edited = document.as_string().replace("\n", line_end).encode("utf-8", "surrogateescape")
-    tables_of(edited, path)
-    return edited
+    edited = document.as_string().replace("\n", line_end)
+    return edited.encode("utf-8" if encoding.startswith("utf") else encoding)
 
 
 def create_settings_file(folders: Folders, parts: Iterable[object]) -> None:
