@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 
 MINUTE = 60
@@ -10,6 +10,15 @@ HOUR = 3600
 DAY = 86400
 CLOCK_SKEW = 2 * MINUTE  # a time less far ahead than this is another machine's "now", not the future
 WRONG_CLOCK_LEAP = 300 * DAY  # a longer leap says more about the clock than about the time that has passed
+
+# The `calendar` module would give these in the locale's language.
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+
+
+def index_of_name(word: str, names: Sequence[str]) -> int | None:
+    """Return the index of the weekday or month that `word` names. Three letters of its name are enough."""
+    return next((n for n, name in enumerate(names) if len(word) >= 3 and name.startswith(word)), None)
 
 
 def iso_utc(when: float) -> str:

@@ -11,12 +11,11 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from enum import IntEnum
 from typing import Any
 
-from dateutil.parser import parse, parserinfo
 from dateutil.relativedelta import relativedelta
 
 from ..errors import InputError
 from .text import one_line
-from .times import DAY, HOUR, MINUTE, span_in_words
+from .times import DAY, HOUR, MINUTE, MONTHS, WEEKDAYS, index_of_name, span_in_words
 
 
 class Direction(IntEnum):
@@ -88,18 +87,8 @@ _DATE = (
 _NO_YEAR = datetime(1600, 1, 1)  # a leap year that nobody means
 _DAYTIME = range(7, 19)
 _SOON = 3 * HOUR
-_SLIP_BEYOND = 16 * HOUR
+_MISTAKE_BEYOND = 16 * HOUR  # a time of day further ahead than this has only just passed
 _LONGEST_TEXT = 100
-
-
-def _beginnings(table: Sequence[Sequence[str]]) -> Any:
-    """Let each name be cut anywhere after its third letter."""
-    return [tuple(names[-1][:end] for end in range(3, 10)) for names in table]
-
-
-class _Names(parserinfo):
-    WEEKDAYS = _beginnings(parserinfo.WEEKDAYS)
-    MONTHS = _beginnings(parserinfo.MONTHS)
 
 
 def parse_time(text: str, now: float, direction: Direction, *, within: float = 3650 * DAY) -> float:
@@ -124,10 +113,10 @@ def parse_time(text: str, now: float, direction: Direction, *, within: float = 3
 def parse_end(text: str, now: float, within: float) -> float:
     """Return the end of something that begins now.
 
-    A time of day that has just passed is a slip here, since hardly anybody wants it to last until tomorrow's.
+    A time of day that has just passed is refused, since hardly anybody means that time tomorrow.
     """
     end = parse_time(text, now, Direction.FUTURE, within=within)
-    if end - now > _SLIP_BEYOND and re.fullmatch(_CLOCK, _respelled(text.lower().strip())):
+    if end - now > _MISTAKE_BEYOND and re.fullmatch(_CLOCK, _respelled(text.lower().strip())):
         raise InputError(f"'{one_line(text, 40)}' has passed today; if you mean tomorrow, add that word")
     return end
 
@@ -150,7 +139,7 @@ def _respelled(words: str) -> str:
 
 
 def _moment(words: str, now: float, direction: Direction) -> float:
-    """Raise `InputError` for words that are unclear, and `ValueError` for those that are no time."""
+    """Return the moment. Unclear words raise `InputError`, and those that are no time `ValueError`."""
     if not 0 < len(words) <= _LONGEST_TEXT:
         raise ValueError(words)
     if re.match(r"\d{4}-?\d\d-?\d\d(t| \d\d:)", words):
@@ -166,6 +155,7 @@ def _moment(words: str, now: float, direction: Direction) -> float:
 
 
 def _day_and_clock(words: str, now: float, direction: Direction) -> float:
+    """Return the moment that a day, a time of day, or both name."""
     clock, words = _take(_CLOCK, words)
     part, words = _take("|".join(rf"\b{name}\b" for name in _PARTS_OF_DAY), words)
     if not (clock or part or words):
@@ -183,7 +173,7 @@ def _day_and_clock(words: str, now: float, direction: Direction) -> float:
     if len(choices) == 1:
         return choices[0]
     if words in ("", "today"):
-        chosen = _on_the_dial(choices, now, direction)
+        chosen = _likelier_half_of_day(choices, now, direction)
     else:
         chosen = None if hours[1] in (5, 6) else choices[0]
     if chosen is None:
@@ -211,10 +201,17 @@ def _length(words: str, direction: Direction) -> tuple[relativedelta, float] | N
 
 
 def _zone(clock: re.Match[str], *, is_iso: bool) -> tzinfo | None:
-    """Read the offset alone, because dateutil would put GMT+2 two hours west."""
+    """Return the clock's zone, if any. dateutil gets only the offset, as it puts GMT+2 two hours west."""
     if clock["offset"] and not (clock["utc"] or is_iso):
         raise ValueError("17:00-18:00 is more likely a range than a zone")
-    return parse(f"0:00 {clock['offset'] or '+0'}").tzinfo if clock["utc"] or clock["offset"] else None
+    return _parse(f"0:00 {clock['offset'] or '+0'}").tzinfo if clock["utc"] or clock["offset"] else None
+
+
+def _parse(text: str, *, day_first: bool = False) -> datetime:
+    """Return dateutil's reading of `text`, with what it leaves out taken from `_NO_YEAR`."""
+    from dateutil.parser import parse  # it is large, and only a written date or zone needs it
+
+    return parse(text, default=_NO_YEAR, dayfirst=day_first)
 
 
 def _hours(clock: re.Match[str] | None, part: str, direction: Direction, *, is_24_hour: bool) -> list[int]:
@@ -247,8 +244,8 @@ def _nearest(days: Sequence[date], hour: int, rest: time, now: float, direction:
     return max((each for each in moments[::2] if each <= now), default=moments[0])
 
 
-def _on_the_dial(choices: Sequence[float], now: float, direction: Direction) -> float | None:
-    """Choose between the daytime's 5:30 and the other one, or returns `None` if both are likely."""
+def _likelier_half_of_day(choices: Sequence[float], now: float, direction: Direction) -> float | None:
+    """Choose between the daytime's 5:30 and the other one, or return `None` if both are likely."""
     daytime, other = choices
     local, other_local = datetime.fromtimestamp(now), datetime.fromtimestamp(other)
     if direction is Direction.PAST:
@@ -262,11 +259,15 @@ def _on_the_dial(choices: Sequence[float], now: float, direction: Direction) -> 
 
 
 def _days(words: str, today: date, direction: Direction, *, has_clock: bool) -> list[date]:
-    """Return the days that the words may name. A weekday among them must agree with the rest."""
-    names = [word for word in words.split() if _Names().weekday(word.rstrip(".")) is not None]
-    if not names:
-        return [_date(words, today, direction)]
-    weekday, rest = _Names().weekday(names[0].rstrip(".")) or 0, _take(re.escape(names[0]), words)[1]
+    """Return the days that the words may name."""
+    for word in words.split():
+        if (weekday := index_of_name(word.rstrip("."), WEEKDAYS)) is not None:
+            return _weekdays(weekday, _take(re.escape(word), words)[1], today, direction, has_clock=has_clock)
+    return [_date(words, today, direction)]
+
+
+def _weekdays(weekday: int, rest: str, today: date, direction: Direction, *, has_clock: bool) -> list[date]:
+    """Return the days that a weekday may name. The `rest` of the words must agree with it."""
     this_weeks, week = today + timedelta(weekday - today.weekday()), timedelta(7)
     if rest in (weeks := ("last week", "this week", "next week")):
         return [this_weeks + (weeks.index(rest) - 1) * week]
@@ -309,17 +310,16 @@ def _date(words: str, today: date, direction: Direction) -> date:
 
 
 def _written_date(words: str, direction: Direction) -> date:
+    """Return a date such as "2 march" or 2027-03-02. Without a year it falls in that of `_NO_YEAR`."""
     bare = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\.(?= |$)", "", words)
     bare = re.sub("[/.]", "-", re.sub(r"^\d\d?/\d\d?$", rf"\g<0>/{_NO_YEAR.year}", bare))
     shape = re.fullmatch(_DATE, bare)
-    if not (shape and all(map(_Names().month, re.findall("[a-z]+", bare)))):
+    if not shape or any(index_of_name(word, MONTHS) is None for word in re.findall("[a-z]+", bare)):
         raise ValueError(words)
     if shape["only_month"] and direction is Direction.FUTURE:
         raise ValueError("a whole month is no moment")
-    one, other = (
-        parse(bare, _Names(dayfirst), default=_NO_YEAR).date()
-        for dayfirst in (bool(shape["either_order"]), False)
-    )
+    bare = re.sub("([a-z]{3})[a-z]+", r"\1", bare)  # dateutil knows "feb" and "february", but not "febr"
+    one, other = _parse(bare, day_first=bool(shape["either_order"])).date(), _parse(bare).date()
     if one != other:
         dates = (f"{each:%d %B}" if each.year == _NO_YEAR.year else str(each) for each in (one, other))
         raise InputError(f"could be {' or '.join(dates)}; write the one you mean")

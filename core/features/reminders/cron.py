@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from cronsim import CronSim, CronSimError
-from dateutil.tz import tzlocal
 
 from ...errors import InputError, describe
 from ...formats.text import one_line
+from ...formats.times import MONTHS, WEEKDAYS, index_of_name
 
 _ALIASES = {
     "@hourly": "0 * * * *",
@@ -19,15 +19,35 @@ _ALIASES = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
 }
-_DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
-_MONTHS = "january february march april may june july august september october november december"
+_DAYS = (WEEKDAYS[-1], *WEEKDAYS[:-1])  # cron counts from Sunday
 _FIELDS = (  # the unit, its values, and any names for them
     ("minute", range(60), ()),
     ("hour", range(24), ()),
     ("day", range(1, 32), ()),
-    ("month", range(1, 13), _MONTHS.split()),
+    ("month", range(1, 13), MONTHS),
     ("weekday", range(7), _DAYS),
 )
+
+
+class _LocalZone(tzinfo):
+    """The local time zone, with the offsets that the C library gives.
+
+    dateutil's `tzlocal` is an hour off where winter time is the exception to standard time, as in Ireland.
+    """
+
+    def utcoffset(self, dt: datetime | None) -> timedelta | None:
+        return dt and dt.replace(tzinfo=UTC) - datetime.fromtimestamp(
+            dt.replace(tzinfo=None).timestamp(), UTC
+        )
+
+    def fromutc(self, dt: datetime) -> datetime:
+        return datetime.fromtimestamp(dt.replace(tzinfo=UTC).timestamp()).replace(tzinfo=self)
+
+    def dst(self, dt: datetime | None) -> None:
+        return None
+
+    def tzname(self, dt: datetime | None) -> None:
+        return None
 
 
 def next_match(cron: str, when: float) -> float | None:
@@ -44,13 +64,8 @@ def surprises(cron: str) -> list[str]:
     if minute == "*" and fields[1:] != ["*"] * 4:
         once = "once, on the hour" if hour != "*" else "once an hour"
         found.append(f"the first field is *, so it fires every minute of those times; 0 there fires {once}")
-    chosen = (
-        times.minutes,
-        times.hours,
-        times.days,
-        times.months,
-        {n % 7 for n in times.weekdays if isinstance(n, int)},
-    )
+    weekdays = {n % 7 for n in times.weekdays if isinstance(n, int)}
+    chosen = (times.minutes, times.hours, times.days, times.months, weekdays)
     for (unit, values, _), field, numbers in zip(_FIELDS, fields, chosen, strict=True):
         step = re.fullmatch(r"(?:\*|\d+)/(\d+)", field)
         if step and int(step[1]) > 1 and (len(values) % int(step[1]) or unit == "day"):
@@ -69,7 +84,7 @@ def surprises(cron: str) -> list[str]:
 
 def _times(cron: str, when: float) -> CronSim:
     try:
-        return CronSim(" ".join(_fields(cron)), datetime.fromtimestamp(when, tzlocal()))
+        return CronSim(" ".join(_fields(cron)), datetime.fromtimestamp(when, _LocalZone()))
     except (CronSimError, ValueError) as error:
         raise InputError(
             f"'{one_line(cron, 60)}' is no cron expression ({describe(error).lower()}); "
@@ -90,14 +105,14 @@ def _plain(field: str, values: range, names: Sequence[str]) -> str:
     """Respell a field for cronsim: names become numbers, and a wrapping range such as sat-sun a list."""
 
     def number(word: re.Match[str]) -> str:
-        return next(
-            (str(n) for n, name in enumerate(names, values.start) if name.startswith(word[0])), word[0]
-        )
+        index = index_of_name(word[0], names)
+        return word[0] if index is None else str(values[index])
 
     def unwrapped(span: re.Match[str]) -> str:
         first, last, step = int(span[1]), int(span[2]), int(span[3] or 1)
-        if first <= last or last not in values or first > values.stop - (values.stop != 7) or not step:
+        highest = 7 if names is _DAYS else values[-1]  # Sunday is both 0 and 7
+        if not (step and values.start <= last < first <= highest):
             return span[0]
         return ",".join(map(str, [*range(first, values.stop), *range(values.start, last + 1)][::step]))
 
-    return re.sub(r"(\d+)-(\d+)(?:/(\d+))?", unwrapped, re.sub("[a-z]{3,}", number, field))
+    return re.sub(r"(\d+)-(\d+)(?:/(\d+))?", unwrapped, re.sub("[a-z]+", number, field))

@@ -13,8 +13,6 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-import tomlkit
-
 from ...beliefs.moment import is_clock_leap
 from ...errors import InputError, describe
 from ...formats.decoding import parse_toml
@@ -56,6 +54,8 @@ class Schedule(NamedTuple):
 
 
 class ScheduleFolder:
+    """Reads and writes the reminders' files."""
+
     def __init__(self, folders: Folders, settings: Settings) -> None:
         self.path = folders.config / os.path.expanduser(settings.get(FOLDER) or "schedules")
         self.is_enabled = settings.get(ENABLED)
@@ -76,6 +76,8 @@ class ScheduleFolder:
         return name
 
     def _write_new(self, schedule: Schedule, now: float) -> None:
+        import tomlkit  # the tray only reads reminders, and should not carry it
+
         if not re.fullmatch(r"\w([\w .-]{0,62}\w)?", schedule.name):
             raise InputError(
                 f"'{one_line(schedule.name, 70)}' cannot name a reminder; "
@@ -181,6 +183,7 @@ def _time_of(value: object) -> float:
 
 
 def _check(schedule: Schedule, now: float) -> Schedule:
+    """Return the schedule, unless its text is empty or too long, or it never comes due."""
     if not schedule.text.strip() or len(schedule.text) > MAX_TEXT_LENGTH:
         raise InputError(f"a reminder's text takes 1 to {MAX_TEXT_LENGTH:,} characters")
     if schedule.cron is not None and schedule.next_after(now) is None:
@@ -200,7 +203,7 @@ class Scheduler:
 
     def __init__(self) -> None:
         self._watched: dict[str, _Watched] = {}
-        self._checked_at = 0.0  # everything that came due up to this time has fired; 0 before the first look
+        self._checked_at: dict[str, float] = {}  # by name: all that came due up to that time has fired
         self.problems: list[str] = []
         self.names: frozenset[str] | None = None  # `None` while the folder has not been read
 
@@ -213,7 +216,7 @@ class Scheduler:
         return watched.schedule if watched else None
 
     def forget(self, name: str) -> None:
-        """Take a later file of that name for a new reminder."""
+        """Have the file of that name read again, even if it seems unchanged."""
         self._watched.pop(name, None)
 
     def take_due(self, folder: ScheduleFolder, now: float) -> dict[Schedule, float | None]:
@@ -224,16 +227,18 @@ class Scheduler:
             self._watched, self.problems = {}, [f"cannot read the reminders in {describe(error)}"]
             self.names = None
             return {}
-        if self._checked_at and is_clock_leap(self._checked_at, now):  # what it leapt over does not fire
-            self._checked_at, self._watched = now, {}
         names, problem = folder.within_limit(listing)
+        for name, checked_at in self._checked_at.items():
+            if is_clock_leap(checked_at, now):  # what the clock leapt over does not fire
+                self._checked_at[name] = now
+                self.forget(name)
         self._watched = {name: self._refreshed(folder, name, now) for name in names}
-        self._checked_at, self.names = max(self._checked_at, now), frozenset(names)
+        self._checked_at = {name: max(self._checked_at.get(name, now), now) for name in names}
+        self.names = frozenset(names)
         self.problems = [*filter(None, (problem, *(each.problem for each in self._watched.values())))]
         due: dict[Schedule, float | None] = {}
-        for name in [
-            file.removeprefix(TRIGGER_PREFIX) for file in listing if file.startswith(TRIGGER_PREFIX)
-        ]:
+        triggered = (file.removeprefix(TRIGGER_PREFIX) for file in listing if file.startswith(TRIGGER_PREFIX))
+        for name in triggered:
             if folder.consume_trigger(name) and (schedule := self.find(name)):
                 due[schedule] = None
         for name, watched in self._watched.items():
@@ -243,12 +248,12 @@ class Scheduler:
         return due
 
     def saved(self) -> dict[str, float]:
-        return {"checked_at": self._checked_at}
+        return self._checked_at
 
     def restore(self, saved: dict[str, object]) -> None:
-        """Go on from the last run's last look. Up to 0.2.0 that time was stored once for each reminder."""
-        times = (each for each in saved.values() if isinstance(each, int | float))
-        self._checked_at = self._checked_at or max(times, default=0)  # a locked store is read late
+        """Go on from the last run. A store that was locked is read late, so this run's times come first."""
+        times = {name: at for name, at in saved.items() if isinstance(at, int | float)}
+        self._checked_at = times | self._checked_at
 
     def _refreshed(self, folder: ScheduleFolder, name: str, now: float) -> _Watched:
         """Return the reminder of that name, with the time at which it is next due."""
@@ -264,5 +269,5 @@ class Scheduler:
             return _Watched(stamp, schedule, schedule.at)  # it still has its file, so it was never shown
         # A new or edited reminder does not fire for times before its file was written.
         written = file_stamp[0] / 1e9 if file_stamp else now
-        since = max(self._checked_at, 0 if is_clock_leap(written, now) else min(written, now))
+        since = max(self._checked_at.get(name, 0), 0 if is_clock_leap(written, now) else min(written, now))
         return _Watched(stamp, schedule, schedule.next_after(since or now))

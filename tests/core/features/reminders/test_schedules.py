@@ -48,6 +48,26 @@ def test_local_time_across_daylight_saving(folder, time_zone, cron, start, hours
     assert fired(Scheduler(), folder, range(int(at(start)), int(at(start)) + hours * HOUR, 600)) == expected
 
 
+@pytest.mark.parametrize(("day", "expected"), [("01-15", "09:00"), ("07-15", "08:00")])
+def test_local_time_where_winter_time_is_the_exception(folder, time_zone, day, expected):
+    time_zone("IST-1GMT0,M10.5.0,M3.5.0/1")  # Ireland
+    start = int(at(f"2026-{day}T00:00Z"))
+    add(folder, "0 9 * * *", start)
+    assert fired(Scheduler(), folder, range(start, start + DAY, HOUR)) == [f"{day}T{expected}"]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_one_added_after_the_clock_was_put_back_some_hours_fires_on_time(folder, time_zone, restarts):
+    time_zone("UTC0")
+    scheduler, start = Scheduler(), at("2026-06-01T08:00Z")
+    scheduler.take_due(folder, start + 5 * HOUR)
+    add(folder, "0 9 * * *", start)
+    if restarts:
+        saved, scheduler = scheduler.saved(), Scheduler()
+        scheduler.restore(saved)
+    assert fired(scheduler, folder, [start, start + HOUR]) == ["06-01T09:00"]
+
+
 def test_a_change_of_time_zone_moves_the_next_one(folder, time_zone):
     time_zone("UTC0")
     scheduler, start = Scheduler(), at("2026-06-01T00:00Z")
