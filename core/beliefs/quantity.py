@@ -48,9 +48,8 @@ def extend(course: Course, seconds: float, value: float, pace: Pace) -> Course:
 def _judge(before: str | None, per_second: float, span_seconds: float, pace: Pace) -> str | None:
     """Return the trend for that slope, or `None` while there are too few readings to call it steady."""
     direction = RISING if per_second > 0 else FALLING
-    ease = (
-        0.5 if direction == before else 1
-    )  # a trend is easier to keep than to start, so it does not flicker
+    # A trend is easier to keep than to start, so that it does not flicker.
+    ease = 0.5 if direction == before else 1
     change = abs(per_second) * min(span_seconds, 3 * pace.memory_seconds)
     if abs(per_second) * HOUR >= pace.per_hour * ease and change >= pace.noise * ease:
         return direction
@@ -89,13 +88,13 @@ class Quantity(NamedTuple):
         return self.shape.format(value)
 
     def level_after(self, seconds: float) -> float:
-        """Return the value of a decaying field, `seconds` after the last thing that fed it."""
+        """Return the value of a decaying field, `seconds` after the activity that set it to 1."""
         wrongly_dated = seconds < -_CLOCK_SKEW_SECONDS  # it would stay at 1 until the calendar caught up
         return 0.0 if wrongly_dated else faded(seconds, self.half_life_seconds)
 
 
 def decaying_field(name: str, title: str, half_life_seconds: float) -> Quantity:
-    """Return a quantity, such as recent activity, whose value falls from 1 towards 0 unless it is fed."""
+    """Return a quantity, such as recent activity, whose value falls from 1 towards 0 while idle."""
     pace = Pace(0.1 * HOUR / half_life_seconds, 0.1, half_life_seconds)
     return Quantity(
         name, title, "{:.1f}", half_life_seconds, tolerance=0.15, pace=pace, fades=True, meanings=_LATELY

@@ -106,7 +106,7 @@ class Alert:
     episode: Episode | None = None  # it is done once in each; without one, once each time `when` begins
     rest_seconds: float = 0  # the least time between two
     also_covers: str | None = None  # an alert that this one makes pointless
-    urgency: Callable[[Snapshot], float] = lambda _: 0.3  # its impulse, from 0 to 1
+    urgency: Callable[[Snapshot], float] = lambda _: 0.3  # from 0 to 1; the most urgent is decided first
     waits_for_quiet_to_end: bool = True  # else an occasion in a quiet time is dropped
     vital: bool = False  # Pause and quiet hours do not hold it back
     # Whether an occasion's notification is still true; it is withdrawn when not. Without this it stays.

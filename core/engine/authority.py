@@ -224,6 +224,7 @@ class Authority:
         ]
 
     def _decide_alert(self, owed: Owed, snapshot: Snapshot, quiet: str | None) -> Decision | None:
+        """Refuse, postpone or grant an alert. Return `None` if that would only repeat the last answer."""
         alert, episode = owed.alert, _episode(owed.alert, snapshot)
         self._take_from_outbox(owed)
         if self._answers.get(alert.rule_id) == _Answer(_DONE, episode):
@@ -247,6 +248,7 @@ class Authority:
         return decision if alert.occasion else self._if_new(decision, episode)
 
     def _decide_hold(self, hold: Hold, snapshot: Snapshot) -> Decision | None:
+        """Start, keep, stop or refuse a hold. Return `None` if nothing has changed."""
         refusal, active = _refusal(hold, snapshot), self.holds.get(hold)
         decision = self._if_new(Decision(Intention(hold), not refusal, refusal or _consent(hold)), None)
         if refusal:

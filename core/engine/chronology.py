@@ -22,14 +22,14 @@ class ChronologyEntry(NamedTuple):
     begins: bool = False  # it records that something was granted, such as the start of a hold
 
 
+_COLUMNS = ", ".join(ChronologyEntry._fields)
+
+
 def read_chronology(store: Store, kinds: tuple[str, ...], limit: int) -> list[ChronologyEntry]:
     """Return the latest entries of those kinds, newest first."""
     marks = ", ".join("?" * len(kinds))
-    rows = store.query(
-        f"SELECT time, kind, name, text, causes, begins FROM chronology WHERE kind IN ({marks})"
-        " ORDER BY id DESC LIMIT ?",
-        (*kinds, limit),
-    )
+    select = f"SELECT {_COLUMNS} FROM chronology WHERE kind IN ({marks}) ORDER BY id DESC LIMIT ?"
+    rows = store.query(select, (*kinds, limit))
     return [
         ChronologyEntry(time, kind, name, text, tuple(json.loads(causes)), bool(begins))
         for time, kind, name, text, causes, begins in rows
@@ -37,10 +37,8 @@ def read_chronology(store: Store, kinds: tuple[str, ...], limit: int) -> list[Ch
 
 
 def write_entry(entry: ChronologyEntry, store: Store) -> None:
-    insert = "INSERT INTO chronology (time, kind, name, text, causes, begins) VALUES (?, ?, ?, ?, ?, ?)"
-    store.query(
-        insert, (entry.time, entry.kind, entry.name, entry.text, json.dumps(entry.causes), entry.begins)
-    )
+    row = entry._asdict() | {"causes": json.dumps(entry.causes)}
+    store.query(f"INSERT INTO chronology ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", list(row.values()))
 
 
 def entry_for(decision: Decision, now: float) -> ChronologyEntry:

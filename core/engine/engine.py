@@ -136,6 +136,8 @@ class Engine:
         return min(filter(None, waits), default=None)
 
     def save(self) -> None:
+        """Write the state of the engine and of every feature, unless the store cannot be used."""
+
         def write(store: Store) -> None:
             save_signals(store, self.proposer.situation, self._signals)
             saved = {_AUTHORITY_KEY: self._authority.saved(), **self._beliefs.saved()}
@@ -174,6 +176,7 @@ class Engine:
         self.snapshot = tick.snapshot
 
     def _decide(self) -> list[Decision]:
+        """Take the notable events into the situation. In the tray, also decide what its rules propose."""
         notable_events = [cast(NotableEvent, event.value) for event in self._notable_events.take()[0]]
         intentions, signals = self.proposer.propose(notable_events)
         snapshot = self.snapshot = self.snapshot._replace(true_phrases=self.proposer.true_phrases())

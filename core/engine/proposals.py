@@ -47,9 +47,8 @@ class Proposer:
             value = snapshot.beliefs[condition.rests_on[0]].current if condition.rests_on else None
             shown = () if value is None else (value if isinstance(value, str) else f"{round(value, 2):g}",)
             ended = f"“{phrase}” {'is unknown now' if holds is None else 'no longer holds'}."
-            text = (
-                condition.says(snapshot) if holds else ended if before else ""
-            )  # unknown to false is no news
+            # A change from unknown to false is no news, so it gets no text.
+            text = condition.says(snapshot) if holds else ended if before else ""
             yield NotableEvent(phrase, text, shown, tuple(condition.trace(snapshot)), holds, lasting=True)
 
     def propose(self, events: Sequence[NotableEvent]) -> tuple[list[Intention], list[Signal]]:

@@ -38,7 +38,7 @@ class Storage:
 
     @property
     def awaited(self) -> bool:
-        """Tell whether the last run's state is behind a lock that is still worth waiting for."""
+        """Tell whether the last run's state is unread because the store is locked. This ends in time."""
         return not self.restored and self._locked and self._now.awake < _LONGEST_WAIT_SECONDS
 
     @property
@@ -46,6 +46,7 @@ class Storage:
         return self._urgent or self._now.awake - self._saved_at >= _SAVE_SECONDS
 
     def begin_tick(self, now: Moment) -> None:
+        """Note the time, and allow another try at a store that failed a while ago."""
         self._now = now
         if now.steady - self._failed_at >= _RETRY_SECONDS:
             self.problem = None

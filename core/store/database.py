@@ -27,10 +27,6 @@ class LockedStoreError(StoreError):
     """Another program has locked the store, usually only for a moment."""
 
 
-class NewerStoreError(StoreError):
-    """A later Tidelamp wrote the store, so this one must leave it alone."""
-
-
 class RuinedStoreError(StoreError):
     """The file is no longer a sound database."""
 
@@ -136,7 +132,7 @@ class Store:
         """Return how many migrations have run, refusing a store that is newer than this program."""
         version: int = self.query("PRAGMA user_version")[0][0]
         if version > len(MIGRATIONS):
-            raise NewerStoreError(
+            raise StoreError(
                 f"{self.path} was written by a newer Tidelamp (schema {version}, this one knows "
                 f"{len(MIGRATIONS)}) and is left untouched; upgrade Tidelamp to use it"
             )

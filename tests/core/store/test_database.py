@@ -6,7 +6,7 @@ import pytest
 
 from support.needs import posix_only
 from tidelamp.core.store import database
-from tidelamp.core.store.database import NewerStoreError, Store, StoreError
+from tidelamp.core.store.database import Store, StoreError
 from tidelamp.core.store.schema import MIGRATIONS
 
 
@@ -35,7 +35,7 @@ def test_a_migration_that_fails_leaves_the_store_as_it_was(folders):
 def test_a_newer_store_is_left_untouched(folders):
     open_as_later_release(folders).close()
     before = folders.database.read_bytes()
-    with pytest.raises(NewerStoreError, match="upgrade Tidelamp"):
+    with pytest.raises(StoreError, match="upgrade Tidelamp"):
         Store(folders.database)
     assert folders.database.read_bytes() == before
 
