@@ -2,12 +2,15 @@
 
 import time
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from ..engine.feature import Feature
 from ..errors import InputError
 from ..store.settings import Settings
 from ..store.settings_in_force import LoadedSettings, SettingsInForce
 from ..system.folders import Folders
+
+if TYPE_CHECKING:  # a command that only reads the settings should not load the engine
+    from ..engine.feature import Feature
 
 # In the order of a tick: each sees the new state of those above it.
 FEATURES = (
@@ -30,7 +33,7 @@ FEATURES = (
 )
 
 
-def all_features() -> list[type[Feature]]:
+def all_features() -> list[type["Feature"]]:
     """Import and return every feature. Most commands need none of them, and start faster without."""
     return [import_module(f".{name}.feature", __package__).FEATURE for name in FEATURES]
 
