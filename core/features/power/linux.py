@@ -58,23 +58,22 @@ _WEAK_LOCK = "This logind still lets an idle timer of your own, such as swayidle
 def keep_awake(_: Report) -> Grant:
     """Ask the desktop, because its idle timer is what suspends the machine, or else ask logind.
 
-    Xfce's inhibitor also stops the screen from locking, so it is used only where logind's lock is not enough.
+    Xfce's inhibitor also stops the screen from locking, but it does let a shut lid suspend the machine.
     """
     with ExitStack() as stack:
         try:
             bus = stack.enter_context(DbusConnection())
         except OSError:
             return _lock_logind()
-        desktop = next((each for each in _DESKTOPS if _is_running(bus, each.name)), None)
-        is_xfce = desktop == _POWER_MANAGER and _is_running(bus, "org.xfce.PowerManager")
-        if not desktop or (is_xfce and _has_strong_locks()):
-            return _lock_logind()
-        undo, arguments = _DESKTOPS[desktop]
-        with _naming_failures(desktop):
-            # The present owner of the name is addressed, since to a successor our cookie would be another's.
-            owner = desktop._replace(name=bus.call(DAEMON, "GetNameOwner", "s", desktop.name)[0])
-            stack.callback(_uninhibit, bus, owner, undo, _inhibit(bus, owner, arguments))
-        return Grant(stack.pop_all().close, _XFCE_SCREEN if is_xfce else None)
+        for desktop, (undo, arguments) in _DESKTOPS.items():
+            with _naming_failures(desktop):
+                if _is_running(bus, desktop.name):
+                    # Address the present owner of the name. After a restart our cookie may be another's.
+                    owner = desktop._replace(name=bus.call(DAEMON, "GetNameOwner", "s", desktop.name)[0])
+                    stack.callback(_uninhibit, bus, owner, undo, _inhibit(bus, owner, arguments))
+                    is_xfce = desktop == _POWER_MANAGER and _is_running(bus, "org.xfce.PowerManager")
+                    return Grant(stack.pop_all().close, _XFCE_SCREEN if is_xfce else None)
+    return _lock_logind()
 
 
 def is_lid_shut() -> bool | None:
@@ -141,17 +140,20 @@ def hold_saver(on_loss: Report) -> Release:
 
 
 def _lock_logind() -> Grant:
-    is_strong = _has_strong_locks()
+    """Take logind's sleep lock, in a mode that never stops a shut lid from suspending the machine.
+
+    Since systemd 257 a "block" lock also refuses the user's own programs. logind overrides it when it handles
+    the lid itself. A desktop that handles the lid asks to suspend only once, and after a refusal the laptop
+    would run on in its bag. There the lock is "block-weak", which is what "block" was before 257.
+    """
+    has_weak_mode = _logind_property("BlockWeakInhibited") is not None
+    is_strong = has_weak_mode and "handle-lid-switch" not in str(_logind_property("BlockInhibited"))
     if not is_strong and _lxqt_sleeps_when_idle():
         raise TidelampError("LXQt sleeps when idle, whatever is asked; change that in its power settings")
+    mode = "block-weak" if has_weak_mode and not is_strong else "block"
     with _naming_failures(_LOGIND), _system_bus() as bus:
-        lock = bus.call(_LOGIND, "Inhibit", "ssss", "sleep", _APP, _WHY, "block")[0].to_raw_fd()
+        lock = bus.call(_LOGIND, "Inhibit", "ssss", "sleep", _APP, _WHY, mode)[0].to_raw_fd()
     return Grant(partial(os.close, lock), _STRONG_LOCK if is_strong else _WEAK_LOCK)
-
-
-def _has_strong_locks() -> bool:
-    """Tell whether logind's lock also binds the user who took it. That came with this property, in 257."""
-    return _logind_property("BlockWeakInhibited") is not None
 
 
 def _logind_property(name: str) -> object:

@@ -104,12 +104,22 @@ def test_the_desktops_own_way_comes_first_even_while_it_starts(daemon, names, fl
     assert "will not lock the screen" in caveat if XFCE in names else caveat is None
 
 
-@pytest.mark.parametrize(("names", "uses_logind"), [([XFCE, POWER_MANAGER], True), ([POWER_MANAGER], False)])
-def test_xfce_is_left_to_lock_the_screen_where_loginds_lock_is_enough(daemon, names, uses_logind):
-    desktop, logind = daemon(*names), daemon(LOGIND, answer="lock", BlockWeakInhibited=("s", ""))
+def test_xfce_gets_no_lock_that_would_refuse_its_suspend_for_a_shut_lid(daemon):
+    desktop = daemon(XFCE, POWER_MANAGER)
+    logind = daemon(LOGIND, answer="lock", BlockWeakInhibited=("s", ""))
+    this_system().keep_awake(print).release()
+    assert (len(desktop.calls), logind.calls) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("properties", "mode"), [({"BlockWeakInhibited": ("s", "")}, "block-weak"), ({}, "block")]
+)
+def test_a_desktop_that_handles_the_lid_can_suspend_past_loginds_lock(daemon, properties, mode):
+    taken_over = ("s", "handle-power-key:handle-lid-switch")
+    logind = daemon(LOGIND, answer="lock", BlockInhibited=taken_over, **properties)
     release, caveat = this_system().keep_awake(print)
-    assert (logind.is_locked(), not desktop.calls, "refused too" in (caveat or "")) == (uses_logind,) * 3
     release()
+    assert (logind.calls[0][3], "idle timer of your own" in caveat) == (mode, True)
 
 
 def test_loginds_lock_does_not_hide_the_refusal_of_a_desktop_that_would_ignore_it(daemon):
