@@ -26,10 +26,19 @@ def _from_x11() -> float | None:
 
 
 def _from_mutter() -> float | None:
-    with suppress(OSError, DbusError):  # There is no bus, or the compositor is not Mutter.
+    """Return Mutter's idle time, or `None` if there is no bus or no Mutter.
+
+    A call that fails raises, so that it is tried again soon and the sensor is not taken to be absent.
+    """
+    try:
         bus = _session_bus()
-        with suppress(OSError):
-            return bus.call(_MUTTER, "GetIdletime")[0] / 1000
+    except (OSError, DbusError):
+        return None
+    try:
+        return bus.call(_MUTTER, "GetIdletime")[0] / 1000
+    except DbusError:
+        return None
+    except OSError:
         bus.close()
         _session_bus.cache_clear()
-    return None
+        raise

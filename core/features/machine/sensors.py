@@ -14,6 +14,7 @@ from ...beliefs.quantity import Pace, Quantity
 from ...engine.sampler import Sensor
 from ...formats.times import MINUTE
 from ...system.children import run_child
+from ..battery.sources.linux_supply import read_attribute
 
 # The best comes first. Other chips measure a disk, the radio or the battery.
 _PROCESSOR_CHIPS = ("coretemp", "k10temp", "zenpower", "cpu_thermal", "x86_pkg_temp", "thinkpad", "acpitz")
@@ -42,15 +43,16 @@ class HeatSensor:
             yield Event("heat", "thermometer", celsius, now)
 
     def _find_files(self) -> list[Path]:
-        """Return the file of the best known chip, or else those of all chips named after a processor."""
+        """Return the file of the best known chip, or else the readable ones of chips named like a CPU."""
         files = {
-            name.read_text("ascii", "replace").strip(): file
+            read_attribute(str(name)): file
             for names, temperatures in _CHIP_FILES.items()
             for name in self._classes.glob(names)
             for file in sorted(name.parent.glob(temperatures))[:1]
         }
         known = [files[chip] for chip in _PROCESSOR_CHIPS if chip in files]
-        return known[:1] or [file for chip, file in files.items() if "cpu" in chip.lower() or "soc" in chip]
+        likely = (file for chip, file in files.items() if "cpu" in chip.lower() or "soc" in chip)
+        return known[:1] or [file for file in likely if read_attribute(str(file))]  # Some zones are off.
 
 
 def _is_jump(before: float | None, after: float, _seconds: float) -> bool:
@@ -86,9 +88,7 @@ def read_lid(now: Moment, buttons: Path = Path("/proc/acpi/button/lid")) -> Iter
     if sys.platform == "darwin":
         state = lid_state(run_child(_IOREG, seconds=10).output)
     else:
-        state = next(
-            (lid_state(file.read_text("ascii", "replace")) for file in buttons.glob("*/state")), None
-        )
+        state = next((lid_state(read_attribute(str(file))) for file in buttons.glob("*/state")), None)
     yield Event("lid", "lid switch", state, now) if state else absent("lid", "lid switch", now)
 
 
@@ -111,8 +111,7 @@ def read_light(now: Moment, devices: Path = Path("/sys/bus/iio/devices")) -> Ite
 
 
 def _calibration(raw: Path, name: str, default: float) -> float:
-    file = raw.with_name(raw.name.removesuffix("raw") + name)
-    return float(file.read_bytes()) if file.exists() else default
+    return float(read_attribute(str(raw).removesuffix("raw") + name) or default)
 
 
 _HEAT = HeatSensor()

@@ -8,6 +8,7 @@ from support.needs import need_programs
 
 pytest.importorskip("jeepney", reason="D-Bus is used on Linux only")
 
+from tidelamp.core.features.machine import idle_linux
 from tidelamp.core.features.machine.idle_linux import linux_idle_seconds
 from tidelamp.core.system.dbus import DAEMON, Address, DbusConnection, Reply
 
@@ -67,3 +68,13 @@ def test_idle_time_comes_from_mutter_once_it_is_there(address, monkeypatch):
         server.join()
     assert asked == ["GetIdletime"]
     assert linux_idle_seconds() is None
+
+
+def test_a_mutter_that_hangs_is_a_failure_and_not_an_absent_sensor(address, monkeypatch):
+    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
+    monkeypatch.setattr("tidelamp.core.system.dbus.PATIENCE_SECONDS", 0.5)
+    idle_linux._session_bus.cache_clear()
+    with DbusConnection() as mutter:
+        mutter.call(DAEMON, "RequestName", "su", "org.gnome.Mutter.IdleMonitor", 0)
+        with pytest.raises(TimeoutError):
+            linux_idle_seconds()

@@ -100,6 +100,8 @@ def test_an_unknown_processor_is_as_hot_as_its_hottest_zone(tmp_path):
     for number, (name, celsius) in enumerate({"cpu0-thermal": 48, "soc-thermal": 51, "modem": 70}.items()):
         write_files(tmp_path / f"thermal/thermal_zone{number}", {"type": name, "temp": celsius * 1000})
     assert values(HeatSensor(tmp_path).read(NOW)) == {"heat": 51}
+    (write_files(tmp_path / "thermal/thermal_zone9", {"type": "cpu1-thermal"}) / "temp").mkdir()  # unreadable
+    assert values(HeatSensor(tmp_path).read(NOW)) == {"heat": 51}
 
 
 def test_a_leap_into_or_out_of_great_heat_must_last(tmp_path):
