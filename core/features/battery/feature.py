@@ -48,7 +48,7 @@ class Battery(Feature):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = self._known = BatteryState()  # the state is blanked while the sensor is silent
+        self.state = self._known = BatteryState()  # `state` hides `_known` while the sensor is silent
         self._forecaster = Forecaster()
         self._kept: deque[Sample] = deque(maxlen=100)  # the latest, which may not be written yet
         self._little_history = False

@@ -57,14 +57,11 @@ class BatterySensor:
         return self._level.is_unsure() or self._supply.is_unsure()
 
     def check(self, now: Moment) -> Iterator[Event]:
-        """Yield events from a cheap reading if nothing shown has changed. None forces a full `read`."""
+        """Yield events from a cheap reading if nothing shown has changed, or none to force a `read`."""
         if len(self._last.packs) == 1 and not self.is_unsure():
             quick = read_quickly()
-            if (
-                quick.percent
-                and _shown(quick) == _shown(self._last)
-                and self._level.accepts(quick.percent, now)
-            ):
+            is_unchanged = _shown(quick) == _shown(self._last)
+            if is_unchanged and quick.percent and self._level.accepts(quick.percent, now):
                 yield Event("power_source", ADAPTER, MAINS if quick.plugged else BATTERY, now)
                 yield Event("charge", SENSOR, quick.percent, now)
 
@@ -83,7 +80,7 @@ class BatterySensor:
                 yield Event("charge", SENSOR, reading.percent, now)
 
     def _with_believed_watts(self, reading: BatteryReading, now: Moment) -> BatteryReading:
-        """Keep the last draw in place of a surge. Real loads surge often, so it gets no extra look."""
+        """Keep the last draw in place of a surge. Real loads surge often, so no extra reading is made."""
         if reading.state is not State.DISCHARGING:
             self._watts = None
         elif reading.watts is not None:

@@ -7,6 +7,7 @@ from how cleanly the files are changing. docs/models.md has the thresholds.
 import math
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple, Self
 
 from ...errors import InputError
@@ -26,9 +27,8 @@ ORDINARY_ENTROPY_BITS = 2.59
 
 _HEALTHY_SHARE, _UNHEALTHY_SHARE = 0.1, 0.3  # of the structural changes, the share that are violations
 _RAPID_CHANGES = 5
-RECENT_INTERACTIONS = 100
+_RECENT_INTERACTIONS = 100
 _MOST_FINISHED = 1000
-_MOST_CHANGES = 5000
 
 
 def shannon_entropy(names: Iterable[str]) -> float:
@@ -97,7 +97,6 @@ class Awareness(NamedTuple):
 class _Change(NamedTuple):
     cycles_walked: int
     at: float
-    amount: int
     violated: bool
 
 
@@ -115,10 +114,9 @@ class UnifiedAwarenessClock:
         self._cycle = Cycle(seed % CYCLE_COUNT)
         self._min_interactions = max(1, min_interactions)
         self._min_window_seconds = min_window_seconds
-        self._interactions: deque[Interaction] = deque(maxlen=RECENT_INTERACTIONS)
+        self._interactions: deque[Interaction] = deque(maxlen=_RECENT_INTERACTIONS)
         self._entropy: float | None = None
-        self._changes: deque[_Change] = deque()
-        self._change_count = self._violation_count = 0
+        self._changes = Counter[_Change]()
 
     @classmethod
     def resume(cls, cycle: Cycle, *, min_interactions: int = 1, min_window_seconds: float = 0) -> Self:
@@ -137,9 +135,7 @@ class UnifiedAwarenessClock:
         return tuple(self._interactions)
 
     def record_interaction(self, kind: str, name: str, trit: int = 0) -> None:
-        """Count an interaction by its `name`. `trit` is the caller's own tag, and is only checked and
-        kept.
-        """
+        """Count an interaction by its `name`. `trit` is the caller's own tag, and affects nothing."""
         if type(trit) is not int or trit not in TRIT_NAMES:
             raise InputError(f"trit must be -1, 0 or 1, not {trit!r}")
         self._interactions.append(Interaction(str(kind), str(name), trit))
@@ -157,13 +153,8 @@ class UnifiedAwarenessClock:
         """Count a structural change, or `amount` of them. `kind` and `affected` are not kept."""
         if amount < 1:
             raise InputError(f"amount must be 1 or more, not {amount!r}")
-        change = _Change(cycles_walked(self._cycle), at, amount, bool(sheaf_violated))
-        self._count(change, 1)
-        if self._changes and self._changes[-1]._replace(amount=amount) == change:
-            change = change._replace(amount=amount + self._changes.pop().amount)
-        self._changes.append(change)
-        if self._min_window_seconds and len(self._changes) > _MOST_CHANGES:
-            self._count(self._changes.popleft(), -1)
+        made_at = at if self._min_window_seconds else 0  # with no window, a cycle's changes share one count
+        self._changes[_Change(cycles_walked(self._cycle), made_at, bool(sheaf_violated))] += amount
 
     def tick(self, energy_delta: float = 0, *, at: float = 0) -> Awareness:
         """Spend `energy_delta` of the cycle's budget of 1. Any remainder carries into the next cycle."""
@@ -180,20 +171,16 @@ class UnifiedAwarenessClock:
 
     def _awareness(self, cycle: Cycle, at: float) -> Awareness:
         """Drop the changes that no longer count at `cycle`, and return the trits there."""
-        while self._changes and self._is_over(self._changes[0], cycle, at):
-            self._count(self._changes.popleft(), -1)
+        for change in list(takewhile(lambda each: self._is_over(each, cycle, at), self._changes)):
+            del self._changes[change]
         if self._entropy is None and len(self._interactions) >= self._min_interactions:
             self._entropy = shannon_entropy(interaction.name for interaction in self._interactions)
-        changes, violations = self._change_count, self._violation_count
+        changes = self._changes.total()
+        violations = sum(amount for change, amount in self._changes.items() if change.violated)
         trits = (cycle.trit, entropy_trit(self._entropy), reconfiguration_trit(changes, violations))
         return Awareness(cycle, self._entropy, changes, violations, trits)
 
     def _is_over(self, change: _Change, cycle: Cycle, at: float) -> bool:
-        """Tell whether a change has outlasted both its own cycle and the least window."""
+        """Tell whether a change has outlasted both its own cycle and `min_window_seconds`."""
         in_window = self._min_window_seconds > 0 and at - change.at < self._min_window_seconds
         return change.cycles_walked < cycles_walked(cycle) and not in_window
-
-    def _count(self, change: _Change, sign: int) -> None:
-        """Add a change to the running totals, or with a `sign` of -1 take it out."""
-        self._change_count += sign * change.amount
-        self._violation_count += sign * change.amount * change.violated

@@ -1,5 +1,6 @@
 """Runs the cycle clock in the tray: the battery turns it, and the work being done feeds its trits."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple, cast
@@ -111,8 +112,9 @@ class CycleClock(Feature):
         earliest = min(self._cycle_began or now.wall, now.wall - _CHANGE_WINDOW_SECONDS)
         if earliest <= activity.time <= now.wall + MINUTE and _is_structural(activity):
             # Use steady time, so that setting the clock back does not keep the change in the window.
-            at, amount = activity.time + now.steady - now.wall, max(1, activity.amount)
-            failed = activity.outcome is Outcome.FAILED
+            # It is rounded up to a minute, so that a flood of changes shares a few counts.
+            at = math.ceil((activity.time + now.steady - now.wall) / MINUTE) * MINUTE
+            failed, amount = activity.outcome is Outcome.FAILED, max(1, activity.amount)
             self._clock.record_ontology_change(activity.name, (), failed, at=at, amount=amount)
 
     def _energy_spent(self, tick: Tick) -> float:

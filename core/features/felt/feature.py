@@ -134,22 +134,23 @@ class FeltFeature(Feature):
         self._days: PostureDays = {}
         self._marks_passed = 0
         self._barometer = Course()
-        self._barometer_at: Moment | None = None
         self._last: Moment | None = None
 
     def update(self, tick: Tick) -> None:
         now, beliefs, agents = tick.snapshot.moment, tick.snapshot.beliefs, tick.snapshot.of(AgentsState)
         pressure = tightest_resource(beliefs, agents.runs)
         posture = posture_of(beliefs, agents.runs, pressure)
-        if self._last:
-            add_posture(self._days, now.wall, self._felt.posture, now.awake - self._last.awake)
-        self._last = now
+        last, self._last = self._last or now, now
+        add_posture(self._days, now.wall, self._felt.posture, now.awake - last.awake)
         balance = agents.work.get(local_day(now.wall), WorkDone()).balance
         barometer = self._barometer.trend if pressure else None
         mood = mood_of(self._days, now.wall, agents.work)
         self.state = self._felt = Felt(pressure, barometer, balance, posture, mood, self._picked)
+        if now.slept_since(last):  # the barometer, which is the pressure's slow trend, starts afresh
+            self._barometer, last = Course(), now
         if pressure:
-            self._follow_pressure(pressure.level, now)
+            seconds = now.steady - last.steady
+            self._barometer = extend(self._barometer, seconds, pressure.level, _BAROMETER_PACE)
             self._notice_marks(pressure)
 
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
@@ -182,13 +183,6 @@ class FeltFeature(Feature):
     def _pick(self, name: str, _: Moment) -> None:
         self._picked = picked_from(name)
         self.context.storage.put(ATMOSPHERE_KEY, self._picked)
-
-    def _follow_pressure(self, level: float, at: Moment) -> None:
-        """Update the barometer, which is the pressure's slow trend. It starts afresh after sleep."""
-        before, self._barometer_at = self._barometer_at, at
-        if before is None or at.slept_since(before):
-            self._barometer, before = Course(), at
-        self._barometer = extend(self._barometer, at.steady - before.steady, level, _BAROMETER_PACE)
 
     def _notice_marks(self, pressure: Pressure) -> None:
         """Report a notable event when the pressure rises past a mark."""

@@ -43,7 +43,7 @@ class Power(Feature):
             saver.HOLD.on_change = lambda: context.wake([_SAVER_SENSOR])
 
     def sensors(self) -> Iterable[Sensor]:
-        # The lid is never due. Only a click or the hold has it read, so an idle tray does not ask.
+        # The lid has no period: it is read only after a click and while keep awake is wanted.
         lid = Sensor(awake.LID_SENSOR, _look_at_lid, math.inf)
         return [Sensor(_SAVER_SENSOR, _look_for_saver, 10 * MINUTE), lid] if self.context.is_tray else []
 

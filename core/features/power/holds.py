@@ -43,7 +43,7 @@ class HoldState(NamedTuple):
     obstacle: str | None = None  # This says why it must end, or why it is not asked for now.
     problem: str | None = None  # This says why the system refused it or took it away. It outlasts a retry.
     caveat: str | None = None
-    relied_on_at: float = 0  # This is the last click, or the last time that it was held.
+    relied_on_at: float = 0  # The time of the last click, or when it was last held.
 
 
 class PowerState(NamedTuple):
@@ -62,7 +62,7 @@ class System(Protocol):
 
     NO_SAVER: str  # This says why there is no power saver, if there is none.
     open_saver_setting: Callable[[], None] | None
-    is_lid_shut: Callable[[], bool | None] | None  # It exists where the lid sensor can miss a lid.
+    is_lid_shut: Callable[[], bool | None] | None  # A second source, for lids that the sensor misses.
     # It reports each start and stop of a service that could grant the named hold, until it is released.
     watch_services: Callable[[str, Report], Release] | None
 
@@ -89,7 +89,7 @@ class SystemHold:
         self.on_change: Callable[[], None] = lambda: None
         self._grant: Grant | None = None
         self._stop_watching: Release | None = None
-        self._outdated_by: str | None = None  # This has happened since the system was last asked.
+        self._outdated_by: str | None = None  # An event that makes the system's last answer obsolete.
         self._is_asking = False
         self._is_problem_seen = False  # The engine has seen the problem since the last request ended.
         self._relied_on_at = self._retry_at = self.healthy_at = 0.0

@@ -35,7 +35,7 @@ class SaverDemand:
     """Works out whether the power saver is wanted, after a click or by itself."""
 
     def __init__(self) -> None:
-        self.overruled_in: int | None = None  # In this discharge the user ended a hold that came by itself.
+        self.overruled_in: int | None = None  # The discharge in which the user last overruled the saver.
         self._level: float | None = None
         self._is_low: bool | None = False
         self._is_clicked_on = self._was_clicked_off = self._is_on_battery = False

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ....formats.times import MINUTE
 from ..reading import Sample, State
-from .meter import ChargeStep, FadingRate, Meter
+from .meter import NO_STEP, ChargeStep, FadingRate, Meter
 
 TOP_PERCENT = 30  # a knee is looked for below this, at the top of each band
 _BAND_POINTS = 5
@@ -83,8 +83,7 @@ class Curve:
             if self._worth != 1:
                 self._fit()
         elif (usual := self._usual.rate) and self._usual.minutes >= _KNOWN_MINUTES:
-            sitting = ChargeStep(self._sitting.points, self._sitting.minutes)
-            rate = sitting.pulled_toward(usual, _UPPER_USUAL_WEIGHT_MINUTES)
+            rate = self._sitting.including(NO_STEP).pulled_toward(usual, _UPPER_USUAL_WEIGHT_MINUTES)
             worth = min(_MOST_WORTH, rate * step.minutes / step.points)
             for band in range(_BANDS):
                 bottom = band * _BAND_POINTS
@@ -162,8 +161,7 @@ class DischargeModel:
         worth = self._worth
         if sample.watts and worth != 1:  # scale the power, as the meter compares it with the gauge
             sample = sample._replace(watts=sample.watts / worth)
-        step = self.meter.advance(sample, self._expected_rate(worth))
-        if step:
+        if step := self.meter.advance(sample, self._expected_rate(worth)):
             step = step._replace(points=self.curve.even_points(sample.percent, sample.percent + step.points))
             for average in (self._usual, self._sitting, self._sustained, self._present):
                 average.add(step)

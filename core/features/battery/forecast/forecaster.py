@@ -100,8 +100,7 @@ class ChargeModel:
         self._usual, self._present = FadingRate(_USUAL), FadingRate(_PRESENT)
 
     def learn(self, sample: Sample) -> None:
-        step = self.meter.advance(sample, self._expected_rate())
-        if step:
+        if step := self.meter.advance(sample, self._expected_rate()):
             step = _untapered(step, sample.percent - step.points / 2)
             self._usual.add(step)
             self._present.add(step)

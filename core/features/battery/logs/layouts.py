@@ -77,11 +77,8 @@ class Layout(NamedTuple):
             cells = split(line, self.separator)
             if (any(cells) or "\0" in line) and cells != self.header and not line.startswith(("#", "```")):
                 row = self.pick(cells)
-                is_units = number == self.skipped_lines + 1 and row["percent"].strip("()[]") in (
-                    "%",
-                    "percent",
-                )
-                if not is_units:
+                has_unit_only = row["percent"].strip("()[]") in ("%", "percent")
+                if not (has_unit_only and number == self.skipped_lines + 1):  # a row of units may come first
                     yield number, row
 
     def _claim(self, named: Cells, cells: list[str]) -> str:
@@ -249,12 +246,9 @@ def _tidy(line: str) -> str:
 
 def _batlog_cells(date: str, text: str) -> Cells:
     if reading := parse_ioreg(f"{_legacy_lines(text)}\n{text}"):
-        if reading.state in (None, State.UNKNOWN) or (
-            reading.state is State.HOLDING and "IsCharging" not in text
-        ):
-            state = Claim.PLUGGED if reading.plugged else Claim.NONE
-        else:
-            state = reading.state
+        is_guess = reading.state is State.HOLDING and "IsCharging" not in text
+        claim = Claim.PLUGGED if reading.plugged else Claim.NONE
+        state = claim if is_guess or reading.state in (None, State.UNKNOWN) else reading.state
         figures = {name: getattr(reading, name) for name in _UPOWER_KEYS} | {"state": state}
     else:
         found = {name: re.search(rf"(?:^|\s){key}: +(\S+)", text) for name, key in _UPOWER_KEYS.items()}

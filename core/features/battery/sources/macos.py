@@ -62,10 +62,8 @@ def _from_registry() -> BatteryReading | None:
     lacks_temperature = reading and reading.packs and reading.temperature_celsius is None
     if reading and lacks_temperature and "AppleSmartBatteryPack" in text:
         # Since macOS 27 the temperature is in an entry of its own, in hundredths of a degree.
-        hundredths = _numbers(_output_of(IOREG_PACK), r'"(Temperature)" ?= ?(-?\d{1,20})\b').get(
-            "Temperature"
-        )
-        celsius = plausible.celsius(hundredths / 100) if hundredths else None
+        keys = _numbers(_output_of(IOREG_PACK), r'"(Temperature)" ?= ?(-?\d{1,20})\b')
+        celsius = plausible.celsius(keys["Temperature"] / 100) if keys.get("Temperature") else None
         return combine([reading.packs[0]._replace(temperature_celsius=celsius)], reading.plugged, "ioreg")
     return reading
 

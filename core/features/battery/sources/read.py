@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import psutil
 
@@ -61,9 +62,8 @@ def watch_plug_events(on_change: Callable[[], None]) -> None:
         with suppress(OSError):
             listener = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, _KOBJECT_UEVENT)
             listener.bind((0, _KERNEL_GROUP))
-            threading.Thread(
-                target=_listen, args=(listener, on_change), name="plug-events", daemon=True
-            ).start()
+            listen = partial(_listen, listener, on_change)
+            threading.Thread(target=listen, name="plug-events", daemon=True).start()
 
 
 def _listen(listener: socket.socket, on_change: Callable[[], None]) -> None:
