@@ -53,7 +53,7 @@ class _Repository:
         if stamp == self._reflog_stamp and known is not None:
             return
         moves = read_reflog(self.git_folder)
-        self._reflog_stamp, self._known_commits = stamp, {move.commit_id for move in moves}
+        self._reflog_stamp, self._known_commits = stamp, {key for _, key in moves}
         main = real_path(main_path(self._work_tree, self.git_folder))
         commit = Activity(now, Kind.COMMIT, "commit", project, repository=main, folder=self._work_tree)
         for time, key in moves:
