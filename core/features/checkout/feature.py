@@ -16,7 +16,7 @@ from ...errors import TidelampError
 from ...formats.times import DAY, MINUTE
 from ...git.work import Checkout, OwnCommit, Uncommitted
 from ..workspaces.registry import Workspaces
-from ..workspaces.watcher import WorkspacesState
+from ..workspaces.watcher import WORKSPACES, WorkspacesState
 from ..workspaces.workspace import OWN_FILES
 
 _SENSOR = "checkout"
@@ -51,13 +51,13 @@ class ActiveCheckout(Feature):
     def update(self, tick: Tick) -> None:
         """Take git's answer. Ask again at once for another project, and after a rest if files changed."""
         active = tick.snapshot.of(WorkspacesState).active
-        path = (
-            active.workspace.path if active and active.available and not active.workspace.is_default else None
-        )
+        project = active.workspace if active and active.available else None
+        path = project.path if project and not project.is_default else None
         if answers := tick.events.get(_SENSOR):
             self.state = state = cast(CheckoutState, answers[-1].value)
             self._due_at, self._asked_about = inf, state.path
-        if path != self._asked_about:
+        # The answer may be newer than the snapshot, and then asking again would only bring the same one.
+        if WORKSPACES in tick.events and path != self._asked_about:
             self._due_at = 0
         elif path and not answers and (FOUND in tick.events or tick.files_changed):
             rest = max(self._rest_seconds, 0 if FOUND in tick.events else _REST_AFTER_NOTICE_SECONDS)
