@@ -1,6 +1,5 @@
 """Gathers the work done in each project. The recap and the history page share `Projects`."""
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from ...system.folders import Folders
 from ..agents.project_days import ProjectDay, follow_moves, project_days, replay
 from ..journal.entries import Pulse
 from ..journal.listing import NEAR_SECONDS, find_pulses
+from ..workspaces.plain_files import fingerprint
 from ..workspaces.registry import Workspaces, every_project
 from ..workspaces.workspace import OWN_FILES, Workspace, is_folder, name_of, readable
 
@@ -74,13 +74,10 @@ class ProjectWork:
 
     def has_work(self, since: float) -> bool:
         """Tell whether it has pulses, commits, agents' time, or uncommitted edits made after `since`."""
-        files = (
-            [self.checkout.top / name for name in self.changes.files]
-            if self.checkout and self.changes
-            else []
-        )
-        is_edited = any(os.path.getmtime(file) >= since for file in files if os.path.exists(file))
-        return bool(self.times() or self.agent_seconds or is_edited)
+        names = self.changes.files if self.changes else ()
+        files = [self.checkout.top / name for name in names] if self.checkout else []
+        edits = (each.modified_ns / 1e9 for each in map(fingerprint, files) if each)  # follows no link
+        return bool(self.times() or self.agent_seconds) or any(time >= since for time in edits)
 
 
 class Projects:
@@ -128,12 +125,8 @@ class Projects:
         An added folder has the commits that touch it, an added work tree those that were made in it, and
         the repository's main folder the rest.
         """
-        taken = {
-            (each.repository, commit)
-            for each in self.all
-            if each.path != each.repository
-            for commit in each.commits
-        }
+        inner = (each for each in self.all if each.path != each.repository)
+        taken = {(each.repository, commit) for each in inner for commit in each.commits}
         for project in self.all:
             project.pulses = [each for each in project.pulses if each.time >= since]
             commits = (each for each in project.commits if since <= each.time <= now + CLOCK_SKEW)
@@ -198,9 +191,8 @@ def gather_recap(
             project.name = name
     _read_together(others, folders, since, now)
     projects.keep_between(since, now)
-    worked_in = sorted(
-        (each for each in shown if each.has_work(since)), key=lambda each: -max(each.times(), default=0)
-    )
+    worked_in = [each for each in shown if each.has_work(since)]
+    worked_in.sort(key=lambda each: -max(each.times(), default=0))
     problems = [*filter(None, [workspaces.problem]), *(line for each in shown for line in each.problems)]
     return Recap(since, worked_in, list(dict.fromkeys(problems)), store is not None)
 
@@ -208,8 +200,7 @@ def gather_recap(
 def _read_together(projects: Iterable[ProjectWork], folders: Folders, since: float, now: float) -> None:
     """Read the projects in parallel, so that several slow repositories take no longer than one."""
     with ThreadPoolExecutor(16) as pool:
-        for reading in [pool.submit(project.read, folders, since, now) for project in projects]:
-            reading.result()
+        list(pool.map(lambda project: project.read(folders, since, now), projects))  # raises any error
 
 
 def _read_back_to_last_work(

@@ -113,9 +113,8 @@ def _rules_beside(file: Path) -> list[bytes]:
 
 def _ignores(ignore_file: Path, file: Path) -> bool:
     """Tell whether an ignore file hides the file beside it. The last rule that matches the name decides."""
-    content = (
-        b"" if os.path.islink(ignore_file) else read_tail(str(ignore_file), 1 << 20)
-    )  # git follows no link
+    # Git does not follow a link to an ignore file.
+    content = b"" if os.path.islink(ignore_file) else read_tail(str(ignore_file), 1 << 20)
     rules = (line.rstrip(b" ") for line in reversed(content.splitlines()))
     matching = (rule for rule in rules if fnmatchcase(os.fsencode(file.name), _RULE_START.sub(b"", rule)))
     return not next(matching, b"!").startswith(b"!")

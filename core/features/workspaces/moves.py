@@ -78,7 +78,7 @@ def seems_moved(old: Path, identity: Identity | None, new: Path, journal: Path) 
         if is_candidate and is_folder(old.parent) and os.listdir(old.parent) and (found := identify(new)):
             if identity:
                 return found.device != identity.device
-            # It must have existed at the last pulse, and have had a change, such as a new name, since.
+            # The new folder must be older than the last pulse, and changed since, as renaming does.
             is_near = new.name == old.name or new.parent == old.parent
             return is_near and found.born_at <= journal.stat().st_mtime <= new.stat().st_ctime
     return False

@@ -6,7 +6,7 @@ import stat
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from ...errors import InputError, TidelampError
 from ...system.data_folder import make_private_folder
@@ -94,8 +94,16 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def fingerprint(path: Path) -> tuple[int, ...] | None:
-    """Return a stamp like `change_stamp`'s that follows no link, and also shows new permissions or times."""
+class Fingerprint(NamedTuple):
+    """Shows a change like `change_stamp`, but follows no link, and also shows new permissions or times."""
+
+    inode: int
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+
+def fingerprint(path: Path) -> Fingerprint | None:
     with suppress(OSError):
         status = os.lstat(path)
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return Fingerprint(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

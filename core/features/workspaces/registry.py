@@ -79,9 +79,7 @@ class Workspaces:
         self.file = folders.data / "workspaces.json"
         self.default = workspace_at(folders, default_path(folders))
         self.problem: str | None = None
-        self.moved_from: Path | None = (
-            None  # the earlier path of the last project that was found to have moved
-        )
+        self.moved_from: Path | None = None  # the old path of the last project that was found to have moved
         self._list, self._is_damaged = _List(), False
         self._content: bytes | None = None  # what `_list` was read from
 
@@ -117,13 +115,12 @@ class Workspaces:
         if project is None or (own.private and own.has_journal()):
             return own
         # A work tree has a copy of a tracked journal, which is not a journal of its own.
-        is_own = own.has_journal() and not (
-            boundaries.is_repository_top(own.path) and is_tracked(own.journal)
-        )
-        return own if is_own and project.keeping is not Keeping.PRIVATE else project
+        if not own.has_journal() or (boundaries.is_repository_top(own.path) and is_tracked(own.journal)):
+            return project
+        return project if project.keeping is Keeping.PRIVATE else own
 
     def exactly_at(self, folder: Path | str) -> Workspace:
-        """Return the folder itself, for `field-strength`, whose new journal goes into it even under git."""
+        """Return this very folder as a project, for `field-strength`. A new journal goes into the folder."""
         if not (own := self._find(folder, names_beat_folders=False)):
             own, project = self._folder_and_project(folder)
             if project and project.keeping is Keeping.PRIVATE:
@@ -146,10 +143,8 @@ class Workspaces:
         has_default = not self._load().active or self.default.has_journal()
         seen = sorted(self._paths(_Standing.SEEN), key=lambda path: -self._known(path).seen_at)
         in_use = (path for path in seen if is_in_use(self._folders, path_to_store(path)))
-        return [
-            *map(self._workspace, (*self._paths(_Standing.ADDED), *in_use)),
-            *[self.default] * has_default,
-        ]
+        listed = [self._workspace(path) for path in (*self._paths(_Standing.ADDED), *in_use)]
+        return [*listed, self.default] if has_default else listed
 
     def active(self) -> Workspace:
         return self._workspace(self._load().active or self.default.path)
@@ -174,9 +169,8 @@ class Workspaces:
 
     def add(self, folder: Path | str) -> Workspace:
         """Add a folder and make it the active project. Its journal stays where it is."""
-        path = boundaries.as_known(
-            boundaries.outside_dot_git(boundaries.existing_folder(folder)), self.paths()
-        )
+        path = boundaries.outside_dot_git(boundaries.existing_folder(folder))
+        path = boundaries.as_known(path, self.paths())
         self._follow_moves_to(path)
         self._guess_move_to(path, is_being_added=True)
         with self._changing():
@@ -257,9 +251,8 @@ class Workspaces:
         if path == self.default.path:
             return self.default
         known = self._known(path)
-        workspace = workspace_at(
-            self._folders, path, known.keeping or self._find_keeping(path), known.is_mount
-        )
+        keeping = known.keeping or self._find_keeping(path)
+        workspace = workspace_at(self._folders, path, keeping, known.is_mount)
         return workspace._replace(name=self._name(path), is_added=known.standing is _Standing.ADDED)
 
     def _name(self, path: Path) -> str:
@@ -281,10 +274,8 @@ class Workspaces:
         related = (self._known(each).keeping for each in (*path.parents, *self._earlier_paths(path)))
         if os.path.isdir(private_home(self._folders, path)) or Keeping.PRIVATE in related:
             return Keeping.PRIVATE
-        is_new_under_git = (
-            not is_in_folder and in_folder.is_available() and boundaries.repository_around(path)
-        )
-        return Keeping.DATA_FOLDER if is_new_under_git else Keeping.FOLDER
+        is_new = not is_in_folder and in_folder.is_available()
+        return Keeping.DATA_FOLDER if is_new and boundaries.repository_around(path) else Keeping.FOLDER
 
     def _make_active(self, workspace: Workspace) -> None:
         self._list.active = None if workspace.is_default else workspace.path
@@ -305,9 +296,8 @@ class Workspaces:
             found = next((each for each in listed if boundaries.same_folder(each, path)), None)
             if found or not names_beat_folders:
                 return found and self._workspace(found)
-        by_name = {self._name(each): each for each in reversed(listed[:-1])} | {
-            DEFAULT_NAME: self.default.path
-        }
+        by_name = {self._name(each): each for each in reversed(listed[:-1])}
+        by_name[DEFAULT_NAME] = self.default.path
         found = by_name.get(str(folder)) or by_name.get(readable(str(folder)))
         return found and self._workspace(found)
 
@@ -326,13 +316,9 @@ class Workspaces:
 
     def _earlier_paths(self, folder: Path) -> list[Path]:
         """Return the other paths under which this very folder is known."""
-        others = {
-            path: each.identity
-            for path, each in self._list.projects.items()
-            if each.identity and path != folder
-        }
-        status = status_of(folder) if others else None
-        return [path for path, identity in others.items() if status and identity.is_of(folder, status)]
+        known = {path: each.identity for path, each in self._list.projects.items() if path != folder}
+        status = status_of(folder) if any(known.values()) else None
+        return [path for path, each in known.items() if status and each and each.is_of(folder, status)]
 
     def _follow_moves_to(self, path: Path) -> None:
         """Follow the move of any project that is now at or above `path`."""
@@ -357,10 +343,9 @@ class Workspaces:
         """Move the project and those inside it, unless one journal would be put over another."""
         folders, move = self._folders, Move(old, new, time.time())
         targets = {path: move.applied_to(path) for path in self._list.projects if path.is_relative_to(old)}
-        if any(
-            all(os.path.lexists(private_home(folders, each)) for each in pair) for pair in targets.items()
-        ):
-            return
+        for pair in targets.items():
+            if all(os.path.lexists(private_home(folders, each)) for each in pair):
+                return
         with suppress(OSError, TidelampError), ExitStack() as held:
             for path in sorted({*targets, *targets.values()}):  # these locks keep pulses out
                 held.enter_context(FileLock(queue_folder(folders) / "copies" / f"{key_of(path)}.lock"))
@@ -384,16 +369,13 @@ class Workspaces:
             if (raw := self.file.read_bytes()) == self._content:
                 return self._list
             if (saved := json.loads(raw))["version"] > _FORMAT_VERSION:
-                self.problem = (
-                    f"{self.file} is from a newer Tidelamp and is left untouched; upgrade to use it"
-                )
+                remedy = "upgrade to use it"
+                self.problem = f"{self.file} is from a newer Tidelamp and is left untouched; {remedy}"
             else:
                 if saved["version"] < _FORMAT_VERSION:
                     saved = upgrade_list(saved, partial(is_in_use, self._folders))
-                loaded, content = (
-                    msgspec.convert(saved, _List, dec_hook=lambda _, text: stored_path(text)),
-                    raw,
-                )
+                loaded = msgspec.convert(saved, _List, dec_hook=lambda _, text: stored_path(text))
+                content = raw
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:

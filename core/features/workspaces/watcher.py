@@ -6,7 +6,6 @@ import time
 from array import array
 from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,6 @@ from typing import NamedTuple
 from ...activity.kinds import Activity, Kind, Work
 from ...formats.times import MINUTE
 from ...system.folders import Folders
-from ...system.stalls import StalledError, unless_stalled
 from .git_sharing import hide_journal
 from .plain_files import fingerprint
 from .registry import Workspaces
@@ -135,14 +133,10 @@ class _Watched(ScanBudget):
     def check(self) -> bool:
         """Tell whether it is available. Its return, or a pulse (a new last sample), brings a scan."""
         workspace, before, self._sample_stamp = self.workspace, self._sample_stamp, ()
-        with suppress(StalledError):
-            if workspace.is_available():
-                self._sample_stamp = unless_stalled(
-                    workspace.path, lambda: fingerprint(workspace.last_sample)
-                )
-                self.wanted_early |= self._sample_stamp != before
-                return True
-        return False
+        if is_available := workspace.is_available():
+            self._sample_stamp = workspace.read_files(lambda: fingerprint(workspace.last_sample))
+            self.wanted_early |= self._sample_stamp != before
+        return is_available
 
 
 class WorkspaceWatcher:
@@ -160,15 +154,14 @@ class WorkspaceWatcher:
         """Return the projects as they are now, and start the scans that are due. Call it from one thread."""
         self._follow_the_list(now)
         listed: list[WorkspaceStatus] = []
-        others = sum(each.workspace.is_added for each in self._watched.values()) - 1
+        others = max(1, sum(each.workspace.is_added for each in self._watched.values()) - 1)
         for path, watched in self._watched.items():
             workspace, active, available = watched.workspace, path == self._active, watched.check()
             # A repository that nobody added is not scanned, and may go missing without a warning.
             has_scan = available and workspace.is_added
             if available or workspace.is_added:
-                listed.append(
-                    WorkspaceStatus(workspace, active, available, watched.scan if has_scan else None)
-                )
+                scan = watched.scan if has_scan else None
+                listed.append(WorkspaceStatus(workspace, active, available, scan))
             may_scan = has_scan and not (workspace.is_default or watched.is_scanning)
             if may_scan and watched.is_due(now, on_battery=on_battery, active=active, inactive_count=others):
                 watched.wanted_early, watched.is_scanning = False, True
@@ -200,11 +193,9 @@ class WorkspaceWatcher:
             scan = scan_workspace(self._folders, workspace, now, on_batch=listing.see)
             if workspace.is_available():  # else it went away meanwhile, and its files only seem removed
                 watched.scan, watched.listing = scan, listing
+                change = Activity(now, Kind.FILE, "", workspace.name, work=Work.GENERATIVE)
                 for name, amount in listing.changes_since(before or listing).items():
-                    change = Activity(
-                        now, Kind.FILE, name, workspace.name, work=Work.GENERATIVE, amount=amount
-                    )
-                    self._changes.append(change)
+                    self._changes.append(change._replace(name=name, amount=amount))
                 save_if_changed(self._folders, workspace, scan)
         finally:
             watched.charge(now, _processor_seconds() - started)

@@ -151,7 +151,7 @@ def stored_path(text: str) -> Path:
     return Path(os.fsdecode(text.encode(errors="surrogateescape")))
 
 
-def as_unicode(path: Path) -> str:
+def as_unicode(path: Path | str) -> str:
     """Return the path as valid Unicode, which the store needs, even if its bytes are not UTF-8."""
     return os.fsencode(path).decode(errors="replace")
 
@@ -167,11 +167,8 @@ def readable(name: str) -> str:
 
 def workspace_fields(workspace: Workspace) -> dict[str, Any]:
     """Return the JSON object by which a pulse in the queue names its project."""
-    return {
-        "path": path_to_store(workspace.path),
-        "keeping": workspace.keeping,
-        "is_mount": workspace.is_mount,
-    }
+    path = path_to_store(workspace.path)
+    return {"path": path, "keeping": workspace.keeping, "is_mount": workspace.is_mount}
 
 
 def workspace_from_fields(folders: Folders, fields: Any) -> Workspace:

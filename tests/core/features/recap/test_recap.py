@@ -193,3 +193,14 @@ def test_the_silence_of_a_killed_agent_takes_nothing_from_later_work(week, user)
         week.hook(week.comet.path, "killed", at(2, clock), "UserPromptSubmit")
     week.hook(week.comet.path, "killed", at(2, "15:10"), "Stop")
     assert figures(user, *since(2, "12:00"))["comet"][4] == 10
+
+
+@posix_only
+def test_an_uncommitted_link_is_dated_by_itself_and_not_by_its_target(user, home):
+    repository, target = Repository(home / "orbit"), home / "elsewhere.txt"
+    target.touch()
+    (link := repository.path / "link").symlink_to(target)
+    user.run("workspace", "add", str(repository.path))
+    assert list(figures(user, *since(1))) == ["orbit"]
+    os.utime(link, (at(9, "12:00"),) * 2, follow_symlinks=False)
+    assert figures(user, *since(1)) == {}
