@@ -38,9 +38,7 @@ class Checkout:
     def __init__(self, folder: Path, top: str) -> None:
         self._folder, self._git_folder = folder, git_folder_of(top)
         self.top = Path(top)
-        self.repository = Path(
-            main_path(top, self._git_folder)
-        )  # it differs from `top` in a linked work tree
+        self.repository = Path(main_path(top, self._git_folder))  # in a linked work tree, this is not `top`
 
     @classmethod
     def at(cls, folder: Path) -> "Checkout | None":
@@ -79,9 +77,8 @@ class Checkout:
         if not self._own_addresses:
             return []
         only_here = ["."] if self._folder != self.top else []
-        log = ask_git(
-            self._folder, *_LOG, *selection, "--ignore-missing", "HEAD", "--", *only_here, seconds=SECONDS
-        )
+        arguments = (*_LOG, *selection, "--ignore-missing", "HEAD", "--", *only_here)
+        log = ask_git(self._folder, *arguments, seconds=SECONDS)
         commits: dict[OwnCommit, None] = {}
         for entry in log.decode(errors="replace").split("\0")[:-1]:
             time, address, mapped, subject = entry.split("\n", 3)

@@ -53,11 +53,8 @@ class FolderEntry(NamedTuple):
 def own_names(folders: Folders) -> dict[Path, Names]:
     """Return the names by folder. On macOS and Windows some folders are the same, or lie inside another."""
     names: dict[Path, Names] = {}
-    for folder, held in (
-        (folders.logs, _LOGS),
-        (folders.config, _CONFIG),
-        (folders.data, {**_DATA, **_EARLIER}),
-    ):
+    in_data = {**_DATA, **_EARLIER}
+    for folder, held in ((folders.logs, _LOGS), (folders.config, _CONFIG), (folders.data, in_data)):
         names[folder] = {**names.get(folder, {}), **held}
     return names
 

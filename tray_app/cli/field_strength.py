@@ -9,12 +9,11 @@ from ...core.features.journal.entries import clean_note
 from ...core.features.journal.last_sample import save_sample
 from ...core.features.journal.pulse_queue import PulseQueue
 from ...core.features.journal.pulses import flush_queue, log_pulse
-from ...core.features.journal.reader import read_records
+from ...core.features.journal.reader import take_reading
 from ...core.features.journal.reading import Reading
 from ...core.features.workspaces.registry import Workspaces
 from ...core.features.workspaces.scan import Scan, save_scan, scan_workspace
 from ...core.features.workspaces.workspace import Workspace
-from ...core.system.folders import Folders
 from ...core.version import VERSION
 from .command import Command
 from .output import print_json, warn
@@ -31,10 +30,7 @@ def run_field_strength(arguments: list[str]) -> int:
     workspaces = Workspaces(command.folders)
     workspace = workspaces.exactly_at(command.workspace)
     warn(workspaces.problem)
-    if command.fossil:
-        reading, warnings = _sample_and_log(command, workspace, note)
-    else:
-        reading, warnings = _sample(command, workspace)
+    reading, warnings = _log(command, workspace, note) if command.fossil else _sample(command, workspace)
     command.notify_tray()
     warn(*warnings)
     if not command.quiet:
@@ -63,35 +59,30 @@ def _sample(command: Command, workspace: Workspace) -> tuple[Reading, list[str]]
     if not workspace.is_available():
         raise InputError(f"{workspace.why_unavailable()}; bring it back, or name another folder")
     flush_queue(folders)
-    scan, now = _fresh_scan(folders, workspace, command), time.time()
-    records = read_records(workspace, now)
+    scan, now = _fresh_scan(command, workspace), time.time()
     waiting = [pulse.as_pulse() for pulse in PulseQueue(folders).waiting(workspace)]
-    reading = records.reading(now, waiting, scan.energy_at(now), settings)
-    if reading is None:
-        raise InputError(records.why_unreadable(workspace))
-    problems = (*records.problems(workspace, now), *scan.problems(workspace))
-    return reading, [*problems, *save_sample(workspace, reading, settings)]
+    reading, problems = take_reading(workspace, now, waiting, scan.energy_at(now), settings)
+    return reading, [*problems, *scan.problems(workspace), *save_sample(workspace, reading, settings)]
 
 
-def _sample_and_log(command: Command, workspace: Workspace, note: str) -> tuple[Reading | None, list[str]]:
+def _log(command: Command, workspace: Workspace, note: str) -> tuple[Reading | None, list[str]]:
     """Scan the folder and log a pulse, even with a mistake in the settings or a missing folder."""
     settings, problems = current_settings(command.folders)
-    scan = _fresh_scan(command.folders, workspace, command) if workspace.is_available() else None
+    scan = _fresh_scan(command, workspace) if workspace.is_available() else None
     logged = log_pulse(command.folders, workspace, note, settings, time.time(), scan)
     return logged.reading, [*problems, *logged.warnings]
 
 
-def _fresh_scan(folders: Folders, workspace: Workspace, command: Command) -> Scan:
+def _fresh_scan(command: Command, workspace: Workspace) -> Scan:
     """Scan the folder, with a progress bar on a terminal, and save the result for other commands."""
+    folders, now = command.folders, time.time()
     if command.quiet or not sys.stderr.isatty():
-        scan = scan_workspace(folders, workspace, time.time())
+        scan = scan_workspace(folders, workspace, now)
     else:
         from tqdm import tqdm  # it is slow to load
 
         delay = _SECONDS_BEFORE_PROGRESS
         with tqdm(desc="Scanning", unit=" files", unit_scale=True, delay=delay, leave=False) as bar:
-            scan = scan_workspace(
-                folders, workspace, time.time(), on_batch=lambda b: bar.update(len(b.names))
-            )
+            scan = scan_workspace(folders, workspace, now, on_batch=lambda each: bar.update(len(each.names)))
     save_scan(folders, workspace, scan)
     return scan

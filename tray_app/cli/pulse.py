@@ -116,11 +116,8 @@ def configure_log(parser: Parser) -> None:
     add_workspace_option(parser)
     add = parser.add_argument
     add("--all", action="store_true", help="every project's, in one list")
-    add(
-        "--since",
-        metavar="WHEN",
-        help="today, yesterday, monday, '2 hours ago', 3d, a date or a time (local)",
-    )
+    forms = "today, yesterday, monday, '2 hours ago', 3d, a date or a time (local)"
+    add("--since", metavar="WHEN", help=forms)
     add("--grep", metavar="TEXT", default="", help="only notes with this text, in any case")
     add("--lost", action="store_true", help="those that were logged and are no longer in the journal")
     add("--path", action="store_true", help="print only where the journal is")

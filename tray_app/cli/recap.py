@@ -12,11 +12,8 @@ from .parser import Parser
 
 def configure(parser: Parser) -> None:
     add = parser.add_argument
-    add(
-        "--since",
-        metavar="WHEN",
-        help="monday, 3d, a date… (default: the last day before today with any work)",
-    )
+    forms = "monday, 3d, a date… (default: the last day before today with any work)"
+    add("--since", metavar="WHEN", help=forms)
     add("--workspace", metavar="DIR", help="only this project, by its name or a folder in it")
     kinds = ("text", "markdown", "json")
     add("--format", choices=kinds, default="text", help="markdown is for pasting into a chat")

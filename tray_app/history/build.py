@@ -39,9 +39,8 @@ def build_page(folders: Folders, settings: Settings, now: int) -> Page:
             return _build(folders, store, settings, now, gather(folders, store, now))
     except StoreError as error:
         with Store(None) as empty:
-            return _build(
-                folders, empty, settings, now, [f"only pulses and commits are shown: {describe(error)}"]
-            )
+            problem = f"only pulses and commits are shown: {describe(error)}"
+            return _build(folders, empty, settings, now, [problem])
 
 
 def _build(folders: Folders, store: Store, settings: Settings, now: int, problems: list[str]) -> Page:

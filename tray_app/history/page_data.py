@@ -220,7 +220,7 @@ def _agents_work(store: Store, now: int, latest: int) -> tuple[list[ProjectDay],
 
 
 def _day_rows(placed: list[tuple[int, ProjectDay]], git_from: dict[int, str]) -> Iterator[tuple[Any, ...]]:
-    """Yield the daily totals. Commits that the lamp counted are used only where git has not listed them."""
+    """Yield the daily totals. Stored counts of commits are used only for days that git has not listed."""
     for place, day in placed:
         first = git_from.get(place) if day.name or day.path else min(git_from.values(), default=None)
         commits = 0 if first and first <= day.day else day.commits

@@ -105,7 +105,7 @@ def battery_thinned_until(store: Store) -> int:
 
 
 def drop_older(store: Store, table: str, before: float, now: float) -> None:
-    """Delete the rows dated `before`, except any that were written after a recent one by a wrong clock."""
+    """Delete the rows older than `before`. One that follows a recent row was misdated, and stays."""
     key = _KEYS.get(table, "id")
     first_recent = f"SELECT min(rowid) FROM {table} WHERE time BETWEEN ?1 AND ?2"
     is_old = f"time < ?1 AND coalesce({key} < ({first_recent}), TRUE)"

@@ -16,7 +16,7 @@ from ..journal.entries import Pulse
 from ..journal.pulse_queue import PulseQueue
 from ..journal.reader import JournalReader
 from ..workspaces.registry import Workspaces, every_project
-from ..workspaces.workspace import JOURNAL, Keeping, workspace_at
+from ..workspaces.workspace import JOURNAL, Keeping, as_unicode, workspace_at
 
 # These come last, so that no column moves in a CSV file of all tables. Earlier exports lack them.
 LATER_TABLES = ("project_days",)
@@ -105,12 +105,12 @@ def journal_tables(journals: Journals) -> list[Table]:
     """Return the two tables that need no store."""
     of_pulses = {"time": "TEXT", "workspace": "TEXT", "label": "TEXT", "strength": "REAL", "note": "TEXT"}
     pulses = (
-        (iso_utc(pulse.time), _as_unicode(workspace), pulse.label, pulse.strength, pulse.note)
+        (iso_utc(pulse.time), as_unicode(workspace), pulse.label, pulse.strength, pulse.note)
         for workspace, pulse in journals.pulses()
     )
     of_workspaces = {"path": "TEXT", "name": "TEXT", "private": "INTEGER", "journal": "TEXT"}
     workspaces = [
-        (_as_unicode(each.path), each.name, int(each.private), _as_unicode(each.journal))
+        (as_unicode(each.path), each.name, int(each.private), as_unicode(each.journal))
         for each in journals.workspaces
     ]
     return [Table("pulses", of_pulses, pulses), Table("workspaces", of_workspaces, workspaces)]
@@ -120,7 +120,3 @@ def _stream(store: Store, table: str, columns: Iterable[str]) -> Generator[tuple
     iso_time = "strftime('%Y-%m-%dT%H:%M:%SZ', CAST(time AS INTEGER), 'unixepoch')"
     selected = ", ".join(iso_time if name == "time" else f'"{name}"' for name in columns)
     yield from store.stream(f'SELECT {selected} FROM "{table}"')
-
-
-def _as_unicode(path: Path | str) -> str:
-    return os.fsencode(path).decode(errors="replace")

@@ -7,7 +7,7 @@ clock said, and are kept for 30 days of logging.
 import json
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -26,7 +26,7 @@ from ...system.folders import Folders
 from ..workspaces.workspace import Keeping, Workspace
 from .entries import Pulse, format_entry, parse_line, parse_pulse
 from .pulse_queue import LOCK_SECONDS, WRITTEN_FILES, PulseQueue
-from .reader import JournalReader
+from .reader import JournalReader, UnparsedPulse
 from .writer import open_for_append
 
 KEPT_SECONDS = 30 * DAY
@@ -67,7 +67,8 @@ def load_copies(queue: PulseQueue, workspace: Workspace) -> list[PulseCopy]:
                 parse_line(copy.line)
                 copies.append(copy)
     for pulse in queue.written(workspace, except_names={copy.name for copy in copies}):
-        # A repository gets a journal in the data folder only if it has none, so any earlier pulse is lost.
+        # A repository gets a journal in the data folder only if its folder has none. So a pulse that was
+        # written to the folder before that has been lost, and belongs in the new journal.
         is_its_own = pulse.workspace.private == workspace.private or workspace.keeping is Keeping.DATA_FOLDER
         if pulse.reading and is_its_own:
             copies.append(PulseCopy(pulse.name, pulse.time, format_entry(pulse.reading, pulse.note)))
@@ -85,8 +86,8 @@ def save_copies(queue: PulseQueue, workspace: Workspace, copies: list[PulseCopy]
     write_atomically(copies_file(queue, workspace), "".join(rows).encode())
 
 
-def find_copies(copies: Sequence[PulseCopy], journal: Path) -> dict[str, Pulse]:
-    """Return the pulse that the journal has for each copy, by the copy's name.
+def find_copies(copies: Sequence[PulseCopy], entries: Iterable[UnparsedPulse]) -> dict[str, Pulse]:
+    """Return the pulse that a journal's entries have for each copy, by the copy's name.
 
     They are matched by time, so the user may edit a note. Several pulses can share a second: then each
     line stands for one copy, equal notes are paired first, and a line with another reading is no edit.
@@ -94,7 +95,7 @@ def find_copies(copies: Sequence[PulseCopy], journal: Path) -> dict[str, Pulse]:
     wanted = {copy.name: copy.pulse for copy in copies}
     times = {pulse.time for pulse in wanted.values()}
     unclaimed = defaultdict[float, Counter[Pulse]](Counter)
-    for time, rest in JournalReader(journal).entries() if times else ():
+    for time, rest in entries if times else ():
         if time in times:
             unclaimed[time][parse_pulse(time, rest)] += 1
     found: dict[str, Pulse] = {}
@@ -108,19 +109,24 @@ def find_copies(copies: Sequence[PulseCopy], journal: Path) -> dict[str, Pulse]:
     return found
 
 
-def lost_pulses(folders: Folders, workspace: Workspace, now: float) -> list[PulseCopy]:
+def lost_pulses(
+    folders: Folders, workspace: Workspace, now: float, just_read: Iterable[UnparsedPulse] = ()
+) -> list[PulseCopy]:
     """Return the copies that the journal lacks, in the order of logging.
 
-    A journal that cannot be read just now raises an error, because that is no loss.
+    The journal is read only if the entries that the caller has `just_read` from it lack a copy. One that
+    cannot be read raises an error, because that is no loss.
     """
     workspace.require_reach()
     logged = [copy for copy in load_copies(PulseQueue(folders), workspace) if not copy.undone]
-    present = workspace.read_files(lambda: find_copies(logged, workspace.journal))
+    if logged and len(find_copies(logged, just_read)) == len(logged):
+        return []
+    present = workspace.read_files(lambda: find_copies(logged, JournalReader(workspace.journal).entries()))
     if present is None:
         raise TidelampError(workspace.why_unavailable())
     missing = [copy for copy in logged if copy.name not in present]
     recent = [copy for copy in missing if copy.is_recent(now)]
-    # Old lines that go by themselves were tidied away. If all up to a recent one went, the file was wiped.
+    # Missing old lines were deleted on purpose, unless the whole file was emptied or deleted.
     was_wiped = missing == logged[: len(missing)] and (recent or not workspace.journal.exists())
     return missing if was_wiped else recent
 

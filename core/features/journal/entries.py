@@ -2,12 +2,10 @@
 
 import re
 import sys
-from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from ...formats.decoding import encoding_of
 from ...formats.text import one_line
 from ...formats.times import iso_utc
 from .reading import Reading
@@ -115,17 +113,12 @@ def _offset(zone: str) -> str:
 
 
 def encoding_of_line(raw: bytes) -> str:
-    """Return UTF-8 or Windows-1252. Each line is judged alone, because a merged journal can hold both.
+    """Return UTF-8 or Windows-1252 for a line that is more than ASCII. A merged journal can hold both.
 
-    Tidelamp's own dash marks a line that it wrote in Windows-1252. Otherwise a line with any character of
-    UTF-8 is UTF-8, even if a crash has torn another.
+    It is UTF-8 if it has any character of UTF-8, even if a crash has torn another, unless it also has the
+    dash that Tidelamp writes in Windows-1252. One line is too short for `decoding` to judge.
     """
-    if b" \x97 " in raw:
-        return "cp1252"
-    with suppress(InputError):
-        if raw.decode("utf-8", "ignore").isascii() and encoding_of(raw.strip(b"\0"), "the line") == "cp1252":
-            return "cp1252"
-    return "utf-8"
+    return "cp1252" if b" \x97 " in raw or raw.decode("utf-8", "ignore").isascii() else "utf-8"
 
 
 def decode_line(text: str) -> str:

@@ -96,11 +96,8 @@ def describer(workspace: Workspace) -> Callable[[Pulse], str]:
         if commits is None and not pulse.note:
             commits = []
             with suppress(TidelampError, OSError):
-                if (
-                    not workspace.is_default
-                    and workspace.is_available()
-                    and (git := Checkout.at(workspace.path))
-                ):
+                has_folder = not workspace.is_default and workspace.is_available()
+                if has_folder and (git := Checkout.at(workspace.path)):
                     commits = git.own_commits(pulse.time - NEAR_SECONDS)
         return note_or_commit(pulse, commits or ())
 

@@ -98,9 +98,8 @@ class PulseQueue:
         saved = msgspec.convert(parse_json(text), _SavedPulse)
         workspace = workspace_from_fields(self.folders, saved.workspace)
         reading = Reading(**saved.reading) if saved.reading else None
-        append = (
-            Append(saved.append["offset"], bytes.fromhex(saved.append["content"])) if saved.append else None
-        )
+        planned = saved.append
+        append = Append(planned["offset"], bytes.fromhex(planned["content"])) if planned else None
         earlier = None if saved.earlier_sample is None else bytes.fromhex(saved.earlier_sample)
         return QueuedPulse(
             workspace, saved.time, saved.note, saved.energy_24h, reading, append, earlier, name

@@ -22,7 +22,7 @@ from .copies import load_copies, save_copies
 from .entries import Pulse, clean_note, format_entry
 from .last_sample import read_last_sample, save_sample
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse
-from .reader import MAX_MEGABYTES, read_records
+from .reader import MAX_MEGABYTES, read_records, take_reading
 from .reading import Reading
 from .writer import JournalReplacedError, open_for_append
 
@@ -125,7 +125,8 @@ def _write(
         raise TidelampError(workspace.why_unavailable())
     for _ in range(_TRIES):
         with suppress(JournalReplacedError), open_for_append(workspace, seconds) as journal:
-            reading = pulse.reading or _belated_reading(pulse, settings)
+            # A pulse that was kept while its journal was unreadable gets its reading now, for its own time.
+            reading = pulse.reading or take_reading(workspace, pulse.time, (), pulse.energy_24h, settings)[0]
             earlier, append = read_last_sample(workspace), pulse.append
             if not (append and journal.finish(append)):
                 append = journal.plan([format_entry(reading, pulse.note)])
@@ -134,7 +135,7 @@ def _write(
                     if planned != pulse:
                         queue.save(planned)
                 except OSError:
-                    if not is_new:  # a new pulse has no file in the queue that could be written again
+                    if not is_new:  # only a pulse with an older file in the queue could be doubled
                         raise
                 pulse = planned
                 journal.write(append)
@@ -145,18 +146,10 @@ def _write(
     is_outdated = not is_new and (earlier.sampled_at or 0) > pulse.time
     warnings = [] if is_outdated else save_sample(workspace, reading, settings)
     queue.mark_written(pulse)
-    with suppress(OSError):  # loading finds the new pulse; until saving works, its file serves as its copy
+    with suppress(OSError):  # `load_copies` adds the new pulse, and does so again if this save fails
         save_copies(queue, workspace, load_copies(queue, workspace))
     queue.tidy()
     return warnings
-
-
-def _belated_reading(pulse: QueuedPulse, settings: Settings) -> Reading:
-    """Return the reading at a kept pulse's own time, now that the journal can be read."""
-    records = read_records(pulse.workspace, pulse.time)
-    if reading := records.reading(pulse.time, (), pulse.energy_24h, settings):
-        return reading
-    raise TidelampError(records.why_unreadable(pulse.workspace))
 
 
 def _keep(queue: PulseQueue, pulse: QueuedPulse, cause: Exception, problems: tuple[str, ...]) -> Logged:

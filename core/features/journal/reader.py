@@ -31,6 +31,7 @@ BLOCK = 64 * 1024
 # Markdown allows three spaces; joined files leave byte-order marks, and crashes leave NUL bytes.
 HEADING_START = r"[\ufeff\0]*+ {0,3}##[ \t\xa0]+(?=[0-9]{4})"
 _USUAL_TIME = r"2...-..-..[T ]..:..:..(?:\.[0-9]++)?(?:Z|[-+]..:..)"  # ten times quicker than `split_time`
+_ONLY_A_READING = r" \| [A-Z]++ [0-9.]++ \|(?: [a-z]++=[0-9.]++)++"  # how a line with no note goes on
 _WIDE_ENCODINGS = ("utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be")
 
 # This is an entry's time and the rest of its line. Parsing the rest is slow, and most are never needed.
@@ -54,6 +55,11 @@ def journal_encoding(file: BinaryIO) -> tuple[str, bytes]:
         if head.count(0) > 3 and (encoding := encoding_of(head, "the journal")) in _WIDE_ENCODINGS:
             return encoding, b""
     return "utf-8", b""
+
+
+def error_handler(encoding: str) -> str:
+    """Return how to decode invalid bytes. Either way the text encodes to as many bytes again."""
+    return "surrogateescape" if encoding == "utf-8" else "replace"
 
 
 class JournalReader:
@@ -112,9 +118,7 @@ class JournalReader:
             check_size(self._path, os.fstat(file.fileno()).st_size, MAX_MEGABYTES)
             encoding, mark = journal_encoding(file)
             file.seek(len(mark))
-            with io.TextIOWrapper(
-                file, encoding, "surrogateescape" if encoding == "utf-8" else "replace"
-            ) as text:
+            with io.TextIOWrapper(file, encoding, error_handler(encoding)) as text:
                 line_start = "\n"
                 while block := text.read(BLOCK) + text.readline(BLOCK):
                     yield line_start + block
@@ -154,23 +158,29 @@ def read_pulses(workspace: Workspace) -> list[Pulse]:
 class JournalSummary(NamedTuple):
     """Holds all that a reading and the menu need of a journal, whatever its length."""
 
-    times: tuple[float, ...] = ()  # of the newest pulses, as many as can matter to rhythm
+    newest: tuple[UnparsedPulse, ...] = ()  # as many as can matter to rhythm, oldest first
     recent: tuple[Pulse, ...] = ()  # oldest first
     problems: tuple[str, ...] = ()
     good_until: float = inf  # when the first entry that is now in the future begins to count
     last_note: Pulse | None = None
 
+    @property
+    def times(self) -> tuple[float, ...]:
+        return tuple(map(_TIME, self.newest))
+
 
 def summarise_journal(workspace: Workspace, now: float) -> JournalSummary:
     """Read the whole journal, parsing only the few entries that can matter."""
     reader, newest, noted = JournalReader(workspace.journal, now), list[UnparsedPulse](), list[Pulse]()
+    has_no_note = re.compile(_ONLY_A_READING).fullmatch
     for block in reader.entries_by_block():
         block.sort(key=_TIME)
         entries = block[: bisect_right(block, now + CLOCK_SKEW, key=_TIME)]
         newest = sorted(newest + entries, key=_TIME)[-FULL_RHYTHM_PULSES:]
-        noted += islice((pulse for pulse in starmap(parse_pulse, reversed(entries)) if pulse.note), 1)
+        candidates = (parse_pulse(time, rest) for time, rest in reversed(entries) if not has_no_note(rest))
+        noted += islice((pulse for pulse in candidates if pulse.note), 1)
     return JournalSummary(
-        times=tuple(map(_TIME, newest)),
+        newest=tuple(newest),
         recent=tuple(starmap(parse_pulse, newest[-RECENT_PULSES:])),
         problems=tuple(reader.problems()),
         good_until=reader.first_future - CLOCK_SKEW,
@@ -194,9 +204,6 @@ class Records(NamedTuple):
         times = [*self.journal.times, *(pulse.time for pulse in waiting)]
         return compute_reading(now, times, self.last_sample.sampled_at, energy, settings)
 
-    def why_unreadable(self, workspace: Workspace) -> str:
-        return self.journal.problems[0] if self.journal.problems else workspace.why_unavailable()
-
     def problems(self, workspace: Workspace, now: float) -> tuple[str, ...]:
         found = self.journal.problems + self.last_sample.problems
         if (when := self.last_sample.sampled_at) is not None and is_future(when, now):
@@ -212,8 +219,17 @@ def read_records(workspace: Workspace, now: float) -> Records:
         try:
             return Records(summarise_journal(workspace, now), last_sample, journal_is_readable=True)
         except (OSError, TidelampError) as error:
-            return Records(
-                JournalSummary(problems=(f"cannot read the journal: {describe(error)}",)), last_sample
-            )
+            problem = f"cannot read the journal: {describe(error)}"
+            return Records(JournalSummary(problems=(problem,)), last_sample)
 
     return (workspace.has_files_in_reach() and workspace.read_files(read)) or Records()
+
+
+def take_reading(
+    workspace: Workspace, now: float, waiting: Sequence[Pulse], energy: float, settings: Settings
+) -> tuple[Reading, tuple[str, ...]]:
+    """Return the reading with any problems, or raise `InputError` if the journal cannot be read."""
+    records = read_records(workspace, now)
+    if reading := records.reading(now, waiting, energy, settings):
+        return reading, records.problems(workspace, now)
+    raise InputError(next(iter(records.journal.problems), None) or workspace.why_unavailable())

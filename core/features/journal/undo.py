@@ -25,7 +25,7 @@ from .entries import Pulse, decode_line, format_entry, parse_line, parse_pulse
 from .last_sample import read_last_sample, write_sample
 from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse
 from .pulses import write_queued
-from .reader import BLOCK, HEADING_START, JournalReader, journal_encoding
+from .reader import BLOCK, HEADING_START, JournalReader, error_handler, journal_encoding
 from .writer import Append, JournalReplacedError, OpenJournal, locked_journal, open_for_append
 
 if sys.platform == "linux":
@@ -124,13 +124,14 @@ def _logged_last(
     path, logged = journal.workspace.journal, [copy for copy in copies if not copy.undone]
     if not (ending := deque(JournalReader(path).entries(), maxlen=1)):
         raise _nothing_to_undo(journal.workspace)
-    last, present = parse_pulse(*ending.pop()), find_copies(logged, path)
+    last, present = parse_pulse(*ending.pop()), find_copies(logged, JournalReader(path).entries())
     own = next((copy.name for copy in reversed(logged) if copy.name in present), None)
     if own is None:
         is_newest_first = all(a.time > b.time for a, b in pairwise(JournalReader(path).pulses()))
         return next(JournalReader(path).pulses()) if is_newest_first else last, ""
     append = records[own].append if own in records else None
-    # A line that is not ours came later if ours has not moved, or else if its time says so.
+    # Another writer's last line was logged after ours if ours is still where it was written, or if its
+    # time is later.
     came_later = (append and journal.holds(*append)) or last.time >= present[own].time
     return (last, "") if came_later and last not in present.values() else (present[own], own)
 
@@ -141,6 +142,8 @@ def _count_lines(workspace: Workspace, pulse: Pulse) -> int:
 
 
 class _Line(NamedTuple):
+    """Holds a line of the journal as it lies on the disk."""
+
     offset: int
     content: bytes  # with its line end
     text: str
@@ -151,7 +154,7 @@ class _Line(NamedTuple):
 def _find_line(journal: OpenJournal, pulse: Pulse) -> _Line:
     """Return the last line that holds `pulse`. The file is searched from its end, in overlapping blocks."""
     encoding, mark = journal_encoding(journal.file)
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"  # either keeps the count of bytes
+    errors = error_handler(encoding)
     size, space = journal.size(), " ".encode(encoding)
     for start in reversed(range(len(mark), size, BLOCK)):
         raw = journal.read_at(start, 2 * BLOCK)

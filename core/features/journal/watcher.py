@@ -1,6 +1,7 @@
 """Keeps a current view of every project's pulses, reading and losses, which the feature publishes.
 
-A journal is read again only when it has changed, so an idle project costs three `stat` calls.
+A journal is read again only when it has changed, so an idle project costs three `stat` calls. A large one
+that other programs keep changing is not read at every change.
 """
 
 from contextlib import suppress
@@ -13,7 +14,7 @@ from ...formats.times import ago_in_words
 from ...store.settings import Settings
 from ...system.files import write_atomically
 from ...system.folders import Folders
-from ..workspaces.plain_files import fingerprint
+from ..workspaces.plain_files import Fingerprint, fingerprint
 from ..workspaces.scan import Scan
 from ..workspaces.watcher import WorkspacesState, WorkspaceStatus
 from ..workspaces.workspace import Workspace
@@ -23,6 +24,8 @@ from .pulse_queue import PulseQueue, QueuedPulse, of_workspace, waiting_problem
 from .pulses import flush_queue
 from .reader import RECENT_PULSES, Records, read_records
 from .reading import Reading
+
+_REST_SECONDS_PER_MEGABYTE = 10  # so reading a journal again and again takes about 0.1% of a core
 
 
 class WorkspaceView(NamedTuple):
@@ -34,12 +37,15 @@ class WorkspaceView(NamedTuple):
     scan: Scan  # an empty one while there is none
     reading: Reading | None  # None while the folder or its journal is out of reach, and before the first scan
     recent_pulses: tuple[Pulse, ...]  # oldest first, with those that are kept in the queue
-    last_pulse_at: float | None
     last_note: Pulse | None
     journal_is_readable: bool
     problems: tuple[str, ...]
     stalled: bool  # it is unavailable because its mount does not answer
     lost: tuple[PulseCopy, ...] = ()  # the lost pulses that the menu tells of
+
+    @property
+    def last_pulse_at(self) -> float | None:
+        return self.recent_pulses[-1].time if self.recent_pulses else None
 
     def last_pulse_in_words(self, now: float) -> str:
         if self.last_pulse_at is None:
@@ -63,7 +69,8 @@ class _LastRead(NamedTuple):
 
     records: Records = Records()
     lost: tuple[PulseCopy, ...] = ()
-    fingerprints: object = None
+    of_journal: Fingerprint | None = None
+    of_other_files: object = None  # the last sample and the copies, which every pulse changes
     time: float = 0
 
 
@@ -100,7 +107,6 @@ class JournalWatcher:
             scan=scan or Scan(0),
             reading=records.reading(now, waiting, scan.energy_at(now), settings) if scan else None,
             recent_pulses=recent,
-            last_pulse_at=recent[-1].time if recent else None,
             last_note=next((each for each in reversed(recent) if each.note), records.journal.last_note),
             journal_is_readable=records.journal_is_readable,
             problems=problems + records.problems(workspace, now) + (scan.problems(workspace) if scan else ()),
@@ -113,23 +119,27 @@ class JournalWatcher:
         workspace = status.workspace
         files = (workspace.journal, workspace.last_sample, copies_file(self._queue, workspace))
         in_reach = status.available or workspace.private
-        fingerprints = in_reach and workspace.read_files(lambda: {file: fingerprint(file) for file in files})
-        if not fingerprints:
+        if not (found := in_reach and workspace.read_files(lambda: [*map(fingerprint, files)])):
             return _LastRead()
+        of_journal, *of_other_files = found
         last = self._last_reads.get(workspace.path, _LastRead())
         is_in_date = last.records.journal_is_readable and last.time <= now < last.records.journal.good_until
-        if is_in_date and fingerprints == last.fingerprints:
+        megabytes = of_journal.size // 1_000_000 if of_journal else 0
+        is_resting = now < last.time + megabytes * _REST_SECONDS_PER_MEGABYTE
+        may_wait = is_resting or of_journal == last.of_journal
+        if is_in_date and may_wait and of_other_files == last.of_other_files:
             return last
-        return _LastRead(
-            read_records(workspace, now), self._losses_to_show(workspace, now), fingerprints, now
-        )
+        records = read_records(workspace, now)
+        lost = self._losses_to_show(workspace, records, now)
+        return _LastRead(records, lost, of_journal, of_other_files, now)
 
-    def _losses_to_show(self, workspace: Workspace, now: float) -> tuple[PulseCopy, ...]:
+    def _losses_to_show(self, workspace: Workspace, records: Records, now: float) -> tuple[PulseCopy, ...]:
         """Return the lost pulses, without those that an earlier run of the tray has shown."""
         try:
-            lost = [copy for copy in lost_pulses(self._queue.folders, workspace, now) if not copy.left_out]
+            missing = lost_pulses(self._queue.folders, workspace, now, records.journal.newest)
         except (OSError, TidelampError):
             return ()
+        lost = [copy for copy in missing if not copy.left_out]
         file, mentioned = copies_file(self._queue, workspace).with_suffix(".mentioned"), list[str]()
         with suppress(OSError):
             mentioned = file.read_text("ascii", "replace").split()

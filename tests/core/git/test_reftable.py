@@ -7,7 +7,7 @@ import pytest
 from support.agents import payload
 from support.git import Repository
 from support.needs import posix_only
-from tidelamp.core.git.files import find_git_folder, read_branch
+from tidelamp.core.git.files import git_folder_of, read_branch
 from tidelamp.core.git.watch import GitWatch
 
 pytestmark = posix_only  # the Windows rig has no git
@@ -18,7 +18,7 @@ def conflicts(watch, path):
 
 
 def branch(path):
-    return read_branch(find_git_folder(str(path)))
+    return read_branch(git_folder_of(str(path)))
 
 
 @pytest.fixture

@@ -113,3 +113,26 @@ def test_the_tray_looks_for_losses_only_after_a_change(monkeypatch, folders, wor
     [copy] = journals.poll(state, NOW, Settings())[0].lost
     monkeypatch.delattr(watcher, "lost_pulses")
     assert journals.poll(state, NOW + 60, Settings())[0].lost == (copy,)
+
+
+def test_the_tray_reads_a_changed_journal_once_while_nothing_is_lost(monkeypatch, folders, workspace, log):
+    log("one")
+    state = look_at_workspaces(folders, NOW)
+    monkeypatch.delattr("tidelamp.core.features.journal.copies.JournalReader")
+    [view] = watcher.JournalWatcher(folders, is_tray=True).poll(state, NOW, Settings())
+    assert (view.last_note.note, view.lost) == ("one", ())
+
+
+def test_edits_of_a_large_journal_wait_for_a_rest_but_a_pulse_does_not(folders, workspace, log):
+    bulk = entry(NOW - 2 * DAY, "first") + entry(NOW - DAY) * 12_000
+    write_journal(workspace.path, bulk)
+    journals, state = watcher.JournalWatcher(folders, is_tray=True), look_at_workspaces(folders, NOW)
+
+    def last_note(now):
+        return journals.poll(state, now, Settings())[0].last_note.note
+
+    assert last_note(NOW) == "first"
+    write_journal(workspace.path, bulk + entry(NOW, "typed"))
+    assert [last_note(NOW + 9), last_note(NOW + 10)] == ["first", "typed"]
+    log("logged", at=NOW + 11)
+    assert last_note(NOW + 11) == "logged"
