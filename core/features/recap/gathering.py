@@ -200,7 +200,8 @@ def gather_recap(
 def _read_together(projects: Iterable[ProjectWork], folders: Folders, since: float, now: float) -> None:
     """Read the projects in parallel, so that several slow repositories take no longer than one."""
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(lambda project: project.read(folders, since, now), projects))  # raises any error
+        for reading in [pool.submit(project.read, folders, since, now) for project in projects]:
+            reading.result()
 
 
 def _read_back_to_last_work(
