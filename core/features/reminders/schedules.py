@@ -252,7 +252,7 @@ class Scheduler:
 
     def restore(self, saved: dict[str, object]) -> None:
         """Go on from the last run. A store that was locked is read late, so this run's times come first."""
-        times = {name: at for name, at in saved.items() if isinstance(at, int | float)}
+        times = {name: float(at) for name, at in saved.items() if isinstance(at, int | float)}
         self._checked_at = times | self._checked_at
 
     def _refreshed(self, folder: ScheduleFolder, name: str, now: float) -> _Watched:
