@@ -7,6 +7,7 @@ maintainer scripts: dpkg owns every file, the byte code included.
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,11 @@ def build(wheel: Path, out: Path) -> Path:
     return max(out.glob("tidelamp_*.deb"), key=os.path.getmtime)
 
 
+def debian_version(version: str) -> str:
+    """Spell a Python version so that dpkg sorts it as pip does. A `~` sorts before anything, even the end."""
+    return re.sub(r"(a|b|rc)(?=\d)", r"~\1", version).replace(".dev", "~~dev")
+
+
 def _install_libraries(wheel: Path, root: Path) -> None:
     libraries = root / LIBRARIES
     pip = [sys.executable, "-m", "pip", "--python", SYSTEM_PYTHON, "install", "--quiet", "--no-compile"]
@@ -59,7 +65,7 @@ def _install_libraries(wheel: Path, root: Path) -> None:
 
 
 def _write_environment(tidelamp: Distribution, root: Path) -> None:
-    """A virtual environment, so that hooks and dialogs can start `sys.executable` and find Tidelamp."""
+    """Write a virtual environment, so that hooks and dialogs can start `sys.executable` and find Tidelamp."""
     _write(root / HOME / "pyvenv.cfg", "home = /usr/bin\ninclude-system-site-packages = false\n")
     _link(root / HOME / "bin/python", f"../../../bin/{SYSTEM_PYTHON.name}")
     for command in tidelamp.entry_points.select(group="console_scripts"):
@@ -90,7 +96,7 @@ def _write_control(tidelamp: Distribution, root: Path) -> None:
     _write(
         root / "DEBIAN/control",
         control.format(
-            version=f"{tidelamp.version}-1+{release}",
+            version=f"{debian_version(tidelamp.version)}-1+{release}",
             architecture=_run("dpkg", "--print-architecture").strip(),
             maintainer=os.environ.get("DEB_MAINTAINER") or tidelamp.metadata["Author"],
             kibibytes=sum(-(-file.stat().st_size // 1024) for file in files),
@@ -101,7 +107,7 @@ def _write_control(tidelamp: Distribution, root: Path) -> None:
 
 
 def _system_libraries(root: Path, binaries: list[Path]) -> str:
-    """The packages, with versions, that the compiled modules link against."""
+    """Return the packages, with versions, that the compiled modules link against."""
     _write(root.parent / "control", "Source: tidelamp\n\nPackage: tidelamp\nArchitecture: any\n")
     private = [f"-l{folder}" for folder in (root / LIBRARIES).glob("*.libs")]
     found = _run("dpkg-shlibdeps", "-O", "--warnings=0", *private, *binaries, cwd=root.parents[1])

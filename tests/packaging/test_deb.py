@@ -13,6 +13,7 @@ from support.desktop import private_desktop
 from support.needs import missing
 from support.tour import ASKING, PackageUser, built, check, extras_tour, full_tour
 from support.waiting import wait_for
+from tidelamp.core.version import VERSION
 from tidelamp.icons.draw import draw_app_icon
 
 pytestmark = pytest.mark.slow
@@ -24,7 +25,7 @@ HOME = Path("/usr/lib/tidelamp")
 def deb():
     if "TIDELAMP_TEST_LAYER" not in os.environ:
         missing("this installs a system package; run `make test-deb`")
-    return built("tidelamp_{version}-*.deb", "deb")
+    return built(f"tidelamp_{VERSION.replace('.dev', '~~dev')}-*.deb", "deb")
 
 
 @pytest.fixture
