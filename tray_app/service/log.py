@@ -31,6 +31,12 @@ class LogFile(RotatingFileHandler):
         private = partial(os.open, mode=PRIVATE)
         return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=private)
 
+    def emit(self, record: logging.LogRecord) -> None:
+        """Write a line and close the file. It may be deleted at any time, which Windows refuses if open."""
+        super().emit(record)
+        with suppress(OSError):
+            self.close()
+
     def handleError(self, record: logging.LogRecord) -> None:
         """Stay silent. The menu reports a full disk, and `doctor` a log that cannot be written."""
 

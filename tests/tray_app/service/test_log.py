@@ -29,3 +29,11 @@ def test_a_log_that_cannot_be_written_is_silent_and_resumes(tmp_path, capsys):
     path.rmdir()
     write(path, "kept")
     assert (path.read_text("utf-8").split()[-1], capsys.readouterr().err) == ("kept", "")
+
+
+def test_a_log_that_is_deleted_while_the_tray_runs_begins_again(tmp_path):
+    handler = LogFile(path := tmp_path / "tidelamp.log")
+    handler.handle(logging.makeLogRecord({"msg": "before"}))
+    path.unlink()
+    handler.handle(logging.makeLogRecord({"msg": "after"}))
+    assert path.read_text("utf-8").split()[-1] == "after"
