@@ -24,7 +24,7 @@ SYSTEMS = (
     "x86_64-pc-windows-msvc",
 )
 _CLASSIFIER = "Programming Language :: Python :: "
-# Uv ignores a library's newest Python, which pip obeys, so that is read from those installed here.
+# pip obeys a library's upper limit on Python, but uv ignores it. So it is read from the copy installed here.
 _PYTHONS_TAKEN = {
     f"{canonicalize_name(each.name)}=={each.version}": SpecifierSet(each.metadata.get("Requires-Python", ""))
     for each in distributions()
@@ -42,7 +42,7 @@ def problem(system: str, python: str) -> str | None:
 
 
 def _resolve(system: str, python: str, *arguments: str, given: str = "") -> str:
-    """One line for each library, as NAME==VERSION."""
+    """Resolve the libraries for one system, and return a line for each, as NAME==VERSION."""
     uv = [sys.executable, "-m", "uv", "--quiet", "--system-certs"]
     target = ["--python", sys.executable, "--python-platform", system, "--python-version", python]
     command = [*uv, "pip", "compile", "--no-header", "--no-annotate", *target, *arguments]

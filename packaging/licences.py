@@ -12,7 +12,7 @@ _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 
 
 def bundled_distributions(search_path: list[str]) -> list[Distribution]:
-    """Tidelamp, then by name all that it and its extras need on this system."""
+    """Return Tidelamp, followed by every library that it and its extras need on this system."""
     found: dict[str, Distribution] = {}
     visited: set[tuple[str, str]] = set()
     waiting = [("tidelamp", "all")]
@@ -53,7 +53,7 @@ def _texts(distribution: Distribution) -> list[str]:
 
 
 def _declared_licence(distribution: Distribution) -> str:
-    """For a wheel that names its licence without including the text."""
+    """Return the licence's name and the authors, for a wheel that does not include the text."""
     fields = distribution.metadata
     names = [
         *(fields.get_all("License-Expression") or ()),

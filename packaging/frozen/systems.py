@@ -28,7 +28,7 @@ _VERSION_RESOURCE = """VSVersionInfo(
 
 
 def programs(platform: str, work: Path) -> list[dict[str, Any]]:
-    """The options of each of PyInstaller's `EXE` steps."""
+    """Return the options of each of PyInstaller's `EXE` steps."""
     if platform != "win32":
         # A windowed program keeps its terminal here, so one program is both the tray and the command.
         return [{"name": name, "console": False} for name in _COMMANDS]
@@ -37,7 +37,7 @@ def programs(platform: str, work: Path) -> list[dict[str, Any]]:
 
 
 def macos_bundle(work: Path) -> dict[str, Any]:
-    """The options of PyInstaller's `BUNDLE` step."""
+    """Return the options of PyInstaller's `BUNDLE` step."""
     return {
         "name": "Tidelamp.app",
         "icon": str(write_icns(work / "tidelamp.icns")),
@@ -53,7 +53,7 @@ def macos_bundle(work: Path) -> dict[str, Any]:
 
 
 def _write_version(work: Path) -> Path:
-    """Task Manager and notifications take the program's name from this."""
+    """Write the version resource, from which Task Manager and notifications take the program's name."""
     release = [int(part) for part in VERSION.split(".") if part.isdigit()]
     path = work / "version.txt"
     path.write_text(_VERSION_RESOURCE.format(numbers=(*release, 0, 0, 0)[:4], version=VERSION), "utf-8")

@@ -59,16 +59,6 @@ class Reporter:
         report("logging out")
 
 
-fallbacks = []
-
-
-def note_fallbacks():
-    """Note each time that the Linux tray turns to XEmbed."""
-    linux = sys.modules["tidelamp.tray_app.backends.linux.tray"]
-    make = linux.XEmbedTray
-    linux.XEmbedTray = lambda clicked: fallbacks.append("XEmbed") or make(clicked)
-
-
 def obey(tray):
     for line in sys.stdin:
         verb, options = json.loads(line)
@@ -80,7 +70,7 @@ def obey(tray):
                 tray.show_later(view(**options)._replace(menu=top), partial(view, **options))
             elif verb == "notify":
                 tray.notify(Notification(Notice(options.pop("title"), options.pop("body")), **options))
-            report("done", fallbacks)
+            report("done", sorted({"Xlib"} & set(sys.modules)))
         except TidelampError as error:
             report("done", str(error))
     tray.stop()
@@ -88,8 +78,6 @@ def obey(tray):
 
 if __name__ == "__main__":
     tray = tray_class()(Reporter())
-    if sys.platform == "linux":
-        note_fallbacks()
     tray.show(view())
     signal.signal(signal.SIGTERM, lambda *_: tray.stop())
     threading.Thread(target=obey, args=[tray], daemon=True).start()

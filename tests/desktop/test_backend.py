@@ -39,7 +39,7 @@ def line_of(desktop, shown, index):
     return desktop.screenshot().crop((shown.box[0], y - 8, shown.box[2], y + 8))
 
 
-def test_one_icon_appears_and_follows_the_state_without_falling_back_to_xembed(desktop, lamp):
+def test_one_icon_appears_and_follows_the_state_without_loading_xlib(desktop, lamp):
     before = desktop.icon_pixels()
     assert lamp.show(percent=10) == []
     wait_for(lambda: desktop.icon_pixels() != before, what="the icon to change")

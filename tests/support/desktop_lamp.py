@@ -45,7 +45,7 @@ class Lamp:
         print(json.dumps([verb, options]), file=self.process.stdin, flush=True)
 
     def tell(self, verb, **options):
-        """Returns the error that it caused, or else which of Xlib and pystray are loaded."""
+        """Returns the error that it caused, or else `["Xlib"]` if that is loaded and `[]` if not."""
         count = len(self.events("done"))
         self.send(verb, **options)
         return wait_for(lambda: self.events("done")[count:], what=f"the lamp to {verb}")[0][1]

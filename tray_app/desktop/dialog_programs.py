@@ -9,7 +9,6 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape
 from importlib.util import find_spec
 from pathlib import Path
 from shutil import which
@@ -18,7 +17,7 @@ from typing import Literal, NamedTuple
 from ...core.errors import TidelampError
 from ...core.system.children import Finished, python_module
 from ...core.system.session import desktop_names, has_display
-from .markup import qt_markup
+from .markup import escape, qt_markup
 
 DialogKind = Literal["text", "folder", "question", "choice", "report"]
 
@@ -64,7 +63,7 @@ def command_for(dialog: Dialog) -> DialogCommand:
 
 def zenity(dialog: Dialog) -> DialogCommand:
     prompt = dialog.text.replace("\\", "\\\\").replace("_", "__")  # it reads escapes and mnemonics here
-    markup = escape(dialog.text, quote=False).replace("\\", "\\\\")
+    markup = escape(dialog.text).replace("\\", "\\\\")
     extra = [f"--extra-button={dialog.other}"] if dialog.other else []
     buttons = [f"--ok-label={dialog.yes}", f"--cancel-label={dialog.no}"]
     options = {

@@ -2,13 +2,12 @@
 
 import configparser
 import os
-import plistlib
 import re
 import shlex
 import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -166,12 +165,13 @@ class AutostartEntry(LoginItem):
             return None
 
 
+@lru_cache(maxsize=1)  # the tray asks several times in each tick
 def parse_entry(text: str) -> dict[str, str]:
     """Return the values of a desktop entry's main group, still escaped. Bad lines are skipped."""
     parser = configparser.RawConfigParser(delimiters="=", strict=False)
     parser.optionxform = lambda optionstr: optionstr  # keys keep their case
-    with suppress(configparser.Error):
-        parser.read_file(map(str.strip, text.split("\n")))
+    with suppress(configparser.Error):  # it reads on after a bad line, but only inside a group
+        parser.read_file(["[before the first group]", *map(str.strip, text.split("\n"))])
     return dict(parser["Desktop Entry"]) if "Desktop Entry" in parser else {}
 
 
@@ -227,6 +227,8 @@ class LaunchAgent(LoginItem):
         return [str(word) for word in cast(list[object], command)] if isinstance(command, list) else []
 
     def _store(self, command: list[str]) -> None:
+        import plistlib  # only macOS needs it
+
         agent = {
             "Label": LABEL,
             "ProgramArguments": command,
@@ -252,6 +254,8 @@ class LaunchAgent(LoginItem):
 
 
 def _read_plist(path: Path) -> dict[str, object]:
+    import plistlib  # only macOS needs it
+
     try:
         content = plistlib.loads(path.read_bytes())
     except Exception:  # plistlib lets through whatever its parsers raise

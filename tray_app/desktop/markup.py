@@ -1,7 +1,5 @@
 """Prepares plain text for tooltips, dialogs, menus and notifications, which read some of it as markup."""
 
-from html import escape
-
 from ...core.formats.text import one_line
 
 
@@ -10,9 +8,14 @@ def plain_lines(text: str, limit: int = 2000) -> str:
     return "\n".join(line if line.isprintable() else one_line(line) for line in text[:limit].splitlines())
 
 
+def escape(text: str) -> str:
+    """Escape `text` for Pango or HTML. Importing `html` for this would load its table of all entities."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
 def qt_markup(text: str) -> str:
     """Return `text` as explicit markup, because Qt would otherwise guess whether it is."""
-    return "<qt>" + escape(text, quote=False).replace("\n", "<br>") + "</qt>"
+    return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>"
 
 
 def windows_label(text: str) -> str:

@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from html import escape
 
 from ...core.engine.view import Item, Json, Report
 from ...core.features.cycle.chain import icon_hex
 from ...core.features.submenus import SETTINGS
 from ...core.formats.text import one_line
+from ..desktop.markup import escape
 
 # SwiftBar has no escapes. `|` starts options, which can run commands, and `\n` breaks a row.
 _SWIFTBAR_LOOKALIKES = str.maketrans({"|": "¦", "\\": "⧵", "~": "∼"})
@@ -53,8 +53,8 @@ def as_waybar(report: Report) -> str:
     data = report.data
     lamp = f"<span color='{icon_hex(data['clock']['cycle'])}'>●</span>"
     block: Json = {
-        "text": f"{lamp} {escape(bar_line(report), quote=False)}",
-        "tooltip": escape("\n".join(map(one_line, data["summary"])), quote=False),
+        "text": f"{lamp} {escape(bar_line(report))}",
+        "tooltip": escape("\n".join(map(one_line, data["summary"]))),
         "class": _classes(data),
         "percentage": report.level or round(data["battery"]["percent"] or 0),
     }

@@ -120,6 +120,16 @@ def test_the_desktops_own_switch_is_believed_and_undone(install, monkeypatch, sw
         assert "X-GNOME-Autostart-Delay=5\n" in file.read_text()
 
 
+@pytest.mark.parametrize("stray", ["Edited by hand", "Version=1.0", "=", "[Other]\nHidden=false"])
+def test_a_stray_line_does_not_turn_a_switched_off_entry_on(install, stray):
+    program = install("app")
+    entry = AutostartEntry()
+    entry.turn_on()
+    file = Path(entry.location())
+    file.write_text(f"{stray}\n{file.read_text()}no equals sign\nHidden=true\n")
+    assert (entry.is_on(), entry.repair(), entry.stored_command()) == (False, False, [str(program)])
+
+
 @given(st.lists(st.text(min_size=1), min_size=1, max_size=4))
 def test_any_command_survives_the_exec_quoting(command):
     entry = parse_entry(f"[Desktop Entry]\nExec={format_exec(command)}\n")

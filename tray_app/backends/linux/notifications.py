@@ -4,7 +4,6 @@ import select
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from html import escape
 
 from ....core.engine.alerts import Rewording, StickyNotice
 from ....core.engine.view import Action
@@ -12,7 +11,7 @@ from ....core.errors import TidelampError, describe
 from ....core.formats.text import one_line
 from ....core.system.dbus import DAEMON, Address, Body, DbusConnection, DbusError, Variant
 from ....icons.draw import draw_icon
-from ...desktop.markup import plain_lines
+from ...desktop.markup import escape, plain_lines
 from ..base import LABEL_LIMIT, TITLE, Notification
 
 _SERVER = Address(
@@ -53,7 +52,7 @@ class Notifications:
             try:
                 bus = self._bus or self._connect()
                 able = _capabilities(bus)
-                text = escape(body, quote=False) if "body-markup" in able else body
+                text = escape(body) if "body-markup" in able else body
                 # "default" is a click on the notification itself; most servers draw no button for it.
                 actions = ["default", label, "button", label] if notice.action and "actions" in able else []
                 head = (TITLE, self._id_of(key), "", one_line(notice.title, LABEL_LIMIT) or TITLE)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from functools import lru_cache
-from html import escape
 
 from ....core.engine.view import IconState, View
 from ....core.system.dbus import (
@@ -20,7 +19,7 @@ from ....core.system.dbus import (
 )
 from ....core.system.session import desktop_names
 from ....icons.draw import as_drawn, draw_icon
-from ...desktop.markup import plain_lines, qt_markup
+from ...desktop.markup import escape, plain_lines, qt_markup
 from ..base import TITLE
 from . import dbusmenu
 
@@ -67,7 +66,7 @@ class StatusItem:
 
     def _properties(self) -> dict[str, Variant]:
         text = plain_lines(self._view.tooltip)
-        markup = qt_markup(text) if "kde" in desktop_names() else escape(text, quote=False)
+        markup = qt_markup(text) if "kde" in desktop_names() else escape(text)
         return {
             "Category": ("s", "Hardware"),
             "Id": ("s", "tidelamp"),

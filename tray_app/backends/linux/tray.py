@@ -11,8 +11,9 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from typing import Any
 
-from ....core.engine.view import IconState, View
+from ....core.engine.view import Action, IconState, View
 from ....core.errors import describe
 from ....core.system.dbus import DbusConnection, DbusError, session_address
 from ....core.system.session import desktop_names, has_display
@@ -20,7 +21,6 @@ from ..base import Listener, Notification, Tray
 from .dbusmenu import DbusMenu
 from .notifications import Notifications
 from .status_item import HOST_QUESTION, Registration, StatusItem, says_hosted
-from .xembed import XEmbedTray
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.25, 30.0
 # Most panels offer XEmbed too, and a moment earlier. These desktops get time to offer the icon with a menu.
@@ -49,7 +49,7 @@ class LinuxTray(Tray):
         self._bus_error: OSError | None = None
         self._item: StatusItem | None = None
         self._registration: Registration | None = None
-        self._xembed: XEmbedTray | None = None
+        self._xembed: Any = None  # an `XEmbedTray`, while there is no better panel
         self._hosted: bool | None = None  # `None` until the watcher has answered
         self._told: str | None = None  # the last reason given; empty when attached
         self._retry_at, self._retry_seconds = 0.0, _FIRST_RETRY_SECONDS
@@ -186,7 +186,7 @@ class LinuxTray(Tray):
         if not os.environ.get("DISPLAY") or now < self._xembed_at:
             return False
         try:
-            self._xembed = self._xembed or XEmbedTray(self._listener.clicked)
+            self._xembed = self._xembed or _open_xembed(self._listener.clicked)
             return self._xembed.show(self._view)
         except ConnectionError:
             self._close_xembed()
@@ -213,6 +213,12 @@ class LinuxTray(Tray):
         self._xembed = None
 
 
+def _open_xembed(clicked: Callable[[Action], None]) -> Any:
+    from .xembed import XEmbedTray  # it loads Xlib, which most desktops never need
+
+    return XEmbedTray(clicked)
+
+
 def tray_host_problem() -> str | None:
     """Return why no panel would show the icon, if so."""
     bus_error = None
@@ -224,7 +230,7 @@ def tray_host_problem() -> str | None:
     except OSError as error:
         hosted, bus_error = False, error
     if not hosted and os.environ.get("DISPLAY"):
-        with suppress(ConnectionError), closing(XEmbedTray(lambda _: None)) as xembed:
+        with suppress(ConnectionError), closing(_open_xembed(lambda _: None)) as xembed:
             hosted = xembed.found
     return None if hosted else _why_no_icon(bus_error)
 
