@@ -13,7 +13,7 @@ BACKENDS = {"linux": "linux.tray:LinuxTray", "darwin": "macos:MacTray", "win32":
 
 TITLE = "Tidelamp"
 LABEL_LIMIT = 120  # characters; a longer row would push the menu off the screen
-EXPLAIN_NO_ICON = Action("explain_no_icon")  # in a dialog, since a login tray has no terminal
+EXPLAIN_NO_ICON = Action("explain_no_icon")  # shows a dialog, since a login tray has no terminal
 SEND_TEST = Action("test_notification")
 
 

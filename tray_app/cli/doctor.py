@@ -2,11 +2,11 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
-from ...core.engine.feature import Check, Feature, Json, Verdict, ok_unless
+from ...core.engine.feature import Check, Feature, Verdict, ok_unless
 from ...core.errors import HOW_TO_GRANT, TidelampError, describe, is_guarded
 from ...core.features.catalogue import current_settings
 from ...core.features.workspaces.registry import Workspaces
@@ -49,28 +49,33 @@ def run(command: Command) -> int:
 
 def check_everything(folders: Folders) -> list[Check]:
     """Run every check. One that raises becomes a problem, which is listed only once."""
-    status = cache(lambda: current_report(folders).data)
-    tray = cache(lambda: about_tray(folders))
+    tray, status = about_tray(folders), cache(lambda: current_report(folders).data)
 
-    def of_feature(feature: Feature, _: Folders) -> Iterable[Check]:
-        return feature.checks(status())
+    def of_feature(feature: Feature) -> Iterator[Check]:
+        yield from feature.checks(status())
+
+    def warnings() -> Iterator[Check]:
+        covered = (str(folders.settings_file), str(folders.database))  # these two have checks of their own
+        for warning in status()["warnings"]:
+            if not any(path in warning for path in covered):
+                yield Check("Warning", Verdict.PROBLEM, warning)
 
     checks: list[Check] = []
     with read_only_engine(folders) as engine:
-        subjects: dict[str, Callable[[Folders], Iterable[Check]]] = {
-            "Tray": lambda _: _tray(folders, tray()),
-            "Log": _log,
-            "Desktop": lambda _: check_desktop(tray()),
-            "Start at login": _autostart,
-            "Settings": _settings,
-            "Store": _store,
-            "Folders": _mac_folders,
-            **{type(feature).__name__: partial(of_feature, feature) for feature in engine.features},
-            "Readings": lambda _: _warnings(folders, status()),
+        generators = {  # none of them runs, or raises, before the loop below
+            "Tray": _tray(folders, tray),
+            "Log": _log(folders),
+            "Desktop": check_desktop(tray),
+            "Start at login": _autostart(),
+            "Settings": _settings(folders),
+            "Store": _store(folders),
+            "Folders": _mac_folders(folders),
+            **{type(feature).__name__: of_feature(feature) for feature in engine.features},
+            "Readings": warnings(),
         }
-        for subject, check in subjects.items():
+        for subject, generator in generators.items():
             try:
-                checks.extend(check(folders))
+                checks.extend(generator)
             except (TidelampError, OSError) as error:
                 if all(each.text != describe(error) for each in checks):
                     checks.append(Check(subject, Verdict.PROBLEM, describe(error)))
@@ -113,14 +118,6 @@ def check_desktop(tray: Message | None) -> Iterator[Check]:
     yield Check("Notifications", Verdict.NOTE, f"the system does not say whether they show; {test}")
 
 
-def _warnings(folders: Folders, status: Json) -> Iterator[Check]:
-    """Yield the status's warnings, except those that the checks of the settings and the store cover."""
-    told = (str(folders.settings_file), str(folders.database))
-    for warning in status["warnings"]:
-        if not any(path in warning for path in told):
-            yield Check("Warning", Verdict.PROBLEM, warning)
-
-
 def _tray(folders: Folders, tray: Message | None) -> Iterator[Check]:
     if tray is None and _is_locked(folders):
         yield Check("Tray", Verdict.PROBLEM, "it runs but does not answer; end its process, and start it")
@@ -135,11 +132,11 @@ def _tray(folders: Folders, tray: Message | None) -> Iterator[Check]:
 
 
 def _is_locked(folders: Folders) -> bool:
+    """Return whether a tray holds the instance lock."""
     lock = instance_lock(folders)
-    try:
-        return not lock.try_acquire()
-    finally:
-        lock.release()
+    is_free = lock.try_acquire()
+    lock.release()
+    return not is_free
 
 
 def _log(folders: Folders) -> Iterator[Check]:
@@ -160,6 +157,7 @@ def _write_problem(path: Path) -> str | None:
 
 
 def _mac_folders(folders: Folders) -> Iterator[Check]:
+    """Name the macOS folders that were left unmoved, and the projects that macOS may keep the tray out of."""
     for folder in earlier_folders():
         text = f"{folder} is not used, only {folders.data}; move over what you need, then delete it"
         yield Check("Folders", Verdict.PROBLEM, text)
@@ -168,7 +166,7 @@ def _mac_folders(folders: Folders) -> Iterator[Check]:
         yield Check("Folders", Verdict.NOTE, advice)
 
 
-def _autostart(_: Folders) -> Iterator[Check]:
+def _autostart() -> Iterator[Check]:
     item = login_item()
     if not item.problem() and (note := item.other_copy_note()):
         yield Check("Start at login", Verdict.NOTE, note)
@@ -194,8 +192,8 @@ def _store(folders: Folders) -> Iterator[Check]:
         # The trits of a whole intake log add up to a multiple of three.
         lost_rows = (store.query("SELECT SUM(gf3_trit) FROM intake_log")[0][0] or 0) % 3
     megabytes = folders.database.stat().st_size / 1e6
-    sound = f"{as_others_see(folders.database)}, schema {version}, {megabytes:.1f} MB"
-    yield ok_unless(_write_problem(folders.database), "Store", sound)
+    all_well = f"{as_others_see(folders.database)}, schema {version}, {megabytes:.1f} MB"
+    yield ok_unless(_write_problem(folders.database), "Store", all_well)
     if lost_rows:
         text = "intake_log has lost rows; restore a backup, or `tidelamp erase`"
         yield Check("Store", Verdict.PROBLEM, text)

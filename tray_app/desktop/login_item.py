@@ -38,6 +38,8 @@ class LoginItem(ABC):
     Nothing is cached, so the answers hold even after the user changes it in the system's own settings.
     """
 
+    _path: Path  # the item's file, except on Windows
+
     def is_on(self) -> bool:
         return self.stored_command() is not None and not self._switched_off()
 
@@ -58,14 +60,12 @@ class LoginItem(ABC):
         return other_copy_in(command) if command and not self._switched_off() else None
 
     def other_copy_note(self) -> str | None:
-        if other := self.other_copy():
-            return f"it starts another copy of Tidelamp, {other}; `tidelamp autostart on` moves it here"
-        return None
+        other = self.other_copy()
+        return other and f"it starts another copy of Tidelamp, {other}; `tidelamp autostart on` moves it here"
 
     def repair(self) -> bool:
         """Point a broken item at this installation. One that works, or that is off, is left alone."""
-        broken = self.problem() is not None
-        if broken:
+        if broken := self.problem() is not None:
             self.turn_on()
         return broken
 
@@ -73,12 +73,13 @@ class LoginItem(ABC):
         """Return what the user must do by hand on this desktop, if anything."""
         return None
 
-    @abstractmethod
-    def turn_off(self) -> None: ...
+    def turn_off(self) -> None:
+        """Delete the item. launchd's is not unloaded as well, which would end the tray that it started."""
+        self._path.unlink(missing_ok=True)
 
-    @abstractmethod
     def location(self) -> str:
         """Return where it is stored, for people to read."""
+        return str(self._path)
 
     @abstractmethod
     def stored_command(self) -> list[str] | None:
@@ -106,9 +107,10 @@ _ENTRY = {
 _OFF_WHEN = {"Hidden": "true", "X-GNOME-Autostart-enabled": "false", "X-MATE-Autostart-enabled": "false"}
 _ONLY_IN, _NOT_IN = "OnlyShowIn", "NotShowIn"
 _ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
-# This starts a program with `%` or `=` in its path. GLib would not find the one, and `env` misread the other.
+# A program with `%` or `=` in its path is started through this. GLib looks for the program before it turns
+# `%%` back into `%`, and `env` would take a word with `=` for a variable.
 _THROUGH_SHELL = ["sh", "-c", 'exec "$0" "$@"']
-# These ignore the autostart folder. Each has the file to edit, and how its line begins.
+# These desktops ignore the autostart folder. Each has the file to edit, and the start of the line to add.
 _STARTED_BY_HAND = {
     "sway": ("~/.config/sway/config", "exec"),
     "i3": ("~/.config/i3/config", "exec --no-startup-id"),
@@ -119,12 +121,6 @@ _STARTED_BY_HAND = {
 class AutostartEntry(LoginItem):
     def __init__(self) -> None:
         self._path = user_config_path() / "autostart/tidelamp.desktop"
-
-    def turn_off(self) -> None:
-        self._path.unlink(missing_ok=True)
-
-    def location(self) -> str:
-        return str(self._path)
 
     def stored_command(self) -> list[str] | None:
         values = self._read()
@@ -212,13 +208,6 @@ class LaunchAgent(LoginItem):
         self._path = Path.home() / "Library/LaunchAgents" / f"{LABEL}.plist"
         self._user = 0 if sys.platform == "win32" else os.getuid()
         self._overrides = overrides / f"disabled.{self._user}.plist"
-
-    def turn_off(self) -> None:
-        # Unloading the agent as well would end the tray that it started.
-        self._path.unlink(missing_ok=True)
-
-    def location(self) -> str:
-        return str(self._path)
 
     def stored_command(self) -> list[str] | None:
         if not os.path.exists(self._path):

@@ -115,7 +115,7 @@ def _show(
             closed_by_us = child not in _showing
             _showing.discard(child)
     if not closed_by_us and call.pressed_other(finished):
-        return "\n"
+        return "\n"  # which is how our own scripts report the extra button
     if closed_by_us or call.was_cancelled(finished):
         return None
     if finished.code == 0:
@@ -125,7 +125,7 @@ def _show(
 
 
 def open_path(path: Path) -> None:
-    """Open a file or folder in its usual program. Often none claims .toml or .md, so an editor comes last."""
+    """Open a file or folder in its usual program, or else in an editor, as .toml and .md often have none."""
     target = os.path.abspath(as_others_see(path))  # so that it cannot be read as an option or a URL
     if not os.path.exists(target):
         raise TidelampError(f"{target} does not exist")

@@ -26,7 +26,8 @@ Job = Callable[[], object]
 OnFailure = Callable[[str], None]  # it gets the cause
 OnSuccess = Callable[[str | None], None]  # it gets the work's message for the user
 
-_HOLD, _NOTIFY = "hold ", "notify "  # how the names of those threads begin
+_HOLD = "hold "  # followed by the hold's name, it names the thread that starts or stops the hold
+_NOTIFY = "notify"  # the name of every thread that shows or withdraws a notification; they take turns
 
 
 class Background:
@@ -78,12 +79,13 @@ class Background:
                 thread.join(max(0, deadline - time.monotonic()))
 
     def take_outcomes(self) -> None:
+        """Call `done` or `failed` for all work that has ended."""
         while not self._outcomes.empty():
             self._outcomes.get()()
 
 
 class Actions:
-    """Only the worker's thread may call its methods. `post` hands that thread a job."""
+    """Carries out clicks and decisions. Only the worker's thread may call it; `post` gives that a job."""
 
     def __init__(
         self,
@@ -100,7 +102,6 @@ class Actions:
         self._tray = tray
         self._post = post
         self._now = now
-        self._one_notification_at_a_time = threading.Lock()
         self._choices = {name: choose for each in engine.features for name, choose in each.choices().items()}
         self._handlers = {each.name: each for each in parts_of(map(type, engine.features), Handler)}
 
@@ -116,6 +117,7 @@ class Actions:
             self._perform(action)
 
     def carry_out(self, decision: Decision) -> None:
+        """Do what the engine granted: start or stop a hold, show or withdraw a notice, or run an action."""
         subject, notice = decision.subject, decision.notice
         if not decision.granted:
             return
@@ -125,8 +127,7 @@ class Actions:
         if isinstance(subject, Hold):
             self._change_hold(subject, failed, stops=decision.stops)
         elif decision.stops:
-            withdraw = partial(self._tray.withdraw, subject.name)
-            self.background.start(_NOTIFY + subject.name, withdraw, failed, in_turn=True)
+            self.background.start(_NOTIFY, partial(self._tray.withdraw, subject.name), failed, in_turn=True)
         elif notice:
             failed = partial(self._note_failure, decision, f"Could not show “{notice.title}”.")
             icon = None
@@ -151,12 +152,11 @@ class Actions:
 
     def close(self) -> None:
         """Save the engine's state, end its holds and notifications, and wait for work that must finish."""
-        notifying = [name for name in self.background.running() if name.startswith(_NOTIFY)]
-        self.background.wait_for(notifying, seconds=2)
+        self.background.wait_for([_NOTIFY], seconds=2)
         self.background.take_outcomes()
         for decision in (ended := self._engine.close()):
             self.carry_out(decision)
-        self.background.wait_for([_NOTIFY + each.subject.name for each in ended], seconds=0.5)
+        self.background.wait_for([_NOTIFY], seconds=0.5)
         screen.close_dialogs()
         must_finish = [name for name, handler in self._handlers.items() if handler.must_finish]
         self.background.wait_for(must_finish + [_HOLD + each.subject.name for each in ended], seconds=5)
@@ -206,12 +206,7 @@ class Actions:
             self.background.start(action.name, partial(handler.run, click), failed, done)
 
     def _notify(self, notification: Notification, failed: OnFailure, done: OnSuccess | None = None) -> None:
-        def notify() -> None:
-            with self._one_notification_at_a_time:
-                self._tray.notify(notification)
-
-        key = notification.key
-        self.background.start(_NOTIFY + key, notify, failed, done, in_turn=bool(key))
+        self.background.start(_NOTIFY, partial(self._tray.notify, notification), failed, done, in_turn=True)
 
     def _note_failure(self, decision: Decision, text: str, cause: str) -> None:
         if not decision.is_retry:

@@ -57,10 +57,6 @@ class ControlsState(NamedTuple):
     has_unseen_failure: bool = False
 
 
-def _welcome_notice(*_: object) -> Notice:
-    return WELCOME
-
-
 def _set_login(click: Click) -> None:
     item = login_item()
     if click.argument == "off":
@@ -107,7 +103,7 @@ def _explain_no_icon(click: Click) -> None:
 
 class Controls(Feature):
     parts = (
-        Alert("welcome", "welcome you", notice=_welcome_notice, occasion=_FIRST_RUN, owed_seconds=HOUR),
+        Alert("welcome", "welcome you", notice=lambda *_: WELCOME, occasion=_FIRST_RUN, owed_seconds=HOUR),
         file_watch("installation", lambda: VERSION_FILE),
         Handler("login", _set_login),
         Handler("choose", _choose_setting),
@@ -120,55 +116,50 @@ class Controls(Feature):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.state = ControlsState()
-        self.unseen_failure: str | None = None  # a click's, until a notification shows it or the next click
+        self.unseen_failure: str | None = None  # why a click failed, until the user has seen it
         self.upgrade_warning: str | None = None
         self._login = login_item()
-        self._welcoming = self._was_connecting = False
-        self._agents: Mapping[str, bool] = {}
-        self._message: str | None = None
-        self._message_at, self._message_under = 0.0, SETTINGS
+        self._was_connecting = False
+        self._message_at = 0.0
 
     def expect_answer(self, action: Action, menu: Menu) -> None:
         """Choose where the answer to a click will show: under Journal for pulses, else under Settings."""
         is_journal = any(_offers(item, action) for item in menu if item.key in _JOURNAL_ROWS)
-        self._message, self._message_under = None, JOURNAL if is_journal else SETTINGS
+        self.state = self.state._replace(message=None, message_under=JOURNAL if is_journal else SETTINGS)
 
     def say(self, message: str | None) -> None:
         """Show the answer to a click in the menu for a while."""
-        self._message = message and one_line(message, 120)
+        self.state = self.state._replace(message=message and one_line(message, 120))
         self._message_at = self.context.latest().moment.awake
 
     def welcome_once(self) -> None:
         """Find the installed agents, and begin the welcome if the icon has never been shown before."""
-        self._agents = dict.fromkeys(installed_agents(), False)
+        self.state = self.state._replace(installed_agents=dict.fromkeys(installed_agents(), False))
         marker = self.context.folders.data / WELCOMED_FILE
         with suppress(OSError):
             if not marker.exists():
                 write_atomically(marker, b"")
-                self._welcoming = True
+                self.state = self.state._replace(welcoming=True)
                 self.context.notice(NotableEvent(_FIRST_RUN, "The icon appeared for the first time."))
 
     def update(self, tick: Tick) -> None:
+        agents = self.state.installed_agents
         if self._was_connecting:  # only after such a click, because it reads each agent's settings
-            folders = self.context.folders
-            self._agents = {agent: connection_state(agent, folders).connected for agent in self._agents}
+            agents = {agent: connection_state(agent, self.context.folders).connected for agent in agents}
         self._was_connecting = "connect" in tick.snapshot.running_actions
-        if tick.snapshot.moment.awake - self._message_at >= _MESSAGE_SECONDS:
-            self._message = None
+        is_recent = tick.snapshot.moment.awake - self._message_at < _MESSAGE_SECONDS
         starts_at_login = self.context.is_tray and self._login.is_on()
-        self.state = ControlsState(
+        self.state = self.state._replace(
             starts_at_login=starts_at_login,
             other_copy=self._login.other_copy() if starts_at_login else None,
-            welcoming=self._welcoming,
-            installed_agents=self._agents,
-            message=self._message,
-            message_under=self._message_under,
+            installed_agents=agents,
+            message=self.state.message if is_recent else None,
             has_unseen_failure=bool(self.unseen_failure),
         )
         self.warnings = tuple(filter(None, (self.upgrade_warning, self.unseen_failure)))
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        return LOOK_SECONDS if self.warnings or self._message else None
+        return LOOK_SECONDS if self.warnings or self.state.message else None
 
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
         return {"end_welcome": self._end_welcome}
@@ -198,7 +189,7 @@ class Controls(Feature):
         yield MenuRow(QUIT)
 
     def _end_welcome(self, _argument: str, _now: Moment) -> None:
-        self._welcoming = False
+        self.state = self.state._replace(welcoming=False)
 
 
 def welcome_rows(snapshot: Snapshot) -> list[Item]:
@@ -249,5 +240,5 @@ def _warning_rows(warnings: Sequence[str]) -> Iterator[MenuRow]:
 
 def _offers(item: Item, action: Action) -> bool:
     """Return whether `item`, or a row below it, has an action of that name."""
-    is_it = item.action is not None and item.action.name == action.name
-    return is_it or any(_offers(child, action) for child in item.children)
+    has_it = item.action is not None and item.action.name == action.name
+    return has_it or any(_offers(child, action) for child in item.children)

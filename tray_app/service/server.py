@@ -97,11 +97,7 @@ def _read_request(
         if isinstance(message := json.loads(receive()), dict):
             return Request(cast(Message, message), reply)
     close()
-    return Request({"do": "look"}, _no_reply)
-
-
-def _no_reply(_: Message) -> None:
-    """Do nothing, because the sender has already hung up."""
+    return Request({"do": "look"}, reply=lambda _: None)
 
 
 class Requests:
@@ -140,7 +136,7 @@ class Requests:
             case {"do": "ping"}:
                 request.reply(self._about())
                 return False
-            case {"do": "follow", "seen": seen}:
+            case {"do": "follow", "seen": seen}:  # a follower that has seen this tick waits for the next
                 self.waiting.append(request)
                 return seen != self._ticks
             case {"do": "quit"}:

@@ -17,7 +17,7 @@ _SWIFTBAR_LITERAL = "| emojize=false symbolize=false"
 # What a shell's prompt or tmux would act on. The sign of a percentage is left alone.
 _PROMPT_SYNTAX = re.compile(r"[$`\\!#]|(?<!\d)%|%(?! |$)")
 _LISTING_ACTIONS = ("go", "use_workspace")  # rows with these actions are lists of runs and of projects
-_SETTINGS_NEWS = ("warning", "paused", "message")  # how the keys begin of the rows shown from Settings
+_SETTINGS_NEWS = ("warning", "paused", "message")  # Settings rows whose keys start so are printed
 
 
 @dataclass(frozen=True)

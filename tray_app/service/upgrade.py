@@ -48,7 +48,7 @@ class Upgrade:
             return False
         if self._stamp != before:
             self.warning, self._retry_at, self._retry_seconds = _RESTARTING, 0, _FIRST_RETRY_SECONDS
-        if busy:  # a dialog can stay open for days, so try again afterwards
+        if busy:  # a dialog can stay open for days, so an earlier trial no longer counts
             self._working_stamp = self._own_stamp
         elif self._working_stamp == self._stamp:
             self._is_ready = True
@@ -64,7 +64,7 @@ class Upgrade:
 
     def restart_if_ready(self) -> None:
         """Replace this process with the new version, if that is why the tray stopped."""
-        if self._is_ready and sys.platform == "win32":  # which cannot replace a process
+        if self._is_ready and sys.platform == "win32":  # Windows cannot replace a process
             start_child(self._command, _FRESH_START, stdin=None, stdout=None, stderr=None)
         elif self._is_ready:
             sys.stdout.flush()

@@ -15,11 +15,8 @@ HIDDEN_ROWS_KEPT = 8  # in each submenu
 _RESTING_IDS = 256  # a freed number is reused only after this many, so a late click hits no other row
 
 
-class _Identity(NamedTuple):
-    """What must stay the same for a row to keep its number. No toolkit changes a row's kind in place."""
-
-    key: str
-    kind: object
+# A row's key and kind, which must stay the same for it to keep its number. No toolkit changes a row's kind.
+_Identity = tuple[str, object]
 
 
 @dataclass(eq=False, slots=True)
@@ -28,7 +25,7 @@ class NumberedRow:
     item: Item
     visible: bool = True
     children: list["NumberedRow"] = field(default_factory=list["NumberedRow"])
-    laid_out: Menu | None = None  # the menu that the children show, if they show exactly that
+    laid_out: Menu | None = None  # the menu that the children last matched; an equal one needs no update
 
 
 class RowChanges(NamedTuple):
@@ -101,8 +98,8 @@ def _identify(menu: Menu) -> dict[_Identity, Item]:
     found: dict[_Identity, Item] = {}
     for item in menu:
         kind = (bool(item.label), bool(item.children), item.checked is None, item.radio)
-        identity = _Identity(item.key, kind)
-        while identity in found:  # a key used twice by mistake must not cost a row
-            identity = identity._replace(key=f"{identity.key}\n")
-        found[identity] = item
+        key = item.key
+        while (key, kind) in found:  # a key used twice by mistake must not cost a row
+            key += "\n"
+        found[key, kind] = item
     return found

@@ -46,6 +46,8 @@ Pixmap = tuple[int, int, bytes]
 
 
 class StatusItem:
+    """Answers a panel's questions about the icon, and announces each change of it."""
+
     def __init__(self, bus: DbusConnection, view: View, menu: dbusmenu.DbusMenu) -> None:
         self._bus = bus
         self._view = view
@@ -134,7 +136,7 @@ class Registration:
         if member == "NameOwnerChanged":
             self._registered = False
             self._hosted(False)
-            if body[-1]:
+            if body[-1]:  # the name has a new owner
                 self._register()
         elif member.startswith("StatusNotifierHost"):
             self.retry()

@@ -23,7 +23,8 @@ from .notifications import Notifications
 from .status_item import HOST_QUESTION, Registration, StatusItem, says_hosted
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.25, 30.0
-# Most panels offer XEmbed too, and a moment earlier. These desktops get time to offer the icon with a menu.
+# While a panel starts, its XEmbed tray often appears first, and that has no menus. So on these desktops
+# the icon waits this long for the D-Bus tray before it uses XEmbed.
 _LATE_PANEL_SECONDS = 20.0
 _WITH_STATUS_NOTIFIER = {"budgie", "cinnamon", "gnome", "kde", "lxqt", "mate", "unity", "x-cinnamon", "xfce"}
 _REMEDIES = {
@@ -131,6 +132,7 @@ class LinuxTray(Tray):
         return None if wake_at == float("inf") else max(0, wake_at - now)
 
     def _release_menu_when_due(self) -> float | None:
+        """Let the menu change its shape once it has been held long enough. Else return the time left."""
         if self._item is None or self._item.menu.held_until is None:
             return None
         remaining = self._item.menu.held_until - time.monotonic()
@@ -152,7 +154,7 @@ class LinuxTray(Tray):
                 self._registration = Registration(self._bus, self._on_hosted)
         except OSError as error:
             self._lose_bus(error)
-        # A bus that is up announces a new panel by itself, and one with no address can never come.
+        # Retrying ends once the bus is up, as it then announces any new panel, or if the bus has no address.
         settled = self._bus and self._retry_seconds == _LAST_RETRY_SECONDS
         if settled and self._hosted is None:
             self._hosted = False
@@ -183,6 +185,7 @@ class LinuxTray(Tray):
         self._hosted = hosted
 
     def _show_in_xembed(self, now: float) -> bool:
+        """Show the icon in an XEmbed tray, if it is time to try one, and return whether that worked."""
         if not os.environ.get("DISPLAY") or now < self._xembed_at:
             return False
         try:

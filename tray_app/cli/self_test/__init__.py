@@ -167,6 +167,7 @@ class _SelfTest:
             os._exit(self._printout.finish())
 
     def _take(self, name: str, step: Callable[[], str]) -> bool:
+        """Take one step, print its result, and return whether it passed."""
         try:
             self._printout.passed(name, step())
             return True
@@ -184,8 +185,8 @@ class _SelfTest:
 
     def _find_icon(self) -> str:
         self._wait(lambda: self._ask("ping")["has_icon"] is not None, "no panel answered")
-        if not (tray := self._ask("ping"))["has_icon"]:
-            raise TidelampError(tray["why_no_icon"])
+        if why_no_icon := self._ask("ping")["why_no_icon"]:
+            raise TidelampError(why_no_icon)
         return "the system has given it a place"
 
     def _read_menu(self) -> str:
