@@ -57,6 +57,10 @@ class ControlsState(NamedTuple):
     has_unseen_failure: bool = False
 
 
+def _welcome_notice(*_: object) -> Notice:
+    return WELCOME
+
+
 def _set_login(click: Click) -> None:
     item = login_item()
     if click.argument == "off":
@@ -103,7 +107,7 @@ def _explain_no_icon(click: Click) -> None:
 
 class Controls(Feature):
     parts = (
-        Alert("welcome", "welcome you", notice=lambda *_: WELCOME, occasion=_FIRST_RUN, owed_seconds=HOUR),
+        Alert("welcome", "welcome you", notice=_welcome_notice, occasion=_FIRST_RUN, owed_seconds=HOUR),
         file_watch("installation", lambda: VERSION_FILE),
         Handler("login", _set_login),
         Handler("choose", _choose_setting),
@@ -115,7 +119,7 @@ class Controls(Feature):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = ControlsState()
+        self.state = self._state = ControlsState()  # clicks change `_state`, and each tick publishes it
         self.unseen_failure: str | None = None  # why a click failed, until the user has seen it
         self.upgrade_warning: str | None = None
         self._login = login_item()
@@ -125,41 +129,41 @@ class Controls(Feature):
     def expect_answer(self, action: Action, menu: Menu) -> None:
         """Choose where the answer to a click will show: under Journal for pulses, else under Settings."""
         is_journal = any(_offers(item, action) for item in menu if item.key in _JOURNAL_ROWS)
-        self.state = self.state._replace(message=None, message_under=JOURNAL if is_journal else SETTINGS)
+        self._state = self._state._replace(message=None, message_under=JOURNAL if is_journal else SETTINGS)
 
     def say(self, message: str | None) -> None:
         """Show the answer to a click in the menu for a while."""
-        self.state = self.state._replace(message=message and one_line(message, 120))
+        self._state = self._state._replace(message=message and one_line(message, 120))
         self._message_at = self.context.latest().moment.awake
 
     def welcome_once(self) -> None:
         """Find the installed agents, and begin the welcome if the icon has never been shown before."""
-        self.state = self.state._replace(installed_agents=dict.fromkeys(installed_agents(), False))
+        self._state = self._state._replace(installed_agents=dict.fromkeys(installed_agents(), False))
         marker = self.context.folders.data / WELCOMED_FILE
         with suppress(OSError):
             if not marker.exists():
                 write_atomically(marker, b"")
-                self.state = self.state._replace(welcoming=True)
+                self._state = self._state._replace(welcoming=True)
                 self.context.notice(NotableEvent(_FIRST_RUN, "The icon appeared for the first time."))
 
     def update(self, tick: Tick) -> None:
-        agents = self.state.installed_agents
+        agents = self._state.installed_agents
         if self._was_connecting:  # only after such a click, because it reads each agent's settings
             agents = {agent: connection_state(agent, self.context.folders).connected for agent in agents}
         self._was_connecting = "connect" in tick.snapshot.running_actions
         is_recent = tick.snapshot.moment.awake - self._message_at < _MESSAGE_SECONDS
         starts_at_login = self.context.is_tray and self._login.is_on()
-        self.state = self.state._replace(
+        self.state = self._state = self._state._replace(
             starts_at_login=starts_at_login,
             other_copy=self._login.other_copy() if starts_at_login else None,
             installed_agents=agents,
-            message=self.state.message if is_recent else None,
+            message=self._state.message if is_recent else None,
             has_unseen_failure=bool(self.unseen_failure),
         )
         self.warnings = tuple(filter(None, (self.upgrade_warning, self.unseen_failure)))
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        return LOOK_SECONDS if self.warnings or self.state.message else None
+        return LOOK_SECONDS if self.warnings or self._state.message else None
 
     def choices(self) -> Mapping[str, Callable[[str, Moment], None]]:
         return {"end_welcome": self._end_welcome}
@@ -189,7 +193,7 @@ class Controls(Feature):
         yield MenuRow(QUIT)
 
     def _end_welcome(self, _argument: str, _now: Moment) -> None:
-        self.state = self.state._replace(welcoming=False)
+        self._state = self._state._replace(welcoming=False)
 
 
 def welcome_rows(snapshot: Snapshot) -> list[Item]:
