@@ -2,15 +2,16 @@
 
 from argparse import Namespace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from ...core.engine.view import Report
-from ...core.features.catalogue import sound_settings
-from ...core.store.database import Store
-from ...core.store.settings import Settings
 from ...core.system.folders import Folders
 from ..service.client import notify_tray
-from ..service.live import current_report
 from .output import print_json, warn
+
+if TYPE_CHECKING:  # these load on first use, since many commands need none of them
+    from ...core.engine.view import Report
+    from ...core.store.database import Store
+    from ...core.store.settings import Settings
 
 
 class Command(Namespace):
@@ -20,21 +21,27 @@ class Command(Namespace):
     def folders(self) -> Folders:
         return Folders.for_user()
 
-    def settings(self) -> Settings:
+    def settings(self) -> "Settings":
         """Return the settings. A mistake in their file ends the command."""
+        from ...core.features.catalogue import sound_settings
+
         return sound_settings(self.folders)
 
-    def store(self) -> Store:
+    def store(self) -> "Store":
+        from ...core.store.database import Store
+
         store = Store(self.folders.database)
         warn(store.notice)
         return store
 
-    def report(self, *, submenus: bool = True) -> Report:
+    def report(self, *, submenus: bool = True) -> "Report":
         """Return what the menu shows."""
+        from ..service.live import current_report
+
         self.settings()
         return current_report(self.folders, submenus=submenus)
 
-    def look(self, *, submenus: bool = True) -> Report:
+    def look(self, *, submenus: bool = True) -> "Report":
         """Return what the menu shows, and print its warnings."""
         report = self.report(submenus=submenus)
         warn(*report.data["warnings"])
