@@ -5,8 +5,8 @@ Everything else is internal. They load on first use, because every agent hook pa
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .features.cycle.awareness import Awareness, UnifiedAwarenessClock
     from .features.cycle.cycle import Cycle

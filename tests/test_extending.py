@@ -81,7 +81,7 @@ def test_a_sensor_and_an_alert_each_take_two_entries_in_one_file(copy, user):
 # An agent whose events have other names than the standard ones.
 PILOT = """
 from .adapter import PARENT_PID, Adapter
-from .reports import EventKind
+from .events import EventKind
 
 
 class Pilot(Adapter):

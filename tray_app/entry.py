@@ -9,7 +9,7 @@ import os
 import socket
 import sys
 
-from ..core.system.data_folder import data_folder
+from ..core.system.data_folder import data_folder_text
 from ..core.version import VERSION
 
 _PROMPT_ARGUMENTS = (["status", "--format", "line"], ["status", "--format=line"])
@@ -42,7 +42,7 @@ def _print_prompt_line() -> bool:
     try:
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(_PROMPT_PATIENCE_SECONDS)
-            connection.connect(str(data_folder() / "control.sock"))
+            connection.connect(os.path.join(data_folder_text(), "control.sock"))
             connection.sendall(b'{"do": "line"}')
             connection.shutdown(socket.SHUT_WR)
             reply = json.load(connection.makefile("rb"))

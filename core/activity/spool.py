@@ -2,20 +2,27 @@
 
 Each line is one JSON object, whose `type` names the record. Writers append to one open file. A reader, or a
 writer that finds the file full, seals it by renaming it. A sealed file never changes, and its name is never
-used again. The hook imports this, so it uses only the standard library.
+used again. The hook imports this, so it must load quickly.
 """
+
+from __future__ import annotations
 
 import json
 import os
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
 
 from ..errors import TidelampError
 from ..system.data_folder import make_private_folder
 from ..system.locks import FileLock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any, NamedTuple
+
+    from ..system.folders import Folders
 
 SEAL_AT_BYTES = 256 * 1024
 MAX_SPOOL_BYTES = 16 * 1024 * 1024  # Beyond this, the oldest files are dropped.
@@ -28,23 +35,25 @@ _LOCK_PATIENCE_SECONDS = 1.0
 
 class Spool:
     def __init__(self, data_folder: Path | str) -> None:
-        self._folder = Path(data_folder, "spool")
-        self._open_file = self._folder / "open"
-        self._dropped_file = Path(data_folder, "spool.dropped")
+        self._folder = os.path.join(data_folder, "spool")
+        self._open_file = self._path("open")
+        self._dropped_file = f"{self._folder}.dropped"
 
     def append(self, entry: NamedTuple) -> None:
         """Queue a record. The name of its class is stored with it, so that name must not change."""
-        defaults = entry._field_defaults
+        self.append_fields(type(entry).__name__, entry._asdict())
+
+    def append_fields(self, record_type: str, given: Mapping[str, object]) -> None:
+        """Queue a record without loading its class. A field that has a default may be left out."""
         fields = {
             name: _cleaned(value, MAX_PATH_CHARACTERS if name in _PATH_FIELDS else MAX_NAME_CHARACTERS)
-            for name, value in entry._asdict().items()
-            if name not in defaults or value != defaults[name]
+            for name, value in given.items()
         }
         # The line end comes first, so that a line torn by a full disk does not spoil the next.
-        line = "\n" + json.dumps({"type": type(entry).__name__, **fields}, separators=(",", ":"))
+        line = "\n" + json.dumps({"type": record_type, **fields}, separators=(",", ":"))
         with self._lock() as is_locked:
             if not is_locked:  # Its holder may be suspended, and an agent must not wait for it.
-                draft = self._folder / f"{os.urandom(8).hex()}.draft"
+                draft = self._path(f"{os.urandom(8).hex()}.draft")
                 _write(draft, line, "xb")
                 self._seal(draft)
             elif _write(self._open_file, line, "ab") >= SEAL_AT_BYTES:
@@ -63,26 +72,26 @@ class Spool:
     def seal(self) -> None:
         """Seal the open file, so that it can be read."""
         with self._lock() as is_locked:
-            if is_locked and self._open_file.exists():
+            if is_locked and os.path.exists(self._open_file):
                 self._seal(self._open_file)
 
     def read(self, name: str) -> list[bytes]:
         """Return a file's lines. After a crash, a file system may have padded one with zeros."""
-        with suppress(FileNotFoundError):
-            return [line.rstrip(b"\0") for line in (self._folder / name).read_bytes().split(b"\n") if line]
+        with suppress(FileNotFoundError), open(self._path(name), "rb") as file:
+            return [line.rstrip(b"\0") for line in file.read().split(b"\n") if line]
         return []
 
     def remove(self, name: str) -> bool:
         """Delete a file, unless it is gone already or, on Windows, still open elsewhere."""
         with suppress(OSError):
-            (self._folder / name).unlink()
+            os.remove(self._path(name))
             return True
         return False
 
     def dropped(self) -> int:
         """Return how many payloads could not be used, or were pushed out of a full spool."""
-        with suppress(OSError, ValueError):
-            return int(self._dropped_file.read_bytes())
+        with suppress(OSError, ValueError), open(self._dropped_file, "rb") as file:
+            return int(file.read())
         return 0
 
     def count_drop(self) -> None:
@@ -96,15 +105,18 @@ class Spool:
         room = MAX_SPOOL_BYTES
         for name in reversed(self.sealed_names()):
             with suppress(FileNotFoundError):  # A reader has just finished with it.
-                room -= (self._folder / name).stat().st_size
+                room -= os.path.getsize(self._path(name))
             if room < 0 and (lines := self.read(name)) and self.remove(name):
                 self._add_dropped(len(lines))
 
-    def _seal(self, file: Path) -> None:
+    def _path(self, name: str) -> str:
+        return os.path.join(self._folder, name)
+
+    def _seal(self, file: str) -> None:
         """Give a file a name that sorts after those that wait, even if the clock was set back."""
         taken = [int(name[:20]) for name in self.sealed_names() if name[:20].isdecimal()]
         number = max(time.time_ns(), max(taken, default=0) + 1)
-        file.rename(self._folder / f"{number:020d}-{os.urandom(4).hex()}.sealed")
+        os.rename(file, self._path(f"{number:020d}-{os.urandom(4).hex()}.sealed"))
 
     @contextmanager
     def _lock(self) -> Generator[bool]:
@@ -113,25 +125,18 @@ class Spool:
         with ExitStack() as stack:
             is_locked = False
             with suppress(TidelampError, OSError):
-                stack.enter_context(FileLock(self._folder.with_suffix(".lock"), _LOCK_PATIENCE_SECONDS))
+                stack.enter_context(FileLock(f"{self._folder}.lock", _LOCK_PATIENCE_SECONDS))
                 is_locked = True
             yield is_locked
 
 
-class _HasDataFolder(Protocol):
-    """Stands for `Folders`, whose module is too slow for the hook to import."""
-
-    @property
-    def data(self) -> Path: ...
-
-
-def record(folders: _HasDataFolder, entry: NamedTuple) -> None:
+def record(folders: Folders, entry: NamedTuple) -> None:
     """Queue an entry, or do nothing if it cannot be written. It is for the caller to notify the tray."""
     with suppress(OSError):
         Spool(folders.data).append(entry)
 
 
-def has_waiting(folders: _HasDataFolder) -> bool:
+def has_waiting(folders: Folders) -> bool:
     return Spool(folders.data).has_waiting()
 
 
@@ -142,7 +147,7 @@ def _cleaned(value: Any, limit: int) -> object:
     return [_cleaned(each, limit) for each in value] if hasattr(value, "__iter__") else value
 
 
-def _write(path: Path, text: str, mode: str) -> int:
+def _write(path: str, text: str, mode: str) -> int:
     """Write to a file that only the user may read, and return its new size."""
     with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(text.encode())

@@ -3,20 +3,24 @@
 To add an agent, write a module beside this one that sets `ADAPTER`, and add its name to `AGENTS`.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from datetime import datetime
 from functools import lru_cache
 from importlib import import_module
-from pathlib import Path
-from typing import Any
 
-from ..activity.kinds import Work
 from ..formats.json_fields import field, text_field
-from .reports import ELICITATION, EventKind, Trace, TraceSource, Usage
+from .events import ELICITATION, EventKind, Status
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .reports import TraceSource, Usage
 
 # The names that `connect` and `hook --agent` take. A module's name has "_" in place of "-".
 AGENTS = (
@@ -35,7 +39,7 @@ HOOK_WORDS = f"{LOCAL_FOLDER}/command.txt"  # One word on each line, for callers
 # As a `pid_variable`, this makes the hook's shell pass on its parent's id, for an agent that gives none.
 PARENT_PID = "TIDELAMP_AGENT_PID"
 
-Payload = dict[str, Any]
+Payload = dict[str, "Any"]  # A JSON object.
 
 # The events that the manual documents. A notification's type follows the slash.
 STANDARD_EVENTS = {
@@ -88,17 +92,10 @@ class Adapter:
     def __init__(self, name: str) -> None:
         self.name, self.title, self.program = name, self.title or name, self.program or name
 
-    def folder(self) -> Path:
+    def folder(self) -> str:
         """Return the folder of the agent's settings."""
-        named = os.environ.get(self.folder_variable) or Path.home() / self.usual_folder
-        return Path(os.path.abspath(os.path.expanduser(named)))
-
-    def work_of(self, tool: str) -> Work:
-        """Return which side of the energy balance a call of the tool is on."""
-        name = tool.rpartition("__")[2].lower()  # An MCP tool is named mcp__server__name.
-        if name in self.edit_tools:
-            return Work.GENERATIVE
-        return Work.CONSUMPTIVE if name in self.read_tools | self.search_tools else Work.NEITHER
+        named = os.environ.get(self.folder_variable) or f"~/{self.usual_folder}"
+        return os.path.abspath(os.path.expanduser(named))
 
     def is_question(self, tool: str) -> bool:
         return tool == ELICITATION or tool.lower() in self.question_tools
@@ -128,14 +125,18 @@ class Adapter:
         raise NotImplementedError
 
     # Reading the agent's own file. No such file is documented, so it is only a hint.
+    # It may hold prompts: take only times, numbers and kinds.
 
-    def trace_file(self, payload: Payload, pid: int | None) -> Path | str:
+    def trace_file(self, payload: Payload, pid: int | None) -> str:
         """Return the file in which the agent records this session, or "" if there is none."""
         return ""
 
-    def read_trace(self, source: TraceSource, tail: bytes) -> Trace:
-        """Return what the end of that file says. It may hold prompts: take only times, numbers and kinds."""
-        return Trace()
+    def read_status(self, source: TraceSource, tail: bytes) -> tuple[Status | None, float]:
+        """Return what the end of that file says that the agent is doing, and since when."""
+        return None, 0
+
+    def read_usage(self, source: TraceSource, tail: bytes) -> Usage | None:
+        """Return the newest figures of usage in the end of that file."""
 
     # Connecting.
 
@@ -146,14 +147,14 @@ class Adapter:
     def uses_powershell(self) -> bool:
         return sys.platform == "win32"
 
-    def handler(self, command: str) -> dict[str, Any]:
+    def handler(self, command: str) -> Payload:
         """Return the JSON object that makes the agent run `command` as a hook."""
         return {"type": "command", "command": command, "timeout": self.hook_timeout}
 
     def own_file(self, command: str) -> str | None:
         """Return the whole of `file`, with `MARK` in it, or `None` if it also holds the user's settings."""
 
-    def obstacle(self, file: Path, settings: Mapping[str, Any]) -> str | None:
+    def obstacle(self, file: str, settings: Payload) -> str | None:
         """Describe the setting of the user's, if any, that keeps the hooks in `file` from running."""
 
 
@@ -182,6 +183,8 @@ def last_rows(tail: bytes, *marks: str) -> Iterator[tuple[float, Any]]:
 
     A line that is torn or has no time is skipped.
     """
+    from datetime import datetime  # The hook never reads rows.
+
     quoted = [f'"{mark}"'.encode() for mark in marks]
     for line in reversed(tail.split(b"\n")):
         if any(mark in line for mark in quoted):

@@ -1,15 +1,19 @@
 """Claude Code. Its hooks are the standard ones, and it keeps each process's status in a small file."""
 
+from __future__ import annotations
+
 import json
 import os
 import sys
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
 
 from ..formats.json_fields import field, number_field, share_field, text_field
 from .adapter import Adapter, Payload, standard_events
-from .reports import LimitReport, Status, Trace, TraceSource, Usage
+from .events import Status
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .reports import TraceSource, Usage
 
 if sys.platform == "win32":
     import shutil
@@ -39,6 +43,8 @@ class ClaudeCode(Adapter):
     )
 
     def read_status_line(self, payload: Payload, now: float) -> Usage:
+        from .reports import LimitReport, Usage
+
         limits = tuple(
             LimitReport(minutes, used, number_field(payload, "rate_limits", name, "resets_at"))
             for name, minutes in _WINDOW_MINUTES.items()
@@ -48,27 +54,27 @@ class ClaudeCode(Adapter):
         context = share_field(payload, "context_window", "used_percentage")
         return Usage(now, self.name, text_field(payload, "session_id"), folder, context, limits)
 
-    def trace_file(self, payload: Payload, pid: int | None) -> Path | str:
-        return self.folder() / "sessions" / f"{pid}.json" if pid else ""
+    def trace_file(self, payload: Payload, pid: int | None) -> str:
+        return os.path.join(self.folder(), "sessions", f"{pid}.json") if pid else ""
 
-    def read_trace(self, source: TraceSource, tail: bytes) -> Trace:
+    def read_status(self, source: TraceSource, tail: bytes) -> tuple[Status | None, float]:
         said = json.loads(tail)
         word, start = text_field(said, "status"), field(said, "procStart")
         is_other_process = start and source.start_ticks and str(start) != source.start_ticks
         if field(said, "sessionId") != source.session or is_other_process or not word:
-            return Trace(Status.UNREADABLE)
+            return Status.UNREADABLE, 0
         status = _STATUSES.get(text_field(said, "waitingFor") if word == "waiting" else word)
         written, changed = os.path.getmtime(source.file), (number_field(said, "statusUpdatedAt") or 0) / 1000
-        return Trace(status, changed if 0 < changed < written + 1 else written)
+        return status, changed if 0 < changed < written + 1 else written
 
     def uses_powershell(self) -> bool:
         """On Windows it runs commands in Git Bash where there is one."""
         return sys.platform == "win32" and not (os.getenv("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git"))
 
-    def handler(self, command: str) -> dict[str, Any]:
+    def handler(self, command: str) -> Payload:
         return super().handler(command) | ({"shell": "powershell"} if self.uses_powershell() else {})
 
-    def obstacle(self, file: Path, settings: Mapping[str, Any]) -> str | None:
+    def obstacle(self, file: str, settings: Payload) -> str | None:
         is_off = settings.get("disableAllHooks") is True
         return f'"disableAllHooks" in {file} turns all hooks off' if is_off else None
 

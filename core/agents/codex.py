@@ -1,14 +1,18 @@
 """Codex. All its sessions' hooks run in one daemon, so no process stands for a session."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
 
 from ..formats.json_fields import field, number_field, share_field, text_field
 from ..git.files import read_tail
 from .adapter import Adapter, Payload, last_rows, standard_events
-from .reports import EventKind, LimitReport, Status, Trace, TraceSource, Usage
+from .events import EventKind, Status
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .reports import TraceSource, Usage
 
 _REVIEWER = "approvals_reviewer"
 _AUTOMATIC_REVIEWERS = ("auto_review", "guardian_subagent")  # The second is the older name of the first.
@@ -33,16 +37,34 @@ class Codex(Adapter):
         path = text_field(payload, "transcript_path")
         return path if os.path.isabs(path) and os.path.isfile(path) else ""
 
-    def read_trace(self, source: TraceSource, tail: bytes) -> Trace:
+    def read_status(self, source: TraceSource, tail: bytes) -> tuple[Status | None, float]:
         at, row = next(last_rows(tail, "task_complete", "turn_aborted"), (0, None))
         kind = text_field(row, "payload", "type")
         has_failed = kind == "task_complete" and field(row, "payload", "error")
         status = Status.INTERRUPTED if kind == "turn_aborted" else Status.FAILED if has_failed else None
-        return Trace(status, at, _latest_usage(source, tail))
+        return status, at
 
-    def obstacle(self, file: Path, settings: Mapping[str, Any]) -> str | None:
-        is_off = field(_read_config(file.parent), "features", "hooks") is False
-        return f"`hooks = false` in {file.with_name('config.toml')} turns all hooks off" if is_off else None
+    def read_usage(self, source: TraceSource, tail: bytes) -> Usage | None:
+        """A row may lack its context use or its limits, and then an earlier row gives them."""
+        from .reports import LimitReport, Usage
+
+        usage = None
+        for at, row in last_rows(tail, "token_count"):
+            usage = usage or Usage(at, source.agent, source.session)
+            tokens = number_field(row, "payload", "info", "last_token_usage", "total_tokens")
+            window = number_field(row, "payload", "info", "model_context_window")
+            if usage.context_used is None and tokens is not None and window:
+                usage = usage._replace(context_used=min(tokens / window, 1))
+            limits = tuple(LimitReport(*each) for each in _limits(field(row, "payload", "rate_limits")))
+            usage = usage._replace(limits=usage.limits or limits)
+            if usage.limits and usage.context_used is not None:
+                break
+        return usage
+
+    def obstacle(self, file: str, settings: Payload) -> str | None:
+        config = os.path.join(os.path.dirname(file), "config.toml")
+        is_off = field(_read_config(config), "features", "hooks") is False
+        return f"`hooks = false` in {config} turns all hooks off" if is_off else None
 
     def _reviewer(self, payload: Payload, work_tree: str) -> str:
         """Return who reviews approvals. The transcript comes first, since flags overrule settings."""
@@ -50,45 +72,31 @@ class Codex(Adapter):
         _, found, rest = transcript.rpartition(f'"{_REVIEWER}":"'.encode())
         if found:
             return rest.partition(b'"')[0].decode("ascii", "replace")
-        folders = (Path(work_tree, ".codex"), self.folder()) if work_tree else (self.folder(),)
-        for config in map(_read_config, folders):
+        folders = (os.path.join(work_tree, ".codex"), self.folder()) if work_tree else (self.folder(),)
+        for config in (_read_config(os.path.join(folder, "config.toml")) for folder in folders):
             profile = field(config, "profiles", text_field(config, "profile"))
             if reviewer := text_field(profile, _REVIEWER) or text_field(config, _REVIEWER):
                 return reviewer
         return ""
 
 
-def _read_config(folder: Path) -> dict[str, Any]:
-    """Return the settings in the folder's `config.toml`, or none if they cannot be parsed."""
+def _read_config(file: str) -> Payload:
+    """Return the settings in a TOML file, or none if they cannot be parsed."""
     import tomllib  # Importing it at the top would slow every call of the hook, and few need it.
 
     try:
-        return tomllib.loads(read_tail(str(folder / "config.toml"), _TAIL_BYTES).decode("utf-8-sig"))
+        return tomllib.loads(read_tail(file, _TAIL_BYTES).decode("utf-8-sig"))
     except ValueError:
         return {}
 
 
-def _latest_usage(source: TraceSource, tail: bytes) -> Usage | None:
-    """Return the newest figures in a transcript. A row may lack its context use or its limits."""
-    usage = None
-    for at, row in last_rows(tail, "token_count"):
-        usage = usage or Usage(at, source.agent, source.session)
-        tokens = number_field(row, "payload", "info", "last_token_usage", "total_tokens")
-        window = number_field(row, "payload", "info", "model_context_window")
-        if usage.context_used is None and tokens is not None and window:
-            usage = usage._replace(context_used=min(tokens / window, 1))
-        usage = usage._replace(limits=usage.limits or tuple(_limits(field(row, "payload", "rate_limits"))))
-        if usage.limits and usage.context_used is not None:
-            break
-    return usage
-
-
-def _limits(limits: Any) -> Iterator[LimitReport]:
+def _limits(limits: object) -> Iterator[tuple[float, float, float | None]]:
+    """Yield each window's minutes, the share that is used, and the time of its reset."""
     if text_field(limits, "limit_id") in ("", "codex"):  # Any other is one model's own allowance.
         for window in (field(limits, "primary"), field(limits, "secondary")):
             used, minutes = share_field(window, "used_percent"), number_field(window, "window_minutes")
             if used is not None and minutes:
-                yield LimitReport(max(1, minutes), used, number_field(window, "resets_at"))
+                yield max(1, minutes), used, number_field(window, "resets_at")
 
 
 ADAPTER = Codex

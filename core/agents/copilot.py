@@ -1,12 +1,17 @@
 """Copilot CLI. It loads every file in its folder of hooks, and its payloads are nearly the standard ones."""
 
+from __future__ import annotations
+
 import json
 import os
-from pathlib import Path
 
 from ..formats.json_fields import text_field
 from .adapter import PARENT_PID, Adapter, Payload, last_rows, standard_events
-from .reports import Status, Trace, TraceSource
+from .events import Status
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .reports import TraceSource
 
 # The last of these rows decides. `None` means that the hooks know better.
 _STATUSES = {
@@ -35,14 +40,14 @@ class Copilot(Adapter):
         session = payload.get("parent_agent_id") or payload.get("session_id") or payload.get("sessionId")
         return payload | {"hook_event_name": event, "session_id": session}
 
-    def trace_file(self, payload: Payload, pid: int | None) -> Path:
+    def trace_file(self, payload: Payload, pid: int | None) -> str:
         session = os.path.basename(text_field(payload, "session_id"))
-        return self.folder() / "session-state" / session / "events.jsonl"
+        return os.path.join(self.folder(), "session-state", session, "events.jsonl")
 
-    def read_trace(self, source: TraceSource, tail: bytes) -> Trace:
+    def read_status(self, source: TraceSource, tail: bytes) -> tuple[Status | None, float]:
         at, row = next(last_rows(tail, *_STATUSES), (0, None))
         is_cancelled = text_field(row, "data", "result", "kind") == "cancelled"  # It may follow the `abort`.
-        return Trace(Status.INTERRUPTED if is_cancelled else _STATUSES.get(text_field(row, "type")), at)
+        return Status.INTERRUPTED if is_cancelled else _STATUSES.get(text_field(row, "type")), at
 
     def own_file(self, command: str) -> str:
         shell = "powershell" if self.uses_powershell() else "bash"

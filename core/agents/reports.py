@@ -1,37 +1,13 @@
-"""What an agent can report, through its hooks or its own files, in words that are the same for all agents."""
+"""The records of what an agent reports, through its hooks or its own files.
 
-from enum import Enum, StrEnum, auto
+The hook does not import this, because `typing` is slow to load. It writes an event's fields by name.
+"""
+
 from typing import NamedTuple
 
-RATE_LIMIT = "rate_limit"  # An event's `error`, when a usage limit ended the turn.
-ELICITATION = "elicitation"  # An event's `tool`, for a question that is no tool call.
+from .events import EventKind, Status
 
 SessionKey = tuple[str, str]  # The agent's name, and its id for the session.
-
-
-class EventKind(StrEnum):
-    """What happened in a session. The values are written to the spool."""
-
-    SESSION_BEGAN = "session-began"
-    SESSION_ENDED = "session-ended"
-    PROMPTED = "prompted"
-    CALL_BEGAN = "call-began"
-    CALL_SUCCEEDED = "call-succeeded"
-    CALL_FAILED = "call-failed"
-    CALL_INTERRUPTED = "call-interrupted"
-    ASKED = "asked"
-    STILL_ASKING = "still-asking"  # A notification of a request, which may come seconds after the request.
-    ANSWERED = "answered"
-    TURN_ENDED = "turn-ended"
-    TURN_FAILED = "turn-failed"
-    TURN_INTERRUPTED = "turn-interrupted"
-    AT_PROMPT = "at-prompt"  # The agent has sat at its prompt for a while.
-    SUBAGENT_BEGAN = "subagent-began"
-    SUBAGENT_ENDED = "subagent-ended"
-    # Tidelamp finds out the rest by itself.
-    ALL_STOPPED = "all-stopped"  # Neither the main turn nor a subagent runs.
-    PROCESS_LOST = "process-lost"  # The agent's process id now belongs to another process.
-    VISITED = "visited"  # The user has looked at the agent's terminal.
 
 
 class AgentEvent(NamedTuple):
@@ -77,18 +53,6 @@ class Usage(NamedTuple):
     limits: tuple[LimitReport, ...] = ()
 
 
-class Status(Enum):
-    """What an agent's own file says that it is doing."""
-
-    BUSY = auto()
-    APPROVAL = auto()
-    QUESTION = auto()
-    IDLE = auto()  # Its subagents are idle too.
-    INTERRUPTED = auto()
-    FAILED = auto()
-    UNREADABLE = auto()  # The file is damaged, or is about another process or session.
-
-
 class TraceSource(NamedTuple):
     """The process and the file in which to look for a session's trace."""
 
@@ -105,7 +69,6 @@ class Trace(NamedTuple):
     status: Status | None = None
     status_at: float = 0
     usage: Usage | None = None
-    # An adapter leaves these two to the watcher.
     pid: int | None = None
     started: float | None = None  # When the process that has this id now started; `None` if there is none.
 

@@ -1,6 +1,10 @@
-"""Reads values from JSON of unknown shape. The hook imports this, so it uses only the standard library."""
+"""Reads values from JSON of unknown shape. The hook imports this, so it must load quickly."""
 
-from typing import Any
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def field(payload: Any, *path: str) -> Any:

@@ -1,10 +1,15 @@
-"""Reads JSON that another program wrote, which may be malformed."""
+"""Reads JSON that another program wrote, which may be malformed. The hook imports this."""
+
+from __future__ import annotations
 
 import json
 import math
-from typing import Any, cast
 
 from ..errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_DEPTH = 100
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
@@ -33,8 +38,8 @@ def _finite(text: str) -> float:
 
 def _check_depth(value: Any, levels_left: int) -> None:
     """Refuse nesting that would exhaust the stack of code that later walks or writes the value."""
-    if isinstance(value, list | dict):
+    if type(value) in (list, dict):
         if not levels_left:
             raise InputError(_TOO_DEEP)
-        for child in cast("list[Any]", value.values() if isinstance(value, dict) else value):
+        for child in value.values() if hasattr(value, "values") else value:
             _check_depth(child, levels_left - 1)

@@ -1,11 +1,10 @@
 """Reads git's small text files, for the questions that are asked too often to run git for.
 
-The hook imports this module, so it uses only the standard library.
+The hook imports this module, so it must load quickly.
 """
 
 import os
 from contextlib import suppress
-from typing import NamedTuple
 
 from ..errors import TidelampError
 from ..system.stalls import StalledError, mount_responds
@@ -14,11 +13,6 @@ _REFLOG_TAIL_BYTES = 64 * 1024
 _COMMIT_ID_DIGITS = 16
 _COMMITTING_ACTIONS = (b"commit", b"cherry-pick", b"revert", b"am")
 _REFTABLE_HEAD = b"ref: refs/heads/.invalid"  # what `HEAD` holds where git keeps its refs in binary tables
-
-
-class HeadMove(NamedTuple):
-    time: float
-    commit_id: str | None  # `None` unless the move made a new commit
 
 
 def find_work_tree(folder: str) -> str | None:
@@ -94,15 +88,15 @@ def reflog_path(git_folder: str) -> str:
     return os.path.join(git_folder, "logs", "HEAD")
 
 
-def read_reflog(git_folder: str) -> list[HeadMove]:
-    """Return HEAD's latest moves, oldest first."""
-    moves: list[HeadMove] = []
+def read_reflog(git_folder: str) -> list[tuple[float, str | None]]:
+    """Return the times of HEAD's latest moves, oldest first, each with the id of the commit that it made."""
+    moves: list[tuple[float, str | None]] = []
     for line in read_tail(reflog_path(git_folder), _REFLOG_TAIL_BYTES).split(b"\n")[:-1]:
         header, _, message = line.partition(b"\t")
         parts = header.split(b" ")  # old id, new id, name, address, time, zone
         if len(parts) >= 5 and len(parts[0]) == len(parts[1]) >= 40 and parts[-2].isdigit():
             commit_id = parts[1][:_COMMIT_ID_DIGITS].decode("ascii", "replace")
-            moves.append(HeadMove(float(parts[-2]), commit_id if _makes_commit(message) else None))
+            moves.append((float(parts[-2]), commit_id if _makes_commit(message) else None))
     return moves
 
 

@@ -76,9 +76,8 @@ def join_sessions(store: Connection) -> None:
     """Make one record of each agent's session. Release 0.2.0 kept a second one, and 0.1.0 knew less."""
     saved = dict(store.execute("SELECT key, value FROM state WHERE key LIKE 'agent_run%'").fetchall())
     store.execute("DELETE FROM state WHERE key = 'agent_run_details'")
-    with suppress(
-        LookupError, TypeError, ValueError, AttributeError
-    ):  # The next events rebuild damaged ones.
+    # Damaged sessions are left as they are, because the next events rebuild them.
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
         sessions, details = json.loads(saved["agent_runs"]), json.loads(saved.get("agent_run_details", "{}"))
         for session in sessions:
             question = session.pop("question")

@@ -3,29 +3,43 @@
 The hook and the prompt line must start quickly, so they cannot import `folders`, which uses platformdirs.
 """
 
+from __future__ import annotations
+
 import os
 import sys
-from pathlib import Path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import TypeVar
+
+    AnyPath = TypeVar("AnyPath", bound=Path | str)
 
 APP_NAME = "tidelamp"
 
 
-def data_folder() -> Path:
+def data_folder_text() -> str:
     """Return the folder that `Folders.for_user().data` names. A test compares the two."""
     if sys.platform == "win32":
-        from platformdirs import user_data_path
+        from platformdirs import user_data_dir
 
-        return user_data_path(APP_NAME, appauthor=False)
+        return user_data_dir(APP_NAME, appauthor=False)
     if sys.platform == "darwin":
-        return Path.home() / "Library/Application Support" / APP_NAME
+        return os.path.expanduser(f"~/Library/Application Support/{APP_NAME}")
     named = os.environ.get("XDG_DATA_HOME", "")
-    return Path(named if os.path.isabs(named) else Path.home() / ".local/share", APP_NAME)
+    return os.path.join(named if os.path.isabs(named) else os.path.expanduser("~/.local/share"), APP_NAME)
 
 
-def make_private_folder(folder: Path) -> Path:
-    """Create `folder`, and any missing parent, for this user alone."""
-    if not folder.is_dir():
-        if folder.parent != folder:
-            make_private_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
+def data_folder() -> Path:
+    from pathlib import Path  # The hook cannot afford it at the top.
+
+    return Path(data_folder_text())
+
+
+def make_private_folder(folder: AnyPath) -> AnyPath:
+    """Create `folder`, and any missing parent, for this user alone, and return it."""
+    if not os.path.isdir(folder):
+        if (parent := os.path.dirname(folder)) not in ("", os.fspath(folder)):
+            make_private_folder(parent)
+        os.makedirs(folder, 0o700, exist_ok=True)
     return folder

@@ -1,15 +1,15 @@
 """A lock between processes and threads, which is released when its holder dies.
 
-The hook imports this, so it uses only the standard library. The `filelock` package would also cost the
+The hook imports this, so it must load quickly. The `filelock` package would also cost the
 tray 6 MiB, and the `fcntl` locks of `fasteners` do not exclude another thread.
 """
+
+from __future__ import annotations
 
 import os
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Self
 
 from ..errors import TidelampError
 from .data_folder import make_private_folder
@@ -18,6 +18,11 @@ if sys.platform == "win32":
     import msvcrt
 else:
     import fcntl
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Self
 
 
 def try_lock(descriptor: int) -> bool:
@@ -44,14 +49,14 @@ class FileLock:
     Entering waits up to `timeout_seconds`, and then raises `TidelampError`.
     """
 
-    def __init__(self, path: Path, timeout_seconds: float = 20) -> None:
+    def __init__(self, path: Path | str, timeout_seconds: float = 20) -> None:
         self._path = path
         self._timeout_seconds = timeout_seconds
         self._descriptor: int | None = None
 
     def try_acquire(self) -> bool:
         """Take the lock if it is free, and tell whether it was."""
-        make_private_folder(self._path.parent)
+        make_private_folder(os.path.dirname(self._path))
         descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
         try:
             if try_lock(descriptor):

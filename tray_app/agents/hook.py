@@ -1,7 +1,11 @@
 """`tidelamp hook`: puts one event into the spool and notifies the tray.
 
-It runs twice for each tool call while the agent waits, so it imports only the standard library. Its output
-would enter the agent's context, and exit status 2 would block the agent, so it is silent and always succeeds.
+Its output would enter the agent's context, and exit status 2 would block the agent, so it is silent and
+always succeeds.
+
+It runs twice for each tool call while the agent waits, and may take 2.5 times as long as starting Python.
+So no module that it loads may import a library, `typing`, `pathlib`, `datetime` or `threading` at the top.
+Those modules set `TYPE_CHECKING` themselves, and use `os.path`. A test lists what the hook loads.
 """
 
 import json
@@ -12,14 +16,13 @@ import sys
 import time
 from contextlib import suppress
 
-from ...core.activity.kinds import Activity, Kind, Work
 from ...core.activity.spool import Spool
 from ...core.agents.adapter import DEFAULT_AGENT, Adapter, Payload, adapter_of
-from ...core.agents.reports import ELICITATION, RATE_LIMIT, AgentEvent, EventKind
+from ...core.agents.events import ELICITATION, RATE_LIMIT, EventKind
 from ...core.formats.json_fields import field, list_field, text_field
 from ...core.formats.json_input import parse_json
 from ...core.git.files import find_work_tree, git_folder_of, main_path, read_branch, read_reflog
-from ...core.system.data_folder import data_folder
+from ...core.system.data_folder import data_folder_text
 from ...core.system.identity import pid_namespace, start_ticks
 from ...core.system.stalls import mount_responds
 
@@ -47,7 +50,7 @@ class ProjectLocation:
 def run_hook(arguments: list[str]) -> int:
     with suppress(BaseException):  # A full disk, a closed stdin or Ctrl-C is not the agent's concern.
         agent = _option(arguments, "--agent") or DEFAULT_AGENT
-        folder = _option(arguments, "--data") or str(data_folder())
+        folder = _option(arguments, "--data") or data_folder_text()
         spool = Spool(folder)
         if _spool_commit(spool) if agent == "git" else spool_event(spool, agent, receive_stdin()):
             _notify_tray(folder)
@@ -83,44 +86,50 @@ def spool_event(spool: Spool, agent: str, raw: bytes) -> bool:
     if not (what := adapter.meaning(payload, place.work_tree)):
         return False
     is_dialog = payload.get("notification_type") == "elicitation_dialog"
-    event = AgentEvent(
-        time=time.time(),
-        agent=agent,
-        session=text_field(payload, "session_id") or place.project,
-        what=what,
-        project=place.project,
-        tool=ELICITATION if is_dialog else text_field(payload, "tool_name"),
-        call=text_field(payload, "tool_use_id"),
-        subagent=text_field(payload, "agent_id"),
-        error=RATE_LIMIT if payload.get("error") == RATE_LIMIT else "",
-    )
-    spool.append(event if event.subagent else _with_details(event, adapter, payload, place))
+    event: Payload = {
+        "time": time.time(),
+        "agent": agent,
+        "session": text_field(payload, "session_id") or place.project,
+        "what": what,
+        "project": place.project,
+        "tool": ELICITATION if is_dialog else text_field(payload, "tool_name"),
+        "call": text_field(payload, "tool_use_id"),
+        "subagent": text_field(payload, "agent_id"),
+        "error": RATE_LIMIT if payload.get("error") == RATE_LIMIT else "",
+    }
+    if not event["subagent"]:
+        event |= _session_details(adapter, payload, place)
+        if what in (EventKind.TURN_ENDED, EventKind.TURN_FAILED):
+            event["background"] = _running_subagents(payload)
+    spool.append_fields("AgentEvent", event)
     return True
 
 
-def _with_details(
-    event: AgentEvent, adapter: Adapter, payload: Payload, place: ProjectLocation
-) -> AgentEvent:
-    """Add to an event of the main turn where its session runs, and which subagents outlast the turn."""
+def _session_details(adapter: Adapter, payload: Payload, place: ProjectLocation) -> Payload:
+    """Return the fields of an event that say where its session runs."""
     given = str(payload.get("pid") or os.environ.get(adapter.pid_variable, ""))
     pid = int(given) if given.isdecimal() and len(given) < 10 else None
-    if pid:
-        event = event._replace(pid=pid, start_ticks=start_ticks(pid), pid_namespace=pid_namespace())
-    ends_turn = event.what in (EventKind.TURN_ENDED, EventKind.TURN_FAILED)
-    if ends_turn and isinstance(payload.get("background_tasks"), list):
-        # A background command, such as a server, may never end, so only subagents keep the run working.
-        tasks = list_field(payload, "background_tasks")[:100]
-        running = (task for task in tasks if field(task, "status") in ("running", "pending"))
-        subagents = (text_field(task, "id") for task in running if field(task, "type") == "subagent")
-        event = event._replace(background=tuple(subagents))
-    trace_file = str(adapter.trace_file(payload, pid))
-    return event._replace(
-        folder=place.folder,
-        repository=place.repository,
-        branch=read_branch(place.git_folder) if place.git_folder else "",
-        trace_file=trace_file,
-        has_trace=os.path.isfile(trace_file),
-    )
+    process = {"pid": pid, "start_ticks": start_ticks(pid), "pid_namespace": pid_namespace()} if pid else {}
+    trace_file = adapter.trace_file(payload, pid)
+    return process | {
+        "folder": place.folder,
+        "repository": place.repository,
+        "branch": read_branch(place.git_folder) if place.git_folder else "",
+        "trace_file": trace_file,
+        "has_trace": os.path.isfile(trace_file),
+    }
+
+
+def _running_subagents(payload: Payload) -> list[str] | None:
+    """Return the subagents that outlast the turn, or `None` if the payload does not say.
+
+    Background commands are left out, because one such as a server would keep the run working for ever.
+    """
+    if not isinstance(payload.get("background_tasks"), list):
+        return None
+    tasks = list_field(payload, "background_tasks")[:100]
+    running = (task for task in tasks if field(task, "status") in ("running", "pending"))
+    return [text_field(task, "id") for task in running if field(task, "type") == "subagent"]
 
 
 def _spool_commit(spool: Spool) -> bool:
@@ -132,8 +141,9 @@ def _spool_commit(spool: Spool) -> bool:
     _, commit_id = (read_reflog(place.git_folder) or [(0, "")])[-1]
     if commit_id is None:
         return False
-    commit = Activity(time.time(), Kind.COMMIT, "commit", place.project, work=Work.GENERATIVE)
-    spool.append(commit._replace(session=commit_id, repository=place.repository, folder=place.folder))
+    commit = {"time": time.time(), "kind": "commit", "name": "commit", "work": "generative"}
+    where = {"project": place.project, "repository": place.repository, "folder": place.folder}
+    spool.append_fields("Activity", commit | where | {"session": commit_id})
     return True
 
 

@@ -63,7 +63,7 @@ def run_uninstall(command: Command) -> None:
     with step():
         tell(_remove_login_item())
     with step():
-        remove_script()  # from here on, even a hook that cannot be found or changed does nothing
+        remove_script()  # From here on, even a hook that cannot be found or changed does nothing.
     places = [agent_link(adapter).place for adapter in all_adapters()]
     with step():
         places += find_places(folders)

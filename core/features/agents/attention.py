@@ -41,7 +41,7 @@ class Attention:
         self._left_at: float | None = None
 
     def unseen(self) -> set[SessionKey]:
-        """Return the waiting runs whose terminal's focus is known. They wait for a look, not a time-out."""
+        """Return the waiting runs whose focus is known. Their badge stays until the user looks at them."""
         return {need.run.key for need in self._needs if self._focus.answers.get(need.key) is not None}
 
     def looked_at(self, needs: Sequence[Need], snapshot: Snapshot) -> list[Need]:
@@ -59,7 +59,8 @@ class Attention:
     ) -> tuple[Need, ...]:
         """Notify the user of new needs, and return all needs with the notification that names each.
 
-        Those of runs that are `hidden` by a clock change stay told, so that none is notified twice.
+        A clock change may take runs off the list for a while. The needs of those `hidden` runs are
+        remembered, so that the user is not notified of them again.
         """
         keys = {need.key for need in needs}
         if keys - {need.key for need in self._needs}:
@@ -103,7 +104,7 @@ class Attention:
             return need.key not in answers or (answers[need.key] is not None and there is not False)
 
         places = {need.key: terminals[need.run.id] for need in needs if matters(need)}
-        # A process is asked about once it is known to be the agent's.
+        # Leave out a process until it is known to be the agent's, and not a later one with its id.
         self._focus.follow({key: place for key, place in places.items() if place.started or not place.pid})
 
     def _sum_up_on_return(self, needs: Sequence[Need], snapshot: Snapshot) -> None:

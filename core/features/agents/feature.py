@@ -8,7 +8,8 @@ import msgspec
 
 from ...activity.kinds import FOUND, STORED, Activity, WorkDone
 from ...activity.spool import has_waiting
-from ...agents.reports import AgentEvent, EventKind, SessionKey, Status, Trace
+from ...agents.events import EventKind, Status
+from ...agents.reports import AgentEvent, SessionKey, Trace
 from ...beliefs.event import Event
 from ...beliefs.moment import Moment
 from ...beliefs.quantity import decaying_field
@@ -47,7 +48,7 @@ def _connect_rows(_: Snapshot) -> list[Item]:
 
 
 class Agents(Feature):
-    parts = (ACTIVITY, ALL_PROJECTS, Handler("connect", connect_or_remove), *alerts.PARTS, *go.PARTS)
+    parts = (ACTIVITY, ALL_PROJECTS, Handler("connect", connect_or_remove), *alerts.PARTS, go.HANDLER)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -134,16 +135,13 @@ class Agents(Feature):
         return any(session.has_expired(now) for session in self._sessions.values())
 
     def _store_news(self, store: Store, snapshot: Snapshot) -> None:
-        now, folders, cycle_hex = (
-            snapshot.now,
-            self.context.folders,
-            snapshot.of(CycleState).awareness.cycle.hex,
-        )
+        """Move the spool into the store, and after it what this process has found."""
+        now, folders = snapshot.now, self.context.folders
+        cycle_hex = snapshot.of(CycleState).awareness.cycle.hex
         drain(folders, store, now, cycle_hex)
         with store.transaction():  # Another process may have found the same in the traces.
-            if (entries := [*self._found, *self._missed(load_sessions(store), now)]) or self._has_expired(
-                now
-            ):
+            entries = [*self._found, *self._missed(load_sessions(store), now)]
+            if entries or self._has_expired(now):
                 take_in(store, with_projects(Workspaces(folders), store, entries), now, cycle_hex)
         self._found.clear()
         self.load(store, now)

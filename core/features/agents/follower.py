@@ -9,7 +9,7 @@ Wanted = TypeVar("Wanted")
 
 
 class Follower(Generic[Wanted]):
-    """Calls `look` over and over. It may wait, but must return once its socket is readable."""
+    """Calls `look` over and over. `look` may wait, but must return once its socket is readable."""
 
     def __init__(self, name: str, look: Callable[[Wanted, socket.socket], None]) -> None:
         self._name, self._look = name, look

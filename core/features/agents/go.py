@@ -12,12 +12,11 @@ from .terminals import reach
 _NAMED_IN_AN_ERROR = 6
 
 
-def go_to_run(state: AgentsState, folders: Folders, wanted: str) -> Run:
+def go_to_run(state: AgentsState, folders: Folders, wanted: str) -> None:
     """Go to the most urgent run that fits `wanted`, which is an id or a project, or empty for any run."""
     run = _chosen(state.runs, wanted)
     reach.go_to(state.terminals[run.id])
     mark_visited(folders, run)
-    return run
 
 
 def _chosen(runs: Sequence[Run], wanted: str) -> Run:
@@ -39,4 +38,4 @@ def _go(click: Click) -> None:
     go_to_run(click.snapshot.of(AgentsState), click.folders, click.argument)
 
 
-PARTS = (Handler("go", _go, repeatable=True),)
+HANDLER = Handler("go", _go, repeatable=True)

@@ -11,7 +11,8 @@ import msgspec
 
 from ...activity.kinds import Activity, Kind
 from ...activity.spool import Spool
-from ...agents.reports import RATE_LIMIT, AgentEvent, EventKind, Usage
+from ...agents.events import RATE_LIMIT, EventKind
+from ...agents.reports import AgentEvent, Usage
 from ...formats.times import HOUR
 from ...migrations.spool import as_json_lines
 from ...store.database import BAD_DATA_ERRORS, Store
@@ -97,9 +98,8 @@ def with_projects(
         if project := projects[place]:
             if isinstance(entry, AgentEvent):
                 workspaces.remember(project, for_pulse=False)
-            yield entry._replace(project=name_of(project.path), repository=as_unicode(project.path))
-        else:
-            yield entry
+            entry = entry._replace(project=name_of(project.path), repository=as_unicode(project.path))
+        yield entry
 
 
 def activities_after(store: Store, row_id: int, limit: int = -1) -> list[tuple[int, Activity]]:
@@ -117,6 +117,8 @@ def _parse(lines: list[bytes], now: float) -> Iterator[SpoolEntry]:
             kind = _ENTRY_TYPES[fields["type"]]
             given = kind._field_defaults | fields
             entry = msgspec.convert([given[name] for name in kind._fields], kind, strict=False)
+            if isinstance(entry, Activity) and not 0 <= entry.amount < 2**31:
+                continue  # The store might refuse it, and with it the whole spool.
             yield entry if 0 <= entry.time < _LAST_DATE else entry._replace(time=now)
 
 

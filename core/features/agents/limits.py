@@ -8,6 +8,7 @@ import msgspec
 
 from ...agents.adapter import agent_title
 from ...agents.reports import LimitReport
+from ...engine.view import joined
 from ...formats.times import DAY, HOUR, MINUTE, local_clock
 from ...store.database import Store
 
@@ -48,12 +49,11 @@ class Limit(NamedTuple):
         return f"{self.name} {'reached' if self.hit else f'{self.used:.0%}'}"
 
     def in_words(self, now: float) -> str:
-        parts = (
+        return joined(
             self.use_in_words,
-            f"at this pace gone by {local_clock(self.gone_at, now)}" if self.gone_at else "",
-            f"resets {local_clock(self.resets_at, now)}" if self.resets_at else "",
+            f"at this pace gone by {local_clock(self.gone_at, now)}" if self.gone_at else None,
+            f"resets {local_clock(self.resets_at, now)}" if self.resets_at else None,
         )
-        return " · ".join(part for part in parts if part)
 
 
 class _Window(NamedTuple):
@@ -124,9 +124,8 @@ def _gone_at(window: _Window, now: float) -> float | None:
     start = now - length * _PACE_SPAN
     earlier = [used for time, used in window.rises if time <= start]
     then, used_then = (start, earlier[-1]) if earlier else window.rises[0]
-    if (
-        now - then < length * _SHORTEST_PACE_SPAN and window.resets
-    ):  # With too few reports, count from its start.
+    # With too few reports, count from the window's start, when nothing was used.
+    if now - then < length * _SHORTEST_PACE_SPAN and window.resets:
         then, used_then = window.resets - length, 0
     if now - then < length * _SHORTEST_PACE_SPAN or window.refused or not used_then < window.used < 1:
         return None

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ...activity.kinds import WorkDone
 from ...activity.spool import record
 from ...agents.adapter import adapter_of, agent_title
-from ...agents.reports import AgentEvent, EventKind, SessionKey
+from ...agents.events import EventKind
+from ...agents.reports import AgentEvent, SessionKey
 from ...engine.view import NAME_LENGTH
 from ...formats.text import one_line
 from ...formats.times import DAY, MINUTE

@@ -14,19 +14,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 
 from ...agents.adapter import adapter_of
-from ...agents.reports import (
-    ELICITATION,
-    AgentEvent,
-    EventKind,
-    SessionKey,
-    Status,
-    Trace,
-    TraceSource,
-    Usage,
-)
+from ...agents.events import ELICITATION, EventKind, Status
+from ...agents.reports import AgentEvent, SessionKey, Trace, TraceSource, Usage
 from ...formats.times import MINUTE
 from ...git.files import read_tail
 from ...system.files import change_stamp
+from ...system.stalls import mount_responds
 from .follower import Follower
 from .sessions import RunState, Session
 from .terminals.processes import start_of
@@ -90,18 +83,21 @@ class Watcher:
 
 
 def read_trace(source: TraceSource) -> Trace:
-    trace = Trace()
-    if os.path.isfile(source.file):
-        try:
-            trace = adapter_of(source.agent).read_trace(source, read_tail(source.file, _TAIL_BYTES))
-        except (OSError, ValueError, OverflowError, RecursionError):
-            trace = Trace(Status.UNREADABLE)
-    return trace._replace(pid=source.pid, started=source.pid and start_of(source.pid))
+    trace = Trace(pid=source.pid, started=source.pid and start_of(source.pid))
+    if not (source.file and mount_responds(source.file) and os.path.isfile(source.file)):
+        return trace
+    adapter, tail = adapter_of(source.agent), read_tail(source.file, _TAIL_BYTES)
+    try:
+        status, at = adapter.read_status(source, tail)
+        return trace._replace(status=status, status_at=at, usage=adapter.read_usage(source, tail))
+    except (OSError, ValueError, OverflowError, RecursionError):
+        return trace._replace(status=Status.UNREADABLE)
 
 
 def stamp_of(source: TraceSource) -> object:
     """Return a value that is cheaper than the trace, and changes whenever the trace may have."""
-    return source.pid and start_of(source.pid), change_stamp(source.file)
+    file = source.file
+    return source.pid and start_of(source.pid), file and mount_responds(file) and change_stamp(file)
 
 
 def is_same_process(session: Session, trace: Trace) -> bool:
@@ -126,7 +122,7 @@ def missed_entries(session: Session, trace: Trace, now: float) -> Iterator[Agent
     elif what := _missed_event(session, trace.status, trace.status_at):
         yield event._replace(what=what, tool=ELICITATION if trace.status is Status.QUESTION else "")
     elif trace.status is Status.APPROVAL and session.state is RunState.WORKING:
-        # To the hooks, a call that runs beside an open request looked like the one after a refusal.
+        # A parallel call made the request look refused, but the file says that it is still open.
         before = min(session.last_asked, trace.status_at + _HOOK_LAG_SECONDS)
         if call := next((c for c in reversed(session.open_calls) if c.id and c.began <= before), None):
             yield event._replace(
@@ -161,7 +157,7 @@ def _watch(wanted: _Wanted, stack: ExitStack) -> dict[int | str, int]:
         if (descriptor := libc.syscall(_PIDFD_OPEN, pid, 0)) >= 0:
             stack.callback(os.close, descriptor)
             watched[pid] = descriptor
-    files = {source.file for source in wanted if source.file}
+    files = {source.file for source in wanted if source.file and mount_responds(source.file)}
     if files and (inotify := libc.inotify_init1(os.O_CLOEXEC)) >= 0:
         stack.callback(os.close, inotify)
         for file in files:  # Its folder is watched, since the file may be replaced or not exist yet.

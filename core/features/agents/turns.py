@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ...activity.kinds import Activity, Kind, Outcome, Work
 from ...agents.adapter import adapter_of
-from ...agents.reports import AgentEvent, EventKind, Usage
+from ...agents.events import EventKind
+from ...agents.reports import AgentEvent, Usage
 from ...system.identity import pid_namespace
 from ..cycle.awareness import INTERRUPTED_TRIAD, NORMAL_TRIAD, RECOVERY_TRIAD
 from .runs import STUCK_WINDOW
@@ -43,7 +44,7 @@ def apply_usage(sessions: Sessions, usage: Usage) -> list[TrackedActivity]:
     """Note a session's usage, and return the activities that follow from it."""
     session = _session_of(sessions, usage)
     session.project = session.project or usage.project
-    # One with no project comes from the agent's own file, which may be older than the last hook.
+    # Usage with no project was read from the agent's own file, and may be older than the last hook.
     session.last_heard = usage.time if usage.project else max(usage.time, session.last_heard)
     session.usage_at, session.context_used = usage.time, usage.context_used
     fullest = max(usage.limits, key=lambda limit: limit.used, default=None)
@@ -72,7 +73,7 @@ def apply_event(sessions: Sessions, event: AgentEvent) -> list[TrackedActivity]:
         session.folder, session.repository, session.branch = event.folder, event.repository, event.branch
     if event.what is EventKind.SESSION_ENDED and not event.subagent:
         del sessions[session.key]
-    return _Step(session, event).take()
+    return _SessionChange(session, event).apply()
 
 
 def _session_of(sessions: Sessions, entry: AgentEvent | Usage) -> Session:
@@ -80,10 +81,11 @@ def _session_of(sessions: Sessions, entry: AgentEvent | Usage) -> Session:
     return sessions.setdefault(new.key, new)
 
 
-class _Step:
-    """One event's effect. The main turn and each subagent end only their own calls and questions.
+class _SessionChange:
+    """Applies one event to its session.
 
-    Many ends fire no hook, so they are inferred from what comes next.
+    The main turn and each subagent end only their own calls and questions. Many calls end without a hook,
+    so their end is inferred from the event that comes next.
     """
 
     def __init__(self, session: Session, event: AgentEvent) -> None:
@@ -96,7 +98,7 @@ class _Step:
         self._was_asking = bool(session.questions)
         self._was_under_way = session.is_under_way
 
-    def take(self) -> list[TrackedActivity]:
+    def apply(self) -> list[TrackedActivity]:
         session, event = self.session, self.event
         match event.what:
             case EventKind.VISITED:
@@ -116,9 +118,8 @@ class _Step:
             case EventKind.ANSWERED:
                 session.questions = ()
             case EventKind.SUBAGENT_BEGAN if event.subagent and not self._is_delegating():
-                session.subagents = tuple(dict.fromkeys((*session.subagents, event.subagent)))[
-                    -MAX_OPEN_CALLS:
-                ]
+                subagents = dict.fromkeys((*session.subagents, event.subagent))
+                session.subagents = tuple(subagents)[-MAX_OPEN_CALLS:]
             case _ if not event.subagent:
                 self._change_main_turn()
             case EventKind.SUBAGENT_ENDED | EventKind.TURN_ENDED | EventKind.TURN_FAILED:
@@ -164,10 +165,10 @@ class _Step:
         if not (self._call.id and self._find_open(self._call)):  # A call that begins again was approved.
             self._fail_edits(begun_before=self.event.time - EDIT_SECONDS)
             self.session.open_calls = (*self.session.open_calls, self._call)[-MAX_OPEN_CALLS:]
-        # Only the next call shows that a request was refused, while a question's call ends with its answer.
-        self._drop_questions(lambda q: self._is_own(q) and not (self._asks(q) and self._find_open(q)))
+        # A new call means that an earlier request was refused. A question stays until its own call ends.
+        self._drop_questions(lambda q: self._is_own(q) and not (self._is_question(q) and self._find_open(q)))
         self._resume_turn()
-        if self._asks(self._call):
+        if self._is_question(self._call):
             self._add_question(self._call)
 
     def _end_call(self, outcome: Outcome) -> None:
@@ -186,6 +187,7 @@ class _Step:
             self._resume_turn()
 
     def _ask(self) -> None:
+        """Add the request or question that the event reports, tied to the open call that it is about."""
         session, call = self.session, self._call
         if self.event.what is EventKind.ASKED:
             session.last_asked = call.began
@@ -225,6 +227,7 @@ class _Step:
         self.session.subagents = tuple(each for each in self.session.subagents if each != self.event.subagent)
 
     def _end(self, outcome: Outcome, applies: _Test) -> None:
+        """End the calls and the questions that pass the test."""
         self._give_up(outcome, applies)
         self._drop_questions(applies)
 
@@ -244,7 +247,14 @@ class _Step:
         """Tell whether the call is of the subagent, or the main turn, that sent this event."""
         return call.subagent == self.event.subagent
 
-    def _asks(self, call: ToolCall) -> bool:
+    def _work_of(self, tool: str) -> Work:
+        """Return which side of the energy balance a call of the tool is on."""
+        name, adapter = tool.rpartition("__")[2].lower(), self._adapter  # An MCP tool is mcp__server__name.
+        if name in adapter.edit_tools:
+            return Work.GENERATIVE
+        return Work.CONSUMPTIVE if name in adapter.read_tools | adapter.search_tools else Work.NEITHER
+
+    def _is_question(self, call: ToolCall) -> bool:
         return self._adapter.is_question(call.tool)
 
     def _is_delegating(self) -> bool:
@@ -255,9 +265,7 @@ class _Step:
     def _fail_edits(self, begun_before: float) -> None:
         """Give up earlier edits as failed. They run one at a time, and a rejected one fires no hook."""
         earlier = [c for c in self.session.open_calls if self._is_own(c) and c.began < begun_before]
-        self._give_up(
-            Outcome.FAILED, lambda c: c in earlier and self._adapter.work_of(c.tool) is Work.GENERATIVE
-        )
+        self._give_up(Outcome.FAILED, lambda c: c in earlier and self._work_of(c.tool) is Work.GENERATIVE)
 
     def _give_up(self, outcome: Outcome, applies: _Test) -> None:
         """Close calls that no hook has ended, and remember them so that a late end does not count again."""
@@ -267,7 +275,7 @@ class _Step:
                 self.session.given_up = (*self.session.given_up, call.id)[-MAX_OPEN_CALLS:]
 
     def _close(self, call: ToolCall, outcome: Outcome) -> None:
-        session, work = self.session, self._adapter.work_of(call.tool)
+        session, work = self.session, self._work_of(call.tool)
         activity = self._activity(Kind.TOOL, call.tool)._replace(outcome=outcome, work=work)
         self._tracked.append(TrackedActivity(activity, triad_for(outcome, recovering=session.recovering)))
         session.open_calls = tuple(other for other in session.open_calls if other is not call)

@@ -44,7 +44,7 @@ _HIGH_DRAIN, _FOUND = "drain unusually high", "a runaway was found"
 _HOW_FOUND = "Its processes' own counts of processor time were read about once a minute since then."
 _SENSOR = "processes"
 _SHOW_ALL = Action("drain_details")
-# When the menu opens, the second sweep gives an answer before the pointer is there. The third steadies it.
+# Opening the menu starts three sweeps. The second gives a quick answer, and the third a more exact one.
 _SWEEPS_AFTER_SECONDS = (0, 0.6, 3)
 _LONGEST_WAIT_SECONDS, _REPEAT_SECONDS = 2.5, 5
 _QUIET_CORES = 0.5  # With less than this at work, no program is worth finding.
@@ -188,9 +188,8 @@ class Drain(Feature):
         answer = Item("busiest", "Measuring…" if state.is_measuring else "Measure now…", _SHOW_ALL)
         if state.shares:
             answer = Item("busiest", joined(*state.shares.top_three()) or NOTHING_BUSY)
-        yield MenuRow(
-            Item("shares", "Shares of processor time (100% is one core)…", _SHOW_ALL), under=BATTERY
-        )
+        heading = Item("shares", "Shares of processor time (100% is one core)…", _SHOW_ALL)
+        yield MenuRow(heading, under=BATTERY)
         yield MenuRow(answer, under=BATTERY)
         for owner in (runaway.owner for runaway in state.runaways):
             item = Item(f"runaway {owner.pid}", f"Still busy after its turn: {owner.name}…", _SHOW_ALL)
@@ -224,9 +223,8 @@ class Drain(Feature):
         told = {(each.owner.pid, each.found_at) for each in self._latest.runaways}
         for each in state.runaways:
             if each.found_at is not None and (each.owner.pid, each.found_at) not in told:
-                self.context.notice(
-                    NotableEvent(_FOUND, each.in_words(), (str(each.owner.pid),), (_HOW_FOUND,))
-                )
+                details = (str(each.owner.pid),)
+                self.context.notice(NotableEvent(_FOUND, each.in_words(), details, (_HOW_FOUND,)))
         if state.shares and state.shares is not self._latest.shares:
             self._awaited_until = -math.inf
         self._latest = state

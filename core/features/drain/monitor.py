@@ -22,7 +22,7 @@ _BUSY_SHARE = 0.6  # This is a share of one core.
 _CROWDED_SHARE = 0.1  # On a loaded machine, a process that spins gets little time but is never found asleep.
 # An agent's processes are read often for this long after its turn, and seldom from then on.
 _CLOSE_WATCH_SECONDS, _OFTEN_SECONDS, _SELDOM_SECONDS = 15 * MINUTE, 20, 5 * MINUTE
-# A second sweep runs this long after a turn. What it finds can still become a runaway within the close watch.
+# A second sweep runs this long after a turn, so that what it finds can be judged before the watch relaxes.
 _SECOND_SWEEP_SECONDS = _CLOSE_WATCH_SECONDS - _RUNAWAY_SECONDS - MINUTE
 _SWEEP_SECONDS = 170  # This makes it every third minute.
 _SHORTEST_SPAN_SECONDS = 0.4  # Shares over less would be too coarse, because the kernel counts in hundredths.

@@ -9,7 +9,8 @@ from support.made_up_history import live
 from support.simulation import Simulation
 from tidelamp.core.activity.kinds import Activity, Kind, Work
 from tidelamp.core.activity.spool import record
-from tidelamp.core.agents.reports import AgentEvent, EventKind
+from tidelamp.core.agents.events import EventKind
+from tidelamp.core.agents.reports import AgentEvent
 from tidelamp.core.beliefs.notable import NotableEvent
 from tidelamp.core.features.battery.reading import BatteryReading, State
 from tidelamp.core.features.cycle.ledger import append_group

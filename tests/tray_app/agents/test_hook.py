@@ -1,18 +1,20 @@
 import json
-import os
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from support.agents import activities, payload, runs
-from support.needs import posix_only
+from support.needs import linux_only, posix_only
 from support.user import SCRIPTS
+from tidelamp import core, tray_app
 from tidelamp.core.activity.spool import Spool, has_waiting
+from tidelamp.core.agents.adapter import AGENTS
 from tidelamp.tray_app.agents.hook import MAX_PAYLOAD_BYTES, parse_payload, spool_event
 
 
@@ -151,19 +153,35 @@ def test_agents_at_once_lose_nothing(user):
     assert {call.session for call in activities(user.folders, "tool")} == set(map(str, range(24)))
 
 
-def test_the_hook_imports_no_library_and_only_its_own_agent(user):
+# What `json` and `socket` load is not counted. Measure with `make bench-hook` before adding to these.
+STANDARD_MODULES = {"__future__", "contextlib", "fcntl", "importlib", "warnings", "msvcrt"}
+OWN_MODULES = {
+    *("tray_app.entry", "tray_app.agents.hook", "core.version", "core.errors", "core.git.files"),
+    *("core.activity.spool", "core.agents.adapter", "core.agents.events"),
+    *("core.formats.json_fields", "core.formats.json_input"),
+    *("core.system.data_folder", "core.system.identity", "core.system.locks", "core.system.stalls"),
+}
+
+
+@linux_only  # Elsewhere every path is probed for a stall, on a thread.
+@pytest.mark.parametrize("agent", AGENTS)
+def test_the_hook_loads_only_light_modules_and_its_own_agent(user, tmp_path, agent):
+    (tmp_path / "tidelamp").mkdir()
+    for package in (core, tray_app):  # An editable install would load `pathlib` before the hook starts.
+        folder = Path(package.__file__).parent
+        (tmp_path / "tidelamp" / folder.name).symlink_to(folder)
     script = """
-import sys
+import json, os, socket, sys
 before = set(sys.modules)
 from tidelamp.tray_app.entry import main
 main()
-new = set(sys.modules) - before
-libraries = {name.partition(".")[0] for name in new} - sys.stdlib_module_names - {"tidelamp"}
-heavy = {"sqlite3", "subprocess", "dataclasses", "tidelamp.core.agents.codex", "tidelamp.core.features"}
-print(*libraries, *heavy & new, end="")
+new = {name: module for name, module in sys.modules.items() if name not in before}
+print(*(name for name in new if not (name.startswith("tidelamp") and hasattr(new[name], "__path__"))))
 """
-    command = [sys.executable, "-c", script, "hook", "--data", os.fspath(user.folders.data)]
-    assert subprocess.check_output(command, input=payload(), text=True, cwd=user.home) == ""
+    command = [sys.executable, "-S", "-c", script, "hook", "--agent", agent]
+    printed = subprocess.check_output(command, input=payload(cwd=str(tmp_path)), text=True, cwd=tmp_path)
+    loaded = {name for name in printed.split() if name.partition(".")[0] not in STANDARD_MODULES}
+    assert loaded == {f"tidelamp.{name}" for name in (*OWN_MODULES, f"core.agents.{agent.replace('-', '_')}")}
     assert has_waiting(user.folders)
 
 

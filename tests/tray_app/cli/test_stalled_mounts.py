@@ -138,6 +138,14 @@ def test_the_hook_still_reports_from_a_stalled_folder(user, nas, inside):
     assert [each["project"] for each in user.json("status")["agents"]] == ["one"]
 
 
+def test_a_run_whose_transcript_is_on_a_stalled_mount_is_still_listed(user, space, inside):
+    touch(user.home, "nas/rollout.jsonl")
+    event = {"hook_event_name": "UserPromptSubmit", "transcript_path": str(user.home / "nas/rollout.jsonl")}
+    inside("hook", "--agent", "codex", given=json.dumps(event))
+    space.mount(user.home / "nas").stall()
+    assert [each["state"] for each in json.loads(inside("status", "--json").stdout)["agents"]] == ["working"]
+
+
 def test_the_tray_goes_on_piles_nothing_up_and_recovers(user, space, inside):
     touch(user.home, "nas/x", "orbit/x")
     mount = space.mount(user.home / "nas")

@@ -108,6 +108,16 @@ def test_hooks_that_nothing_else_leads_to_go_in_either_order_with_erase(user, tm
     assert list(user.home.rglob("tidelamp")) == []
 
 
+def test_a_plugin_with_no_record_is_found_in_a_second_folder_of_settings(user):
+    user.run("connect", "opencode", env=os.environ | {"XDG_CONFIG_HOME": str(user.home / "opencode-work")})
+    plugin = user.home / "opencode-work/opencode/plugins/tidelamp.js"
+    [record] = (user.home / ".local/state/tidelamp/hooks").glob("*.json")
+    record.unlink()
+    assert plugin.exists()
+    user.run("uninstall")
+    assert not plugin.exists()
+
+
 def test_a_hook_that_cannot_be_found_records_nothing_afterwards(user, settings):
     user.run("connect", "claude-code")
     copied = json.loads(settings.read_text())

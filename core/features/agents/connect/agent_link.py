@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ....agents.adapter import MARK, PARENT_PID, Adapter
-from ....agents.reports import EventKind
+from ....agents.events import EventKind
 from ....errors import InputError, TidelampError
 from ....formats.json_fields import field, list_field, text_field
 from ....formats.json_input import parse_json
@@ -38,7 +38,7 @@ from .user_files import LeftAloneError, is_read_only, read_file, real, refusal, 
 _Settings = dict[str, Any]
 
 _TOOL_EVENTS = (EventKind.CALL_BEGAN, EventKind.CALL_SUCCEEDED, EventKind.CALL_FAILED, EventKind.ASKED)
-_WHOLE_FILE = "file"  # This is listed with the empty parts if the file was there, so that it stays.
+_WHOLE_FILE = "file"  # Among the empty parts, this says that the file existed, and so must stay.
 
 
 class AgentLink(ABC):
@@ -60,9 +60,8 @@ class AgentLink(ABC):
             message = f"{title} is already connected, in {self.path}."
         elif is_read_only(self.path):
             remedy = f"take what `tidelamp connect {self.adapter.name}` prints, and {self.how_to_paste}"
-            raise LeftAloneError(
-                f"{self.path} is read-only, so it was not changed; {remedy}", self._to_paste()
-            )
+            cause = f"{self.path} is read-only, so it was not changed"
+            raise LeftAloneError(f"{cause}; {remedy}", self._to_paste())
         else:
             write_file(self.path, wanted)
             message = f"Connected {title} in {self.path}. {self.adapter.next_step}"
@@ -91,7 +90,7 @@ class AgentLink(ABC):
 
     def obstacle(self) -> str | None:
         """Describe the setting of the user's, if any, that keeps the hooks from running."""
-        return self.adapter.obstacle(self.path, {})
+        return self.adapter.obstacle(str(self.path), {})
 
     def has_traces(self) -> bool:
         """Tell whether anything of ours is there, even in a file that cannot be parsed."""
@@ -122,9 +121,8 @@ class OwnFileLink(AgentLink):
         text = (read_file(self.path) or b"").decode("utf-8-sig", "replace").strip()
         if text and MARK not in text:
             raise InputError(f"{self.path} is left as it is, because it is not ours; rename it and try again")
-        is_same = (
-            text.splitlines() == self._to_paste().splitlines()
-        )  # A pasted copy may have other line ends.
+        # A pasted copy may have other line ends.
+        is_same = text.splitlines() == self._to_paste().splitlines()
         return None if is_same else f"{self._to_paste()}\n".encode()
 
     def _to_paste(self) -> str:
@@ -143,7 +141,7 @@ class SettingsLink(AgentLink):
         return _read(self.path, _remove_hooks) != _read(self.path)
 
     def obstacle(self) -> str | None:
-        return self.adapter.obstacle(self.path, _read(self.path))
+        return self.adapter.obstacle(str(self.path), _read(self.path))
 
     @cached_property
     def _events_left_out(self) -> list[str]:
@@ -169,7 +167,7 @@ class SettingsLink(AgentLink):
             _wrap_status_line(settings)
 
     def _with_hooks(self) -> bytes | None:
-        _ = self._events_left_out  # Asking is slow, so it must not come between reading and writing.
+        _ = self._events_left_out  # This runs the agent, which is slow, so do it before the file is read.
         wanted = _read(self.path, self._add_hooks)
         return None if wanted == _read(self.path) else self._holding(wanted)
 
@@ -196,16 +194,15 @@ class SettingsLink(AgentLink):
         text = _read_text(self.path)
         if _read(self.path):
             return splice_json(text, settings).encode("utf-8", "backslashreplace")
-        written = json.dumps(settings, indent=2, ensure_ascii=False).replace(
-            "\n", "\r\n" if "\r" in text else "\n"
-        )
-        return (written + (text.rpartition("}")[2] if text.strip() else "\n")).encode()
+        written = json.dumps(settings, indent=2, ensure_ascii=False)
+        ending = text.rpartition("}")[2] if text.strip() else "\n"
+        return (written.replace("\n", "\r\n" if "\r" in text else "\n") + ending).encode()
 
 
 def agent_link(adapter: Adapter, path: Path | None = None) -> AgentLink:
     """Return the link to the agent's usual file, or to the one at `path`."""
     kind = OwnFileLink if adapter.own_file("") else SettingsLink
-    return kind(adapter, path or adapter.folder() / adapter.file)
+    return kind(adapter, path or Path(adapter.folder(), adapter.file))
 
 
 def _read_text(path: Path) -> str:

@@ -59,9 +59,7 @@ class GitLink:
                 raise LeftAloneError(
                     f"{hook} {cause}, so {done}. To see commits while the tray is off, have your post-commit "
                     "hook, or a manager such as husky, run the line that `tidelamp connect git` prints",
-                    hook_command(
-                        "git", marked=False
-                    ),  # A pasted line is the user's, and `--remove` leaves it.
+                    hook_command("git", marked=False),  # Once pasted it is the user's, so it has no mark.
                 )
         if not self._folder.with_name("HEAD").exists():
             notes.append("Every repository that uses this folder of hooks is connected with it.")

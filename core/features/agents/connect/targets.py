@@ -42,7 +42,9 @@ class NoRepositoryError(InputError):
 
 def installed_agents() -> list[str]:
     """Return the agents whose program is on PATH or whose folder of settings exists."""
-    return [each.name for each in all_adapters() if shutil.which(each.program) or each.folder().is_dir()]
+    return [
+        each.name for each in all_adapters() if shutil.which(each.program) or os.path.isdir(each.folder())
+    ]
 
 
 def connect(target: str, folders: Folders) -> str:
@@ -120,7 +122,7 @@ def find_places(folders: Folders) -> list[HookPlace]:
     found = list(remembered())
     for place in dict.fromkeys(_likely_places(_known_repositories(folders))):
         with suppress(TidelampError, OSError):
-            if place not in found and link_at(place).has_traces():
+            if place not in found and mount_responds(place.path) and link_at(place).has_traces():
                 found.append(place)
     return found
 
@@ -166,11 +168,12 @@ def _likely_places(repositories: list[Path]) -> Iterator[HookPlace]:
     for adapter in all_adapters():
         word, file = adapter.program, Path(adapter.file)
         with suppress(OSError):
-            folders = [adapter.folder(), *home.glob(f"*{word}*"), *home.glob(f".config/*{word}*")]
+            folders = [Path(adapter.folder()), *home.glob(f"*{word}*"), *home.glob(f".config/*{word}*")]
+            # An agent's variable may name the folder above its own, as `XDG_CONFIG_HOME` does.
+            folders += [each / word for each in folders]
             for folder in (*folders, *(project / f".{word}" for project in repositories)):
-                variants = folder.glob(
-                    str(file.with_suffix(f".*{file.suffix}"))
-                )  # Such as settings.local.json.
+                # A variant has a name such as settings.local.json.
+                variants = folder.glob(str(file.with_suffix(f".*{file.suffix}")))
                 yield from (HookPlace(adapter.name, path) for path in (folder / file, *variants))
     for work_tree in repositories:
         yield HookPlace("git", real(work_tree / ".git/hooks"))  # This is found even if git refuses to answer.

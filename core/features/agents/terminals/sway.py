@@ -34,6 +34,7 @@ def _find_socket() -> str:
     others = Path(runtime).glob("sway-ipc.*.sock") if runtime else ()
     for path in filter(None, (os.environ.get("SWAYSOCK"), *map(str, others))):
         with socket.socket(socket.AF_UNIX) as probe:
+            probe.settimeout(3)  # A sway that has frozen takes no more connections.
             if probe.connect_ex(path) == 0:
                 return path
     return ""

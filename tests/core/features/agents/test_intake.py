@@ -20,7 +20,8 @@ from support.waiting import wait_for
 from tidelamp.core.activity import spool as spool_files
 from tidelamp.core.activity.kinds import Activity, Kind, Outcome, Work
 from tidelamp.core.activity.spool import Spool, has_waiting, record
-from tidelamp.core.agents.reports import AgentEvent, EventKind
+from tidelamp.core.agents.events import EventKind
+from tidelamp.core.agents.reports import AgentEvent
 from tidelamp.core.features.agents import intake
 from tidelamp.core.features.agents.intake import activities_after, drain
 from tidelamp.core.features.cycle.ledger import append_group
@@ -90,6 +91,13 @@ def test_a_torn_line_costs_only_itself(folders, store):
     record(folders, pulse("after"))
     drain(folders, store, NOW, HEX)
     assert [activity.name for activity in stored(store)] == ["before", "after"]
+
+
+def test_an_amount_that_the_store_cannot_hold_costs_only_its_own_line(folders, store):
+    record(folders, pulse("huge")._replace(amount=2**63))
+    record(folders, pulse())
+    drain(folders, store, NOW, HEX)
+    assert stored(store) == [pulse()]
 
 
 def test_a_locked_database_loses_nothing(folders):

@@ -1,8 +1,8 @@
 import pytest
 
 from tidelamp.core.activity.kinds import Kind, Outcome
+from tidelamp.core.agents.events import EventKind as w
 from tidelamp.core.agents.reports import AgentEvent, LimitReport, Usage
-from tidelamp.core.agents.reports import EventKind as w
 from tidelamp.core.features.agents.runs import runs_at
 from tidelamp.core.features.agents.sessions import MAX_SESSIONS, load_sessions, save_sessions
 from tidelamp.core.features.agents.turns import apply_event, apply_usage
