@@ -4,6 +4,8 @@ The hook and the prompt line run very often. They are handled here, before the c
 third-party package is imported.
 """
 
+import atexit
+import gc
 import json
 import os
 import socket
@@ -19,6 +21,9 @@ _PROMPT_PATIENCE_SECONDS = 2
 def main() -> int:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        # The process is about to end. Collecting its garbage, on the way or at the exit, would add a fifth.
+        gc.disable()
+        atexit.register(gc.freeze)
         from .agents.hook import run_hook
 
         return run_hook(arguments[1:])

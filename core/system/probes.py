@@ -66,7 +66,7 @@ _lock = threading.Lock()
 
 
 @atexit.register
-def stop_probes() -> None:
+def _stop_probes() -> None:
     """Kill the probes that still wait, so that commands which run during a stall leave none behind."""
     for probe in (each for each in _probes.copy().values() if each.child and each.is_alive()):
         with suppress(OSError):

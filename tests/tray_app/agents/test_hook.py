@@ -154,7 +154,7 @@ def test_agents_at_once_lose_nothing(user):
 
 
 # What `json` and `socket` load is not counted. Measure with `make bench-hook` before adding to these.
-STANDARD_MODULES = {"__future__", "contextlib", "fcntl", "importlib", "warnings", "msvcrt"}
+STANDARD_MODULES = {"__future__", "atexit", "contextlib", "fcntl", "gc", "importlib", "warnings"}
 OWN_MODULES = {
     *("tray_app.entry", "tray_app.agents.hook", "core.version", "core.errors", "core.git.files"),
     *("core.activity.spool", "core.agents.adapter", "core.agents.events"),
