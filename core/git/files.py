@@ -28,11 +28,6 @@ def find_work_tree(folder: str) -> str | None:
     return folder
 
 
-def find_git_folder(folder: str) -> str | None:
-    work_tree = find_work_tree(folder)
-    return work_tree and git_folder_of(work_tree)
-
-
 def git_folder_of(work_tree: str) -> str | None:
     """Return the work tree's git folder, or `None` if that is missing or on a stalled mount."""
     named = named_git_folder(work_tree)
