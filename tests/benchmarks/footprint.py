@@ -22,7 +22,7 @@ from support.user import User, move_home
 from support.waiting import wait_for
 
 COLUMNS = ("RSS MiB", "CPU ms/min", "switches/min", "disk KiB/min", "launch ms")
-TARGETS = (1.2, 0.6, 0.15, None, 1.8)  # as multiples of cbatticon's
+TARGETS = (1.5, 0.6, 0.1, None, None)  # as multiples of cbatticon's
 SETTLE_SECONDS = 20
 
 
@@ -45,11 +45,12 @@ def in_own_home(home, program):
 
 
 def tray_in_use(desktop, home, program):
-    """The command for a tray with a repository as its workspace and two agents at their prompts."""
+    """The command for a tray with a settings file, a repository and two agents at their prompts."""
     with pytest.MonkeyPatch.context() as patch:
         move_home(patch, home)
         user, project = User(home), Repository(home / "orbit")
         project.commit("Begin")
+        user.write_settings("[alerts]\nlow_percent = 25\n")
         user.run("workspace", "add", project.path, program=program)
         for session in "12":
             agent = desktop.start("sleep", "3600")

@@ -17,6 +17,7 @@ from ...core.errors import InputError, describe
 from ...core.features.view import build_view
 from ...core.formats.text import one_line
 from ...core.system.folders import Folders
+from ...core.system.scheduling import set_batch_scheduling
 from ..backends.base import SEND_TEST, TEST_NOTIFICATION, TITLE, Notification, Tray
 from ..desktop import screen
 from .controls import WELCOME, Controls, welcome_rows
@@ -51,6 +52,7 @@ class Background:
         earlier = [thread for thread, other in self._threads.copy().items() if in_turn and other == name]
 
         def run() -> None:
+            set_batch_scheduling(False)  # a dialog or a browser must not inherit it from the worker
             for other in earlier:
                 other.join()
             try:

@@ -15,6 +15,7 @@ from ...core.engine.view import LOG_PULSE, Action, IconState, Item, View
 from ...core.features.catalogue import all_features
 from ...core.features.view import build_view
 from ...core.system.folders import Folders
+from ...core.system.scheduling import set_batch_scheduling
 from ...core.version import VERSION
 from ..backends.base import Listener, tray_class
 from .actions import Actions, Job
@@ -90,6 +91,7 @@ class Worker(Listener):
         self.post(partial(self._engine.sampler.read_soon, sensors) if sensors else _only_tick)
 
     def _run(self) -> None:
+        set_batch_scheduling(True)
         try:
             log.info("Tidelamp %s started", VERSION)
             self._tick()
