@@ -15,9 +15,11 @@ from keyword import iskeyword
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from .parsing.sources import Source, is_example
 from .parsing.syntax import LITERALS, Language, Node, of_kinds, parse_leniently, span, statements, word_set
-from .parsing.tokens import END, GAP, Block, Token, Tokenised
+from .parsing.tokens import END, GAP, Block, Statement, Token, Tokenised
 from .parsing.variables import interface_of
 from .rewrites.findings import identify
 
@@ -45,7 +47,7 @@ class ScannedFile:
 
     def __init__(self, source: Source, path: str) -> None:
         self.path, self.language = path, source.language
-        self.blocks = Tokenised(source.root, source.language).blocks
+        self.blocks = Tokenised(source.root, source.language, for_discovery=True).blocks
         marks = ("#",) if source.language.is_python else ("//", "/*", "* ", "*/")
         lines = map(str.lstrip, source.text.split("\n"))
         is_code = (any(map(str.isalnum, line)) and not line.startswith(marks) for line in lines)
@@ -59,7 +61,7 @@ class Occurrence(NamedTuple):
     function: str
 
 
-class Run(NamedTuple):
+class Run(Struct):
     """Stands for consecutive statements of one block, by their positions in it."""
 
     file: ScannedFile
@@ -68,20 +70,24 @@ class Run(NamedTuple):
     end: int
 
     @property
+    def statements(self) -> list[Statement]:
+        return self.block.statements[self.start : self.end]
+
+    @property
     def place(self) -> Occurrence:
-        first, last = self.block.statements[self.start], self.block.statements[self.end - 1]
-        return Occurrence(self.file.path, first.line, last.end_line, self.block.function)
+        own = self.statements
+        return Occurrence(self.file.path, own[0].line, own[-1].end_line, self.block.function)
 
     @property
     def lines(self) -> int:
         """Count its lines, leaving out comments, blank lines and lines with only a bracket."""
-        counts, place = self.file.code_lines_until, self.place
-        return counts[place.end_line] - counts[place.line - 1]
+        counts, own = self.file.code_lines_until, self.statements
+        return counts[own[-1].end_line] - counts[own[0].line - 1]
 
     @property
     def tokens(self) -> list[Token]:
-        first, last = self.block.statements[self.start], self.block.statements[self.end - 1]
-        return [token for token in self.block.tokens[first.start : last.end] if token.shape]
+        own = self.statements
+        return [token for token in self.block.tokens[own[0].start : own[-1].end] if token.shape]
 
     @property
     def shape(self) -> list[str]:
@@ -99,23 +105,17 @@ class Run(NamedTuple):
     def canonical(self) -> list[str]:
         """Return its fillings with the variables numbered, as `#0`, so that their names do not matter."""
         numbers, variables = dict[str, str](), self.block.variables
-        return [
-            numbers.setdefault(text, f"#{len(numbers)}") if text in variables else text
-            for text in self.fillings
-        ]
+        texts = self.fillings
+        return [numbers.setdefault(text, f"#{len(numbers)}") if text in variables else text for text in texts]
 
     def nodes(self) -> list[Node]:
         """Return its statements as syntax trees, by parsing its code again."""
         found = _statements_by_offset(self.block.code, self.file.language)
-        return [
-            found[each.offset]
-            for each in self.block.statements[self.start : self.end]
-            if each.offset in found
-        ]
+        return [found[each.offset] for each in self.statements if each.offset in found]
 
     def is_table(self) -> bool:
         """Tell whether it is data rather than logic: mostly literals, one line repeated, or no call."""
-        own, shape = self.block.statements[self.start : self.end], self.shape
+        own, shape = self.statements, self.shape
         is_repetitive = len({statement.shape for statement in own}) <= len(own) / 2
         literals = sum(token.kind in LITERALS for token in self.tokens)
         is_data = is_repetitive or "(" not in shape or literals > MAX_LITERAL_SHARE * shape.count(GAP)
@@ -128,7 +128,7 @@ class Run(NamedTuple):
         if jump is not None and _LOOPS.isdisjoint(shape[:jump]):
             return True
         ends_function = block.is_body and self.end == len(block.statements)
-        last_word = block.tokens[block.statements[self.end - 1].start].shape
+        last_word = block.tokens[self.statements[-1].start].shape
         return "return" in shape and not ends_function and last_word not in ("return", "raise", "throw")
 
 
@@ -159,9 +159,8 @@ class Group:
             for hole, ours, theirs in zip(self.hole_at, self._fillings, fillings, strict=True)
         ]
         # A variable on one side only, or two that swap roles, means different logic. That is no hole.
-        if len(holes) > MAX_HOLES or any(
-            ours != theirs and "#" in (ours[0], theirs[0]) for _, ours, theirs in holes
-        ):
+        swaps_variable = any(ours != theirs and "#" in (ours[0], theirs[0]) for _, ours, theirs in holes)
+        if len(holes) > MAX_HOLES or swaps_variable:
             return False
         self.hole_at = hole_at
         insort(self.runs, run, key=_place)
@@ -241,7 +240,7 @@ def find_groups(files: Iterable[ScannedFile]) -> Iterator[Group]:
 
 
 def _line_numbers(run: Run) -> range:
-    return range(run.place.line, run.place.end_line + 1)
+    return range(run.statements[0].line, run.statements[-1].end_line + 1)
 
 
 def _suits_a_helper(group: Group) -> bool:
@@ -257,9 +256,10 @@ def _recurring_shapes(files: Iterable[ScannedFile]) -> Iterator[list[Run]]:
     pending = [[Run(file, block, at, at) for file, block in blocks for at in range(len(block.statements))]]
     while pending:
         by_shape: dict[bytes, list[Run]] = defaultdict(list)
-        for file, block, start, end in pending.pop():
-            if end < min(len(block.statements), start + MAX_STATEMENTS):
-                by_shape[block.statements[end].shape].append(Run(file, block, start, end + 1))
+        for run in pending.pop():
+            if run.end < len(run.block.statements) and run.end - run.start < MAX_STATEMENTS:
+                longer = Run(run.file, run.block, run.start, run.end + 1)
+                by_shape[run.block.statements[run.end].shape].append(longer)
         recurring = [runs for runs in by_shape.values() if len(runs) > 1]
         pending += recurring
         yield from recurring
@@ -336,11 +336,8 @@ def _helper_name(runs: list[Run], purpose: list[str]) -> str:
         words = shared if are_namesakes or len(shared) > 1 else [*shared, "any"]
     else:
         words = [*shared[:3], "step"]
-    return (
-        "_".join(words[:4])
-        if runs[0].file.language.is_python
-        else words[0] + "".join(map(str.title, words[1:4]))
-    )
+    camel_case = words[0] + "".join(map(str.title, words[1:4]))
+    return "_".join(words[:4]) if runs[0].file.language.is_python else camel_case
 
 
 def _purpose(run: Run, inputs: list[str], outputs: list[str]) -> list[str]:
@@ -349,11 +346,8 @@ def _purpose(run: Run, inputs: list[str], outputs: list[str]) -> list[str]:
         return ["get", *_words_of(outputs[-1])]
     code = [token.text for token in run.tokens]
     calls = (word for word, following in pairwise(code) if following == "(" and word.isidentifier())
-    telling = [
-        word
-        for word in calls
-        if not (word in _EVERYDAY or iskeyword(word) or word.endswith(("Error", "Exception")))
-    ]
+    named = (word for word in calls if word not in _EVERYDAY and not iskeyword(word))
+    telling = [word for word in named if not word.endswith(("Error", "Exception"))]
     if not telling and {"raise", "throw"} & set(code):
         return ["check", *_words_of(next((name for name in inputs if name not in ("self", "this")), "state"))]
     return [*_words_of(max(telling, key=len))[:3], "step"] if telling else []

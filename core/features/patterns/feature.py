@@ -117,11 +117,9 @@ class Patterns(Feature):
         active, known = tick.snapshot.of(WorkspacesState).active, tick.snapshot.of(PatternsState)
         if active is None or active.workspace.is_default:
             self.state = PatternsState()
-        elif tick.files_changed or (active.workspace.path, active.available) != (
-            known.project,
-            known.in_reach,
-        ):
-            folders, path = self.context.folders, active.workspace.path
+            return
+        folders, path = self.context.folders, active.workspace.path
+        if tick.files_changed or path != known.project or active.available != known.in_reach:
             summary, check = load_summary(folders, path), load_latest(folders, path)
             self.state = PatternsState(path, active.available, summary, check)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from .discovery import Discovery, Group
+from .discovery import Discovery, Group, unused
 from .parsing.syntax import STRINGS, Language, Node, comments, indent_of, parse_leniently, span, statements
 from .parsing.variables import Interface, Uses, interface_of
 from .rewrites.findings import Finding
@@ -86,9 +86,7 @@ def _hole_names(names: Iterable[str]) -> dict[str, str]:
     holes: dict[str, str] = {}
     for name in names:
         hole = "$" + (re.sub(r"^[^A-Z]+|[^A-Z0-9_]", "", name.upper()) or "V")
-        while hole in holes.values():
-            hole += "_"
-        holes[name] = hole
+        holes[name] = unused(hole, list(holes.values()))
     return holes
 
 

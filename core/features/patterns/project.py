@@ -94,8 +94,7 @@ def _workspace_of(folders: Folders, folder: Path) -> Path:
     """Return the nearest folder that is a workspace, a repository or was scanned before, or `folder`."""
     added = Workspaces(folders).project_of(folder)
     for candidate in (folder, *folder.parents):
-        if (added and candidate == added.path) or os.path.lexists(candidate / ".git"):
-            return candidate
-        if memory_folder(folders, candidate).is_dir():
+        is_added = added and candidate == added.path
+        if is_added or os.path.lexists(candidate / ".git") or memory_folder(folders, candidate).is_dir():
             return candidate
     return folder

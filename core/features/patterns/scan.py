@@ -69,17 +69,15 @@ def scan(project: Project, discover: Discover = "nowhere", *, background: bool =
     tasks = [_task(project, path, discover) for path in project.source_files()]
     examined = _examine_all(tasks, project.rewriter, one_core=background)
     # With `disable=None`, the bar shows only on a terminal.
-    files = list(
-        tqdm(examined, "Scanning", len(tasks), leave=False, unit=" files", disable=background or None)
-    )
+    bar = tqdm(examined, "Scanning", len(tasks), leave=False, unit=" files", disable=background or None)
+    files = list(bar)
     for file in files:
         if file.problem and not background:
             project.warn(f"skipped {project.place(file.name)}: {file.problem}")
     digests = {file.name: file.digest for file in files if file.digest}
     found = [finding for file in files for finding in file.findings]
-    result = ScanResult(
-        files, digests, found, _ranked(project.not_rejected(state, found), project, state), [], []
-    )
+    findings = _ranked(project.not_rejected(state, found), project, state)
+    result = ScanResult(files, digests, found, findings, discoveries=[], lessons=[])
     _discover(find_groups(file.for_discovery for file in files if file.for_discovery), project, state, result)
     return result
 
@@ -108,12 +106,10 @@ def examine(task: Task, rewriter: Rewriter) -> Examined:
 def _examine_all(tasks: Sequence[Task], rewriter: Rewriter, *, one_core: bool) -> Iterator[Examined]:
     """Examine the files in order, in worker processes if there is enough to do."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
-    # In a bundle, starting a worker would start the whole app.
-    one_core = one_core or getattr(sys, "frozen", False) or len(tasks) <= _FILES_PER_CHUNK
-    if (
-        one_core
-        or sum(task.path.stat().st_size for task in tasks if os.path.exists(task.path)) < _BYTES_WORTH_WORKERS
-    ):
+    size = sum(task.path.stat().st_size for task in tasks if os.path.exists(task.path))
+    is_small = size < _BYTES_WORTH_WORKERS or len(tasks) <= _FILES_PER_CHUNK
+    is_bundle = getattr(sys, "frozen", False)  # there, starting a worker would start the whole app
+    if one_core or is_small or is_bundle or os.cpu_count() == 1:
         yield from (examine(task, rewriter) for task in tasks)
         return
     pool = ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"), _start_worker)
@@ -160,9 +156,7 @@ def _discover(groups: Iterable[Group], project: Project, state: Learned, result:
     """Add the best groups that are not rejected to `result`, with lessons for the best new ones."""
     rejected = {*state.rejected, *state.rejected_shapes()}
     described = ((group, describe_group(group)) for group in groups)
-    wanted = (
-        (group, found) for group, found in described if rejected.isdisjoint((found.id, found.fingerprint))
-    )
+    wanted = ((group, each) for group, each in described if not {each.id, each.fingerprint} & rejected)
     taken = [*project.rewriter.patterns, *(known.name for known in state.patterns.values())]
     for rank, (group, found) in enumerate(islice(wanted, MAX_DISCOVERIES)):
         name = state.name_of_shape(found.fingerprint)

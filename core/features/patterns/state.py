@@ -130,24 +130,21 @@ class StateFile:
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.path = folder / "state.json"
-        self._warn = warn
+        self._lock_file, self._warn = folder / "state.lock", warn
 
     def load(self) -> Learned:
         if not self.path.exists():
             return Learned()
-        with self._lock():
+        with FileLock(self._lock_file):
             return self._read()
 
     @contextmanager
     def changing(self) -> Generator[Learned]:
         """Yield the state, and save it afterwards. Other commands wait meanwhile, so be brief."""
-        with self._lock():
+        with FileLock(self._lock_file):
             state = self._read()
             yield state
             write_atomically(self.path, json.dumps(state.as_json(), indent=2).encode() + b"\n")
-
-    def _lock(self) -> FileLock:
-        return FileLock(self.path.with_suffix(".lock"))
 
     def _read(self) -> Learned:
         try:

@@ -18,7 +18,7 @@ from tidelamp.core.store.settings import Settings
 
 SHORTER = ROWS_REWRITTEN.split("\n")[1].strip()
 BLOCK = "\n".join(ROWS.split("\n")[1:5]).strip()
-TRICKLE = (200, "trickle")
+TRICKLE, TRICKLING_HEADER = (200, "trickle"), (200, "trickling header")
 
 
 def says(**fields):
@@ -37,9 +37,12 @@ class Handler(BaseHTTPRequestHandler):
         reply = status, body = replies.pop(0) if len(replies) > 1 else replies[0]
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
-        self.end_headers()
+        if reply == TRICKLING_HEADER:
+            self.flush_headers()
+        else:
+            self.end_headers()
         with suppress(OSError):
-            while reply == TRICKLE:
+            while reply in (TRICKLE, TRICKLING_HEADER):
                 self.wfile.write(b" ")
                 time.sleep(0.02)
             self.wfile.write(body.encode())
@@ -145,6 +148,7 @@ def test_a_server_on_this_machine_gets_the_key_even_for_a_cloud_model(monkeypatc
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
+        (TRICKLING_HEADER, "did not answer within 0.4 s"),
         (TRICKLE, "did not answer within 0.4 s; raise patterns.model_timeout_seconds"),
         (
             (503, '{"error": {"message": "Loading model"}}'),

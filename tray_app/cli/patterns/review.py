@@ -22,7 +22,7 @@ from ....core.formats.text import count_of, one_line
 from ..command import Command
 from ..output import ask, paint, print_json, tell
 
-_ANSWERS = {"y": "y", "yes": "y", "n": "n", "no": "n", "s": "s", "skip": "s", "": "s", "q": "q", "quit": "q"}
+_ANSWERS = ("y", "yes", "n", "no", "s", "skip", "", "q", "quit")
 
 
 class Review:
@@ -36,7 +36,7 @@ class Review:
         self._rejected: list[Finding] = []
         self._refused: dict[str, str] = {}
         self._held_back: list[Finding] = []
-        self._answers = 0
+        self._was_answered = False
         self._stopped = False
 
     def refuse(self, path: str, reason: str) -> None:
@@ -73,11 +73,11 @@ class Review:
         show_finding(self._project, finding, sys.stderr if self._command.json else None)
         while (said := ask("Apply? [y]es, [n]o and never again, [S]kip, [q]uit:")) not in (*_ANSWERS, None):
             tell("Answer y, n, s or q.")
-        if said is None and not self._answers and not self._command.yes:
+        if said is None and not self._was_answered and not self._command.yes:
             other_way = "" if finding.by_model else ", or add --yes for the safe ones"
             raise InputError(f"no answer came, so nothing was changed; answer in a terminal{other_way}")
-        self._answers += 1
-        answer = "q" if said is None else _ANSWERS[said]
+        self._was_answered = True
+        answer = "q" if said is None else said[:1]
         self._stopped = answer == "q"
         if answer == "n":
             self._rejected.append(finding)
@@ -102,15 +102,14 @@ class Review:
 
     def _report(self, findings: Sequence[Finding]) -> None:
         if self._command.json:
-            print_json(
-                {
-                    "root": str(self._project.root),
-                    "applied": list(map(finding_json, self._applied)),
-                    "rejected": [finding.id for finding in self._rejected],
-                    "held_back": [finding.id for finding in self._held_back],
-                    "refused": [{"path": path, "reason": reason} for path, reason in self._refused.items()],
-                }
-            )
+            report = {
+                "root": str(self._project.root),
+                "applied": list(map(finding_json, self._applied)),
+                "rejected": [finding.id for finding in self._rejected],
+                "held_back": [finding.id for finding in self._held_back],
+                "refused": [{"path": path, "reason": reason} for path, reason in self._refused.items()],
+            }
+            print_json(report)
         elif self._applied:
             files = count_of(len(self._editor.written), "file")
             changes, way_back = count_of(len(self._applied), "change"), command_for(self._project, "undo")
@@ -181,7 +180,7 @@ def show_discovery(project: Project, found: Discovery) -> None:
 
 
 def _cut(items: list[str], limit: int) -> list[str]:
-    return items[:limit] + ["…"] * (len(items) > limit)
+    return [*items[:limit], "…"] if len(items) > limit else items
 
 
 def _sample_of(project: Project, found: Discovery) -> str:

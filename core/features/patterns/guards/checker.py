@@ -4,19 +4,19 @@ The objections are those of ruff's C4 and SIM rules. The tests compare them with
 """
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from ..parsing.sources import Source
 from ..parsing.syntax import Node, end_line_of, line_of, parse_python
+from ..rewrites.matching import Match
 from . import python, script
 from .scopes import Module, Position, target_names, words_in
 
 _RULES_WIDTH = 88
 _DISPLAYS = ast.List | ast.Tuple | ast.ListComp | ast.GeneratorExp
 _CASTS = ("list", "tuple", "sorted", "reversed", "set")
-Filling = Callable[[str], Node]  # returns the code that a hole matched
 
 
 class Checker:
@@ -26,12 +26,13 @@ class Checker:
         self._source = source
         self._module = cache(lambda: Module(source.text, source.python_tree))
 
-    def meets(self, requirements: Sequence[str], nodes: Sequence[Node], filling: Filling) -> bool:
-        return all(self._run(check, nodes, filling, False) for check in requirements)
+    def meets_requirements(self, found: Match) -> bool:
+        return all(self._run(check, found, without_site=False) for check in found.pattern.requires)
 
-    def first_doubt(self, guards: Sequence[str], nodes: Sequence[Node], filling: Filling) -> str:
+    def first_doubt(self, found: Match) -> str:
+        """Return the doubt of the first guard that has one, or else ""."""
         unclear = "Python and ast-grep read this code differently"
-        return next((doubt for check in guards if (doubt := self._run(check, nodes, filling, unclear))), "")
+        return next(filter(None, (self._run(check, found, unclear) for check in found.pattern.guards)), "")
 
     def objection(self, nodes: Sequence[Node], after: str) -> str:
         """Return why a linter would reject `after` in the place of `nodes`, or else ""."""
@@ -41,15 +42,15 @@ class Checker:
         found = next(filter(None, [*map(_needless_code, ast.walk(new)), _needless_if(new, site.places)]), "")
         return found and f"a linter would object to {found}"
 
-    def _run(self, check: str, nodes: Sequence[Node], filling: Filling, without_site: object) -> Any:
+    def _run(self, check: str, found: Match, without_site: object) -> Any:
+        """Return the check's result, or `without_site` if Python's own tree places the match elsewhere."""
         name, *words = check.split()
-        arguments = [filling(word) if word.startswith("$") else word for word in words]
+        arguments = [found.filling(word) if word.startswith("$") else word for word in words]
         if function := getattr(script, name, None):
-            return (
-                function(*arguments) if self._source.is_typed or function not in script.TYPE_GUARDS else None
-            )
+            applies = self._source.is_typed or function not in script.TYPE_GUARDS
+            return function(*arguments) if applies else None
         texts = (each if isinstance(each, str) else each.text() for each in arguments)
-        return getattr(python, name)(site, *texts) if (site := self._site(nodes)) else without_site
+        return getattr(python, name)(site, *texts) if (site := self._site(found.nodes)) else without_site
 
     def _site(self, nodes: Sequence[Node]) -> python.Site | None:
         """Return the same statements in Python's own tree, or None if it places them differently."""
@@ -65,10 +66,8 @@ class Checker:
 def _needless_code(node: ast.AST) -> str | None:
     """Name what a linter would simplify in this node, if anything."""
     match node:
-        case ast.ListComp(item, [ast.comprehension(target, ifs=[])]) | ast.SetComp(
-            item, [ast.comprehension(target, ifs=[])]
-        ):
-            return "a comprehension that only copies" if _same(item, target) else None
+        case ast.ListComp(item, [loop]) | ast.SetComp(item, [loop]) if not loop.ifs:
+            return "a comprehension that only copies" if _same(item, loop.target) else None
         case ast.DictComp(key, value, [ast.comprehension(target, ifs=[])]):
             if _same(key, target) and _is_constant(value, target_names(target)):
                 return "a comprehension that dict.fromkeys() can replace"
@@ -76,11 +75,8 @@ def _needless_code(node: ast.AST) -> str | None:
         case ast.Call(ast.Name("list" | "set" | "dict"), [source]):
             is_cast = isinstance(source, ast.Call) and ast.unparse(source.func) in _CASTS
             is_needed = ast.unparse(node).startswith(("list(reversed(", "list(set(", "dict("))
-            return (
-                "a needless conversion"
-                if isinstance(source, _DISPLAYS) or (is_cast and not is_needed)
-                else None
-            )
+            is_needless = isinstance(source, _DISPLAYS) or (is_cast and not is_needed)
+            return "a needless conversion" if is_needless else None
         case ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not()) | ast.Compare(ops=[ast.Eq() | ast.NotEq()])):
             return "the negated test"
         case ast.IfExp(ast.UnaryOp(ast.Not(), operand), yes, no):

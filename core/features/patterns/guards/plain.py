@@ -22,9 +22,9 @@ _SYNTAX = (
     *(ast.If, ast.For, ast.While, ast.Break, ast.Continue),
 )
 _COLLECTING = {"list", "tuple", "set", "frozenset", "sorted"}
-_RELAYING = _COLLECTING | {"enumerate", "zip", "reversed"}
+_ITERATING = _COLLECTING | {"enumerate", "zip", "reversed"}
 # These fail only for a value of the wrong type.
-_FUNCTIONS = _RELAYING | {"abs", "all", "any", "bool", "isinstance", "len", "range", "repr", "str", "sum"}
+_FUNCTIONS = _ITERATING | {"abs", "all", "any", "bool", "isinstance", "len", "range", "repr", "str", "sum"}
 _TEXT_METHODS = {name for name in dir(str) if not name.startswith("_")} - {"encode", "index", "rindex"}
 _VIEWS = (_TEXT_METHODS - {"format", "format_map"}) | {"items", "keys", "values"}
 _METHODS = _VIEWS | {"get", "append", "add", "extend", "sort"}
@@ -115,7 +115,7 @@ class Plain(NamedTuple):
                 return all(isinstance(item, ast.Constant) for item in items)
             case ast.Call(func=ast.Attribute(value=owner, attr=name)):
                 return name in ("split", "splitlines") or (name in _VIEWS and self.is_container(owner))
-            case ast.Call(args=sources) if self._calls(value, _RELAYING):
+            case ast.Call(args=sources) if self._calls(value, _ITERATING):
                 return all(map(self.is_container, sources))
             case _:
                 return isinstance(value, ast.Constant) or self._calls(value, {"range"})
@@ -124,10 +124,10 @@ class Plain(NamedTuple):
         """Tell whether the variable is set once, to a container, or is declared to be one."""
         if self.scope.hard_to_follow(name):
             return False
-        givers = [each.parent for each in self.scope.mentions[name] if each.binds and not each.reads]
+        setters = [each.parent for each in self.scope.mentions[name] if each.binds and not each.reads]
         if name in self.scope.parameters:
-            return not givers and self._declared_type(name) in _CONTAINER_TYPES | _SIMPLE_TYPES
-        match givers:
+            return not setters and self._declared_type(name) in _CONTAINER_TYPES | _SIMPLE_TYPES
+        match setters:
             case [ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value)]:
                 is_made = isinstance(value, _DISPLAYS | ast.Constant)
                 return is_made or self._calls(value, _COLLECTING | {"dict", "range"})

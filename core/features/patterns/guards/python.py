@@ -47,7 +47,7 @@ class Site(NamedTuple):
 
 
 def comprehensible(site: Site, result: str = "") -> bool:
-    """Require that the loop can be a comprehension at all, and names `result` only to fill it."""
+    """Require that the loop can be written as a comprehension, and uses `result` only to add to it."""
     nodes, name = list(ast.walk(site.loop)), _name(result)
     suspends = any(isinstance(node, _SUSPENDING) or getattr(node, "is_async", 0) for node in nodes)
     targets = (part for node in nodes if isinstance(node, ast.For) for part in ast.walk(node.target))
@@ -100,12 +100,12 @@ def _assigned_in(tree: ast.AST) -> set[str]:
 
 
 def _is_apart(name: str, mention: Mention, site: Site) -> bool:
-    """Tell whether the mention's value belongs to one round of this loop, or to another loop."""
+    """Tell whether the mention sees only a value set in the same round of this loop, or by another loop."""
     scope = cast("Scope", site.scope)
-    giver = scope.last_binding(name, mention.place) if mention.reads else mention
-    if giver is None or mention.place.is_within([site.loop]):
-        return giver is not None and giver.place.is_within([site.loop])
-    other = giver.place.statement
+    setter = scope.last_binding(name, mention.place) if mention.reads else mention
+    if setter is None or mention.place.is_within([site.loop]):
+        return setter is not None and setter.place.is_within([site.loop])
+    other = setter.place.statement
     if not isinstance(other, ast.For) or site.loop_place.is_within([other]):
         return False
     # This loop frees the last item of an earlier one, and a comprehension would not.
@@ -120,11 +120,11 @@ def _only_plain_code(site: Site, scope: Scope) -> str | None:
         return "the function's decorator may compile it, or read its code"
     sources = [node.iter for node in ast.walk(site.loop) if isinstance(node, ast.For)]
     plain = Plain(site.module, scope, source_names=frozenset(words_in(site.loop.iter)))
-    held = all(map(plain.is_container, sources))
+    over_containers = all(map(plain.is_container, sources))
     inside = plain._replace(may_fail=True, may_use_objects=True)
     if node := inside.first_unproved([site.loop]):
         return f"{_quoted(node)} may act otherwise in a comprehension"
-    if not held and (node := inside._replace(may_fail=False).first_unproved([site.loop])):
+    if not over_containers and (node := inside._replace(may_fail=False).first_unproved([site.loop])):
         return f"if {_quoted(node)} fails, a comprehension keeps its source, which may hold a lock or a file"
     for method in site.module.special_methods:
         if not inside._replace(may_fail=False).are_plain([method]):
@@ -136,14 +136,14 @@ def _only_plain_code(site: Site, scope: Scope) -> str | None:
     onwards = dict.fromkeys(_run_afterwards(site))
     later = (name for name, each in scope.mentions.items() if each and each[0].place.is_within(onwards))
     own_names = frozenset(filter(scope.is_local, later)).difference(scope.parameters)
-    outside = inside if held else plain._replace(own_names=own_names)
+    outside = inside if over_containers else plain._replace(own_names=own_names)
     if node := outside.first_unproved(onwards, but=site.loop):
         return f"{_quoted(node)} may need the loop's last item or its variables, which a comprehension drops"
     return None
 
 
 def _run_afterwards(site: Site) -> Iterator[ast.stmt]:
-    """Yield the function's statements that may run after the loop, and whole those around it."""
+    """Yield the statements that may run after the loop, and each loop, `with` or `try` around it."""
     returns = isinstance(site.places[-1].statement, ast.Return)
     for step in site.loop_place.outwards():
         if not isinstance(step.statement, ast.If):
@@ -174,9 +174,8 @@ def starts_as_list(site: Site, result: str) -> bool:
             return False
         case ast.Assign(targets=[ast.Name()], value=value) | ast.AnnAssign(value=value):
             is_call = isinstance(value, ast.Call) and ast.unparse(value.func) in ("list", "sorted")
-            return isinstance(value, ast.List | ast.ListComp) or (
-                is_call and not builtin(site, "list", "sorted")
-            )
+            is_display = isinstance(value, ast.List | ast.ListComp)
+            return is_display or (is_call and not builtin(site, "list", "sorted"))
         case _:
             return False
 

@@ -24,7 +24,7 @@ class Position(NamedTuple):
     outer: "Position | None"  # of the statement that holds the block
 
     def outwards(self) -> Iterator["Position"]:
-        """Yield this position and those around it, within one function or class."""
+        """Yield this position, then those of the statements around it, up to its function or class."""
         yield self
         if self.outer and not isinstance(self.outer.statement, Function | ast.ClassDef):
             yield from self.outer.outwards()
@@ -102,7 +102,7 @@ class Scope:
         return bound and name not in self.shared
 
     def hard_to_follow(self, name: str) -> str | None:
-        """Return why the function's own statements do not show all that happens to the variable."""
+        """Return why the variable cannot be followed through this function alone, or None if it can."""
         if len(self.mentions[name]) > MAX_MENTIONS:
             return f"{name} is used too often to follow"
         if not self.is_local(name) or any(mention.deferred for mention in self.mentions[name]):
@@ -112,12 +112,12 @@ class Scope:
     def last_binding(self, name: str, place: Position) -> Mention | None:
         """Return the nearest assignment, loop or `with` that sets `name` on every path to `place`."""
         for mention in reversed(self.mentions[name][:MAX_MENTIONS]):
-            giver = mention.place.statement
+            setter = mention.place.statement
             if not mention.binds or mention.reads or isinstance(mention.parent, ast.NamedExpr):
                 continue
-            if isinstance(giver, ast.For | ast.With) and place.is_within(giver.body):
+            if isinstance(setter, ast.For | ast.With) and place.is_within(setter.body):
                 return mention
-            if isinstance(giver, ast.Assign | ast.AnnAssign) and giver.value:
+            if isinstance(setter, ast.Assign | ast.AnnAssign) and setter.value:
                 steps = (step for step in place.outwards() if step.block is mention.place.block)
                 if any(mention.place.position < step.position for step in steps):
                     return mention
@@ -203,16 +203,13 @@ class Module:
 
     def function_called(self, name: str, scope: Scope) -> Function | None:
         """Return the top-level function of this name, if the name can mean nothing else in `scope`."""
-        if self._may_be_bound(name, self.places[scope.function.body[0]], times=2):
+        if self.may_shadow(name, self.places[scope.function.body[0]], expected=1):
             return None
         return next((each for each in self.functions.get(name, ()) if not self.places[each].outer), None)
 
-    def may_shadow(self, builtin: str, place: Position) -> bool:
-        return self._may_be_bound(builtin, place, times=1)
-
-    def _may_be_bound(self, name: str, place: Position, times: int) -> bool:
-        """Tell whether the top level may bind `name` that often, or a scope around `place` binds it."""
-        if self._global_names[name] >= times or self._global_names["*"]:
+    def may_shadow(self, name: str, place: Position, expected: int = 0) -> bool:
+        """Tell whether a scope around `place` may bind `name`, beyond `expected` times at the top level."""
+        if self._global_names[name] > expected or self._global_names["*"]:
             return True
         if self.scope_of(place) is None and place.owner and name in target_names(place.owner.statement):
             return True  # a name of the class

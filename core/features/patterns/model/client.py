@@ -4,9 +4,11 @@ import http.client
 import ipaddress
 import json
 import os
+import socket
+import threading
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -109,29 +111,33 @@ class ModelServer:
     def _post(self, body: bytes) -> tuple[int, str]:
         """Return the status and the text of the reply, within the time-out."""
         kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
+        connection = kind(self._host, self._port or kind.default_port, timeout=self._timeout)
         deadline = time.monotonic() + self._timeout
         try:
-            with closing(
-                kind(self._host, self._port or kind.default_port, timeout=self._timeout)
-            ) as connection:
+            connection.connect()
+            # A socket's time-out starts again with each byte, so a slow trickle would never reach it.
+            watchdog = threading.Timer(self._timeout, _shut_down, [connection.sock])
+            watchdog.start()
+            try:
                 connection.request("POST", self._path(), body, self._headers)
-                response, raw = connection.getresponse(), b""
-                # A socket's time-out starts again with each byte, so a slow trickle would never reach it.
-                while len(raw) < MAX_REPLY_BYTES and (piece := response.read1()):
-                    raw += piece
-                    if time.monotonic() > deadline:
-                        raise TimeoutError
-                return response.status, raw.decode("utf-8", "replace")
-        except TimeoutError:
-            raise TidelampError(
-                f"{self.address} did not answer within {self._timeout:g} s; "
-                "raise patterns.model_timeout_seconds, or use a smaller model"
-            ) from None
+                response = connection.getresponse()
+                reply = response.read(MAX_REPLY_BYTES).decode("utf-8", "replace")
+            finally:
+                watchdog.cancel()
+            if time.monotonic() < deadline:
+                return response.status, reply
         except (OSError, http.client.HTTPException, UnicodeError) as error:
-            raise TidelampError(
-                f"cannot talk to the model server at {self.address} ({one_line(describe(error), 100)}); "
-                "start it, or correct patterns.model_url"
-            ) from None
+            if time.monotonic() < deadline:
+                raise TidelampError(
+                    f"cannot talk to the model server at {self.address} ({one_line(describe(error), 100)}); "
+                    "start it, or correct patterns.model_url"
+                ) from None
+        finally:
+            connection.close()
+        raise TidelampError(
+            f"{self.address} did not answer within {self._timeout:g} s; "
+            "raise patterns.model_timeout_seconds, or use a smaller model"
+        )
 
     def _post_once_loaded(self, body: bytes) -> tuple[int, str]:
         """Post the request, and repeat it for a while if the server is still loading the model."""
@@ -157,6 +163,11 @@ class ModelServer:
         }
         remedy = remedies.get(status, "check patterns.model_url and the server's log")
         return f"{self.address} answered {status} ({_error_in(reply)}); {remedy}"
+
+
+def _shut_down(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
 
 
 def _is_loopback(host: str) -> bool:

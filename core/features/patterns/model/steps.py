@@ -6,7 +6,6 @@ Every answer becomes a suggestion that needs its own yes.
 import ast
 import builtins
 import re
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -176,7 +175,7 @@ def code_in(answer: str, source: Source) -> str:
     fenced = _FENCED.search(code if isinstance(code, str) else answer)
     if not fenced and not isinstance(code, str):
         raise WrongAnswerError(f"the model's answer holds no code: {one_line(answer, 80)}")
-    code = textwrap.dedent((fenced[1] if fenced else str(code)).replace("\r\n", "\n")).strip()
+    code = dedent((fenced[1] if fenced else str(code)).replace("\r\n", "\n")).strip()
     # What a diff cannot show must not get into a file.
     if not re.sub(r"[\n\t]", "", code).isprintable():
         raise WrongAnswerError("the model's code holds invisible characters")

@@ -11,25 +11,14 @@ import re
 import tokenize
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from ....errors import InputError
 from ....formats.decoding import encoding_of
 from ....formats.text import one_line
-from .syntax import (
-    BY_SUFFIX,
-    PYTHON,
-    Language,
-    Node,
-    UnparsableError,
-    parse_leniently,
-    parse_python,
-    refuse_errors,
-    syntax_errors,
-    word_set,
-)
+from .syntax import BY_SUFFIX, Language, Node, UnparsableError, parse_leniently, parse_python, parse_script
 
 MAX_BYTES = 2_000_000
 MAX_COMMENT_RUN = 2000  # lines; ast-grep's Python grammar takes quadratic time in a run of comments
@@ -46,31 +35,6 @@ _GENERATED = re.compile(
 _COMMENT_RUN = re.compile(r"^[ \t]*+#.*\n(?:[ \t]*+(?:#.*)?\n)++", re.MULTILINE)
 _BYTE_ORDER_MARK = "\ufeff"
 _LINE_END = re.compile(r"\r\n|\r|\n")
-# ast-grep's grammar lacks some valid TypeScript. Before parsing, each expression's group is overwritten
-# with the text beside it and padded with spaces, so that every position still holds for the real text.
-# No rewrite takes text from these stand-ins: each is checked against a strict parse of the real code.
-_STAND_INS = (
-    (r"[^\s<(,=:?&|\[{;](?<!=>)\s*\n[ \t]*([ \t])<(?! )", ";"),  # a call signature on a new line
-    (r"[<,]\s*(in +out|in|out) +(?!(?:extends|as|in|instanceof|satisfies)\b)[\w$]", " "),  # variance
-    (r"\bexport +(type) +\*", " "),
-    (r"\bimport +(defer) +\*", " "),
-    (r"\bfrom +[\"'].*[\"'] +(with *\{[^{}\n]*\})", " "),
-    (r"\b(import\([\"'][^\"'\n]*[\"']\))(?:\.[A-Z]|>)", "_"),  # as a type
-    (r"\bfor *(?:await *)?\((await using|using) +[\w$]+ +of\b", "let"),
-    (r"\b(?:static|override|private|protected|public) +(accessor) +[#\w$]", " "),
-    (r"\bkeyof +(readonly) ", " "),
-    (r"\(((?:any|string|number|boolean|object|symbol|unknown))\) *=>", "_"),  # as a parameter's name
-    (r"[\w$](<\{[^`]{0,500}?\}>)`", " "),  # a tagged template's type argument
-    (r"\n[ \t]*(in|instanceof)\??:", "_"),  # as a property's name
-    # `as` and `abstract` as the names of variables
-    (r"(?:\b(?:const|let|var|return) +|[=(?:] *|\n[ \t]*)(as|abstract)(?: *[=.,;)+]|[(\[\n])", "_"),
-    (r"(&)(?![&#]|\w+;)(?=[^<>{}]{0,200}</)", "_"),  # in the text of JSX
-)
-# Types hold no code that runs, so no rewrite depends on how they are read.
-TYPES = word_set(
-    """interface_declaration type_alias_declaration ambient_declaration type_annotation type_parameters
-    type_arguments object_type"""
-)
 
 
 class Edit(NamedTuple):
@@ -116,8 +80,8 @@ class Source:
         if self.language.is_python and self.python_tree:
             if any(run.count("\n") > MAX_COMMENT_RUN for run in _COMMENT_RUN.findall(self.text)):
                 raise UnparsableError(f"it has over {MAX_COMMENT_RUN:,} lines of comments in a row")
-            return parse_leniently(self.text, PYTHON)
-        return _parse_script(self.text, self.language)
+            return parse_leniently(self.text, self.language)
+        return parse_script(self.text, self.language)
 
     @cached_property
     def python_tree(self) -> ast.Module:
@@ -168,27 +132,6 @@ class Source:
             return "".join(pieces).encode(self.encoding)
         except UnicodeEncodeError:
             raise UnparsableError(f"the new text cannot be written in {self.encoding}") from None
-
-
-def _parse_script(text: str, language: Language) -> Node:
-    """Return the tree of a JavaScript or TypeScript file. A syntax error inside a type is passed over."""
-    root = parse_leniently(text, language)
-    if text.strip() and syntax_errors(root):
-        for expression, filler in _STAND_INS:
-            text = re.sub(expression, partial(_overwritten, filler=filler), text)
-        root = parse_leniently(text, language)
-        refuse_errors(list(filter(_is_in_code, syntax_errors(root))))
-    return root
-
-
-def _is_in_code(error: Node) -> bool:
-    """Tell whether a syntax error affects code that runs. A missing brace lets a type swallow such code."""
-    return error.kind() == "}" or TYPES.isdisjoint(outer.kind() for outer in error.ancestors())
-
-
-def _overwritten(match: re.Match[str], filler: str) -> str:
-    head, tail = match.string[match.start() : match.start(1)], match.string[match.end(1) : match.end()]
-    return head + (filler + re.sub(r"[^\n]", " ", match[1][len(filler) :])) + tail
 
 
 _TESTS = re.compile(

@@ -1,8 +1,10 @@
 """Parses Python, JavaScript and TypeScript with ast-grep, and answers common questions about the trees."""
 
 import ast
+import re
 import warnings
 from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from ....extras import MissingExtraError
@@ -30,6 +32,31 @@ _NOISE = word_set("comment ; line_continuation")
 _SCRIPT_FUNCTIONS = word_set(
     """function_declaration function_expression generator_function generator_function_declaration
     arrow_function method_definition"""
+)
+# ast-grep's grammar lacks some valid TypeScript. Before parsing, each expression's group is overwritten
+# with the text beside it and padded with spaces, so that every position still holds for the real text.
+# No rewrite takes text from these stand-ins: each is checked against a strict parse of the real code.
+_STAND_INS = (
+    (r"[^\s<(,=:?&|\[{;](?<!=>)\s*\n[ \t]*([ \t])<(?! )", ";"),  # a call signature on a new line
+    (r"[<,]\s*(in +out|in|out) +(?!(?:extends|as|in|instanceof|satisfies)\b)[\w$]", " "),  # variance
+    (r"\bexport +(type) +\*", " "),
+    (r"\bimport +(defer) +\*", " "),
+    (r"\bfrom +[\"'].*[\"'] +(with *\{[^{}\n]*\})", " "),
+    (r"\b(import\([\"'][^\"'\n]*[\"']\))(?:\.[A-Z]|>)", "_"),  # as a type
+    (r"\bfor *(?:await *)?\((await using|using) +[\w$]+ +of\b", "let"),
+    (r"\b(?:static|override|private|protected|public) +(accessor) +[#\w$]", " "),
+    (r"\bkeyof +(readonly) ", " "),
+    (r"\(((?:any|string|number|boolean|object|symbol|unknown))\) *=>", "_"),  # as a parameter's name
+    (r"[\w$](<\{[^`]{0,500}?\}>)`", " "),  # a tagged template's type argument
+    (r"\n[ \t]*(in|instanceof)\??:", "_"),  # as a property's name
+    # `as` and `abstract` as the names of variables
+    (r"(?:\b(?:const|let|var|return) +|[=(?:] *|\n[ \t]*)(as|abstract)(?: *[=.,;)+]|[(\[\n])", "_"),
+    (r"(&)(?![&#]|\w+;)(?=[^<>{}]{0,200}</)", "_"),  # in the text of JSX
+)
+# Types hold no code that runs, so no rewrite depends on how they are read.
+TYPES = word_set(
+    """interface_declaration type_alias_declaration ambient_declaration type_annotation type_parameters
+    type_arguments object_type"""
 )
 
 
@@ -75,16 +102,37 @@ def parse(text: str, language: Language) -> Node:
     if language.is_python:
         parse_python(text)  # ast-grep accepts much that Python does not
     elif text.strip():
-        refuse_errors(syntax_errors(root))
+        _refuse_errors(_syntax_errors(root))
     return root
 
 
-def syntax_errors(root: Node) -> list[Node]:
+def parse_script(text: str, language: Language) -> Node:
+    """Return the tree of a JavaScript or TypeScript file. A syntax error inside a type is passed over."""
+    root = parse_leniently(text, language)
+    if text.strip() and _syntax_errors(root):
+        for expression, filler in _STAND_INS:
+            text = re.sub(expression, partial(_overwritten, filler=filler), text)
+        root = parse_leniently(text, language)
+        _refuse_errors(list(filter(_is_in_code, _syntax_errors(root))))
+    return root
+
+
+def _is_in_code(error: Node) -> bool:
+    """Tell whether a syntax error affects code that runs. A missing brace lets a type swallow such code."""
+    return error.kind() == "}" or TYPES.isdisjoint(outer.kind() for outer in error.ancestors())
+
+
+def _overwritten(match: re.Match[str], filler: str) -> str:
+    head, tail = match.string[match.start() : match.start(1)], match.string[match.end(1) : match.end()]
+    return head + (filler + re.sub(r"[^\n]", " ", match[1][len(filler) :])) + tail
+
+
+def _syntax_errors(root: Node) -> list[Node]:
     """Return the error nodes, and the empty nodes that stand for tokens which the parser missed."""
     return root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$", "not": {"kind": "string_fragment"}}])
 
 
-def refuse_errors(found: list[Node]) -> None:
+def _refuse_errors(found: list[Node]) -> None:
     if found:
         raise UnparsableError(f"ast-grep finds a syntax error at line {line_of(found[0])}")
 
@@ -138,6 +186,12 @@ def end_line_of(node: Node) -> int:
     return node.range().end.line + 1
 
 
+def lines_of(node: Node) -> tuple[int, int]:
+    """Return a node's first and last line."""
+    extent = node.range()
+    return extent.start.line + 1, extent.end.line + 1
+
+
 def span(first: Node, *more: Node) -> tuple[int, int]:
     """Return the character offsets at which a node, or a run of nodes, starts and ends."""
     return first.range().start.index, (more[-1] if more else first).range().end.index
@@ -161,7 +215,8 @@ def own_name(function: Node) -> str:
 
 def enclosing_name(node: Node, language: Language) -> str:
     """Return the dotted name of the function that is or holds `node`, such as `Reader.load`."""
-    scopes = [scope for scope in (node, *node.ancestors()) if scope.kind() in language.functions | CLASSES]
+    kinds = language.functions | CLASSES
+    scopes = [scope for scope in (node, *node.ancestors()) if scope.kind() in kinds]
     return ".".join(filter(None, map(own_name, reversed(scopes))))
 
 

@@ -8,15 +8,17 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
-from .sources import TYPES
+from msgspec import Struct
+
 from .syntax import (
     CLASSES,
     LITERALS,
+    TYPES,
     Language,
     Node,
     enclosing_name,
-    end_line_of,
-    line_of,
+    lines_of,
+    of_kinds,
     own_name,
     span,
     statements,
@@ -42,13 +44,9 @@ _CLAUSES = word_set(
     """else_clause elif_clause except_clause finally_clause catch_clause case_clause switch_case
     switch_default lexical_declaration variable_declaration"""
 )
-_DECLARATIONS = (
-    TYPES
-    | CLASSES
-    | word_set(
-        """abstract_class_declaration class decorator import_statement import_from_statement export_clause
+_DECLARATIONS = (TYPES | CLASSES) | word_set(
+    """abstract_class_declaration class decorator import_statement import_from_statement export_clause
     future_import_statement type_alias_statement enum_declaration function_signature pass_statement"""
-    )
 )
 _CASTS = word_set("as_expression satisfies_expression non_null_expression")
 # The closing bracket of these nodes gets a kind that tells them apart from plain grouping.
@@ -59,7 +57,9 @@ _BRACKETS = {
 }
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True, gc=False):
+    """Holds one token. It is a `Struct` because those are quick to make and to send between processes."""
+
     text: str
     kind: str
     # GAP for a name or a literal, "" for code inside a string, and else the text. Discoveries' ids are made
@@ -70,7 +70,7 @@ class Token(NamedTuple):
 _token = lru_cache(maxsize=50_000)(Token)  # equal tokens share one object, which keeps a large scan small
 
 
-class Statement(NamedTuple):
+class Statement(Struct, gc=False):
     shape: bytes  # a digest of its tokens' shapes
     start: int  # its range in the file's tokens
     end: int
@@ -102,9 +102,12 @@ class Function(NamedTuple):
 
 
 class Tokenised:
-    """Walks a file's tree once, and holds what it finds."""
+    """Walks a tree once, and holds what it finds.
 
-    def __init__(self, root: Node, language: Language) -> None:
+    With `for_discovery`, it passes over code outside functions, and also records the blocks.
+    """
+
+    def __init__(self, root: Node, language: Language, *, for_discovery: bool = False) -> None:
         self.tokens: list[Token] = []
         self.blocks: list[Block] = []
         # These four are keyed by a position in `tokens`.
@@ -112,48 +115,61 @@ class Tokenised:
         self.declarations: dict[int, int] = {}  # where a class, import, type or cast ends that starts there
         self.lines: dict[int, int] = {}  # the line at each boundary between statements or clauses
         self.end_lines: dict[int, int] = {}  # the last line of the statement that ends there
-        self._language = language
+        self._language, self._for_discovery = language, for_discovery
         self._function: str | None = None
         self._variables: set[str] = set()
-        for top in root.children():
-            self._code, self._code_start = top.text(), span(top)[0]
-            self._visit([top])
+        self._code, self._code_start = "", -1
+        if for_discovery:
+            self._visit_outermost_functions(root)
+        else:
+            self._visit(root.children())
+
+    def _visit_outermost_functions(self, root: Node) -> None:
+        visited_until = 0
+        for function in of_kinds(root, self._language.functions):
+            start, end = span(function)
+            if start >= visited_until:
+                if start >= self._code_start + len(self._code):
+                    top = [function, *function.ancestors()][-2]
+                    self._code, self._code_start = top.text(), span(top)[0]
+                self._visit([function])
+                visited_until = end
 
     def _visit(self, nodes: list[Node], target_kind: str = "") -> None:
-        """Add the nodes' tokens. With `target_kind`, the names among them get a value, and that kind."""
+        """Add the nodes' tokens. If the nodes are assigned to, `target_kind` is the kind for their names."""
+        tokens = self.tokens
         for node in nodes:
             kind = node.kind()
             if kind in _NAMES and target_kind:
                 self._variables.add(node.text())
-                self.tokens.append(_token(node.text(), target_kind if kind == "identifier" else kind, GAP))
+                tokens.append(_token(node.text(), target_kind if kind == "identifier" else kind, GAP))
             elif kind in _NAMES or kind in LITERALS:
-                self.tokens.append(_token(text := node.text(), kind, GAP))
+                tokens.append(_token(text := node.text(), kind, GAP))
                 if "{" in text:
                     self._visit_interpolations(node)
             elif kind in _SKIPPED:
                 continue
             elif not (children := node.children()):
-                self._add(node.text(), kind)
+                tokens.append(_token(text := node.text(), kind, text))
             else:
-                start, is_step = len(self.tokens), kind.endswith("_statement") or kind in _CLAUSES
-                if is_step:
-                    self.lines[start] = line_of(node)
-                self._visit_branch(node, kind, children, target_kind)
-                if is_step:
-                    self.lines[len(self.tokens)] = self.end_lines.setdefault(
-                        len(self.tokens), end_line_of(node)
-                    )
+                start = len(tokens)
+                if kind.endswith("_statement") or kind in _CLAUSES:
+                    self.lines[start], end_line = lines_of(node)
+                    self._visit_branch(node, kind, children, target_kind)
+                    self.lines[len(tokens)] = self.end_lines.setdefault(len(tokens), end_line)
+                else:
+                    self._visit_branch(node, kind, children, target_kind)
                 if kind in _DECLARATIONS:
-                    self.declarations[start] = len(self.tokens)
+                    self.declarations[start] = len(tokens)
 
     def _visit_interpolations(self, string: Node) -> None:
         """Add the tokens of the code in an f-string or a template string, after the string's own token."""
-        for part in string.find_all(
-            kind="interpolation" if self._language.is_python else "template_substitution"
-        ):
-            self.tokens += (
-                _token(each.text, each.kind, "") for each in Tokenised(part, self._language).tokens
-            )
+        for part in string.children():
+            if part.kind() == "string":  # one of several that are written side by side
+                self._visit_interpolations(part)
+            elif part.kind() in ("interpolation", "template_substitution"):
+                inner = Tokenised(part, self._language).tokens
+                self.tokens += (_token(each.text, each.kind, "") for each in inner)
 
     def _add(self, text: str, kind: str) -> None:
         self.tokens.append(_token(text, kind, text))
@@ -188,15 +204,16 @@ class Tokenised:
         self._function = full_name = enclosing_name(node, self._language)
         self._variables = self._variables if is_nested else set()
         start = body_start = len(self.tokens)
+        body = node.field("body")
         for child in children:
-            if child == node.field("body"):
+            if child == body:
                 body_start = len(self.tokens)
             if child.kind() in self._language.blocks:
                 self._visit_block(child, is_body=True)
             else:  # its own name is a variable only of a function around it
                 is_variable = child.kind() == "identifier" and (is_nested or child != node.field("name"))
                 self._visit([child], DECLARED if is_variable else "")
-        places = line_of(node), end_line_of(node), start, body_start, len(self.tokens)
+        places = *lines_of(node), start, body_start, len(self.tokens)
         self.functions[start] = Function(own_name(node), full_name, is_nested, *places)
         self._function, self._variables = outer, self._variables if is_nested else set()
 
@@ -212,11 +229,13 @@ class Tokenised:
                 tokens.pop()
                 continue
             self._add(END, END)
-            shape = blake2b(
-                " ".join([token.shape for token in tokens[start:] if token.shape]).encode(), digest_size=8
-            )
-            lines, offset = (line_of(each), end_line_of(each)), span(each)[0] - self._code_start
-            found.append(Statement(shape.digest(), start, len(tokens), *lines, offset))
+            if self._for_discovery:
+                shapes = " ".join([token.shape for token in tokens[start:] if token.shape])
+                shape = blake2b(shapes.encode(), digest_size=8).digest()
+                offset = span(each)[0] - self._code_start
+                found.append(Statement(shape, start, len(tokens), *lines_of(each), offset))
         self._add("}", "}")
-        if self._function is not None:
-            self.blocks.append(Block(tokens, self._function, self._variables, self._code, is_body, found))
+        if self._for_discovery:
+            self.blocks.append(
+                Block(tokens, self._function or "", self._variables, self._code, is_body, found)
+            )

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .sources import TYPES
-from .syntax import CLASSES, CONDITIONALS, LITERALS, Language, Node, span, statements, word_set
+from .syntax import CLASSES, CONDITIONALS, LITERALS, TYPES, Language, Node, span, statements, word_set
 
 _NAMES = word_set("identifier shorthand_property_identifier shorthand_property_identifier_pattern this")
 # Imports are passed over, because a helper can import for itself what the function imports.
@@ -72,7 +71,7 @@ class Uses:
         elif kind in _BRANCHING or kind in _CASES:
             self._follow_branches(node, settled)
         elif kind not in _WITHOUT_VARIABLES:
-            self.leaves += [node] * (kind in LITERALS)
+            self.leaves += [node] if kind in LITERALS else []
             targets = _targets(node, kind)
             for child in node.named_children():
                 if child in targets:
@@ -131,7 +130,7 @@ class Uses:
         if kind in _NAMES:
             self.leaves.append(node)
             self.bound.setdefault(node.text(), []).append(span(node)[0])
-            self.declared.update([node.text()] * declares)
+            self.declared.update([node.text()] if declares else [])
             settled.add(node.text())
         elif kind in LITERALS or kind in _MEMBERS:
             self.follow([node], settled)
@@ -139,8 +138,8 @@ class Uses:
             self.follow([default], settled)
             self._bind(node.field("pattern") or children[0], settled, declares=declares)
         else:
-            skipped = kind in ("class_pattern", "keyword_pattern")
-            for child in children[:1] if kind == "dotted_name" else children[skipped:]:
+            first = 1 if kind in ("class_pattern", "keyword_pattern") else 0  # skip the class or keyword
+            for child in children[:1] if kind == "dotted_name" else children[first:]:
                 self._bind(child, settled, declares=declares)
 
 

@@ -31,9 +31,7 @@ def starting_commit(root: Path, ref: str | None) -> str | None:
         raise InputError(f"git cannot open the repository in {root}: {reason}")
     name = "HEAD" if ref is None else ref
     is_name = name and not name.startswith(("-", "^")) and "\0" not in name
-    commit = (
-        is_name and run_git(root, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").output.strip()
-    )
+    commit = is_name and run_git(root, "rev-parse", "--verify", "-q", f"{name}^{{commit}}").output.strip()
     if ref is None:
         return commit or None
     if not commit:
@@ -140,11 +138,8 @@ def _moved(draft: Draft, origin: Draft) -> Sequence[Pair]:
     if (whole := alignment.whole()).similarity(whole.ours, whole.theirs) >= _MOVED_LIKENESS:
         return whole.pairs
     run = alignment.run()
-    return (
-        run.pairs
-        if len(run.pairs) >= _MOVED_STEPS and run.similarity(*run.spanned) >= _MOVED_LIKENESS
-        else []
-    )
+    is_moved = len(run.pairs) >= _MOVED_STEPS and run.similarity(*run.spanned) >= _MOVED_LIKENESS
+    return run.pairs if is_moved else []
 
 
 def _settle(origin: Draft, draft: Draft, pairs: Sequence[Pair]) -> None:

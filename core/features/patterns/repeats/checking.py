@@ -97,13 +97,12 @@ def check_changes(
 
     def check(index: Index) -> RepeatCheck:
         index.refresh(filter(_is_compared, present), progress)
-        changed = [
-            path for path, file in index.files.items() if before.get(path) not in file.blob_ids.split()
-        ]
+        files = index.files
+        changed = [path for path in files if before.get(path) not in files[path].blob_ids.split()]
         # Files that were there before come first, because they are likelier to hold the original.
         changed.sort(key=lambda path: (path not in before, path))
-        skipped = {path: index.files[path].problem for path in changed if index.files[path].problem}
-        gone = sorted(filter(_is_compared, before.keys() - index.files.keys() - absent))
+        skipped = {path: files[path].problem for path in changed if files[path].problem}
+        gone = sorted(filter(_is_compared, before.keys() - files.keys() - absent))
         earlier = [path for path in changed if path in before and path not in skipped] + gone
         old: list[Unit] = []
         for path, raw in zip(earlier, read_blobs(root, [before[path] for path in earlier]), strict=True):
@@ -112,7 +111,7 @@ def check_changes(
             except UnparsableError as error:
                 skipped[path] = f"its earlier text cannot be read: {error}"
         new = [unit for path in changed if path not in skipped for unit in index.units_in(path)]
-        shown = {path: reason for path, reason in skipped.items() if path in index.files and is_wanted(path)}
+        shown = {path: reason for path, reason in skipped.items() if path in files and is_wanted(path)}
         repeats = _find_repeats(index, [each for each in new_code(old, new) if is_wanted(each.unit.path)])
         return RepeatCheck(root, repeats, sum(map(is_wanted, changed)), shown)
 

@@ -25,7 +25,7 @@ from ..summary import memory_folder
 from .similarity import clues, could_repeat
 from .units import CodeStep, Unit, read_units
 
-_FORMAT = 5  # raise it when steps or clues are made differently
+_FORMAT = 6  # raise it when steps or clues are made differently
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, blob_ids TEXT, problem TEXT) WITHOUT ROWID;
@@ -134,10 +134,8 @@ class Index:
 
     def _add(self, units: Iterable[Unit]) -> None:
         for unit in units:
-            saved = (
-                os.fsencode(unit.path),
-                msgspec.json.encode(unit._replace(path="")),
-            )  # JSON holds no raw path
+            # The path has a column of its own, because JSON cannot hold one that is not valid Unicode.
+            saved = os.fsencode(unit.path), msgspec.json.encode(unit._replace(path=""))
             key = self._database.execute("INSERT INTO units VALUES (NULL, ?, ?)", saved).lastrowid
             if could_repeat(unit.steps):
                 rows = ((clue, key) for clue in clues(unit.steps))

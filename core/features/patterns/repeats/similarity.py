@@ -57,6 +57,8 @@ _COMMONPLACE = frozenset(map(value_of, ("", " ", "0", "1", "2")))
 
 
 class Pair(NamedTuple):
+    """Links a step of the new code ("ours") to a similar step of the existing code ("theirs")."""
+
     ours: int  # the positions of the two steps
     theirs: int
     shared: int  # the weight of the words that they share
@@ -111,9 +113,8 @@ class Pairing(NamedTuple):
     @property
     def paired(self) -> tuple[list[CodeStep], list[CodeStep]]:
         """Return each side's steps that have a partner."""
-        return [self.ours[pair.ours] for pair in self.pairs], [
-            self.theirs[pair.theirs] for pair in self.pairs
-        ]
+        ours = [self.ours[pair.ours] for pair in self.pairs]
+        return ours, [self.theirs[pair.theirs] for pair in self.pairs]
 
     @property
     def spanned(self) -> tuple[Sequence[CodeStep], Sequence[CodeStep]]:
@@ -175,6 +176,8 @@ class Alignment:
 
 
 class Likeness(NamedTuple):
+    """Describes a repeat: its pairs, how similar they are, and whether they cover each whole function."""
+
     pairing: Pairing
     similarity: float
     is_all_of_ours: bool
@@ -195,9 +198,8 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool) -> Likeness | None:
     alignment = Alignment(ours.steps, theirs.steps)
     if ours.is_function and theirs.is_function and (whole := alignment.whole()).pairs:
         alike = whole.similarity(ours.steps, theirs.steps)
-        are_twins = ours.outside == theirs.outside and all(
-            each.function and not each.scope for each in (ours, theirs)
-        )
+        are_top_level = all(each.function and not each.scope for each in (ours, theirs))
+        are_twins = are_top_level and ours.outside == theirs.outside
         if are_twins and _clears(_TWIN_BARS, alike, whole):
             return Likeness(whole, alike, True, True)
         use_other_globals = ours.outside and theirs.outside and set(ours.outside).isdisjoint(theirs.outside)
@@ -211,9 +213,8 @@ def compare(ours: Unit, theirs: Unit, *, are_siblings: bool) -> Likeness | None:
         alike, is_all = run.similarity(our_run, their_run), _is_all_of(theirs, their_run)
         bars = _PASTED_BARS if is_all or _is_all_of(ours, our_run) else _RUN_BARS
         may_have_an_edit = alike >= _LEAST_WITH_AN_EDIT and len(run.pairs) >= _STEPS_FOR_AN_EDIT
-        judged = (
-            run.similarity(*map(_without_an_edit, run.spanned, run.paired)) if may_have_an_edit else alike
-        )
+        without_edit = map(_without_an_edit, run.spanned, run.paired)
+        judged = run.similarity(*without_edit) if may_have_an_edit else alike
         if len({_shape(step.words) for step in run.paired[0]}) >= _RUN_SHAPES and _clears(bars, judged, run):
             return Likeness(run, alike, False, is_all)
     return None
@@ -258,10 +259,8 @@ def _clears(bars: Sequence[_Bar], alike: float, pairing: Pairing) -> bool:
         return False
     values = min(sum(word[0] == VALUE for word in own) for own in (ours - theirs, theirs - ours))
     cost = _NAME_SWAP_COST * names + (_VALUE_SWAP_COST * values if len(pairing.pairs) <= _FEW_STEPS else 0)
-    shared = [
-        [word for word in our.words if word in their.words]
-        for our, their in zip(*pairing.paired, strict=True)
-    ]
+    paired = zip(*pairing.paired, strict=True)
+    shared = [[word for word in our.words if word in their.words] for our, their in paired]
     return _substance(_without_table_rows(shared)) - cost >= min(needed)
 
 

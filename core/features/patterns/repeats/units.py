@@ -28,6 +28,7 @@ _SILENT = word_set(
     type_conversion"""
 )
 _VARIABLES = ("identifier", DECLARED)
+_DECLARING = (DECLARED, "shorthand_property_identifier_pattern")
 _CALLABLE = (*_VARIABLES, MEMBER, "private_property_identifier", ")", "[index]", "super", "?.")
 _INTERPOLATION = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
 _QUOTES = re.compile(r"""^\w*(?=['"])|['"`](?:\s+\w{0,2}(?=['"]))?""")
@@ -92,7 +93,7 @@ def _steps_of(file: Tokenised, function: Function | None) -> tuple[list[CodeStep
     tokens = file.tokens
     at, end, line = (function.body_start, function.end, function.line) if function else (0, len(tokens), 1)
     own = tokens[function.start if function else 0 : end]
-    declared = {token.text for token in own if token.kind == DECLARED or token.kind.endswith("_pattern")}
+    declared = {token.text for token in own if token.kind in _DECLARING}
     declared.add(function.name if function else "")
     words = ["return"] if function and at < end and tokens[at].kind != "block" else []  # as in `x => x + 1`
     steps, used = list[CodeStep](), set[str]()
@@ -112,7 +113,8 @@ def _steps_of(file: Tokenised, function: Function | None) -> tuple[list[CodeStep
         else:
             token, at = tokens[at], at + 1
             is_called = at < end and tokens[at].kind == "(" and token.kind in _CALLABLE
-            used.update([token.text] if token.kind in _VARIABLES and not is_called else [])
+            if token.kind in _VARIABLES and not is_called:
+                used.add(token.text)
             words += _words_for(token, is_called, token.text in declared)
 
 

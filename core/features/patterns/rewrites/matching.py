@@ -73,9 +73,8 @@ def compile_template(node: Node) -> Template:
 def match(template: Template, node: Node, bindings: Bindings) -> bool:
     """Tell whether `node` has the template's form, and add what fills each hole to `bindings`."""
     if template.kind == _MANY:
-        return _bind(
-            template.text, statements(node) if node.kind() == "statement_block" else [node], bindings
-        )
+        nodes = statements(node) if node.kind() == "statement_block" else [node]
+        return _bind(template.text, nodes, bindings)
     if template.kind == _ONE:
         return node.is_named() and _bind(template.text, [node], bindings)
     node = without_braces(node)
@@ -140,9 +139,8 @@ class Pattern:
     guards: tuple[str, ...] = ()
     caution: str = ""
     step: str = ""  # "first" or "last", if it is only ever half of a combination
-    parents: tuple["Pattern", ...] = field(
-        default=(), repr=False
-    )  # of a combination, with their holes renamed to its own
+    # A combination has two parents, whose holes are renamed to its own.
+    parents: tuple["Pattern", ...] = field(default=(), repr=False)
     helper: str = ""  # the function that `after` calls, if it was learned from a discovered shape
     places: tuple[str, ...] = ()  # where that shape was discovered, as `path:function`
 
@@ -188,7 +186,7 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    """Tries patterns on files. Each is looked for by its largest statement, its anchor, which many share."""
+    """Tries patterns on files. It first looks for a pattern's "anchor", which is its largest statement."""
 
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self._patterns: dict[tuple[str, str], dict[Template, list[Pattern]]] = defaultdict(dict)
@@ -238,9 +236,8 @@ def _match_around(
         name, *_, value = templates[0].children[-1].children
         templates, code = [name, value, *templates[1:]], [*declared, *nodes[1:]]
         declaration = source.text[span(nodes[0])[0] : span(declared[1])[0]]
-    return (
-        Match(pattern, nodes, node, bindings, declaration) if match_all(templates, code, bindings) else None
-    )
+    is_match = match_all(templates, code, bindings)
+    return Match(pattern, nodes, node, bindings, declaration) if is_match else None
 
 
 def _declared(statement: Node) -> tuple[Node, Node] | None:

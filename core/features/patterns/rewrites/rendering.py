@@ -29,7 +29,7 @@ class Renderer:
         later_lines = filter(str.strip, place.before.split("\n")[1:])
         deeper = (indent_of(line).removeprefix(self.indent) for line in later_lines)
         self._step = next(filter(None, deeper), _TEMPLATE_INDENT)
-        self.fills = {hole: self._code_in(hole) for hole in self._found.bindings}
+        self.fills = {hole: self._code_in(hole) for hole in found.bindings}
 
     @property
     def has_comments(self) -> bool:

@@ -27,9 +27,8 @@ class Rewriter:
     def findings(self, source: Source, path: str) -> list[Finding]:
         """Return the file's findings in order. Of overlapping ones, a safe one wins, then the widest."""
         checker = Checker(source)
-        proposals = filter(
-            None, (_propose(found, source, path, checker) for found in self._matcher.matches(source))
-        )
+        matches = self._matcher.matches(source)
+        proposals = filter(None, (_propose(found, source, path, checker) for found in matches))
         ranked = sorted(proposals, key=lambda each: (not each.safe, -len(each.before), len(each.after)))
         # A helper's call is offered even if a part of the same code can be rewritten.
         calls = _without_overlaps(each for each in ranked if self.patterns[each.pattern].helper)
@@ -39,15 +38,14 @@ class Rewriter:
 
 def _propose(found: Match, source: Source, path: str, checker: Checker) -> Finding | None:
     """Return the finding for a match, or None if its rewrite is wrong or no improvement."""
-    pattern, finding = found.pattern, Finding.at(source, path, found.nodes)
-    if not checker.meets(pattern.requires, found.nodes, found.filling):
+    if not checker.meets_requirements(found):
         return None
+    pattern, finding = found.pattern, Finding.at(source, path, found.nodes)
     renderer = Renderer(found, source, finding)
     if (after := renderer.after()) is None:
         return None
-    score = partial(
-        s_score, language=source.language, indent=renderer.indent, names_move=bool(pattern.helper)
-    )
+    calls_helper = bool(pattern.helper)
+    score = partial(s_score, language=source.language, indent=renderer.indent, names_move=calls_helper)
 
     def on_this_code(each: Pattern) -> float:
         """Score a combination or its parent on one line, so that wrapping favours none of them."""
@@ -57,8 +55,7 @@ def _propose(found: Match, source: Source, path: str, checker: Checker) -> Findi
     gain = score(finding.before, after, width=source.width)
     if not gain or (pattern.parents and on_this_code(pattern) <= max(map(on_this_code, pattern.parents))):
         return None
-    doubts = checker.first_doubt(pattern.guards, found.nodes, found.filling), pattern.caution
-    doubt = "; ".join(filter(None, doubts))
+    doubt = "; ".join(filter(None, (checker.first_doubt(found), pattern.caution)))
     doubt = doubt or (COMMENT_DOUBT if renderer.has_comments else checker.objection(found.nodes, after))
     finding = finding.identified(*filter(None, (found.anchor.text(), pattern.helper)))
     finding = finding._replace(
@@ -117,10 +114,7 @@ def _provides(source: Source, name: str) -> bool:
     if name not in source.text:
         return False
     functions = of_kinds(source.root, source.language.functions)
-    top = (
-        node.text()
-        for node in statements(source.root)
-        if "import" in node.kind() or "require(" in node.text()[:500]
-    )
-    is_imported = any(re.search(rf"\b{re.escape(name)}\b", text) for text in top)
+    top = statements(source.root)
+    imports = (node.text() for node in top if "import" in node.kind() or "require(" in node.text()[:500])
+    is_imported = any(re.search(rf"\b{re.escape(name)}\b", text) for text in imports)
     return is_imported or name in (enclosing_name(function, source.language) for function in functions)

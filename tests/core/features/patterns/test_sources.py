@@ -9,6 +9,7 @@ from support.rewriting import ROWS, ROWS_REWRITTEN, findings_in, rewriter, sourc
 from tidelamp.core.features.patterns.editing import EditRefusedError, rewritten
 from tidelamp.core.features.patterns.parsing.sources import Source
 from tidelamp.core.features.patterns.parsing.syntax import UnparsableError
+from tidelamp.core.features.patterns.repeats.units import read_units
 from tidelamp.core.features.patterns.scan import Task, examine
 
 SAVED_FORMS = {
@@ -109,6 +110,19 @@ def test_junk_is_examined_or_skipped(tmp_path, junk, at, suffix):
     path.write_bytes(ROWS[:at].encode() + junk + ROWS[at:].encode())
     examined = examine(Task(path, path.name, discover=True, even_if_generated=True), rewriter())
     assert bool(examined.problem) != bool(examined.digest)
+
+
+def test_a_long_expression_outside_functions_does_not_hide_a_files_findings(tmp_path):
+    path = tmp_path / "app.py"
+    path.write_text("TEXT = (\n" + "    'a' +\n" * 1500 + "    'b')\n" + ROWS)
+    examined = examine(Task(path, path.name, discover=True), rewriter())
+    assert (examined.problem, len(examined.findings)) == ("", 1)
+
+
+def test_code_in_nested_template_strings_is_read_once():
+    code = "x = " + "`a${" * 12 + "inner()" + "}`" * 12
+    (unit,) = read_units("app.js", code.encode())
+    assert unit.steps[0].words.count(".inner") == 1
 
 
 @pytest.mark.parametrize("code", VALID_TYPESCRIPT)
