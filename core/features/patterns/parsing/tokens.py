@@ -48,6 +48,8 @@ _DECLARATIONS = (TYPES | CLASSES) | word_set(
     """abstract_class_declaration class decorator import_statement import_from_statement export_clause
     future_import_statement type_alias_statement enum_declaration function_signature pass_statement"""
 )
+# The arguments of these nodes come after so many children.
+_CALLS = {"call": 1, "call_expression": 1, "new_expression": 2}
 _CASTS = word_set("as_expression satisfies_expression non_null_expression")
 # The closing bracket of these nodes gets a kind that tells them apart from plain grouping.
 _BRACKETS = {
@@ -110,8 +112,9 @@ class Tokenised:
     def __init__(self, root: Node, language: Language, *, for_discovery: bool = False) -> None:
         self.tokens: list[Token] = []
         self.blocks: list[Block] = []
-        # These four are keyed by a position in `tokens`.
+        # These are keyed by a position in `tokens`.
         self.functions: dict[int, Function] = {}
+        self.calls: set[int] = set()  # where an expression ends that is called
         self.declarations: dict[int, int] = {}  # where a class, import, type or cast ends that starts there
         self.lines: dict[int, int] = {}  # the line at each boundary between statements or clauses
         self.end_lines: dict[int, int] = {}  # the last line of the statement that ends there
@@ -168,15 +171,20 @@ class Tokenised:
             if part.kind() == "string":  # one of several that are written side by side
                 self._visit_interpolations(part)
             elif part.kind() in ("interpolation", "template_substitution"):
-                inner = Tokenised(part, self._language).tokens
-                self.tokens += (_token(each.text, each.kind, "") for each in inner)
+                inner = Tokenised(part, self._language)
+                self.calls.update(len(self.tokens) + at for at in inner.calls)
+                self.tokens += (_token(each.text, each.kind, "") for each in inner.tokens)
 
     def _add(self, text: str, kind: str) -> None:
         self.tokens.append(_token(text, kind, text))
 
     def _visit_branch(self, node: Node, kind: str, children: list[Node], target_kind: str) -> None:
         target_kind = target_kind if "pattern" in kind else ""
-        if kind == "attribute" or kind in _BRACKETS:
+        if before_arguments := _CALLS.get(kind):
+            self._visit(children[:before_arguments])
+            self.calls.add(len(self.tokens))
+            self._visit(children[before_arguments:])
+        elif kind == "attribute" or kind in _BRACKETS:
             self._visit(children[:-1])
             self._add(children[-1].text(), _BRACKETS.get(kind, MEMBER))
         elif kind == "keyword_argument" or (kind.startswith("pair") and children[0].kind() == MEMBER):

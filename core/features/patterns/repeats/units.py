@@ -29,7 +29,6 @@ _SILENT = word_set(
 )
 _VARIABLES = ("identifier", DECLARED)
 _DECLARING = (DECLARED, "shorthand_property_identifier_pattern")
-_CALLABLE = (*_VARIABLES, MEMBER, "private_property_identifier", ")", "[index]", "super", "?.")
 _INTERPOLATION = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
 _QUOTES = re.compile(r"""^\w*(?=['"])|['"`](?:\s+\w{0,2}(?=['"]))?""")
 # ast-grep's Python grammar takes quadratic time in a run of comment lines, so they are blanked first.
@@ -112,7 +111,7 @@ def _steps_of(file: Tokenised, function: Function | None) -> tuple[list[CodeStep
             at = max(at + 1, file.declarations[at])
         else:
             token, at = tokens[at], at + 1
-            is_called = at < end and tokens[at].kind == "(" and token.kind in _CALLABLE
+            is_called = at in file.calls
             if token.kind in _VARIABLES and not is_called:
                 used.add(token.text)
             words += _words_for(token, is_called, token.text in declared)

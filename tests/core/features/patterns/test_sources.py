@@ -125,6 +125,21 @@ def test_code_in_nested_template_strings_is_read_once():
     assert unit.steps[0].words.count(".inner") == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "code", "words"),
+    [
+        ("a.py", "send(rows, (1, b))", ".send ( $ L '83dcefb7 $"),
+        ("a.py", "x = f'{send(rows)}'", "$ = L '0 .send ( $"),
+        ("a.js", "send(rows)", ".send ( $"),
+        ("a.ts", "send<Row>(rows)", ".send ( $"),
+        ("a.ts", "new Box<Row>(rows)", "new .Box ( $"),
+    ],
+)
+def test_a_name_counts_as_called_only_in_a_call_and_whatever_its_types(name, code, words):
+    (unit,) = read_units(name, code.encode())
+    assert " ".join(unit.steps[0].words) == words
+
+
 @pytest.mark.parametrize("code", VALID_TYPESCRIPT)
 def test_typescript_that_the_grammar_lacks_is_read_and_kept(code):
     before = f"{code}\nfunction g(a: 1) {{\n  if (a) return 1;\n  else return 2;\n}}\n"
