@@ -32,7 +32,8 @@ class Checker:
     def first_doubt(self, found: Match) -> str:
         """Return the doubt of the first guard that has one, or else ""."""
         unclear = "Python and ast-grep read this code differently"
-        return next(filter(None, (self._run(check, found, unclear) for check in found.pattern.guards)), "")
+        doubts = (self._run(check, found, unclear) for check in found.pattern.guards)
+        return next((doubt for doubt in doubts if doubt), "")
 
     def objection(self, nodes: Sequence[Node], after: str) -> str:
         """Return why a linter would reject `after` in the place of `nodes`, or else ""."""
