@@ -81,5 +81,5 @@ def test_progress_shows_only_once_the_scan_is_long(monkeypatch, capsys, folders)
     for seconds in (60, 0.01):
         assert capsys.readouterr().err == ""
         monkeypatch.setattr(field_strength, "_SECONDS_BEFORE_PROGRESS", seconds)
-        field_strength._fresh_scan(folders, Workspaces(folders).default, Namespace(quiet=False))
+        field_strength._fresh_scan(Namespace(folders=folders, quiet=False), Workspaces(folders).default)
     assert "Scanning: 1.50k files" in capsys.readouterr().err
