@@ -33,7 +33,8 @@ SCRIPT = f"{LOCAL_FOLDER}/tidelamp"
 _RUN_SCRIPT = f'"$USERPROFILE"/{SCRIPT}' if sys.platform == "win32" else f"~/{SCRIPT}"
 _WRITTEN_BY_HAND = re.compile(r"""tidelamp(\.exe)?['"]?\s+hook\b""")
 _BEFORE_OWN_STATUS_LINE = " || cat; } | eval "
-_START = "from tidelamp.tray_app.entry import main; raise SystemExit(main())"
+# `entry` turns off garbage collection for the hook, but by then it has imported `json` and `socket`.
+_START = "import gc; gc.disable(); from tidelamp.tray_app.entry import main; raise SystemExit(main())"
 
 
 class HookPlace(NamedTuple):
