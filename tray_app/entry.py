@@ -29,13 +29,13 @@ def main() -> int:
         return run_hook(arguments[1:])
     if arguments in _PROMPT_ARGUMENTS and _print_prompt_line():
         return 0
-    from .cli.main import run_program
+    from .cli.program import run_program
 
     return run_program("tidelamp", arguments)
 
 
 def field_strength() -> int:
-    from .cli.main import run_program
+    from .cli.program import run_program
 
     return run_program("field-strength", sys.argv[1:])
 

@@ -13,7 +13,7 @@ from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from Xlib import xauth
+from Xlib import ext, xauth
 from Xlib.display import Display
 from Xlib.error import ConnectionClosedError, DisplayError, XError
 
@@ -25,6 +25,8 @@ _lock = threading.Lock()
 
 # This silences the warnings that python-xlib prints to stdout, where they would spoil a command's JSON.
 xauth.print = lambda *_: None  # pyright: ignore[reportAttributeAccessIssue]
+# A connection loads a module for every extension that is listed here, which costs memory for good.
+ext.__extensions__[:] = [each for each in ext.__extensions__ if each[0] in ("MIT-SCREEN-SAVER", "X-Resource")]
 
 
 @contextmanager
