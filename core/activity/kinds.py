@@ -56,6 +56,6 @@ class WorkDone(NamedTuple):
 
     @property
     def balance(self) -> float | None:
-        """The generative share, or `None` if nothing was done."""
+        """Return the generative share, or `None` if nothing was done."""
         total = self.generative + self.consumptive
         return self.generative / total if total else None

@@ -68,7 +68,7 @@ class ClaudeCode(Adapter):
         return status, changed if 0 < changed < written + 1 else written
 
     def uses_powershell(self) -> bool:
-        """On Windows it runs commands in Git Bash where there is one."""
+        """Tell whether hooks run in PowerShell. On Windows they run in Git Bash where there is one."""
         return sys.platform == "win32" and not (os.getenv("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git"))
 
     def handler(self, command: str) -> Payload:

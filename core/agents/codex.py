@@ -28,7 +28,7 @@ class Codex(Adapter):
     hook_timeout = 3  # Codex warns of a longer limit on Interrupt and SessionEnd.
 
     def meaning(self, payload: Payload, work_tree: str) -> EventKind | None:
-        """A request that is reviewed automatically fires the hook too, although nobody is asked."""
+        """Return what the event means. A request that is reviewed automatically asks nobody."""
         what = super().meaning(payload, work_tree)
         is_automatic = what is EventKind.ASKED and self._reviewer(payload, work_tree) in _AUTOMATIC_REVIEWERS
         return None if is_automatic else what
@@ -45,7 +45,7 @@ class Codex(Adapter):
         return status, at
 
     def read_usage(self, source: TraceSource, tail: bytes) -> Usage | None:
-        """A row may lack its context use or its limits, and then an earlier row gives them."""
+        """Read the latest context use and limits. Where a row lacks them, an earlier row gives them."""
         from .reports import LimitReport, Usage
 
         usage = None

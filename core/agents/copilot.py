@@ -33,7 +33,10 @@ class Copilot(Adapter):
     folder_variable, usual_folder, file = "COPILOT_HOME", ".copilot", "hooks/tidelamp.json"
 
     def translate(self, payload: Payload) -> Payload:
-        """A subagent has a session of its own and ends with Stop, and SubagentStart does not name itself."""
+        """Rewrite a payload in the standard form.
+
+        A subagent has a session of its own and ends with Stop, and SubagentStart does not name itself.
+        """
         event = payload.get("hook_event_name", "SubagentStart" if "sessionId" in payload else "")
         if event == "Stop" and payload.get("agent_id"):
             event = "SubagentStop"

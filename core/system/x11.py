@@ -26,7 +26,8 @@ _lock = threading.Lock()
 # This silences the warnings that python-xlib prints to stdout, where they would spoil a command's JSON.
 xauth.print = lambda *_: None  # pyright: ignore[reportAttributeAccessIssue]
 # A connection loads a module for every extension that is listed here, which costs memory for good.
-ext.__extensions__[:] = [each for each in ext.__extensions__ if each[0] in ("MIT-SCREEN-SAVER", "X-Resource")]
+_extensions = ext.__extensions__  # pyright: ignore[reportAttributeAccessIssue]
+_extensions[:] = [each for each in _extensions if each[0] in ("MIT-SCREEN-SAVER", "X-Resource")]
 
 
 @contextmanager

@@ -90,7 +90,7 @@ def follow_moves(workspaces: Workspaces, store: Store) -> None:
 
 
 def _follow_move(store: Store, move: Move) -> None:
-    """Each day keeps the name that it had then. A day with no path is recognised by its name."""
+    """Give a moved project its earlier days, which keep their names. One with no path is found by name."""
     for day in project_days(store, ""):
         if Path(day.path).is_relative_to(move.old) or (not day.path and day.name == move.old.name):
             key = day.day, day.path, day.name, day.agent

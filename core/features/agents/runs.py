@@ -71,12 +71,12 @@ class Run(NamedTuple):
 
     @property
     def seems_stuck(self) -> bool:
-        """Whether to show `stuck`: a request is more urgent, and an interrupt has ended the loop."""
+        """Tell whether to show `stuck`. A request is more urgent, and an interrupt has ended the loop."""
         return bool(self.stuck) and not self.is_blocked and self.state is not RunState.INTERRUPTED
 
     @property
     def needs_user(self) -> bool:
-        """Whether it shows the badge. An interrupted run does not, since the user stopped it."""
+        """Tell whether it shows the badge. An interrupted run does not, since the user stopped it."""
         return self.state is RunState.WAITING or self.seems_stuck
 
 

@@ -44,6 +44,8 @@ class History(Feature):
     def _record_coherence(self, snapshot: Snapshot) -> None:
         """Store each project's reading every quarter of an hour, for the page and the export."""
         for view in snapshot.of(JournalState).views:
+            if view.workspace.is_default and not view.recent_pulses:
+                continue  # it only stands in until there is a project
             path = as_unicode(view.workspace.path)
             if view.reading and not 0 <= snapshot.now - self._recorded_at.get(path, 0) < _SNAPSHOT_SECONDS:
                 self._recorded_at[path] = snapshot.now

@@ -133,3 +133,9 @@ def test_the_tray_stores_a_projects_coherence_every_quarter_of_an_hour(sim, fold
     sim.engine.save()
     rows = store.query("SELECT time, label FROM coherence_samples WHERE workspace = ?", (str(tmp_path),))
     assert [(when - rows[0][0], label) for when, label in rows] == [(n * 900, "DORMANT") for n in range(3)]
+
+
+def test_no_coherence_is_stored_before_there_is_a_project(sim, store):
+    sim.settle()
+    sim.engine.save()
+    assert store.query("SELECT * FROM coherence_samples") == []

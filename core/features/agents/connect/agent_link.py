@@ -145,7 +145,7 @@ class SettingsLink(AgentLink):
 
     @cached_property
     def _events_left_out(self) -> list[str]:
-        """The events that the installed version may not accept, unless they are hooked already."""
+        """Return the events that the installed version may not accept, unless they are hooked already."""
         newer, settings = self.adapter.newer_events, _read(self.path)
         missing = [event for event in newer if not _our_handlers(field(settings, "hooks"), event)]
         return [event for event in missing if _installed_version(self.adapter.program) < newer[event]]

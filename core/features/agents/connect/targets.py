@@ -147,7 +147,7 @@ def link_at(place: HookPlace) -> AgentLink | GitLink:
 
 
 def _link_to(target: str, folders: Folders) -> AgentLink | GitLink:
-    """For git, this is the repository that holds the current folder, else the active workspace."""
+    """Return a target's link. For git that is the current repository's, else the active project's."""
     if target != "git":
         return agent_link(adapter_of(target))
     if work_tree := find_work_tree(os.getcwd()) or find_work_tree(str(Workspaces(folders).active().path)):
