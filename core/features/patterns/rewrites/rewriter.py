@@ -5,10 +5,10 @@ from bisect import bisect
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from ..guards.checker import Checker
 from ..parsing.sources import Source, is_test
 from ..parsing.syntax import LITERALS, enclosing_name, of_kinds, parse_leniently, statements
 from ..parsing.variables import EXITS, Uses, interface_of
+from .checker import Checker
 from .findings import Finding, s_score
 from .library import mutations
 from .matching import Match, Matcher, Pattern, on_one_line

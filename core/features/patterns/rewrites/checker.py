@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from ..guards import python, script
+from ..guards.scopes import Module, Position, target_names, words_in
 from ..parsing.sources import Source
 from ..parsing.syntax import Node, end_line_of, line_of, parse_python
-from ..rewrites.matching import Match
-from . import python, script
-from .scopes import Module, Position, target_names, words_in
+from .matching import Match
 
 _RULES_WIDTH = 88
 _DISPLAYS = ast.List | ast.Tuple | ast.ListComp | ast.GeneratorExp
