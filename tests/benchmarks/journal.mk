@@ -2,11 +2,11 @@
 
 ## bench-scan: Time the scan of a large project.
 bench-scan: $(INSTALLED)
-	$(BIN)/python tests/benchmarks/journal_and_scan.py scan
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/journal_and_scan.py scan
 
 ## bench-journal: Time the reading of a large journal.
 bench-journal: $(INSTALLED)
-	$(BIN)/python tests/benchmarks/journal_and_scan.py journal
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/journal_and_scan.py journal
 
 # 400 kills, a 199 MB journal, two million files, and long mixes of other writers.
 ## test-pulse-faults: Test pulses against kills, other writers and the limits at full size.
