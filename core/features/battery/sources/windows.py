@@ -1,12 +1,12 @@
 """Completes psutil's reading on Windows, by asking the battery class driver. No child process is started."""
 
 import ctypes
-import re
 import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from ctypes import wintypes
 from functools import cache
+from itertools import count
 from typing import Any, NamedTuple
 
 from ....formats.text import one_line
@@ -24,7 +24,8 @@ _UNKNOWN_CAPACITY = 0xFFFFFFFF
 
 # GUID_DEVICE_BATTERY, {72631e54-78a4-11d0-bcf7-00aa00b7b32a}
 _BATTERY_INTERFACE = struct.pack("<IHH", 0x72631E54, 0x78A4, 0x11D0) + bytes.fromhex("bcf700aa00b7b32a")
-_PRESENT_INTERFACES, _PATHS_LENGTH = 0, 4096  # a path has about 100 characters
+_PRESENT_INTERFACES = 0x12
+_ENTRY_BYTES, _DETAIL_HEADER_BYTES = (32, 8) if sys.maxsize > 2**32 else (28, 6)
 _QUERY_TAG, _QUERY_INFORMATION, _QUERY_STATUS = 0x294040, 0x294044, 0x29404C
 _LEVEL_INFORMATION, _LEVEL_TEMPERATURE, _LEVEL_NAME = 0, 2, 4
 _READ_AND_WRITE, _SHARE_BOTH, _OPEN_EXISTING = 0xC0000000, 3, 3
@@ -42,7 +43,7 @@ class DeviceReplies(NamedTuple):
 
 def complete(base: BatteryReading) -> BatteryReading:
     """Return psutil's reading `base`, completed by the batteries' drivers if any of them answers."""
-    devices = [replies for path in _battery_paths() if (replies := _ask_device(path))]
+    devices = [replies for path in _device_paths(_BATTERY_INTERFACE) if (replies := _ask_device(path))]
     return interpret(base, devices) if devices else base
 
 
@@ -98,12 +99,29 @@ def _library(name: str) -> Any:
     raise OSError(f"{name} is a Windows library")
 
 
-def _battery_paths() -> list[str]:
-    """Return the device path of each battery that is present. A failure leaves the list empty."""
-    paths = ctypes.create_unicode_buffer(_PATHS_LENGTH)
-    list_interfaces = _library("cfgmgr32").CM_Get_Device_Interface_ListW
-    list_interfaces(_BATTERY_INTERFACE, None, paths, len(paths), _PRESENT_INTERFACES)
-    return re.findall("[^\0]+", ctypes.wstring_at(paths, len(paths)))  # a NUL ends each path
+def _device_paths(interface: bytes) -> Iterator[str]:
+    """Yield the path of each present device that has the given interface."""
+    setup = _library("setupapi")
+    setup.SetupDiGetClassDevsW.restype = wintypes.HANDLE
+    found = setup.SetupDiGetClassDevsW(interface, None, None, _PRESENT_INTERFACES)
+    if found == _INVALID_HANDLE:
+        return
+    devices = wintypes.HANDLE(found)
+    try:
+        # Both structures begin with their own size.
+        entry = ctypes.create_string_buffer(struct.pack("<I", _ENTRY_BYTES), _ENTRY_BYTES)
+        for index in count():
+            if not setup.SetupDiEnumDeviceInterfaces(devices, None, interface, index, entry):
+                return
+            detail = ctypes.create_string_buffer(struct.pack("<I", _DETAIL_HEADER_BYTES), 2048)
+            if setup.SetupDiGetDeviceInterfaceDetailW(devices, entry, detail, len(detail), None, None):
+                yield _wide_text(detail.raw[4:])
+    finally:
+        setup.SetupDiDestroyDeviceInfoList(devices)
+
+
+def _wide_text(raw: bytes) -> str:
+    return raw.decode("utf-16-le", "replace").partition("\0")[0]
 
 
 def _ask_device(path: str) -> DeviceReplies | None:
@@ -135,7 +153,7 @@ def _ask_device(path: str) -> DeviceReplies | None:
         status = control(_QUERY_STATUS, tag + bytes(16), _STATUS.size)
         if (len(information), len(status)) != (_INFORMATION.size, _STATUS.size):
             return None
-        name = query(_LEVEL_NAME, 256).decode("utf-16-le", "replace").partition("\0")[0]
+        name = _wide_text(query(_LEVEL_NAME, 256))
         decikelvin = int.from_bytes(query(_LEVEL_TEMPERATURE, 4), "little")
         return DeviceReplies(name or "Battery", information, status, decikelvin or None)
     finally:

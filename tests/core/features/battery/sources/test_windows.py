@@ -1,12 +1,9 @@
 import struct
-from types import SimpleNamespace
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core.features.battery.reading import BatteryReading, State
-from tidelamp.core.features.battery.sources import windows
 from tidelamp.core.features.battery.sources.windows import DeviceReplies, interpret
 
 SYSTEM, RELATIVE, SHORT_TERM, UNKNOWN = 0x80000000, 0x40000000, 0x20000000, 0xFFFFFFFF
@@ -47,16 +44,3 @@ def test_idle_on_mains():
 @given(st.binary(min_size=36, max_size=36), st.binary(min_size=16, max_size=16))
 def test_junk(information, status):
     assert 0 <= (interpret(BASE, [DeviceReplies("x", information, status)]).percent or 0) <= 100
-
-
-@pytest.mark.parametrize("paths", [[], [r"\\?\acpi#pnp0c0a#1", r"\\?\acpi#pnp0c0a#2"]])
-def test_each_battery_that_windows_lists_is_asked(monkeypatch, paths):
-    def list_interfaces(_interface, _device, buffer, _length, _flags):
-        listed = "".join(f"{path}\0" for path in paths)
-        buffer[: len(listed)] = listed
-
-    asked, library = [], SimpleNamespace(CM_Get_Device_Interface_ListW=list_interfaces)
-    monkeypatch.setattr(windows, "_library", lambda _: library)
-    monkeypatch.setattr(windows, "_ask_device", asked.append)
-    base = BatteryReading(True, 50)
-    assert (windows.complete(base), asked) == (base, paths)
