@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from xml.etree import ElementTree
 
@@ -13,8 +14,10 @@ from support.desktop_lamp import Lamp
 from support.desktop_watcher import SessionBus, Watcher
 from support.needs import linux_only
 from support.waiting import wait_for
-from tidelamp.tray_app.backends.linux.notifications import server_problem
-from tidelamp.tray_app.backends.linux.tray import tray_host_problem
+
+if sys.platform == "linux":
+    from tidelamp.tray_app.backends.linux.notifications import server_problem
+    from tidelamp.tray_app.backends.linux.tray import tray_host_problem
 
 pytestmark = linux_only
 

@@ -142,7 +142,7 @@ def test_a_drive_that_comes_back_is_cleaned_by_the_next_run(user):
 
 ODD_FILES = {
     "loop": lambda path: path.symlink_to(path.name),
-    "pipe": os.mkfifo,
+    "pipe": lambda path: os.mkfifo(path),  # Windows has no such function to name
     "folder": os.mkdir,
     "binary": lambda path: path.write_bytes(b"\xff\x00\xfe"),
     "deep": lambda path: path.write_text("[" * 100_000),

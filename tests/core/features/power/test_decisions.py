@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from support.agents import payload
+from support.needs import posix_only
 from support.simulation import Simulation
 from support.waiting import wait_for
 from tidelamp.core.beliefs.event import Event
@@ -267,6 +268,7 @@ def test_it_is_taken_afresh_after_a_restart_of_the_service_and_after_sleep(kept_
     assert notices(kept_awake, "warn_awake_refused") == []
 
 
+@posix_only  # Wine does not report a process as suspended
 def test_it_lets_go_of_an_agent_that_is_suspended_or_long_silent(laptop, user):
     user.write_settings('[power]\nkeep_awake = "agents"')
     laptop.battery = BatteryReading()
