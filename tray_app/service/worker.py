@@ -1,11 +1,13 @@
 """The tray's worker thread. It sleeps until a deadline or a job, ticks the engine, and updates the icon."""
 
+import gc
 import math
 import threading
 import time
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from queue import Empty, SimpleQueue
 
 from ...core.beliefs.moment import Timekeeper
@@ -27,6 +29,8 @@ from .upgrade import Upgrade
 _PATIENCE_SECONDS = 0.25  # a slower sensor is not waited for, and wakes the worker when it is done
 _SHORTEST_REST_SECONDS = 0.05  # so that a flood of hooks is handled in batches
 _LARGEST_BATCH = 1000
+# Python seldom makes a full collection, and only that empties its free lists, which grow by megabytes.
+_TICKS_BETWEEN_COLLECTIONS = 200
 _START_SECONDS, _SHUTDOWN_SECONDS = 5, 10
 
 
@@ -98,8 +102,11 @@ class Worker(Listener):
             self._has_ticked.set()
             for feature in self._engine.features:
                 feature.start()
+            ticks = count(1)
             while self._do_jobs_until_tick():
                 self._tick()
+                if next(ticks) % _TICKS_BETWEEN_COLLECTIONS == 0:
+                    gc.collect()
             self._terminal.end_line()
             self._actions.close()
             log.info("Tidelamp stopped")
