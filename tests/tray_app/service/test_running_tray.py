@@ -7,6 +7,7 @@ import socket
 import sqlite3
 import stat
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -77,7 +78,9 @@ def test_an_agents_request_goes_to_the_authority(user):
         assert "is off" in request_action(user.folders, "ask_attention", "a test").reason
         user.write_settings("[alerts]\nagent_waiting = true")
         assert request_action(user.folders, "ask_attention", "a test").granted
-        assert "still waits" in request_action(user.folders, "ask_attention", "a test").reason
+        assert ("last done" if sys.platform == "win32" else "still waits") in request_action(
+            user.folders, "ask_attention", "a test"
+        ).reason
         assert user.run("why").stdout.count("a test asked for ask_attention") == 3
 
 
