@@ -1,6 +1,5 @@
 """Names the folders in which Tidelamp keeps its own files."""
 
-import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -45,4 +44,4 @@ def as_others_see(path: Path) -> Path:
 
     The Microsoft Store's Python redirects what it writes under AppData to a private place.
     """
-    return Path(os.path.realpath(path)) if sys.platform == "win32" else path
+    return path.resolve() if sys.platform == "win32" else path

@@ -31,7 +31,7 @@ def test_a_new_time_zone_counts_once_it_is_read_again():
 def test_other_programs_get_the_place_where_a_file_really_is(tmp_path, monkeypatch):
     (real := tmp_path / "LocalCache.html").touch()
     opened = []
-    monkeypatch.setattr(os.path, "realpath", lambda _: str(real))  # as under the Store's Python
+    monkeypatch.setattr(os.path, "realpath", lambda *_, **__: str(real))  # as under the Store's Python
     monkeypatch.setattr(os, "startfile", opened.append)
     open_path(tmp_path / "history.html")
     assert opened == [str(real)]
