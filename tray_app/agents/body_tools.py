@@ -26,6 +26,7 @@ from ...core.features.workspaces.workspace import Workspace
 from ...core.formats.text import count_of
 from ...core.formats.times import iso_or_none, iso_utc
 from ...core.git.files import find_work_tree
+from ...core.store.settings import Settings
 from ...core.system.folders import Folders
 from ..history.gather import current_recap
 from ..service import live
@@ -58,7 +59,8 @@ class Scope:
     def __init__(self, folders: Folders) -> None:
         self._workspaces = Workspaces(folders)
         self.own = self._workspaces.project_of(Path.cwd())
-        self.is_open = current_settings(folders).settings.get(ALL_PROJECTS)
+        self.settings, self.mistakes = current_settings(folders)
+        self.is_open = self.settings.get(ALL_PROJECTS)
 
     def projects(self) -> list[Workspace]:
         allowed = [*(self._workspaces.all() if self.is_open else ()), *filter(None, [self.own])]
@@ -106,7 +108,7 @@ class BodyTools:
             pids = {run["pid"] for run in runs}
             owners = [each if each.pid in pids else each._replace(project="") for each in owners]
             summary = [item.label for item in report.menu if item.key == BATTERY]
-            answer |= {"summary": summary, "agents": runs, **self._reading_of(scope.own)}
+            answer |= {"summary": summary, "agents": runs, **self._reading_of(scope.own, scope.settings)}
         shares = measure(owners, _DRAIN_SECONDS)
         return answer | {
             "warnings": scope.warnings(answer["warnings"]),
@@ -119,8 +121,7 @@ class BodyTools:
         names that `body` lists; by default, the project that you work in."""
         scope = Scope(self._folders)
         chosen = scope.journal_for(workspace)
-        settings, mistakes = current_settings(self._folders)
-        logged = log_pulse(self._folders, chosen, note, settings, time.time())
+        logged = log_pulse(self._folders, chosen, note, scope.settings, time.time())
         notify_tray(self._folders)
         return {
             "time": iso_utc(logged.pulse.time),
@@ -128,7 +129,7 @@ class BodyTools:
             "label": logged.pulse.label,
             "strength": logged.pulse.strength,
             "coherence_now": logged.reading_now and logged.reading_now.to_json(),
-            "warnings": [*scope.warnings(mistakes), *logged.warnings],
+            "warnings": [*scope.warnings(scope.mistakes), *logged.warnings],
         }
 
     def pick_atmosphere(self, name: str) -> Answer:
@@ -188,11 +189,11 @@ class BodyTools:
         found = current_recap(self._folders, time.time(), since or None, only)
         return {"notice": _DATA_NOTICE, **as_json(found), "warnings": found.problems}
 
-    def _reading_of(self, project: Workspace | None) -> Answer:
+    def _reading_of(self, project: Workspace | None, settings: Settings) -> Answer:
         """Return `workspace` and `coherence` as `status --json` gives them for the active project."""
         if project is None:
             return {"workspace": None, "coherence": None}
-        now, settings = time.time(), current_settings(self._folders).settings
+        now = time.time()
         records = read_records(project, now)
         energy = quick_scan(self._folders, project, now, _SCAN_SECONDS).energy_at(now)
         reading, last = records.reading(now, (), energy, settings), max(records.journal.times, default=None)
