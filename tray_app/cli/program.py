@@ -4,7 +4,6 @@ import errno
 import io
 import os
 import sys
-from importlib import import_module
 
 from ...core.errors import TidelampError, describe
 from ...core.formats.text import one_line
@@ -38,7 +37,9 @@ def run_program(program: str, arguments: list[str]) -> int:
 def _run(program: str, arguments: list[str]) -> int:
     """Load only what was asked for: the tray needs no argument parser, and a command needs no tray."""
     if program == "field-strength":
-        return import_module(".field_strength", __package__).run_field_strength(arguments)
+        from .field_strength import run_field_strength
+
+        return run_field_strength(arguments)
     if arguments:
         from .main import run_command
 
