@@ -40,7 +40,7 @@ def decode(raw: bytes, name: object) -> str:
 def tidied(text: str) -> str:
     """Return the text with `\\n` line ends, and with plain spaces for no-break ones around a pasted key."""
     text = re.sub(r"\r\n?", "\n", text)
-    return re.sub("(?m)^[^\"'#\n]*", lambda start: re.sub("[\xa0\udca0]", " ", start[0]), text)
+    return re.sub("(?m)^[^\"'#\n]*", lambda start: start[0].replace("\xa0", " "), text)
 
 
 def parse_toml(raw: bytes) -> dict[str, Any]:
