@@ -1,6 +1,7 @@
 """Completes psutil's reading on Windows, by asking the battery class driver. No child process is started.
 
-It has been checked only against made-up replies of the driver.
+Where no driver answers, the power manager's summary stands in for one. The driver's part has been checked
+only against made-up replies.
 """
 
 import ctypes
@@ -19,6 +20,8 @@ from ..reading import BatteryReading, Pack, Peripheral, State, combine
 _INFORMATION = struct.Struct("<I8xII12xI")
 # BATTERY_STATUS: power state, capacity in mWh, rate in mW.
 _STATUS = struct.Struct("<II4xi")
+# SYSTEM_BATTERY_STATE: on line, present, charging, discharging, full and remaining mWh, rate in mW.
+_SUMMARY, _LEVEL_SUMMARY = struct.Struct("<????4xIIi12x"), 5
 
 _SYSTEM_BATTERY, _RELATIVE_UNITS, _SHORT_TERM = 0x80000000, 0x40000000, 0x20000000
 _ON_LINE, _DISCHARGING, _CHARGING = 1, 2, 4
@@ -41,12 +44,28 @@ class DeviceReplies(NamedTuple):
 
 
 def complete(base: BatteryReading) -> BatteryReading:
-    """Return psutil's reading `base`, completed by the batteries' drivers if any of them answers."""
+    """Return psutil's reading `base`, completed by the batteries' drivers or else by the power manager."""
+    assert sys.platform == "win32"
     devices = [replies for path in _device_paths(_BATTERY_INTERFACE) if (replies := _ask_device(path))]
-    return interpret(base, devices) if devices else base
+    if devices:
+        return interpret(base, devices)
+    summary = ctypes.create_string_buffer(_SUMMARY.size)  # After a failure it says that none is present.
+    ctypes.windll.powrprof.CallNtPowerInformation(_LEVEL_SUMMARY, None, 0, summary, len(summary))
+    return interpret_summary(base, summary.raw)
 
 
-def interpret(base: BatteryReading, devices: Sequence[DeviceReplies]) -> BatteryReading:
+def interpret_summary(base: BatteryReading, summary: bytes) -> BatteryReading:
+    """Return the reading that the power manager's summary makes, taken as one driver's replies."""
+    on_line, present, charging, discharging, full, remaining, milliwatts = _SUMMARY.unpack(summary)
+    information = _INFORMATION.pack(_SYSTEM_BATTERY, _UNKNOWN_CAPACITY, full, 0)
+    flags = on_line * _ON_LINE | charging * _CHARGING | discharging * _DISCHARGING
+    device = DeviceReplies("Battery", information, _STATUS.pack(flags, remaining, milliwatts))
+    return interpret(base, [device], "power manager") if present else base
+
+
+def interpret(
+    base: BatteryReading, devices: Sequence[DeviceReplies], by: str = "battery driver"
+) -> BatteryReading:
     """Return the reading that the drivers' replies make, with psutil's word on the plug.
 
     psutil's charge is a whole percent, and may be that of a UPS, so it stands only where they give none.
@@ -72,8 +91,7 @@ def interpret(base: BatteryReading, devices: Sequence[DeviceReplies]) -> Battery
         if capabilities & _RELATIVE_UNITS:
             pack = pack._replace(watts=None, full_wh=None, health_percent=None)
         packs.append(pack)
-    source = "psutil+battery driver" if base.present and packs else "battery driver"
-    reading = combine(packs, base.plugged, source, peripherals)
+    reading = combine(packs, base.plugged, f"psutil+{by}" if base.present and packs else by, peripherals)
     return reading._replace(percent=base.percent) if packs and reading.percent is None else reading
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tidelamp.core.features.battery.reading import BatteryReading, State
-from tidelamp.core.features.battery.sources.windows import DeviceReplies, interpret
+from tidelamp.core.features.battery.sources.windows import DeviceReplies, interpret, interpret_summary
 
 SYSTEM, RELATIVE, SHORT_TERM, UNKNOWN = 0x80000000, 0x40000000, 0x20000000, 0xFFFFFFFF
 BASE = BatteryReading(True, 33, State.DISCHARGING, plugged=False)
@@ -39,6 +39,20 @@ def test_idle_on_mains():
     plugged = BASE._replace(plugged=True)
     assert interpret(plugged, [device(flags=1, rate=0)]).state is State.HOLDING
     assert interpret(plugged, [device(flags=1, rate=0, remaining=40000)]).state is State.FULL
+
+
+def test_with_no_driver_the_power_manager_tells_charging_from_holding():
+    def read(present=True, charging=False, rate=0):
+        summary = struct.pack(
+            "<8B6I", True, present, charging, False, 0, 0, 0, 0, 50000, 38000, rate, 0, 0, 0
+        )
+        return interpret_summary(BatteryReading(True, 76, State.UNKNOWN, plugged=True), summary)
+
+    charging = read(charging=True, rate=20000)
+    assert charging[:8] == (True, 76, State.CHARGING, True, 20, None, None, 50)
+    assert charging.source == "psutil+power manager"
+    assert read().state is State.HOLDING
+    assert read(present=False) == BatteryReading(True, 76, State.UNKNOWN, plugged=True)
 
 
 @given(st.binary(min_size=36, max_size=36), st.binary(min_size=16, max_size=16))
