@@ -28,7 +28,7 @@ from tidelamp.core import Phrase, Rule, Signal, Situation, UnifiedAwarenessClock
 from tidelamp.core.activity.spool import Spool
 from tidelamp.core.engine.feature import Click, Handler
 from tidelamp.core.errors import TidelampError
-from tidelamp.core.features.journal.pulse_queue import PulseCopy, PulseQueue, save_copies
+from tidelamp.core.features.journal.pulse_queue import PulseCopy, save_copies
 from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.formats.times import DAY, HOUR, MINUTE
 from tidelamp.tray_app.agents.body_tools import BodyTools
@@ -92,7 +92,7 @@ class Home:
             Repository(self.project).git("commit", "--message", "Add the files")
         project = Workspaces(folders).use(str(self.project))
         lines = project.journal.read_text("utf-8").splitlines()[-40 * self.scale :]
-        save_copies(PulseQueue(folders), project, [PulseCopy(str(n), now, x) for n, x in enumerate(lines)])
+        save_copies(project, [PulseCopy(str(n), now, x) for n, x in enumerate(lines)])
         for n in range(3 * self.scale):
             event = payload(
                 "PreToolUse" if n else "PermissionRequest", session_id=f"run {n}", cwd=str(self.project)

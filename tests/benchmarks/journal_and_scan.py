@@ -88,7 +88,7 @@ def bench_scan(scratch):
         return figures
 
     def scan(workspace=workspace):
-        return in_process(lambda: scan_workspace(folders, workspace, time.time()))
+        return in_process(lambda: scan_workspace(workspace, time.time()))
 
     def command(tree):
         return run(SCRIPTS / "field-strength", "--workspace", tree)

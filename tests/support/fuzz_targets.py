@@ -57,7 +57,7 @@ def journal(raw, scratch):
     written(workspace.journal, raw)
     before = read_pulses(workspace)
     as_output([pulse.to_json() for pulse in before])
-    log_pulse(folders, workspace, "fuzz", Settings(), NOW)
+    log_pulse(workspace, "fuzz", Settings(), NOW)
     assert workspace.journal.read_bytes().startswith(raw)
     assert any((pulse.time, pulse.note) == (NOW, "fuzz") for pulse in read_pulses(workspace))
 

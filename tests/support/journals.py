@@ -28,7 +28,7 @@ def write_journal(folder, content):
 
 def add_private(folders, folder):
     workspaces = Workspaces(folders)
-    move_journal(folders, workspaces.add(folder), Keeping.PRIVATE)
+    move_journal(workspaces.add(folder), Keeping.PRIVATE)
     return workspaces.active()
 
 

@@ -43,7 +43,7 @@ class Week:
         repository.git("commit", "-m", subject, f"--author=Someone <{author}>", env=dates)
 
     def pulse(self, repository, when, note=""):
-        log_pulse(self.folders, Workspaces(self.folders).at(repository.path), note, Settings(), when)
+        log_pulse(Workspaces(self.folders).at(repository.path), note, Settings(), when)
 
     def agent(self, folder, start, minutes):
         """One turn, with a tool call every five minutes."""

@@ -119,7 +119,7 @@ class BodyTools:
         names that `body` lists; by default, the project that you work in."""
         scope = Scope(self._folders)
         chosen = scope.journal_for(workspace)
-        logged = log_pulse(self._folders, chosen, note, scope.settings, time.time())
+        logged = log_pulse(chosen, note, scope.settings, time.time())
         notify_tray(self._folders)
         return {
             "time": iso_utc(logged.pulse.time),
@@ -194,5 +194,5 @@ class BodyTools:
         if project is None:
             return reading_json(None)
         now = time.time()
-        status = WorkspaceStatus(project, True, True, quick_scan(self._folders, project, now, _SCAN_SECONDS))
+        status = WorkspaceStatus(project, True, True, quick_scan(project, now, _SCAN_SECONDS))
         return reading_json(*JournalWatcher(self._folders).poll(WorkspacesState((status,)), now, settings))

@@ -5,7 +5,7 @@ import time
 from ...core.errors import InputError
 from ...core.features.catalogue import current_settings
 from ...core.features.journal.entries import clean_note
-from ...core.features.journal.pulse_queue import PulseQueue
+from ...core.features.journal.pulse_queue import waiting_for
 from ...core.features.journal.pulses import flush_queue, log_pulse
 from ...core.features.journal.reading import Reading
 from ...core.features.journal.records import save_sample, take_reading
@@ -24,12 +24,12 @@ def run_field_strength(arguments: list[str]) -> int:
     workspaces = Workspaces(folders)
     workspace = workspaces.exactly_at(command.workspace)
     warn(workspaces.problem)
-    scan = scan_workspace(folders, workspace, time.time()) if workspace.is_available() else None
+    scan = scan_workspace(workspace, time.time()) if workspace.is_available() else None
     if scan:
-        save_scan(folders, workspace, scan)  # other commands then need none
+        save_scan(workspace, scan)  # other commands then need none
     if command.fossil:  # neither a mistake in the settings nor a missing folder may cost the pulse
         settings, problems = current_settings(folders)
-        logged = log_pulse(folders, workspace, note, settings, time.time(), scan)
+        logged = log_pulse(workspace, note, settings, time.time(), scan)
         reading, warnings = logged.reading, [*problems, *logged.warnings]
     elif scan:
         reading, warnings = _sample(command, workspace, scan)
@@ -61,6 +61,6 @@ def _sample(command: Command, workspace: Workspace, scan: Scan) -> tuple[Reading
     """Take a reading and save it as a sample. Return it with any warnings."""
     folders, settings, now = command.folders, command.settings(), time.time()
     flush_queue(folders)
-    waiting = [pulse.as_pulse() for pulse in PulseQueue(folders).waiting(workspace)]
+    waiting = [pulse.as_pulse() for pulse in waiting_for(workspace)]
     reading, problems = take_reading(workspace, now, waiting, scan.energy_at(now), settings)
     return reading, [*problems, *scan.problems(workspace), *save_sample(workspace, reading, settings)]

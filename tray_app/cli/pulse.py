@@ -64,7 +64,7 @@ def run_pulse(command: Command) -> int | None:
 def _log_new(command: Command, workspace: Workspace, note: str) -> None:
     now, (settings, problems) = time.time(), current_settings(command.folders)
     is_first = not workspace.is_added and not workspace.has_journal()
-    logged = log_pulse(command.folders, workspace, note, settings, now)
+    logged = log_pulse(workspace, note, settings, now)
     warn(*problems, *logged.warnings)
     if command.json:
         print_json(logged.pulse.to_json())
@@ -76,16 +76,13 @@ def _log_new(command: Command, workspace: Workspace, note: str) -> None:
 
 
 def _take_or_put_back(command: Command, workspace: Workspace) -> None:
-    folders, now = command.folders, time.time()
+    now = time.time()
     if command.undo:
-        pulses, done = [recovery.undo_last_pulse(folders, workspace, now)], "Took back from"
+        pulses, done = [recovery.undo_last_pulse(workspace, now)], "Took back from"
     elif command.restore:
-        pulses, done = (
-            [copy.pulse for copy in recovery.restore_pulses(folders, workspace, now)],
-            "Put back in",
-        )
+        pulses, done = ([copy.pulse for copy in recovery.restore_pulses(workspace, now)], "Put back in")
     else:
-        pulse, is_waiting = recovery.redo_pulse(folders, workspace, now)
+        pulse, is_waiting = recovery.redo_pulse(workspace, now)
         pulses, done = [pulse], "Kept for" if is_waiting else "Put back in"
     if command.json:
         print_json([pulse.to_json() for pulse in pulses] if command.restore else pulses[0].to_json())
@@ -132,7 +129,7 @@ def run_log(command: Command) -> None:
         return
     found = [_lines(command, each, since, is_wanted) for each in workspaces]
     count = _print(merge(*found, key=lambda line: line[0].time), workspaces, command)
-    losses = [loss for each in workspaces if (loss := recovery.loss_problem(folders, each, now))]
+    losses = [loss for each in workspaces if (loss := recovery.loss_problem(each, now))]
     warn(*losses)  # last, where a long list does not push it out of sight
     if command.json or losses:
         return
@@ -146,13 +143,13 @@ def _lines(
     command: Command, workspace: Workspace, since: float, is_wanted: Callable[[Pulse], bool]
 ) -> Iterable[_Line]:
     """Return one project's pulses, or its lost ones. With --all, a failure is only a warning."""
-    folders, now = command.folders, time.time()
+    now = time.time()
     try:
         if command.lost:
-            lost = (copy.pulse for copy in recovery.lost_pulses(folders, workspace, now))
+            lost = (copy.pulse for copy in recovery.lost_pulses(workspace, now))
             pulses = sorted(filter(is_wanted, lost), key=lambda pulse: pulse.time)
         else:
-            pulses, problems = find_pulses(folders, workspace, now, since, is_wanted)
+            pulses, problems = find_pulses(workspace, now, since, is_wanted)
             warn(*problems)
     except (TidelampError, OSError) as error:
         if not command.all:

@@ -76,20 +76,20 @@ def _use(command: Command) -> None:
 
 
 def _add(command: Command) -> None:
-    folders, keeping, workspaces = command.folders, command.keeping, Workspaces(command.folders)
+    keeping, workspaces = command.keeping, Workspaces(command.folders)
     if keeping is Keeping.FOLDER and not repository_around(existing_folder(command.folder)):
         raise InputError(f"{command.folder} is not in a git repository; add it without --keep-out-of-git")
     was_default = workspaces.active().is_default
     added, source = workspaces.add(command.folder), None
     stays_private = keeping is Keeping.FOLDER and added.keeping is Keeping.PRIVATE
     if keeping and not (stays_private or added.is_default):
-        source, added = move_journal(folders, added, keeping), added.kept(folders, keeping)
+        source, added = move_journal(added, keeping), added.kept(keeping)
     hide_journal(added)
     command.notify_tray()
     tell(f"The active project is now {added.name}. Its pulses go to {added.journal}")
     if source:
         tell(f"Its journal was moved there from {source.journal}")
-    _point_to_other_journals(folders, workspaces, added)
+    _point_to_other_journals(workspaces, added)
     _tell_what_git_sees(added, keeping, source)
     if was_default and _has_pulses(workspaces.default):
         tell(f"For the pulses logged outside any project: tidelamp log --workspace {DEFAULT_NAME}")
@@ -107,9 +107,9 @@ def _tell_what_git_sees(added: Workspace, wanted: Keeping | None, source: Worksp
             warn(f"git already tracks {name}, and goes on until you run: git rm --cached {name}")
 
 
-def _point_to_other_journals(folders: Folders, workspaces: Workspaces, added: Workspace) -> None:
+def _point_to_other_journals(workspaces: Workspaces, added: Workspace) -> None:
     """Tell of a second journal of the added project, or of one without a folder that may be its own."""
-    other_way = added.kept(folders, Keeping.FOLDER if added.private else Keeping.PRIVATE)
+    other_way = added.kept(Keeping.FOLDER if added.private else Keeping.PRIVATE)
     if other_way.journal != added.journal and _has_pulses(other_way) and not is_tracked(other_way.journal):
         tell(f"It also has pulses in {other_way.journal}; adding it with --private joins the two.")
     for each in () if _has_pulses(added) else workspaces.all():

@@ -9,11 +9,11 @@ from pathlib import Path
 from ...errors import describe
 from ...system.folders import Folders
 from ...system.own_files import FolderEntry, entries, is_link, own_names, snap_copies
-from ..journal.pulse_queue import PulseQueue, copies_file
+from ..journal.pulse_queue import WAITING
 from ..journal.recovery import loss_problem
 from ..reminders.schedules import SUFFIX, is_reminder
 from ..workspaces.registry import Workspaces
-from ..workspaces.workspace import JOURNAL
+from ..workspaces.workspace import JOURNAL, queue_folder
 
 
 def own_folders(folders: Folders) -> list[Path]:
@@ -27,14 +27,14 @@ def only_copies_of_pulses(folders: Folders) -> list[Path]:
 
     A journal that is out of reach may be gone for good, so its copies count too.
     """
-    queue, now = PulseQueue(folders), time.time()
+    waiting, now = queue_folder(folders) / WAITING, time.time()
     lost = [
-        copies_file(queue, each)
+        each.copies_file
         for each in Workspaces(folders).all()
-        if not each.is_available() or loss_problem(folders, each, now)
+        if not each.is_available() or loss_problem(each, now)
     ]
     files = (path for path, kind in _contents(folders) if kind == "file")
-    return [f for f in files if f.name == JOURNAL[-1] or f.parent == queue.waiting_folder or f in lost]
+    return [f for f in files if f.name == JOURNAL[-1] or f.parent == waiting or f in lost]
 
 
 def erase(folders: Folders, kept: Collection[Path]) -> list[str]:

@@ -17,7 +17,7 @@ from ...store.database import Store
 from ...system.files import scratch_folder
 from ...system.folders import Folders
 from ..journal.entries import JournalReader, Pulse, UnparsedPulse, parse_pulse
-from ..journal.pulse_queue import PulseQueue
+from ..journal.pulse_queue import all_waiting, all_written
 from ..recap.gathering import add_commits
 from ..workspaces.paths import as_unicode
 from ..workspaces.registry import Workspaces, every_project
@@ -71,7 +71,7 @@ class Journals:
         workspaces = Workspaces(folders)
         self.workspaces = workspaces.all()
         self.problems = [workspaces.problem] if workspaces.problem else []  # grows as `pulses` is read
-        written = (each.workspace.path for each in PulseQueue(folders).written(None))
+        written = (each.workspace.path for each in all_written(folders))
         earlier: list[str] = (store and store.load_state("earlier_folders")) or []
         found = (each.path for each in every_project(workspaces))
         self._known_paths = {*workspaces.paths(), *written, *map(Path, earlier), *found}
@@ -88,7 +88,7 @@ class Journals:
             except (OSError, TidelampError) as error:
                 self.problems.append(f"cannot read a journal, so its pulses are left out: {describe(error)}")
             self.problems += reader.problems()
-        for kept in PulseQueue(self.folders).waiting():
+        for kept in all_waiting(self.folders):
             yield FiledPulse(str(kept.workspace.path), kept.as_pulse())
 
     def _journals(self) -> Iterator[tuple[Path, Path]]:

@@ -80,7 +80,7 @@ def _pulse_with_note(click: Click) -> str | None:
 def _log(click: Click, workspace: Workspace, note: str) -> str:
     """Log a pulse with the tray's own scan, and return the line that the menu shows about it."""
     now, scan = time.time(), click.snapshot.of(WorkspacesState).scan_of(workspace)
-    logged = log_pulse(click.folders, workspace, note, click.settings, now, scan)
+    logged = log_pulse(workspace, note, click.settings, now, scan)
     clock = local_clock(now, now)
     if logged.waiting:
         return f"Pulse of {clock} kept until the journal can be written"
@@ -89,23 +89,23 @@ def _log(click: Click, workspace: Workspace, note: str) -> str:
 
 def _undo(click: Click) -> str:
     now = time.time()
-    undone = undo_last_pulse(click.folders, _workspace(click, click.argument), now)
+    undone = undo_last_pulse(_workspace(click, click.argument), now)
     return f"Took back the pulse of {local_clock(undone.time, now)}"
 
 
 def _restore(click: Click) -> str:
     names, _, path = click.argument.partition(" ")
-    restored = restore_pulses(click.folders, _workspace(click, path), time.time(), names.split(","))
+    restored = restore_pulses(_workspace(click, path), time.time(), names.split(","))
     return f"Restored {count_of(len(restored), 'pulse')}"
 
 
 def _leave_out(click: Click) -> None:
     names, _, path = click.argument.partition(" ")
-    leave_out(click.folders, _workspace(click, path), names.split(","))
+    leave_out(_workspace(click, path), names.split(","))
 
 
 def _copy_today(click: Click) -> str:
-    text = pulses_of_day_as_text(click.folders, _workspace(click, click.argument), time.time())
+    text = pulses_of_day_as_text(_workspace(click, click.argument), time.time())
     if not text:
         return "No pulses today, so nothing was copied"
     click.desktop.copy_text(text)
@@ -205,7 +205,7 @@ class Journal(Feature):
         if active := status["workspace"]:
             yield Check("Workspace", Verdict.OK if status["coherence"] else Verdict.NOTE, active["path"])
         for workspace in Workspaces(self.context.folders).all():
-            if problem := loss_problem(self.context.folders, workspace, time.time()):
+            if problem := loss_problem(workspace, time.time()):
                 yield Check("Journal", Verdict.PROBLEM, problem)
 
     def _read(self, now: Moment) -> Iterator[Event]:

@@ -11,29 +11,24 @@ from operator import attrgetter
 from ...errors import TidelampError, describe
 from ...formats.times import DAY, local_day
 from ...git.work import Checkout, OwnCommit
-from ...system.folders import Folders
 from ..workspaces.git_sharing import hide_journal
 from ..workspaces.workspace import Workspace
 from .entries import JournalReader, Pulse
-from .pulse_queue import PulseQueue, waiting_problem
+from .pulse_queue import unreadable_files, waiting_for, waiting_problem
 from .pulses import flush_queue
 
 NEAR_SECONDS = 7 * DAY  # an older commit says nothing about a pulse
 
 
 def find_pulses(
-    folders: Folders,
-    workspace: Workspace,
-    now: float,
-    since: float,
-    wanted: Callable[[Pulse], bool] | None = None,
+    workspace: Workspace, now: float, since: float, wanted: Callable[[Pulse], bool] | None = None
 ) -> tuple[Iterator[Pulse], list[str]]:
     """Return the `wanted` pulses from `since` on, oldest first and with the kept ones, and any problems."""
-    flush_queue(folders)
+    flush_queue(workspace.folders)
     hide_journal(workspace)
-    queue, reader = PulseQueue(folders), JournalReader(workspace.journal, now)
-    waiting = [each.as_pulse() for each in queue.waiting(workspace)]
-    problems = [f"cannot read the kept pulse in {path}" for path in queue.unreadable]
+    reader = JournalReader(workspace.journal, now)
+    waiting = [each.as_pulse() for each in waiting_for(workspace)]
+    problems = [f"cannot read the kept pulse in {path}" for path in unreadable_files(workspace.folders)]
 
     def in_journal() -> Iterator[Pulse]:
         try:
@@ -65,13 +60,13 @@ def _oldest_first(pulses: Iterable[Pulse]) -> Iterator[Pulse]:
         raise TidelampError(f"cannot sort so many pulses ({error}); make room, or use --since") from None
 
 
-def pulses_of_day_as_text(folders: Folders, workspace: Workspace, now: float) -> str:
+def pulses_of_day_as_text(workspace: Workspace, now: float) -> str:
     """Return the pulses of the local day of `now`, one a line, for pasting into a stand-up note."""
 
     def is_of_today(pulse: Pulse) -> bool:
         return pulse.time < now + 2 * DAY and local_day(pulse.time) == local_day(now)
 
-    pulses, _ = find_pulses(folders, workspace, now, now - 2 * DAY, is_of_today)
+    pulses, _ = find_pulses(workspace, now, now - 2 * DAY, is_of_today)
     words = describer(workspace)
     return "".join(
         f"{time.strftime('%H:%M', time.localtime(pulse.time))}  {words(pulse) or 'no note'}\n"

@@ -17,9 +17,9 @@ from ..workspaces.git_sharing import hide_journal
 from ..workspaces.plain_files import check_size
 from ..workspaces.registry import Workspaces
 from ..workspaces.scan import Scan, load_scan, quick_scan
-from ..workspaces.workspace import Workspace
+from ..workspaces.workspace import LOCK_SECONDS, Workspace
 from .entries import MAX_MEGABYTES, Pulse, clean_note, format_entry
-from .pulse_queue import LOCK_SECONDS, PulseQueue, QueuedPulse, load_copies, save_copies
+from .pulse_queue import QueuedPulse, all_waiting, new_name, waiting_for
 from .reading import Reading
 from .records import read_last_sample, read_records, save_sample, take_reading
 from .writer import open_for_append
@@ -45,12 +45,7 @@ class Logged(NamedTuple):
 
 
 def log_pulse(
-    folders: Folders,
-    workspace: Workspace,
-    note: str | None,
-    settings: Settings,
-    now: float,
-    scan: Scan | None = None,
+    workspace: Workspace, note: str | None, settings: Settings, now: float, scan: Scan | None = None
 ) -> Logged:
     """Log a pulse, or keep it for later. This raises only if the pulse could be stored nowhere."""
     note = clean_note(note)
@@ -58,23 +53,23 @@ def log_pulse(
         with suppress(OSError):
             check_size(workspace.journal, workspace.journal.lstat().st_size, MAX_MEGABYTES)
     if scan is None and workspace.is_available():
-        scan = quick_scan(folders, workspace, now)
-    scan = scan or load_scan(folders, workspace) or Scan(now)
-    queue, workspaces = PulseQueue(folders), Workspaces(folders)
+        scan = quick_scan(workspace, now)
+    scan = scan or load_scan(workspace) or Scan(now)
+    folders, workspaces = workspace.folders, Workspaces(workspace.folders)
     workspaces.remember(workspace, for_pulse=True)
     hide_journal(workspace)
-    pulse = QueuedPulse(workspace, now // 1, note, scan.energy_at(now), name=queue.new_name())
+    pulse = QueuedPulse(workspace, now // 1, note, scan.energy_at(now), name=new_name(folders))
     with ExitStack() as held:
         try:
             if not in_reach:  # its lock may be with a process that hangs on the same mount
                 raise TidelampError(workspace.why_unavailable())
             with suppress(OSError):  # a data folder that takes no lock file must not stop the journal
-                held.enter_context(queue.lock(workspace, LOCK_SECONDS))
+                held.enter_context(workspace.lock(LOCK_SECONDS))
         except TidelampError as error:
-            logged = _keep(queue, pulse, error, ())
+            logged = _keep(pulse, error, ())
         else:
             workspace = workspaces.as_it_is_now(workspace)  # its journal may have moved while this waited
-            logged = _log(queue, pulse._replace(workspace=workspace, name=queue.new_name()), settings)
+            logged = _log(pulse._replace(workspace=workspace, name=new_name(folders)), settings)
     flush_queue(folders, besides=workspace)
     record(folders, Activity(now, Kind.PULSE, "pulse", project=workspace.name))
     return logged._replace(warnings=logged.warnings + scan.problems(workspace))
@@ -106,42 +101,39 @@ def ask_for_note(
 
 def flush_queue(folders: Folders, besides: Workspace | None = None) -> None:
     """Write the kept pulses of every project whose journal can be written again. This never raises."""
-    queue = PulseQueue(folders)
-    for workspace in dict.fromkeys(pulse.workspace for pulse in queue.waiting()):
+    for workspace in dict.fromkeys(pulse.workspace for pulse in all_waiting(folders)):
         if (besides is None or workspace.path != besides.path) and workspace.has_files_in_reach():
             if not workspace.is_added:
                 Workspaces(folders).remember(workspace, for_pulse=True)
-            with suppress(OSError, TidelampError), queue.lock(workspace, _IN_PASSING_SECONDS):
-                write_queued(queue, workspace, _IN_PASSING_SECONDS)
+            with suppress(OSError, TidelampError), workspace.lock(_IN_PASSING_SECONDS):
+                write_queued(workspace, _IN_PASSING_SECONDS)
 
 
-def write_queued(queue: PulseQueue, workspace: Workspace, seconds: float = LOCK_SECONDS) -> None:
+def write_queued(workspace: Workspace, seconds: float = LOCK_SECONDS) -> None:
     """Write one project's kept pulses in order, until one fails. The caller holds the project's lock."""
     with suppress(OSError, TidelampError):
         # One that a crash interrupted goes first, while the journal's end is still as it left it.
-        for pulse in sorted(queue.waiting(workspace), key=lambda pulse: pulse.append is None):
-            _write(queue, pulse, current_settings(queue.folders).settings, seconds, is_new=False)
+        for pulse in sorted(waiting_for(workspace), key=lambda pulse: pulse.append is None):
+            _write(pulse, current_settings(workspace.folders).settings, seconds, is_new=False)
 
 
-def _log(queue: PulseQueue, pulse: QueuedPulse, settings: Settings) -> Logged:
+def _log(pulse: QueuedPulse, settings: Settings) -> Logged:
     """Take the reading for a new pulse, and write the pulse after any that were kept."""
     workspace = pulse.workspace
-    write_queued(queue, workspace, _JOURNAL_SECONDS)
+    write_queued(workspace, _JOURNAL_SECONDS)
     records = read_records(workspace, pulse.time)
-    waiting = [each.as_pulse() for each in queue.waiting(workspace)]
+    waiting = [each.as_pulse() for each in waiting_for(workspace)]
     pulse = pulse._replace(reading=records.reading(pulse.time, waiting, pulse.energy_24h, settings))
     problems = records.problems if pulse.reading else ()
     try:
-        warnings = _write(queue, pulse, settings, _JOURNAL_SECONDS, is_new=True)
+        warnings = _write(pulse, settings, _JOURNAL_SECONDS, is_new=True)
     except (OSError, TidelampError) as error:
-        return _keep(queue, pulse, error, problems)
+        return _keep(pulse, error, problems)
     after = records.reading(pulse.time, [*waiting, pulse.as_pulse()], pulse.energy_24h, settings)
     return Logged(pulse.as_pulse(), False, (*problems, *warnings), pulse.reading, after)
 
 
-def _write(
-    queue: PulseQueue, pulse: QueuedPulse, settings: Settings, seconds: float, is_new: bool
-) -> list[str]:
+def _write(pulse: QueuedPulse, settings: Settings, seconds: float, is_new: bool) -> list[str]:
     """Put one pulse into its journal, waiting `seconds` for the journal's lock. Return any warnings."""
     workspace = pulse.workspace
     if not workspace.has_files_in_reach():
@@ -155,7 +147,7 @@ def _write(
             planned = pulse._replace(reading=reading, append=append, earlier_sample=earlier.content)
             try:
                 if planned != pulse:
-                    queue.save(planned)
+                    planned.save()
             except OSError:
                 if not is_new:  # only a pulse with an older file in the queue could be doubled
                     raise
@@ -163,17 +155,14 @@ def _write(
         journal.confirm(append)
     is_outdated = not is_new and (earlier.sampled_at or 0) > pulse.time
     warnings = [] if is_outdated else save_sample(workspace, reading, settings)
-    queue.mark_written(pulse)
-    with suppress(OSError):  # `load_copies` adds the new pulse, and does so again if this save fails
-        save_copies(queue, workspace, load_copies(queue, workspace))
-    queue.tidy()
+    pulse.mark_written()
     return warnings
 
 
-def _keep(queue: PulseQueue, pulse: QueuedPulse, cause: Exception, problems: tuple[str, ...]) -> Logged:
+def _keep(pulse: QueuedPulse, cause: Exception, problems: tuple[str, ...]) -> Logged:
     """Leave a pulse in the queue. If even that fails, raise an error that repeats its note."""
     try:
-        queue.keep(pulse)
+        pulse.keep()
     except OSError as error:
         note = f"; its note was: {pulse.note}" if pulse.note else ""
         message = f"the pulse was not logged ({describe(error)}); make room and log it again{note}"

@@ -12,34 +12,33 @@ from msgspec.structs import replace
 from ...errors import InputError, TidelampError
 from ...formats.text import count_of
 from ...formats.times import iso_utc
-from ...system.folders import Folders
 from ..workspaces.workspace import Workspace
+from . import pulse_queue as queue
 from .entries import JournalReader, Pulse, UnparsedPulse, find_line, format_entry, parse_pulse
-from .pulse_queue import LOCK_SECONDS, PulseCopy, PulseQueue, QueuedPulse, load_copies, save_copies
+from .pulse_queue import PulseCopy, QueuedPulse, load_copies, save_copies, waiting_for
 from .pulses import write_queued
 from .records import read_last_sample, write_sample
 from .writer import OpenJournal, locked_journal, open_for_append, remove_line
 
 
-def undo_last_pulse(folders: Folders, workspace: Workspace, now: float) -> Pulse:
+def undo_last_pulse(workspace: Workspace, now: float) -> Pulse:
     """Take the last pulse back, put `last_coherence.json` back as it was before, and return the pulse."""
-    queue = PulseQueue(folders)
-    with queue.lock(workspace):
-        write_queued(queue, workspace)
-        if waiting := queue.waiting(workspace):
-            return _undo_waiting(queue, waiting[-1], now)
+    with workspace.lock():
+        write_queued(workspace)
+        if waiting := waiting_for(workspace):
+            return _undo_waiting(waiting[-1], now)
         workspace.require_reach()
         if not os.path.lexists(workspace.journal):
             raise _nothing_to_undo(workspace)
-        with locked_journal(workspace, os.O_RDWR, LOCK_SECONDS) as journal:
-            return _undo_written(queue, journal, now)
+        with locked_journal(workspace, os.O_RDWR) as journal:
+            return _undo_written(journal, now)
 
 
-def redo_pulse(folders: Folders, workspace: Workspace, now: float) -> tuple[Pulse, bool]:
+def redo_pulse(workspace: Workspace, now: float) -> tuple[Pulse, bool]:
     """Reverse the latest undo. Return the pulse, and whether it is kept until the journal can be written."""
-    queue, is_back = PulseQueue(folders), False
-    with queue.lock(workspace):
-        copies = load_copies(queue, workspace)
+    is_back = False
+    with workspace.lock():
+        copies = load_copies(workspace)
         undone = next((copy for copy in reversed(copies) if copy.undone), None)
         if undone is None:
             raise InputError(f"{workspace.name} has no undo to reverse; see `tidelamp log --lost`")
@@ -47,37 +46,38 @@ def redo_pulse(folders: Folders, workspace: Workspace, now: float) -> tuple[Puls
         with suppress(OSError, TidelampError):  # git or an editor may have brought the line back
             is_back = workspace.has_files_in_reach() and _count_lines(workspace, undone.pulse) > undone.twins
         if undone.queued and not is_back:
-            queue.keep(queue.decode(undone.name, undone.queued)._replace(workspace=workspace, append=None))
-            save_copies(queue, workspace, others)
-            write_queued(queue, workspace)
+            pulse = queue.decode_pulse(workspace.folders, undone.name, undone.queued)
+            pulse._replace(workspace=workspace, append=None).keep()
+            save_copies(workspace, others)
+            write_queued(workspace)
         else:
             workspace.require_reach()
             if not is_back:
-                with open_for_append(workspace, LOCK_SECONDS) as journal:
+                with open_for_append(workspace) as journal:
                     journal.append_lines([undone.line])
-            save_copies(queue, workspace, [*others, PulseCopy(undone.name, now, undone.line)])
-        return undone.pulse, any(each.name == undone.name for each in queue.waiting(workspace))
+            save_copies(workspace, [*others, PulseCopy(undone.name, now, undone.line)])
+        return undone.pulse, any(each.name == undone.name for each in waiting_for(workspace))
 
 
 def _nothing_to_undo(workspace: Workspace) -> InputError:
     return InputError(f"{workspace.in_words} has no pulse to undo; log one with `tidelamp pulse`")
 
 
-def _undo_waiting(queue: PulseQueue, pulse: QueuedPulse, now: float) -> Pulse:
+def _undo_waiting(pulse: QueuedPulse, now: float) -> Pulse:
     """Take a pulse out of the queue, and keep a copy from which it can be redone."""
     line = f"## {iso_utc(pulse.time)} — {pulse.note}"
     undone = PulseCopy(pulse.name, now, line, undone=True, queued=pulse.encode())
     with suppress(OSError):  # a full data folder costs the redo, not the undo
-        save_copies(queue, pulse.workspace, [*load_copies(queue, pulse.workspace), undone])
-    queue.forget(pulse)
+        save_copies(pulse.workspace, [*load_copies(pulse.workspace), undone])
+    pulse.forget()
     return pulse.as_pulse()
 
 
-def _undo_written(queue: PulseQueue, journal: OpenJournal, now: float) -> Pulse:
+def _undo_written(journal: OpenJournal, now: float) -> Pulse:
     """Take the last pulse out of the journal, and keep a copy from which it can be redone."""
     workspace = journal.workspace
-    copies = load_copies(queue, workspace)
-    records = {record.name: record for record in queue.written(workspace)}
+    copies = load_copies(workspace)
+    records = {record.name: record for record in queue.all_written(workspace.folders)}
     pulse, name = _logged_last(journal, copies, records)
     record, line = records.get(name), find_line(journal.file, pulse)
     if line is None:
@@ -86,14 +86,15 @@ def _undo_written(queue: PulseQueue, journal: OpenJournal, now: float) -> Pulse:
     is_unedited = record and record.reading and format_entry(record.reading, record.note) == line.text
     queued = record.encode() if record and is_unedited else None
     twins = _count_lines(workspace, pulse) - 1
-    undone = PulseCopy(name or queue.new_name(), now, line.text, undone=True, queued=queued, twins=twins)
+    name = name or queue.new_name(workspace.folders)
+    undone = PulseCopy(name, now, line.text, undone=True, queued=queued, twins=twins)
     with suppress(OSError):  # this is saved first, so that a kill cannot make the pulse look lost
-        save_copies(queue, workspace, [*(copy for copy in copies if copy.name != name), undone])
+        save_copies(workspace, [*(copy for copy in copies if copy.name != name), undone])
     try:
         remove_line(journal, line, record.append if record else None)
     except (OSError, TidelampError):
         with suppress(OSError):
-            save_copies(queue, workspace, copies)
+            save_copies(workspace, copies)
         raise
     if read_last_sample(workspace).sampled_at == pulse.time:  # else a later sample has replaced the pulse's
         if record and record.earlier_sample is not None:
@@ -101,7 +102,7 @@ def _undo_written(queue: PulseQueue, journal: OpenJournal, now: float) -> Pulse:
         else:
             workspace.last_sample.unlink(missing_ok=True)
     if record:
-        queue.forget(record)
+        record.forget()
     return pulse
 
 
@@ -155,16 +156,14 @@ def find_copies(copies: Sequence[PulseCopy], entries: Iterable[UnparsedPulse]) -
     return found
 
 
-def lost_pulses(
-    folders: Folders, workspace: Workspace, now: float, just_read: Iterable[UnparsedPulse] = ()
-) -> list[PulseCopy]:
+def lost_pulses(workspace: Workspace, now: float, just_read: Iterable[UnparsedPulse] = ()) -> list[PulseCopy]:
     """Return the copies that the journal lacks, in the order of logging.
 
     The journal is read only if the entries that the caller has `just_read` from it lack a copy. One that
     cannot be read raises an error, because that is no loss.
     """
     workspace.require_reach()
-    logged = [copy for copy in load_copies(PulseQueue(folders), workspace) if not copy.undone]
+    logged = [copy for copy in load_copies(workspace) if not copy.undone]
     if logged and len(find_copies(logged, just_read)) == len(logged):
         return []
     present = workspace.read_files(lambda: find_copies(logged, JournalReader(workspace.journal).entries()))
@@ -177,10 +176,10 @@ def lost_pulses(
     return missing if was_wiped else recent
 
 
-def loss_problem(folders: Folders, workspace: Workspace, now: float) -> str | None:
+def loss_problem(workspace: Workspace, now: float) -> str | None:
     """Return the warning about lost pulses for `log` and `doctor`, or None if none is known to be lost."""
     with suppress(OSError, TidelampError):
-        if count := sum(not copy.left_out for copy in lost_pulses(folders, workspace, now)):
+        if count := sum(not copy.left_out for copy in lost_pulses(workspace, now)):
             verb, them = ("is", "it") if count == 1 else ("are", "them")
             restore = f"tidelamp pulse --restore --workspace {shlex.quote(str(workspace.path))}"
             return (
@@ -190,29 +189,25 @@ def loss_problem(folders: Folders, workspace: Workspace, now: float) -> str | No
     return None
 
 
-def restore_pulses(
-    folders: Folders, workspace: Workspace, now: float, names: Collection[str] = ()
-) -> list[PulseCopy]:
+def restore_pulses(workspace: Workspace, now: float, names: Collection[str] = ()) -> list[PulseCopy]:
     """Append the lost pulses to the journal, or only those that are named, and return them."""
     workspace.require_reach()
-    queue = PulseQueue(folders)
-    with queue.lock(workspace):
-        lost = [copy for copy in lost_pulses(folders, workspace, now) if not names or copy.name in names]
+    with workspace.lock():
+        lost = [copy for copy in lost_pulses(workspace, now) if not names or copy.name in names]
         if lost:
-            with open_for_append(workspace, LOCK_SECONDS) as journal:
+            with open_for_append(workspace) as journal:
                 journal.append_lines([copy.line for copy in lost])
         if left_out := {copy.name for copy in lost if copy.left_out}:
-            _set_left_out(queue, workspace, left_out, left_out=False)
+            _set_left_out(workspace, left_out, left_out=False)
     return lost
 
 
-def leave_out(folders: Folders, workspace: Workspace, names: Collection[str]) -> None:
+def leave_out(workspace: Workspace, names: Collection[str]) -> None:
     """Stop reporting these losses. They can still be listed and restored."""
-    queue = PulseQueue(folders)
-    with queue.lock(workspace):
-        _set_left_out(queue, workspace, names, left_out=True)
+    with workspace.lock():
+        _set_left_out(workspace, names, left_out=True)
 
 
-def _set_left_out(queue: PulseQueue, workspace: Workspace, names: Collection[str], *, left_out: bool) -> None:
-    copies = load_copies(queue, workspace)
-    save_copies(queue, workspace, [replace(c, left_out=left_out) if c.name in names else c for c in copies])
+def _set_left_out(workspace: Workspace, names: Collection[str], *, left_out: bool) -> None:
+    copies = load_copies(workspace)
+    save_copies(workspace, [replace(c, left_out=left_out) if c.name in names else c for c in copies])

@@ -22,7 +22,7 @@ from ..workspaces.scan import Scan
 from ..workspaces.watcher import WorkspacesState, WorkspaceStatus
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
-from .pulse_queue import PulseCopy, PulseQueue, QueuedPulse, copies_file, of_workspace, waiting_problem
+from .pulse_queue import PulseCopy, QueuedPulse, all_waiting, of_workspace, waiting_problem
 from .pulses import flush_queue
 from .reading import NEVER_HOURS, RHYTHM_DAYS, Reading, weights_of
 from .records import RECENT_PULSES, Records, read_records
@@ -124,14 +124,14 @@ class JournalWatcher:
     """Builds the views. Only the menu shows lost pulses, and finding them may take the whole journal."""
 
     def __init__(self, folders: Folders, *, finds_losses: bool = True) -> None:
-        self._queue, self._finds_losses = PulseQueue(folders), finds_losses
+        self._folders, self._finds_losses = folders, finds_losses
         self._last_reads: dict[Path, _LastRead] = {}
 
     def poll(self, state: WorkspacesState, now: float, settings: Settings) -> tuple[WorkspaceView, ...]:
         """Write any kept pulses that can be written, and return a view of each listed project."""
-        if waiting := self._queue.waiting():
-            flush_queue(self._queue.folders)
-            waiting = self._queue.waiting()
+        if waiting := all_waiting(self._folders):
+            flush_queue(self._folders)
+            waiting = all_waiting(self._folders)
         self._last_reads = {status.workspace.path: self._read(status, now) for status in state.listed}
         return tuple(self._view(status, waiting, now, settings) for status in state.listed)
 
@@ -161,7 +161,7 @@ class JournalWatcher:
     def _read(self, status: WorkspaceStatus, now: float) -> _LastRead:
         """Read a project's files, unless they are unchanged and what was read last still holds."""
         workspace = status.workspace
-        files = (workspace.journal, workspace.last_sample, copies_file(self._queue, workspace))
+        files = (workspace.journal, workspace.last_sample, workspace.copies_file)
         in_reach = status.available or workspace.private
         stamps = workspace.read_files(lambda: [*map(fingerprint, files)]) if in_reach else None
         if not stamps:
@@ -170,9 +170,9 @@ class JournalWatcher:
         is_in_date = last.records.is_readable and last.time <= now < last.records.good_until
         if is_in_date and stamps == last.stamps:
             return last
-        records = read_records(workspace, now, self._queue.folders)
+        records = read_records(workspace, now, self._folders)
         missing: list[PulseCopy] = []
         with suppress(OSError, TidelampError):
             if self._finds_losses:
-                missing = lost_pulses(self._queue.folders, workspace, now, records.newest)
+                missing = lost_pulses(workspace, now, records.newest)
         return _LastRead(records, tuple(copy for copy in missing if not copy.left_out), stamps, now)

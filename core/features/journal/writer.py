@@ -17,7 +17,7 @@ from ...errors import TidelampError
 from ...system.locks import attempts, try_lock
 from ..workspaces.git_sharing import hide_file
 from ..workspaces.plain_files import check_size, make_folder_for, open_plain, sync_folder
-from ..workspaces.workspace import Workspace
+from ..workspaces.workspace import LOCK_SECONDS, Workspace
 from .entries import BLOCK, MAX_MEGABYTES, JournalLine, encoding_of_line, journal_encoding
 
 if sys.platform == "linux":
@@ -124,7 +124,9 @@ class OpenJournal:
         return (self.read_at(start, BLOCK + overlap) for start in range(0, self.size(), BLOCK))
 
 
-def open_for_append(workspace: Workspace, seconds: float) -> AbstractContextManager[OpenJournal]:
+def open_for_append(
+    workspace: Workspace, seconds: float = LOCK_SECONDS
+) -> AbstractContextManager[OpenJournal]:
     """Lock the journal for appending. Create it if need be, hidden from git unless it is shared."""
     make_folder_for(workspace.journal, private=workspace.private)
     hide_file(workspace, workspace.journal)
@@ -132,7 +134,7 @@ def open_for_append(workspace: Workspace, seconds: float) -> AbstractContextMana
 
 
 @contextmanager
-def locked_journal(workspace: Workspace, flags: int, seconds: float) -> Generator[OpenJournal]:
+def locked_journal(workspace: Workspace, flags: int, seconds: float = LOCK_SECONDS) -> Generator[OpenJournal]:
     """Open and lock the journal. The lock is on the file itself, so all home folders take turns."""
     for _ in attempts(seconds, 0.01):
         # It is opened for each try, because it may be replaced, and an open file blocks Undo's lease.

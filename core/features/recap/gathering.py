@@ -162,7 +162,7 @@ class Projects:
         """Read a project's pulses and commits from `since` on, and its uncommitted files."""
         try:
             if workspace := project.workspace:
-                found, problems = find_pulses(self._folders, workspace, now, since)
+                found, problems = find_pulses(workspace, now, since)
                 project.pulses, project.problems = list(found), (*project.problems, *problems)
         except (TidelampError, OSError) as error:
             project.problems += (f"the pulses of {project.name} are left out: {describe(error)}",)

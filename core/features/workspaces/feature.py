@@ -174,7 +174,7 @@ class WorkspaceList(Feature):
         """Return the scan for a command that lists no project. Of those, only the prompt line shows one."""
         if not self.context.shows("journal"):
             return None
-        return prompt_scan(self.context.folders, workspace, now, _renew_scans)
+        return prompt_scan(workspace, now, _renew_scans)
 
     def _poll_git(self, workspace: Workspace, now: float) -> list[Activity]:
         watch = self._git[workspace.path]

@@ -23,7 +23,7 @@ from ...system.stalls import is_true_of, mount_responds
 from . import paths
 from .git_sharing import hide_journal, is_tracked
 from .moves import Identity, Move, has_left, identify, is_other_repository, move_data, seems_moved, status_of
-from .workspace import Keeping, Workspace, copies_path, default_path, is_in_use, private_home, workspace_at
+from .workspace import Keeping, Workspace, default_path, is_in_use, private_home, workspace_at
 
 _FORMAT_VERSION = 2
 _REMEMBER_EVERY_SECONDS = 3600  # agents report all the time, and must not rewrite the file each time
@@ -104,9 +104,9 @@ class Workspaces:
         if not (own := self._find(folder, names_beat_folders=False)):
             own, project = self._folder_and_project(folder)
             if project and project.keeping is Keeping.PRIVATE:
-                return own.kept(self._folders, Keeping.PRIVATE)
+                return own.kept(Keeping.PRIVATE)
         is_undecided = own.keeping is Keeping.DATA_FOLDER and not self._known(own.path).keeping
-        return own.kept(self._folders, Keeping.FOLDER) if is_undecided else own
+        return own.kept(Keeping.FOLDER) if is_undecided else own
 
     def as_it_is_now(self, workspace: Workspace) -> Workspace:
         """Return the same project with its present path and journal, which another command may have moved."""
@@ -241,8 +241,7 @@ class Workspaces:
         """Return where the project's journal is, or else where a new one goes."""
         in_folder = workspace_at(self._folders, path, Keeping.FOLDER, self._known(path).is_mount)
         # Copies of its pulses show that there was a journal, which git has cleaned or has on another branch.
-        copies = copies_path(self._folders, path, ".jsonl")
-        is_in_folder = in_folder.has_journal() or os.path.exists(copies)
+        is_in_folder = in_folder.has_journal() or os.path.exists(in_folder.copies_file)
         if is_in_folder and self._known(path).standing is _Standing.ADDED:
             return Keeping.FOLDER
         # A folder is private if it lies in a private project, or was one under another name.
@@ -320,7 +319,7 @@ class Workspaces:
                 return
         with suppress(OSError, TidelampError), ExitStack() as held:
             for path in sorted({*targets, *targets.values()}):  # these locks keep pulses out
-                held.enter_context(FileLock(copies_path(folders, path, ".lock")))
+                held.enter_context(workspace_at(folders, path).lock())
             held.enter_context(self._changing())
             if old not in (projects := self._list.projects):  # another process was first
                 return

@@ -24,7 +24,6 @@ from ...errors import HOW_TO_GRANT, TidelampError, is_guarded
 from ...formats.text import count_of
 from ...formats.times import CLOCK_SKEW, DAY, HOUR, MINUTE
 from ...git.run import run_git
-from ...system.folders import Folders
 from ...system.stalls import StalledError, mount_responds, remote_mounts, unless_stalled
 from .paths import repository_around
 from .plain_files import is_real_folder, read_plain, replace_plain
@@ -245,7 +244,6 @@ class Scan(NamedTuple):
 
 
 def scan_workspace(
-    folders: Folders,
     workspace: Workspace,
     now: float,
     *,
@@ -254,7 +252,7 @@ def scan_workspace(
 ) -> Scan:
     """Scan the project afresh. After `max_seconds` or `MAX_FILES`, it returns a partial scan."""
     started = time.monotonic()
-    walk = Walk(workspace.path, left_out=folders, deadline=started + max_seconds)
+    walk = Walk(workspace.path, left_out=workspace.folders, deadline=started + max_seconds)
     file_count, newest, elapsed, by_minute = 0, 0.0, 0.0, Counter[float]()
     for batch in walk:
         on_batch(batch)
@@ -272,63 +270,61 @@ def scan_workspace(
     return Scan(now, file_count, recent, newest or None, walk.unreadable_folders, *limits, elapsed)
 
 
-def quick_scan(
-    folders: Folders, workspace: Workspace, now: float, max_seconds: float = QUICK_SECONDS
-) -> Scan:
+def quick_scan(workspace: Workspace, now: float, max_seconds: float = QUICK_SECONDS) -> Scan:
     """Return the saved scan if it is fresh and a new one would be felt, or else scan for `max_seconds`.
 
     If the new scan runs out of time, a whole one from the last day is preferred to it, for an hour.
     """
-    saved = load_scan(folders, workspace)
+    saved = load_scan(workspace)
     if saved and saved.still_serves(now):
         return saved
-    scan = _scan_briefly(folders, workspace, now, max_seconds)
+    scan = _scan_briefly(workspace, now, max_seconds)
     if scan.hurried and saved and saved.is_fallback(now):
         scan = saved._replace(retried_at=now)
-    save_scan(folders, workspace, scan)
+    save_scan(workspace, scan)
     return scan
 
 
-def prompt_scan(folders: Folders, workspace: Workspace, now: float, renew: Callable[[], None]) -> Scan | None:
+def prompt_scan(workspace: Workspace, now: float, renew: Callable[[], None]) -> Scan | None:
     """Return a scan for a prompt line, which must not wait for a large project.
 
     Such a project gets its saved scan, or none if that is over a day old. When `quick_scan` would make a new
     one, `renew` is called to have that done elsewhere.
     """
-    saved = load_scan(folders, workspace)
+    saved = load_scan(workspace)
     if not (saved and saved.is_slow):
-        scan = _scan_briefly(folders, workspace, now, _PROMPT_SECONDS)
+        scan = _scan_briefly(workspace, now, _PROMPT_SECONDS)
         if not scan.hurried:
-            save_scan(folders, workspace, scan)
+            save_scan(workspace, scan)
             return scan
     if not (saved and saved.still_serves(now)):
         renew()
     return saved if saved and saved.is_younger(DAY, now) else None
 
 
-def _scan_briefly(folders: Folders, workspace: Workspace, now: float, seconds: float) -> Scan:
+def _scan_briefly(workspace: Workspace, now: float, seconds: float) -> Scan:
     """Scan for so many seconds at most. A mount that stalls counts as running out of time."""
-    scan = partial(scan_workspace, folders, workspace, now, max_seconds=seconds)
+    scan = partial(scan_workspace, workspace, now, max_seconds=seconds)
     with suppress(StalledError):
         return unless_stalled(workspace.path, scan)
     return Scan(now, hurried=True)
 
 
-def save_scan(folders: Folders, workspace: Workspace, scan: Scan) -> None:
+def save_scan(workspace: Workspace, scan: Scan) -> None:
     """Save the scan unless a recent one says the same, so that an idle project lets the disk sleep."""
-    saved = load_scan(folders, workspace) or Scan(-inf)
+    saved = load_scan(workspace) or Scan(-inf)
     is_same = scan._replace(scanned_at=saved.scanned_at, seconds=saved.seconds) == saved
     if not (is_same and saved.is_younger(FRESH_SECONDS / 3, scan.scanned_at)):
         with suppress(OSError, TidelampError):  # the file only saves time
-            replace_plain(_file(folders, workspace), msgspec.json.encode(scan._asdict()), private=True)
+            replace_plain(_file(workspace), msgspec.json.encode(scan._asdict()), private=True)
 
 
-def load_scan(folders: Folders, workspace: Workspace) -> Scan | None:
+def load_scan(workspace: Workspace) -> Scan | None:
     """Return the saved scan, or `None` if there is none or it is damaged."""
     with suppress(OSError, TidelampError, ValueError, TypeError):
-        fields = msgspec.json.decode(read_plain(_file(folders, workspace), 1) or b"")
+        fields = msgspec.json.decode(read_plain(_file(workspace), 1) or b"")
         return msgspec.convert(list(Scan(**fields)), Scan)
 
 
-def _file(folders: Folders, workspace: Workspace) -> Path:
-    return folders.data / "scans" / f"{workspace.key}.json"
+def _file(workspace: Workspace) -> Path:
+    return workspace.folders.data / "scans" / f"{workspace.key}.json"

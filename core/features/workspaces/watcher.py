@@ -93,10 +93,10 @@ class _Watched:
     scanned_at, cpu_seconds = -inf, 0.0  # of the last scan
     _sample_stamp: object = ()
 
-    def __init__(self, folders: Folders, workspace: Workspace, now: float) -> None:
+    def __init__(self, workspace: Workspace, now: float) -> None:
         self.workspace = workspace
         # The default project holds none of the user's files, and is never scanned.
-        saved = Scan(now) if workspace.is_default else load_scan(folders, workspace)
+        saved = Scan(now) if workspace.is_default else load_scan(workspace)
         self.scan = saved if saved and saved.is_younger(FRESH_SECONDS, now) else None
 
     def check(self) -> bool:
@@ -120,7 +120,7 @@ class WorkspaceWatcher:
     """Watches for the tray. Each scan has a thread of its own, so that a stalled folder holds up no other."""
 
     def __init__(self, folders: Folders, on_scanned: Callable[[], None]) -> None:
-        self._folders, self._on_scanned = folders, on_scanned
+        self._on_scanned = on_scanned
         self._workspaces = Workspaces(folders)
         self._list_stamps: object = None
         self._active = self._workspaces.default.path
@@ -158,7 +158,7 @@ class WorkspaceWatcher:
         listed, active, self._watched = _for_menu(workspaces.all()), workspaces.active().path, {}
         workspaces.hide_journals()
         for each in listed:
-            watched = self._watched[each.path] = before.get(each.path) or _Watched(self._folders, each, now)
+            watched = self._watched[each.path] = before.get(each.path) or _Watched(each, now)
             watched.workspace = each
             watched.wanted_early |= each.path == active and active != self._active
         self._list_stamps, self._active = stamps, active
@@ -169,13 +169,13 @@ class WorkspaceWatcher:
         before, watched.listing = watched.listing, None
         try:
             hide_journal(workspace)  # its folder may have become a repository
-            scan = scan_workspace(self._folders, workspace, now, on_batch=listing.see)
+            scan = scan_workspace(workspace, now, on_batch=listing.see)
             if workspace.is_available():  # else it went away meanwhile, and its files only seem removed
                 watched.scan, watched.listing = scan, listing
                 change = Activity(now, Kind.FILE, "", workspace.name, work=Work.GENERATIVE)
                 for name, amount in listing.changes_since(before or listing).items():
                     self._changes.append(change._replace(name=name, amount=amount))
-                save_scan(self._folders, workspace, scan)
+                save_scan(workspace, scan)
         finally:
             watched.scanned_at, watched.cpu_seconds = now, _processor_seconds() - started
             watched.is_scanning = False
@@ -203,7 +203,7 @@ def look_at_workspaces(
         if scan_active:
             scans[each] = scan_active(each) if each == active else None
         elif every_one or each.is_added:
-            scans[each] = quick_scan(folders, each, now, max(0.05, deadline - time.monotonic()))
+            scans[each] = quick_scan(each, now, max(0.05, deadline - time.monotonic()))
     statuses = (WorkspaceStatus(each, each == active, each in in_reach, scans.get(each)) for each in listed)
     return WorkspacesState(tuple(statuses), workspaces.problem)
 

@@ -15,11 +15,13 @@ from typing import Any, NamedTuple, TypeVar
 from ...errors import TidelampError
 from ...migrations.workspaces import upgrade_pulse_project
 from ...system.folders import Folders
+from ...system.locks import FileLock
 from ...system.stalls import StalledError, is_true_of, mount_responds, unless_stalled
 from .paths import is_folder, name_of, path_to_store, stored_path
 from .plain_files import is_plain_file
 
 DEFAULT_NAME = "default"
+LOCK_SECONDS = 30
 JOURNAL = ("memory", "pulse_log.md")
 LAST_SAMPLE = ("data", "last_coherence.json")
 BRIDGED_STATE = ("data", "state.json")
@@ -38,6 +40,7 @@ class Keeping(StrEnum):
 
 
 class Workspace(NamedTuple):
+    folders: Folders  # Tidelamp's own, which hold the project's queued pulses and caches
     path: Path
     name: str
     keeping: Keeping
@@ -66,10 +69,19 @@ class Workspace(NamedTuple):
     def key(self) -> str:
         return key_of(self.path)
 
-    def kept(self, folders: Folders, keeping: Keeping) -> "Workspace":
+    @property
+    def copies_file(self) -> Path:
+        """Return the file with the copies of its journal's pulses."""
+        return queue_folder(self.folders) / "copies" / f"{self.key}{'-private' * self.private}.jsonl"
+
+    def kept(self, keeping: Keeping) -> "Workspace":
         """Return the same project with its files in the place that `keeping` names."""
-        other = workspace_at(folders, self.path, keeping, self.is_mount)
+        other = workspace_at(self.folders, self.path, keeping, self.is_mount)
         return other._replace(name=self.name, is_added=self.is_added)
+
+    def lock(self, seconds: float = LOCK_SECONDS) -> FileLock:
+        """Return the lock on its queued pulses and their copies. A slow project holds up no other."""
+        return FileLock(self.copies_file.with_name(f"{self.key}.lock"), seconds)
 
     def to_fields(self) -> dict[str, Any]:
         """Return the JSON object by which a pulse in the queue names its project."""
@@ -114,9 +126,8 @@ def workspace_at(
     is_default = path == default_path(folders)
     name, keeping = (DEFAULT_NAME, Keeping.PRIVATE) if is_default else (name_of(path), keeping)
     home = path if is_default or keeping in (Keeping.FOLDER, Keeping.SHARED) else private_home(folders, path)
-    return Workspace(
-        path, name, keeping, is_default, home.joinpath(*JOURNAL), home.joinpath(*LAST_SAMPLE), is_mount
-    )
+    journal, last_sample = home.joinpath(*JOURNAL), home.joinpath(*LAST_SAMPLE)
+    return Workspace(folders, path, name, keeping, is_default, journal, last_sample, is_mount)
 
 
 def key_of(path: Path) -> str:
@@ -137,11 +148,6 @@ def default_path(folders: Folders) -> Path:
 def queue_folder(folders: Folders) -> Path:
     """Return the folder of the pulses that wait to be written, and of the copies of those that were."""
     return folders.data / "pulses"
-
-
-def copies_path(folders: Folders, path: Path, ending: str) -> Path:
-    """Return the file of a project's copies of pulses, or with the ending ".lock" the lock on its pulses."""
-    return queue_folder(folders) / "copies" / f"{key_of(path)}{ending}"
 
 
 def is_in_use(folders: Folders, stored: str) -> bool:

@@ -51,7 +51,7 @@ def test_sleep_spends_lost_charge_but_no_timer(sim):
 
 
 def test_a_week_with_no_pulse_takes_recency_to_zero_and_writes_nothing(sim, folders, tmp_path):
-    log_pulse(folders, Workspaces(folders).add(tmp_path), "last one", Settings(), sim.now.wall)
+    log_pulse(Workspaces(folders).add(tmp_path), "last one", Settings(), sim.now.wall)
     before = files_in(tmp_path)
     assert sim.settle().workspace.reading.recency == pytest.approx(1, abs=0.001)
     assert sim.run(3.5 * DAY, step=HOUR).workspace.reading.recency == pytest.approx(0.5, abs=0.001)

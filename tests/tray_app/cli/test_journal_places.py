@@ -231,7 +231,7 @@ def test_the_bridge_writes_in_a_repository_unless_that_was_made_private(user, or
 def test_old_pulses_come_back_too_when_git_cleans_a_journal_away(user, orbit, folders):
     user.run("workspace", "add", "--keep-out-of-git", "orbit")
     for days in (90, 45, 1):
-        log_pulse(folders, Workspaces(folders).active(), str(days), Settings(), time.time() - days * DAY)
+        log_pulse(Workspaces(folders).active(), str(days), Settings(), time.time() - days * DAY)
     orbit.git("clean", "-fdx")
     user.run("pulse", "0")
     user.run("pulse", "--restore")

@@ -136,40 +136,40 @@ def test_bookmarks_never_change_what_a_journal_says(folders, long_journal, chang
     assert read_records(long_journal, now, folders) == read_records(long_journal, now)
 
 
-def test_listing_recent_pulses_parses_no_older_ones(folders, long_journal, monkeypatch):
+def test_listing_recent_pulses_parses_no_older_ones(long_journal, monkeypatch):
     monkeypatch.setattr(entries, "parse_pulse", parse := Mock(wraps=entries.parse_pulse))
-    found, _ = listing.find_pulses(folders, long_journal, NOW, since=NOW - 2 * HOUR)
+    found, _ = listing.find_pulses(long_journal, NOW, since=NOW - 2 * HOUR)
     assert len(list(found)) == parse.call_count == 3
 
 
 def test_a_scan_that_ran_out_of_time_is_tried_again_only_after_an_hour(folders, tmp_path, monkeypatch):
     workspace, whole = Workspaces(folders).add(tmp_path), scan.Scan(NOW, file_count=900_000, seconds=5)
-    scan.save_scan(folders, workspace, whole)
+    scan.save_scan(workspace, whole)
     monkeypatch.setattr(scan, "scan_workspace", walk := Mock(return_value=scan.Scan(NOW, hurried=True)))
     for hours, walks in ((2, 1), (2.5, 1), (3.1, 2)):
-        assert scan.quick_scan(folders, workspace, NOW + hours * HOUR).file_count == whole.file_count
+        assert scan.quick_scan(workspace, NOW + hours * HOUR).file_count == whole.file_count
         assert walk.call_count == walks
 
 
 @pytest.mark.parametrize(("hours", "has_word"), [(2, True), (25, False)])
 def test_a_prompt_leaves_the_scan_of_a_large_project_to_another_process(user, projects, hours, has_word):
     orbit = Workspaces(user.folders).active()
-    scan.save_scan(user.folders, orbit, scan.Scan(time.time() - hours * HOUR, file_count=50_000, seconds=1))
+    scan.save_scan(orbit, scan.Scan(time.time() - hours * HOUR, file_count=50_000, seconds=1))
     work = work_of(LINE)
     assert f"{orbit.path}/src/" not in work
     assert any(line.endswith(("Stirring", "Coherent")) for line in work) == has_word
-    wait_for(lambda: scan.load_scan(user.folders, orbit).file_count == 1)
+    wait_for(lambda: scan.load_scan(orbit).file_count == 1)
 
 
 def test_a_prompt_starts_no_scan_within_an_hour_of_a_slow_one(folders, tmp_path):
     workspace, renew = Workspaces(folders).add(tmp_path), Mock()
-    scan.save_scan(folders, workspace, saved := scan.Scan(NOW, file_count=50_000, seconds=1))
-    assert scan.prompt_scan(folders, workspace, NOW + 59 * MINUTE, renew) == saved
+    scan.save_scan(workspace, saved := scan.Scan(NOW, file_count=50_000, seconds=1))
+    assert scan.prompt_scan(workspace, NOW + 59 * MINUTE, renew) == saved
     renew.assert_not_called()
 
 
 def test_a_prompt_neither_shows_nor_saves_a_scan_that_it_cut_short(folders, tmp_path, monkeypatch):
     workspace, renew = Workspaces(folders).add(tmp_path), Mock()
     monkeypatch.setattr(scan, "scan_workspace", Mock(return_value=scan.Scan(NOW, 500, hurried=True)))
-    assert scan.prompt_scan(folders, workspace, NOW, renew) is None
-    assert (scan.load_scan(folders, workspace), renew.call_count) == (None, 1)
+    assert scan.prompt_scan(workspace, NOW, renew) is None
+    assert (scan.load_scan(workspace), renew.call_count) == (None, 1)

@@ -14,7 +14,7 @@ BRIDGE_ON = Settings({"coherence.bridge": True})
 def bridged(folders, workspace, state, settings=BRIDGE_ON):
     touch(workspace.path, "data/state.json")
     (workspace.path / "data/state.json").write_bytes(state)
-    logged = log_pulse(folders, workspace, "", settings, NOW)
+    logged = log_pulse(workspace, "", settings, NOW)
     return (workspace.path / "data/state.json").read_bytes(), logged
 
 

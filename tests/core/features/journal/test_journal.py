@@ -51,26 +51,26 @@ SAVED = {
 
 
 @pytest.mark.parametrize("form", SAVED)
-def test_it_reads_like_a_clean_one_and_an_append_and_its_undo_keep_every_byte(folders, workspace, form):
+def test_it_reads_like_a_clean_one_and_an_append_and_its_undo_keep_every_byte(workspace, form):
     before, encoding, line_end = SAVED[form]
     journal = write_journal(workspace.path, before)
     assert read_pulses(workspace) == PULSES
 
-    logged = log_pulse(folders, workspace, "naïve", Settings(), NOW)
+    logged = log_pulse(workspace, "naïve", Settings(), NOW)
     assert (logged.warnings, logged.reading.hours_since_last_pulse) == ((), 1)
     assert journal.read_bytes().startswith(before)
     assert journal.read_bytes().endswith(f"chrono=0.75 — naïve{line_end}".encode(encoding))
     assert read_pulses(workspace) == [*PULSES, logged.pulse]
 
-    undo_last_pulse(folders, workspace, NOW)
+    undo_last_pulse(workspace, NOW)
     assert journal.read_bytes() == before
 
 
 @pytest.mark.parametrize("form", SAVED)
-def test_undo_takes_out_only_the_line_of_a_pulse_logged_elsewhere(folders, workspace, form):
+def test_undo_takes_out_only_the_line_of_a_pulse_logged_elsewhere(workspace, form):
     before, encoding, line_end = SAVED[form]
     journal = write_journal(workspace.path, before)
-    assert undo_last_pulse(folders, workspace, NOW) == PULSES[1]
+    assert undo_last_pulse(workspace, NOW) == PULSES[1]
     assert read_pulses(workspace) == PULSES[:1]
     if form not in ("merged encodings", "joined files", "hole from a crash"):
         line, end = SECOND.rstrip().encode(encoding), line_end.encode(encoding)
@@ -151,16 +151,16 @@ def test_the_middle_of_an_endless_line_starts_no_pulse(workspace):
 
 
 @pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r", "\x0b", "\x85", "\u2028"])
-def test_a_note_cannot_forge_an_entry(folders, workspace, line_break):
-    log_pulse(folders, workspace, f"one{line_break}{FIRST}", Settings(), NOW)
+def test_a_note_cannot_forge_an_entry(workspace, line_break):
+    log_pulse(workspace, f"one{line_break}{FIRST}", Settings(), NOW)
     assert [pulse.note for pulse in read_pulses(workspace)] == [f"one {FIRST.strip()}"]
     assert len(workspace.journal.read_text("utf-8").splitlines()) == 1
 
 
 @given(note=st.text(), form=st.sampled_from(["clean", "utf-16", "windows-1252"]))
-def test_any_note_comes_back_in_any_encoding(folders, workspace, note, form):
+def test_any_note_comes_back_in_any_encoding(workspace, note, form):
     write_journal(workspace.path, SAVED[form][0])
-    log_pulse(folders, workspace, note + "🌊", Settings(), NOW)
+    log_pulse(workspace, note + "🌊", Settings(), NOW)
     assert [pulse.note for pulse in read_pulses(workspace)[2:]] == [clean_note(note + "🌊")]
 
 
@@ -204,8 +204,8 @@ FRAGMENTS = [
 
 
 @given(junk=st.lists(st.binary(max_size=6) | st.sampled_from(FRAGMENTS), max_size=30).map(b"".join))
-def test_a_pulse_lands_after_any_junk(folders, workspace, junk):
+def test_a_pulse_lands_after_any_junk(workspace, junk):
     journal = write_journal(workspace.path, junk)
-    logged = log_pulse(folders, workspace, "after the junk", Settings(), NOW)
+    logged = log_pulse(workspace, "after the junk", Settings(), NOW)
     assert journal.read_bytes().startswith(junk)
     assert logged.pulse in read_pulses(workspace)

@@ -5,13 +5,7 @@ import pytest
 from support.journals import NOW, entry, write_journal
 from tidelamp.core.features.journal import pulses, watcher
 from tidelamp.core.features.journal.entries import read_pulses
-from tidelamp.core.features.journal.pulse_queue import (
-    PulseCopy,
-    PulseQueue,
-    copies_file,
-    load_copies,
-    save_copies,
-)
+from tidelamp.core.features.journal.pulse_queue import PulseCopy, load_copies, save_copies
 from tidelamp.core.features.journal.recovery import lost_pulses, redo_pulse, undo_last_pulse
 from tidelamp.core.features.journal.writer import OpenJournal, locked_journal
 from tidelamp.core.features.workspaces.watcher import look_at_workspaces
@@ -20,13 +14,13 @@ from tidelamp.core.store.settings import Settings
 
 
 @pytest.fixture
-def log(folders, workspace):
-    return lambda note="", at=NOW: pulses.log_pulse(folders, workspace, note, Settings(), at)
+def log(workspace):
+    return lambda note="", at=NOW: pulses.log_pulse(workspace, note, Settings(), at)
 
 
 @pytest.fixture
-def lost(folders, workspace):
-    return lambda: [copy.pulse.note for copy in lost_pulses(folders, workspace, NOW)]
+def lost(workspace):
+    return lambda: [copy.pulse.note for copy in lost_pulses(workspace, NOW)]
 
 
 def notes(workspace):
@@ -72,8 +66,8 @@ def test_a_pulse_is_kept_while_someone_else_holds_the_journal(monkeypatch, works
 def test_a_kept_pulse_can_be_undone_and_redone(folders, workspace, log):
     workspace.path.rmdir()
     log("kept")
-    undo_last_pulse(folders, workspace, NOW)
-    assert redo_pulse(folders, workspace, NOW)[1]
+    undo_last_pulse(workspace, NOW)
+    assert redo_pulse(workspace, NOW)[1]
     workspace.path.mkdir()
     pulses.flush_queue(folders)
     assert notes(workspace) == ["kept"]
@@ -87,9 +81,9 @@ def test_a_pulse_of_the_same_second_hides_no_loss(workspace, log, lost):
     assert lost() == ["two"]
 
 
-def test_a_landed_file_with_no_copy_serves_as_one(folders, workspace, log, lost):
+def test_a_landed_file_with_no_copy_serves_as_one(workspace, log, lost):
     log("from an earlier release")
-    copies_file(PulseQueue(folders), workspace).write_bytes(b'junk\n[]\n{"name": 1}\n\xff')
+    workspace.copies_file.write_bytes(b'junk\n[]\n{"name": 1}\n\xff')
     workspace.journal.unlink()
     assert lost() == ["from an earlier release"]
 
@@ -98,11 +92,10 @@ def test_a_landed_file_with_no_copy_serves_as_one(folders, workspace, log, lost)
     ("days", "kept"),
     [(range(100), 31), ([0, 3000] * 50, 100), ([0] * 50 + [200] * 50, 100), ([-3000] * 50 + [0] * 50, 100)],
 )
-def test_copies_expire_with_days_of_use_and_not_with_leaps_of_the_clock(folders, workspace, days, kept):
-    queue = PulseQueue(folders)
+def test_copies_expire_with_days_of_use_and_not_with_leaps_of_the_clock(workspace, days, kept):
     copies = [PulseCopy(str(index), NOW + day * DAY, entry(NOW).strip()) for index, day in enumerate(days)]
-    save_copies(queue, workspace, copies)
-    assert load_copies(queue, workspace) == copies[-kept:]
+    save_copies(workspace, copies)
+    assert load_copies(workspace) == copies[-kept:]
 
 
 def test_the_tray_looks_for_losses_only_after_a_change(monkeypatch, folders, workspace, log):

@@ -11,7 +11,7 @@ from tidelamp.core.errors import InputError
 from tidelamp.core.features.journal import pulses
 from tidelamp.core.features.journal.entries import read_pulses
 from tidelamp.core.features.journal.listing import find_pulses, pulses_of_day_as_text
-from tidelamp.core.features.journal.pulse_queue import PulseQueue
+from tidelamp.core.features.journal.pulse_queue import all_waiting
 from tidelamp.core.features.journal.pulses import flush_queue, log_pulse
 from tidelamp.core.features.journal.records import read_last_sample
 from tidelamp.core.features.journal.recovery import undo_last_pulse
@@ -23,8 +23,8 @@ from tidelamp.core.store.settings import Settings
 
 
 @pytest.fixture
-def log(folders, workspace):
-    return lambda note="", at=NOW: log_pulse(folders, workspace, note, Settings(), at)
+def log(workspace):
+    return lambda note="", at=NOW: log_pulse(workspace, note, Settings(), at)
 
 
 def notes(workspace):
@@ -40,31 +40,31 @@ def test_a_pulse_records_the_reading_taken_just_before_it(log, workspace):
 
 @pytest.mark.parametrize(("age", "seconds", "energy"), [(600, 5, 0.25), (600, 0.001, 1), (DAY, 5, 1)])
 def test_a_pulse_uses_the_latest_scan_unless_that_is_old_or_took_no_time(
-    folders, workspace, log, age, seconds, energy
+    workspace, log, age, seconds, energy
 ):
     touch(workspace.path, "new.txt", at=NOW)
-    save_scan(folders, workspace, Scan(NOW - age, 4, ((int(NOW - age) // 60, 1),), seconds=seconds))
+    save_scan(workspace, Scan(NOW - age, 4, ((int(NOW - age) // 60, 1),), seconds=seconds))
     assert log().reading.energy_24h == energy
 
 
-def test_undo_steps_back_through_the_samples(folders, workspace, log):
+def test_undo_steps_back_through_the_samples(workspace, log):
     log("one", NOW - HOUR)
     after_one = workspace.last_sample.read_bytes()
     log("two")
     log("three")
-    assert [undo_last_pulse(folders, workspace, NOW).note for _ in range(2)] == ["three", "two"]
+    assert [undo_last_pulse(workspace, NOW).note for _ in range(2)] == ["three", "two"]
     assert workspace.last_sample.read_bytes() == after_one
-    undo_last_pulse(folders, workspace, NOW)
+    undo_last_pulse(workspace, NOW)
     assert not workspace.last_sample.exists()
     with pytest.raises(InputError, match="no pulse to undo"):
-        undo_last_pulse(folders, workspace, NOW)
+        undo_last_pulse(workspace, NOW)
 
 
-def test_undo_keeps_what_was_written_and_sampled_since(folders, workspace, log):
+def test_undo_keeps_what_was_written_and_sampled_since(workspace, log):
     log("one")
     write_journal(workspace.path, b"# Title\n" + workspace.journal.read_bytes() + b"My own words")
     workspace.last_sample.write_text('{"sampled_at": "2026-03-02T09:50:00Z"}')
-    undo_last_pulse(folders, workspace, NOW + HOUR)
+    undo_last_pulse(workspace, NOW + HOUR)
     assert workspace.journal.read_bytes() == b"# Title\nMy own words"
     assert "09:50" in workspace.last_sample.read_text()
 
@@ -74,15 +74,15 @@ def test_a_pulse_for_a_missing_folder_lands_later_with_its_own_time_and_reading(
     away = workspace.path.rename(workspace.path.with_name("away"))
     kept = [log("one"), log("two", NOW + HOUR), log("undone", NOW + HOUR)]
     assert [(each.waiting, each.pulse.label) for each in kept] == [(True, None)] * 3
-    assert undo_last_pulse(folders, workspace, NOW + HOUR).note == "undone"
+    assert undo_last_pulse(workspace, NOW + HOUR).note == "undone"
     flush_queue(folders)
-    assert len(PulseQueue(folders).waiting()) == 2
+    assert len(all_waiting(folders)) == 2
     assert not workspace.path.exists()
 
     away.rename(workspace.path)
     for _ in range(2):
         flush_queue(folders)
-        assert (notes(workspace), PulseQueue(folders).waiting()) == (["", "one", "two"], [])
+        assert (notes(workspace), all_waiting(folders)) == (["", "one", "two"], [])
     assert "09:41:07Z | STIRRING 0.452 | recency=0.75" in workspace.journal.read_text("utf-8")
 
 
@@ -138,7 +138,7 @@ def test_an_edit_after_a_crash_neither_loses_nor_doubles_the_pulse(
 
 def test_a_stuck_writer_does_not_cost_the_pulse(monkeypatch, folders, workspace, log):
     monkeypatch.setattr(pulses, "LOCK_SECONDS", 0)
-    with PulseQueue(folders).lock(workspace):
+    with workspace.lock():
         assert log("patient").waiting
     flush_queue(folders)
     assert notes(workspace) == ["patient"]
@@ -162,7 +162,7 @@ def test_a_damaged_last_sample_is_ignored_with_a_warning(workspace, log, junk):
 def test_a_queue_file_that_cannot_be_read_is_reported_and_left(folders, workspace, junk):
     touch(folders.data, "pulses/waiting/1.json")
     (folders.data / "pulses/waiting/1.json").write_bytes(junk)
-    assert "1.json" in find_pulses(folders, workspace, NOW, 0)[1][0]
+    assert "1.json" in find_pulses(workspace, NOW, 0)[1][0]
     assert (folders.data / "pulses/waiting/1.json").read_bytes() == junk
 
 
@@ -173,12 +173,12 @@ def test_a_queue_file_with_a_damaged_field_costs_no_new_pulse(folders, workspace
     damaged = re.sub(rf'"{field}": [0-9.]+', f'"{field}": "x"', landed.read_text("utf-8"))
     (folders.data / "pulses/waiting/1.json").write_text(damaged, "utf-8")
     log("two")
-    found, problems = find_pulses(folders, workspace, NOW, 0)
+    found, problems = find_pulses(workspace, NOW, 0)
     assert [pulse.note for pulse in found] == ["one", "two"]
     assert "1.json" in problems[0]
 
 
-def test_copy_today_takes_the_local_day(folders, workspace, berlin):
+def test_copy_today_takes_the_local_day(workspace, berlin):
     midnight = time.mktime((2026, 3, 2, 0, 0, 0, 0, 0, -1))
     write_journal(workspace.path, entry(midnight - 60, "late") + entry(midnight + 60, "early") + entry(NOW))
-    assert pulses_of_day_as_text(folders, workspace, NOW) == "00:01  early\n10:41  no note\n"
+    assert pulses_of_day_as_text(workspace, NOW) == "00:01  early\n10:41  no note\n"

@@ -177,8 +177,7 @@ def test_a_pulse_without_a_note_shows_the_commit_before_it(week, user, folders):
         ("orbit", "found the leak")
     ]
     assert (
-        pulses_of_day_as_text(folders, Workspaces(folders).active(), at(3, "12:00"))
-        == "09:05  after “Fix the leak”\n"
+        pulses_of_day_as_text(Workspaces(folders).active(), at(3, "12:00")) == "09:05  after “Fix the leak”\n"
     )
 
 

@@ -33,7 +33,7 @@ def test_the_default_serves_until_one_is_added(workspaces, tmp_path):
 
 
 def test_pulses_in_the_default_stay_reachable(folders, workspaces, tmp_path):
-    log_pulse(folders, workspaces.active(), "first click", Settings(), NOW)
+    log_pulse(workspaces.active(), "first click", Settings(), NOW)
     workspaces.add(tmp_path / "a")
     assert [pulse.note for each in workspaces.all() for pulse in read_pulses(each)] == ["first click"]
 

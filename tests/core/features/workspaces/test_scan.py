@@ -26,16 +26,16 @@ def counted(root):
     return {batch.folder[1:] + name for batch in Walk(root, (), float("inf")) for name in batch.names}
 
 
-def test_energy_is_the_share_modified_in_a_day_and_ages_without_a_scan(folders, workspace):
+def test_energy_is_the_share_modified_in_a_day_and_ages_without_a_scan(workspace):
     for name, age in {"a": HOUR, "b/c": 23 * HOUR, "b/d": DAY + 1, "from-the-future": -DAY}.items():
         touch(workspace.path, name, at=NOW - age)
-    scan = scan_workspace(folders, workspace, NOW)
+    scan = scan_workspace(workspace, NOW)
     assert (scan.file_count, scan.last_change_at, scan.partial) == (4, NOW - HOUR, False)
     assert [scan.energy_at(NOW + hours * HOUR) for hours in (0, 2, 24)] == [0.5, 0.25, 0]
 
 
-def test_an_empty_folder_gives_0(folders, workspace):
-    assert scan_workspace(folders, workspace, NOW).energy_at(NOW) == 0
+def test_an_empty_folder_gives_0(workspace):
+    assert scan_workspace(workspace, NOW).energy_at(NOW) == 0
 
 
 @pytest.fixture(params=["no repository", "untracked", "tracked"])
@@ -62,7 +62,7 @@ def test_version_control_dependencies_caches_and_our_own_files_are_left_out(tmp_
 
 
 def test_the_data_folder_does_not_count_when_the_workspace_is_home(folders, home):
-    assert scan_workspace(folders, Workspaces(folders).add(home), NOW).file_count == 0
+    assert scan_workspace(Workspaces(folders).add(home), NOW).file_count == 0
 
 
 @linux_only
@@ -85,38 +85,38 @@ def test_a_folder_larger_than_a_batch_still_honours_its_gitignore(tmp_path):
     assert len(counted(tmp_path)) == 2101
 
 
-def test_past_the_file_limit_the_reading_is_partial(monkeypatch, folders, workspace):
+def test_past_the_file_limit_the_reading_is_partial(monkeypatch, workspace):
     monkeypatch.setattr(scan_module, "MAX_FILES", 3)
     touch(workspace.path, "a/1", "b/1", "c/1")
-    assert not scan_workspace(folders, workspace, NOW).partial
+    assert not scan_workspace(workspace, NOW).partial
     touch(workspace.path, "d/1", "e/1", "f/1")
-    scan = scan_workspace(folders, workspace, NOW)
+    scan = scan_workspace(workspace, NOW)
     assert (scan.file_count, scan.partial) == (4, True)
     assert "partial reading: orbit has over 3 files" in scan.problems(workspace)[0]
 
 
-def test_a_scan_out_of_time_is_partial_and_yields_to_a_whole_one_of_the_same_day(folders, workspace):
+def test_a_scan_out_of_time_is_partial_and_yields_to_a_whole_one_of_the_same_day(workspace):
     touch(workspace.path, "top", "a/1")
-    assert quick_scan(folders, workspace, NOW, max_seconds=-1).partial
-    save_scan(folders, workspace, Scan(NOW - 3 * HOUR, 77))
-    assert quick_scan(folders, workspace, NOW, max_seconds=-1).file_count == 77
+    assert quick_scan(workspace, NOW, max_seconds=-1).partial
+    save_scan(workspace, Scan(NOW - 3 * HOUR, 77))
+    assert quick_scan(workspace, NOW, max_seconds=-1).file_count == 77
 
 
 @given(
     junk=st.binary() | st.sampled_from([b"{}", b'{"scanned_at": "x"}', b'{"scanned_at": 1, "recent": [1]}'])
 )
 def test_a_damaged_saved_scan_is_no_scan(folders, workspace, junk):
-    save_scan(folders, workspace, Scan(NOW))
+    save_scan(workspace, Scan(NOW))
     next((folders.data / "scans").iterdir()).write_bytes(junk)
-    assert load_scan(folders, workspace) is None
+    assert load_scan(workspace) is None
 
 
-def test_changes_between_two_scans(folders, workspace):
+def test_changes_between_two_scans(workspace):
     root = workspace.path
     for age, name in enumerate(["same/a", "edited", "old-name", "moved/a", "moved/b", "gone/a", "gone/b"]):
         touch(root, name, at=NOW - DAY - age)
     first = FileListing()
-    scan_workspace(folders, workspace, NOW, on_batch=first.see)
+    scan_workspace(workspace, NOW, on_batch=first.see)
     assert first.changes_since(first) == {}
 
     touch(root, "edited", "new", at=NOW)
@@ -124,7 +124,7 @@ def test_changes_between_two_scans(folders, workspace):
     (root / "moved").rename(root / "elsewhere")
     shutil.rmtree(root / "gone")
     second = FileListing()
-    scan_workspace(folders, workspace, NOW, on_batch=second.see)
+    scan_workspace(workspace, NOW, on_batch=second.see)
     assert second.changes_since(first) == {"added": 1, "removed": 2, "renamed": 3, "modified": 1}
 
 

@@ -35,9 +35,9 @@ def tray(folders):
     return Tray(folders)
 
 
-def test_a_week_of_watching_takes_recency_to_0_and_writes_nothing(folders, workspace, tray):
+def test_a_week_of_watching_takes_recency_to_0_and_writes_nothing(workspace, tray):
     touch(workspace.path, "work.py", at=NOW)
-    log_pulse(folders, workspace, "leaving", Settings(), NOW)
+    log_pulse(workspace, "leaving", Settings(), NOW)
     before = snapshot(workspace.path)
     readings = [tray.views(NOW + hour * HOUR)[0].reading for hour in range(169)]
     assert [readings[hour].recency for hour in (0, 84, 168)] == [1, 0.5, 0]
@@ -59,10 +59,10 @@ def test_scans_in_an_hour(workspace, tray, on_battery, scans):
     assert len(tray.scans) == scans
 
 
-def test_a_pulse_shows_at_once_and_brings_a_scan(folders, workspace, tray):
+def test_a_pulse_shows_at_once_and_brings_a_scan(workspace, tray):
     tray.views(NOW)
     touch(workspace.path, "new.py", at=NOW + 1)
-    log_pulse(folders, workspace, "hello", Settings(), NOW + MINUTE, tray.state.scan_of(workspace))
+    log_pulse(workspace, "hello", Settings(), NOW + MINUTE, tray.state.scan_of(workspace))
     [view] = tray.views(NOW + MINUTE)
     assert ([pulse.note for pulse in view.recent_pulses], view.scan.file_count) == (["hello"], 1)
     assert tray.watcher.take_changes() == [
@@ -82,11 +82,11 @@ def test_an_unchanged_journal_is_not_read_again_until_its_future_entry_is_due(mo
     assert tray.views(NOW)[0].last_pulse_at is None  # the clock stepped back
 
 
-def test_a_missing_folder_is_unknown_and_recovers_with_its_kept_pulse(folders, workspace, tray):
+def test_a_missing_folder_is_unknown_and_recovers_with_its_kept_pulse(workspace, tray):
     touch(workspace.path, "work.py")
     tray.views(NOW)
     away = workspace.path.rename(workspace.path.with_name("away"))
-    log_pulse(folders, workspace, "meanwhile", Settings(), NOW + HOUR)
+    log_pulse(workspace, "meanwhile", Settings(), NOW + HOUR)
     [view] = tray.views(NOW + HOUR)
     assert (view.available, view.reading, view.recent_pulses[0].note) == (False, None, "meanwhile")
     assert "missing or not mounted" in view.problems[0]
@@ -121,11 +121,11 @@ def test_it_follows_the_list_of_workspaces(folders, workspace, tray, tmp_path):
 @pytest.mark.parametrize("cpu_seconds", [0.5, 5])
 @pytest.mark.parametrize("pulsing", [False, True])
 def test_five_large_workspaces_cost_under_a_two_thousandth_of_a_core_on_battery(
-    folders, workspace, cpu_seconds, pulsing
+    workspace, cpu_seconds, pulsing
 ):
     spent = 0
     for active in (True, False, False, False, False):
-        account = _Watched(folders, workspace, 0)
+        account = _Watched(workspace, 0)
         account.wanted_early = pulsing
         for now in range(0, 7 * DAY, 5 * MINUTE):
             if account.is_due(now, on_battery=True, active=active, inactive_count=4):
