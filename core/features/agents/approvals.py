@@ -7,7 +7,6 @@ import os
 import sys
 import time
 from contextlib import suppress
-from functools import lru_cache
 
 import psutil
 
@@ -28,24 +27,21 @@ def asking_since(session: Session) -> float:
     return session.last_event if is_alone and shell_tool and tools == [shell_tool] else 0
 
 
-def command_start(source: TraceSource, since: float) -> float | None:
-    """Return when the agent started a command that still runs, if that was after `since`."""
-    pids, others = set(psutil.pids()), _other_processes(source, since)
-    others &= pids
-    for pid in pids - others:
+def command_start(source: TraceSource, since: float, ruled_out: set[int]) -> float | None:
+    """Return when the agent started a command that still runs, if that was after `since`.
+
+    Every other process is added to `ruled_out`, so that a later call for this request need not read it again.
+    """
+    pids = set(psutil.pids())
+    ruled_out &= pids
+    for pid in pids - ruled_out:
         with suppress(*PROCESS_ERRORS):
             if (age := _age_of(pid)) < _YOUNGEST_SECONDS:
                 continue
             if (began := time.time() - age) > since and _is_command(psutil.Process(pid), source):
                 return began
-        others.add(pid)
+        ruled_out.add(pid)
     return None
-
-
-@lru_cache(maxsize=8)
-def _other_processes(source: TraceSource, since: float) -> set[int]:
-    """Return the set of the processes that were ruled out for one request, so that each is read only once."""
-    return set()
 
 
 def _age_of(pid: int) -> float:

@@ -58,6 +58,7 @@ class Watcher:
         self._follower = Follower("agents", self._look)
         self._traces: Mapping[TraceSource, Trace] = {}  # It is replaced whole, so any thread may read it.
         self._stamps: Mapping[TraceSource, object] = {}
+        self._ruled_out: Mapping[tuple[TraceSource, _Need], set[int]] = {}  # See `command_start`.
 
     def traces(self, sessions: Iterable[Session]) -> dict[SessionKey, Trace]:
         """Follow these sessions, and return their traces. In the tray, a new one's comes with `on_news`."""
@@ -92,15 +93,16 @@ class Watcher:
     def _read(self, wanted: _Wanted) -> None:
         before, traces = self._traces, dict[TraceSource, Trace]()
         stamps = {source: stamp_of(source) for source in wanted}
-        for source, stamp in stamps.items():
+        self._ruled_out = {each: self._ruled_out.get(each, set()) for each in wanted.items()}
+        for source, need in wanted.items():
             known = before.get(source)
-            trace = known if known and stamp == self._stamps[source] else read_trace(source)
+            trace = known if known and stamps[source] == self._stamps[source] else read_trace(source)
             if known and trace.has_ended:
                 was_closed = known.shell is not None and not start_of(known.shell)
                 ended = trace._replace(ended_at=time.time(), was_closed=was_closed)
                 trace = known if known.has_ended else ended
-            if (since := wanted[source].asking_since) and trace.status_at <= since:
-                began = command_start(source, since)
+            if need.asking_since and trace.status_at <= need.asking_since:
+                began = command_start(source, need.asking_since, self._ruled_out[source, need])
                 trace = trace._replace(status=Status.ANSWERED, status_at=began) if began else trace
             found, shell = (known.found, known.shell) if known else (_only_process(source), _shell_of(source))
             traces[source] = trace._replace(found=found, shell=shell)
