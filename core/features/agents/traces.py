@@ -20,6 +20,7 @@ import psutil
 from ...agents.adapter import adapter_of
 from ...agents.events import ELICITATION, EventKind, Status
 from ...agents.reports import AgentEvent, SessionKey, Trace, TraceSource, Usage
+from ...errors import TidelampError
 from ...formats.times import MINUTE
 from ...git.files import read_tail
 from ...system.files import change_stamp
@@ -29,7 +30,7 @@ from ...system.stalls import mount_responds
 from .approvals import asking_since, command_start
 from .follower import Follower
 from .sessions import RunState, Session
-from .terminals.processes import PROCESS_ERRORS, TerminalLocation, agents_in_folder, start_of
+from .terminals.processes import PROCESS_ERRORS, only_agent_in, start_of
 
 _TAIL_BYTES = 256 * 1024
 _ACTIVE_SECONDS, _RESTING_SECONDS = 1.5, MINUTE
@@ -118,10 +119,9 @@ def _source_of(session: Session) -> TraceSource:
 
 def _only_process(source: TraceSource) -> tuple[int, float] | None:
     """Return the id and start of the agent's process, if exactly one terminal runs it in the folder."""
-    if source.folder:
-        with suppress(ValueError, *PROCESS_ERRORS):
-            [process] = agents_in_folder(TerminalLocation(source.agent, None, None, source.folder)).values()
-            return process.pid, (psutil.MACOS and start_of(process.pid)) or process.create_time()
+    with suppress(TidelampError, *PROCESS_ERRORS):
+        process = only_agent_in(source.folder, source.agent)
+        return process.pid, (psutil.MACOS and start_of(process.pid)) or process.create_time()
     return None
 
 

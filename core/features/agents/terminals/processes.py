@@ -73,7 +73,7 @@ def start_of(pid: int) -> float | None:
 def agent_process(location: TerminalLocation) -> psutil.Process:
     """Return the agent's process, or raise `psutil.NoSuchProcess` if it has ended."""
     if location.pid is None:
-        return _only_agent_in_folder(location)
+        return only_agent_in(location.folder, location.agent)
     started = start_of(location.pid)
     if started is not None and location.started is None:
         raise TidelampError("its process cannot be told from a later one with the same id")
@@ -129,17 +129,23 @@ def output_of(command: list[str], seconds: float = 3, env: Variables | None = No
     return finished.output
 
 
-def agents_in_folder(location: TerminalLocation) -> dict[str, psutil.Process]:
-    """Return, by terminal, the processes of that agent in the run's folder. It reads every process."""
-    folders = (location.folder, os.path.realpath(location.folder))
-    found: dict[str, psutil.Process] = {}
+def only_agent_in(folder: str, agent: str) -> psutil.Process:
+    """Find an agent whose hook names no process, by reading every process. One terminal must run it there."""
+    if not os.path.isabs(folder):
+        raise TidelampError("neither its process nor its folder is known")
+    folders = (folder, os.path.realpath(folder))
+    by_tty: dict[str, psutil.Process] = {}
     for pid in psutil.pids():
         with suppress(*PROCESS_ERRORS):
             process = psutil.Process(pid)
-            is_there = process.cwd() in folders and is_agent(process, location.agent)
-            if is_there and (terminal := _terminal_name(process, location.agent)):
-                found[terminal] = process
-    return found
+            is_there = process.cwd() in folders and is_agent(process, agent)
+            if is_there and (terminal := _terminal_name(process, agent)):
+                by_tty[terminal] = process
+    if not by_tty:
+        raise TidelampError("its process is not known, and no terminal runs it in that folder")
+    if len(by_tty) > 1:
+        raise TidelampError(f"its process is not known, and it may be on {' or '.join(sorted(by_tty))}")
+    return by_tty.popitem()[1]
 
 
 def _terminal_name(process: psutil.Process, agent: str) -> str | None:
@@ -148,18 +154,6 @@ def _terminal_name(process: psutil.Process, agent: str) -> str | None:
         return tty_of(process)
     parent = process.parent()
     return _terminal_name(parent, agent) if parent and is_agent(parent, agent) else f"process {process.pid}"
-
-
-def _only_agent_in_folder(location: TerminalLocation) -> psutil.Process:
-    """Find an agent whose hook names no process. Exactly one terminal must run it in the run's folder."""
-    if not os.path.isabs(location.folder):
-        raise TidelampError("neither its process nor its folder is known")
-    by_tty = agents_in_folder(location)
-    if not by_tty:
-        raise TidelampError("its process is not known, and no terminal runs it in that folder")
-    if len(by_tty) > 1:
-        raise TidelampError(f"its process is not known, and it may be on {' or '.join(sorted(by_tty))}")
-    return by_tty.popitem()[1]
 
 
 def is_agent(process: psutil.Process, agent: str) -> bool:

@@ -41,14 +41,6 @@ def go_to(location: TerminalLocation) -> str | None:
         return _show_pane(pane, _MOST_NESTED) if pane else _show_tab(terminal)
 
 
-def go_to_process(pid: int) -> str | None:
-    """Do as `go_to` does for any process of this machine, such as an SSH client."""
-    try:
-        return _show(pid, _MOST_NESTED)
-    except _FAILURES as error:
-        raise _reworded(error, describe(error)) from error
-
-
 def select_pane(location: TerminalLocation) -> str:
     """Select only the agent's pane, if any, and return `SSH_CONNECTION` of the login that shows it."""
     with _finding(location) as (terminal, pane):
@@ -97,12 +89,8 @@ def _finding(location: TerminalLocation) -> Generator[tuple[AgentTerminal, Pane 
         reason = "its process has ended" if ended else describe(error)
         if places := ", ".join(filter(None, (location.folder and f"in {location.folder}", place))):
             reason += f"; it {'was' if ended else 'is'} {places}"
-        raise _reworded(error, f"cannot go to {agent_title(location.agent)}: {reason}") from error
-
-
-def _reworded(error: Exception, text: str) -> TidelampError:
-    """Return an error with that text, which still tells whether the agent was partly reached."""
-    return (PartlyReachedError if isinstance(error, PartlyReachedError) else TidelampError)(one_line(text))
+        kind = PartlyReachedError if isinstance(error, PartlyReachedError) else TidelampError
+        raise kind(one_line(f"cannot go to {agent_title(location.agent)}: {reason}")) from error
 
 
 def _show(pid: int, depth: int) -> str | None:

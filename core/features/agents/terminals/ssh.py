@@ -19,8 +19,8 @@ import psutil
 from ....errors import TidelampError
 from ....formats.text import one_line
 from ....system.children import start_child
-from .processes import tty_of
-from .reach import go_to_process
+from .processes import TerminalLocation, start_of, tty_of
+from .reach import go_to
 
 # These outrank the user's configuration: ask nothing, lend nothing to the host, and listen nowhere.
 _OPTIONS = (
@@ -96,7 +96,8 @@ def go_to_remote(host: str, run_id: str) -> str | None:
         login = Connection(host, f"go --pane-only {own_id}").answer(rb"\S+ \d{1,5} \S+ \d{1,5}\s*$").split()
     except TidelampError as error:
         raise TidelampError(f"{host}: {error}") from error
-    return go_to_process(_client_of(host, int(login[1]) if login else None))
+    client = _client_of(host, int(login[1]) if login else None)
+    return go_to(TerminalLocation("ssh", client, start_of(client), folder=""))
 
 
 def _client_of(host: str, port: int | None) -> int:
