@@ -78,6 +78,7 @@ class Adapter:
     pid_variable = ""  # A variable that gives its hooks its process id, if the payload has no `pid`.
     shares_a_daemon = False  # Its sessions' hooks run in one process, so each one's terminal is looked for.
     reports_each_rest = False  # `idle_prompt` comes as soon as it stops, so with no `Stop` it means Esc.
+    traces_in_transcript = False  # The file for `read_trace` is the transcript that its payloads name.
 
     # Its tools' names in lower case, by what they do. A shell is in no set: telling would mean reading it.
     edit_tools = frozenset(
@@ -146,7 +147,8 @@ class Adapter:
 
     def trace_file(self, payload: Payload, pid: int | None) -> str:
         """Return the file in which the agent records this session, or "" if there is none."""
-        return ""
+        path = text_field(payload, "transcript_path")
+        return path if self.traces_in_transcript and os.path.isabs(path) and os.path.isfile(path) else ""
 
     def read_status(self, tail: bytes) -> tuple[Status | None, float]:
         """Return what the end of that file says that the agent is doing, and since when."""
@@ -210,12 +212,6 @@ def agent_title(agent: str) -> str:
 def standard_events(*, without: tuple[str, ...]) -> dict[str, EventKind]:
     """Return the standard events, less those that an agent lacks."""
     return {name: what for name, what in STANDARD_EVENTS.items() if name.partition("/")[0] not in without}
-
-
-def transcript_of(payload: Payload) -> str:
-    """Return the path of the transcript that a payload names, or "" if there is no such file."""
-    path = text_field(payload, "transcript_path")
-    return path if os.path.isabs(path) and os.path.isfile(path) else ""
 
 
 def last_rows(tail: bytes, *marks: str) -> Iterator[tuple[float, Any]]:

@@ -11,7 +11,7 @@ import os
 
 from ..formats.json_input import field, number_field, share_field, text_field
 from ..git.files import read_tail
-from .adapter import Adapter, Payload, last_rows, standard_events, transcript_of
+from .adapter import Adapter, Payload, last_rows, standard_events
 from .events import EventKind, Status
 
 TYPE_CHECKING = False
@@ -33,15 +33,13 @@ class Codex(Adapter):
     oldest_version = (0, 148, 0)  # Before it, a hook that is to run in the background is skipped.
     hook_timeout = 3  # Codex warns of a longer limit on Interrupt and SessionEnd.
     has_limits = shares_a_daemon = True
+    traces_in_transcript = True
     awaited_events = (EventKind.SESSION_ENDED,)
 
     def meaning(self, payload: Payload) -> EventKind | None:
         """Return what the event means. A request that is reviewed automatically asks nobody."""
         what = super().meaning(payload)
         return None if what is EventKind.ASKED and self._reviewer(payload) in _AUTOMATIC_REVIEWERS else what
-
-    def trace_file(self, payload: Payload, pid: int | None) -> str:
-        return transcript_of(payload)
 
     def read_status(self, tail: bytes) -> tuple[Status | None, float]:
         """Read how the last turn ended. After a plan it asks whether to go ahead, and fires no hook."""

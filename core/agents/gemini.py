@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..formats.json_input import field, text_field
-from .adapter import PARENT_PID, Adapter, Payload, last_rows, transcript_of
+from .adapter import PARENT_PID, Adapter, Payload, last_rows
 from .events import EventKind, Status
 
 _CANCELLED = "Request cancelled."
@@ -21,6 +21,7 @@ class Gemini(Adapter):
         "SessionEnd": EventKind.SESSION_ENDED,
     }
     pid_variable = PARENT_PID
+    traces_in_transcript = True
     question_tools = frozenset({"ask_user"})
     shell_tool, shell_variable = "run_shell_command", "GEMINI_CLI_IN_SHELL"
     # `GEMINI_CLI_HOME` stands for the home folder.
@@ -35,9 +36,6 @@ class Gemini(Adapter):
         was_cancelled = field(response, "returnDisplay") == "Command cancelled by user."
         has_failed = field(response, "error") or "\nExit Code: " in text_field(response, "llmContent")
         return payload | {"is_interrupt": was_cancelled, "tool_response": {"isError": has_failed}}
-
-    def trace_file(self, payload: Payload, pid: int | None) -> str:
-        return transcript_of(payload)
 
     def read_status(self, tail: bytes) -> tuple[Status | None, float]:
         for at, row in last_rows(tail, _CANCELLED, "error"):
