@@ -1,7 +1,7 @@
 """Keeps agents' runs up to date from the spool and the traces, and shows them in the menu and the status."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, cast
 
 import msgspec
@@ -45,7 +45,7 @@ class Agents(Feature):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._sessions: Sessions = {}
+        self.sessions: Sessions = {}
         self._limits: Limits = {}
         self._work: dict[str, WorkDone] = {}
         self._last_row = 0  # The id of the last activity that was published.
@@ -56,10 +56,6 @@ class Agents(Feature):
         self._attention = alerts.Attention(context)
         self._warned: list[Warned] = []
 
-    @property
-    def sessions(self) -> Iterable[Session]:
-        return self._sessions.values()
-
     def update(self, tick: Tick) -> None:
         snapshot, now = tick.snapshot, tick.snapshot.now
         for event in tick.events.get(FOUND, ()):
@@ -69,28 +65,28 @@ class Agents(Feature):
         for _ in range(2):  # The first round may bring a session whose trace has yet to be read.
             # Traces are read before the spool, so that every hook that came before them is taken in first.
             self._traces = self._watcher.traces(self.sessions)
-            is_new = self._found or has_waiting(self.context.folders) or self._missed(self._sessions, now)
+            is_new = self._found or has_waiting(self.context.folders) or self._missed(self.sessions, now)
             if not (is_new or self._has_expired(now)):
                 break
             self.context.storage.use(lambda store: self._store_news(store, snapshot))
 
-        own = runs.runs_at(self._sessions, now, self._traces, self._attention.unseen(snapshot))
+        own = runs.runs_at(self.sessions, now, self._traces, self._attention.unseen(snapshot))
         terminals = {run.id: self._terminal_of(run) for run in own}
         limits = tuple(each for _, each in sorted(self._limits.items()) if now < each.ends)
         remote = snapshot.of(HostsState).runs
-        listed = runs.listed_runs((*own, *remote), self._sessions)
-        needs = tuple(runs.needs_of(listed, self._sessions))
+        listed = runs.listed_runs((*own, *remote), self.sessions)
+        needs = tuple(runs.needs_of(listed, self.sessions))
         news, _ = self._remarks.take()
         remarks = cast("dict[str, Item]", news[-1].value) if news else snapshot.of(AgentsState).remarks
         state = AgentsState(own, self._work, terminals, limits, needs, listed, remarks)
         unknown = {run.key for run in remote if run.state is RunState.UNKNOWN}
-        hidden = unknown | (self._sessions.keys() - {run.key for run in own})
+        hidden = unknown | (self.sessions.keys() - {run.key for run in own})
         self.state = self._attention.decide(state, snapshot, hidden)
         for event in limit_news(self._warned, limits, now):
             self.context.notice(event)
 
     def seconds_until_due(self, now: Moment) -> float | None:
-        stops = (stops_at(session, trace) for session, trace in self._traced(self._sessions))
+        stops = (stops_at(session, trace) for session, trace in self._traced(self.sessions))
         times = (self._attention.due_at, *(at for at in stops if at and at > now.wall))
         return min((max(0.05, at - now.wall) for at in times if at and at < now.wall + MINUTE), default=None)
 
@@ -109,7 +105,7 @@ class Agents(Feature):
         rows = activities_after(store, after, _RECALLED_ACTIVITIES)
         self._last_row = max((number for number, _ in rows), default=after)
         self._publish([activity for _, activity in rows])
-        self._sessions, self._limits = load_sessions(store), load_limits(store)
+        self.sessions, self._limits = load_sessions(store), load_limits(store)
         week = "SELECT day, generative, consumptive FROM work_days WHERE day >= ?"
         self._work = {day: WorkDone(*work) for day, *work in store.query(week, [local_day(now - 7 * DAY)])}
 
@@ -158,7 +154,7 @@ class Agents(Feature):
         yield from reach.checks()
 
     def _has_expired(self, now: float) -> bool:
-        return any(session.has_expired(now) for session in self.sessions)
+        return any(session.has_expired(now) for session in self.sessions.values())
 
     def _store_news(self, store: Store, snapshot: Snapshot) -> None:
         """Move the spool into the store, and after it what this process has found."""
@@ -180,8 +176,8 @@ class Agents(Feature):
 
     def _terminal_of(self, run: Run) -> TerminalLocation:
         """Return what leads to a run's terminal. For a daemon's job, that is the process that shows it."""
-        own = self._sessions[run.key], self._traces.get(run.key, Trace())
-        viewers = (each for each in self._traced(self._sessions) if each[1].shown_job == own[1].job)
+        own = self.sessions[run.key], self._traces.get(run.key, Trace())
+        viewers = (each for each in self._traced(self.sessions) if each[1].shown_job == own[1].job)
         session, trace = next(viewers, own) if own[1].job else own
         started = trace.started if session.pid and is_same_process(session, trace) else None
         return TerminalLocation(run.agent, session.pid, started, "" if run.died else session.folder)

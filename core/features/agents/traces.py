@@ -11,7 +11,7 @@ import select
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ from ...system.identity import pid_namespace, start_ticks
 from ...system.stalls import mount_responds
 from .approvals import asking_since, command_start
 from .follower import Follower
-from .sessions import RunState, Session
+from .sessions import RunState, Session, Sessions
 from .terminals.processes import PROCESS_ERRORS, only_agent_in, start_of
 
 _TAIL_BYTES = 256 * 1024
@@ -61,10 +61,10 @@ class Watcher:
         self._stamps: Mapping[TraceSource, object] = {}
         self._ruled_out: Mapping[tuple[TraceSource, _Need], set[int]] = {}  # See `command_start`.
 
-    def traces(self, sessions: Iterable[Session]) -> dict[SessionKey, Trace]:
+    def traces(self, sessions: Sessions) -> dict[SessionKey, Trace]:
         """Follow these sessions, and return their traces. In the tray, a new one's comes with `on_news`."""
-        sources = {_source_of(each): _Need(each.is_under_way, asking_since(each)) for each in sessions}
-        wanted = {each: need for each, need in sources.items() if each.pid or each.file or each.folder}
+        needs = {_source_of(each): _Need(each.is_under_way, asking_since(each)) for each in sessions.values()}
+        wanted = {each: need for each, need in needs.items() if each.pid or each.file or each.folder}
         (self._follower.follow if self._on_news else self._read)(wanted)
         # Nothing tells of Ctrl-Z, so that is looked up each time.
         return {
