@@ -15,8 +15,7 @@ class _Entry(NamedTuple):
 
     key: str | None
     value: Any
-    gap: str  # the text that separates it from the entry before, or from the opening bracket
-    start: int
+    gap: slice  # the text that separates it from the entry before, or from the opening bracket
     value_start: int
     end: int
 
@@ -58,24 +57,22 @@ class _Splicer:
         if not present:
             return self._written(wanted, margin)[:-1] + text[start + 1 : end]
         entries = _entries(self._plain, start)
-        usual_gap = entries[-1].gap if len(entries) > 1 else "," + (entries[0].gap or " ")
+        first, last = entries[0], entries[-1]
+        usual_gap = "," + (self._plain[first.gap] or " ") if last is first else self._plain[last.gap]
         usual_gap = re.sub(r"[ \t]+(?=[\r\n])", "", usual_gap)  # A comment there has left blanks.
         margin = re.split(r"[\r\n]", usual_gap)[-1] if re.search(r"[\r\n]", usual_gap) else margin
         pair = _paired_members if text[start] == "{" else _paired_items
         parts: list[str] = []
         for entry, key, value in pair(entries, wanted):
-            gap = self._gap_before(entry) if entry and entry is not entries[0] else usual_gap
-            parts.append(gap if parts else self._gap_before(entries[0]))
+            gap = text[entry.gap] if entry and entry is not first else usual_gap
+            parts.append(gap if parts else text[first.gap])
             if entry:
-                parts.append(text[entry.start : entry.value_start])
+                parts.append(text[entry.gap.stop : entry.value_start])
                 parts.append(self.changed(entry.value, value, entry.value_start, entry.end, margin))
             else:
                 parts.append("" if key is None else self._written(key, "") + ": ")
                 parts.append(self._written(value, margin))
-        return text[start] + "".join(parts) + text[entries[-1].end : end]
-
-    def _gap_before(self, entry: _Entry) -> str:
-        return self._text[entry.start - len(entry.gap) : entry.start]
+        return text[start] + "".join(parts) + text[last.end : end]
 
     def _written(self, value: Any, margin: str) -> str:
         lines = json.dumps(value, indent=self._indent, ensure_ascii=self._compact)
@@ -111,12 +108,12 @@ def _entries(text: str, opening: int) -> list[_Entry]:
     entries: list[_Entry] = []
     end = opening + 1
     while text[start := _next_token(text, end)] not in "]}":
-        gap, key, value_start = text[end:start], None, start
+        gap, key, value_start = slice(end, start), None, start
         if text[opening] == "{":
             key, key_end = _read_value(text, start)
             value_start = _next_token(text, key_end)
         value, end = _read_value(text, value_start)
-        entries.append(_Entry(key, value, gap, start, value_start, end))
+        entries.append(_Entry(key, value, gap, value_start, end))
     return entries
 
 
