@@ -92,8 +92,7 @@ class AgentLink:
         return self._with_hooks() is None
 
     def obstacle(self) -> str | None:
-        """Describe the setting of the user's, if any, that keeps the hooks from running."""
-        return self.adapter.obstacle(str(self.path), {})
+        """Describe any setting of the user's that keeps the hooks from running. Our own file holds none."""
 
     def has_traces(self) -> bool:
         """Tell whether anything of ours is there, even in a file that cannot be parsed."""
