@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple, cast
 
+import msgspec
+
 from ...activity.kinds import STORED, Activity, Kind, Outcome, Work
 from ...beliefs.moment import Moment
 from ...engine.feature import Context, Feature, Json, Tick
@@ -51,7 +53,7 @@ def energy_of_time(cycle: Cycle, seconds: float) -> float:
     return energy + seconds / (cycle.duration_minutes * MINUTE)
 
 
-class Drive(NamedTuple):
+class Drive(msgspec.Struct):
     """What drives the clock now, and what is remembered of the charge to measure its next movement."""
 
     driver: str = TIMER
@@ -61,44 +63,35 @@ class Drive(NamedTuple):
     still_seconds: float = 0
     slept: bool = False  # the machine has slept since `percent` was read
 
+    def advance(self, cycle: Cycle, percent: float | None, state: State | None, seconds: float) -> float:
+        """Take in a reading that comes after so many waking seconds, and return the energy that it spends."""
+        points = 0 if percent is None else self._follow_charge(percent, state)
+        self.still_seconds = 0 if points or not state else self.still_seconds + seconds
+        is_filling = state == State.CHARGING and self.still_seconds < _STALLED_SECONDS
+        moving = percent is not None and (is_filling or state == State.DISCHARGING)
+        self.driver = BATTERY if moving else TIMER
+        return points / POINTS_PER_CYCLE if moving or points else energy_of_time(cycle, seconds)
 
-def advance(
-    drive: Drive, cycle: Cycle, percent: float | None, state: State | None, waking_seconds: float
-) -> tuple[Drive, float]:
-    """Return the drive after one more reading, and the energy that the reading spends."""
-    points = 0.0
-    if percent is not None:
-        drive, points = _follow_charge(drive, percent, state)
-    still_seconds = 0 if points else drive.still_seconds + waking_seconds
-    is_filling = state == State.CHARGING and still_seconds < _STALLED_SECONDS
-    moving = percent is not None and (is_filling or state == State.DISCHARGING)
-    drive = drive._replace(driver=BATTERY if moving else TIMER, still_seconds=still_seconds if state else 0)
-    if moving or points:
-        return drive, points / POINTS_PER_CYCLE
-    return drive, energy_of_time(cycle, waking_seconds)
+    def _follow_charge(self, percent: float, state: State | None) -> float:
+        """Take in the charge, and return the points of new movement. A flicker or a jump gives none."""
+        last, slept, furthest = self.percent, self.slept, self.furthest
+        self.percent, self.slept, self.furthest = percent, False, percent
+        if (direction := DIRECTIONS.get(state, self.direction)) != self.direction:
+            self.direction, self.still_seconds, furthest = direction, 0, last or 0
+        if last is None or (not slept and abs(percent - last) > JUMP_POINTS):
+            return 0
 
-
-def _follow_charge(drive: Drive, percent: float, state: State | None) -> tuple[Drive, float]:
-    """Return the drive at this charge, and the points of new movement. A flicker or a jump gives none."""
-    last, slept = drive.percent, drive.slept
-    direction = DIRECTIONS.get(state, drive.direction)
-    updated = drive._replace(percent=percent, direction=direction, furthest=percent, slept=False)
-    if direction != drive.direction:
-        updated = updated._replace(still_seconds=0)
-    if last is None or (not slept and abs(percent - last) > JUMP_POINTS):
-        return updated, 0
-
-    furthest = drive.furthest if direction == drive.direction else last
-    gone = (percent - furthest) * direction  # how far it is beyond that point
-    # The last step of a charge is reported as "full" or "holding".
-    counts = state in DIRECTIONS or (direction > 0 and drive.driver == BATTERY and state != State.UNKNOWN)
-    if gone > 0:
-        return updated, gone if counts or (slept and direction < 0) else 0
-    if slept and last - percent > 1:
-        return updated, last - percent  # charge lost in sleep counts, even if it woke on mains
-    # A small step backwards is a flicker, so the furthest point stays, and the way back to it is not new.
-    slack = JUMP_POINTS if state in DIRECTIONS and not slept else _FLICKER_POINTS
-    return (updated if -gone > slack else updated._replace(furthest=furthest)), 0
+        gone = (percent - furthest) * direction  # how far it is beyond that point
+        # The last step of a charge is reported as "full" or "holding".
+        counts = state in DIRECTIONS or (direction > 0 and self.driver == BATTERY and state != State.UNKNOWN)
+        if gone > 0:
+            return gone if counts or (slept and direction < 0) else 0
+        if slept and last - percent > 1:
+            return last - percent  # charge lost in sleep counts, even if it woke on mains
+        # A small step backwards is a flicker, so the furthest point stays, and the way back to it is not new.
+        if -gone <= (JUMP_POINTS if state in DIRECTIONS and not slept else _FLICKER_POINTS):
+            self.furthest = furthest
+        return 0
 
 
 class CycleState(NamedTuple):
@@ -139,14 +132,14 @@ class CycleClock(Feature):
 
     def save(self, store: Store) -> Json:
         self._was_saved = True
-        cycle, drive = self._clock.cycle._asdict(), self._drive._asdict()
+        cycle, drive = self._clock.cycle._asdict(), msgspec.to_builtins(self._drive)
         return {"clock": {"cycle": cycle, "drive": drive, "began": self._cycle_began}}
 
     def restore(self, store: Store, saved: Any) -> None:
         clock = saved["clock"]
         cycle = Cycle(**clock["cycle"])
         self._resume(cycle_after(cycles_walked(cycle), cycle.energy_budget))
-        self._drive = Drive(**clock["drive"])._replace(slept=True)  # time not running counts as sleep
+        self._drive = msgspec.convert(clock["drive"] | {"slept": True}, Drive)  # time not running is sleep
         self._cycle_began = clock["began"]
         self._was_saved = True
 
@@ -183,12 +176,11 @@ class CycleClock(Feature):
         """Return the energy that the battery, or the time, has spent since the last tick."""
         now, battery = tick.snapshot.moment, tick.snapshot.of(BatteryState).reading or BatteryReading()
         last, self._last = self._last or now, now
-        slept = self._drive.slept or now.slept_since(last)
-        drive = self._drive._replace(slept=slept)
+        slept = self._drive.slept = self._drive.slept or now.slept_since(last)
         seconds = now.awake - last.awake
-        drive, energy = advance(drive, self._clock.cycle, battery.percent, battery.state, seconds)
+        energy = self._drive.advance(self._clock.cycle, battery.percent, battery.state, seconds)
         # A reading from before a sleep must not be taken for the first one after it.
-        self._drive = drive._replace(slept=True) if slept and READING not in tick.events else drive
+        self._drive.slept |= slept and READING not in tick.events
         return energy
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tidelamp.core.features.battery.reading import State
 from tidelamp.core.features.cycle.awareness import Cycle, cycles_walked, spend
-from tidelamp.core.features.cycle.feature import Drive, advance, energy_of_time
+from tidelamp.core.features.cycle.feature import Drive, energy_of_time
 
 DOWN, UP, FULL, HOLD = State.DISCHARGING, State.CHARGING, State.FULL, State.HOLDING
 SLEEP = "sleep"
@@ -14,10 +14,9 @@ def points_counted(*readings):
     drive, energy = Drive(), 0
     for reading in readings:
         if reading == SLEEP:
-            drive = drive._replace(slept=True)
+            drive.slept = True
         else:
-            drive, spent = advance(drive, Cycle(), *reading, waking_seconds=0)
-            energy += spent
+            energy += drive.advance(Cycle(), *reading, seconds=0)
     return pytest.approx(energy * 100 / 36)
 
 
@@ -100,12 +99,13 @@ def test_only_new_movement_in_the_direction_of_the_state_counts(readings, points
     ],
 )
 def test_the_timer_runs_only_while_no_charge_moves(percent, state, driver, energy):
-    drive, spent = advance(Drive(), Cycle(), percent, state, waking_seconds=30)
+    drive = Drive()
+    spent = drive.advance(Cycle(), percent, state, seconds=30)
     assert (drive.driver, spent) == (driver, energy)
 
 
 def test_a_battery_that_says_charging_for_ever_hands_over_to_the_timer():
     drive = Drive()
     for _ in range(30):
-        drive, _ = advance(drive, Cycle(), 80, UP, waking_seconds=60)
+        drive.advance(Cycle(), 80, UP, seconds=60)
     assert drive.driver == "timer"
