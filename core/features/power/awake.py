@@ -78,16 +78,13 @@ class AwakeDemand:
 
 
 def as_json(snapshot: Snapshot) -> Json:
-    state, is_held = HOLD.state(snapshot), HOLD.is_held(snapshot)
+    grant, is_held = HOLD.state(snapshot).grant, HOLD.is_held(snapshot)
     return {
         "mode": snapshot.settings.get(MODE),
         "until": iso_or_none(snapshot.of(PowerState).awake_until),
-        "wanted": bool(state.wanted),
-        "held": is_held,
-        "obstacle": _obstacle(snapshot) if state.wanted else None,
-        "problem": state.problem,
+        **HOLD.as_json(snapshot, _obstacle(snapshot)),
         "why_not": None if is_held else _why_not_held(snapshot),
-        "caveat": state.caveat if is_held else None,
+        "caveat": grant.caveat if grant and is_held else None,
     }
 
 
@@ -102,7 +99,7 @@ def menu_row(snapshot: Snapshot) -> MenuRow:
 def _submenu(snapshot: Snapshot) -> Iterator[Item]:
     state, for_agents = HOLD.state(snapshot), snapshot.settings.get(MODE) == "agents"
     if state.wanted and HOLD.is_held(snapshot):
-        yield from plain_rows(now=state.wanted.removesuffix("."), caveat=state.caveat)
+        yield from plain_rows(now=state.wanted.removesuffix("."), caveat=state.grant and state.grant.caveat)
     else:
         yield Item("now", f"It may sleep: {_why_not_held(snapshot)}")
     if snapshot.of(PowerState).awake_until:

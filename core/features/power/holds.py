@@ -15,6 +15,7 @@ import msgspec
 from ...beliefs.moment import Moment
 from ...engine.alerts import Alert, Condition, Episode, Hold, Notice
 from ...engine.snapshot import Snapshot
+from ...engine.view import Json
 from ...errors import TidelampError, describe
 from ...formats.text import one_line
 
@@ -35,10 +36,9 @@ class Grant(NamedTuple):
 class HoldState(NamedTuple):
     wanted: str | None = None  # This sentence says why the hold is wanted.
     ended: str | None = None  # This says why it is not.
-    granted: bool = False
+    grant: Grant | None = None  # This is the system's, while nothing stands against it.
     obstacle: str | None = None  # This says why it must end, or why it is not asked for now.
     problem: str | None = None  # This says why the system refused it or took it away. It outlasts a retry.
-    caveat: str | None = None
     relied_on_at: float = 0  # The time of the last click, or when it was last held.
 
 
@@ -121,7 +121,13 @@ class SystemHold:
 
     def is_held(self, snapshot: Snapshot) -> bool:
         """Tell whether the hold is in force. Everything that tells the user of a hold asks this."""
-        return self.is_started(snapshot) and self.state(snapshot).granted
+        return self.is_started(snapshot) and self.state(snapshot).grant is not None
+
+    def as_json(self, snapshot: Snapshot, obstacle: str | None) -> Json:
+        """Return the keys that both holds have. An obstacle counts only while the hold is wanted."""
+        state, is_held = self.state(snapshot), self.is_held(snapshot)
+        obstacle = obstacle if state.wanted else None
+        return {"wanted": bool(state.wanted), "held": is_held, "obstacle": obstacle, "problem": state.problem}
 
     def parts(
         self,
@@ -206,10 +212,9 @@ class SystemHold:
         else:
             obstacle = None if self._is_asking or (self._is_problem_seen and self._outdated_by) else problem
         self._is_problem_seen |= bool(obstacle)
-        if not grant or obstacle:
-            return HoldState(wanted, ended, False, obstacle, problem, None, self._relied_on_at)
-        self._relied_on_at = now.wall
-        return HoldState(wanted, ended, True, None, None, grant.caveat, self._relied_on_at)
+        if grant and not obstacle:
+            self._relied_on_at = now.wall
+        return HoldState(wanted, ended, None if obstacle else grant, obstacle, problem, self._relied_on_at)
 
     def _lose(self, reason: str) -> None:
         self.problem = reason

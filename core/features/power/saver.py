@@ -74,14 +74,8 @@ class SaverDemand:
 
 
 def as_json(snapshot: Snapshot) -> Json:
-    state = HOLD.state(snapshot)
-    return {
-        "wanted": bool(state.wanted),
-        "held": HOLD.is_held(snapshot),
-        "on": HOLD.is_held(snapshot) or snapshot.of(PowerState).is_saver_on,
-        "obstacle": state.obstacle if state.wanted else None,
-        "problem": state.problem,
-    }
+    is_on = HOLD.is_held(snapshot) or snapshot.of(PowerState).is_saver_on
+    return HOLD.as_json(snapshot, HOLD.state(snapshot).obstacle) | {"on": is_on}
 
 
 def menu_rows(snapshot: Snapshot) -> Iterator[MenuRow]:
