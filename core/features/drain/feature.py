@@ -196,9 +196,9 @@ class Drain(Feature):
         """Adopt what the sensor has found, add it to the day's totals, and announce each new runaway."""
         if state.on_battery:
             self.context.storage.write_later(partial(add_to_day, local_day(at.wall), state.on_battery))
-        told = {(each.owner.pid, each.found_at) for each in self._latest.runaways}
+        told = {each.owner.pid for each in self._latest.runaways}
         for each in state.runaways:
-            if each.found_at is not None and (each.owner.pid, each.found_at) not in told:
+            if each.is_news and each.owner.pid not in told:
                 details = (str(each.owner.pid),)
                 self.context.notice(NotableEvent(_FOUND, each.in_words(), details, (_HOW_FOUND,)))
         if state.shares and state.shares is not self._latest.shares:

@@ -45,7 +45,7 @@ class Runaway(NamedTuple):
     busiest: Process
     cpu_percent: float
     seconds: float
-    found_at: float | None  # It is `None` if the user was already warned of this process.
+    is_news: bool  # The user had not been warned of this process when it ran away.
 
     def in_words(self) -> str:
         pid, span = self.busiest.pid, span_in_words(self.seconds)
@@ -77,7 +77,6 @@ class RunWatch(msgspec.Struct):
     warned_of: frozenset[Identity] = frozenset()
     listed: ListedAgent | None = None
     runaway: Runaway | None = None
-    _has_run_away: bool = False  # This is reset by each turn.
     _reading: Processes | None = None
     _read_at: float = 0
     _busy_since: float | None = None
@@ -90,7 +89,7 @@ class RunWatch(msgspec.Struct):
     @property
     def needs_sweeps(self) -> bool:
         """Tell whether the agent may be starting processes, which a reading by id would miss."""
-        is_suspect = self._busy_since is not None and not self._has_run_away
+        is_suspect = self._busy_since is not None and not self.runaway
         return self.listed is not None and (self.listed.is_at_work or is_suspect)
 
     def follow(self, listed: ListedAgent | None, now: float) -> bool:
@@ -105,7 +104,6 @@ class RunWatch(msgspec.Struct):
             self.owner = listed.owner._replace(started=started, members=self.owner.members)
             if not self.has_ended or (before and before.turn_ended_at != listed.turn_ended_at):
                 self._reading = self._busy_since = self.runaway = None
-                self._has_run_away = False
         return self.has_ended or not before
 
     def is_over(self, now: float) -> bool:
@@ -146,11 +144,10 @@ class RunWatch(msgspec.Struct):
         self._busy_seconds += total
         if (span := now - self._busy_since) >= _RUNAWAY_SECONDS:
             busiest = max(used, key=lambda each: each.seconds)
-            is_news = not self._has_run_away and busiest.identity not in self.warned_of
-            found_at = now if is_news else self.runaway.found_at if self.runaway else None
+            is_news = self.runaway.is_news if self.runaway else busiest.identity not in self.warned_of
             run_id, percent = self.listed.run_id if self.listed else "", 100 * self._busy_seconds / span
-            self.runaway = Runaway(self.owner, run_id, busiest, percent, span, found_at)
-            self._has_run_away, self.warned_of = True, self.warned_of | {busiest.identity}
+            self.runaway = Runaway(self.owner, run_id, busiest, percent, span, is_news)
+            self.warned_of |= {busiest.identity}
 
     def _is_watched_closely(self, now: float) -> bool:
         return self._busy_since is not None or now - self.changed_at < _CLOSE_WATCH_SECONDS

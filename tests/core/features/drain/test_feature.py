@@ -161,6 +161,14 @@ def test_an_agent_that_spins_after_its_turn_is_said_once_and_explained(sim, user
     assert (len(notices(sim)), len(sim.report().data["runaways"]), agent.poll()) == (1, 1, None)
 
 
+def test_one_that_rests_and_then_spins_again_is_not_said_twice(sim, machine):
+    machine.hook(agent := machine.start(), "Stop")
+    for cores, minutes in ((1, 13), (0, 3), (1, 20)):
+        machine.load(agent.pid, cores)
+        machine.minutes(minutes)
+    assert (len(notices(sim)), len(sim.report().data["runaways"])) == (1, 1)
+
+
 def test_what_an_ended_session_left_behind_is_watched_by_id(sim, machine):
     agent = machine.start("exec 3<&0; sh -c 'read _; sleep 600 & echo $!; wait' <&3 & echo; wait")
     agent.stdout.readline()
