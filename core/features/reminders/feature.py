@@ -88,7 +88,7 @@ _HANDLERS = (
 
 def _notice(_: Snapshot, details: Details) -> Notice:
     name, text, *_timing = map(one_line, details)
-    title = "Reminder" if name.startswith("once-") else f"Reminder: {name}"
+    title = "Reminder" if Schedule(name, None, text).is_temporary else f"Reminder: {name}"
     return ReminderNotice(title, text, Action(_SNOOZE, text), f"Snooze {_SNOOZE_MINUTES} minutes")
 
 

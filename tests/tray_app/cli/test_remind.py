@@ -56,6 +56,13 @@ def test_it_fires_late_rather_than_never(user, sim, held_back_by):
     assert said(sim) == [("Reminder", "tea")]
 
 
+def test_a_name_that_only_begins_like_a_one_offs_is_shown(user, sim):
+    user.run("schedule", "add", "once-a-day", "@daily", "Water the plants")
+    sim.tick()
+    sim.tick(DAY + HOUR)
+    assert said(sim) == [("Reminder: once-a-day", "Water the plants")]
+
+
 def test_one_that_the_user_wrote_fires_once_and_stays(user, sim):
     (folder := user.folders.config / "schedules").mkdir(parents=True)
     user.run("remind", "20m", "tea")
