@@ -132,7 +132,7 @@ def _as_json(schedule: Schedule, now: float) -> dict[str, object]:
 
 def _in_words(schedule: Schedule, now: float) -> str:
     tense = "next" if schedule.next_after(now) else "was due"
-    when = f"[{schedule.cron or 'once'}]  {tense} {local_clock(_next(schedule, now), now)}"
+    when = f"[{schedule.timing}]  {tense} {local_clock(_next(schedule, now), now)}"
     return one_line(f"{schedule.name}  {when}  {schedule.text}")
 
 

@@ -1,7 +1,4 @@
-"""Keeps the reminders, one TOML file each in one folder, and works out which have come due.
-
-A reminder's text is only ever shown, never run. However many times one was missed, it fires once.
-"""
+"""Keeps the reminders, one TOML file each in one folder. Their text is only ever shown, never run."""
 
 import math
 import os
@@ -13,14 +10,13 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ...beliefs.moment import is_clock_leap
 from ...errors import InputError, describe
 from ...formats.decoding import parse_toml
 from ...formats.text import one_line
 from ...formats.times import iso_utc
 from ...store.settings import Setting, Settings
 from ...system.data_folder import make_private_folder
-from ...system.files import change_stamp, write_atomically
+from ...system.files import write_atomically
 from ...system.folders import Folders
 from ...system.locks import FileLock
 from .cron import next_match
@@ -42,6 +38,10 @@ class Schedule(NamedTuple):
     cron: str | None  # `None` for one that fires once
     text: str
     at: float | None = None
+
+    @property
+    def timing(self) -> str:
+        return self.cron or "once"
 
     @property
     def is_temporary(self) -> bool:
@@ -116,7 +116,7 @@ class ScheduleFolder:
         return []
 
     def names(self) -> list[str]:
-        return _reminders_among(self.listing())
+        return reminders_among(self.listing())
 
     def file(self, name: str) -> Path:
         return self.path / f"{name}{SUFFIX}"
@@ -141,7 +141,7 @@ class ScheduleFolder:
         return name
 
 
-def _reminders_among(files: list[str]) -> list[str]:
+def reminders_among(files: list[str]) -> list[str]:
     """Return the names of the reminders that have these files."""
     return [file.removesuffix(SUFFIX) for file in files if file.endswith(SUFFIX) and not file.startswith(".")]
 
@@ -174,93 +174,3 @@ def _check(schedule: Schedule, now: float) -> Schedule:
     if schedule.cron is not None and schedule.next_after(now) is None:
         raise InputError(f"'{schedule.cron}' never comes round; check its day and month")
     return schedule
-
-
-class _Watched(NamedTuple):
-    """A reminder's file as it was last read."""
-
-    # This changes with the file and the time zone. It also changes with the switch, so that a one-off which
-    # came due while reminders were off fires once they are on.
-    stamp: object
-    schedule: Schedule | None
-    due_at: float | None
-    problem: str | None = None
-
-
-class Scheduler:
-    """Watches the folder of reminders, and reads a file again only when it has changed."""
-
-    def __init__(self) -> None:
-        self._watched: dict[str, _Watched] = {}
-        self._checked_at: dict[str, float] = {}  # by name: all that came due up to that time has fired
-        self.problems: list[str] = []
-        self.names: frozenset[str] | None = None  # `None` while the folder has not been read
-
-    @property
-    def coming(self) -> tuple[tuple[float, Schedule], ...]:
-        """Return the reminders that have yet to fire, each with its time, the soonest first."""
-        watched = self._watched.values()
-        return tuple(sorted((w.due_at, w.schedule) for w in watched if w.due_at and w.schedule))
-
-    def find(self, name: str) -> Schedule | None:
-        watched = self._watched.get(name)
-        return watched.schedule if watched else None
-
-    def look(self, folder: ScheduleFolder, now: float) -> list[str]:
-        """Read what has changed in the folder, and return its files' names. This fires nothing."""
-        try:
-            listing = folder.listing()
-        except OSError as error:
-            self._watched, self.problems = {}, [f"cannot read the reminders in {describe(error)}"]
-            self.names = None
-            return []
-        names = _reminders_among(listing)
-        for name, checked_at in self._checked_at.items():
-            if is_clock_leap(checked_at, now):  # what the clock leapt over does not fire
-                self._checked_at[name] = now
-                self._watched.pop(name, None)
-        self._watched = {name: self._refreshed(folder, name, now) for name in names}
-        self._checked_at = {name: max(self._checked_at.get(name, now), now) for name in names}
-        self.names = frozenset(names)
-        self.problems = [each.problem for each in self._watched.values() if each.problem]
-        return listing
-
-    def take_due(self, folder: ScheduleFolder, now: float) -> dict[Schedule, float | None]:
-        """Return the reminders to fire, each with when it came due, or `None` if a trigger file asked."""
-        due: dict[Schedule, float | None] = {}
-        for file in self.look(folder, now):
-            name = file.removeprefix(TRIGGER_PREFIX)
-            if name != file and folder.consume_trigger(name) and (schedule := self.find(name)):
-                due[schedule] = None
-        for name, watched in self._watched.items():
-            if watched.schedule and watched.due_at is not None and watched.due_at <= now:
-                due[watched.schedule] = watched.due_at
-                self._watched[name] = watched._replace(due_at=watched.schedule.next_after(now))
-        return due
-
-    def saved(self) -> dict[str, float]:
-        """Return what `restore` needs, so that a restart neither repeats nor misses a reminder."""
-        return self._checked_at
-
-    def restore(self, saved: dict[str, object]) -> None:
-        """Go on from the last run. A store that was locked is read late, so this run's times come first."""
-        times = {name: float(at) for name, at in saved.items() if isinstance(at, int | float)}
-        self._checked_at = times | self._checked_at
-
-    def _refreshed(self, folder: ScheduleFolder, name: str, now: float) -> _Watched:
-        """Return the reminder of that name, with the time at which it is next due."""
-        file_stamp = change_stamp(folder.file(name))
-        stamp = (folder.path, file_stamp, folder.is_enabled, time.timezone, time.altzone)
-        if (known := self._watched.get(name)) and known.stamp == stamp:
-            return known
-        try:
-            schedule = folder.read(name, now)
-        except InputError as error:
-            return _Watched(stamp, None, None, str(error))
-        if schedule.is_temporary and schedule.at and not is_clock_leap(schedule.at, now):
-            return _Watched(stamp, schedule, schedule.at)  # it still has its file, so it was never shown
-        # A new or edited reminder does not fire for times before its file was written.
-        written = file_stamp[0] / 1e9 if file_stamp else now
-        written = 0 if is_clock_leap(written, now) else min(written, now)  # a wrong clock may have dated it
-        since = max(self._checked_at.get(name, 0), written)
-        return _Watched(stamp, schedule, schedule.next_after(since or now))

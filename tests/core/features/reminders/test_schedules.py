@@ -3,11 +3,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 
 from tidelamp.core.errors import InputError
-from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder, Scheduler
+from tidelamp.core.features.reminders.feature import Reminders
+from tidelamp.core.features.reminders.schedules import Schedule, ScheduleFolder
 from tidelamp.core.formats.times import DAY, HOUR, iso_utc
 from tidelamp.core.store.settings import Settings
 
@@ -28,8 +30,32 @@ def add(folder, cron, now):
     os.utime(folder.file("tea"), (now, now))
 
 
-def fired(scheduler, folder, times):
-    return [iso_utc(now)[5:16] for now in times if scheduler.take_due(folder, now)]
+@pytest.fixture
+def scheduler(folders):
+    return started(folders)
+
+
+def started(folders):
+    """The feature alone, as in a tray."""
+    storage = SimpleNamespace(awaited=False)
+    return Reminders(SimpleNamespace(folders=folders, storage=storage, is_tray=True))
+
+
+def restarted(scheduler, folders, store):
+    scheduler.save(store)
+    (fresh := started(folders)).restore(store, {})
+    return fresh
+
+
+def take_due(scheduler, now):
+    noticed = []
+    scheduler.context.notice = noticed.append
+    scheduler.update(SimpleNamespace(snapshot=SimpleNamespace(now=now, settings=Settings())))
+    return noticed
+
+
+def fired(scheduler, times):
+    return [iso_utc(now)[5:16] for now in times if take_due(scheduler, now)]
 
 
 @pytest.mark.parametrize(
@@ -42,85 +68,87 @@ def fired(scheduler, folder, times):
         ("@hourly", "2026-11-01T04:10Z", 3, ["11-01T05:00", "11-01T06:00", "11-01T07:00"]),
     ],
 )
-def test_local_time_across_daylight_saving(folder, time_zone, cron, start, hours, expected):
+def test_local_time_across_daylight_saving(scheduler, folder, time_zone, cron, start, hours, expected):
     time_zone(NEW_YORK)
     add(folder, cron, at(start))
-    assert fired(Scheduler(), folder, range(int(at(start)), int(at(start)) + hours * HOUR, 600)) == expected
+    assert fired(scheduler, range(int(at(start)), int(at(start)) + hours * HOUR, 600)) == expected
 
 
 @pytest.mark.parametrize(("day", "expected"), [("01-15", "09:00"), ("07-15", "08:00")])
-def test_local_time_where_winter_time_is_the_exception(folder, time_zone, day, expected):
+def test_local_time_where_winter_time_is_the_exception(scheduler, folder, time_zone, day, expected):
     time_zone("IST-1GMT0,M10.5.0,M3.5.0/1")  # Ireland
     start = int(at(f"2026-{day}T00:00Z"))
     add(folder, "0 9 * * *", start)
-    assert fired(Scheduler(), folder, range(start, start + DAY, HOUR)) == [f"{day}T{expected}"]
+    assert fired(scheduler, range(start, start + DAY, HOUR)) == [f"{day}T{expected}"]
 
 
 @pytest.mark.parametrize("restarts", [False, True])
-def test_one_added_after_the_clock_was_put_back_some_hours_fires_on_time(folder, time_zone, restarts):
+def test_one_added_after_the_clock_was_put_back_some_hours_fires_on_time(
+    scheduler, folders, store, folder, time_zone, restarts
+):
     time_zone("UTC0")
-    scheduler, start = Scheduler(), at("2026-06-01T08:00Z")
-    scheduler.take_due(folder, start + 5 * HOUR)
+    start = at("2026-06-01T08:00Z")
+    take_due(scheduler, start + 5 * HOUR)
     add(folder, "0 9 * * *", start)
     if restarts:
-        saved, scheduler = scheduler.saved(), Scheduler()
-        scheduler.restore(saved)
-    assert fired(scheduler, folder, [start, start + HOUR]) == ["06-01T09:00"]
+        scheduler = restarted(scheduler, folders, store)
+    assert fired(scheduler, [start, start + HOUR]) == ["06-01T09:00"]
 
 
-def test_a_change_of_time_zone_moves_the_next_one(folder, time_zone):
+def test_a_change_of_time_zone_moves_the_next_one(scheduler, folder, time_zone):
     time_zone("UTC0")
-    scheduler, start = Scheduler(), at("2026-06-01T00:00Z")
+    start = at("2026-06-01T00:00Z")
     add(folder, "0 9 * * *", start)
-    scheduler.take_due(folder, start)
+    take_due(scheduler, start)
     time_zone(NEW_YORK)
-    assert fired(scheduler, folder, range(int(start), int(start) + DAY, HOUR)) == ["06-01T13:00"]
+    assert fired(scheduler, range(int(start), int(start) + DAY, HOUR)) == ["06-01T13:00"]
 
 
-def test_one_missed_in_sleep_fires_though_the_zone_has_changed(folder, time_zone):
+def test_one_missed_in_sleep_fires_though_the_zone_has_changed(scheduler, folder, time_zone):
     time_zone("UTC0")
-    scheduler, start = Scheduler(), at("2026-06-01T00:00Z")
+    start = at("2026-06-01T00:00Z")
     add(folder, "0 9 * * *", start)
-    scheduler.take_due(folder, start)
+    take_due(scheduler, start)
     time_zone(NEW_YORK)
-    assert fired(scheduler, folder, [start + 15 * HOUR, start + 16 * HOUR]) == ["06-01T15:00"]
+    assert fired(scheduler, [start + 15 * HOUR, start + 16 * HOUR]) == ["06-01T15:00"]
 
 
-def test_an_edit_owes_nothing_for_the_past(folder, time_zone):
+def test_an_edit_owes_nothing_for_the_past(scheduler, folder, time_zone):
     time_zone("UTC0")
-    scheduler, start = Scheduler(), at("2026-06-01T00:00Z")
+    start = at("2026-06-01T00:00Z")
     add(folder, "0 23 * * *", start)
-    scheduler.take_due(folder, start)
+    take_due(scheduler, start)
     folder.remove("tea")
     add(folder, "0 9 * * *", start + 10 * HOUR)
-    assert fired(scheduler, folder, [start + 11 * HOUR, start + 33 * HOUR]) == ["06-02T09:00"]
+    assert fired(scheduler, [start + 11 * HOUR, start + 33 * HOUR]) == ["06-02T09:00"]
 
 
-def test_those_missed_in_sleep_or_while_off_fire_once_and_a_step_back_repeats_none(folder):
-    scheduler, start = Scheduler(), at("2026-06-01T00:00:10Z")
+def test_those_missed_in_sleep_or_while_off_fire_once_and_a_step_back_repeats_none(
+    scheduler, folders, store, folder
+):
+    start = at("2026-06-01T00:00:10Z")
     add(folder, "* * * * *", start)
     woke = start + 9 * HOUR
-    assert len(fired(scheduler, folder, [start, woke, woke + 1, woke - HOUR, woke])) == 1
-    restarted = Scheduler()
-    restarted.restore(scheduler.saved())
-    assert len(fired(restarted, folder, [woke + 5, woke + DAY, woke + DAY + 1])) == 1
+    assert len(fired(scheduler, [start, woke, woke + 1, woke - HOUR, woke])) == 1
+    scheduler = restarted(scheduler, folders, store)
+    assert len(fired(scheduler, [woke + 5, woke + DAY, woke + DAY + 1])) == 1
 
 
-def test_a_trigger_fires_once_and_is_consumed(folder):
+def test_a_trigger_fires_once_and_is_consumed(scheduler, folder):
     now = time.time()
     add(folder, "0 0 29 2 *", now)
     folder.trigger("tea")
     (folder.path / ".trigger-nobody").touch()
-    assert len(fired(Scheduler(), folder, [now, now])) == 1
+    assert len(fired(scheduler, [now, now])) == 1
     assert folder.listing() == ["tea.toml"]
 
 
-def test_a_damaged_file_is_named_and_the_others_still_fire(folder):
-    scheduler, now = Scheduler(), time.time()
+def test_a_damaged_file_is_named_and_the_others_still_fire(scheduler, folder):
+    now = time.time()
     add(folder, "* * * * *", now)
     folder.file("torn").write_text('cron = "* * *')
-    assert len(fired(scheduler, folder, [now, now + 60])) == 1
-    assert "torn.toml" in scheduler.problems[0]
+    assert len(fired(scheduler, [now, now + 60])) == 1
+    assert "torn.toml" in scheduler.warnings[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -149,14 +177,15 @@ def test_what_cannot_be_a_reminder_is_refused(folder, schedule, complaint):
     assert folder.listing() == ["tea.toml"]
 
 
-def test_a_store_that_is_read_late_need_not_know_every_reminder(folder, time_zone):
+def test_a_store_that_is_read_late_need_not_know_every_reminder(scheduler, folders, store, folder, time_zone):
     """As when it was locked or unreadable at start-up, and the reminder is newer than its last save."""
     time_zone("UTC0")
-    start, scheduler = at("2026-03-02T08:00Z"), Scheduler()
+    start = at("2026-03-02T08:00Z")
     add(folder, "0 9 * * *", start)
-    assert fired(scheduler, folder, [start]) == []
-    scheduler.restore(Scheduler().saved())
-    assert fired(scheduler, folder, [start + 60, start + HOUR, start + 2 * HOUR]) == ["03-02T09:00"]
+    assert fired(scheduler, [start]) == []
+    started(folders).save(store)
+    scheduler.restore(store, {})
+    assert fired(scheduler, [start + 60, start + HOUR, start + 2 * HOUR]) == ["03-02T09:00"]
 
 
 def test_reminders_added_at_once_are_all_kept_and_one_name_is_given_once(folder):
@@ -172,9 +201,12 @@ def test_reminders_added_at_once_are_all_kept_and_one_name_is_given_once(folder)
     assert [folder.read(name, now).text for name in names] == [str(number) for number in range(24)]
 
 
-def test_it_goes_on_from_the_times_that_a_release_stored_for_each_reminder(folder, time_zone):
+def test_it_goes_on_from_the_times_that_a_release_stored_for_each_reminder(
+    scheduler, store, folder, time_zone
+):
     time_zone("UTC0")
-    start, scheduler = at("2026-03-02T08:00Z"), Scheduler()
+    start = at("2026-03-02T08:00Z")
     add(folder, "0 9 * * *", start)
-    scheduler.restore({"tea": start + 2 * HOUR, ".left": {}})
-    assert fired(scheduler, folder, [start + 3 * HOUR, start + 25 * HOUR]) == ["03-03T09:00"]
+    store.save_state("scheduler", {"tea": start + 2 * HOUR, ".left": {}})
+    scheduler.restore(store, {})
+    assert fired(scheduler, [start + 3 * HOUR, start + 25 * HOUR]) == ["03-03T09:00"]
