@@ -5,7 +5,7 @@ time to read the list of projects. A day is the local one at the time of the wor
 a change of time zone.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -173,7 +173,8 @@ def count_activity(store: Store, path: str, activity: Activity) -> None:
         totals = ProjectDay(day, path, activity.project, activity.agent, **counts)
         add_to_project(store, totals._replace(edits=is_call and made, reads=is_call and read))
     if is_call or is_commit or made or read:
-        _add(store, "work_days", {"day": day, "generative": made, "consumptive": read, **counts}, ("day",))
+        row = {"day": day, "generative": made, "consumptive": read, **counts}
+        store.query(_adding("work_days", row, key=("day",)), [*row.values()])
 
 
 def count_time(store: Store, path: str, name: str, agent: str, start: float, end: float) -> None:
@@ -182,14 +183,17 @@ def count_time(store: Store, path: str, name: str, agent: str, start: float, end
 
 
 def add_to_project(store: Store, day: ProjectDay) -> None:
-    _add(store, "project_days", day._asdict(), key=("day", "path", "name", "agent"))
+    store.query(_ADD_TO_PROJECT, day)
 
 
-def _add(store: Store, table: str, row: dict[str, object], key: tuple[str, ...]) -> None:
-    """Insert a row, or add its numbers to the row that has the same `key`."""
-    sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in row if name not in key)
-    insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-    store.query(f"{insert} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {sums}", [*row.values()])
+def _adding(table: str, columns: Collection[str], key: tuple[str, ...]) -> str:
+    """Return the SQL that inserts a row, or adds its numbers to the row that has the same `key`."""
+    sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in columns if name not in key)
+    insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    return f"{insert} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {sums}"
+
+
+_ADD_TO_PROJECT = _adding("project_days", ProjectDay._fields, key=("day", "path", "name", "agent"))
 
 
 def project_days(store: Store, first_day: str) -> list[ProjectDay]:

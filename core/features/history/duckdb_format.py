@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import msgspec
 
@@ -18,7 +18,11 @@ except ImportError:
     raise MissingExtraError("duckdb") from None
 
 _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE", "TEXT": "VARCHAR"}
-_TYPES_BY_NAME = {"time": "TIMESTAMP", "day": "DATE"}
+_TYPES_BY_NAME = {"time": "BIGINT", "day": "DATE"}
+_AS_TIMESTAMP = 'epoch_ms(1000 * unnest("time")) AS "time"'  # this is quicker than writing and parsing text
+# Left to itself, DuckDB would fetch a missing extension from the network, and write each table to its log
+# first. More threads only cost more.
+_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "checkpoint_threshold": "1KB", "threads": 1}
 
 
 def write(file: BinaryIO, tables: Sequence[Table]) -> None:
@@ -32,16 +36,17 @@ def write(file: BinaryIO, tables: Sequence[Table]) -> None:
 def _build(path: Path, tables: Sequence[Table]) -> None:
     """Make the database. Rows go in through a file, which is a hundred times quicker than from Python."""
     try:
-        with _connect(path, read_only=False) as database:
+        with duckdb.connect(str(path), config=_CONFIG) as database:
             for table in tables:
                 lines = path.with_name(f"{table.name}.json")
+                batches = map(msgspec.json.encode, table.batches(in_seconds=True))
                 with lines.open("wb") as file:  # each line is a batch, with a list for each column
-                    sizes = [file.write(msgspec.json.encode(batch) + b"\n") for batch in table.batches()]
+                    sizes = [file.write(batch + b"\n") for batch in batches]
                 types = {name: _TYPES_BY_NAME.get(name, _TYPES[kind]) for name, kind in table.columns.items()}
                 columns = {name: f"{kind}[]" for name, kind in types.items()}
                 options = f"columns = {columns}, maximum_object_size = {max([*sizes, 1_000_000])}"
                 source = f"read_json(?, format = 'newline_delimited', records = true, {options})"
-                cells = ", ".join(f'unnest("{name}") AS "{name}"' for name in columns)
+                cells = ", ".join(_AS_TIMESTAMP if n == "time" else f'unnest("{n}") AS "{n}"' for n in types)
                 database.execute(f'CREATE TABLE "{table.name}" AS SELECT {cells} FROM {source}', [str(lines)])
                 lines.unlink()
                 # This frees the table's memory. Closing would write it too, but would hide a full disk.
@@ -56,7 +61,7 @@ def read(path: Path, tables: Sequence[Table]) -> Iterator[NamedRow]:
     Any other file raises `ValueError`, and so does an export that the user has added tables or columns to.
     """
     try:
-        with _connect(path, read_only=True) as database:
+        with duckdb.connect(str(path), read_only=True, config=_CONFIG) as database:
             found = database.sql("SELECT table_name, column_name FROM information_schema.columns").fetchall()
             if not found or set(found) - {(table.name, name) for table in tables for name in table.columns}:
                 raise ValueError("it has other columns")
@@ -67,8 +72,3 @@ def read(path: Path, tables: Sequence[Table]) -> Iterator[NamedRow]:
                     yield from ((table, dict(zip(names, row, strict=True))) for row in batch)
     except duckdb.Error as error:
         raise ValueError(describe(error)) from None
-
-
-def _connect(path: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
-    # Left to itself, DuckDB fetches a missing extension from the network. More threads only cost more.
-    return duckdb.connect(str(path), read_only, {"autoinstall_known_extensions": False, "threads": 1})

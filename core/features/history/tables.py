@@ -28,7 +28,7 @@ from ..workspaces.workspace import JOURNAL, Keeping, workspace_at
 _LATER_TABLES = ("project_days", "program_days", "commits")
 
 _WITH_COMMITS = {"commits", "project_days", "work_days"}
-_BATCH_ROWS = 1000
+_BATCH_ROWS = 250  # a batch this small stays in the processor's cache
 _SECONDS = "min(CAST(time AS INTEGER), 253402300799)"  # a time after the year 9999 cannot be written
 
 NamedRow = tuple[str, dict[str, Any]]  # a table's name, and one row by column
@@ -40,15 +40,16 @@ class Table(NamedTuple):
     rows: Iterable[tuple[Any, ...]]  # can be read once
     size: int | None = None  # the number of rows, if that is known
 
-    def batches(self) -> Iterator[dict[str, Sequence[Any]]]:
+    def batches(self, *, in_seconds: bool = False) -> Iterator[dict[str, Sequence[Any]]]:
         """Yield the rows in batches, by column, so that no Python need run for each cell.
 
-        Times become `datetime`s in UTC, which msgspec writes as ISO 8601 three times as fast as SQLite does.
+        Unless they are wanted `in_seconds`, times become `datetime`s in UTC, which msgspec writes as ISO 8601
+        three times as fast as SQLite does.
         """
         rows = iter(self.rows)
         while batch := list(islice(rows, _BATCH_ROWS)):
             columns: dict[str, Sequence[Any]] = dict(zip(self.columns, zip(*batch, strict=True), strict=True))
-            if "time" in columns:
+            if "time" in columns and not in_seconds:
                 columns["time"] = msgspec.convert(columns["time"], list[datetime], strict=False)
             yield columns
 
