@@ -21,15 +21,13 @@ from ...core.system.children import Finished, python_module
 from ...core.system.session import desktop_names, has_display
 from .markup import escape, qt_markup
 
-DialogKind = Literal["text", "folder", "question", "choice", "checklist", "message"]
-
 
 class Dialog(NamedTuple):
-    kind: DialogKind
+    kind: Literal["text", "folder", "question", "choice", "checklist", "message"]
     title: str
     text: str
-    yes: str
-    no: str
+    yes: str = "OK"
+    no: str = "Cancel"
     # For text, this is the label of an extra button. For a list it is the rows, one a line, and in a
     # checklist each begins with 1 if it is ticked and 0 if not. The answer is the ticked labels, one a line.
     other: str = ""

@@ -6,7 +6,6 @@ A dialog is a child process.
 
 import os
 import sys
-import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +19,7 @@ from ...core.formats.text import one_line
 from ...core.system.children import finish_child, leave_running, python_module, run_child, start_child
 from ...core.system.folders import as_others_see
 from ...core.system.session import has_display
-from .dialog_programs import Dialog, DialogKind, command_for, wrapped
+from .dialog_programs import Dialog, command_for, wrapped
 from .markup import plain_lines
 
 if sys.platform == "win32":
@@ -33,48 +32,47 @@ _COPY_SECONDS = 10
 _OPEN_SECONDS = 1.0  # an opener that fails does so at once; one that works may stay until its editor closes
 _BACK = "‹ Back"
 
-_lock = threading.Lock()
 _showing: set[Popen[bytes]] = set()
 
 
 def ask_text(title: str, prompt: str) -> str | None:
     """Ask for one line, which may be empty. Return `None` if the user cancels."""
-    return _show("text", title, prompt)
+    return _show(Dialog("text", title, prompt))
 
 
 def ask_text_or(title: str, prompt: str, other: str) -> tuple[str, bool] | None:
     """Return a typed line, and whether the extra button was pressed. zenity then drops the text."""
-    answer = _show("text", title, prompt, other=other)
+    answer = _show(Dialog("text", title, prompt, other=other))
     return None if answer is None else (answer.rpartition("\n")[2], "\n" in answer)
 
 
 def ask_choice(title: str, text: str, choices: Sequence[str]) -> str | None:
     """Ask for one of `choices`, of which the first is the default."""
     by_label = {one_line(choice, 200): choice for choice in choices}
-    answer = _show("choice", title, text, other="\n".join(by_label))
+    answer = _show(Dialog("choice", title, text, other="\n".join(by_label)))
     return None if answer is None else by_label.get(answer, choices[0])
 
 
 def ask_checklist(title: str, text: str, ticks: Mapping[str, bool], yes: str) -> set[str] | None:
     """Show a check box for each label, and return the labels that end up ticked. `yes` names the button."""
     rows = "\n".join(f"{is_ticked:d}{label}" for label, is_ticked in ticks.items())
-    answer = _show("checklist", title, text, yes, other=rows)
+    answer = _show(Dialog("checklist", title, text, yes, other=rows))
     return None if answer is None else set(answer.splitlines())
 
 
 def ask_folder(title: str) -> Path | None:
-    answer = _show("folder", title, "")
+    answer = _show(Dialog("folder", title, ""))
     return Path(answer) if answer else None
 
 
 def ask_yes_no(title: str, text: str, yes: str, no: str) -> bool:
-    return _show("question", title, text, yes, no) is not None
+    return _show(Dialog("question", title, text, yes, no)) is not None
 
 
 def show_text(title: str, text: str) -> None:
     """Show a few sentences. A longer text is cut, and the dialog offers to copy all of it."""
     if _fitting(text) == text:
-        _show("message", title, text)
+        _show(Dialog("message", title, text))
     elif ask_yes_no(title, text, "Copy all", "Close"):
         copy_text(text)
 
@@ -112,29 +110,24 @@ def _choice_label(row: Item) -> str:
 
 def close_dialogs() -> None:
     """Close every open dialog, as if the user had cancelled it."""
-    with _lock:
-        while _showing:
-            _showing.pop().kill()
+    for child in _showing.copy():
+        _showing.discard(child)
+        child.kill()
 
 
-def _show(
-    kind: DialogKind, title: str, text: str, yes: str = "OK", no: str = "Cancel", other: str = ""
-) -> str | None:
+def _show(dialog: Dialog) -> str | None:
     """Show a dialog, and return what it printed, or `None` if it was cancelled."""
-    title, text = one_line(title, _LONGEST_TITLE), plain_lines(_fitting(text))
-    call = command_for(Dialog(kind, title, text, yes, no, other))
-    with _lock:
-        child = start_child(call.command, call.env)
-        _showing.add(child)
-    try:
-        finished = finish_child(child, call.stdin)
-    finally:
-        with _lock:
-            closed_by_us = child not in _showing
-            _showing.discard(child)
-    if not closed_by_us and call.pressed_other(finished):
+    title, text = one_line(dialog.title, _LONGEST_TITLE), plain_lines(_fitting(dialog.text))
+    call = command_for(dialog._replace(title=title, text=text))
+    child = start_child(call.command, call.env)
+    _showing.add(child)
+    finished = finish_child(child, call.stdin)
+    if child not in _showing:  # `close_dialogs` ended it
+        return None
+    _showing.discard(child)
+    if call.pressed_other(finished):
         return "\n"  # which is how our own scripts report the extra button
-    if closed_by_us or call.was_cancelled(finished):
+    if call.was_cancelled(finished):
         return None
     if finished.code == 0:
         return finished.output.removesuffix("\n")
