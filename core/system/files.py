@@ -30,10 +30,10 @@ _WAITS_FOR_A_READER = (0.01, 0.04, 0.15, 0.3, 0.5) if sys.platform == "win32" el
 ChangeStamp = tuple[int, int, int] | None  # the time of the last write comes first, so the newest sorts last
 
 
-def change_stamp(path: Path | str) -> ChangeStamp:
+def change_stamp(path: Path | str, *, follow_links: bool = True) -> ChangeStamp:
     """Return a value that differs once the file has been written or replaced, or None if it is missing."""
     try:
-        status = os.stat(path)
+        status = os.stat(path, follow_symlinks=follow_links)
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from support.agents import payload
+from support.journals import read_pulses
 from tidelamp.core.activity.spool import Spool
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.agents.intake import drain
@@ -16,7 +17,6 @@ from tidelamp.core.features.battery.logs.rows import read_log
 from tidelamp.core.features.battery.reading import BatteryReading
 from tidelamp.core.features.battery.sources import linux, macos
 from tidelamp.core.features.catalogue import all_parts
-from tidelamp.core.features.journal.entries import read_pulses
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.reading import weights_of
 from tidelamp.core.features.reminders.schedules import ScheduleFolder

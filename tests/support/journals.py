@@ -3,6 +3,7 @@
 import os
 from datetime import datetime
 
+from tidelamp.core.features.journal.entries import JournalReader
 from tidelamp.core.features.journal.moving import move_journal
 from tidelamp.core.features.journal.watcher import JournalWatcher
 from tidelamp.core.features.workspaces.registry import Workspaces
@@ -24,6 +25,11 @@ def write_journal(folder, content):
     journal.parent.mkdir(parents=True, exist_ok=True)
     journal.write_bytes(content.encode() if isinstance(content, str) else content)
     return journal
+
+
+def read_pulses(workspace):
+    """Every pulse in the journal, oldest first."""
+    return sorted(JournalReader(workspace.journal).pulses(), key=lambda pulse: pulse.time)
 
 
 def add_private(folders, folder):

@@ -49,7 +49,7 @@ def run_pulse(command: Command) -> int | None:
         raise InputError("that option takes no note; give either the option or a note")
     workspace, note = chosen_workspace(command.folders, command.workspace), " ".join(command.note)
     if command.ask:
-        if (answer := ask_for_note(screen, Workspaces(command.folders), workspace)) is None:
+        if (answer := ask_for_note(screen, workspace)) is None:
             tell("Nothing was logged.")
             return 1
         workspace, note = answer

@@ -12,7 +12,6 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import chain
 from math import inf
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -21,7 +20,6 @@ from ...formats.decoding import encoding_of
 from ...formats.text import count_of, one_line
 from ...formats.times import CLOCK_SKEW, iso_utc
 from ..workspaces.plain_files import check_size, open_plain
-from ..workspaces.workspace import Workspace
 from .reading import Reading
 
 MAX_NOTE_CHARACTERS = 4000
@@ -270,11 +268,6 @@ class JournalReader:
             self._this_side.add(line)
             return line not in self._earlier_sides
         return True
-
-
-def read_pulses(workspace: Workspace) -> list[Pulse]:
-    """Return every pulse in the journal, oldest first."""
-    return sorted(JournalReader(workspace.journal).pulses(), key=attrgetter("time"))
 
 
 class JournalLine(NamedTuple):

@@ -72,8 +72,7 @@ def _pulse(click: Click) -> str:
 
 
 def _pulse_with_note(click: Click) -> str | None:
-    workspaces = Workspaces(click.folders)
-    answer = ask_for_note(click.desktop, workspaces, workspaces.active())
+    answer = ask_for_note(click.desktop, Workspaces(click.folders).active())
     return _log(click, *answer) if answer else None
 
 
@@ -131,11 +130,10 @@ class Journal(Feature):
     parts = (*SETTINGS, *_HANDLERS)
     brief_gives_way = True
     warns_under = WORKSPACE
+    state = JournalState()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = JournalState()
-        self._views: tuple[WorkspaceView, ...] = ()
         self._inbox = context.bus.subscribe(1, topics=(WORKSPACES,))
         self._workspaces = WorkspacesState()
         self._journals = JournalWatcher(context.folders, finds_losses=not context.shown)
@@ -145,16 +143,16 @@ class Journal(Feature):
         return [Sensor(_SENSOR, self._read, follows_files=True)]
 
     def update(self, tick: Tick) -> None:
-        now = tick.snapshot.moment
+        now, views = tick.snapshot.moment, self.state.views
         for event in tick.events.get(_SENSOR, ()):
-            before, self._views = self._views, cast("tuple[WorkspaceView, ...]", event.value)
-            if _has_new_pulse(before, self._views, now.wall):
+            before, views = views, cast("tuple[WorkspaceView, ...]", event.value)
+            if _has_new_pulse(before, views, now.wall):
                 self._confirming_until = now.awake + _CONFIRM_SECONDS
-            self.warnings = [problem for view in self._views for problem in view.problems]
+            self.warnings = [problem for view in views for problem in view.problems]
         is_behind = WORKSPACES in tick.events and self._workspaces != tick.snapshot.of(WorkspacesState)
         if is_behind and self.context.is_tray:
             self.context.wake([_SENSOR])  # the list of projects changed after the journals were read
-        self.state = JournalState(self._views, just_pulsed=now.awake < self._confirming_until)
+        self.state = JournalState(views, just_pulsed=now.awake < self._confirming_until)
 
     def seconds_until_due(self, now: Moment) -> float | None:
         return self._confirming_until - now.awake if now.awake < self._confirming_until else None

@@ -75,11 +75,9 @@ def log_pulse(
     return logged._replace(warnings=logged.warnings + scan.problems(workspace))
 
 
-def ask_for_note(
-    desktop: "Desktop", listed: Workspaces, workspace: Workspace
-) -> tuple[Workspace, str] | None:
+def ask_for_note(desktop: "Desktop", workspace: Workspace) -> tuple[Workspace, str] | None:
     """Ask for a pulse's note, and for its project if the user wants another. Return None if they cancel."""
-    known = {each.label: each for each in listed.all()}
+    known = {each.label: each for each in Workspaces(workspace.folders).all()}
     while True:
         others = [name for name, each in known.items() if each.path != workspace.path]
         place = "" if workspace.is_default else f" in {workspace.name}"

@@ -6,32 +6,28 @@ That sample is saved here too, in `data/last_coherence.json`. The tray's reading
 import json
 import re
 from bisect import bisect_right
-from codecs import BOM_UTF16_BE, BOM_UTF32_BE
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from io import BytesIO
 from itertools import starmap
 from math import inf
 from operator import itemgetter
-from pathlib import Path
 from typing import Any, NamedTuple, cast
-
-import msgspec
 
 from ...errors import InputError, TidelampError, describe
 from ...formats.json_input import parse_json
 from ...formats.json_splice import splice_json
 from ...formats.times import CLOCK_SKEW, iso_utc
 from ...store.settings import Settings
-from ...system.files import ChangeStamp
-from ...system.folders import Folders
-from ..workspaces.git_sharing import hide_file
-from ..workspaces.plain_files import fingerprint, make_folder_for, read_plain, replace_plain
+from ...system.files import ChangeStamp, write_atomically
+from ..workspaces.git_sharing import prepare_file
+from ..workspaces.plain_files import fingerprint, read_plain
 from ..workspaces.workspace import BRIDGED_STATE, Keeping, Workspace
-from .entries import JournalReader, Pulse, UnparsedPulse, parse_pulse, split_time
+from .entries import JournalReader, Pulse, UnparsedPulse, journal_encoding, parse_pulse, split_time
 from .reading import BRIDGE, FULL_RHYTHM_PULSES, Reading, compute_reading, is_future
 
 RECENT_PULSES = 10
 _ONLY_A_READING = r" \| [A-Z]++ [0-9.]++ \|(?: [a-z]++=[0-9.]++)++"  # how a line with no note goes on
+_BOOKMARKS = "-journal.json"
 _TIME = itemgetter(0)
 _Entries = list[UnparsedPulse]
 
@@ -63,29 +59,27 @@ class _Bookmarks(NamedTuple):
     blocks: set[int]
 
 
-def read_records(workspace: Workspace, now: float, folders: Folders | None = None) -> Records:
+def read_records(workspace: Workspace, now: float) -> Records:
     """Read a project's journal and its last sample. A failure becomes one of the problems.
 
-    With `folders`, it keeps bookmarks there, so that the next command need not parse a long journal again.
+    It saves bookmarks, so that the next command need not parse a long journal again.
     """
-    bookmarks = folders and folders.data / "scans" / f"{workspace.key}-journal.json"
     if not workspace.has_files_in_reach():
         return Records()
     try:
-        return workspace.read_files(lambda: _summarise(workspace, now, bookmarks)) or Records()
+        return workspace.read_files(lambda: _summarise(workspace, now)) or Records()
     except (OSError, TidelampError) as error:
         return Records(problems=(f"cannot read the journal: {describe(error)}",))
 
 
-def _summarise(workspace: Workspace, now: float, bookmarks: Path | None) -> Records:
+def _summarise(workspace: Workspace, now: float) -> Records:
     reader, stamp = JournalReader(workspace.journal, now), fingerprint(workspace.journal)
-    marked = bookmarks and _marked_blocks(bookmarks, stamp, now)
+    saved = workspace.load_cache(_BOOKMARKS, _Bookmarks)
+    marked = saved.blocks if saved and saved.stamp == stamp and not is_future(saved.latest, now) else None
     newest, last_note, needed = _skim(reader.entries_by_block(marked), now)
     sample, problems = read_last_sample(workspace), list(reader.problems())
-    if bookmarks and needed and not (marked or problems):
-        with suppress(OSError, TidelampError):  # the file only saves time
-            content = msgspec.json.encode(_Bookmarks(stamp, newest[-1][0], needed))
-            replace_plain(bookmarks, content, private=True)
+    if needed and not (marked or problems):
+        workspace.save_cache(_BOOKMARKS, _Bookmarks(stamp, newest[-1][0], needed))
     first_future = reader.first_future
     if (when := sample.sampled_at) and is_future(when, now):
         first_future = min(first_future, when)
@@ -119,13 +113,6 @@ def _skim(blocks: Iterable[_Entries], now: float) -> tuple[_Entries, Pulse | Non
             last_note, note_block = noted, number
     needed = {n for n, time in enumerate(last_times) if n == note_block or (newest and time >= newest[0][0])}
     return newest, last_note, needed if len(needed) < len(last_times) else set()
-
-
-def _marked_blocks(file: Path, stamp: ChangeStamp, now: float) -> set[int] | None:
-    """Return the bookmarked blocks, or `None` if the bookmarks are missing, damaged or out of date."""
-    with suppress(OSError, ValueError):
-        saved = msgspec.json.decode(file.read_bytes(), type=_Bookmarks)
-        return saved.blocks if saved.stamp == stamp and not is_future(saved.latest, now) else None
 
 
 def take_reading(
@@ -169,9 +156,8 @@ def _sampled_at(sample: object) -> float:
 
 def write_sample(workspace: Workspace, content: bytes) -> None:
     """Replace the file, and hide it from git unless it is shared."""
-    make_folder_for(workspace.last_sample, private=workspace.private)
-    hide_file(workspace, workspace.last_sample)
-    replace_plain(workspace.last_sample, content, private=workspace.private)
+    prepare_file(workspace, workspace.last_sample)
+    write_atomically(workspace.last_sample, content)
 
 
 def save_sample(workspace: Workspace, reading: Reading, settings: Settings) -> list[str]:
@@ -196,16 +182,15 @@ def _bridge(workspace: Workspace, reading: Reading) -> None:
     """
     path = workspace.path.joinpath(*BRIDGED_STATE)
     raw = read_plain(path, max_megabytes=16) or b"{}\n"
-    encoding = json.detect_encoding(raw)
-    if raw.startswith((BOM_UTF16_BE, BOM_UTF32_BE)):  # else it would be written back in this machine's order
-        encoding += "-be"
+    encoding, mark = journal_encoding(BytesIO(raw))
     try:
-        value = _with_value(parse_json(raw), ("medulla", "last_coherence"), reading.to_json())
-        mark = "\ufeff" * raw.decode(encoding).startswith("\ufeff")
-        text = mark + splice_json(raw.decode(encoding).removeprefix(mark), value, compact=True)
+        text = raw.removeprefix(mark).decode(encoding)
+        value = _with_value(parse_json(text), ("medulla", "last_coherence"), reading.to_json())
+        text = splice_json(text, value, compact=True)
     except ValueError as error:
         raise InputError(f"{path} is left as it is, because {error}; correct it") from None
-    replace_plain(path, text.encode(encoding), private=False)
+    path.parent.mkdir(exist_ok=True)
+    write_atomically(path, mark + text.encode(encoding))
 
 
 def _with_value(holder: Any, keys: tuple[str, ...], value: object) -> object:

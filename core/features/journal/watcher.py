@@ -170,7 +170,7 @@ class JournalWatcher:
         is_in_date = last.records.is_readable and last.time <= now < last.records.good_until
         if is_in_date and stamps == last.stamps:
             return last
-        records = read_records(workspace, now, self._folders)
+        records = read_records(workspace, now)
         missing: list[PulseCopy] = []
         with suppress(OSError, TidelampError):
             if self._finds_losses:

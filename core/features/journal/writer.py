@@ -15,8 +15,8 @@ from typing import BinaryIO, NamedTuple
 
 from ...errors import TidelampError
 from ...system.locks import attempts, try_lock
-from ..workspaces.git_sharing import hide_file
-from ..workspaces.plain_files import check_size, make_folder_for, open_plain, sync_folder
+from ..workspaces.git_sharing import prepare_file
+from ..workspaces.plain_files import check_size, open_plain, sync_folder
 from ..workspaces.workspace import LOCK_SECONDS, Workspace
 from .entries import BLOCK, MAX_MEGABYTES, JournalLine, encoding_of_line, journal_encoding
 
@@ -40,12 +40,11 @@ class Append(NamedTuple):
     content: bytes
 
 
-class OpenJournal:
+class OpenJournal(NamedTuple):
     """Wraps a journal's open file. `locked_journal` and `open_for_append` make one."""
 
-    def __init__(self, workspace: Workspace, file: BinaryIO) -> None:
-        self.workspace = workspace
-        self.file = file
+    workspace: Workspace
+    file: BinaryIO
 
     def size(self) -> int:
         return self.file.seek(0, os.SEEK_END)
@@ -128,8 +127,7 @@ def open_for_append(
     workspace: Workspace, seconds: float = LOCK_SECONDS
 ) -> AbstractContextManager[OpenJournal]:
     """Lock the journal for appending. Create it if need be, hidden from git unless it is shared."""
-    make_folder_for(workspace.journal, private=workspace.private)
-    hide_file(workspace, workspace.journal)
+    prepare_file(workspace, workspace.journal)
     return locked_journal(workspace, os.O_RDWR | os.O_APPEND | os.O_CREAT, seconds)
 
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from ...errors import TidelampError
 from ...git.files import common_folder, git_folder_of, read_tail
 from ...git.run import run_git
+from ...system.data_folder import make_private_folder
 from ...system.files import ChangeStamp, change_stamp, write_atomically
 from .paths import repository_around
 from .plain_files import check_plain
@@ -29,17 +30,29 @@ _RULE_START = re.compile(rb"^!?/?(\*\*/)*")
 
 def hide_journal(workspace: Workspace) -> None:
     """Hide what already lies in its folder, such as an earlier release's journal. It never raises."""
-    if not workspace.is_default and workspace.is_available():
+    if workspace.is_available():
         for file in _files_in_folder(workspace):
             with suppress(OSError, TidelampError):
                 if os.path.lexists(file):
-                    hide_file(workspace, file)
+                    _hide_file(workspace, file)
 
 
-def hide_file(workspace: Workspace, file: Path) -> None:
-    """Hide one of the two files, unless it is shared or tracked. Its folder exists; the file need not."""
-    may_hide = workspace.keeping is not Keeping.SHARED and file in _files_in_folder(workspace)
-    if not (may_hide and (top := repository_around(workspace.path))):
+def prepare_file(workspace: Workspace, file: Path) -> None:
+    """Make the folder for one of the two files, refuse a link in their place, and hide the file from git.
+
+    In a project only the last level is made, so a vanished project stays gone.
+    """
+    check_plain(file)
+    if workspace.private:
+        make_private_folder(file.parent)
+    else:
+        file.parent.mkdir(exist_ok=True)
+        _hide_file(workspace, file)
+
+
+def _hide_file(workspace: Workspace, file: Path) -> None:
+    """Hide one of the two files in the project, unless it is shared or tracked. It need not exist yet."""
+    if workspace.keeping is Keeping.SHARED or not (top := repository_around(workspace.path)):
         return
     check_plain(file)
     for_git, for_npm = file.with_name(_GIT_IGNORE_FILE), file.with_name(_NPM_IGNORE_FILE)

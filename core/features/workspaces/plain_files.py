@@ -5,16 +5,18 @@ import os
 import stat
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from ...errors import InputError, TidelampError
-from ...system.data_folder import make_private_folder
-from ...system.files import BINARY, NO_FOLLOW, PRIVATE, ChangeStamp, write_atomically
+from ...system.files import BINARY, NO_FOLLOW, PRIVATE, change_stamp
 from ...system.locks import attempts
 
 _NEVER_BLOCK: int = getattr(os, "O_NONBLOCK", 0)
 _LEASE_WAIT_SECONDS = 1.5
+
+fingerprint = partial(change_stamp, follow_links=False)  # a link could lead to a stalled mount
 
 
 class NotPlainError(TidelampError):
@@ -40,21 +42,6 @@ def read_plain(path: Path, max_megabytes: int) -> bytes | None:
     with suppress(FileNotFoundError), open_plain(path) as file:
         check_size(path, os.fstat(file.fileno()).st_size, max_megabytes)
         return file.read()
-
-
-def replace_plain(path: Path, content: bytes, *, private: bool) -> None:
-    make_folder_for(path, private=private)
-    check_plain(path)
-    write_atomically(path, content)
-
-
-def make_folder_for(path: Path, *, private: bool) -> None:
-    """Make the file's folder. In a project only the last level is made, so a vanished project stays gone."""
-    if private:
-        make_private_folder(path.parent)
-    else:
-        with suppress(FileExistsError):
-            path.parent.mkdir()
 
 
 def check_plain(path: Path) -> None:
@@ -92,10 +79,3 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-def fingerprint(path: Path) -> ChangeStamp:
-    """Return what `change_stamp` does, but follow no link, which could lead to a stalled mount."""
-    with suppress(OSError):
-        status = os.lstat(path)
-        return status.st_mtime_ns, status.st_size, status.st_ino

@@ -231,11 +231,8 @@ class Workspaces:
         """Return the folder's name, with its parent's if that is taken. An added project has first choice."""
         is_added = self._known(path).standing is _Standing.ADDED
         rivals = self._paths(_Standing.ADDED) if is_added else self._paths(_Standing.ADDED, _Standing.SEEN)
-        name, taken = (
-            paths.name_of(path),
-            {self.default.name, *(paths.name_of(each) for each in rivals if each != path)},
-        )
-        return f"{paths.readable(path.parent.name)}/{name}" if name in taken else name
+        name, taken = paths.name_of(path), {paths.name_of(each) for each in rivals if each != path}
+        return f"{paths.readable(path.parent.name)}/{name}" if name in (*taken, self.default.name) else name
 
     def _find_keeping(self, path: Path) -> Keeping:
         """Return where the project's journal is, or else where a new one goes."""

@@ -18,7 +18,8 @@ from math import inf
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...errors import HOW_TO_GRANT, TidelampError, is_guarded
 from ...formats.text import count_of
@@ -26,7 +27,7 @@ from ...formats.times import CLOCK_SKEW, DAY, HOUR, MINUTE
 from ...git.run import run_git
 from ...system.stalls import StalledError, mount_responds, remote_mounts, unless_stalled
 from .paths import repository_around
-from .plain_files import is_real_folder, read_plain, replace_plain
+from .plain_files import is_real_folder
 from .workspace import BRIDGED_STATE, OWN_FILES, Workspace
 
 MAX_FILES = 2_000_000
@@ -192,7 +193,7 @@ def _empty_repository() -> Generator[str]:
         yield folder
 
 
-class Scan(NamedTuple):
+class Scan(Struct, frozen=True):
     """Sums up one pass over the files, in a form from which energy can be aged until the next pass."""
 
     scanned_at: float
@@ -280,7 +281,7 @@ def quick_scan(workspace: Workspace, now: float, max_seconds: float = QUICK_SECO
         return saved
     scan = _scan_briefly(workspace, now, max_seconds)
     if scan.hurried and saved and saved.is_fallback(now):
-        scan = saved._replace(retried_at=now)
+        scan = replace(saved, retried_at=now)
     save_scan(workspace, scan)
     return scan
 
@@ -313,18 +314,11 @@ def _scan_briefly(workspace: Workspace, now: float, seconds: float) -> Scan:
 def save_scan(workspace: Workspace, scan: Scan) -> None:
     """Save the scan unless a recent one says the same, so that an idle project lets the disk sleep."""
     saved = load_scan(workspace) or Scan(-inf)
-    is_same = scan._replace(scanned_at=saved.scanned_at, seconds=saved.seconds) == saved
+    is_same = replace(scan, scanned_at=saved.scanned_at, seconds=saved.seconds) == saved
     if not (is_same and saved.is_younger(FRESH_SECONDS / 3, scan.scanned_at)):
-        with suppress(OSError, TidelampError):  # the file only saves time
-            replace_plain(_file(workspace), msgspec.json.encode(scan._asdict()), private=True)
+        workspace.save_cache(".json", scan)
 
 
 def load_scan(workspace: Workspace) -> Scan | None:
     """Return the saved scan, or `None` if there is none or it is damaged."""
-    with suppress(OSError, TidelampError, ValueError, TypeError):
-        fields = msgspec.json.decode(read_plain(_file(workspace), 1) or b"")
-        return msgspec.convert(list(Scan(**fields)), Scan)
-
-
-def _file(workspace: Workspace) -> Path:
-    return workspace.folders.data / "scans" / f"{workspace.key}.json"
+    return workspace.load_cache(".json", Scan)

@@ -12,13 +12,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import msgspec
+
 from ...errors import TidelampError
 from ...migrations.workspaces import upgrade_pulse_project
+from ...system.data_folder import make_private_folder
+from ...system.files import write_atomically
 from ...system.folders import Folders
 from ...system.locks import FileLock
 from ...system.stalls import StalledError, is_true_of, mount_responds, unless_stalled
 from .paths import is_folder, name_of, path_to_store, stored_path
-from .plain_files import is_plain_file
+from .plain_files import is_plain_file, read_plain
 
 DEFAULT_NAME = "default"
 LOCK_SECONDS = 30
@@ -82,6 +86,20 @@ class Workspace(NamedTuple):
     def lock(self, seconds: float = LOCK_SECONDS) -> FileLock:
         """Return the lock on its queued pulses and their copies. A slow project holds up no other."""
         return FileLock(self.copies_file.with_name(f"{self.key}.lock"), seconds)
+
+    def load_cache(self, ending: str, kind: type[T]) -> T | None:
+        """Return what `save_cache` saved, or `None` if that is missing or damaged."""
+        with suppress(OSError, TidelampError, ValueError):
+            return msgspec.json.decode(read_plain(self._cache_file(ending), 1) or b"", type=kind)
+
+    def save_cache(self, ending: str, content: object) -> None:
+        """Save something that only spares the next command some time. A failure therefore does not matter."""
+        with suppress(OSError):
+            make_private_folder(self._cache_file(ending).parent)
+            write_atomically(self._cache_file(ending), msgspec.json.encode(content))
+
+    def _cache_file(self, ending: str) -> Path:
+        return self.folders.data / "scans" / f"{self.key}{ending}"
 
     def to_fields(self) -> dict[str, Any]:
         """Return the JSON object by which a pulse in the queue names its project."""

@@ -1,5 +1,6 @@
 """A command does only the work for what it shows, and gives the same answer as with all of it."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -115,9 +116,9 @@ def long_journal(folders, tmp_path):
 
 
 def test_an_unchanged_long_journal_is_parsed_only_where_it_matters(folders, long_journal, monkeypatch):
-    whole = read_records(long_journal, NOW, folders)
+    whole = read_records(long_journal, NOW)
     monkeypatch.setattr(entries, "datetime", times := Mock(wraps=datetime))
-    assert read_records(long_journal, NOW, folders) == whole
+    assert read_records(long_journal, NOW) == whole
     assert (whole.last_note.note, whole.recent[-1].time) == ("a secret", NOW - MINUTE)
     assert times.fromisoformat.call_count < 2500
     assert [b"secret" in file.read_bytes() for file in folders.data.glob("scans/*-journal.json")] == [False]
@@ -125,7 +126,7 @@ def test_an_unchanged_long_journal_is_parsed_only_where_it_matters(folders, long
 
 @pytest.mark.parametrize("change", ["edit", "clock", "damage"])
 def test_bookmarks_never_change_what_a_journal_says(folders, long_journal, change):
-    read_records(long_journal, NOW, folders)
+    read_records(long_journal, NOW)
     now, journal = NOW - 60 * DAY * (change == "clock"), long_journal.journal
     if change == "edit":
         journal.write_bytes(
@@ -133,7 +134,9 @@ def test_bookmarks_never_change_what_a_journal_says(folders, long_journal, chang
         )
     if change == "damage":
         next(folders.data.glob("scans/*-journal.json")).write_text("[1")
-    assert read_records(long_journal, now, folders) == read_records(long_journal, now)
+    with_bookmarks = read_records(long_journal, now)
+    shutil.rmtree(folders.data / "scans")
+    assert with_bookmarks == read_records(long_journal, now)
 
 
 def test_listing_recent_pulses_parses_no_older_ones(long_journal, monkeypatch):

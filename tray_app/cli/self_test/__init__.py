@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 
 from ....core.engine.view import Report
 from ....core.errors import TidelampError, describe
-from ....core.features.journal.entries import read_pulses
+from ....core.features.journal.entries import JournalReader
 from ....core.features.workspaces.registry import Workspaces
 from ....core.formats.text import count_of, one_line
 from ....core.system.data_folder import make_private_folder
@@ -201,9 +201,9 @@ class _Probes:
         return f"{count_of(rows, 'row')} read back from {self._toolkit.SOURCE}"
 
     def _log_pulse(self) -> str:
-        workspace = Workspaces(self._folders).active()
+        journal = JournalReader(Workspaces(self._folders).active().journal)
         self._toolkit.click(self._tray, "Log pulse")
-        wait_for(lambda: len(read_pulses(workspace)) == 1, "the click did not put one pulse in the journal")
+        wait_for(lambda: len([*journal.pulses()]) == 1, "the click did not put one pulse in the journal")
         return "a click put one pulse in the journal"
 
     def _quit(self) -> str:

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.journals import NOW, READING, entry, write_journal
-from tidelamp.core.features.journal.entries import BLOCK, Pulse, clean_note, read_pulses
+from support.journals import NOW, READING, entry, read_pulses, write_journal
+from tidelamp.core.features.journal.entries import BLOCK, Pulse, clean_note
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.journal.records import read_records
 from tidelamp.core.features.journal.recovery import undo_last_pulse

@@ -2,9 +2,8 @@ import os
 
 import pytest
 
-from support.journals import NOW, entry, write_journal
+from support.journals import NOW, entry, read_pulses, write_journal
 from tidelamp.core.features.journal import pulses, watcher
-from tidelamp.core.features.journal.entries import read_pulses
 from tidelamp.core.features.journal.pulse_queue import PulseCopy, load_copies, save_copies
 from tidelamp.core.features.journal.recovery import lost_pulses, redo_pulse, undo_last_pulse
 from tidelamp.core.features.journal.writer import OpenJournal, locked_journal

@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.journals import NOW, add_private, entry, touch, write_journal
+from support.journals import NOW, add_private, entry, read_pulses, touch, write_journal
 from tidelamp.core.errors import InputError
 from tidelamp.core.features.journal import pulses
-from tidelamp.core.features.journal.entries import read_pulses
 from tidelamp.core.features.journal.listing import find_pulses, pulses_of_day_as_text
 from tidelamp.core.features.journal.pulse_queue import all_waiting
 from tidelamp.core.features.journal.pulses import flush_queue, log_pulse

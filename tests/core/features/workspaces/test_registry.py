@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.journals import NOW, add_private, touch
+from support.journals import NOW, add_private, read_pulses, touch
 from support.needs import posix_only
 from tidelamp.core.errors import InputError, TidelampError
-from tidelamp.core.features.journal.entries import read_pulses
 from tidelamp.core.features.journal.pulses import log_pulse
 from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.store.settings import Settings
