@@ -62,7 +62,7 @@ def configure(parser: Parser) -> None:
 def run(command: Command) -> None:
     folders, now, settings = command.folders, time.time(), command.settings()
     state = look_at_workspaces(folders, now, every_one=True)
-    views = JournalWatcher(folders).poll(state, now, settings)
+    views = JournalWatcher(folders, finds_losses=False).poll(state, now, settings)
     warn(state.problem, *(problem for view in views for problem in view.problems))
     rows = [_as_row(view, now) for view in views]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

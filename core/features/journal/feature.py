@@ -18,6 +18,7 @@ from ..battery.state import BatteryState
 from ..checkout.feature import CheckoutState
 from ..submenus import JOURNAL, WORKSPACE
 from ..workspaces.registry import Workspaces
+from ..workspaces.scan import prompt_scan
 from ..workspaces.watcher import WORKSPACES, WorkspacesState
 from ..workspaces.workspace import Workspace
 from .entries import Pulse
@@ -210,10 +211,15 @@ class Journal(Feature):
         """Read the journals. This runs on the sensors' thread, just after the projects were read."""
         for event in self._inbox.take()[0]:
             self._workspaces = cast(WorkspacesState, event.value)
-        shows_all = self.context.shows("workspaces")
-        listed = tuple(each for each in self._workspaces.listed if each.active or shows_all)
-        views = self._journals.poll(WorkspacesState(listed), now.wall, self.context.latest().settings)
+        state = self._workspaces if self.context.shows("workspaces") else self._for_prompt(now.wall)
+        views = self._journals.poll(state, now.wall, self.context.latest().settings)
         yield Event(_SENSOR, _SENSOR, views, now)
+
+    def _for_prompt(self, now: float) -> WorkspacesState:
+        """Return only the active project, whose word a prompt shows. With no scan it has none to show."""
+        active = self._workspaces.active
+        scan = prompt_scan(active.workspace, now) if active and active.available else None
+        return WorkspacesState((active._replace(scan=scan),) if active and scan else ())
 
 
 def _has_new_pulse(before: Sequence[WorkspaceView], after: Sequence[WorkspaceView], now: float) -> bool:

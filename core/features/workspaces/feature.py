@@ -4,9 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from subprocess import DEVNULL
 from typing import cast
 
 from ...activity.kinds import FOUND, Activity, Kind, Outcome, Work
@@ -22,15 +20,12 @@ from ...formats.text import one_line
 from ...formats.times import MINUTE
 from ...git.files import find_work_tree, git_folder_of, main_path, read_reflog, reflog_path
 from ...git.run import ask_git
-from ...system.children import leave_running, start_child
 from ...system.files import ChangeStamp, change_stamp
-from ...system.launcher import console_command
 from ...system.stalls import StalledError, mount_responds, real_path, unless_stalled
 from ..battery.state import on_mains
 from ..submenus import WORKSPACE
 from .git_sharing import hide_journal
 from .registry import Workspaces
-from .scan import Scan, prompt_scan
 from .watcher import WORKSPACES, WorkspacesState, WorkspaceWatcher, look_at_workspaces
 from .workspace import Workspace
 
@@ -112,14 +107,6 @@ def _removable(snapshot: Snapshot) -> Iterator[Item]:
             yield Item(path, one_line(each.name, NAME_LENGTH), Action("remove_workspace", path))
 
 
-def _renew_scans() -> None:
-    """Start a command that scans the projects and saves its scans, and do not wait for it."""
-    command = [*console_command(), "workspace", "list"]
-    with suppress(TidelampError):
-        child = start_child(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
-        leave_running(child, 0)
-
-
 class WorkspaceList(Feature):
     parts = (
         _ACTIVITY,
@@ -154,8 +141,8 @@ class WorkspaceList(Feature):
         if self.context.is_tray:
             state = self._watcher.poll(now.wall, on_battery=on_mains(self.context.latest()) is False)
         else:
-            scan_active = None if self.context.shows("workspaces") else partial(self._scan_for_line, now.wall)
-            state = look_at_workspaces(self.context.folders, now.wall, scan_active=scan_active)
+            is_shown = self.context.shows("workspaces")
+            state = look_at_workspaces(self.context.folders, now.wall, with_scans=is_shown)
         yield Event(WORKSPACES, _SENSOR, state, now)
         found = self._watcher.take_changes()
         for status in state.listed:
@@ -169,12 +156,6 @@ class WorkspaceList(Feature):
         elif active and active.scan:
             latest = max(active.scan.last_change_at or 0, self._committed_at.get(active.workspace.name, 0))
             yield Event(_ACTIVITY.name, _SOURCE, _ACTIVITY.level_after(now.wall - latest), now)
-
-    def _scan_for_line(self, now: float, workspace: Workspace) -> Scan | None:
-        """Return the scan for a command that lists no project. Of those, only the prompt line shows one."""
-        if not self.context.shows("journal"):
-            return None
-        return prompt_scan(workspace, now, _renew_scans)
 
     def _poll_git(self, workspace: Workspace, now: float) -> list[Activity]:
         watch = self._git[workspace.path]

@@ -12,11 +12,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from itertools import groupby, islice
 from math import inf
 from pathlib import Path
-from typing import IO, NamedTuple
+from subprocess import DEVNULL
+from typing import IO, Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,7 +25,10 @@ from msgspec.structs import replace
 from ...errors import HOW_TO_GRANT, TidelampError, is_guarded
 from ...formats.text import count_of
 from ...formats.times import CLOCK_SKEW, DAY, HOUR, MINUTE
+from ...git.files import git_folder_of
 from ...git.run import run_git
+from ...system.children import leave_running, start_child
+from ...system.launcher import console_command
 from ...system.stalls import StalledError, mount_responds, remote_mounts, unless_stalled
 from .paths import repository_around
 from .plain_files import is_real_folder
@@ -35,6 +39,8 @@ FRESH_SECONDS = HOUR
 QUICK_SECONDS = 1.0
 _UNNOTICED_SECONDS = 0.03  # a project that is scanned this quickly is scanned afresh by every command
 _PROMPT_SECONDS = 0.1  # for a project that is not yet known to be large
+_MANY_FILES = 3000  # a prompt leaves the first scan of more to another process
+_INDEX_BYTES_PER_FILE = 100  # about so much of git's index goes to each file
 
 _MAX_DEPTH = 100
 _BATCH_SIZE = 500  # the most files between two looks at the deadline, where git does not list them
@@ -249,9 +255,10 @@ def scan_workspace(
     now: float,
     *,
     max_seconds: float = inf,
+    max_files: float = inf,
     on_batch: Callable[[Batch], object] = lambda _: None,
 ) -> Scan:
-    """Scan the project afresh. After `max_seconds` or `MAX_FILES`, it returns a partial scan."""
+    """Scan the project afresh. After `max_seconds`, `max_files` or `MAX_FILES`, it returns a partial scan."""
     started = time.monotonic()
     walk = Walk(workspace.path, left_out=workspace.folders, deadline=started + max_seconds)
     file_count, newest, elapsed, by_minute = 0, 0.0, 0.0, Counter[float]()
@@ -264,10 +271,10 @@ def scan_workspace(
         by_minute.update([mtime // MINUTE for mtime in past if mtime > earliest])
         newest = max([newest, *past])
         file_count += len(batch.mtimes)
-        if elapsed > max_seconds or file_count > MAX_FILES:
+        if elapsed > max_seconds or file_count > min(max_files, MAX_FILES):
             break
     recent = tuple((int(minute), files) for minute, files in sorted(by_minute.items()))
-    limits = file_count > MAX_FILES, elapsed > max_seconds
+    limits = file_count > MAX_FILES, elapsed > max_seconds or file_count > max_files
     return Scan(now, file_count, recent, newest or None, walk.unreadable_folders, *limits, elapsed)
 
 
@@ -279,35 +286,55 @@ def quick_scan(workspace: Workspace, now: float, max_seconds: float = QUICK_SECO
     saved = load_scan(workspace)
     if saved and saved.still_serves(now):
         return saved
-    scan = _scan_briefly(workspace, now, max_seconds)
+    scan = _scan_briefly(workspace, now, max_seconds=max_seconds)
     if scan.hurried and saved and saved.is_fallback(now):
         scan = replace(saved, retried_at=now)
     save_scan(workspace, scan)
     return scan
 
 
-def prompt_scan(workspace: Workspace, now: float, renew: Callable[[], None]) -> Scan | None:
+def prompt_scan(workspace: Workspace, now: float) -> Scan | None:
     """Return a scan for a prompt line, which must not wait for a large project.
 
     Such a project gets its saved scan, or none if that is over a day old. When `quick_scan` would make a new
-    one, `renew` is called to have that done elsewhere.
+    one, another process is started to do that.
     """
     saved = load_scan(workspace)
-    if not (saved and saved.is_slow):
-        scan = _scan_briefly(workspace, now, _PROMPT_SECONDS)
+    is_large = saved.is_slow if saved else _tracks_many_files(workspace)
+    if not is_large:
+        scan = _scan_briefly(
+            workspace, now, max_seconds=_PROMPT_SECONDS, max_files=inf if saved else _MANY_FILES
+        )
         if not scan.hurried:
             save_scan(workspace, scan)
             return scan
     if not (saved and saved.still_serves(now)):
-        renew()
+        _renew_scans()
     return saved if saved and saved.is_younger(DAY, now) else None
 
 
-def _scan_briefly(workspace: Workspace, now: float, seconds: float) -> Scan:
-    """Scan for so many seconds at most. A mount that stalls counts as running out of time."""
-    scan = partial(scan_workspace, workspace, now, max_seconds=seconds)
+def _tracks_many_files(workspace: Workspace) -> bool:
+    """Tell from the size of git's index that it is a large repository, of which even a list is slow."""
+    git_folder = git_folder_of(str(workspace.path))
+    with suppress(OSError):
+        return (
+            bool(git_folder) and os.path.getsize(f"{git_folder}/index") > _MANY_FILES * _INDEX_BYTES_PER_FILE
+        )
+    return False
+
+
+def _renew_scans() -> None:
+    """Start a command that scans the projects and saves its scans, and do not wait for it."""
+    command = [*console_command(), "workspace", "list"]
+    with suppress(TidelampError):
+        child = start_child(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+        leave_running(child, 0)
+
+
+def _scan_briefly(workspace: Workspace, now: float, **limits: Any) -> Scan:
+    """Scan within the `limits` of `scan_workspace`. A mount that stalls counts as running out of time."""
     with suppress(StalledError):
-        return unless_stalled(workspace.path, scan)
+        return unless_stalled(workspace.path, lambda: scan_workspace(workspace, now, **limits))
     return Scan(now, hurried=True)
 
 

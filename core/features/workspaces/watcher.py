@@ -183,27 +183,16 @@ class WorkspaceWatcher:
 
 
 def look_at_workspaces(
-    folders: Folders,
-    now: float,
-    *,
-    every_one: bool = False,
-    scan_active: Callable[[Workspace], Scan | None] | None = None,
+    folders: Folders, now: float, *, every_one: bool = False, with_scans: bool = True
 ) -> WorkspacesState:
-    """Return what the menu would list, or `every_one`, after about a second of scanning at most.
-
-    Given `scan_active`, only the active project has a scan, which comes from that function.
-    """
+    """Return what the menu would list, or `every_one`, after about a second of scanning at most."""
     deadline = time.monotonic() + QUICK_SECONDS  # any wait for a stalled mount comes out of it
     workspaces = Workspaces(folders)
     listed, active = workspaces.all() if every_one else _for_menu(workspaces.all()), workspaces.active()
     workspaces.hide_journals()
     in_reach = sorted(filter(Workspace.is_available, listed), key=lambda each: each != active)
-    scans: dict[Workspace, Scan | None] = {}
-    for each in in_reach:
-        if scan_active:
-            scans[each] = scan_active(each) if each == active else None
-        elif every_one or each.is_added:
-            scans[each] = quick_scan(each, now, max(0.05, deadline - time.monotonic()))
+    wanted = (each for each in in_reach if with_scans and (every_one or each.is_added))
+    scans = {each: quick_scan(each, now, max(0.05, deadline - time.monotonic())) for each in wanted}
     statuses = (WorkspaceStatus(each, each == active, each in in_reach, scans.get(each)) for each in listed)
     return WorkspacesState(tuple(statuses), workspaces.problem)
 

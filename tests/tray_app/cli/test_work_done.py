@@ -164,15 +164,36 @@ def test_a_prompt_leaves_the_scan_of_a_large_project_to_another_process(user, pr
     wait_for(lambda: scan.load_scan(orbit).file_count == 1)
 
 
-def test_a_prompt_starts_no_scan_within_an_hour_of_a_slow_one(folders, tmp_path):
-    workspace, renew = Workspaces(folders).add(tmp_path), Mock()
+@pytest.fixture
+def renew(monkeypatch):
+    monkeypatch.setattr(scan, "_renew_scans", renew := Mock())
+    return renew
+
+
+def test_a_prompt_starts_no_scan_within_an_hour_of_a_slow_one(folders, tmp_path, renew):
+    workspace = Workspaces(folders).add(tmp_path)
     scan.save_scan(workspace, saved := scan.Scan(NOW, file_count=50_000, seconds=1))
-    assert scan.prompt_scan(workspace, NOW + 59 * MINUTE, renew) == saved
+    assert scan.prompt_scan(workspace, NOW + 59 * MINUTE) == saved
     renew.assert_not_called()
 
 
-def test_a_prompt_neither_shows_nor_saves_a_scan_that_it_cut_short(folders, tmp_path, monkeypatch):
-    workspace, renew = Workspaces(folders).add(tmp_path), Mock()
+def test_a_prompt_neither_shows_nor_saves_a_scan_that_it_cut_short(folders, tmp_path, monkeypatch, renew):
+    workspace = Workspaces(folders).add(tmp_path)
     monkeypatch.setattr(scan, "scan_workspace", Mock(return_value=scan.Scan(NOW, 500, hurried=True)))
-    assert scan.prompt_scan(workspace, NOW, renew) is None
+    assert scan.prompt_scan(workspace, NOW) is None
     assert (scan.load_scan(workspace), renew.call_count) == (None, 1)
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+def test_a_first_prompt_in_a_large_project_reads_few_files_and_no_journal(
+    folders, long_journal, monkeypatch, renew, in_git
+):
+    touch(long_journal.path, *(f"part{n % 10}/file{n}" for n in range(300)))
+    if in_git:
+        Repository(long_journal.path).git("add", ".")
+    monkeypatch.setattr(scan, "_MANY_FILES", 50)
+    monkeypatch.setattr(scan, "Batch", batches := Mock(wraps=scan.Batch))
+    monkeypatch.setattr(entries, "datetime", times := Mock(wraps=datetime))
+    assert not {"Dormant", "Stirring", "Coherent", "Resonant"} & {*current_report(folders, "journal").brief}
+    assert batches.call_count <= (0 if in_git else 4)
+    assert (times.fromisoformat.call_count, renew.call_count) == (0, 1)
