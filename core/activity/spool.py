@@ -145,6 +145,8 @@ def _cleaned(value: Any, is_path: bool) -> object:
     if not isinstance(value, str):
         return [_cleaned(each, is_path) for each in value] if hasattr(value, "__iter__") else value
     if is_path:
+        with suppress(UnicodeError):  # Bytes that are not UTF-8 become U+FFFD, as in the store.
+            value = value.encode(errors="surrogateescape").decode(errors="replace")
         return value[:MAX_PATH_CHARACTERS].replace("\0", " ").encode(errors="replace").decode()
     return "".join(character if character.isprintable() else " " for character in value[:MAX_NAME_CHARACTERS])
 

@@ -77,10 +77,14 @@ def repositories_below(folder: Path, depth: int = _SEARCH_DEPTH) -> Iterator[Pat
 
 
 def resolved(folder: Path | str) -> Path:
-    """Return the absolute path, with no links in it, of a folder that the user named."""
+    """Return the absolute path, with no links in it, of a folder that the user named.
+
+    Where `as_unicode` has replaced bytes of a name, they are found again on the disk.
+    """
     if not str(folder) or "\0" in str(folder):
         raise InputError("that is no folder's name; give a path, or . for the current folder")
-    return Path(real_path(os.path.expanduser(folder)))
+    path = Path(real_path(os.path.expanduser(folder)))
+    return _as_on_disk(path) if "\ufffd" in str(path) and mount_responds(path) else path
 
 
 def existing_folder(folder: Path | str) -> Path:
@@ -89,7 +93,7 @@ def existing_folder(folder: Path | str) -> Path:
         raise InputError(f"{StalledError(folder)}; bring it back, and try again")
     if not os.path.isdir(path):
         raise InputError(f"{folder} is not a folder; check the path, or create it first")
-    return _as_on_disk(path)
+    return _as_on_disk(path) if sys.platform == "darwin" else path  # on Windows `realpath` has done that
 
 
 def as_known(path: Path, known: Iterable[Path]) -> Path:
@@ -111,18 +115,18 @@ def same_folder(one: Path, other: Path) -> bool:
 
 
 def _as_on_disk(folder: Path) -> Path:
-    """Return the path with the case and accents that macOS has stored. On Windows `realpath` does that."""
-    if sys.platform != "darwin" or folder.parent == folder:
+    """Return the path with the case, accents and bytes that the disk has stored, where just one name fits."""
+    if folder.parent == folder:
         return folder
     parent, name = _as_on_disk(folder.parent), folder.name
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         if name not in (names := os.listdir(parent)):
-            name = next((each for each in names if _folded(each) == _folded(name)), name)
+            [name] = (each for each in names if _folded(each) == _folded(folder.name))
     return parent / name
 
 
 def _folded(text: str) -> str:
-    return normalize("NFD", text).casefold()
+    return normalize("NFD", as_unicode(text)).casefold()
 
 
 def name_of(path: Path) -> str:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from support.agents import payload
+from support.git import Repository
 from support.journals import touch
 from support.needs import linux_only, missing, need_programs
 
@@ -138,3 +140,20 @@ def test_a_change_of_locale_loses_no_workspace(user, locales, first, encoding, f
         [listed] = user.json("workspace", "list", env=os.environ | locales[locale])
         assert (listed["name"], listed["active"], listed["available"]) == ("café", True, True)
         assert listed["last_pulse_at"]
+
+
+@linux_only
+@pytest.mark.parametrize("is_added", [False, True])
+def test_agents_work_counts_for_a_project_whose_name_is_not_utf_8(user, is_added):
+    cafe = Repository(user.home / os.fsdecode(b"caf\xe9"))
+    cafe.commit("first")
+    if is_added:
+        user.run("workspace", "add", cafe.path)
+    for event in ("PreToolUse", "PostToolUse"):
+        user.run("hook", input=payload(event, cwd=str(cafe.path)))
+    assert [run["project"] for run in user.json("status")["agents"]] == ["café"]
+    assert user.json("workspace", "list")[0]["name"] == "café"
+    recap = user.json("recap", "--since", "2d")["projects"]
+    assert [(each["name"], each["path"], len(each["commits"])) for each in recap] == [
+        ("café", str(cafe.path), 1)
+    ]
