@@ -48,25 +48,17 @@ _LEAVES_BRANCH = re.compile(r"checkout: |reset: moving to (?!HEAD|@|\S*[~^]|[0-9
 _NO_REPLY = re.compile(r"(?:\d+[+-])?(.+)@(?:users\.noreply|noreply)\..+")
 
 
-class OwnCommit(NamedTuple):
+class Commit(NamedTuple):
     time: float  # when it was written, which a rebase does not change
     subject: str
-    id: str = ""
+    id: str
+    people: list[str]  # its author and co-authors
     made_in: Path | None = None  # the work tree, for as long as its reflog tells
 
 
 class Uncommitted(NamedTuple):
     branch: str | None  # `None` with a detached head
     files: tuple[str, ...]  # named from the repository's top, and in another work tree by their whole path
-
-
-class _Logged(NamedTuple):
-    """A commit as git lists it, whoever made it."""
-
-    time: int
-    subject: str
-    id: str
-    people: list[str]  # its author and co-authors
 
 
 class _Move(NamedTuple):
@@ -120,7 +112,7 @@ class Checkout:
         top = str(folder) if is_bare(str(folder)) else find_work_tree(str(folder))
         return cls(folder, top) if top else None
 
-    def own_commits(self, since: float, limit: int = 0) -> list[OwnCommit]:
+    def own_commits(self, since: float, limit: int = 0) -> list[Commit]:
         """Return the user's commits, oldest first and without merges. A rebased copy counts once.
 
         They come from every branch and work tree, from the remotes' branches, and from deleted branches that
@@ -143,10 +135,10 @@ class Checkout:
             touching = set(self._log(["%H"], (each.id for each in found), "--no-walk", "--", "."))
             found = [each for each in found if (each.id,) in touching]
         made_in = {each.written: self._trees[each.head] for each in moves if _COMMITS.match(each.message)}
-        commits: dict[tuple[str, str], OwnCommit] = {}
-        for when, subject, commit_id, _ in found:
+        commits: dict[tuple[str, str], Commit] = {}
+        for when, subject, commit_id, people, _ in found:
             key, words = (str(when), subject), one_line(subject, _SUBJECT_LENGTH)
-            commits.setdefault(key, OwnCommit(when, words, commit_id, made_in.get(key)))
+            commits.setdefault(key, Commit(when, words, commit_id, people, made_in.get(key)))
         # Sorting in git's own direction, newest first, keeps the commits of one second in their order.
         return sorted(commits.values(), key=lambda commit: commit.time, reverse=True)[::-1]
 
@@ -199,7 +191,7 @@ class Checkout:
             if self._folder in inner.parents and git_folder_of(str(inner)):
                 yield from (f"{name}/{each}" for each in Checkout(inner, str(inner))._files(leaving_out))
 
-    def _written_since(self, since: float, limit: int, starts: Iterable[str], *options: str) -> list[_Logged]:
+    def _written_since(self, since: float, limit: int, starts: Iterable[str], *options: str) -> list[Commit]:
         """Return the commits that git reaches from `starts`, and that were written from `since` on."""
         log = partial(self._log, _COMMIT_FIELDS, starts, *options)
         wants_all = since <= DAY and not limit
@@ -208,7 +200,7 @@ class Checkout:
         others = log(f"--max-age={oldest}", seconds=10 * SECONDS) if has_more else ()
         split = cache(re.compile("\t").split)  # commits by the same people share one list
         by_id = {
-            commit_id: _Logged(when, subject, commit_id, split(people))
+            commit_id: Commit(when, subject, commit_id, split(people))
             for written, committed, subject, commit_id, people in chain(newest, others)
             if (when := _date_of(written, committed)) >= since
         }

@@ -13,7 +13,7 @@ from ...engine.feature import Feature, Tick
 from ...engine.sampler import Sensor
 from ...errors import TidelampError
 from ...formats.times import DAY, MINUTE
-from ...git.work import Checkout, OwnCommit, Uncommitted
+from ...git.work import Checkout, Commit, Uncommitted
 from ..workspaces.registry import Workspaces
 from ..workspaces.watcher import WORKSPACES, WorkspacesState
 from ..workspaces.workspace import OWN_FILES
@@ -30,7 +30,7 @@ class CheckoutState(NamedTuple):
 
     path: Path | None = None  # of the project that git was asked about
     changes: Uncommitted | None = None  # `None` outside a repository, and when git fails
-    commits: tuple[OwnCommit, ...] = ()  # the user's own, oldest first
+    commits: tuple[Commit, ...] = ()  # the user's own, oldest first
     asked_at: float = 0
 
     def at(self, path: Path | None) -> "CheckoutState":

@@ -13,7 +13,7 @@ from ...engine.snapshot import Snapshot
 from ...engine.view import LOG_PULSE, NOTE_LENGTH, Action, IconState, Item, MenuRow, joined, separator
 from ...formats.text import count_of, one_line
 from ...formats.times import local_clock
-from ...git.work import OwnCommit
+from ...git.work import Commit
 from ..battery.state import BatteryState
 from ..checkout.feature import CheckoutState
 from ..submenus import JOURNAL, WORKSPACE
@@ -26,7 +26,7 @@ from .listing import note_or_commit, pulses_of_day_as_text
 from .pulses import ask_for_note, log_pulse
 from .reading import SETTINGS
 from .records import RECENT_PULSES
-from .recovery import leave_out, loss_problem, restore_pulses, undo_last_pulse
+from .recovery import loss_problem, restore_pulses, set_left_out, undo_last_pulse
 from .watcher import JournalState, JournalWatcher, WorkspaceView, reading_json
 
 _SENSOR = "journal"
@@ -43,7 +43,7 @@ def _loss_rows(views: Sequence[WorkspaceView]) -> Iterator[MenuRow]:
         remark = ""  # the Journal row shows the total once
 
 
-def _pulse_label(pulse: Pulse, now: float, commits: Sequence[OwnCommit] = ()) -> str:
+def _pulse_label(pulse: Pulse, now: float, commits: Sequence[Commit] = ()) -> str:
     words = one_line(note_or_commit(pulse, commits), NOTE_LENGTH)
     return joined(local_clock(pulse.time, now), words or "no note")
 
@@ -101,7 +101,7 @@ def _restore(click: Click) -> str:
 
 def _leave_out(click: Click) -> None:
     names, _, path = click.argument.partition(" ")
-    leave_out(_workspace(click, path), names.split(","))
+    set_left_out(_workspace(click, path), names.split(","), left_out=True)
 
 
 def _copy_today(click: Click) -> str:

@@ -9,8 +9,8 @@ from itertools import chain, islice
 from operator import attrgetter
 
 from ...errors import TidelampError, describe
-from ...formats.times import DAY, local_day
-from ...git.work import Checkout, OwnCommit
+from ...formats.times import DAY, local_day, start_of_day
+from ...git.work import Checkout, Commit
 from ..workspaces.git_sharing import hide_journal
 from ..workspaces.workspace import Workspace
 from .entries import JournalReader, Pulse
@@ -62,11 +62,8 @@ def _oldest_first(pulses: Iterable[Pulse]) -> Iterator[Pulse]:
 
 def pulses_of_day_as_text(workspace: Workspace, now: float) -> str:
     """Return the pulses of the local day of `now`, one a line, for pasting into a stand-up note."""
-
-    def is_of_today(pulse: Pulse) -> bool:
-        return pulse.time < now + 2 * DAY and local_day(pulse.time) == local_day(now)
-
-    pulses, _ = find_pulses(workspace, now, now - 2 * DAY, is_of_today)
+    day = local_day(now)
+    pulses, _ = find_pulses(workspace, now, start_of_day(now), lambda pulse: local_day(pulse.time) == day)
     words = describer(workspace)
     return "".join(
         f"{time.strftime('%H:%M', time.localtime(pulse.time))}  {words(pulse) or 'no note'}\n"
@@ -74,14 +71,14 @@ def pulses_of_day_as_text(workspace: Workspace, now: float) -> str:
     )
 
 
-def subject_before(pulse: Pulse, commits: Sequence[OwnCommit]) -> str | None:
+def subject_before(pulse: Pulse, commits: Sequence[Commit]) -> str | None:
     """Return the subject of the commit just before a pulse that has no note. `commits` are oldest first."""
     index = 0 if pulse.note else bisect_right(commits, pulse.time, key=attrgetter("time"))
     is_near = index and pulse.time - commits[index - 1].time < NEAR_SECONDS
     return commits[index - 1].subject if is_near else None
 
 
-def note_or_commit(pulse: Pulse, commits: Sequence[OwnCommit]) -> str:
+def note_or_commit(pulse: Pulse, commits: Sequence[Commit]) -> str:
     """Return the pulse's note, or else words about the commit that came just before it."""
     subject = subject_before(pulse, commits)
     return pulse.note if subject is None else f"after “{subject}”"
@@ -89,7 +86,7 @@ def note_or_commit(pulse: Pulse, commits: Sequence[OwnCommit]) -> str:
 
 def describer(workspace: Workspace) -> Callable[[Pulse], str]:
     """Return `note_or_commit` for a project's pulses, oldest first. It asks git once, and only if it must."""
-    commits: list[OwnCommit] | None = None
+    commits: list[Commit] | None = None
 
     def words(pulse: Pulse) -> str:
         nonlocal commits

@@ -49,7 +49,7 @@ def log_pulse(
 ) -> Logged:
     """Log a pulse, or keep it for later. This raises only if the pulse could be stored nowhere."""
     note = clean_note(note)
-    if in_reach := workspace.has_files_in_reach():
+    if workspace.has_files_in_reach():
         with suppress(OSError):
             check_size(workspace.journal, workspace.journal.lstat().st_size, MAX_MEGABYTES)
     if scan is None and workspace.is_available():
@@ -61,8 +61,7 @@ def log_pulse(
     pulse = QueuedPulse(workspace, now // 1, note, scan.energy_at(now), name=new_name(folders))
     with ExitStack() as held:
         try:
-            if not in_reach:  # its lock may be with a process that hangs on the same mount
-                raise TidelampError(workspace.why_unavailable())
+            workspace.require_reach()  # else its lock may be with a process that hangs on the same mount
             with suppress(OSError):  # a data folder that takes no lock file must not stop the journal
                 held.enter_context(workspace.lock(LOCK_SECONDS))
         except TidelampError as error:
@@ -134,8 +133,7 @@ def _log(pulse: QueuedPulse, settings: Settings) -> Logged:
 def _write(pulse: QueuedPulse, settings: Settings, seconds: float, is_new: bool) -> list[str]:
     """Put one pulse into its journal, waiting `seconds` for the journal's lock. Return any warnings."""
     workspace = pulse.workspace
-    if not workspace.has_files_in_reach():
-        raise TidelampError(workspace.why_unavailable())
+    workspace.require_reach()
     with open_for_append(workspace, seconds) as journal:
         # A pulse that was kept while its journal was unreadable gets its reading now, for its own time.
         reading = pulse.reading or take_reading(workspace, pulse.time, (), pulse.energy_24h, settings)[0]

@@ -197,17 +197,13 @@ def restore_pulses(workspace: Workspace, now: float, names: Collection[str] = ()
         if lost:
             with open_for_append(workspace) as journal:
                 journal.append_lines([copy.line for copy in lost])
-        if left_out := {copy.name for copy in lost if copy.left_out}:
-            _set_left_out(workspace, left_out, left_out=False)
+    if left_out := {copy.name for copy in lost if copy.left_out}:
+        set_left_out(workspace, left_out, left_out=False)
     return lost
 
 
-def leave_out(workspace: Workspace, names: Collection[str]) -> None:
-    """Stop reporting these losses. They can still be listed and restored."""
+def set_left_out(workspace: Workspace, names: Collection[str], *, left_out: bool) -> None:
+    """Stop reporting these losses, or report them again. Either way they can be listed and restored."""
     with workspace.lock():
-        _set_left_out(workspace, names, left_out=True)
-
-
-def _set_left_out(workspace: Workspace, names: Collection[str], *, left_out: bool) -> None:
-    copies = load_copies(workspace)
-    save_copies(workspace, [replace(c, left_out=left_out) if c.name in names else c for c in copies])
+        copies = load_copies(workspace)
+        save_copies(workspace, [replace(c, left_out=left_out) if c.name in names else c for c in copies])

@@ -14,7 +14,7 @@ from msgspec import Struct, field
 from ...errors import TidelampError, describe
 from ...formats.text import one_line
 from ...formats.times import CLOCK_SKEW, DAY, local_day, seconds_by_day, start_of_day
-from ...git.work import Checkout, OwnCommit, Uncommitted
+from ...git.work import Checkout, Commit, Uncommitted
 from ...store.database import Store
 from ...system.folders import Folders
 from ..agents.intake import ProjectDay, add_to_project, follow_moves, project_days, replay
@@ -44,8 +44,8 @@ class ProjectWork(Struct, eq=False):
     checkout: Checkout | None = None  # `None` outside git, and once git has failed
     changes: Uncommitted | None = None
     pulses: Sequence[Pulse] = ()
-    commits: Sequence[OwnCommit] = ()
-    commits_read: Sequence[OwnCommit] = ()  # also earlier ones, which may be the nearest before a pulse
+    commits: Sequence[Commit] = ()
+    commits_read: Sequence[Commit] = ()  # also earlier ones, which may be the nearest before a pulse
     reworked: Iterable[str] = ()  # the days on which a commit was amended or merged
     unlisted: Counter[str] = field(default_factory=Counter[str])  # by day: commits that only the lamp knows
     agent_seconds: Counter[str] = field(default_factory=Counter[str])  # by day

@@ -207,14 +207,13 @@ class Scan(Struct, frozen=True):
     recent: tuple[tuple[int, int], ...] = ()  # the last day's (minute since the epoch, files modified in it)
     last_change_at: float | None = None
     unreadable_folders: int = 0
-    over_limit: bool = False
-    hurried: bool = False  # it ran out of time
+    hurried: bool = False  # it reached a limit that its caller set
     seconds: float = 0
     retried_at: float = 0  # when a later scan ran out of time, so that this one was kept
 
     @property
     def partial(self) -> bool:
-        return self.over_limit or self.hurried
+        return self.hurried or self.file_count > MAX_FILES
 
     @property
     def is_slow(self) -> bool:
@@ -239,7 +238,7 @@ class Scan(Struct, frozen=True):
 
     def problems(self, workspace: Workspace) -> tuple[str, ...]:
         name, found = workspace.name, list[str]()
-        if self.over_limit:
+        if self.file_count > MAX_FILES:
             found.append(f"partial reading: {name} has over {MAX_FILES:,} files; ignore some in .gitignore")
         elif self.hurried:
             found.append(f"partial reading: only {count_of(self.file_count, 'file')} of {name} seen so far")
@@ -274,8 +273,8 @@ def scan_workspace(
         if elapsed > max_seconds or file_count > min(max_files, MAX_FILES):
             break
     recent = tuple((int(minute), files) for minute, files in sorted(by_minute.items()))
-    limits = file_count > MAX_FILES, elapsed > max_seconds or file_count > max_files
-    return Scan(now, file_count, recent, newest or None, walk.unreadable_folders, *limits, elapsed)
+    hurried = elapsed > max_seconds or file_count > max_files
+    return Scan(now, file_count, recent, newest or None, walk.unreadable_folders, hurried, elapsed)
 
 
 def quick_scan(workspace: Workspace, now: float, max_seconds: float = QUICK_SECONDS) -> Scan:

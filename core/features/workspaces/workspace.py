@@ -134,7 +134,7 @@ class Workspace(NamedTuple):
 
     def require_reach(self) -> None:
         if not self.has_files_in_reach():
-            raise TidelampError(f"{self.why_unavailable()}; bring it back to see its pulses")
+            raise TidelampError(f"{self.why_unavailable()}; bring it back")
 
 
 def workspace_at(
