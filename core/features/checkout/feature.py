@@ -41,6 +41,7 @@ class CheckoutState(NamedTuple):
 class ActiveCheckout(Feature):
     state = CheckoutState()
     _asked_about: Path | None = None  # it is ahead of the state while an answer is awaited
+    _asked_at = 0.0
 
     def sensors(self) -> Iterable[Sensor]:
         return [Sensor(_SENSOR, self._read, _PERIOD_SECONDS)]
@@ -52,17 +53,17 @@ class ActiveCheckout(Feature):
         path = project.path if project and not project.is_default else None
         if answers := tick.events.get(_SENSOR):
             self.state = state = cast(CheckoutState, answers[-1].value)
-            self._asked_about = state.path
+            self._asked_about, self._asked_at = state.path, state.asked_at
         # The answer may be newer than the snapshot, and then asking again would only bring the same one.
         is_other = WORKSPACES in tick.events and path != self._asked_about
-        may_be_old = tick.files_changed and abs(tick.snapshot.now - self.state.asked_at) >= _REST_SECONDS
+        may_be_old = tick.files_changed and abs(tick.snapshot.now - self._asked_at) >= _REST_SECONDS
         has_news = path and not answers and (FOUND in tick.events or may_be_old)
         if self.context.is_tray and (is_other or has_news):
             self._asked_about = path
             self.context.wake([_SENSOR])
 
     def menu_opened(self) -> None:
-        if self._asked_about and abs(time.time() - self.state.asked_at) >= _FRESH_SECONDS:
+        if self._asked_about and abs(time.time() - self._asked_at) >= _FRESH_SECONDS:
             self.context.wake([_SENSOR])
 
     def _read(self, now: Moment) -> Iterator[Event]:

@@ -144,7 +144,7 @@ class Journal(Feature):
         return [Sensor(_SENSOR, self._read, follows_files=True)]
 
     def update(self, tick: Tick) -> None:
-        now, views = tick.snapshot.moment, self.state.views
+        now, views = tick.snapshot.moment, tick.snapshot.of(JournalState).views
         for event in tick.events.get(_SENSOR, ()):
             before, views = views, cast("tuple[WorkspaceView, ...]", event.value)
             if _has_new_pulse(before, views, now.wall):
