@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import replace
 from functools import cache
 
+from tidelamp.core.features.patterns.editing import edited
 from tidelamp.core.features.patterns.parsing.sources import Source
 from tidelamp.core.features.patterns.rewrites.library import builtin_patterns
 from tidelamp.core.features.patterns.rewrites.rewriter import Rewriter
@@ -40,5 +41,5 @@ def findings_in(code, name="app.py", guarded=True):
 
 
 def safely_rewritten(code, name="app.py", guarded=True):
-    safe = [finding.edit for finding in findings_in(code, name, guarded) if finding.safe]
-    return source_of(code, name).edited(safe).decode()
+    safe = [finding for finding in findings_in(code, name, guarded) if finding.safe]
+    return edited(source_of(code, name), safe).decode()

@@ -185,10 +185,3 @@ def reject_by_id(project: Project, ids: Collection[str]) -> None:
             lesson = row.fingerprint and state.name_of_shape(row.fingerprint)
             name, path = (row.pattern, row.path) if row.pattern else (lesson or "discovery", "")
             state.reject(row.id, name, path, row.fingerprint)
-
-
-def forget_rejections(project: Project) -> int:
-    """Let all rejected findings come back, and return how many there were."""
-    with project.state.changing() as state:
-        count, state.rejected, state.rejected_at = len(state.rejected), [], {}
-    return count

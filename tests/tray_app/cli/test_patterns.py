@@ -9,9 +9,9 @@ import sys
 import pytest
 
 from support.needs import need_programs, posix_only
-from support.rewriting import ROWS, ROWS_REWRITTEN
+from support.rewriting import ROWS, ROWS_REWRITTEN, findings_in, source_of
 from support.user import SCRIPTS
-from tidelamp.core.features.patterns import learning
+from tidelamp.core.features.patterns import editing, learning
 from tidelamp.core.features.patterns.project import Project
 from tidelamp.core.features.patterns.summary import load_summary, memory_folder
 
@@ -168,6 +168,17 @@ def test_undo_keeps_to_its_path_and_to_the_order_of_the_edits(user, project):
     assert restored_by(project / "b.py") == ["b.py"]
     assert restored_by(project) == ["b.py", "c.py"]
     assert restored_by(project) == ["app.py", "b.py", "c.py"]
+
+
+def test_a_failed_write_takes_the_place_of_no_undo(user, project, monkeypatch):
+    def fail(*_):
+        raise OSError("the disk is full")
+
+    opened = Project(user.folders, project, print)
+    monkeypatch.setattr(editing, "_replace", fail)
+    with pytest.raises(OSError, match="full"):
+        editing.Editor(opened, print).write("app.py", source_of(ROWS).digest, findings_in(ROWS))
+    assert list((opened.memory / "undo").iterdir()) == []
 
 
 def test_apply_asks_and_a_rejected_finding_stays_away(user, project):

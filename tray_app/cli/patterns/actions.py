@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ....core.errors import InputError, TidelampError, describe
 from ....core.features.patterns import learning, model
-from ....core.features.patterns.editing import CHANGED, undo
+from ....core.features.patterns.editing import CHANGED, Editor
 from ....core.features.patterns.parsing.sources import Source
 from ....core.features.patterns.parsing.syntax import Node, UnparsableError, enclosing_name, line_of, span
 from ....core.features.patterns.project import Project, ScanResult, scan
@@ -122,23 +122,19 @@ def run_apply(command: Command, project: Project) -> int:
     proposed = {each.path for each in (*findings, *(() if command.only else shown))}
     changed = {path for path, digest in result.digests.items() if last.digests.get(path, digest) != digest}
     for path in sorted(changed & proposed):
-        review.refuse(path, CHANGED)
+        review.editor.refuse(path, CHANGED)
     return review.run([each for each in findings if each.path not in changed], result.digests)
 
 
 def run_undo(command: Command, project: Project) -> int:
-    restored, refused, confidences = undo(project)
-    if restored:
-        with project.state.changing() as state:
-            for name, confidence in confidences.items():
-                state.undo(name, confidence)
-        learning.update_last_scan(project, set(restored))
+    editor = Editor(project, tell)
+    editor.undo()
+    if editor.written:
+        learning.update_last_scan(project, set(editor.written))
         command.notify_tray()
-    for path, reason in refused.items():
-        tell(f"left {project.place(path)} as it is: {reason}")
-    files = count_of(len(restored), "file")
-    print(f"Restored {files}." if restored or refused else "There is nothing to undo.")
-    return 1 if refused else 0
+    files = count_of(len(editor.written), "file")
+    print(f"Restored {files}." if editor.written or editor.refused else "There is nothing to undo.")
+    return 1 if editor.refused else 0
 
 
 def run_state(_command: Command, project: Project) -> None:
@@ -179,7 +175,8 @@ def run_reject(command: Command, project: Project) -> None:
 
 
 def run_restore(_command: Command, project: Project) -> None:
-    count = learning.forget_rejections(project)
+    with project.state.changing() as state:
+        count, state.rejected, state.rejected_at = len(state.rejected), [], {}
     print(f"The next scan may show {count_of(count, 'rejected finding')} again.")
 
 

@@ -31,17 +31,12 @@ class Review:
     def __init__(self, project: Project, command: Command) -> None:
         self._project, self._command = project, command
         self._distrusted = distrusted(project) - set(command.only)
-        self._editor = Editor(project)
+        self.editor = Editor(project, tell)
         self._applied: list[Finding] = []
         self._rejected: list[Finding] = []
-        self._refused: dict[str, str] = {}
         self._held_back: list[Finding] = []
         self._was_answered = False
         self._stopped = False
-
-    def refuse(self, path: str, reason: str) -> None:
-        self._refused[path] = reason
-        tell(f"left {self._project.place(path)} as it is: {reason}")
 
     def run(self, findings: Sequence[Finding], digests: Mapping[str, str]) -> int:
         """Review the findings file by file. Return the exit code, which is 1 if a file was refused."""
@@ -57,7 +52,7 @@ class Review:
         finally:
             self._remember()
         self._report(findings)
-        return 1 if self._refused else 0
+        return 1 if self.editor.refused else 0
 
     def _accepts(self, finding: Finding) -> bool:
         """Tell whether to write the finding, asking the user unless `--yes` decides it."""
@@ -87,10 +82,10 @@ class Review:
     def _write(self, path: str, digest: str, accepted: list[Finding]) -> None:
         accepted = [learn_abstraction(self._project, each) for each in accepted]
         try:
-            self._editor.write(path, digest, accepted)
+            self.editor.write(path, digest, accepted)
             self._applied += accepted
         except (EditRefusedError, OSError) as error:
-            self.refuse(path, describe(error))
+            self.editor.refuse(path, describe(error))
 
     def _remember(self) -> None:
         if not self._applied and not self._rejected:
@@ -102,7 +97,7 @@ class Review:
                 state.accept(name)
             for finding in self._rejected:
                 state.reject(finding.id, finding.pattern, finding.path, finding.fingerprint)
-        update_last_scan(self._project, set(self._editor.written))
+        update_last_scan(self._project, set(self.editor.written))
         self._command.notify_tray()
 
     def _report(self, findings: Sequence[Finding]) -> None:
@@ -112,11 +107,11 @@ class Review:
                 "applied": list(map(finding_json, self._applied)),
                 "rejected": [finding.id for finding in self._rejected],
                 "held_back": [finding.id for finding in self._held_back],
-                "refused": [{"path": path, "reason": reason} for path, reason in self._refused.items()],
+                "refused": [{"path": path, "reason": why} for path, why in self.editor.refused.items()],
             }
             print_json(report)
         elif self._applied:
-            files = count_of(len(self._editor.written), "file")
+            files = count_of(len(self.editor.written), "file")
             changes, way_back = count_of(len(self._applied), "change"), command_for(self._project, "undo")
             print(f"Made {changes} in {files}; to go back: {way_back}")
         else:

@@ -1,4 +1,4 @@
-"""Tells which files are source code, reads them, and writes edits back in the form they were saved in.
+"""Tells which files are source code, and reads them.
 
 Inside Patterns, a file's text always has `\\n` line ends and no byte-order mark.
 """
@@ -10,11 +10,9 @@ import os
 import re
 import textwrap
 import tokenize
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from ....errors import InputError
 from ....formats.decoding import encoding_of
@@ -34,16 +32,8 @@ _GENERATED = re.compile(
     re.IGNORECASE,
 )
 _COMMENT_RUN = re.compile(r"^[ \t]*+#.*\n(?:[ \t]*+(?:#.*)?\n)++", re.MULTILINE)
-_BYTE_ORDER_MARK = "\ufeff"
-_LINE_END = re.compile(r"\r\n|\r|\n")
-
-
-class Edit(NamedTuple):
-    """Replaces the text from `start` to `end`."""
-
-    start: int  # in characters of `Source.text`
-    end: int
-    text: str
+BYTE_ORDER_MARK = "\ufeff"
+LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def digest_of(raw: bytes) -> str:
@@ -67,11 +57,11 @@ class Source:
             else:  # a byte-order mark stays in the decoded text, so that it is written back as it was
                 is_big_endian = raw.startswith(codecs.BOM_UTF16_BE)
                 self.encoding = "utf_16_be" if is_big_endian else encoding_of(raw).removesuffix("_sig")
-            self._saved_text = raw.decode(self.encoding)
-            self._saved_text.encode()  # a lone surrogate would crash the parser
+            self.saved_text = raw.decode(self.encoding)
+            self.saved_text.encode()  # a lone surrogate would crash the parser
         except (SyntaxError, ValueError, LookupError):
             raise UnparsableError("it is not in the encoding that it declares, or in UTF-8") from None
-        self.text = _LINE_END.sub("\n", self._saved_text.removeprefix(_BYTE_ORDER_MARK))
+        self.text = LINE_END.sub("\n", self.saved_text.removeprefix(BYTE_ORDER_MARK))
 
     @classmethod
     def read(cls, folder: Path, path: str) -> "Source":
@@ -118,26 +108,6 @@ class Source:
         """Return the text before `start` on its line, and the text after `end` on its line."""
         first, stop = self.text.rfind("\n", 0, start) + 1, self.text.find("\n", end)
         return self.text[first:start], self.text[end : stop if stop >= 0 else None]
-
-    def edited(self, edits: Iterable[Edit]) -> bytes:
-        """Return the file's bytes after `edits`, which must not overlap. Every other byte is kept."""
-        if self._saved_text.encode(self.encoding) != self.raw:
-            raise UnparsableError(f"its encoding, {self.encoding}, cannot be written back unchanged")
-        line_ends: list[str] = _LINE_END.findall(self._saved_text) or ["\n"]
-        # Each of these is one character of `text` as it was saved, so the edits' offsets apply to the list.
-        saved: list[str] = re.findall(r"(?s)\r\n|.", self._saved_text.removeprefix(_BYTE_ORDER_MARK))
-        pieces = [_BYTE_ORDER_MARK] if self._saved_text.startswith(_BYTE_ORDER_MARK) else []
-        position = 0
-        for start, end, text in sorted(edits):
-            if start < position:
-                raise UnparsableError("two of the rewrites overlap")
-            line = min(self.text.count("\n", 0, start), len(line_ends) - 1)
-            pieces += [*saved[position:start], text.replace("\n", line_ends[line])]
-            position = end
-        try:
-            return "".join(pieces + saved[position:]).encode(self.encoding)
-        except UnicodeEncodeError:
-            raise UnparsableError(f"the new text cannot be written in {self.encoding}") from None
 
 
 _TESTS = re.compile(

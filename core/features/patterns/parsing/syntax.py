@@ -153,10 +153,15 @@ def _refuse_errors(found: list[Node]) -> None:
         raise UnparsableError(f"ast-grep finds a syntax error at line {line_of(found[0])}")
 
 
-def parse_python(text: str) -> ast.Module:
-    """Return Python's own tree of `text`, or raise `UnparsableError`."""
+def parse_python(text: str, *, must_compile: bool = False) -> ast.Module:
+    """Return Python's own tree of `text`, or raise `UnparsableError`.
+
+    Only compiling finds some mistakes, such as a `yield` in a comprehension.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
+            if must_compile:
+                compile(text, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
             return ast.parse(text)
     except SyntaxError as error:
         raise UnparsableError(f"{error.msg} at line {error.lineno or 1}") from None

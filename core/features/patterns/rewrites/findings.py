@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ..parsing.sources import WIDE, Edit, Source
+from ..parsing.sources import WIDE, Source
 from ..parsing.syntax import CONDITIONALS, STRINGS, Language, Node, enclosing_name, line_of, span, word_set
 from ..state import Lesson
 
@@ -63,7 +63,7 @@ class Finding(NamedTuple):
         return self._replace(id=identify(self.path, *facts), fingerprint=identify(*facts))
 
     def overlaps(self, other: "Finding") -> bool:
-        return self.start < other.edit.end and other.start < self.edit.end
+        return self.start < other.end and other.start < self.end
 
     @property
     def safe(self) -> bool:
@@ -74,8 +74,8 @@ class Finding(NamedTuple):
         return self.doubt == MODEL_DOUBT
 
     @property
-    def edit(self) -> Edit:
-        return Edit(self.start, self.start + len(self.before), self.after)
+    def end(self) -> int:
+        return self.start + len(self.before)
 
 
 def identify(*facts: str) -> str:

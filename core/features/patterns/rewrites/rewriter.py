@@ -294,7 +294,7 @@ class _Renderer:
             return False
         start, end = span(parent)
         head = self._source.text[start : self._place.start]
-        tail = self._source.text[self._place.edit.end : end]
+        tail = self._source.text[self._place.end : end]
         return self._meaning(head + expression + tail) != self._meaning(f"{head}({expression}){tail}")
 
     def _next_line_would_join(self) -> bool:

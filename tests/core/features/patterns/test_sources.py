@@ -62,6 +62,10 @@ def test_javascript_keeps_its_encoding(encoding):
     assert after_rewriting(before.encode(encoding), "app.js") == after.encode(encoding)
 
 
+def test_a_script_that_awaits_at_its_top_level_is_rewritten():
+    assert after_rewriting(f"{ROWS}await main()\n".encode()) == f"{ROWS_REWRITTEN}await main()\n".encode()
+
+
 def test_overlapping_or_breaking_edits_are_refused():
     (finding,) = findings_in(ROWS)
     with pytest.raises(EditRefusedError, match="overlap"):
