@@ -75,7 +75,7 @@ def starts_as_list(site: Site, result: str) -> bool:
     """Require that `result` is a list, but not an empty one made just above, which other patterns cover."""
     for distance, statement in enumerate(site.earlier() if site.function else ()):
         if value := dict(_settings(statement)).get(_name(result)):
-            is_covered = site.place.position and not distance and ast.unparse(value) == "[]"
+            is_covered = site.start and not distance and ast.unparse(value) == "[]"
             return not is_covered and isinstance(value, ast.List | ast.ListComp)
     return False
 
@@ -115,7 +115,7 @@ def loop_can_move(site: Site, result: str = "") -> str | None:
 def _only_plain_code(site: Site, function: Function, result: str) -> str | None:
     """Return a doubt unless the loop, and all that may run after it in the function, is plain."""
     loop, types, bindings = site.loop, _parameter_types(function), Counter(bound_in(function))
-    around = [step.statement for step in site.place.outwards()][1:]
+    around = [each.statements[0] for each in site.around]
     values = dict(_settings(*site.earlier(), *around, site.statements[0]))
     variables = {*types, *values, *bound_in(loop)}  # these are sure to have a value in the loop
     if unset := sorted((bindings.keys() & names_in(loop)) - variables):
@@ -145,7 +145,7 @@ def _only_plain_code(site: Site, function: Function, result: str) -> str | None:
     later = (name for name in assigned if min(site.lines_naming(name)) >= loop.lineno)
     own = {result, *later, *names_in(loop.iter), *(name for name in types if types[name] in SIMPLE_TYPES)}
     outside = inside if over_containers else Plain(site.module, result, own, inside.containers)
-    if node := outside.first_unproved(_run_afterwards(site)):
+    if node := outside.first_unproved(site.later()):
         return f"{_quoted(node)} may need the loop's last item or its variables, which a comprehension drops"
     return None
 
@@ -154,12 +154,6 @@ def _parameter_types(function: Function) -> dict[str, str | None]:
     """Return each parameter's annotation without its arguments, such as `list` for `list[str]`."""
     listed = (each for each in ast.iter_child_nodes(function.args) if isinstance(each, ast.arg))
     return {each.arg: each.annotation and ast.unparse(each.annotation).partition("[")[0] for each in listed}
-
-
-def _run_afterwards(site: Site) -> Iterator[ast.stmt]:
-    if not isinstance(site.statements[-1], ast.Return):
-        for step in site.place.outwards():
-            yield from step.block[step.position + (len(site.statements) if step is site.place else 1) :]
 
 
 def _quoted(node: ast.AST) -> str:
@@ -175,7 +169,7 @@ def unused_afterwards(site: Site, result: str) -> str | None:
     is_named_elsewhere = names_in(*site.statements).count(name) < len(site.lines_naming(name))
     if is_named_elsewhere or _other_uses(name, *site.statements) > assignments + 1:
         return f"{result} is used elsewhere"
-    if any(getattr(step.statement, "finalbody", None) for step in site.place.outwards()):
+    if any(getattr(each.statements[0], "finalbody", None) for each in (site, *site.around)):
         return f"the `finally` may look for {result}"
     return None
 
@@ -220,9 +214,9 @@ def order_is_free(site: Site, key: str, value: str) -> str | None:
 
 def lint_objection(site: Site, after: str) -> str:
     """Return why ruff's C4 or SIM rules might reject `after` here, or "". Tests compare this with ruff."""
-    new, outer = parse_python(after).body[0], site.place.outer and site.place.outer.statement
-    if isinstance(outer, ast.If) and isinstance(new, ast.Assign) and site.place.block == site.statements:
-        other = outer.orelse if site.place.block is outer.body else outer.body
+    new, outer = parse_python(after).body[0], site.around and site.around[0].statements[0]
+    if isinstance(outer, ast.If) and isinstance(new, ast.Assign) and site.block == site.statements:
+        other = outer.orelse if site.block is outer.body else outer.body
         if len(other) == 1 and isinstance(other[0], ast.Assign) and _same(new.targets[0], *other[0].targets):
             return "a linter may object to the if/else that is left"
     needless = next(filter(_is_needless, ast.walk(new)), None)

@@ -51,22 +51,37 @@ def lines_by_name(function: Function) -> dict[str, list[int]]:
     return lines
 
 
-class Place(NamedTuple):
-    """Says where a statement stands: in which block, at which position, and inside which statement."""
+class Site(NamedTuple):
+    """Places consecutive statements, such as those that a pattern matched, in their block and function."""
 
+    module: "Module"
+    function: Function | None  # None at the top level and in a class body
+    around: Sequence["Site"]  # the statements that hold them, from the innermost up to the function or class
     block: list[ast.stmt]
-    position: int
-    outer: "Place | None"
+    start: int  # their range in the block
+    end: int
 
     @property
-    def statement(self) -> ast.stmt:
-        return self.block[self.position]
+    def statements(self) -> list[ast.stmt]:
+        return self.block[self.start : self.end]
 
-    def outwards(self) -> Iterator["Place"]:
-        """Yield this place, then those of the statements around it, up to its function or class."""
-        yield self
-        if self.outer and not isinstance(self.outer.statement, Function | ast.ClassDef):
-            yield from self.outer.outwards()
+    @property
+    def loop(self) -> ast.For:
+        return next(each for each in self.statements if isinstance(each, ast.For))
+
+    def lines_naming(self, name: str) -> list[int]:
+        """Return the line of each place in the function that reads or binds the name."""
+        return self.module.lines_by_name(self.function)[name] if self.function else []
+
+    def earlier(self) -> Iterator[ast.stmt]:
+        """Yield the statements that have run on every path to here, the latest first."""
+        for site in (self, *self.around):
+            yield from reversed(site.block[: site.start])
+
+    def later(self) -> Iterator[ast.stmt]:
+        """Yield the statements that follow, up to the end of the function. None follows a `return`."""
+        for site in () if isinstance(self.statements[-1], ast.Return) else (self, *self.around):
+            yield from site.block[site.end :]
 
 
 class Module:
@@ -76,22 +91,30 @@ class Module:
         self._source = source
         self.lines_by_name = cache(lines_by_name)
 
-    def site_of(self, nodes: Sequence[Node]) -> "Site | None":
+    def site_of(self, nodes: Sequence[Node]) -> Site | None:
         """Return the same statements in Python's own tree, or None if it places them differently."""
-        first = self._places.get(line_of(nodes[0]))
-        found = first.block[first.position : first.position + len(nodes)] if first else []
-        same_lines = [each.lineno for each in found] == list(map(line_of, nodes))
-        if not first or not same_lines or (found[-1].end_lineno or 0) > lines_of(nodes[-1])[1]:
+        first = self._sites.get(line_of(nodes[0]))
+        site = first and first._replace(end=first.start + len(nodes))
+        if not site or [each.lineno for each in site.statements] != list(map(line_of, nodes)):
             return None
-        owner = [*first.outwards()][-1].outer
-        function = owner.statement if owner and isinstance(owner.statement, Function) else None
-        return Site(self, first, found, function)
+        return site if (site.statements[-1].end_lineno or 0) <= lines_of(nodes[-1])[1] else None
 
     @cached_property
-    def _places(self) -> dict[int, Place]:
-        """Return the place of the first statement on each line."""
-        places = list(_places_in(self._source.python_tree, None))
-        return {each.statement.lineno: each for each in reversed(places)}
+    def _sites(self) -> dict[int, Site]:
+        """Return the site of the first statement on each line."""
+        sites = list(self._sites_in(self._source.python_tree, None, ()))
+        return {each.statements[0].lineno: each for each in reversed(sites)}
+
+    def _sites_in(self, holder: ast.AST, function: Function | None, around: Sequence[Site]) -> Iterator[Site]:
+        """Yield a site for each statement in `holder`, at any depth."""
+        if isinstance(holder, Function | ast.ClassDef):
+            function, around = holder if isinstance(holder, Function) else None, ()
+        clauses = (*getattr(holder, "handlers", ()), *getattr(holder, "cases", ()))
+        blocks = [getattr(holder, name, []) for name in ("body", "orelse", "finalbody")]
+        for block in blocks + [clause.body for clause in clauses]:
+            for position, statement in enumerate(block):
+                yield (site := Site(self, function, around, block, position, position + 1))
+                yield from self._sites_in(statement, function, (site, *around))
 
     @cached_property
     def functions(self) -> set[str]:
@@ -105,34 +128,3 @@ class Module:
     def is_builtin(self, name: str) -> bool:
         """Tell whether nothing in the file may give the name another meaning."""
         return name not in self._bound and not _PATCHES_NAMES.search(self._source.text)
-
-
-def _places_in(holder: ast.AST, outer: Place | None) -> Iterator[Place]:
-    clauses = (*getattr(holder, "handlers", ()), *getattr(holder, "cases", ()))
-    blocks = [getattr(holder, name, []) for name in ("body", "orelse", "finalbody")]
-    for block in blocks + [clause.body for clause in clauses]:
-        for position, statement in enumerate(block):
-            yield (place := Place(block, position, outer))
-            yield from _places_in(statement, place)
-
-
-class Site(NamedTuple):
-    """Holds the statements that a pattern matched. `place` is that of the first."""
-
-    module: Module
-    place: Place
-    statements: list[ast.stmt]
-    function: Function | None  # None at the top level and in a class body
-
-    @property
-    def loop(self) -> ast.For:
-        return next(each for each in self.statements if isinstance(each, ast.For))
-
-    def lines_naming(self, name: str) -> list[int]:
-        """Return the line of each place in the function that reads or binds the name."""
-        return self.module.lines_by_name(self.function)[name] if self.function else []
-
-    def earlier(self) -> Iterator[ast.stmt]:
-        """Yield the statements that have run on every path to here, the latest first."""
-        for step in self.place.outwards():
-            yield from reversed(step.block[: step.position])

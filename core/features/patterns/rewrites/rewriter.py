@@ -164,11 +164,13 @@ class _Renderer:
         deeper = (indent_of(line).removeprefix(self.indent) for line in later_lines)
         self._step = next(filter(None, deeper), _TEMPLATE_INDENT)
         self.fills = {hole: self._code_in(hole) for hole in found.bindings}
+        parsed = source.language.parse_leniently(self.indent + place.before)
+        self._comments = [each.text() for each in comments(parsed)]
 
     @property
     def comment_doubt(self) -> str:
         """Return a doubt if the match holds a comment, or its last line ends in one, such as `# noqa`."""
-        has_comments = self._comments() or (self._place.trail.strip() and not self._pattern.is_expression)
+        has_comments = self._comments or (self._place.trail.strip() and not self._pattern.is_expression)
         return "a comment would lose its place" if has_comments else ""
 
     def after(self) -> str | None:
@@ -178,7 +180,7 @@ class _Renderer:
         shares_line = self._place.lead.strip() or self._place.trail.partition(mark)[0].strip()
         if shares_line and not pattern.is_expression:
             return None
-        bracketed = {hole: self._bracketed(hole) for hole in self._found.bindings}
+        bracketed = {hole: self._bracketed(hole) for hole in self.fills}
         # Filling `before` again must give the code back, or else the match misread it.
         original = self._meaning(self._place.before)
         if original is None or original != self._meaning(self.fill(pattern.before, bracketed, exact=True)):
@@ -227,21 +229,20 @@ class _Renderer:
 
     def _tidy(self, bracketed: dict[str, str], wanted: Hashable) -> dict[str, str]:
         """Return each hole's code on one line and without brackets, as far as that keeps the meaning."""
-        template = self._pattern.after
-        choices = {hole: list(self._spellings(hole, bracketed[hole])) for hole in self._found.bindings}
-        fills = {hole: spellings[0] for hole, spellings in choices.items()}
-        if self._meaning(self.fill(template, fills, exact=True)) == wanted:
-            return fills
+
+        def keeps_meaning(fills: dict[str, str]) -> bool:
+            return self._meaning(self.fill(self._pattern.after, fills, exact=True)) == wanted
+
+        choices = {hole: list(self._spellings(hole, code)) for hole, code in bracketed.items()}
+        if keeps_meaning(neatest := {hole: spellings[0] for hole, spellings in choices.items()}):
+            return neatest
         fills = dict(bracketed)
         for hole, spellings in choices.items():
-            for spelling in spellings:
-                if self._meaning(self.fill(template, fills | {hole: spelling}, exact=True)) == wanted:
-                    fills[hole] = spelling
-                    break
+            fills[hole] = next(each for each in spellings if keeps_meaning(fills | {hole: each}))
         return fills
 
     def _spellings(self, hole: str, bracketed: str) -> Iterator[str]:
-        """Yield the ways to write a hole's code, the neatest first."""
+        """Yield the ways to write a hole's code, from the neatest to the `bracketed` one."""
         if hole.startswith("$$$"):
             yield bracketed
             return
@@ -270,21 +271,13 @@ class _Renderer:
     def _fits(self, text: str) -> bool:
         return all(_columns(line) <= self._source.width for line in (self._place.lead + text).split("\n"))
 
-    def _comments(self) -> list[Node]:
-        """Return the comments in and between the matched statements."""
-        found = [comment for node in self._found.nodes for comment in comments(node)]
-        for node in self._found.nodes[:-1]:
-            while (node := node.next()) and not (node.is_named() and node.kind() != "comment"):
-                found += comments(node)
-        return sorted(found, key=span)
-
     def _finish(self, text: str) -> str:
         """Add needed brackets, follow the code's use of semicolons, and put displaced comments above."""
         if self._pattern.is_expression:
             return f"({text})" if self._needs_brackets(text) else text
-        if ";" not in self._place.before and not self._next_line_would_join():
+        if text.endswith(";") and ";" not in self._place.before and not self._next_line_would_join():
             text = text.removesuffix(";")
-        displaced = [comment.text() for comment in self._comments() if comment.text() not in text]
+        displaced = [comment for comment in self._comments if comment not in text]
         return f"\n{self.indent}".join([*displaced, text])
 
     def _needs_brackets(self, expression: str) -> bool:
@@ -299,10 +292,8 @@ class _Renderer:
 
     def _next_line_would_join(self) -> bool:
         """Tell whether JavaScript would read the next line as part of the statement."""
-        following = self._found.nodes[-1].next()
-        while following and following.kind() == "comment":
-            following = following.next()
-        return following is not None and not re.match(r"[\w$}]", following.text())
+        following = (each.text() for each in self._found.nodes[-1].next_all() if each.kind() != "comment")
+        return not re.match(r"[\w$}]", next(following, "}"))
 
 
 def _layouts(template: str) -> list[str]:
