@@ -154,7 +154,6 @@ class Patterns(Feature):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._unchecked: set[SessionKey] = set()  # these may have written since their last check
-        self._remarks: dict[str, Item] = {}
 
     def update(self, tick: Tick) -> None:
         snapshot, folders = tick.snapshot, self.context.folders
@@ -179,8 +178,7 @@ class Patterns(Feature):
                 if run.project_path == str(project):
                     checks.setdefault(root, check)
         self.state = PatternsState(project, in_reach, project and load_summary(folders, project), checks)
-        if remarks != self._remarks:
-            self._remarks = remarks
+        if remarks != snapshot.of(AgentsState).remarks:
             self.context.bus.publish(Event(REMARKS, INTROSPECTION, remarks, snapshot.moment))
             self.context.wake(())
 

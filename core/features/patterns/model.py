@@ -187,7 +187,7 @@ def block_at(source: Source, first: int, last: int | None) -> list[Node]:
     filled = [number for number, line in enumerate(lines, first) if line.strip()]
     for block in syntax.of_kinds(source.root, source.language.blocks):
         nodes = [node for node in statements(block) if line_of(node) in filled]
-        if nodes and line_of(nodes[0]) == filled[0] and _starts_line(source, nodes[0]):
+        if nodes and line_of(nodes[0]) == filled[0] and source.starts_line(nodes[0]):
             _, end = syntax.lines_of(nodes[-1])
             if end - first < MAX_LINES and (not last or end == filled[-1]):
                 return nodes
@@ -199,7 +199,7 @@ def wordy_comments(source: Source) -> Iterator[Finding]:
     """Yield runs of full-line comments with many words, except licences and what tools read."""
     mark = source.language.comment_mark
     line_comments = (node for node in syntax.comments(source.root) if node.text().startswith(mark))
-    own_line = (node for node in line_comments if _starts_line(source, node))
+    own_line = filter(source.starts_line, line_comments)
     # On consecutive lines, a comment's line less its position in the list stays the same.
     for _, numbered in groupby(enumerate(own_line), key=lambda pair: line_of(pair[1]) - pair[0]):
         run = [node for _, node in numbered]
@@ -207,10 +207,6 @@ def wordy_comments(source: Source) -> Iterator[Finding]:
         words = sum(len(node.text().split()) - 1 for node in run)
         if words >= WORDY and len(run) <= MAX_LINES and not protected:
             yield Finding.at(source, run)
-
-
-def _starts_line(source: Source, node: Node) -> bool:
-    return not source.line_around(*syntax.span(node))[0].strip()
 
 
 def abstract(server: ModelServer, source: Source, nodes: list[Node]) -> Finding:

@@ -17,7 +17,8 @@ from pathlib import Path
 from ....errors import InputError
 from ....formats.decoding import encoding_of
 from ....formats.text import one_line
-from .syntax import BY_SUFFIX, Language, Node, UnparsableError, of_kinds, parse_python, parse_script, word_set
+from . import syntax
+from .syntax import BY_SUFFIX, Language, Node, UnparsableError, word_set
 
 MAX_BYTES = 2_000_000
 MAX_COMMENT_RUN = 2000  # lines; ast-grep's Python grammar takes quadratic time in a run of comments
@@ -75,14 +76,14 @@ class Source:
             if any(run.count("\n") > MAX_COMMENT_RUN for run in _COMMENT_RUN.findall(self.text)):
                 raise UnparsableError(f"it has over {MAX_COMMENT_RUN:,} lines of comments in a row")
             return self.language.parse_leniently(self.text)
-        return parse_script(self.text, self.language)
+        return syntax.parse_script(self.text, self.language)
 
     def functions(self) -> list[Node]:
-        return of_kinds(self.root, self.language.functions)
+        return syntax.of_kinds(self.root, self.language.functions)
 
     @cached_property
     def python_tree(self) -> ast.Module:
-        return parse_python(self.text)
+        return syntax.parse_python(self.text)
 
     @cached_property
     def width(self) -> int:
@@ -103,6 +104,9 @@ class Source:
         remarks = (line for line in head if line.lstrip().startswith(("#", "/", "*", '"', "'")))
         minified = len(self.text) > _MINIFIED_LINE * (self.text.count("\n") + 3)
         return minified or any(map(_GENERATED.match, remarks))
+
+    def starts_line(self, node: Node) -> bool:
+        return not self.line_around(*syntax.span(node))[0].strip()
 
     def line_around(self, start: int, end: int) -> tuple[str, str]:
         """Return the text before `start` on its line, and the text after `end` on its line."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ....formats.text import one_line
 from ..parsing.sources import Source
-from ..parsing.syntax import FUNCTIONS, Node, definition_of, enclosing_name, own_name, span, statements
+from ..parsing.syntax import FUNCTIONS, Node, definition_of, enclosing_name, line_of, own_name, statements
 from .findings import Finding
 
 NOTATION = re.compile(r"^\W*?(?:@p|->|~e) ")
@@ -43,13 +43,12 @@ class Note(NamedTuple):
 
 def undocumented(source: Source) -> Iterator[Node]:
     """Yield the named functions that have no note, and can take one on the line above."""
-    for function in source.functions():
-        start = span(definition_of(function))[0]
-        lead = source.line_around(start, start)[0]
-        line_start = max(0, start - len(lead) - 1)
-        above = source.line_around(line_start, line_start)[0].strip() if start > len(lead) else ""
+    lines = source.text.split("\n")
+    for function in filter(own_name, source.functions()):
+        definition = definition_of(function)
+        above = lines[line_of(definition) - 2].strip() if line_of(definition) > 1 else ""
         binds_next_line = not source.language.is_python and above.startswith("/") and DIRECTIVE.search(above)
-        if own_name(function) and not lead.strip() and not NOTATION.match(above) and not binds_next_line:
+        if source.starts_line(definition) and not NOTATION.match(above) and not binds_next_line:
             yield function
 
 
