@@ -16,7 +16,7 @@ from ....core.features.patterns.parsing.sources import excerpt, from_here
 from ....core.features.patterns.project import Project
 from ....core.features.patterns.rewrites.findings import Finding
 from ....core.formats.text import count_of, one_line
-from ..command import Command, ask, paint, print_json, tell
+from ..command import Command, ask, paint, tell
 
 _ANSWERS = ("y", "yes", "n", "no", "s", "skip", "", "q", "quit")
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = 1, 2, 31, 32, 33
@@ -101,21 +101,16 @@ class Review:
         self._command.notify_tray()
 
     def _report(self, findings: Sequence[Finding]) -> None:
-        if self._command.json:
-            report = {
-                "root": str(self._project.root),
-                "applied": list(map(finding_json, self._applied)),
-                "rejected": [finding.id for finding in self._rejected],
-                "held_back": [finding.id for finding in self._held_back],
-                "refused": [{"path": path, "reason": why} for path, why in self.editor.refused.items()],
-            }
-            print_json(report)
-        elif self._applied:
-            files = count_of(len(self.editor.written), "file")
-            changes, way_back = count_of(len(self._applied), "change"), command_for(self._project, "undo")
-            print(f"Made {changes} in {files}; to go back: {way_back}")
-        else:
-            print("Nothing was changed.")
+        report = {
+            "root": str(self._project.root),
+            "applied": list(map(finding_json, self._applied)),
+            "rejected": [finding.id for finding in self._rejected],
+            "held_back": [finding.id for finding in self._held_back],
+            "refused": [{"path": path, "reason": reason} for path, reason in self.editor.refused.items()],
+        }
+        changes, files = count_of(len(self._applied), "change"), count_of(len(self.editor.written), "file")
+        made = f"Made {changes} in {files}; to go back: {command_for(self._project, 'undo')}"
+        self._command.answer(report, made if self._applied else "Nothing was changed.")
         sys.stdout.flush()
         for name in dict.fromkeys(finding.pattern for finding in self._held_back):
             tell(f"Rewrites by {name} are left, since you mostly refuse them; --only {name} writes them.")
