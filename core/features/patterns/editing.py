@@ -20,7 +20,7 @@ from ...system.data_folder import make_private_folder
 from ...system.files import write_atomically
 from ...system.locks import FileLock
 from .parsing.sources import BYTE_ORDER_MARK, LINE_END, Source, digest_of
-from .parsing.syntax import UnparsableError, parse_python
+from .parsing.syntax import UnparsableError, parse_python, parse_script
 from .project import Project
 from .rewrites.findings import Finding
 from .summary import write_record
@@ -54,8 +54,10 @@ def rewritten(source: Source, findings: Sequence[Finding]) -> bytes:
     """Return the file's new bytes, after checking that they still parse, in the same encoding."""
     try:
         result = Source(source.path, edited(source, findings))
-        if result.root and source.language.is_python:
+        if source.language.is_python:
             parse_python(result.text, must_compile=True)
+        else:
+            parse_script(result.text, source.language)
     except UnicodeEncodeError:
         raise EditRefusedError(f"the new text cannot be written in {source.encoding}") from None
     except UnparsableError as error:
