@@ -7,7 +7,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple, cast
 
 from ..parsing.sources import Source
@@ -51,12 +51,33 @@ def lines_by_name(function: Function) -> dict[str, list[int]]:
     return lines
 
 
+class Module:
+    """Holds what the guards need to know about a whole Python file. It is worked out on first use."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.lines_by_name = cache(lines_by_name)
+
+    @cached_property
+    def functions(self) -> set[str]:
+        """Return the names of the file's functions and methods."""
+        return set(re.findall(r"def\s+(\w+)", self._source.text))
+
+    @cached_property
+    def _bound(self) -> set[str]:
+        return set(bound_in(self._source.python_tree))
+
+    def is_builtin(self, name: str) -> bool:
+        """Tell whether nothing in the file may give the name another meaning."""
+        return name not in self._bound and not _PATCHES_NAMES.search(self._source.text)
+
+
 class Site(NamedTuple):
     """Places consecutive statements, such as those that a pattern matched, in their block and function."""
 
-    module: "Module"
+    module: Module
     function: Function | None  # None at the top level and in a class body
-    around: Sequence["Site"]  # the statements that hold them, from the innermost up to the function or class
+    around: list["Site"]  # the statements that hold them, from the innermost up to the function or class
     block: list[ast.stmt]
     start: int  # their range in the block
     end: int
@@ -84,47 +105,29 @@ class Site(NamedTuple):
             yield from site.block[site.end :]
 
 
-class Module:
-    """Holds what the guards need to know about a whole Python file. It is worked out on first use."""
+def site_of(source: Source, nodes: Sequence[Node]) -> Site | None:
+    """Return the same statements in Python's own tree, or None if it places them differently."""
+    first = _sites_by_line(source).get(line_of(nodes[0]))
+    site = first and first._replace(end=first.start + len(nodes))
+    if not site or [each.lineno for each in site.statements] != list(map(line_of, nodes)):
+        return None
+    return site if (site.statements[-1].end_lineno or 0) <= lines_of(nodes[-1])[1] else None
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self.lines_by_name = cache(lines_by_name)
 
-    def site_of(self, nodes: Sequence[Node]) -> Site | None:
-        """Return the same statements in Python's own tree, or None if it places them differently."""
-        first = self._sites.get(line_of(nodes[0]))
-        site = first and first._replace(end=first.start + len(nodes))
-        if not site or [each.lineno for each in site.statements] != list(map(line_of, nodes)):
-            return None
-        return site if (site.statements[-1].end_lineno or 0) <= lines_of(nodes[-1])[1] else None
+@lru_cache(maxsize=1)
+def _sites_by_line(source: Source) -> dict[int, Site]:
+    """Return the site of the first statement on each line. Files are examined one after another."""
+    sites = list(_sites_in(Module(source), source.python_tree, None, []))
+    return {each.block[each.start].lineno: each for each in reversed(sites)}
 
-    @cached_property
-    def _sites(self) -> dict[int, Site]:
-        """Return the site of the first statement on each line."""
-        sites = list(self._sites_in(self._source.python_tree, None, ()))
-        return {each.statements[0].lineno: each for each in reversed(sites)}
 
-    def _sites_in(self, holder: ast.AST, function: Function | None, around: Sequence[Site]) -> Iterator[Site]:
-        """Yield a site for each statement in `holder`, at any depth."""
-        if isinstance(holder, Function | ast.ClassDef):
-            function, around = holder if isinstance(holder, Function) else None, ()
-        clauses = (*getattr(holder, "handlers", ()), *getattr(holder, "cases", ()))
-        blocks = [getattr(holder, name, []) for name in ("body", "orelse", "finalbody")]
-        for block in blocks + [clause.body for clause in clauses]:
-            for position, statement in enumerate(block):
-                yield (site := Site(self, function, around, block, position, position + 1))
-                yield from self._sites_in(statement, function, (site, *around))
-
-    @cached_property
-    def functions(self) -> set[str]:
-        """Return the names of the file's functions and methods."""
-        return set(re.findall(r"def\s+(\w+)", self._source.text))
-
-    @cached_property
-    def _bound(self) -> set[str]:
-        return set(bound_in(self._source.python_tree))
-
-    def is_builtin(self, name: str) -> bool:
-        """Tell whether nothing in the file may give the name another meaning."""
-        return name not in self._bound and not _PATCHES_NAMES.search(self._source.text)
+def _sites_in(file: Module, holder: ast.AST, function: Function | None, around: list[Site]) -> Iterator[Site]:
+    """Yield a site for each statement in `holder`, at any depth."""
+    if isinstance(holder, (Function, ast.ClassDef)):
+        function, around = holder if isinstance(holder, Function) else None, []
+    clauses = (*getattr(holder, "handlers", ()), *getattr(holder, "cases", ()))
+    blocks = [getattr(holder, name, []) for name in ("body", "orelse", "finalbody")]
+    for block in blocks + [clause.body for clause in clauses]:
+        for position, statement in enumerate(block):
+            yield (site := Site(file, function, around, block, position, position + 1))
+            yield from _sites_in(file, statement, function, [site, *around])

@@ -8,7 +8,7 @@ from typing import Any
 from unicodedata import east_asian_width
 
 from ..guards import python, script
-from ..guards.site import Module
+from ..guards.site import site_of
 from ..parsing.sources import Source, is_test
 from ..parsing.syntax import FUNCTIONS, LITERALS, Node, comments, enclosing_name, indent_of, span, statements
 from ..parsing.variables import EXITS, Uses, interface_of
@@ -36,9 +36,8 @@ class Rewriter:
 
     def findings(self, source: Source) -> list[Finding]:
         """Return the file's findings in order. Of overlapping ones, a safe one wins, then the widest."""
-        module = Module(source)
         matches = self._matcher(source.language.family).matches(source)
-        proposals = filter(None, (_propose(found, source, module) for found in matches))
+        proposals = filter(None, (_propose(found, source) for found in matches))
         ranked = sorted(proposals, key=lambda each: (not each.safe, -len(each.before), len(each.after)))
         # A helper's call is offered even if a part of the same code can be rewritten.
         calls = _without_overlaps(each for each in ranked if self.patterns[each.pattern].helper)
@@ -49,9 +48,9 @@ class Rewriter:
         return Matcher(all_spellings(self.patterns.values(), family))
 
 
-def _propose(found: Match, source: Source, module: Module) -> Finding | None:
+def _propose(found: Match, source: Source) -> Finding | None:
     """Return the finding for a match, or None if its rewrite is wrong or no improvement."""
-    site = module.site_of(found.nodes) if source.language.is_python else None
+    site = site_of(source, found.nodes) if source.language.is_python else None
 
     def run(check: str, without_site: object) -> Any:
         """Run a check such as `builtin any`, which names a function of `script` or `python`.
