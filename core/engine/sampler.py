@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -34,9 +35,9 @@ class Sensor(msgspec.Struct, frozen=True, eq=False):
     is_unsure: Callable[[], bool] = lambda: False  # while it doubts its last reading, it is soon read again
 
 
-def file_watch(name: str, path: Callable[[], Path]) -> Sensor:
+def file_watch(name: str, path: Path) -> Sensor:
     """Return a sensor that brings a tick when that file or folder changes."""
-    return Sensor(name, lambda _: (), LOOK_SECONDS, change_key=lambda: change_stamp(path()))
+    return Sensor(name, lambda _: (), LOOK_SECONDS, change_key=partial(change_stamp, str(path)))
 
 
 class _Round:
@@ -118,10 +119,11 @@ class Sampler:
 
     def _serve(self, rounds: SimpleQueue[_Round | None]) -> None:
         while (current := self._next_round(rounds)) is not None:
-            if all(sensor in current.sensors for sensor in self._quick):
-                self._looked_at = time.monotonic()  # this round stands for a look, which saves a wake-up
+            stands_for_look = self.clock and all(sensor in current.sensors for sensor in self._quick)
+            if stands_for_look:  # which saves a wake-up
+                self._looked_at = time.monotonic()
             for sensor in _popped(current.sensors):
-                if self.clock and sensor.change_key:
+                if stands_for_look and sensor.change_key:
                     self._has_changed(sensor)  # so that the next look does not take this news for its own
                 self._read(sensor, current.now)
             current.finished.put(None)

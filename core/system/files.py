@@ -39,6 +39,15 @@ def change_stamp(path: Path | str, *, follow_links: bool = True) -> ChangeStamp:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
+def read_start(path: str, size: int) -> bytes:
+    """Return a file's first bytes. For the kernel's small files, `open` would double the cost."""
+    descriptor = os.open(path, os.O_RDONLY | BINARY)
+    try:
+        return os.read(descriptor, size)
+    finally:
+        os.close(descriptor)
+
+
 def write_atomically(path: Path, content: bytes, *, mode: int = PRIVATE) -> None:
     """Give `path` this content, as `replacing` does."""
     with replacing(path, mode=mode) as file:

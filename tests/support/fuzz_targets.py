@@ -65,7 +65,7 @@ def journal(raw, scratch):
 def battery_files(raw, scratch):
     for name, value in zip(_SUPPLY, [*raw.split(b"|"), *[b""] * len(_SUPPLY)], strict=False):
         written(scratch / name, value)
-    _check_reading(linux.complete(BatteryReading(), str(scratch)))
+    _check_reading(linux.LinuxBattery(str(scratch)).complete(BatteryReading()))
 
 
 def battery_macos(raw, scratch):

@@ -8,7 +8,7 @@ It is checked against recorded readings. No maker's charge limit has been tried 
 
 import glob
 import os
-from functools import cache, lru_cache
+from functools import cache
 
 from ....formats.text import one_line
 from ..reading import BatteryReading, Pack, Peripheral, State, combine
@@ -29,50 +29,49 @@ _MAKERS_FILES = (
 )
 
 
-def complete(base: BatteryReading, folder: str = SUPPLIES) -> BatteryReading:
-    """Return psutil's reading `base`, with the details added and its known mistakes corrected.
+class LinuxBattery:
+    """Reads the supplies in `folder`, and remembers which of them power the machine."""
 
-    psutil reads the first supply that is named like a battery. Its reading is dropped if that is a mouse or
-    one pack of several, and its charge also if the pack's other files contradict it. It knows only adapters
-    named AC or AC0, so its word on the plug counts only where no adapter is listed.
-    """
-    supplies = list_supplies(folder)
-    if not supplies:
-        return BatteryReading() if os.path.isdir(folder) else base
-    adapters = [supply for supply in supplies if supply.is_adapter]
-    batteries = [supply for supply in supplies if supply.is_own_battery]
-    first = min((n for n in list_names(folder) if n.startswith("BAT") or "battery" in n.lower()), default="")
-    has_base = base.present and [battery.name for battery in batteries] == [first]
-    plugged = base.plugged if has_base and not adapters else _plugged(adapters, batteries)
-    packs: list[Pack] = []
-    for battery in batteries:
-        pack = battery.as_pack()
-        if has_base and _is_right(base.percent, pack):
-            pack = pack._replace(percent=base.percent)
-        pack = pack._replace(charge_limit_percent=_charge_limit(battery, pack, adapters, folder))
-        packs.append(pack._replace(state=_state(battery, pack, adapters, plugged)))
-    peripherals = [_peripheral(supply) for supply in supplies if supply.is_other_battery]
-    reading = combine(packs, plugged, "psutil+sysfs" if has_base else "sysfs", peripherals)
-    is_draining = reading.plugged and reading.state is State.DISCHARGING
-    if is_draining and any(battery.choice("charge_behaviour") == "force-discharge" for battery in batteries):
-        return reading._replace(draining_on_purpose=True)
-    return reading
+    def __init__(self, folder: str = SUPPLIES) -> None:
+        self._folder = folder
+        self._followed: list[Supply] = []
 
+    def complete(self, base: BatteryReading) -> BatteryReading:
+        """Return psutil's reading `base`, with the details added and its known mistakes corrected.
 
-def change_key(folder: str = SUPPLIES) -> object:
-    """Return a value that changes with a plug, a pack's state or a whole point of its charge."""
-    key: list[object] = []
-    for supply in _own_supplies(folder, *list_names(folder)):
-        supply.read_afresh()
-        level = round(supply.percent() or 0) if supply.kind == "battery" else supply.text("online")
-        key.append((supply.text("status"), level))
-    return key
+        psutil reads the first supply that is named like a battery. Its reading is dropped if that is a mouse
+        or one pack of several, and its charge also if the pack's other files contradict it. It knows only
+        adapters named AC or AC0, so its word on the plug counts only where no adapter is listed.
+        """
+        folder, supplies = self._folder, list_supplies(self._folder)
+        adapters = [supply for supply in supplies if supply.is_adapter]
+        batteries = [supply for supply in supplies if supply.is_own_battery]
+        self._followed = adapters + batteries
+        if not supplies:
+            return BatteryReading() if os.path.isdir(folder) else base
+        names = (name for name in list_names(folder) if name.startswith("BAT") or "battery" in name.lower())
+        has_base = base.present and [each.name for each in batteries] == [min(names, default="")]
+        plugged = base.plugged if has_base and not adapters else _plugged(adapters, batteries)
+        packs: list[Pack] = []
+        for battery in batteries:
+            pack = battery.as_pack()
+            if has_base and _is_right(base.percent, pack):
+                pack = pack._replace(percent=base.percent)
+            pack = pack._replace(charge_limit_percent=_charge_limit(battery, pack, adapters, folder))
+            packs.append(pack._replace(state=_state(battery, pack, adapters, plugged)))
+        peripherals = [_peripheral(supply) for supply in supplies if supply.is_other_battery]
+        reading = combine(packs, plugged, "psutil+sysfs" if has_base else "sysfs", peripherals)
+        is_forced = (battery.choice("charge_behaviour") == "force-discharge" for battery in batteries)
+        if reading.plugged and reading.state is State.DISCHARGING and any(is_forced):
+            return reading._replace(draining_on_purpose=True)
+        return reading
 
+    def change_key(self) -> object:
+        """Return a value that changes with a plug, a pack's state or a whole point of its charge.
 
-@lru_cache(maxsize=1)
-def _own_supplies(folder: str, *_names: str) -> list[Supply]:
-    """Return the adapters and the machine's packs. They are found again only when the names change."""
-    return [each for each in list_supplies(folder) if each.is_adapter or each.is_own_battery]
+        It follows the supplies that the latest reading found, so a new one counts within a minute.
+        """
+        return [supply.change_key() for supply in self._followed]
 
 
 def _is_right(psutil_percent: float | None, pack: Pack) -> bool:

@@ -8,6 +8,7 @@ import re
 
 from ....formats.text import one_line
 from ....formats.times import HOUR
+from ....system.files import read_start
 from .. import plausible
 from ..reading import Pack, State
 
@@ -36,9 +37,12 @@ class Supply:
         self._texts: dict[str, str | None] = dict.fromkeys(list_names(self._path))
         self.kind = self._kind()
 
-    def read_afresh(self) -> None:
-        """Forget what the files held, so that each is read again when it is next asked for."""
+    def change_key(self) -> object:
+        """Read anew the few files that change with the plug, the state or a whole point of the charge."""
         self._texts = dict.fromkeys(self._texts)
+        if self.kind != "battery":
+            return self.text("status"), self.text("online")
+        return self.text("status"), self.text("capacity") or round(self.percent() or 0)
 
     def text(self, attribute: str) -> str:
         text = self._texts.get(attribute, "")
@@ -215,8 +219,7 @@ def list_names(folder: str) -> list[str]:
 def read_attribute(path: str) -> str:
     """Return the text of a file under /sys, or "" if it cannot be read."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read(256).decode("utf-8", "replace").strip(" \t\r\n\0")
+        return read_start(path, 256).decode("utf-8", "replace").strip(" \t\r\n\0")
     except OSError:
         return ""
 

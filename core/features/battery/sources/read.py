@@ -17,13 +17,15 @@ import psutil
 
 from .. import plausible
 from ..reading import BatteryReading, Pack, combine
-from . import linux
 
 if sys.platform == "win32":
     from ....system.windows_power import power_setting
     from .windows import complete
 elif sys.platform == "linux":
-    complete = linux.complete
+    from .linux import LinuxBattery
+
+    _linux = LinuxBattery()
+    complete = _linux.complete
 else:
     from .macos import MacBattery
 
@@ -46,7 +48,7 @@ def read_battery() -> BatteryReading:
 def change_key() -> object:
     """Return a value that is cheaper than a reading, and changes with the plug or a point of charge."""
     if sys.platform == "linux":
-        return linux.change_key()
+        return _linux.change_key()
     reading = read_psutil()
     return reading.plugged, reading.percent and round(reading.percent)
 

@@ -7,11 +7,15 @@ from hypothesis import strategies as st
 from support.needs import need_shared, posix_only
 from support.supplies import mismatches, write_supplies
 from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, State
-from tidelamp.core.features.battery.sources.linux import complete
+from tidelamp.core.features.battery.sources.linux import LinuxBattery
 
 ON, OFF = {"type": "Mains", "online": 1}, {"type": "Mains", "online": 0}
 GAUGE = {"type": "Battery", "capacity": 70}
 MOUSE = {"type": "Battery", "status": "Discharging", "capacity": 9}
+
+
+def complete(base, folder):
+    return LinuxBattery(folder).complete(base)
 
 
 def pack(status="Discharging", now=30, full=50, watts=10, **more):

@@ -1,5 +1,4 @@
 import sys
-from functools import partial
 from types import SimpleNamespace
 
 import psutil
@@ -58,9 +57,11 @@ def test_the_key_between_ticks_changes_only_with_what_is_shown(
         monkeypatch.setattr(psutil, "sensors_battery", lambda: battery)
         pack = {"status": "Discharging", "energy_now": round(percent * 1e5), "energy_full": 10**7}
         write_supplies(tmp_path, {"BAT0": pack, "ADP1": {"type": "Mains", "online": int(plugged)}})
+        linux_battery.complete(BatteryReading())
         return read.change_key()
 
-    monkeypatch.setattr(linux, "change_key", partial(linux.change_key, str(tmp_path)))
+    linux_battery = linux.LinuxBattery(str(tmp_path))
+    monkeypatch.setattr(read, "_linux", linux_battery, raising=False)
     monkeypatch.setattr(read, "sys", SimpleNamespace(platform=platform))
     assert (key(40, False) == key(percent, plugged)) == is_same
 
@@ -73,13 +74,16 @@ def test_the_key_between_ticks_changes_only_with_what_is_shown(
         ({"BAT0": {"status": "Charging"}}, False),
         ({"BAT1": {"capacity": 49}}, False),
         ({"AC": {"online": 0}}, False),
-        ({"usb": {"type": "USB", "online": 1}}, False),
+        ({"usb": {"online": 1}}, False),
     ],
 )
 def test_the_key_follows_every_pack_and_adapter_but_no_mouse(tmp_path, change, is_same):
     packs = {"BAT0": {"status": "Not charging", "capacity": 80}, "BAT1": {"capacity": 50}}
+    adapters = {"AC": {"online": 1}, "usb": {"type": "USB", "online": 0}}
     mouse = {"type": "Battery", "scope": "Device", "capacity": 20}
-    write_supplies(tmp_path, packs | {"AC": {"online": 1}, "hidpp_battery_0": mouse})
-    before = linux.change_key(str(tmp_path))
+    write_supplies(tmp_path, packs | adapters | {"hidpp_battery_0": mouse})
+    battery = linux.LinuxBattery(str(tmp_path))
+    battery.complete(BatteryReading())
+    before = battery.change_key()
     write_supplies(tmp_path, change)
-    assert (linux.change_key(str(tmp_path)) == before) == is_same
+    assert (battery.change_key() == before) == is_same
