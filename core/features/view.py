@@ -93,16 +93,12 @@ def _menu(key: str, own: Iterable[Item], rows: Sequence[MenuRow], snapshot: Snap
 
 def _item(row: MenuRow, rows: Sequence[MenuRow], snapshot: Snapshot | None) -> Item:
     """Return a row's item, with the remarks and the children that other features put under it."""
-    key = row.item.key
-    item = row.item._replace(
-        label=joined(row.item.label, *(each.remark for each in rows if each.under == key))
-    )
-    if row.tooltip and not row.under:
-        item = item._replace(as_text=item.label)
-    if snapshot is None:
-        return item
-    own = row.submenu(snapshot) if row.submenu else item.children
-    return item._replace(children=_menu(key, own, rows, snapshot))
+    item, children = row.item, row.item.children
+    label = joined(item.label, *(each.remark for each in rows if each.under == item.key))
+    if snapshot:
+        children = _menu(item.key, row.submenu(snapshot) if row.submenu else children, rows, snapshot)
+    as_text = label if row.tooltip and not row.under else item.as_text
+    return item._replace(label=label, children=children, as_text=as_text)
 
 
 def _fitted(menu: Menu, width: int, remarks: Collection[str]) -> Iterator[Item]:

@@ -39,6 +39,8 @@ def release_memory() -> None:
     holes in its heap, such as the megabyte that is left each time Python moves its table of interned strings.
     """
     gc.collect()
+    if not gc.get_freeze_count():
+        gc.freeze()  # what the start loaded stays for good, and later collections need not go through it
     if sys.platform == "linux":
         with suppress(AttributeError):  # musl has no such call, and needs none
             ctypes.CDLL(None).malloc_trim(0)

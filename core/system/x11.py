@@ -69,4 +69,5 @@ def _connection(name: str) -> Display:
             _displays[name].next_event()
         return _displays[name]
     _displays[name] = Display(name)
+    _displays[name].display.recv_buffer_size = 4096  # it would map 128 KiB afresh for each reply
     return _displays[name]

@@ -148,6 +148,7 @@ def _description(properties: dict[str, Variant]) -> str:
     return f'<node><interface name="{INTERFACE}">{"".join(parts)}</interface></node>'
 
 
+@lru_cache(maxsize=2)
 def _shown(state: IconState) -> tuple[IconState, ...]:
     """Return what is drawn at each size. Large ones use the steps of 22 px, so that they halve cleanly."""
     return tuple(as_drawn(state, min(size, 22)) for size in _SIZES)
