@@ -256,6 +256,7 @@ def _app_service() -> Any:
 RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
 APPROVED = r"Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\Run"  # Task Manager's switch
 _LONGEST_COMMAND = 260
+_SUBSYSTEM_OFFSET, _CONSOLE_PROGRAM = 92, 3  # in a program's PE header
 
 if sys.platform == "win32":
 
@@ -266,6 +267,15 @@ if sys.platform == "win32":
         def turn_off(self) -> None:
             self._delete(RUN)
             self._delete(APPROVED)
+
+        def advice(self) -> str | None:
+            """Warn of a `pythonw.exe` that is a console program, as uv made it before version 0.12.4."""
+            with suppress(OSError):
+                image = Path(sys.executable).with_name("pythonw.exe").read_bytes()
+                # The four bytes at 0x3C say where the PE header begins.
+                if image[int.from_bytes(image[0x3C:0x40], "little") + _SUBSYSTEM_OFFSET] == _CONSOLE_PROGRAM:
+                    return "a console window will open at login; update uv, and install Tidelamp again"
+            return None
 
         def location(self) -> str:
             return rf"HKCU\{RUN}\{self._name}"

@@ -1,6 +1,7 @@
 import os
 import plistlib
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -202,3 +203,11 @@ def test_a_command_too_long_for_the_run_key_is_refused(run_key, install):
     with pytest.raises(TidelampError, match="260"):
         run_key.turn_on()
     assert not run_key.is_on()
+
+
+@windows_only
+@pytest.mark.parametrize("source", ["python.exe", "pythonw.exe"])
+def test_a_pythonw_that_opens_a_console_is_pointed_out(run_key, tmp_path, monkeypatch, source):
+    (tmp_path / "pythonw.exe").write_bytes(Path(sys.base_prefix, source).read_bytes())
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python.exe"))
+    assert ("update uv" in (run_key.advice() or "")) == (source == "python.exe")
