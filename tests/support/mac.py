@@ -21,6 +21,7 @@ printf '%s\\0' "$@" > "$call-draft" && mv "$call-draft" "$call"
 case "${0##*/} $*" in
     caffeinate*) exec tail -f /dev/null --pid "$3" ;;
     pbcopy*) exec cat > "$STAND_IN_MAC/clipboard" ;;
+    *AppleSmartBatteryPack*) cat "$0.pack.says" ;;
     *) cat "$0.says" ;;
 esac 2>/dev/null || true
 """

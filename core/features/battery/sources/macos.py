@@ -14,11 +14,13 @@ from .. import plausible
 from ..reading import BatteryReading, Pack, Peripheral, State, combine
 
 IOREG = ("/usr/sbin/ioreg", "-rn", "AppleSmartBattery", "-w0")
+IOREG_PACK = ("/usr/sbin/ioreg", "-rc", "AppleSmartBatteryPack", "-d1", "-w0")
 PMSET = ("/usr/bin/pmset", "-g", "batt")
 PMSET_LIMITS = ("/usr/bin/pmset", "-g", "battlimit")  # It is undocumented, and came with macOS 26.4.
 
 _REFRESH_SECONDS = 60  # a child process is costly, and the registry changes about this often
 _NOMINAL_CELL_VOLTS = 3.8
+_PACK_TEMPERATURE = r'"(Temperature)" ?= ?(-?\d{1,20})\b'
 _PMSET_STATES = {
     "discharging": State.DISCHARGING,
     "charging": State.CHARGING,
@@ -60,11 +62,16 @@ class MacBattery:
 
 def _from_registry() -> BatteryReading | None:
     """Return the reading in the I/O registry, or `None` if `ioreg` describes no battery."""
-    reading = parse_ioreg(_output_of(IOREG))
-    if not (reading and reading.packs and reading.plugged):  # On battery no charge limit is listed.
+    reading = parse_ioreg(text := _output_of(IOREG))
+    if not (reading and reading.packs):
         return reading
-    limit = parse_limit(_output_of(PMSET_LIMITS))
-    return combine([reading.packs[0]._replace(charge_limit_percent=limit)], reading.plugged, "ioreg")
+    pack = reading.packs[0]
+    if pack.temperature_celsius is None and "AppleSmartBatteryPack" in text:
+        # Since macOS 27 the temperature is in an entry of its own, in hundredths of a degree.
+        hundredths = _numbers(_output_of(IOREG_PACK), _PACK_TEMPERATURE).get("Temperature")
+        pack = pack._replace(temperature_celsius=plausible.celsius(hundredths / 100) if hundredths else None)
+    limit = parse_limit(_output_of(PMSET_LIMITS)) if reading.plugged else None  # On battery none is listed.
+    return combine([pack._replace(charge_limit_percent=limit)], reading.plugged, "ioreg")
 
 
 def parse_limit(text: str) -> int | None:

@@ -11,6 +11,7 @@ from tidelamp.core.features.battery.reading import BatteryReading, Peripheral, S
 from tidelamp.core.features.battery.sources import macos
 from tidelamp.core.features.battery.sources.macos import (
     IOREG,
+    IOREG_PACK,
     PMSET_LIMITS,
     MacBattery,
     parse_ioreg,
@@ -56,11 +57,14 @@ def test_registry_entry():
     )
 
 
-def test_a_temperature_that_the_entry_lacks_is_unknown_and_costs_no_second_tool(mac):
+def test_the_temperature_is_asked_of_the_pack_only_where_there_is_one(mac):
     keys = {name: value for name, value in ON_BATTERY.items() if name != "Temperature"}
     child = "  +-o AppleSmartBatteryPack  <class AppleSmartBatteryPack, id 0x2>\n"
-    reading = mac({IOREG: ioreg_text(keys) + child}.__getitem__).complete(BatteryReading())
-    assert (reading.percent, reading.temperature_celsius) == (50, None)
+    pack = {"BatteryData": {"LifetimeData": {"AverageTemperature": 231}, "Temperature": 3125}}
+    with_pack = {IOREG: ioreg_text(keys) + child, IOREG_PACK: ioreg_text(pack)}
+    assert mac(with_pack.__getitem__).complete(BatteryReading()).temperature_celsius == 31.25
+    without = {IOREG: ioreg_text(keys)}
+    assert mac(without.__getitem__).complete(BatteryReading()).temperature_celsius is None
 
 
 @pytest.mark.parametrize(
