@@ -20,6 +20,7 @@ import psutil
 from ...agents.adapter import all_adapters
 from ...errors import TidelampError
 from ...system.children import run_child
+from ...system.files import read_start
 from ...system.identity import start_time
 
 _UNREADABLE = (psutil.Error, OSError, SystemError)  # On macOS, psutil 7.2 raises the last now and then.
@@ -100,11 +101,7 @@ def read_from_proc(pids: Iterable[int] | None) -> Iterator[Process]:
     ticks = os.sysconf("SC_CLK_TCK")
     for pid in psutil.pids() if pids is None else pids:
         try:
-            file = os.open(f"/proc/{pid}/stat", os.O_RDONLY)  # The built-in `open` would double the cost.
-            try:
-                head, _, tail = os.read(file, 1024).rpartition(b")")
-            finally:
-                os.close(file)
+            head, _, tail = read_start(f"/proc/{pid}/stat", 1024).rpartition(b")")
         except (FileNotFoundError, ProcessLookupError, PermissionError):
             continue
         name = head.partition(b"(")[2].decode(errors="replace")
@@ -184,8 +181,9 @@ def _looked_up(pid: int, _started: float, name: str) -> str:
         elif _is_cut(name):
             # A link's or a script's name is only in the command line. There a space may begin an argument.
             start = name.rstrip(_HALF_A_LETTER)
-            given = (re.match(rf"{re.escape(start)}\S*", os.path.basename(word)) for word in words[:3])
-            name = file if file.startswith(start) else next((found[0] for found in given if found), name)
+            given = (each for each in map(os.path.basename, words[:3]) if each.startswith(start))
+            whole = start + next(given, name).removeprefix(start).partition(" ")[0]
+            name = file if file.startswith(start) else whole
         flags = next((letters for kind, letters in _FLAGS.items() if kind in name.lower()), "w")
         pattern = rf"(?:(?:-[{flags}]+|{_OPTION_WITH_VALUE}|{_OPTION})\0)*+{_SCRIPT}"
         if _INTERPRETER.fullmatch(name) and (script := re.match(pattern, "\0".join(words[1:]))):
