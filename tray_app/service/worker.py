@@ -29,7 +29,7 @@ from .upgrade import Upgrade
 _PATIENCE_SECONDS = 0.25  # a slower sensor is not waited for, and wakes the worker when it is done
 _SHORTEST_REST_SECONDS = 0.05  # so that a flood of hooks is handled in batches
 _LARGEST_BATCH = 1000
-_TICKS_BETWEEN_COLLECTIONS = 25
+_TICKS_BETWEEN_COLLECTIONS = 10
 _START_SECONDS, _SHUTDOWN_SECONDS = 5, 10
 
 

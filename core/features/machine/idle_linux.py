@@ -6,7 +6,6 @@ from functools import cache
 
 from ...errors import TidelampError
 from ...system.dbus import Address, DbusConnection, DbusError
-from ...system.x11 import local_display
 
 _NAME = "org.gnome.Mutter.IdleMonitor"
 _MUTTER = Address(_NAME, "/org/gnome/Mutter/IdleMonitor/Core", _NAME)
@@ -19,6 +18,8 @@ def linux_idle_seconds() -> float | None:
 
 
 def _from_x11() -> float | None:
+    from ...system.x11 import local_display  # it loads Xlib, which costs 1.7 MiB and is no use under Wayland
+
     with suppress(TidelampError), local_display() as display:
         if display.has_extension("MIT-SCREEN-SAVER"):
             return display.screen().root.screensaver_query_info().idle / 1000
