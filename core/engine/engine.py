@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from ..beliefs.event import Bus, Event
 from ..beliefs.moment import Moment
@@ -77,7 +77,7 @@ class Engine:
         )
         self.features = [feature(context) for feature in features]
         sensors = [sensor for feature in self.features for sensor in feature.sensors()]
-        sensors.append(file_watch("settings", folders.settings_file))
+        sensors.append(file_watch("settings", cache(lambda: folders.settings_file)))
         self.sampler = Sampler(sensors, self._bus, patience_seconds, lambda: wake(()))
         start = Moment(time.time(), time.time(), 0)
         quantities, beliefs = self._beliefs.quantities, self._beliefs.at(start)

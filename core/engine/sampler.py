@@ -5,7 +5,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -35,9 +34,9 @@ class Sensor(msgspec.Struct, frozen=True, eq=False):
     is_unsure: Callable[[], bool] = lambda: False  # while it doubts its last reading, it is soon read again
 
 
-def file_watch(name: str, path: Path) -> Sensor:
-    """Return a sensor that brings a tick when that file or folder changes."""
-    return Sensor(name, lambda _: (), LOOK_SECONDS, change_key=partial(change_stamp, str(path)))
+def file_watch(name: str, path: Callable[[], Path]) -> Sensor:
+    """Return a sensor that brings a tick when that file or folder changes. The settings may move it."""
+    return Sensor(name, lambda _: (), LOOK_SECONDS, change_key=lambda: change_stamp(path()))
 
 
 class _Round:

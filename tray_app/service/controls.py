@@ -183,7 +183,7 @@ class Controls(Feature):
             owed_seconds=HOUR,
         ),
         Handler(SET_UP.name, _set_up),
-        file_watch("installation", VERSION_FILE),
+        file_watch("installation", lambda: VERSION_FILE),
         Handler("login", _set_login),
         Handler("choose", _choose_setting),
         Handler("open_settings", _open_settings),

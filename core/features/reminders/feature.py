@@ -139,7 +139,7 @@ class Reminders(Feature):
         self._folder = ScheduleFolder(context.folders, Settings())  # each tick's settings may name another
 
     def sensors(self) -> Iterable[Sensor]:
-        return [file_watch("reminders", self._folder.path)]
+        return [file_watch("reminders", lambda: self._folder.path)]
 
     def update(self, tick: Tick) -> None:
         self._folder = ScheduleFolder(self.context.folders, tick.snapshot.settings)

@@ -210,3 +210,12 @@ def test_it_goes_on_from_the_times_that_a_release_stored_for_each_reminder(
     store.save_state("scheduler", {"tea": start + 2 * HOUR, ".left": {}})
     scheduler.restore(store, {})
     assert fired(scheduler, [start + 3 * HOUR, start + 25 * HOUR]) == ["03-03T09:00"]
+
+
+def test_the_look_between_ticks_follows_the_folder_that_the_settings_name(scheduler, tmp_path):
+    [watch], chosen = scheduler.sensors(), tmp_path / "chosen"
+    settings = Settings({"schedules.folder": str(chosen)})
+    scheduler.update(SimpleNamespace(snapshot=SimpleNamespace(settings=settings, now=time.time())))
+    before = watch.change_key()
+    chosen.mkdir()
+    assert watch.change_key() != before
