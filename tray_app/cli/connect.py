@@ -21,8 +21,9 @@ from .away import connect_ssh
 from .command import Command, Parser, tell
 
 _TARGETS = [*targets.TARGETS, "ssh"]
+_MCP_SERVER = "any MCP server named tidelamp; the agent removes it, as in `claude mcp remove tidelamp`"
 _NEVER_REMOVED = (
-    "any MCP server named tidelamp; the agent removes it, as in `claude mcp remove tidelamp`",
+    _MCP_SERVER,
     "whatever you set up by hand, such as a hook, a status bar or a hot key",
     "the program; its installer removes it, as in `pipx uninstall tidelamp` or `uv tool uninstall tidelamp`",
 )
@@ -50,6 +51,8 @@ def run_connect(command: Command) -> None:
     try:
         if command.remove:
             tell(targets.disconnect(target, folders))
+            if command.mcp:
+                tell(f"Left in place: {_MCP_SERVER}.")
         else:
             tell(targets.connect(target, folders, command.check_repeats))
             if target != "git":

@@ -6,12 +6,16 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from support.agents import activities, payload
 from support.git import Repository
 from support.needs import posix_only
 from support.user import User, move_home
+from tidelamp.core.errors import TidelampError
 from tidelamp.core.features.agents.connect.hook_script import local_folder
 from tidelamp.core.features.agents.connect.targets import TARGETS, connect, connection_state
+from tidelamp.tray_app.agents.mcp_setup import register
 
 pytestmark = posix_only
 
@@ -57,3 +61,24 @@ def test_a_home_folder_that_is_a_repository_takes_only_the_settings(user):
     connect("codex", user.folders)
     home.git("add", "--all")
     assert os.fsdecode(home.git("diff", "--cached", "--name-only").stdout).split() == [".codex/hooks.json"]
+
+
+@pytest.mark.parametrize("agent", ["gemini", "opencode", "qwen"])
+def test_the_mcp_server_is_registered_with_no_path_where_settings_hold_it(user, tmp_path, monkeypatch, agent):
+    (tmp_path / agent).write_text(f'#!/bin/sh\necho "$@" >{tmp_path}/words\n')
+    (tmp_path / agent).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.path.dirname(sys.executable)}")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "elsewhere"))
+    register(agent)
+    words = (tmp_path / "words").read_text()
+    assert words.endswith(" tidelamp mcp\n") and "/" not in words
+
+
+def test_an_agent_that_is_off_the_path_gets_the_command_to_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(TidelampError, match="codex is not on PATH; where it is, run `codex mcp add"):
+        register("codex")
+
+
+def test_removing_says_that_the_mcp_server_stays(user):
+    assert "Left in place: any MCP server" in user.run("connect", "codex", "--remove", "--mcp").stderr
