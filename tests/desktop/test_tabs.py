@@ -157,6 +157,7 @@ def test_screen(terminals):
         terminals.desktop.start(*XTERM, "screen", "-x", "two", env=env)
         terminals.await_keyboard("detached")
         second, last = open_in("one", "second"), open_in("two", "last")
+        terminals.desktop.run("screen", "-S", "two", "-X", "sessionname", "renamed", env=env)
         visit_all(terminals, first=first, detached=detached, second=second, last=last)
         assert "did not finish" in gives_up_on(servers[0], first)
     finally:

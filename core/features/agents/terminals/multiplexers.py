@@ -56,9 +56,10 @@ def screen(terminal: AgentTerminal) -> Pane:
     namesakes = (each for each in psutil.process_iter(["name"]) if each.info["name"] == server.name())
     ttys = {each.pid: tty_of(each) for each in namesakes}
     pids = [pid for pid, tty in ttys.items() if tty and (tty in held or pid == server.ppid())]
+    screen = ["screen", "-S", f"{server.pid}."]  # The session may have been renamed since `STY` was set.
     # The "@" keeps the answer out of the user's status line.
-    is_shown = run(["screen", "-S", session, "-Q", "@number"]).split()[:1] == [number]
-    show = partial(run, ["screen", "-S", session, "-X", "select", number])
+    is_shown = run([*screen, "-Q", "@number"]).split()[:1] == [number]
+    show = partial(run, [*screen, "-X", "select", number])
     clients = [Client(pid, show, is_shown) for pid in (pids if pids or held else [server.pid])]
     return Pane("screen", shlex.join(["screen", "-x", session]), clients, os.environ.get("STY") == session)
 
