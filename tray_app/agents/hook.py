@@ -93,7 +93,8 @@ def spool_event(spool: Spool, agent: str, raw: bytes, data: str = "", checks_rep
     event: Payload = {
         "time": time.time(),
         "agent": agent,
-        "session": text_field(payload, "session_id") or place.project,
+        "session": text_field(payload, "session_id")
+        or str(_as_id(payload.get("session_id")) or place.project),
         "what": what,
         "project": place.project,
         "tool": ELICITATION if is_dialog else text_field(payload, "tool_name"),

@@ -35,7 +35,7 @@ def run(command: Command) -> None:
             state = engine.snapshot.of(AgentsState)
         if command.dismiss:
             dismiss(command.folders, chosen := fitting_runs(state.listed, command.which)[0])
-            tell(f"Dismissed {chosen.name} until it next reports.")
+            tell(f"Dismissed {chosen.label} until it next reports.")
         elif command.pane_only:
             chosen = fitting_runs(state.runs, command.which)[0]
             print(select_pane(state.terminals[chosen.id]))

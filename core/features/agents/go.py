@@ -60,7 +60,7 @@ def fitting_runs(runs: Sequence[Run], wanted: str) -> list[Run]:
         or [run for run in runs if name and name in map(str.casefold, _names_of(run))]
     )
     if not fitting:
-        others = ", ".join(f"{run.id} {run.place}".strip() for run in runs[:_NAMED_IN_AN_ERROR])
+        others = ", ".join(f"{run.id} {run.label}" for run in runs[:_NAMED_IN_AN_ERROR])
         raise TidelampError(f"no run has the id or project '{one_line(wanted, 60)}'; there is {others}")
     return fitting
 
@@ -85,11 +85,11 @@ def _names_of(run: Run) -> tuple[str, ...]:
 def _visit(state: AgentsState, folders: Folders, run: Run) -> str | None:
     if run.host and run.state is RunState.UNKNOWN:  # To try would cost ten seconds for each such run.
         raise TidelampError(f"{run.host} is out of reach")
+    if run.died:  # The message is all that there is to see.
+        (dismiss if run.host else mark_visited)(folders, run)
+        raise TidelampError(f"{run.label} died in mid-turn, and is now off the list")
     if run.host:
         return go_to_remote(run.host, run.id)
-    if run.died:  # The message is all that there is to see.
-        mark_visited(folders, run)
-        raise TidelampError(f"{run.label} died in mid-turn, and is now off the list")
     remark = reach.go_to(state.terminals[run.id])
     mark_visited(folders, run)
     return remark

@@ -47,3 +47,9 @@ def test_a_lost_host_is_named_and_passed_over_without_an_attempt(folders, monkey
         go.go_to_run(AgentsState(listed=(lost,)), folders, "")
     assert "lost is out of reach" in go.go_to_run(AgentsState(listed=(lost, there)), folders, "")
     assert tried == ["box"]
+
+
+def test_twin_runs_are_offered_by_their_names_even_if_their_ids_are_numbers(user):
+    for number in (1, 2):
+        user.run("hook", "--agent", "mine", input=payload("Stop", session_id=number, cwd="/src/orbit"))
+    assert user.run("go", "billing", expect=1).stderr.endswith(" orbit 2\n")
