@@ -7,7 +7,7 @@ import { homedir } from "node:os";
 const PATIENCE_MS = 3000;
 const QUESTION = "AskUserQuestion";
 
-// Events go one at a time, to keep their order. OpenCode never waits for them.
+// Events go one at a time, to keep their order. OpenCode waits for them only when it exits.
 let sent = Promise.resolve();
 
 function runHook(payload) {
@@ -102,6 +102,7 @@ export const Tidelamp = async ({ directory }) => {
   };
 
   return {
+    dispose: () => sent, // an exit that came before the turn's last event would look like a death
     event: quietly(({ event: { type, properties } }) => {
       handlers[type]?.(properties, turns.get(properties.sessionID));
     }),
