@@ -77,6 +77,7 @@ class Adapter:
     events: Mapping[str, EventKind] = STANDARD_EVENTS
     pid_variable = ""  # A variable that gives its hooks its process id, if the payload has no `pid`.
     shares_a_daemon = False  # Its sessions' hooks run in one process, so each one's terminal is looked for.
+    abandons_sessions = False  # Its process may go on to a new session, and never end the last one.
     reports_each_rest = False  # `idle_prompt` comes as soon as it stops, so with no `Stop` it means Esc.
     traces_in_transcript = False  # The file for `read_trace` is the transcript that its payloads name.
 

@@ -1,13 +1,14 @@
-"""Codex. All its sessions' hooks run in one daemon, so no process stands for a session.
+"""Codex. The hooks of all its terminals run in one daemon, so a session's terminal is found by its folder.
 
-A session is listed from its first prompt, and one that is killed leaves without a notification. Where two
-terminals run Codex in one folder, a new session keeps the time-outs. A failed shell command is reported as a
-success.
+`codex exec` and an editor's Codex run their own hooks, but only on Linux can the hook see that. A session is
+listed from its first prompt, and one that is killed leaves without a notification. A failed shell command is
+reported as a success.
 """
 
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from ..formats.json_input import field, number_field, share_field, text_field
 from ..git.files import read_tail
@@ -33,8 +34,11 @@ class Codex(Adapter):
     oldest_version = (0, 148, 0)  # Before it, a hook that is to run in the background is skipped.
     hook_timeout = 3  # Codex warns of a longer limit on Interrupt and SessionEnd.
     has_limits = shares_a_daemon = True
-    traces_in_transcript = True
+    abandons_sessions = traces_in_transcript = True
     awaited_events = (EventKind.SESSION_ENDED,)
+
+    def translate(self, payload: Payload) -> Payload:
+        return {"pid": _own_process()} | payload
 
     def meaning(self, payload: Payload) -> EventKind | None:
         """Return what the event means. A request that is reviewed automatically asks nobody."""
@@ -87,6 +91,19 @@ class Codex(Adapter):
         config = _read_config(self.folder())
         profile = field(config, "profiles", text_field(config, "profile"))
         return text_field(profile, _REVIEWER) or text_field(config, _REVIEWER)
+
+
+def _own_process() -> int | None:
+    """Return the Codex that runs this hook, directly or through a shell, unless that is the daemon."""
+    pid = os.getppid()
+    with suppress(OSError, IndexError):
+        for _ in range(2):
+            with open(f"/proc/{pid}/stat", "rb") as stat, open(f"/proc/{pid}/cmdline", "rb") as words:
+                name, _, fields = stat.read().rpartition(b")")
+                if name.endswith(b"(codex"):
+                    return None if b"\0--listen" in words.read() else pid
+            pid = int(fields.split()[1])
+    return None
 
 
 def _read_config(folder: str) -> Payload:

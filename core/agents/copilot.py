@@ -26,6 +26,7 @@ class Copilot(Adapter):
     # Its PermissionRequest fires even when nobody is asked, and its ErrorOccurred even when it will retry.
     events = standard_events(without=("PermissionRequest", "SubagentStop", "StopFailure", "Interrupt"))
     pid_variable = PARENT_PID
+    abandons_sessions = True
     question_tools = Adapter.question_tools | {"ask_user"}
     folder_variable, usual_folder, file = "COPILOT_HOME", ".copilot", "hooks/tidelamp.json"
 

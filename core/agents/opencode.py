@@ -12,6 +12,7 @@ from .adapter import HOOK_WORDS, MARK, Adapter
 
 class OpenCode(Adapter):
     title = "OpenCode"
+    abandons_sessions = True
     question_tools = Adapter.question_tools | {"question"}
     folder_variable, usual_folder, file = "XDG_CONFIG_HOME", ".config", "plugins/tidelamp.js"
     subfolder = "opencode"

@@ -65,6 +65,7 @@ class TraceSource(NamedTuple):
     start_ticks: str
     file: str
     folder: str = ""  # Where to look for its process, if that is to be done.
+    prompted_at: float = 0  # With `folder`: when its turn began.
 
 
 class Trace(NamedTuple):

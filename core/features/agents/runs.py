@@ -181,7 +181,7 @@ def runs_at(
     for key, session in sessions.items():
         trace = traces.get(key, Trace())
         alive = bool(session.pid) and trace.status is not Status.UNREADABLE
-        is_no_run = session.is_stub or trace.is_spare or trace.shown_job
+        is_no_run = session.is_stub or trace.is_spare or trace.shown_job or _is_abandoned(session, sessions)
         if not is_no_run and (alive or abs(now - session.last_heard) < LISTED_SECONDS):
             run = _run_at(session, now, alive=alive, unseen=key in unseen or session.died)
             if trace.is_suspended and run.state is RunState.WORKING:
@@ -207,6 +207,13 @@ def needs_of(runs: Sequence[Run], sessions: Sessions) -> Iterator[Need]:
         if session and (reason := _reason_of(session)) and (run.is_blocked or not session.questions):
             since = session.questions[0].began if session.questions else session.turn_ended or session.since
             yield Need(run, reason, since, since - (session.work_began or since))
+
+
+def _is_abandoned(session: Session, sessions: Sessions) -> bool:
+    """Tell whether the session rests and its process has since gone on to another, as after `/new`."""
+    later = (each.pid for each in sessions.values() if each.turn_began > session.last_event)
+    may_be = adapter_of(session.agent).abandons_sessions and not session.is_under_way
+    return may_be and session.pid is not None and session.pid in later
 
 
 def _name_of(session: Session, trace: Trace, sessions: Sequence[Session]) -> str:

@@ -147,7 +147,7 @@ def load_sessions(store: Store) -> Sessions:
 
 
 def save_sessions(store: Store, sessions: Sessions, now: float) -> None:
-    """Store the sessions that were heard from most recently, less those that have expired."""
+    """Store the sessions that have not expired. Of too many, those under way stay, and then the latest."""
     kept = [session for session in sessions.values() if not session.has_expired(now)]
-    kept.sort(key=lambda session: -abs(now - session.last_heard))
+    kept.sort(key=lambda each: (each.is_under_way, not each.ended, -abs(now - each.last_heard)))
     store.save_state(_STATE_KEY, msgspec.to_builtins(kept[-MAX_SESSIONS:]))

@@ -113,14 +113,15 @@ class Watcher:
 
 
 def _source_of(session: Session) -> TraceSource:
-    folder = session.folder if adapter_of(session.agent).shares_a_daemon and not session.pid else ""
-    return TraceSource(*session.key, session.pid, session.start_ticks, session.trace_file, folder)
+    source = TraceSource(*session.key, session.pid, session.start_ticks, session.trace_file)
+    is_sought = adapter_of(session.agent).shares_a_daemon and not session.pid
+    return source._replace(folder=session.folder, prompted_at=session.turn_began) if is_sought else source
 
 
 def _only_process(source: TraceSource) -> tuple[int, float] | None:
     """Return the id and start of the agent's process, if exactly one terminal runs it in the folder."""
     with suppress(TidelampError, *PROCESS_ERRORS):
-        process = only_agent_in(source.folder, source.agent)
+        process = only_agent_in(source.folder, source.agent, source.prompted_at)
         return process.pid, (psutil.MACOS and start_of(process.pid)) or process.create_time()
     return None
 

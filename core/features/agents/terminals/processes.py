@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +18,9 @@ from ....system.identity import start_ticks, start_time
 PROCESS_ERRORS = (psutil.Error, SystemError)  # psutil 7.2 sometimes raises the second on macOS.
 
 _PSEUDO_TERMINAL_MAJOR = 136
+_INPUT_LAG_SECONDS = 10  # Linux notes a terminal's last input only to within eight seconds.
 # These programs give their child a terminal of its own, and show it inside the one that they run in.
-_RELAYS = ("sudo", "su", "script", "vim", "nvim")
+_RELAYS = ("sudo", "su", "script", "asciinema", "vim", "nvim", "mc", "poetry", "pipenv", "pixi")
 
 
 class TerminalLocation(NamedTuple):
@@ -129,23 +131,35 @@ def output_of(command: list[str], seconds: float = 3, env: Variables | None = No
     return finished.output
 
 
-def only_agent_in(folder: str, agent: str) -> psutil.Process:
-    """Find an agent whose hook names no process, by reading every process. One terminal must run it there."""
+def only_agent_in(folder: str, agent: str, prompted_at: float = 0) -> psutil.Process:
+    """Find an agent whose hook names no process, by reading every process. One terminal must run it there.
+
+    Of several terminals, those that have had no input since before the prompt are ruled out.
+    """
     if not os.path.isabs(folder):
         raise TidelampError("neither its process nor its folder is known")
-    folders = (folder, os.path.realpath(folder))
+    real = os.path.realpath(folder)
     by_tty: dict[str, psutil.Process] = {}
     for pid in psutil.pids():
         with suppress(*PROCESS_ERRORS):
             process = psutil.Process(pid)
-            is_there = process.cwd() in folders and is_agent(process, agent)
+            is_there = is_agent(process, agent) and _folder_of(process) == real
             if is_there and (terminal := _terminal_name(process, agent)):
                 by_tty[terminal] = process
     if not by_tty:
         raise TidelampError("its process is not known, and no terminal runs it in that folder")
-    if len(by_tty) > 1:
-        raise TidelampError(f"its process is not known, and it may be on {' or '.join(sorted(by_tty))}")
-    return by_tty.popitem()[1]
+    ttys = sorted(by_tty)
+    with suppress(OSError):
+        ttys = [tty for tty in ttys if os.path.getatime(tty) > prompted_at - _INPUT_LAG_SECONDS] or ttys
+    if len(ttys) > 1:
+        raise TidelampError(f"its process is not known, and it may be on {' or '.join(ttys)}")
+    return by_tty[ttys[0]]
+
+
+def _folder_of(process: psutil.Process) -> str:
+    """Return where an agent works. `codex -C FOLDER` does not change the folder of its process."""
+    named = (value for flag, value in pairwise(process.cmdline()) if flag in ("-C", "--cd"))
+    return os.path.realpath(os.path.join(process.cwd(), next(named, "")))
 
 
 def _terminal_name(process: psutil.Process, agent: str) -> str | None:
@@ -158,7 +172,7 @@ def _terminal_name(process: psutil.Process, agent: str) -> str | None:
 
 def is_agent(process: psutil.Process, agent: str) -> bool:
     """Tell whether the program, or the script that an interpreter runs, has the agent's name."""
-    words = [Path(word).name for word in process.cmdline()]
+    words = [os.path.basename(word) for word in process.cmdline()[:2]]
     is_interpreter = bool(words) and words[0].lower().startswith(("node", "bun", "python"))
     names = process.name().removesuffix(".exe"), *words[: 2 if is_interpreter else 1]
     return adapter_of(agent).program in names

@@ -7,6 +7,7 @@ from tidelamp.core.features.agents.runs import runs_at
 from tidelamp.core.features.agents.sessions import MAX_SESSIONS, load_sessions, save_sessions
 from tidelamp.core.features.agents.turns import apply_event, apply_usage
 from tidelamp.core.formats.times import HOUR, MINUTE
+from tidelamp.core.system.identity import pid_namespace
 
 NORMAL, INTERRUPTED, RECOVERY = (1, -1, 0), (-1, 0, 1), (0, 1, -1)
 
@@ -152,6 +153,32 @@ def test_runs_survive_the_store_and_are_bounded(agent, store):
     loaded = load_sessions(store)
     assert len(loaded) == MAX_SESSIONS
     assert loaded["claude-code", "s1"] == agent.runs["claude-code", "s1"]
+
+
+def test_a_request_outlasts_a_batch_of_short_runs(agent, store):
+    agent.says(w.ASKED, "Bash")
+    for number in range(MAX_SESSIONS):
+        agent.says(w.TURN_ENDED, session=str(number))
+    save_sessions(store, agent.runs, agent.now)
+    assert runs_at(load_sessions(store), agent.now)[0].reason == "approval"
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "pid", "listed"),
+    [
+        ("copilot", w.TURN_ENDED, 7, ["new"]),
+        ("opencode", w.TURN_INTERRUPTED, 7, ["new"]),
+        ("codex", w.TURN_ENDED, 7, ["new"]),
+        ("codex", w.TURN_ENDED, 8, ["new", "old"]),
+        ("opencode", w.ASKED, 7, ["new", "old"]),
+        ("mine", w.TURN_ENDED, 7, ["new", "old"]),
+    ],
+)
+def test_a_conversation_at_rest_leaves_when_its_process_begins_another(name, last, pid, listed):
+    sessions, process = {}, {"start_ticks": "1", "pid_namespace": pid_namespace()}
+    apply_event(sessions, AgentEvent(100, name, "old", last, "orbit", pid=7, **process))
+    apply_event(sessions, AgentEvent(101, name, "new", w.PROMPTED, "orbit", pid=pid, **process))
+    assert sorted(run.session for run in runs_at(sessions, 102)) == listed
 
 
 def test_runs_saved_in_another_shape_are_forgotten(store):

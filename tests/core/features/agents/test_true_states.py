@@ -2,9 +2,12 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import permutations
 from threading import Event
@@ -21,6 +24,7 @@ from tidelamp.core.features.agents.feature import Agents
 from tidelamp.core.features.agents.go import go_to_run
 from tidelamp.core.features.agents.runs import AgentsState
 from tidelamp.core.formats.times import HOUR, MINUTE
+from tidelamp.core.system.launcher import console_command
 
 
 def becomes(desk, *states):
@@ -188,20 +192,71 @@ def test_a_suspended_agent_is_not_working(process, desk):
         becomes(desk, state)
 
 
-@pytest.fixture
-def codex(tmp_path):
-    """A process of that name, in a terminal of its own."""
+@contextmanager
+def codex_in_a_terminal(tmp_path, *arguments, idle_seconds=0):
     (tmp_path / "codex").write_text(
         "import os, sys, time\nos.open(sys.argv[1], os.O_RDWR)\nprint(flush=True)\ntime.sleep(60)"
     )
     ours, theirs = os.openpty()
-    command = [sys.executable, "codex", os.ttyname(theirs)]
+    os.utime(theirs, (time.time() - idle_seconds,) * 2)
+    command = [sys.executable, "codex", os.ttyname(theirs), *arguments]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True) as process:
         process.stdout.readline()
-        yield process
-        process.kill()
+        try:
+            yield process
+        finally:
+            process.kill()
     os.close(ours)
     os.close(theirs)
+
+
+@pytest.fixture
+def codex(tmp_path):
+    with codex_in_a_terminal(tmp_path) as process:
+        yield process
+
+
+def pids_after_a_prompt(user, folder):
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "1", "cwd": str(folder)}
+    user.run("hook", "--agent", "codex", input=json.dumps(event))
+    return [run["pid"] for run in user.json("status")["agents"]]
+
+
+@linux_only
+def test_of_two_codex_terminals_in_a_folder_the_one_that_was_typed_in_has_the_run(user, codex, tmp_path):
+    with codex_in_a_terminal(tmp_path, idle_seconds=MINUTE):
+        assert pids_after_a_prompt(user, tmp_path) == [codex.pid]
+
+
+@linux_only
+def test_two_codex_terminals_that_were_both_typed_in_are_not_guessed_between(user, codex, tmp_path):
+    with codex_in_a_terminal(tmp_path):
+        assert pids_after_a_prompt(user, tmp_path) == [None]
+
+
+@linux_only
+def test_codex_is_found_in_the_folder_that_its_flag_names(user, tmp_path):
+    (tmp_path / "orbit").mkdir()
+    with codex_in_a_terminal(tmp_path, "-C", "orbit") as process:
+        assert pids_after_a_prompt(user, tmp_path / "orbit") == [process.pid]
+
+
+@linux_only
+@pytest.mark.parametrize(("words", "is_daemon"), [("exec", False), ("app-server --listen unix://", True)])
+def test_a_codex_that_runs_its_own_hooks_is_not_taken_for_the_terminals(
+    user, codex, tmp_path, words, is_daemon
+):
+    (program := user.home / "bin/codex").parent.mkdir(exist_ok=True)
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "1", "cwd": str(tmp_path)})
+    hook = shlex.join([*console_command(), "hook", "--agent", "codex"])
+    program.write_text(f"#!/bin/sh\necho '{event}' | sh -c {shlex.quote(f'{hook}; echo')}\nread -r _\n")
+    program.chmod(0o755)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([program, *words.split()], **pipes, start_new_session=True) as process:
+        process.stdout.readline()
+        [run] = user.json("status")["agents"]
+        assert run["pid"] == (codex if is_daemon else process).pid
+    assert len(user.json("status")["agents"]) == is_daemon
 
 
 @linux_only
