@@ -16,10 +16,20 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from ..errors import TidelampError
 from ..formats.text import one_line
 from ..formats.times import DAY, local_day
 from ..system.stalls import StalledError, mount_responds
-from .files import common_folder, find_work_tree, git_folder_of, is_bare, main_path, read_branch, read_tail
+from .files import (
+    common_folder,
+    find_work_tree,
+    git_folder_of,
+    is_bare,
+    main_path,
+    read_branch,
+    read_reflog,
+    read_tail,
+)
 from .run import ask_git
 
 SECONDS = 3
@@ -33,16 +43,18 @@ _FILTER_OFF = {"clean": "", "process": "", "required": "false"}
 # `--ignore-missing` passes over a broken ref, and over the HEAD of a repository with no commit.
 _LOG = ("log", "-z", "--encoding=UTF-8", "--no-follow", "--date=unix", "--ignore-missing", "--stdin")
 _CO_AUTHORS = "%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x09)"
+_TRAILERS = {"trailer.co.key": "Co-authored-by"}  # git then finds it beside other text too, as in "Closes #1"
 _COMMIT_FIELDS = ("%at", "%ct", "%s", "%H", f"%an <%ae>%x09{_CO_AUTHORS}")
 _MOVE_FIELDS = ("%gD", "%gs", "%gn <%ge>", "%H", "%at", "%s")
 _STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=dirty")
 _SUBMODULES = ("config", "-z", "--file=.gitmodules", "--no-includes", "--get-regexp", r"\.path$")
 
 # These match the messages in git's reflog.
-_COMMITS = re.compile(r"commit|cherry-pick|revert|am|rebase.*\(reword\)")
+_COMMITS = re.compile(r"commit|cherry-pick|revert|am|rebase.*\((reword|squash)\)")
 _REWORDS = re.compile(r"commit \(amend\)|rebase.*\((reword|squash)\)")
 _REWORKS = re.compile(r"commit \((amend|merge)\)|cherry-pick|am|.*: Merge made")
-_LEAVES_BRANCH = re.compile(r"checkout: |reset: moving to (?!HEAD|@|\S*[~^]|[0-9a-f]{7,}$)")
+_REWRITES = re.compile(r"reset: |rebase.*\(start\)")
+_LEAVES_BRANCH = re.compile(r"checkout: |branch: Reset|reset: moving to (?!HEAD|@|\S*[~^]|[0-9a-f]{7,}$)")
 
 # This is a forge's no-reply address, such as 12+ada@users.noreply.github.com. Its group is the login.
 _NO_REPLY = re.compile(r"(?:\d+[+-])?(.+)@(?:users\.noreply|noreply)\..+")
@@ -69,7 +81,7 @@ class _Move(NamedTuple):
     message: str
     mover: str
     commit: str
-    written: tuple[str, str]  # the commit's date and subject, which its rebased copies share
+    written: tuple[int, str]  # the commit's date and subject, which its rebased copies share
 
 
 class _User:
@@ -115,36 +127,49 @@ class Checkout:
     def own_commits(self, since: float, limit: int = 0) -> list[Commit]:
         """Return the user's commits, oldest first and without merges. A rebased copy counts once.
 
-        They come from every branch and work tree, from the remotes' branches, and from deleted branches that
-        the reflog remembers. With a `limit`, only so many commits of the local branches are looked at.
+        They come from every branch, tag and work tree, and from the deleted or squashed branches that the
+        reflog remembers. With a `limit`, only so many commits of the local branches are looked at.
         """
         moves = [] if limit else self._moves
         heads = ["HEAD", *self._trees]
-        branches = ["--branches"] if limit else ["--branches", "--remotes"]
-        found = self._written_since(since, limit, heads, "--no-merges", *branches)
-        left = (older for newer, older in pairwise(moves) if _LEAVES_BRANCH.match(newer.message))
-        if tips := {each.commit for each in left if each.time >= since - DAY}:
-            # Rewording keeps a commit's date, so of those with one date only the last wording counts.
-            last = dict(each.written for each in reversed(moves) if _REWORDS.match(each.message))
-            last |= {str(each.time): each.subject for each in found}
-            deleted = self._written_since(since, limit, tips, "--no-merges", "--not", *heads, *branches)
-            found += (each for each in deleted if last.get(str(each.time), each.subject) == each.subject)
-        mine = self._own_among({person for each in found for person in each.people}, moves)
-        found = [each for each in found if mine.intersection(each.people)]
-        if found and self._folder != self.top:
-            touching = set(self._log(["%H"], (each.id for each in found), "--no-walk", "--", "."))
-            found = [each for each in found if (each.id,) in touching]
+        if self._git_folder and not (limit or moves):  # git passes over the reflog of a broken branch
+            heads += (made for _, made in read_reflog(self._git_folder) if made)
+        branches = ["--branches"] if limit else ["--branches", "--remotes", "--tags"]
+        found = self._own(self._written_since(since, limit, heads, *branches), moves)
+        steps = [(newer, older) for newer, older in pairwise(moves) if older.time >= since - DAY]
+        left = {older.commit for newer, older in steps if _LEAVES_BRANCH.match(newer.message)}
+        later = (step for step in steps if local_day(step[0].time) != local_day(step[1].written[0]))
+        rewritten = {older.commit for newer, older in later if _REWRITES.match(newer.message)}
+        # A deleted branch fills in the seconds that have no commit, and a rewritten one only whole days.
+        for tips, period_of in ((left, int), (rewritten, local_day)):
+            if tips and (gone := self._written_since(since, limit, tips, "--not", *heads, *branches)):
+                taken = {period_of(each.time) for each in found}
+                found += self._own([each for each in gone if period_of(each.time) not in taken], moves)
         made_in = {each.written: self._trees[each.head] for each in moves if _COMMITS.match(each.message)}
-        commits: dict[tuple[str, str], Commit] = {}
-        for when, subject, commit_id, people, _ in found:
-            key, words = (str(when), subject), one_line(subject, _SUBJECT_LENGTH)
-            commits.setdefault(key, Commit(when, words, commit_id, people, made_in.get(key)))
+        commits: dict[tuple[float, str], Commit] = {}
+        for each in found:
+            key = each.time, each.subject
+            commits.setdefault(key, each._replace(made_in=made_in[key]) if key in made_in else each)
+        # Rewording keeps a commit's date, and a remote's branch may still have the old words.
+        wordings = [(new.written, old.written) for new, old in steps if _REWORDS.match(new.message)]
+        last = {new[0]: new for new, _ in reversed(wordings) if new in commits}
+        for old in {old for _, old in wordings if last.get(old[0], old) != old}:
+            commits.pop(old, None)
         # Sorting in git's own direction, newest first, keeps the commits of one second in their order.
         return sorted(commits.values(), key=lambda commit: commit.time, reverse=True)[::-1]
 
     def days_of_rework(self) -> set[str]:
-        """Return the local days on which git made a commit that is no new work: an amendment or a merge."""
-        return {local_day(each.time) for each in self._moves if _REWORKS.match(each.message)}
+        """Return the local days on which git made a commit that is no new work, such as a merge or a copy."""
+        made = ((local_day(each.time), each) for each in self._moves if _COMMITS.match(each.message))
+        copied = {day for day, each in made if day != local_day(each.written[0])}
+        return copied | {local_day(each.time) for each in self._moves if _REWORKS.match(each.message)}
+
+    def submodules_worked_in(self) -> Iterator[Path]:
+        """Yield the submodules in which a commit was made. The others hold only what was fetched."""
+        for inner in self._submodules.values():
+            if any(made for _, made in read_reflog(str(inner._git_folder))):
+                yield inner.top
+            yield from inner.submodules_worked_in()
 
     def addresses(self) -> set[str]:
         """Return the addresses that git would sign with here."""
@@ -168,6 +193,8 @@ class Checkout:
             if os.path.isdir(tree / inside) and git_folder_of(str(tree)):  # else it was deleted
                 twin = Checkout(tree / inside, str(tree))
                 files += ((tree / name).as_posix() for name in twin._files(leaving_out))
+            elif os.path.isfile(tree / ".git") and not git_folder_of(str(tree)):
+                raise TidelampError(f"{tree} has lost its repository; run `git worktree repair`")
         # A bare repository's own HEAD is nobody's branch, so its first work tree stands in.
         git_folder = self._git_folder if has_own_files else git_folder_of(str(min(linked)))
         branch = git_folder and one_line(read_branch(git_folder))
@@ -186,21 +213,19 @@ class Checkout:
             yield entry[3:]
             if {"R", "C"} & set(entry[:2]):  # a rename or a copy is followed by the old name
                 next(entries)
-        for _, name in self._settings(*_SUBMODULES) if os.path.isfile(self.top / ".gitmodules") else ():
-            inner = Path(os.path.realpath(self.top / name))
-            if self._folder in inner.parents and git_folder_of(str(inner)):
-                yield from (f"{name}/{each}" for each in Checkout(inner, str(inner))._files(leaving_out))
+        for name, inner in self._submodules.items():
+            yield from (f"{name}/{each}" for each in inner._files(leaving_out))
 
     def _written_since(self, since: float, limit: int, starts: Iterable[str], *options: str) -> list[Commit]:
-        """Return the commits that git reaches from `starts`, and that were written from `since` on."""
-        log = partial(self._log, _COMMIT_FIELDS, starts, *options)
+        """Return the commits, but no merges, that `starts` reach and that were written from `since` on."""
+        log = partial(self._log, _COMMIT_FIELDS, starts, "--no-merges", *options)
         wants_all = since <= DAY and not limit
         newest = [] if wants_all else list(log(f"--max-count={limit or NEWEST_COMMITS}"))
         has_more, oldest = wants_all or len(newest) == NEWEST_COMMITS, 0 if wants_all else max(0, int(since))
         others = log(f"--max-age={oldest}", seconds=10 * SECONDS) if has_more else ()
         split = cache(re.compile("\t").split)  # commits by the same people share one list
         by_id = {
-            commit_id: Commit(when, subject, commit_id, split(people))
+            commit_id: Commit(when, one_line(subject, _SUBJECT_LENGTH), commit_id, split(people))
             for written, committed, subject, commit_id, people in chain(newest, others)
             if (when := _date_of(written, committed)) >= since
         }
@@ -211,9 +236,19 @@ class Checkout:
     ) -> Iterator[tuple[str, ...]]:
         """Yield those fields of each commit that `git log` reaches from `starts`, one commit at a time."""
         arguments = (*_LOG, f"--format={'%n'.join(fields)}", *options, *(() if "--" in options else ("--",)))
-        log = ask_git(self._folder, *arguments, text="\n".join(starts), seconds=seconds or SECONDS)
+        text = "\n".join(starts)
+        log = ask_git(self._folder, *arguments, text=text, seconds=seconds or SECONDS, config=_TRAILERS)
         for entry in re.finditer(rb"([^\0]*)\0", log):
             yield tuple(entry[1].decode(errors="replace").split("\n", len(fields) - 1))
+
+    def _own(self, commits: list[Commit], moves: list[_Move]) -> list[Commit]:
+        """Return those commits that are the user's, and that touch this folder."""
+        mine = self._own_among({person for each in commits for person in each.people}, moves)
+        commits = [each for each in commits if mine.intersection(each.people)]
+        if commits and self._folder != self.top:
+            touching = set(self._log(["%H"], (each.id for each in commits), "--no-walk", "--", "."))
+            return [each for each in commits if (each.id,) in touching]
+        return commits
 
     def _own_among(self, people: set[str], moves: list[_Move]) -> set[str]:
         """Return the authors who are the user. `.mailmap` joins people, and tells namesakes apart."""
@@ -237,6 +272,16 @@ class Checkout:
         return self._settings("config", "-z", "--get-regexp", _CONFIG_KEYS)
 
     @cached_property
+    def _submodules(self) -> dict[str, "Checkout"]:
+        """Return the submodules that are checked out below this folder, by their paths from the top."""
+        listed = self._settings(*_SUBMODULES) if os.path.isfile(self.top / ".gitmodules") else ()
+        paths = {name: Path(os.path.realpath(self.top / name)) for _, name in listed}
+        inside = {
+            name: Checkout(path, str(path)) for name, path in paths.items() if self._folder in path.parents
+        }
+        return {name: each for name, each in inside.items() if each._git_folder}
+
+    @cached_property
     def _trees(self) -> dict[str, Path]:
         """Return the folder of each work tree, by git's name for its HEAD."""
         trees = {"main-worktree/HEAD": self.repository}
@@ -250,7 +295,14 @@ class Checkout:
         """Return the reflog of one work tree after another, each with its newest entry first."""
         rows = dict.fromkeys(self._log(_MOVE_FIELDS, (), "--walk-reflogs", *self._trees))
         moves = [
-            _Move(head, int(when), message, mover, commit, (at, subject))
+            _Move(
+                head,
+                int(when),
+                message,
+                mover,
+                commit,
+                (_date_of(at, when), one_line(subject, _SUBJECT_LENGTH)),
+            )
             for selector, message, mover, commit, at, subject in rows
             for head, when in re.findall(r"(.*)@\{(\d+)\}", selector)
             if head in self._trees

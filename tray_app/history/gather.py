@@ -15,6 +15,7 @@ from ...core.system.folders import Folders
 from ..service.client import ask
 
 _PATIENCE_SECONDS = 2
+_WEEKDAY = re.compile(r"(?i)(mon|tue|wed|thu|fri|sat|sun)\w*")
 
 
 def gather(folders: Folders, store: Store, now: float) -> list[str]:
@@ -46,10 +47,12 @@ def current_recap(
     """Return the recap for the command or for an agent. If the store cannot be read, it lacks the hours."""
     start, end = (None if each is None else parse_time(each, now, Direction.PAST) for each in (since, until))
     # A day that is named without a time of day is included, as in "until friday".
-    if end and end == start_of_day(end) and not re.search(r":|\dam|night", f"{until}".lower()):
+    if end and end == start_of_day(end) and not re.search(r":|\d ?am|night", f"{until}".lower()):
         end = start_of_day(end + 1.5 * DAY)  # the next midnight, however long the day is
     if start is not None and end is not None and end <= start:
-        raise InputError("--until must come after --since; swap them, or name a later end")
+        if not _WEEKDAY.fullmatch(f"{since}"):
+            raise InputError("--until must come after --since; swap them, or name a later end")
+        start = parse_time(f"{since}", end - 1, Direction.PAST)  # "monday" is the one before "friday"
     period = start, None if end is None or end >= now else end
     try:
         with Store(folders.database, patience_seconds=_PATIENCE_SECONDS) as store:

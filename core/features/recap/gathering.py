@@ -110,7 +110,7 @@ class Projects:
                 self.all[self._holding(day.path) if day.path else self._named(day.name)].days.append(day)
 
     def read(self, since: float, now: float, only: ProjectWork | None = None) -> None:
-        """Read the given projects, and any other with totals from `since` on, several at once.
+        """Read the given projects, their submodules, and any other with totals from `since` on.
 
         With `only`, the others are the added folders and work trees of its repository.
         """
@@ -119,6 +119,9 @@ class Projects:
             others = [each for each in added if each.repository and each.repository == only.repository]
         else:
             others = [each for each in self.all if each.days and each.days[0].day >= local_day(since)]
+            for git in filter(None, [each.checkout for each in self.given]):
+                with suppress(TidelampError, OSError):  # reading that project tells of it
+                    others += (self.all[self.at(str(path))] for path in git.submodules_worked_in())
         with ThreadPoolExecutor(_READERS) as pool:
             list(pool.map(partial(self._read, since, now), {*self.given, *others}))
 
@@ -133,12 +136,13 @@ class Projects:
         known |= {(each.repository, local_day(c.time)) for each in in_git for c in each.commits_read}
         known_anywhere = {day for _, day in known}  # old totals name no project
         day_before, last_day = local_day(since - 1), local_day(until - 1)
-        made = {commit.id for each in in_git for commit in each.commits_read if commit.made_in}
+        # Of two clones, the one in which a commit was made has it, or else the first.
+        clones = {c.id: each.repository for each in reversed(in_git) for c in each.commits_read}
+        clones |= {c.id: each.repository for each in in_git for c in each.commits_read if c.made_in}
         for project in self.all:
             inner = (each for each in in_git if project.holds(each))
             taken = {(commit.time, commit.subject) for each in inner for commit in each.commits_read}
-            # Of two clones, the one in which a commit was made has it.
-            own = (each for each in project.commits_read if each.made_in or each.id not in made)
+            own = (c for c in project.commits_read if c.made_in or clones[c.id] == project.repository)
             commits = (each for each in own if (each.time, each.subject) not in taken)
             project.commits = [each for each in commits if since <= each.time < until]
             project.pulses = [each for each in project.pulses if since <= each.time < until]

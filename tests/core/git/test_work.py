@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import time
 
 import pytest
 
@@ -9,6 +10,7 @@ from support.git import Repository
 from support.needs import posix_only
 from support.week import at
 from tidelamp.core.errors import TidelampError
+from tidelamp.core.formats.times import local_day
 from tidelamp.core.git import run, work
 from tidelamp.core.git.work import Checkout
 
@@ -81,6 +83,14 @@ def test_a_co_author_has_the_commit_too(orbit):
     assert subjects(orbit) == ["Paired"]
 
 
+@pytest.mark.parametrize("lines", ["We paired on this.\n{}", "{}\nCloses #12"])
+def test_a_co_author_is_found_beside_other_text(orbit, lines):
+    commit(
+        orbit, "Paired\n\n" + lines.format(f"Co-authored-by: {ME}"), author="Bo Other <bo@example.invalid>"
+    )
+    assert subjects(orbit) == ["Paired"]
+
+
 def test_odd_dates_hide_nothing(orbit):
     commit(orbit, "Before", at(3, "10:00"))
     commit(orbit, "Flat clock", 978307200)
@@ -104,6 +114,67 @@ def test_a_broken_ref_hides_no_other(orbit, ref, content):
     (broken := orbit.path / ".git/refs" / ref).parent.mkdir(parents=True, exist_ok=True)
     broken.write_text(content)
     assert subjects(orbit) == ["Work"]
+
+
+def test_the_commits_of_the_current_branch_outlive_a_crash_that_empties_its_ref(orbit):
+    commit(orbit, "Work")
+    (orbit.path / ".git/refs/heads/main").write_text("")
+    assert subjects(orbit) == ["Work"]
+
+
+def test_a_commit_that_was_reworded_after_a_push_counts_once(orbit):
+    commit(orbit, "Frist")
+    orbit.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    for subject in ("Fisrt", "First"):
+        commit(orbit, subject, None, "--amend")
+    assert subjects(orbit) == ["First"]
+    orbit.git("reset", "--hard", "origin/main")
+    assert subjects(orbit) == ["Frist"]
+
+
+@pytest.mark.parametrize("how", ["rebase", "reset"])
+def test_days_keep_their_commits_when_a_branch_is_squashed_in_place(orbit, how):
+    orbit.commit("Parse")
+    commit(orbit, "Parse", at(5, "10:00"), "--amend", "--date", f"@{at(5, '10:00'):.0f}")
+    for days in (4, 3):
+        commit(orbit, "fixup! Parse", at(days, "10:00"))
+    if how == "rebase":
+        orbit.git("rebase", "-i", "--autosquash", "HEAD~3", env={"GIT_SEQUENCE_EDITOR": "true"})
+    else:
+        orbit.git("reset", "--soft", "HEAD~2")
+    assert subjects(orbit) == ["Parse", "fixup! Parse", "fixup! Parse"]
+
+
+def test_a_branch_that_was_begun_afresh_or_archived_under_a_tag_keeps_its_commits(orbit):
+    orbit.git("checkout", "-b", "topic")
+    commit(orbit, "Work", time.time())
+    orbit.git("checkout", "-B", "topic", "main")
+    assert subjects(orbit) == ["Work"]
+    orbit.git("tag", "archive/topic", "topic@{1}")
+    orbit.git("reflog", "expire", "--expire=all", "--all")
+    assert subjects(orbit) == ["Work"]
+
+
+def test_committing_earlier_work_again_is_no_new_work(orbit):
+    assert Checkout.at(orbit.path).days_of_rework() == set()
+    commit(orbit, "Picked, after a conflict", at(5, "10:00"), committed=at(1, "12:00"))
+    assert Checkout.at(orbit.path).days_of_rework() == {local_day(at(1, "12:00"))}
+
+
+def test_a_commit_that_was_undone_on_its_own_day_is_no_work(orbit):
+    commit(orbit, "Oops", at(3, "10:00"))
+    orbit.git("reset", "--hard", "HEAD~1", env={"GIT_COMMITTER_DATE": f"@{at(3, '10:05'):.0f} +0000"})
+    assert subjects(orbit) == []
+
+
+def test_a_work_tree_cut_off_by_a_rename_is_not_taken_for_committed(orbit, home):
+    orbit.git("worktree", "add", home / "tree")
+    (home / "tree/new.py").touch()
+    renamed = Repository(orbit.path.rename(home / "renamed"))
+    with pytest.raises(TidelampError, match="git worktree repair"):
+        Checkout.at(renamed.path).changes()
+    renamed.git("worktree", "repair")
+    assert len(Checkout.at(renamed.path).changes().files) == 1
 
 
 def test_detached_work_trees_and_fetched_branches_count(orbit, home):

@@ -86,6 +86,26 @@ def test_the_repositories_in_an_added_folder_are_found_and_a_second_clone_repeat
     assert agreed(page) == {"orbit": (1, 0), "comet": (1, 0)}
 
 
+def test_a_commit_from_another_machine_counts_in_only_one_clone(page, user, life, home):
+    life.commit(laptop := repository(life, home / "laptop"), at(1, "11:00"), "Mend it")
+    for name in ("orbit", "orbit-review"):
+        laptop.git("clone", laptop.path, home / "code" / name)
+    user.run("workspace", "add", home / "code")
+    assert agreed(page) == {"orbit": (1, 0)}
+
+
+def test_a_submodule_is_found_once_a_commit_was_made_in_it(page, user, life, home):
+    orbit = repository(life, home / "orbit")
+    for name in ("lib", "vendored"):
+        orbit.git("-c", "protocol.file.allow=always", "submodule", "add", repository(life, home / name).path)
+    life.commit(Repository(orbit.path / "lib"), at(1, "11:00"), "Mend the library")
+    orbit.git("add", ".")
+    life.commit(orbit, at(1, "12:00"), "Use it")
+    user.run("workspace", "add", orbit.path)
+    assert agreed(page) == {"orbit": (1, 0), "lib": (1, 0)}
+    assert "vendored" not in page.texts("#project option")
+
+
 @pytest.mark.parametrize("has_expired", [False, True])
 def test_a_squashed_and_deleted_branch_keeps_its_week(page, user, life, home, store, has_expired):
     orbit = repository(life, home / "orbit")

@@ -10,6 +10,7 @@ from support.git import Repository
 from support.needs import posix_only
 from support.week import EXPECTED, FIRST_DAY, Week, at
 from tidelamp.core.features.journal.listing import pulses_of_day_as_text
+from tidelamp.core.features.recap.gathering import midnight_of
 from tidelamp.core.features.workspaces.registry import Workspaces
 from tidelamp.core.formats.times import local_day
 from tidelamp.core.git import work
@@ -112,7 +113,7 @@ def test_until_includes_a_day_that_it_names_and_ends_at_a_time(week, user):
 
     day = local_day(at(5, "12:00"))
     assert orbit(day) == (["Add the parser", "Bill by the month"], 40 + 20)
-    assert orbit(f"{day}T00:00") == orbit(f"{day} 13:59") == (["Add the parser"], 40)
+    assert orbit(f"{day}T00:00") == orbit(f"{day} 12 am") == orbit(f"{day} 13:59") == (["Add the parser"], 40)
     assert orbit(f"{day} 23:50")[1] == 40 + 10
     assert orbit("today") == EXPECTED["orbit"][3:]
     text = user.run("recap", "--until", day).stdout
@@ -120,6 +121,12 @@ def test_until_includes_a_day_that_it_names_and_ends_at_a_time(week, user):
     assert "Bill by the month" in text
     assert "committed" not in text
     assert "--until must come after" in user.run("recap", *since(1), "--until", day, expect=2).stderr
+
+
+@pytest.mark.parametrize("today", ["2026-03-09", "2026-03-11", "2026-03-08"])
+def test_monday_until_friday_is_the_last_whole_week_on_any_day(folders, today):
+    recap = current_recap(folders, midnight_of(today) + 9 * 3600, "Monday", None, until="friday")
+    assert (recap.since, recap.until) == (midnight_of("2026-03-02"), midnight_of("2026-03-07"))
 
 
 def test_one_day_is_named_once(week, user):
