@@ -14,7 +14,7 @@ from functools import cache, cached_property, partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
-from unicodedata import normalize
+from unicodedata import east_asian_width, normalize
 
 from ..errors import TidelampError
 from ..formats.text import one_line
@@ -37,7 +37,7 @@ SECONDS = 3
 # This many of the newest are therefore read whatever their dates.
 NEWEST_COMMITS = 5000
 
-_SUBJECT_LENGTH = 200
+_tidied = partial(one_line, limit=200)  # makes a subject fit to show
 _CONFIG_KEYS = r"^(filter\.|core\.bare$|(user|author)\.(email|name)$|github\.user$)"
 _FILTER_OFF = {"clean": "", "process": "", "required": "false"}
 # `--ignore-missing` passes over a broken ref, and over the HEAD of a repository with no commit.
@@ -45,7 +45,7 @@ _LOG = ("log", "-z", "--encoding=UTF-8", "--no-follow", "--date=unix", "--ignore
 _CO_AUTHORS = "%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x09)"
 _TRAILERS = {"trailer.co.key": "Co-authored-by"}  # git then finds it beside other text too, as in "Closes #1"
 _COMMIT_FIELDS = ("%at", "%ct", "%s", "%H", f"%an <%ae>%x09{_CO_AUTHORS}")
-_MOVE_FIELDS = ("%gD", "%gs", "%gn <%ge>", "%H", "%at", "%s")
+_MOVE_FIELDS = ("%gD", "%gs", "%gn <%ge>", "%H", "%P", "%at", "%s")
 _STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=dirty")
 _SUBMODULES = ("config", "-z", "--file=.gitmodules", "--no-includes", "--get-regexp", r"\.path$")
 
@@ -81,7 +81,8 @@ class _Move(NamedTuple):
     message: str
     mover: str
     commit: str
-    written: tuple[int, str]  # the commit's date and subject, which its rebased copies share
+    parents: str
+    written: tuple[float, str]  # the commit's date and subject, which its rebased copies share
 
 
 class _User:
@@ -107,7 +108,8 @@ class _User:
         no_reply = _NO_REPLY.fullmatch(address)
         if address in self._addresses or (no_reply and no_reply[1] in self._logins):
             return True
-        return name in self._names and bool(" " in name or no_reply or address in self._used_here)
+        is_full = " " in name or "W" in map(east_asian_width, name[:1])  # as in Chinese, with no space
+        return name in self._names and bool(is_full or no_reply or address in self._used_here)
 
 
 class Checkout:
@@ -150,11 +152,13 @@ class Checkout:
         for each in found:
             key = each.time, each.subject
             commits.setdefault(key, each._replace(made_in=made_in[key]) if key in made_in else each)
-        # Rewording keeps a commit's date, and a remote's branch may still have the old words.
-        wordings = [(new.written, old.written) for new, old in steps if _REWORDS.match(new.message)]
-        last = {new[0]: new for new, _ in reversed(wordings) if new in commits}
-        for old in {old for _, old in wordings if last.get(old[0], old) != old}:
-            commits.pop(old, None)
+        # Only a commit's last wording counts, though a remote's branch may still have an earlier one.
+        last: dict[tuple[float, str], tuple[float, str]] = {}
+        for new, old in steps:
+            if _REWORDS.match(new.message) and new.parents == old.parents:
+                last.setdefault(old.written, last.get(new.written, new.written))
+        for outdated in (old for old, new in last.items() if old != new and new in commits):
+            commits.pop(outdated, None)
         # Sorting in git's own direction, newest first, keeps the commits of one second in their order.
         return sorted(commits.values(), key=lambda commit: commit.time, reverse=True)[::-1]
 
@@ -225,7 +229,7 @@ class Checkout:
         others = log(f"--max-age={oldest}", seconds=10 * SECONDS) if has_more else ()
         split = cache(re.compile("\t").split)  # commits by the same people share one list
         by_id = {
-            commit_id: Commit(when, one_line(subject, _SUBJECT_LENGTH), commit_id, split(people))
+            commit_id: Commit(when, _tidied(subject), commit_id, split(people))
             for written, committed, subject, commit_id, people in chain(newest, others)
             if (when := _date_of(written, committed)) >= since
         }
@@ -276,10 +280,8 @@ class Checkout:
         """Return the submodules that are checked out below this folder, by their paths from the top."""
         listed = self._settings(*_SUBMODULES) if os.path.isfile(self.top / ".gitmodules") else ()
         paths = {name: Path(os.path.realpath(self.top / name)) for _, name in listed}
-        inside = {
-            name: Checkout(path, str(path)) for name, path in paths.items() if self._folder in path.parents
-        }
-        return {name: each for name, each in inside.items() if each._git_folder}
+        inside = ((name, path) for name, path in paths.items() if self._folder in path.parents)
+        return {name: Checkout(path, str(path)) for name, path in inside if git_folder_of(str(path))}
 
     @cached_property
     def _trees(self) -> dict[str, Path]:
@@ -295,15 +297,8 @@ class Checkout:
         """Return the reflog of one work tree after another, each with its newest entry first."""
         rows = dict.fromkeys(self._log(_MOVE_FIELDS, (), "--walk-reflogs", *self._trees))
         moves = [
-            _Move(
-                head,
-                int(when),
-                message,
-                mover,
-                commit,
-                (_date_of(at, when), one_line(subject, _SUBJECT_LENGTH)),
-            )
-            for selector, message, mover, commit, at, subject in rows
+            _Move(head, int(when), message, mover, commit, parents, (_date_of(at, when), _tidied(subject)))
+            for selector, message, mover, commit, parents, at, subject in rows
             for head, when in re.findall(r"(.*)@\{(\d+)\}", selector)
             if head in self._trees
         ]

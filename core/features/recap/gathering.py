@@ -50,12 +50,14 @@ class ProjectWork(Struct, eq=False):
     unlisted: Counter[str] = field(default_factory=Counter[str])  # by day: commits that only the lamp knows
     agent_seconds: Counter[str] = field(default_factory=Counter[str])  # by day
     problems: tuple[str, ...] = ()
-    repository: Path | None = None  # it stays known when git has failed
+    repository: Path | None = None  # this and the work tree's top stay known when git has failed
+    top: Path | None = None
 
     def __post_init__(self) -> None:
         with suppress(OSError):
             self.checkout = Checkout.at(self.path) if self.path and is_folder(self.path) else None
-        self.repository = self.checkout and self.checkout.repository
+        if self.checkout:
+            self.repository, self.top = self.checkout.repository, self.checkout.top
 
     @property
     def title(self) -> str:
@@ -136,13 +138,13 @@ class Projects:
         known |= {(each.repository, local_day(c.time)) for each in in_git for c in each.commits_read}
         known_anywhere = {day for _, day in known}  # old totals name no project
         day_before, last_day = local_day(since - 1), local_day(until - 1)
-        # Of two clones, the one in which a commit was made has it, or else the first.
-        clones = {c.id: each.repository for each in reversed(in_git) for c in each.commits_read}
-        clones |= {c.id: each.repository for each in in_git for c in each.commits_read if c.made_in}
+        # Of two clones or work trees, the one in which a commit was made has it, or else the first.
+        tops = {c.id: each.top for each in reversed(in_git) for c in each.commits_read}
+        tops |= {c.id: each.top for each in in_git for c in each.commits_read if c.made_in}
         for project in self.all:
             inner = (each for each in in_git if project.holds(each))
             taken = {(commit.time, commit.subject) for each in inner for commit in each.commits_read}
-            own = (c for c in project.commits_read if c.made_in or clones[c.id] == project.repository)
+            own = (c for c in project.commits_read if c.made_in or tops[c.id] == project.top)
             commits = (each for each in own if (each.time, each.subject) not in taken)
             project.commits = [each for each in commits if since <= each.time < until]
             project.pulses = [each for each in project.pulses if since <= each.time < until]
@@ -175,8 +177,11 @@ class Projects:
                 raise TidelampError(f"{workspace.why_unavailable()}; add its new place, or remove it")
             if git := project.checkout:
                 commits = git.own_commits(since - NEAR_SECONDS)
-                is_linked = git.top != git.repository  # work trees share their branches
-                project.commits_read = [each for each in commits if not is_linked or each.made_in == git.top]
+                if git.top != git.repository:  # work trees share their branches
+                    # A commit that no reflog places goes to the main folder, if that is a project too.
+                    places = (git.top,) if str(git.repository) in self._by_path else (git.top, None)
+                    commits = [each for each in commits if each.made_in in places]
+                project.commits_read = commits
                 project.reworked = git.days_of_rework()
                 project.changes = project.changes or git.changes(OWN_FILES, self._added)
         except (TidelampError, OSError) as error:

@@ -76,6 +76,12 @@ def test_a_single_name_needs_more_than_the_name(orbit):
     assert subjects(orbit) == ["test@example.invalid"]
 
 
+def test_a_full_name_needs_no_space_in_japanese(orbit):
+    orbit.git("config", "user.name", "山田太郎")
+    commit(orbit, "Work", author="山田太郎 <taro@work.invalid>")
+    assert subjects(orbit) == ["Work"]
+
+
 def test_a_co_author_has_the_commit_too(orbit):
     for subject, partner in (("Paired", ME), ("Theirs", "Cy Third <cy@example.invalid>")):
         trailers = f"Co-Authored-By: no address\nCo-authored-by: {partner}"
@@ -130,6 +136,15 @@ def test_a_commit_that_was_reworded_after_a_push_counts_once(orbit):
     assert subjects(orbit) == ["First"]
     orbit.git("reset", "--hard", "origin/main")
     assert subjects(orbit) == ["Frist"]
+
+
+def test_amending_and_rewording_hide_no_other_commit_of_the_same_second(orbit):
+    for subject in ("One", "Two", "Three"):
+        commit(orbit, subject)
+        commit(orbit, subject, None, "--amend")
+    editors = {"GIT_SEQUENCE_EDITOR": "sed -i.old 2s/pick/reword/", "GIT_EDITOR": "echo Second >"}
+    orbit.git("rebase", "-i", "--no-ff", "HEAD~3", env=editors)
+    assert sorted(subjects(orbit)) == ["One", "Second", "Three"]
 
 
 @pytest.mark.parametrize("how", ["rebase", "reset"])

@@ -94,6 +94,23 @@ def test_a_commit_from_another_machine_counts_in_only_one_clone(page, user, life
     assert agreed(page) == {"orbit": (1, 0)}
 
 
+def test_work_trees_added_without_their_repository_keep_what_no_reflog_places(page, user, life, home):
+    life.commit(laptop := repository(life, home / "laptop"), at(1, "11:00"), "Mend it")
+    laptop.git("clone", "--bare", ".", home / "orbit.git")
+    for name in ("billing", "review"):
+        laptop.git("-C", home / "orbit.git", "worktree", "add", home / name)
+        user.run("workspace", "add", home / name)
+    life.commit(Repository(home / "review"), at(1, "12:00"), "Review it")
+    assert agreed(page) == {"billing": (1, 0), "review": (1, 0)}
+
+
+def test_a_search_that_finds_nothing_says_that_old_commits_are_not_there(page, user, life, home):
+    life.commit(orbit := repository(life, home / "code/orbit"), at(500, "11:00"), "Ancient")
+    user.run("workspace", "add", orbit.path.parent)
+    page.open("#week/?search=ancient")
+    assert "Commits from before" in page.find("#found").text
+
+
 def test_a_submodule_is_found_once_a_commit_was_made_in_it(page, user, life, home):
     orbit = repository(life, home / "orbit")
     for name in ("lib", "vendored"):

@@ -42,7 +42,7 @@ function foundInWords(found, elsewhere, searching, period) {
   );
   const gitFrom = cut
     .map((each) => each.gitFrom)
-    .filter(() => !searching || !found.length)
+    .filter((day) => day && !(searching && found.length))
     .sort()
     .at(-1);
   return [
