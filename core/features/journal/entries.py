@@ -32,7 +32,7 @@ _LATEST_TIME = 32_503_680_000  # the year 3000; Windows can show nothing much la
 _TIME = (
     r"(?:(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[Tt_]|,?[ \xa0]+)(\d\d?):(\d\d)(?::(\d\d)([.,]\d+)?)?"
     r"|(\d{4})(\d\d)(\d\d)[Tt](\d\d)(\d\d)(?:(\d\d)([.,]\d+)?)?)"
-    r"(?:[ \xa0\u202f]?([AaPp])[Mm]\b)?"
+    r"(?:[ \xa0\u202f]?([AaPp])(?:[Mm]\b|\.[Mm]\b\.?))?"
     r"( ?(?:UTC|GMT)?[-+\u2212]\d\d:?\d\d|(?: ?UTC| ?GMT)?[-+\u2212]\d\d?"
     r"|[Zz]| ?(?:Z|UTC|GMT|utc)\b)?(?!:?\d)"
 )
@@ -111,6 +111,10 @@ def split_time(text: str) -> tuple[float, str] | None:
     *fields, half_day, zone = match.groups("")
     *numbers, fraction = fields[:7] if fields[0] else fields[7:]
     year, month, day, hour, minute, second = (int(number or 0) for number in numbers)
+    end = match.end()
+    # In "9:00-10:30" the second clock ends a span. A program that writes a zone adds a T or the seconds.
+    if re.fullmatch(r"[^Tt:]+:\d\d-\d\d?(:\d\d)?", match[0]) and _offset(zone) > f"-{hour:02}{minute:02}":
+        zone, end = "", end - len(zone)
     if half_day and hour <= 12:
         hour = hour % 12 + (12 if half_day in "Pp" else 0)
     moment = f"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{fraction[:7]}{_offset(zone)}"
@@ -120,7 +124,7 @@ def split_time(text: str) -> tuple[float, str] | None:
         when = -1
     if not 0 <= when < _LATEST_TIME:
         raise ValueError(f"{moment} is out of range")
-    return when, text[match.end() :]
+    return when, text[end:]
 
 
 def _offset(zone: str) -> str:

@@ -183,6 +183,7 @@ def _bridge(workspace: Workspace, reading: Reading) -> None:
     path = workspace.path.joinpath(*BRIDGED_STATE)
     raw = read_plain(path, max_megabytes=16) or b"{}\n"
     encoding, mark = journal_encoding(BytesIO(raw))
+    encoding = encoding if mark else json.detect_encoding(raw)
     try:
         text = raw.removeprefix(mark).decode(encoding)
         value = _with_value(parse_json(text), ("medulla", "last_coherence"), reading.to_json())

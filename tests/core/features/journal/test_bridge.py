@@ -46,6 +46,12 @@ def test_a_big_endian_file_keeps_its_byte_order(folders, workspace):
     assert state == f"\ufeff{after}".encode("utf-16-be")
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_tiny_wide_file_needs_no_byte_order_mark(folders, workspace, encoding):
+    state, logged = bridged(folders, workspace, "{}".encode(encoding))
+    assert json.loads(state.decode(encoding)) == {"medulla": {"last_coherence": logged.reading.to_json()}}
+
+
 @given(
     junk=st.binary().map(lambda raw: b"{x" + raw) | st.sampled_from([b"[1]", b'{"medulla": 7}', b"[" * 5000])
 )

@@ -93,6 +93,10 @@ def test_undo_takes_out_only_the_line_of_a_pulse_logged_elsewhere(workspace, for
         ("2026-03-02T09:41Z", -7),
         ("20260302T094107Z", 0),
         ("2026/3/2 9:41:07 pm UTC", 12 * HOUR),
+        ("2026/3/2 9:41:07 p.m. UTC", 12 * HOUR),
+        ("2026-03-02T01:41-08:00", -7),
+        ("2026-03-02 01:41:07-08:00", 0),
+        ("2026-03-02 06:41-03:00", -7),
     ],
 )
 def test_spellings_of_a_time(workspace, stamp, late_by):
@@ -103,6 +107,12 @@ def test_spellings_of_a_time(workspace, stamp, late_by):
 def test_a_time_with_no_zone_is_local(workspace, berlin):
     write_journal(workspace.path, "## 2026-03-02 10:41:07 - 5 tests fixed\n")
     assert read_pulses(workspace) == [Pulse(NOW, None, None, "5 tests fixed")]
+
+
+@pytest.mark.parametrize("end", ["-11:30", "-12", "-18:00"])
+def test_the_end_of_a_typed_span_is_no_zone(workspace, berlin, end):
+    write_journal(workspace.path, f"## 2026-03-02 10:41{end} meeting\n")
+    assert read_pulses(workspace) == [Pulse(NOW - 7, None, None, f"{end} meeting")]
 
 
 @pytest.mark.parametrize(
