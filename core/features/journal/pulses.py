@@ -13,7 +13,7 @@ from ...errors import InputError, TidelampError, describe
 from ...store.settings import Settings
 from ...system.folders import Folders
 from ..catalogue import current_settings
-from ..workspaces.git_sharing import hide_journal
+from ..workspaces.git_sharing import hide_data_folder, hide_journal
 from ..workspaces.plain_files import check_size
 from ..workspaces.registry import Workspaces
 from ..workspaces.scan import Scan, load_scan, quick_scan
@@ -58,6 +58,7 @@ def log_pulse(
     folders, workspaces = workspace.folders, Workspaces(workspace.folders)
     workspaces.remember(workspace, for_pulse=True)
     hide_journal(workspace)
+    hide_data_folder(folders.data)
     pulse = QueuedPulse(workspace, now // 1, note, scan.energy_at(now), name=new_name(folders))
     with ExitStack() as held:
         try:

@@ -52,7 +52,10 @@ def prepare_file(workspace: Workspace, file: Path) -> None:
 
 def _hide_file(workspace: Workspace, file: Path) -> None:
     """Hide one of the two files in the project, unless it is shared or tracked. It need not exist yet."""
-    if workspace.keeping is Keeping.SHARED or not (top := repository_around(workspace.path)):
+    top = repository_around(workspace.path)
+    above = (folder for folder in file.parents if folder.is_relative_to(top or workspace.path))
+    is_in_package = any(os.path.exists(each / "package.json") for each in above)
+    if workspace.keeping is Keeping.SHARED or not (top or is_in_package):
         return
     check_plain(file)
     for_git, for_npm = file.with_name(_GIT_IGNORE_FILE), file.with_name(_NPM_IGNORE_FILE)
@@ -61,13 +64,19 @@ def _hide_file(workspace: Workspace, file: Path) -> None:
         return
     if not os.path.lexists(for_git):
         write_atomically(for_git, b"\n".join((_HEADING, *_rules_beside(file), b"")), mode=0o644)
-    elif not _ignores(for_git, file):
+    elif top and not _ignores(for_git, file):
         _add_rule(_exclude_file(top), _rule(file, top))
     # npm does not read `info/exclude`, so in a package only a line in the user's own file stops it.
-    above = (folder for folder in file.parents if folder.is_relative_to(top))
-    if not _ignores(for_npm, file) and any(os.path.exists(each / "package.json") for each in above):
+    if is_in_package and not _ignores(for_npm, file):
         check_plain(for_npm)
         _add_rule(for_npm, _rule(file, file.parent))
+
+
+def hide_data_folder(data: Path) -> None:
+    """Hide the data folder from a repository around it, such as one of dot-files. It never raises."""
+    with suppress(OSError):
+        if top := repository_around(data.parent):
+            _add_rule(_exclude_file(top), _rule(data, top))
 
 
 def exclude(workspace: Workspace) -> None:

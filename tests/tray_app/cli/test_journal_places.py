@@ -261,3 +261,19 @@ def test_nothing_of_a_private_project_goes_to_a_tracked_journal_in_it_or_in_its_
         user.run("pulse", "secret", "--workspace", folder)
         fossil(user, folder)
         assert changed(Repository(folder)) == []
+
+
+def test_a_repository_around_the_data_folder_sees_none_of_it(user, orbit, home):
+    dot_files = Repository(home)
+    user.run("pulse", "secret", cwd=orbit.path)
+    data = user.folders.data.relative_to(home).as_posix()
+    assert [name for name in changed(dot_files) if name.startswith(data)] == []
+
+
+def test_npm_packs_no_journal_of_a_package_outside_git(user, home):
+    need_programs("npm")
+    write(home / "plain/package.json", '{"name": "plain", "version": "1.0.0"}')
+    fossil(user, home / "plain")
+    command = [shutil.which("npm"), "pack", "--dry-run", "--offline", "--json"]
+    [package] = json.loads(subprocess.check_output(command, cwd=home / "plain"))
+    assert [file["path"] for file in package["files"]] == ["package.json"]
