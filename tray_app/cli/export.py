@@ -4,12 +4,12 @@ import gc
 import sys
 import time
 from contextlib import ExitStack
-from pathlib import Path
 
 from ...core.errors import InputError, describe
 from ...core.features.history.export import FORMATS, TextFormat, export
 from ...core.features.history.retention import battery_thinned_until
 from ...core.features.history.tables import Journals, Table, all_tables, journal_tables
+from ...core.features.workspaces.registry import Workspaces
 from ...core.formats.text import escape_controls
 from ...core.store.database import Store, StoreError
 from ..history.gather import gather
@@ -36,6 +36,7 @@ def run(command: Command) -> None:
         raise InputError(f"--out needs a file's name, such as tidelamp.{command.format}")
     gc.disable()  # it would look again and again through years of rows, none of which is garbage
     folders, wanted, thinned_until = command.folders, command.table or list[str](), 0
+    Workspaces(folders).current()  # this follows a move of the project that the command runs in
     with ExitStack() as opened:
         try:
             store = opened.enter_context(Store(folders.database))
@@ -55,13 +56,12 @@ def run(command: Command) -> None:
             warn(*problems, *journals.problems)
 
 
-def _write_export(tables: list[Table], command: Command, thinned_until: float) -> None:
+def _write_export(tables: list[Table], command: Command, thinned: float) -> None:
     if command.out == "-":
         # Control characters are escaped, because even a pipe often ends at a terminal.
         for piece in TextFormat(command.format).pieces(tables):
             sys.stdout.buffer.write(escape_controls(piece.decode()).encode())
     else:
-        out = Path(command.out).expanduser()
         tables = [each._replace(rows=with_bar(each.rows, each.name, each.size)) for each in tables]
-        for path in export(tables, command.format, out, force=command.force, thinned_until=thinned_until):
+        for path in export(tables, command.format, command.out, force=command.force, thinned_until=thinned):
             print_path(path)

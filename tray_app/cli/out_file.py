@@ -1,6 +1,7 @@
 """Writes a page or a picture where `--out` or `--png` says."""
 
 import io
+import os
 import sys
 import zlib
 from pathlib import Path
@@ -22,7 +23,7 @@ def write_out(
     name: str, content: bytes, kind: str, is_earlier: FileTest, *, force: bool, private: bool = True
 ) -> None:
     """Write to stdout for "-", into a pipe or a terminal, or else to a file as `output_file` does."""
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))
     if name == "-":
         sys.stdout.buffer.write(content)
     elif path.is_fifo() or path.is_char_device():

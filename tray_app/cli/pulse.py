@@ -122,7 +122,10 @@ def run_log(command: Command) -> None:
 
     if command.all and command.workspace is not None:
         raise InputError("--all lists every project; leave out --workspace")
-    workspaces = Workspaces(folders).all() if command.all else [chosen_workspace(folders, command.workspace)]
+    chosen = chosen_workspace(folders, command.workspace)
+    workspaces = Workspaces(folders).all() if command.all else [chosen]
+    if chosen not in workspaces and chosen.has_journal():  # `erase` keeps journals, but not their list
+        workspaces.append(chosen)
     if command.path:
         journals = [str(each.journal) for each in workspaces]
         command.answer(journals, *journals)

@@ -30,7 +30,7 @@ def output_file(
     try:
         check_destination(path)
         stamp = change_stamp(real)
-        if os.path.lexists(real) and not real.is_file():
+        if (os.path.exists(path) or os.path.lexists(real)) and not real.is_file():
             raise InputError(f"{path} is not an ordinary file; name one, or - for stdout")
         if stamp and real.stat().st_size and not force and not is_earlier(real):
             raise InputError(f"{path} exists and is not {kind}; name another file, or add --force")

@@ -5,6 +5,7 @@ An earlier export is read back to find that out. CSV and JSON are here, and Duck
 
 import codecs
 import csv
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,15 +40,16 @@ _before_formula = re.compile(r'(^|[;\t\r\n]"*)(?=[=+\-@＝＋－＠])|^(?=[\t\r]
 
 
 def export(
-    tables: Sequence[Table], form: str, out: Path, *, force: bool = False, thinned_until: float = 0
+    tables: Sequence[Table], form: str, name: Path | str, *, force: bool = False, thinned_until: float = 0
 ) -> list[Path]:
     """Write `tables` in one of `FORMATS`, and return the files. CSV goes to a folder, or to one `.csv`.
 
     If one file is refused, none is written. `thinned_until` says which battery readings were thinned.
     """
+    out, names_folder = Path(os.path.expanduser(name)), not os.path.basename(name)
     if not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}; create it, or name another place")
-    if form == "csv" and out.suffix.lower() != ".csv" and not out.exists():
+    if (names_folder or (form == "csv" and out.suffix.lower() != ".csv")) and not out.exists():
         check_destination(out)
         try:
             make_private_folder(out)

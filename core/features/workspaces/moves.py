@@ -3,14 +3,16 @@
 import json
 import os
 import sys
+from binascii import crc32
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import TidelampError
+from ...git.files import reflog_path
 from ...git.run import ask_git
 from ...system.children import run_child
-from ...system.files import write_atomically
+from ...system.files import read_start, write_atomically
 from ...system.folders import Folders
 from ...system.stalls import mount_responds
 from .paths import is_folder, is_repository_top, same_folder
@@ -32,6 +34,7 @@ class Identity(NamedTuple):
     device: int
     inode: int
     born_at: float  # 0 where the file system does not say
+    origin: int = 0  # a checksum that a repository keeps even when it is copied
 
     def is_of(self, folder: Path, status: os.stat_result) -> bool:
         """Tell whether `folder`, whose status is given, is the same folder.
@@ -46,7 +49,9 @@ class Identity(NamedTuple):
 
 def identify(folder: Path) -> Identity | None:
     status = status_of(folder)
-    return Identity(status.st_dev, status.st_ino, _born_at(folder, status)) if status else None
+    return (
+        Identity(status.st_dev, status.st_ino, _born_at(folder, status), _origin(folder)) if status else None
+    )
 
 
 def status_of(path: Path) -> os.stat_result | None:
@@ -70,12 +75,24 @@ def is_other_repository(one: Path, other: Path) -> bool:
     return False
 
 
+def put_aside(path: Path, identity: Identity) -> Path | None:
+    """Return the new name beside `path` of a repository whose old one an unrelated repository has taken."""
+    if (status := status_of(path)) and status.st_ino != identity.inode:
+        with suppress(OSError), os.scandir(path.parent) as beside:
+            for aside in (Path(each) for each in beside if each.inode() == identity.inode):
+                if identity.is_of(aside, aside.stat()) and is_other_repository(aside, path):
+                    return aside
+    return None
+
+
 def seems_moved(old: Path, identity: Identity, new: Path) -> bool:
-    """Guess whether `old` went to another disk and became `new`, which is a folder of the same name."""
+    """Guess whether `old` was moved by copying, as to another disk, and is now its namesake `new`."""
     with suppress(OSError):
-        # An unplugged disk is no move. It leaves no parent folder, or an empty one.
-        if new.name == old.name and has_left(old) and is_folder(old.parent) and os.listdir(old.parent):
-            return (status := status_of(new)) is not None and status.st_dev != identity.device
+        if new.name == old.name and has_left(old) and (status := status_of(new)):
+            if identity.origin and identity.origin == _origin(new):
+                return True
+            # An unplugged disk is no move. It leaves no parent folder, or an empty one.
+            return status.st_dev != identity.device and is_folder(old.parent) and bool(os.listdir(old.parent))
     return False
 
 
@@ -107,3 +124,11 @@ def _born_at(folder: Path, status: os.stat_result) -> float:
     # Git writes this file once, so it tells a new repository from the deleted one whose inode it took.
     written = status_of(folder / ".git" / "description")
     return written.st_mtime if written else 0
+
+
+def _origin(folder: Path) -> int:
+    """Return a checksum of the first line in git's reflog, which tells one clone from another, or 0."""
+    with suppress(OSError):
+        if os.path.isfile(reflog := reflog_path(str(folder / ".git"))):
+            return crc32(read_start(reflog, 512).partition(b"\n")[0])
+    return 0

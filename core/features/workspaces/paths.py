@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
@@ -83,16 +84,19 @@ def resolved(folder: Path | str) -> Path:
     """
     if not str(folder) or "\0" in str(folder):
         raise InputError("that is no folder's name; give a path, or . for the current folder")
-    path = Path(real_path(os.path.expanduser(folder)))
+    try:
+        path = Path(real_path(os.path.expanduser(folder)))
+    except FileNotFoundError:
+        raise InputError("the current folder was deleted; go to another one, or give a full path") from None
     return _as_on_disk(path) if "\ufffd" in str(path) and mount_responds(path) else path
 
 
-def existing_folder(folder: Path | str) -> Path:
+def existing_folder(folder: Path | str, remedy: str = "check the path, or create it first") -> Path:
     """Return the resolved path of a folder that must be there, spelled as agents and git will spell it."""
     if not mount_responds(path := resolved(folder)):
         raise InputError(f"{StalledError(folder)}; bring it back, and try again")
     if not os.path.isdir(path):
-        raise InputError(f"{folder} is not a folder; check the path, or create it first")
+        raise InputError(f"{folder} is not a folder; {remedy}")
     return _as_on_disk(path) if sys.platform == "darwin" else path  # on Windows `realpath` has done that
 
 
@@ -129,6 +133,7 @@ def _folded(text: str) -> str:
     return normalize("NFD", as_unicode(text)).casefold()
 
 
+@lru_cache(maxsize=1024)  # each name in a list is compared with all the others
 def name_of(path: Path) -> str:
     """Return a project's name, which is its folder's without a bare repository's `.git` ending."""
     return readable(path.name.removesuffix(".git") or path.name) or readable(str(path))

@@ -20,9 +20,9 @@ from ...system.files import write_atomically
 from ...system.folders import Folders
 from ...system.locks import FileLock
 from ...system.stalls import is_true_of, mount_responds
-from . import paths
+from . import moves, paths
 from .git_sharing import hide_journal, is_tracked
-from .moves import Identity, Move, has_left, identify, is_other_repository, move_data, seems_moved, status_of
+from .moves import Identity, Move, identify, status_of
 from .workspace import Keeping, Workspace, default_path, is_in_use, private_home, workspace_at
 
 _FORMAT_VERSION = 2
@@ -88,6 +88,7 @@ class Workspaces:
         """Return the project that has this name or holds this folder.
 
         A folder that is in no project, or has a journal of its own, serves as one without being added.
+        A project's name beats a mere subfolder of that name, such as `docs`.
         """
         if listed := self._find(folder, names_beat_folders=False):
             return listed
@@ -96,7 +97,7 @@ class Workspaces:
             return own
         # A work tree has a copy of a tracked journal, which is not a journal of its own.
         if not own.has_journal() or (paths.is_repository_top(own.path) and is_tracked(own.journal)):
-            return project
+            return (own != project and self._find(folder, names_beat_folders=True)) or project
         return project if project.keeping is Keeping.PRIVATE else own
 
     def exactly_at(self, folder: Path | str) -> Workspace:
@@ -228,11 +229,17 @@ class Workspaces:
         return workspace._replace(name=self._name(path), is_added=known.standing is _Standing.ADDED)
 
     def _name(self, path: Path) -> str:
-        """Return the folder's name, with its parent's if that is taken. An added project has first choice."""
+        """Return the folder's name, after as many parents as set it apart. An added one has first choice."""
         is_added = self._known(path).standing is _Standing.ADDED
         rivals = self._paths(_Standing.ADDED) if is_added else self._paths(_Standing.ADDED, _Standing.SEEN)
-        name, taken = paths.name_of(path), {paths.name_of(each) for each in rivals if each != path}
-        return f"{paths.readable(path.parent.name)}/{name}" if name in (*taken, self.default.name) else name
+        name = paths.name_of(path)
+        taken = [each for each in rivals if paths.name_of(each) == name and each != path]
+        for depth, parent in enumerate(path.parents, 2):
+            if not taken and name != self.default.name:
+                break
+            name = f"{paths.readable(parent.name)}/{name}"
+            taken = [each for each in taken if each.parts[-depth:-1] == path.parts[-depth:-1]]
+        return name
 
     def _find_keeping(self, path: Path) -> Keeping:
         """Return where the project's journal is, or else where a new one goes."""
@@ -281,7 +288,7 @@ class Workspaces:
     def _folder_and_project(self, folder: Path | str) -> tuple[Workspace, Workspace | None]:
         """Return the folder as a project, and the project around it. A stalled folder is accepted."""
         if mount_responds(path := paths.resolved(folder)):
-            path = paths.existing_folder(folder)
+            path = paths.existing_folder(folder, "name one, or a project in `tidelamp workspace list`")
         path = paths.as_known(paths.outside_dot_git(path), self._list.projects)
         project = self.project_of(path)  # this comes first, because it follows a move
         return self._workspace(path), project
@@ -293,17 +300,19 @@ class Workspaces:
         return [path for path, each in known.items() if status and each and each.is_of(folder, status)]
 
     def _follow_moves_to(self, path: Path) -> None:
-        """Follow the move of any project that is now at or above `path`."""
+        """Follow the move of any project that is now at or above `path`, or has given way to another one."""
         for folder in reversed((path, *path.parents)):
+            if (known := self._known(folder).identity) and (aside := moves.put_aside(folder, known)):
+                self._move(folder, aside)
             for earlier in self._earlier_paths(folder):
                 # If a fresh clone has taken the old name, the project stays with that name.
-                if has_left(earlier) or is_other_repository(earlier, folder):
+                if moves.has_left(earlier) or moves.is_other_repository(earlier, folder):
                     self._move(earlier, folder)
 
     def _guess_move_to(self, folder: Path) -> None:
-        """Follow a move to another disk, which identities cannot show, if only one project fits."""
+        """Follow a move by copying, which gives the folder a new identity, if only one project fits."""
         movable = {path: each.identity for path, each in self._list.projects.items() if not each.is_mount}
-        fitting = [path for path, known in movable.items() if known and seems_moved(path, known, folder)]
+        fitting = [path for path, was in movable.items() if was and moves.seems_moved(path, was, folder)]
         if len(fitting) == 1 and folder not in self._list.projects:
             self._move(fitting[0], folder)
 
@@ -321,7 +330,7 @@ class Workspaces:
             if old not in (projects := self._list.projects):  # another process was first
                 return
             for path, target in targets.items():
-                move_data(folders, path, target)
+                moves.move_data(folders, path, target)
                 projects.pop(target, None)
             self._list.projects = {targets.get(path, path): known for path, known in projects.items()}
             for target in targets.values():

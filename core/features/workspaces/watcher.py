@@ -188,6 +188,8 @@ def look_at_workspaces(
     """Return what the menu would list, or `every_one`, after about a second of scanning at most."""
     deadline = time.monotonic() + QUICK_SECONDS  # any wait for a stalled mount comes out of it
     workspaces = Workspaces(folders)
+    if with_scans:
+        workspaces.current()  # this follows a move of the project that the command runs in
     listed, active = workspaces.all() if every_one else _for_menu(workspaces.all()), workspaces.active()
     workspaces.hide_journals()
     in_reach = sorted(filter(Workspace.is_available, listed), key=lambda each: each != active)

@@ -109,3 +109,19 @@ def test_the_draft_of_a_running_process_and_other_hidden_files_stay(tmp_path):
         (tmp_path / ".tidelamp-99999999-abcd_123.tmp").touch()
         write_atomically(tmp_path / "quick", b"")
         assert len(names) == 2 and set(os.listdir(tmp_path)) == {*names, "quick"}
+
+
+@pytest.mark.parametrize("command", ["export --format json --out", "palette --png"])
+def test_a_name_may_begin_with_a_tilde_that_is_nobodys_home(user, home, command):
+    user.run(*command.split(), "~backup.1")
+    assert (home / "~backup.1").stat().st_size
+
+
+def test_an_export_to_a_name_that_ends_in_a_slash_makes_that_folder(user, home):
+    user.run("export", "--format", "json", "--out", "backups/")
+    assert (home / "backups/tidelamp.json").is_file()
+
+
+@posix_only
+def test_an_export_to_a_pipe_points_to_the_dash(user):
+    assert "- for stdout" in user.run("export", "--format", "json", "--out", "/dev/stdout", expect=2).stderr

@@ -11,6 +11,7 @@ from support.git import Repository
 from support.journals import touch
 from support.needs import posix_only
 from support.week import Week, at
+from tidelamp.core.errors import InputError
 from tidelamp.core.features.workspaces.registry import Workspaces
 
 
@@ -270,3 +271,67 @@ def test_a_work_tree_stays_with_a_repository_whose_move_has_broken_its_link(user
 def test_doctor_names_the_project_check_for_programs_and_for_people(user):
     assert '"Workspace"' in user.run("doctor", "--json", expect=None).stdout
     assert "Workspace" not in user.run("doctor", expect=None).stdout
+
+
+def test_a_stranger_that_takes_the_name_gets_no_notes_even_if_it_is_used_first(user, orbit, home):
+    user.run("pulse", "mine", cwd=orbit.path)
+    aside = orbit.path.rename(home / "code/orbit-old")
+    user.run("pulse", "new", cwd=Repository(orbit.path).path)
+    found = [[pulse["note"] for pulse in user.json("log", cwd=each)] for each in (aside, orbit.path)]
+    assert found == [["mine"], ["new"]]
+
+
+@pytest.mark.parametrize(
+    "command", ["workspace list", "log --all", "export --format csv --table pulses --out -"]
+)
+def test_a_command_about_all_projects_follows_the_move_of_the_one_it_runs_in(user, orbit, home, command):
+    user.run("pulse", "mine", cwd=orbit.path)
+    done = user.run(*command.split(), cwd=orbit.path.rename(home / "comet"))
+    assert (done.stderr, "comet" in done.stdout, "orbit" in done.stdout) == ("", True, False)
+
+
+def test_a_projects_name_beats_a_subfolder_of_that_name(user, orbit, home):
+    touch(home, "docs/x", "code/orbit/docs/x")
+    user.run("workspace", "add", "docs")
+    for named in ("docs", "./docs"):
+        user.run("pulse", "--workspace", named, named, cwd=orbit.path)
+    filed = {pulse["note"]: pulse["workspace"] for pulse in user.json("log", "--all")}
+    assert filed == {"docs": "docs", "./docs": "orbit"}
+
+
+def test_namesakes_in_parents_of_one_name_are_told_apart(user, home):
+    for name in ("work/src/app", "play/src/app", "old/app"):
+        user.run("pulse", name, cwd=Repository(home / name).path)
+    assert [pulse["workspace"] == pulse["note"] for pulse in user.json("log", "--all")] == [True] * 3
+    assert "workspace list" in user.run("log", "--workspace", "app", expect=2).stderr
+
+
+def test_the_log_of_all_projects_has_this_ones_after_an_erase(user, orbit):
+    user.run("pulse", "mine", cwd=orbit.path)
+    user.run("erase", "--yes")
+    assert [pulse["note"] for pulse in user.json("log", "--all", cwd=orbit.path)] == ["mine"]
+
+
+def test_the_log_of_all_projects_says_that_their_list_is_damaged(user, orbit, folders):
+    user.run("pulse", "mine", cwd=orbit.path)
+    (folders.data / "workspaces.json").write_text("{")
+    assert "is damaged" in user.run("log", "--all").stderr
+
+
+def test_a_repository_that_was_moved_by_copying_keeps_its_notes(user, orbit, work, home):
+    user.run("pulse", "mine", cwd=orbit.path)
+    work.commit(stranger := Repository(home / "other/orbit"), at(30, "09:00"), "Unrelated")
+    copy = shutil.copytree(orbit.path, home / "disk/orbit")
+    assert user.json("log", cwd=copy) == []
+    (home / "code").rename(home / "trash")
+    assert user.json("log", cwd=stranger.path) == []
+    assert [pulse["note"] for pulse in user.json("log", cwd=copy)] == ["mine"]
+
+
+@posix_only
+def test_a_deleted_current_folder_is_named_as_the_cause(folders, home, monkeypatch):
+    (gone := home / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    with pytest.raises(InputError, match="current folder was deleted"):
+        Workspaces(folders).at("orbit")
