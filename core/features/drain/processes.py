@@ -35,17 +35,18 @@ _CUT_LENGTH = 15  # Linux cuts a name to this many bytes.
 _HALF_A_LETTER = "\N{REPLACEMENT CHARACTER}"
 _NAMELESS = ("exe", "MainThread", "node-MainThread")  # Node.js names its first thread, and so the process.
 _INTERPRETER = re.compile(
-    r"(?i)(pythonw?|pypy|node|nodejs|ruby|perl|php|lua|javaw?|(ba|da|z)?sh)[\d.]*t?(\.exe)?"
+    r"(?i)(pythonw?|pypy|node|nodejs|gjs|ruby|perl|php|lua(jit)?|julia|javaw?|(ba|da|z)?sh)[\d.]*t?(\.exe)?"
 )
 # The script is the first argument after options that are known to be harmless. Any other option, such as -c,
 # may be followed by the user's data, so then the interpreter keeps its own name.
-_OPTION_WITH_VALUE = r"(?:-[IWX]|-cp|-classpath|--require|--import|--loader)\0[^\0]*"
+_OPTION_WITH_VALUE = r"(?:-I|-cp|-classpath|--require|--import|--loader)\0[^\0]*"
 _OPTION = (
     r"-jar|-[DWX][^\0]+|--(?!eval|print)[\w-]+=[^\0]*|--(?:no|enable|experimental|expose|trace)-[\w-]+"
     r"|--(?:inspect|watch|norc|noprofile|login)?"
 )
-_FLAGS = {"py": "BEIOPSbmqsuv", "sh": "eluvx"}  # Others have only -w, since their -e is followed by code.
-_SCRIPT = r"(?!-|/dev/|/proc/)(?:[^\0]*[/\\])?([\w.+@() -]+)(?:\0|$)"
+# These short options are by a part of the interpreter's name. Others have only -w, as code follows their -e.
+_FLAGS = {"py": r"[BEIOPRSbdimqsuv]+|[WX]\0[^\0]*", "sh": r"[eluvx]+|[eux]*o\0\w+", "node": r"r\0[^\0]*"}
+_SCRIPT = r"(?!-|/dev/|/proc/)(?:[^\0]*[/\\])?([\w.,'&+@() -]+)(?:\0|$)"
 
 Identity = tuple[int, float]  # An id with a start time tells a process from a later one with the same id.
 
@@ -161,7 +162,8 @@ def _mac_library() -> tuple[ctypes.CDLL, int]:
 def _own_name(pid: int, started: float, name: str) -> str:
     """Return a process's whole name, or for an interpreter the name of its script."""
     says_little = _is_cut(name) or name in _NAMELESS or _INTERPRETER.fullmatch(name)
-    return _looked_up(pid, started, name) if says_little else name
+    may_be_title = sys.platform == "linux" and " " in name
+    return _looked_up(pid, started, name) if says_little or may_be_title else name
 
 
 def _is_cut(name: str) -> bool:
@@ -178,14 +180,16 @@ def _looked_up(pid: int, _started: float, name: str) -> str:
             file = os.path.basename(process.exe())
         if name in _NAMELESS:
             name = file or name
+        elif " " in name and _INTERPRETER.fullmatch(file) and " ".join(words).startswith(name[:-1]):
+            return name.partition(" ")[0].rstrip(":")  # A title such as "npm run deploy" holds arguments.
         elif _is_cut(name):
             # A link's or a script's name is only in the command line. There a space may begin an argument.
             start = name.rstrip(_HALF_A_LETTER)
             given = (each for each in map(os.path.basename, words[:3]) if each.startswith(start))
             whole = start + next(given, name).removeprefix(start).partition(" ")[0]
             name = file if file.startswith(start) else whole
-        flags = next((letters for kind, letters in _FLAGS.items() if kind in name.lower()), "w")
-        pattern = rf"(?:(?:-[{flags}]+|{_OPTION_WITH_VALUE}|{_OPTION})\0)*+{_SCRIPT}"
+        flags = next((flags for kind, flags in _FLAGS.items() if kind in name.lower()), "w")
+        pattern = rf"(?:(?:-(?:{flags})|{_OPTION_WITH_VALUE}|{_OPTION})\0)*+{_SCRIPT}"
         if _INTERPRETER.fullmatch(name) and (script := re.match(pattern, "\0".join(words[1:]))):
             return script[1]
     return name

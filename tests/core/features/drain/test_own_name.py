@@ -42,6 +42,12 @@ def names_of(*command, **options):
         (["perl", "-we", PERL, "secret"], "perl"),
         (["node", "--no-warnings", "--max-old-space-size=99", "serve.js", "secret"], "serve.js"),
         (["node", f"--eval={NODE}", "secret"], "node"),
+        (["node", "-r", "fs", "serve.js", "secret"], "serve.js"),
+        (["bash", "-euo", "pipefail", "./nightly", "secret"], "nightly"),
+        (["perl", "-W", "tidy.pl", "secret"], "perl"),
+        (["node", "-e", f"process.title = 'npm exec foo --token=secret'; {NODE}"], "npm"),
+        (["node", "-e", f"process.title = 'npm i secret'; {NODE}"], "npm"),
+        (["perl", "-e", f"$0 = 'worker: user=secret'; {PERL}"], "worker"),
     ],
 )
 def test_a_script_goes_by_its_base_name_and_no_other_argument_does(tmp_path, command, name):
