@@ -27,13 +27,14 @@ class Claim(StrEnum):
 _STATE_WORDS: dict[str, State | Claim] = {
     **{each.value: each for each in (*State, *Claim)},
     **dict.fromkeys(("fully charged", "charged"), State.FULL),
+    **dict.fromkeys(("charge", "finishing charge"), State.CHARGING),
+    **dict.fromkeys(("discharge", "draining", "empty"), State.DISCHARGING),
     **dict.fromkeys(("not charging", "pending charge", "pending discharge"), State.HOLDING),
-    **dict.fromkeys(("ac", "ac power", "on ac", "on ac power", "mains", "on mains"), Claim.PLUGGED),
-    **dict.fromkeys(("plugged in", "pluggedin", "connected", "online", "on line"), Claim.PLUGGED),
+    **dict.fromkeys(("ac", "ac power", "on ac", "on ac power", "ac attached", "mains"), Claim.PLUGGED),
+    **dict.fromkeys(("plugged in", "pluggedin", "connected", "online", "on line", "on mains"), Claim.PLUGGED),
     **dict.fromkeys(("battery", "battery power", "on battery", "on battery power", "dc"), Claim.UNPLUGGED),
-    **dict.fromkeys(("not plugged", "not plugged in", "disconnected"), Claim.UNPLUGGED),
-    **dict.fromkeys(("offline", "off line"), Claim.UNPLUGGED),
-    "empty": State.DISCHARGING,
+    **dict.fromkeys(("not plugged", "not plugged in", "plugged out", "disconnected"), Claim.UNPLUGGED),
+    **dict.fromkeys(("using battery", "running on battery", "offline", "off line"), Claim.UNPLUGGED),
 }
 _YES, _NO = ("1", "yes", "y", "true", "t", "on"), ("0", "no", "n", "false", "f", "off")
 # These are the hours from UTC of the names that `date` prints and that stand for only one zone.

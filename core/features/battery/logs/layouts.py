@@ -41,7 +41,8 @@ _ABOUT_STATE = {"state", *_YES_AND_NO}
 _SERIAL_ZERO = datetime(1899, 12, 30)  # spreadsheets count days from here
 _SERIAL_OF_2000, _SERIAL_OF_2100 = 36526, 73051
 _SEPARATORS = (",", ";", "\t", "|", None)
-_TIME_LIKE = re.compile(r"\d{9}|\d\D+\d+\D+\d+\D+\d\d?:\d\d")
+_TIME_LIKE = re.compile(r"\d{9}|\d\D+\d+\D+\d+\D+\d\d?:\d\d|\d\d:\d\d:\d\d (\w+ )?\d{4}$")
+_OTHER_UNIT = re.compile(r"volt|watt|(?<![a-z])[mμ]?([wa]h|[vw])(?![a-z])")
 _BATTERY_STATS_ROW = re.compile(r"\d+ [\d.]+ [012] \d{4}/\d\d/\d\d ")
 _BATTERY_STATS_MODES = {"1": Claim.UNPLUGGED, "2": Claim.PLUGGED}
 
@@ -109,7 +110,8 @@ def find_layout(lines: Sequence[str]) -> Layout | str:
                 return _refined(Layout(separator, places, title_lines), lines[title_lines:])
             places = _named_places(cells)
             missing = _missing(places)
-            if len(missing) == 1 and len(cells) > 1:
+            is_header = not _TIME_LIKE.search(line) and (separator or not re.search("[,;]", line))
+            if len(missing) == 1 and len(cells) > 1 and is_header:
                 complaint = f"has no column '{missing[0]}' on line {number}"
             elif not missing:
                 layout = _refined(Layout(separator, places, number, cells), lines[number:])
@@ -136,6 +138,10 @@ def _named_places(cells: list[str]) -> dict[str, int]:
     """Return the column of each title that is known, by the keys of `_NAMES`."""
     words = [_title_word(cell) for cell in cells]
     known = {column: [name for name in names.split() if name in words] for column, names in _NAMES.items()}
+    # A "capacity" or a "charge" may be in another unit. One that is marked as a percentage comes first.
+    titles = {name: plain(cells[words.index(name)]) for name in known["percent"]}
+    charges = (name for name, title in titles.items() if not _OTHER_UNIT.search(title))
+    known["percent"] = sorted(charges, key=lambda name: not re.search("%|percent|pct", titles[name]))
     return {column: words.index(names[0]) for column, names in known.items() if names}
 
 
@@ -154,15 +160,24 @@ def _missing(places: dict[str, int]) -> list[str]:
 
 def _unnamed_places(cells: list[str], above: Sequence[str], separator: str | None) -> dict[str, int]:
     """Return the columns of a row with no header: a time, a charge, and perhaps a state or a yes or no."""
-    if len(cells) >= 3 and cells[0][:1].isdecimal() and parse_state(cells[2]):
-        return {"time": 0, "percent": 1, "state": 2}
-    if len(cells) < 2 or not _TIME_LIKE.search(cells[0]) or parse_number(cells[1]) is None:
+    when = {"date": 0, "time": 1} if cells[2:] and re.match(r"\d\d?:\d\d", cells[1]) else {"time": 0}
+    at = len(when)
+    time, (charge, state, *_) = " ".join(cells[:at]), [*cells[at:], "", ""]
+    if not (_TIME_LIKE.search(time) or (time[:1].isdecimal() and parse_state(state))):
         return {}
-    if len(cells) >= 3 and parse_yes(cells[2]) is not None:
-        return {"time": 0, "percent": 1, "charging": 2}
     # Under a header that is not understood, a bare number could be anything.
-    is_headed = any(sum(map(bool, split(line, separator))) == len(cells) for line in above)
-    return {"time": 0, "percent": 1} if "%" in cells[1] or (len(cells) == 2 and not is_headed) else {}
+    headers = [titles for line in above if sum(map(bool, titles := split(line, separator))) == len(cells)]
+    if headers and _OTHER_UNIT.search(plain("".join(headers[-1][at : at + 1]))):
+        return {}
+    if parse_state(state):
+        return when | {"percent": at, "state": at + 1}
+    if parse_number(charge) is None:
+        is_swapped = parse_state(charge) and parse_number(state) is not None and not headers
+        return when | {"state": at, "percent": at + 1} if is_swapped else {}
+    if parse_yes(state) is not None:  # its title may still say what the answer is to
+        named = _named_places([headers[-1][at + 1]] if headers else []).keys() & _ABOUT_STATE
+        return when | {"percent": at, min(named, default="charging"): at + 1}
+    return when | {"percent": at} if "%" in charge or (len(cells) == at + 1 and not headers) else {}
 
 
 def _refined(layout: Layout, lines: Sequence[str]) -> Layout:

@@ -1,6 +1,5 @@
 """Reads a battery log as a stream of samples: CSV, or a file of UPower, battery-stats or batlog."""
 
-import math
 import os
 import re
 from collections import deque
@@ -28,6 +27,7 @@ _HEADER_WITHIN_LINES = 50
 _LONGEST_LINE = 10_000
 _IMPORT_BATCH_ROWS = 20_000  # the tray must not find the store locked for long
 _MOST_HELD_ROWS = 1000  # rows wait for later ones to explain them, but only so many
+_EARLIEST = 946_684_800  # the year 2000; a smaller number is no date, but such as the seconds since a start
 _FAR_FROM_EMPTY = 20
 _TURN_POINTS = 2  # more than a flicker between two whole percents
 _STILL_SECONDS, _AWAKE_SECONDS = 30 * MINUTE, 15 * MINUTE
@@ -42,7 +42,7 @@ class LogRow(NamedTuple):
 
 
 def read_log(path: Path, now: float | None = None) -> Iterator[LogRow]:
-    """Yield each row, in the file's order. If `now` is given, a row that is later counts as damaged."""
+    """Yield each row, in the file's order. With `now`, a row that is later or has no real date is damaged."""
     if re.match(r"history-(rate|time-full|time-empty|voltage)-.*\.dat$", path.name):
         raise InputError(f"{path} holds no charge levels; use the history-charge-*.dat file beside it")
     try:
@@ -105,11 +105,12 @@ class _Log:
         """Yield each row as it stands, before its neighbours are taken into account."""
         if now is not None:
             self._check_zone(now)
-        latest, recent = math.inf if now is None else now, deque[float](maxlen=3)
+        recent = deque[float](maxlen=3)
         for line, cells in self._table(self._lines()):
             if moment := self._moment(cells):
                 recent.append(_timestamp(moment, recent))
-            yield _row(line, recent[-1] if moment and recent[-1] <= latest else None, cells)
+            is_dated = moment and (now is None or _EARLIEST <= recent[-1] <= now)
+            yield _row(line, recent[-1] if is_dated else None, cells)
 
     def _lines(self) -> Iterator[str]:
         """Return the lines from the top. A very long one is cut into several."""
@@ -224,7 +225,8 @@ def _with_states(rows: Iterable[LogRow]) -> Iterator[LogRow]:
             if last and last.sample and row.claim is last.claim:
                 still_seconds += min(abs(sample.time - last.sample.time), _AWAKE_SECONDS)
                 change = sample.percent - level
-                direction = State.CHARGING if change > 0 else State.DISCHARGING
+                is_newest_first = sample.time < last.sample.time
+                direction = State.CHARGING if (change > 0) != is_newest_first else State.DISCHARGING
                 if change and (moved in (direction, State.UNKNOWN) or abs(change) >= _TURN_POINTS):
                     moved, level, still_seconds = direction, sample.percent, 0.0
                 elif still_seconds > _STILL_SECONDS:
