@@ -13,17 +13,19 @@ from ...formats.times import DAY, MONTHS, iso_utc
 from ...store.database import Store
 
 # A gauge wanders by a percent from day to day and is recalibrated in steps, so a pace needs this long.
-_SHORTEST_SECONDS = 56 * DAY
+_SHORTEST_SECONDS, _YEAR = 56 * DAY, 365.25 * DAY
 _FEWEST_DAYS, _DAYS_AT_EACH_END = 9, 7
 _SAME_PACK = (0.75, 1.1)  # A lasting step beyond these ratios is another battery, and not wear.
 
-# This takes each day's first reading, or over years one in several days, so that every command can afford it.
+# This takes a reading from each day's first hour, or over years from one in several days, so that every
+# command can afford it. Rows with no capacity, such as UPower's, may lie among the tray's own.
 _MOST_DAYS = 750
 _SPAN = "SELECT (SELECT max(time) FROM battery_samples WHERE time <= ?) - min(time) FROM battery_samples"
 _DAILY = """WITH RECURSIVE days(at) AS (SELECT min(time) FROM battery_samples UNION ALL
     SELECT (SELECT min(time) FROM battery_samples WHERE time >= (at / ?2 + 1) * ?2) FROM days WHERE at <= ?1)
-    SELECT time, health_percent, full_wh FROM days JOIN battery_samples ON time = at
-    WHERE time <= ?1 AND coalesce(health_percent, full_wh) > 0 ORDER BY time"""
+    SELECT time, health_percent, full_wh FROM days CROSS JOIN battery_samples ON time = (SELECT min(time)
+        FROM battery_samples WHERE time BETWEEN at AND at + 3600 AND coalesce(health_percent, full_wh) > 0)
+    WHERE time <= ?1 ORDER BY time"""
 
 Capacity = tuple[int, float]  # A time, and the capacity then.
 
@@ -58,7 +60,7 @@ def load_wear(store: Store, now: float) -> Wear | None:
     if end - start < _SHORTEST_SECONDS:
         return None
     lost = max(0.0, 100 * (1 - last / first))
-    return Wear(round(lost, 1), days[0][0], round(lost * 365.25 * DAY / (end - start), 1))
+    return Wear(round(lost, 1), days[0][0], round(lost * _YEAR / (end - start), 1))
 
 
 def _in_one_unit(rows: Sequence[tuple[int, float | None, float | None]]) -> list[Capacity]:
@@ -73,15 +75,16 @@ def _in_one_unit(rows: Sequence[tuple[int, float | None, float | None]]) -> list
 def _of_present_pack(days: list[Capacity]) -> list[Capacity]:
     """Return the days since the battery was last replaced. One stray reading is no replacement."""
     for at in reversed(range(1, len(days))):
-        if _is_step(days[at - 1][1], days[at][1]):
+        if _is_step(days[at - 1], days[at]):
             before, after = days[max(0, at - _DAYS_AT_EACH_END) : at], days[at : at + _DAYS_AT_EACH_END]
-            if _is_step(_typical(before)[1], _typical(after)[1]):
+            if _is_step(_typical(before), _typical(after)):
                 return days[at:]
     return days
 
 
-def _is_step(before: float, after: float) -> bool:
-    return not _SAME_PACK[0] < after / before < _SAME_PACK[1]
+def _is_step(before: tuple[float, float], after: tuple[float, float]) -> bool:
+    """Tell whether the capacity changed by more than wear can explain in the time between."""
+    return not _SAME_PACK[0] ** (1 + (after[0] - before[0]) / _YEAR) < after[1] / before[1] < _SAME_PACK[1]
 
 
 def _typical(days: Sequence[Capacity]) -> tuple[float, float]:

@@ -86,3 +86,16 @@ def test_years_of_history_give_the_same_pace(store):
 
 def test_the_sentence():
     assert Wear(4.2, START, 5.4).in_words() == "Lost 4% of its capacity since March 2025, about 5% a year"
+
+
+def test_rows_with_no_capacity_among_the_trays_own_hide_nothing(store):
+    with store.transaction() as connection:
+        rows = [(START + day * DAY - 40,) for day in range(365)]
+        connection.executemany("INSERT INTO battery_samples VALUES (?, 50, 'full', NULL, NULL, NULL)", rows)
+    wear = wear_of(store, [(day, 50 * worn(day), None) for day in range(365)])
+    assert wear.percent_per_year == pytest.approx(10, abs=0.2)
+
+
+def test_a_large_loss_over_years_with_no_readings_is_wear(store):
+    wear = wear_of(store, [(day, 50 * worn(day), None) for day in (*range(30), *range(1100, 1130))])
+    assert wear == (pytest.approx(31, abs=1), START, pytest.approx(10, abs=0.2))
