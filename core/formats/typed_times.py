@@ -37,13 +37,15 @@ _EXAMPLES = {
     Direction.PAST: "today, yesterday, monday, '2 hours ago', 3d, 2026-03-02 or 2026-03-02T09:41",
     Direction.FUTURE: "'in 20 minutes', 2h, 15:30, 5pm, 'tomorrow 9:00', 'friday noon' or 2027-03-02T09:00",
 }
-_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_HOURS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_NUMBERS = {45: "forty.?five", 40: "forty", 30: "thirty", 25: "twenty.?five", 20: "twenty", 15: "fifteen"}
 _SPELLINGS = {
     r"(?<=\d),(?=\d\d? ?[hd])": ".",
     r"[,\s]+": " ",
     r"^(since|from|until|till?|by|for) |\b(on|the|of|and) ": "",
-    **{rf"\b{word}\b": str(number) for number, word in enumerate(_NUMBERS, 1)},
-    r"\b(an|1) hour a half\b": "90 min",
+    **{rf"\b{word}\b": str(number) for number, word in (*_NUMBERS.items(), *enumerate(_HOURS, 1))},
+    r"\ban hour a half\b": "90 min",
+    r"\b(\d+) (hours? a half|a half hours?)\b": r"\1.5h",
     r"\bhalf (an )?hour\b": "30 min",
     r"\bhalf past (\d\d?)\b": r"\1:30",
     r"\b(12 )?(noon|midday)\b": "12pm",
@@ -131,6 +133,8 @@ def parse_minutes(text: str, now: float, most: float) -> float:
         minutes = float(text)
     except ValueError:
         return (parse_end(text, now, most * MINUTE) - now) / MINUTE
+    if minutes >= 1 and re.fullmatch(r"\d\d?\.[0-5]\d", text):
+        raise InputError(f"'{text}' could be minutes or a time; write {text}m or {text.replace('.', ':')}")
     if not 0 <= minutes <= most:
         raise InputError(f"say some minutes up to {most:,}, 2h or 17:00, not '{one_line(text, 40)}'")
     return minutes

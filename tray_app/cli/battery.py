@@ -97,7 +97,7 @@ def _import(command: Command) -> None:
             added, known, damaged = logs.import_rows(store, rows)
             if not added + known:
                 example = "2026-03-02T09:41:07Z,62,discharging"
-                raise InputError(f"{path} has no usable rows; each needs a past time, as in {example}")
+                raise InputError(f"{path} has no usable rows; each needs a past date, as in {example}")
             others = f"{known:,} already known, {damaged:,} damaged and skipped"
             print(one_line(f"{path.name}: {count_of(added, 'row')} added, {others}"))
     command.notify_tray()
@@ -121,14 +121,14 @@ def _replay(command: Command) -> None:
 
 def configure_awake(parser: Parser) -> None:
     choices = "agents|off|MINUTES|WHEN"
-    parser.add_argument("what", nargs="?", metavar=choices, help="leave it out to see what holds now")
+    parser.add_argument("what", nargs="*", metavar=choices, help="leave it out to see what holds now")
     parser.add_json()
     parser.examples(*(f"tidelamp awake {each}" for each in ("agents", "90", "17:00", "off")))
 
 
 def run_awake(command: Command) -> None:
     folders, mode = command.folders, command.settings().get(MODE)
-    word = None if command.what is None else command.what.strip().lower()
+    word = " ".join(command.what).strip().lower() if command.what else None
     if word and word in MODE.choices:
         if word != mode:
             choose_setting(folders, MODE.key, word, all_parts())

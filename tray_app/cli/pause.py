@@ -11,14 +11,14 @@ from .command import Command, Parser
 
 def configure(parser: Parser) -> None:
     parser.add_argument(
-        "length", nargs="*", metavar="MINUTES|WHEN", help="25, 2h or 17:00; 60 unless given; 0 resumes"
+        "length", nargs="*", metavar="MINUTES|WHEN", help="25, 2h or 17:00; 60 unless given; 0 or off resumes"
     )
     parser.examples("tidelamp pause", "tidelamp pause 25", "tidelamp pause 17:00", "tidelamp pause 0")
 
 
 def run(command: Command) -> None:
-    now = time.time()
-    minutes = parse_minutes(" ".join(command.length or ["60"]), now, LONGEST_SECONDS // MINUTE)
+    text, now = " ".join(command.length or ["60"]), time.time()
+    minutes = 0 if text.lower() == "off" else parse_minutes(text, now, LONGEST_SECONDS // MINUTE)
     pause(command.folders, minutes)
     until = local_clock(round(now + minutes * MINUTE), now)
     print(f"Paused until {until}; a critical battery still notifies." if minutes else "Resumed.")

@@ -1,5 +1,6 @@
 """The commands for reminders: `tidelamp schedule`, and `tidelamp remind` for one that fires once."""
 
+import re
 import time
 
 from ...core.errors import InputError
@@ -12,6 +13,8 @@ from ..service.client import is_running
 from .command import Command, Parser, print_json, tell, warn
 
 _MOST_WORDS_IN_A_TIME = 8
+_UNCLEAR = "could be part of the time or of the text"
+_ZONE_NAME = "(?i:[ecmp][sd]t|ces?t)|[ECMP]T|[BIJ]ST|AE[SD]T"
 
 
 def configure(parser: Parser) -> None:
@@ -49,30 +52,35 @@ def run_remind(command: Command) -> None:
 def _time_and_text(words: list[str], now: float) -> tuple[float, str]:
     """Find where the time ends, so that without quotes no part of it is taken for the text.
 
-    "friday 5pm tea" is clear. "5pm friday tea" is refused, since "5pm sun cream" has the same shape.
+    "friday 5pm tea" is clear. "5pm friday tea" is refused, since "5pm sun cream" has the same shape. So are
+    "friday 3 tea" and "5pm PST tea", whose hour or zone would otherwise be lost.
     """
 
-    def read(count: int) -> float | str | None:
-        """Return the moment that so many words name, or why it is refused, or `None` for no time."""
+    def read(*some: str) -> float | str | None:
+        """Return the moment that the words name, or why it is refused, or `None` for no time."""
         try:
-            return parse_time(" ".join(words[:count]), now, Direction.FUTURE)
+            return parse_time(" ".join(some), now, Direction.FUTURE)
         except NotATimeError:
             return None
         except InputError as error:
             return str(error)
 
-    # Take the most words that still read as a time. Those that change nothing are left to the text.
+    # Take the most words that still read as a time. Plain words that change nothing are left to the text.
     counts = range(min(len(words) - 1, _MOST_WORDS_IN_A_TIME), 1, -1)
-    count = next((count for count in counts if read(count) is not None), 1)
-    if read(count) == read(1):
+    count = next((count for count in counts if read(*words[:count]) is not None), 1)
+    longer, more = (one_line(" ".join(words[start:count]), 40) for start in (0, 1))
+    is_half = more.lower() in ("am", "pm")
+    if read(*words[:count]) == read(words[0]) and not (is_half or re.search(r"\d", more)):
         count = 1
-    elif isinstance(read(1), float) and any(map(str.isdigit, words[0])):
-        longer, more = (one_line(" ".join(words[start:count]), 40) for start in (0, 1))
-        raise InputError(
-            f"'{more}' could be part of the time or of the text; "
-            f'put quotes around "{longer}", or around the whole text'
-        )
-    return parse_time(" ".join(words[:count]), now, Direction.FUTURE), " ".join(words[count:])
+    elif isinstance(read(words[0]), float) and re.search(r"\d", words[0]) and not is_half:
+        raise InputError(f"'{more}' {_UNCLEAR}; put quotes around \"{longer}\", or around the whole text")
+    when = parse_time(" ".join(words[:count]), now, Direction.FUTURE)
+    lacks_clock = read(*words[:count], "noon") is not None
+    following = next((word for word in words[count:] if word not in ("at", "around")), "")
+    if re.fullmatch(r"\d\S*" if lacks_clock else _ZONE_NAME, following):
+        remedy = "write a local time such as 17:00 and then the text, or put quotes around the whole text"
+        raise InputError(f"'{one_line(following, 40)}' {_UNCLEAR}; {remedy}")
+    return when, " ".join(words[count:])
 
 
 def _folder(command: Command) -> ScheduleFolder:

@@ -16,9 +16,11 @@ HALVES = "write .*am or .*pm"
 FUTURE = {
     TUESDAY: {
         "2027-01-05 15:45": "in 20 minutes|20m|+20 min|20 mins from now|for 20 min|1200s|15:45|3:45|15.45",
-        "2027-01-05 15:55": "in half an hour|half hour|.5h|0,5 h",
+        "2027-01-05 15:55": "in half an hour|in thirty minutes|half hour|.5h|0,5 h",
         "2027-01-05 16:55": "1h30m|1h30|1.5 hours|in 1 hour and 30 minutes|an hour and a half"
         "|90 minutes later",
+        "2027-01-05 16:10": "in forty-five minutes|forty five min",
+        "2027-01-05 17:55": "two and a half hours|2 hours and a half",
         "2027-01-05 17:00": "5pm|5 P.M.|at 5|at five|at 17|5 o'clock|until 17:00|5 in the afternoon"
         "|today at 5"
         "|2027-01-05T16:00Z|20270105T1700|16:00 UTC|18:00 GMT+2|2027-01-05 21:30 +0530|tuesday 5pm",
@@ -160,3 +162,11 @@ def test_junk_is_a_time_or_a_refusal_in_one_line(text, direction):
         assert isinstance(parse_time(text, at(TUESDAY), direction), float)
     except InputError as error:
         assert "\n" not in str(error)
+
+
+def test_a_number_of_minutes_that_looks_like_a_time_of_day_is_refused():
+    with pytest.raises(InputError, match=r"write 17\.30m or 17:30"):
+        parse_minutes("17.30", at(TUESDAY), 180)
+    assert [parse_minutes(text, at(TUESDAY), 180) for text in ("0.05", "17.30m")] == pytest.approx(
+        [0.05, 17.3]
+    )

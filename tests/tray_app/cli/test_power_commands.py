@@ -66,3 +66,14 @@ def test_the_choice_is_a_setting_and_minutes_need_a_tray(tidelamp, folders):
 def test_other_words_are_refused(tidelamp, what):
     with pytest.raises(InputError, match="some minutes"):
         tidelamp("awake", what)
+
+
+def test_a_time_of_several_words_needs_no_quotes(tidelamp):
+    with pytest.raises(TidelampError, match="only a running tray"):
+        tidelamp("awake", "for", "2", "hours")
+
+
+def test_off_ends_a_pause_as_it_ends_keep_awake(tidelamp):
+    tidelamp("pause")
+    assert tidelamp("pause", "off") == "Resumed.\n"
+    assert json.loads(tidelamp("status", "--json"))["paused_until"] is None

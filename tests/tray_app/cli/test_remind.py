@@ -88,6 +88,11 @@ def test_a_time_that_cannot_be_read_is_refused_and_a_surprising_cron_is_explaine
         ("20m 2 eggs", "20270105-1545", "2 eggs"),
         ("5:30 may be late", "20270105-1730", "may be late"),
         ("17:00 friday", "20270105-1700", "friday"),
+        ("5:30 pm call Sam", "20270105-1730", "call Sam"),
+        ("6:30 am run", "20270106-0630", "run"),
+        ("tomorrow at 9 stand-up", "20270106-0900", "stand-up"),
+        ("in 2 hours and a half tea", "20270105-1755", "tea"),
+        ("friday 5pm 2 eggs", "20270108-1700", "2 eggs"),
     ],
 )
 def test_a_time_with_no_quotes_is_read_whole(remind, folders, words, due, text):
@@ -101,8 +106,18 @@ def test_a_time_with_no_quotes_is_read_whole(remind, folders, words, due, text):
         ("15:30 friday call the bank", 'quotes around "15:30 friday"'),
         ("20m 5 min break", "around the whole text"),
         ("tomorrow 5:30 tea", "5:30am or 5:30pm"),
+        ("tomorrow 3 stand-up", "'3' could be part of the time"),
+        ("tomorrow at 1730 tea", "'1730' could be part of the time"),
+        ("friday 17h30 tea", "'17h30' could be part of the time"),
+        ("monday 5pm", "'5pm' could be part of the time"),
+        ("tomorrow 5pm PST call", "'PST' .* a local time"),
     ],
 )
 def test_a_word_that_may_change_the_time_is_never_left_in_the_text(remind, words, remedy):
     with pytest.raises(InputError, match=remedy):
         remind(words)
+
+
+def test_a_text_in_quotes_may_begin_with_a_number(user):
+    user.run("remind", "tomorrow", "3 eggs")
+    assert [each["text"] for each in user.json("schedule", "list")] == ["3 eggs"]
