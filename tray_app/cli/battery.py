@@ -96,8 +96,8 @@ def _import(command: Command) -> None:
             rows = with_bar(logs.read_log(path, time.time()), one_line(path.name, 30))
             added, known, damaged = logs.import_rows(store, rows)
             if not added + known:
-                example = "2026-03-02T09:41:07Z,62,discharging"
-                raise InputError(f"{path} has no usable rows; each needs a past date, as in {example}")
+                needs = "a past date, a percent and any state in words: 2026-03-02T09:41:07Z,62,discharging"
+                raise InputError(f"{path} has no usable rows; each needs {needs}")
             others = f"{known:,} already known, {damaged:,} damaged and skipped"
             print(one_line(f"{path.name}: {count_of(added, 'row')} added, {others}"))
     command.notify_tray()

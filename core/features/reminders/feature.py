@@ -17,7 +17,7 @@ from ...engine.snapshot import Snapshot
 from ...engine.view import NOTE_LENGTH, Action, Item, Json, MenuRow, joined, plain_rows, separator
 from ...errors import InputError, describe
 from ...formats.text import one_line
-from ...formats.times import MINUTE, local_clock
+from ...formats.times import HOUR, MINUTE, local_clock
 from ...formats.typed_times import Direction, parse_time
 from ...store.database import Store
 from ...store.settings import Settings
@@ -30,6 +30,7 @@ _SCHEDULER_KEY = "scheduler"
 _SNOOZE, _SNOOZE_MINUTES = "snooze", 10  # The action takes the reminder's text.
 _ADD, _CANCEL = "add_reminder", "cancel_reminder"
 _MOST_ROWS = 8
+_CORRECTION_SECONDS = 3 * HOUR  # As in cron, a shorter step back repeats no reminder.
 
 
 class RemindersState(NamedTuple):
@@ -187,7 +188,8 @@ class Reminders(Feature):
     def _follow(self, names: list[str], now: float) -> None:
         """Bring the watched reminders up to date with those that the folder has now."""
         for name, checked_at in self._checked_at.items():
-            if is_clock_leap(checked_at, now):  # what the clock leapt over does not fire
+            # What the clock leapt over does not fire, and a clock that was far ahead silences nothing.
+            if is_clock_leap(checked_at, now) or checked_at - now > _CORRECTION_SECONDS:
                 self._checked_at[name] = now
                 self._watched.pop(name, None)
         self._watched = {name: self._refreshed(name, now) for name in names}

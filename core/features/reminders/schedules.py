@@ -129,7 +129,7 @@ class ScheduleFolder:
             if cron is None and "at" in table and isinstance(text, str):
                 return _check(Schedule(name, None, text, _time_of(table["at"])), now)
             if not isinstance(cron, str) or not isinstance(text, str):
-                raise InputError('it needs the two lines cron = "…" and text = "…"')
+                raise InputError('it needs the line text = "…", and either cron = "…" or at = "…"')
             return _check(Schedule(name, cron, text), now)
         except (OSError, InputError) as error:
             raise InputError(f"the reminder {file} is skipped: {describe(error)}") from None

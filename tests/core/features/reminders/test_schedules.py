@@ -95,6 +95,14 @@ def test_one_added_after_the_clock_was_put_back_some_hours_fires_on_time(
     assert fired(scheduler, [start, start + HOUR]) == ["06-01T09:00"]
 
 
+def test_a_clock_that_was_half_a_day_ahead_silences_none_once_it_is_right(scheduler, folder, time_zone):
+    time_zone("UTC0")
+    start = at("2026-06-01T08:30Z")
+    add(folder, "@hourly", start)
+    take_due(scheduler, start + 12 * HOUR)
+    assert fired(scheduler, [start, start + HOUR]) == ["06-01T09:30"]
+
+
 def test_a_change_of_time_zone_moves_the_next_one(scheduler, folder, time_zone):
     time_zone("UTC0")
     start = at("2026-06-01T00:00Z")
