@@ -34,6 +34,7 @@ _RUSAGE_INFO_V1, _WORDS, _CHILD_TIMES = 1, 18, slice(12, 14)
 _CUT_LENGTH = 15  # Linux cuts a name to this many bytes.
 _HALF_A_LETTER = "\N{REPLACEMENT CHARACTER}"
 _NAMELESS = ("exe", "MainThread", "node-MainThread")  # Node.js names its first thread, and so the process.
+_LABEL = re.compile(r"\w+( \w*)+")  # A browser's helper may call itself "Web Content".
 _INTERPRETER = re.compile(
     r"(?i)(pythonw?|pypy|node|nodejs|gjs|ruby|perl|php|lua(jit)?|julia|javaw?|(ba|da|z)?sh)[\d.]*t?(\.exe)?"
 )
@@ -46,7 +47,7 @@ _OPTION = (
 )
 # These short options are by a part of the interpreter's name. Others have only -w, as code follows their -e.
 _FLAGS = {"py": r"[BEIOPRSbdimqsuv]+|[WX]\0[^\0]*", "sh": r"[eluvx]+|[eux]*o\0\w+", "node": r"r\0[^\0]*"}
-_SCRIPT = r"(?!-|/dev/|/proc/)(?:[^\0]*[/\\])?([\w.,'&+@() -]+)(?:\0|$)"
+_SCRIPT = r"(?:-m)?(?!-|/dev/|/proc/)(?:[^\0]*[/\\])?([\w.,'&+@() -]+)(?:\0|$)"
 
 Identity = tuple[int, float]  # An id with a start time tells a process from a later one with the same id.
 
@@ -178,15 +179,15 @@ def _looked_up(pid: int, _started: float, name: str) -> str:
         words, file = (process := psutil.Process(pid)).cmdline(), ""
         with suppress(psutil.AccessDenied):
             file = os.path.basename(process.exe())
-        if name in _NAMELESS:
-            name = file or name
-        elif " " in name and _INTERPRETER.fullmatch(file) and " ".join(words).startswith(name[:-1]):
+        # A link's or a script's name is only in the command line. There a space may begin an argument.
+        start = name.rstrip(_HALF_A_LETTER)
+        given = next((each for each in map(os.path.basename, words[:3]) if each.startswith(start)), "")
+        if " " in name and _INTERPRETER.fullmatch(file) and " ".join(words).startswith(start):
             return name.partition(" ")[0].rstrip(":")  # A title such as "npm run deploy" holds arguments.
+        if name in _NAMELESS or (_LABEL.fullmatch(name) and not given):
+            name = file or name
         elif _is_cut(name):
-            # A link's or a script's name is only in the command line. There a space may begin an argument.
-            start = name.rstrip(_HALF_A_LETTER)
-            given = (each for each in map(os.path.basename, words[:3]) if each.startswith(start))
-            whole = start + next(given, name).removeprefix(start).partition(" ")[0]
+            whole = start + (given or name).removeprefix(start).partition(" ")[0]
             name = file if file.startswith(start) else whole
         flags = next((flags for kind, flags in _FLAGS.items() if kind in name.lower()), "w")
         pattern = rf"(?:(?:-(?:{flags})|{_OPTION_WITH_VALUE}|{_OPTION})\0)*+{_SCRIPT}"

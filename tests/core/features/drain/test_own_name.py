@@ -30,6 +30,7 @@ def names_of(*command, **options):
         (["python3", "my folder/sync.py", "secret"], "sync.py"),
         (["python3", "-uB", "-W", "ignore", "-Xutf8", "my folder/sync.py"], "sync.py"),
         (["python3", "-m", "backup", "secret"], "backup"),
+        (["python3", "-mbackup", "secret"], "backup"),
         (["python3", "-c", PYTHON, "secret"], "python3"),
         (["python3", f"-uc{PYTHON}", "secret"], "python3"),
         (["sh", "-x", "./nightly", "secret"], "nightly"),
@@ -83,6 +84,12 @@ def test_a_helper_that_was_started_as_exe_goes_by_its_file(tmp_path):
     assert names_of(
         shutil.copy("/bin/sh", tmp_path / "chatapp"), "-c", f"exec /proc/self/exe -c '{SHELL}'"
     ) == {"chatapp"}
+
+
+@pytest.mark.parametrize("label", ["Web Content", "Isolated Web Content"])
+def test_a_helper_that_labels_itself_goes_by_its_file(tmp_path, label):
+    browser = shutil.copy("/bin/sh", tmp_path / "waterfox")
+    assert names_of(browser, "-c", f"printf '{label}' >/proc/$$/comm; {SHELL}") == {"waterfox"}
 
 
 def test_a_system_error_of_psutil_costs_only_that_process(monkeypatch):
