@@ -69,14 +69,14 @@ def _time_and_text(words: list[str], now: float) -> tuple[float, str]:
     counts = range(min(len(words) - 1, _MOST_WORDS_IN_A_TIME), 1, -1)
     count = next((count for count in counts if read(*words[:count]) is not None), 1)
     longer, more = (one_line(" ".join(words[start:count]), 40) for start in (0, 1))
-    is_half = more.lower() in ("am", "pm")
-    if read(*words[:count]) == read(words[0]) and not (is_half or re.search(r"\d", more)):
+    is_one_time = more.lower() in ("am", "pm") or re.fullmatch(r"[\d-]{10}", words[0])  # or a date begins it
+    if read(*words[:count]) == read(words[0]) and not (is_one_time or re.search(r"\d", more)):
         count = 1
-    elif isinstance(read(words[0]), float) and re.search(r"\d", words[0]) and not is_half:
+    elif isinstance(read(words[0]), float) and re.search(r"\d", words[0]) and not is_one_time:
         raise InputError(f"'{more}' {_UNCLEAR}; put quotes around \"{longer}\", or around the whole text")
     when = parse_time(" ".join(words[:count]), now, Direction.FUTURE)
     lacks_clock = read(*words[:count], "noon") is not None
-    following = next((word for word in words[count:] if word not in ("at", "around")), "")
+    following = next((word for word in words[count:] if word not in ("at", "around", "morning")), "")
     if re.fullmatch(r"\d\S*" if lacks_clock else _ZONE_NAME, following):
         remedy = "write a local time such as 17:00 and then the text, or put quotes around the whole text"
         raise InputError(f"'{one_line(following, 40)}' {_UNCLEAR}; {remedy}")
