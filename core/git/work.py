@@ -71,6 +71,12 @@ class Commit(NamedTuple):
 class Uncommitted(NamedTuple):
     branch: str | None  # `None` with a detached head
     files: tuple[str, ...]  # named from the repository's top, and in another work tree by their whole path
+    has_stash: bool
+
+    @property
+    def if_clean(self) -> str:
+        """Return the words for a checkout that has no uncommitted file."""
+        return "only stashed changes" if self.has_stash else "all committed"
 
 
 class _Move(NamedTuple):
@@ -202,7 +208,8 @@ class Checkout:
         # A bare repository's own HEAD is nobody's branch, so its first work tree stands in.
         git_folder = self._git_folder if has_own_files else git_folder_of(str(min(linked)))
         branch = git_folder and one_line(read_branch(git_folder))
-        return Uncommitted(branch or None, tuple(files))
+        stashes = Path(common_folder(self._git_folder or str(self.top)), "logs/refs/stash")
+        return Uncommitted(branch or None, tuple(files), os.path.isfile(stashes))
 
     def _files(self, leaving_out: Sequence[str]) -> Iterator[str]:
         """Yield the uncommitted files of this work tree and of its submodules."""

@@ -34,8 +34,8 @@ def _left_off(snapshot: Snapshot) -> list[Item]:
     def dated(text: str, time: float) -> str:
         return f"{one_line(text, _TEXT_LENGTH)} ({ago_in_words(snapshot.now - time)})"
 
-    is_fresh = snapshot.now - checkout.asked_at < MINUTE
-    clean = "All committed" if is_fresh else dated("All committed", checkout.asked_at)
+    words = changes.if_clean.capitalize() if changes else ""
+    clean = words if snapshot.now - checkout.asked_at < MINUTE else dated(words, checkout.asked_at)
     rows = plain_rows(
         note=f"Last note: {dated(noted.note, noted.time)}" if noted else "No note yet",
         branch=changes and f"Branch: {one_line(changes.branch or 'none', _TEXT_LENGTH)}",

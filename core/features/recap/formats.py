@@ -102,7 +102,7 @@ def _standing(project: ProjectWork, recap: Recap) -> Iterator[str]:
     """Yield where the project stands now. That has no place in the recap of an earlier time."""
     if (changes := project.changes) and not recap.until:
         yield f"on {changes.branch or 'no branch'}"
-        yield count_of(len(changes.files), "uncommitted file") if changes.files else "all committed"
+        yield count_of(len(changes.files), "uncommitted file") if changes.files else changes.if_clean
 
 
 def _searched(recap: Recap) -> str:

@@ -111,6 +111,15 @@ def test_a_search_that_finds_nothing_says_that_old_commits_are_not_there(page, u
     assert "Commits from before" in page.find("#found").text
 
 
+def test_commits_too_old_for_the_page_are_not_said_to_be_gone_from_git(page, user, life, home, store):
+    life.commit(orbit := repository(life, home / "orbit"), then := at(500, "11:00"), "Ancient")
+    user.run("workspace", "add", orbit.path)
+    seen = Activity(then, Kind.COMMIT, "commit", "orbit", repository=str(orbit.path.resolve()))
+    take_in(store, [seen], then, "#000000")
+    page.open(f"#day/{local_day(then)}")
+    assert "The lamp also counted 1 commit. Commits from before" in page.find("#found").text
+
+
 def test_a_submodule_is_found_once_a_commit_was_made_in_it(page, user, life, home):
     orbit = repository(life, home / "orbit")
     for name in ("lib", "vendored"):

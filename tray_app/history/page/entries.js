@@ -50,7 +50,7 @@ function foundInWords(found, elsewhere, searching, period) {
       ? `${counts} ${searching ? "found" : "in this period"}.`
       : "None yet. Choose Log pulse in the lamp’s menu to note what you are doing.",
     searching && !found.length && whereElse(elsewhere, period),
-    unread && `The lamp also counted ${countOf(unread, "commit")} that git no longer lists here.`,
+    unread && `The lamp also counted ${countOf(unread, "commit")}${gitFrom ? "" : " that git no longer lists"}.`,
     gitFrom && `Commits from before ${asFullDate(midnight(gitFrom))} are not all listed; tidelamp export has them.`,
     found.some(({ project }) => PROJECTS[project].isRemoved) &&
       "Notes stay in a project’s journal after you remove the project or run tidelamp erase.",

@@ -129,6 +129,14 @@ def test_monday_until_friday_is_the_last_whole_week_on_any_day(folders, today):
     assert (recap.since, recap.until) == (midnight_of("2026-03-02"), midnight_of("2026-03-07"))
 
 
+def test_stashed_work_is_not_called_committed(week, user):
+    (week.comet.path / "draft.py").touch()
+    week.comet.git("stash", "--include-untracked")
+    assert "only stashed changes\n" in user.run("recap", *since(FIRST_DAY)).stdout
+    week.comet.git("stash", "drop")
+    assert "all committed\n" in user.run("recap", *since(FIRST_DAY)).stdout
+
+
 def test_one_day_is_named_once(week, user):
     day = local_day(at(5, "12:00"))
     assert user.run("recap", "--since", day, "--until", day).stdout.startswith("On ")
