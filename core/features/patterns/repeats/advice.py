@@ -4,34 +4,47 @@ It is given only for two whole functions that are the same token for token, apar
 own variables, and only if the original can be called by its name from where the copy is.
 """
 
+import builtins
 import posixpath
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..parsing.sources import Source, from_here, stands_alone
+from ..parsing.sources import Source, from_here, language_of, stands_alone
 from ..parsing.syntax import CLASSES, LITERALS, UnparsableError, definition_of, line_of, of_kinds, own_name
 from ..parsing.tokens import DECLARED, Tokenised
 from ..parsing.variables import Uses
+from ..summary import read_record
 
 _SPELLING = ("def", "function", "=>")
+_ANNOTATIONS = {"python": "type", "typescript": "type_annotation", "tsx": "type_annotation"}
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
-_RUNS_ON_IMPORT = re.compile(r"(?:for|while|with|await)\b|[\w$.]+\(")
-_ABOUT_ITS_FILE = ("__file__", "__name__", "__dirname", "__filename", "globals", "require")
+# A module with such a statement is a program, or is tied to one side of a web app.
+_RUNS_ON_IMPORT = re.compile(r"(?:for|while|with|await|new|void)\b|[\w$.]*\(|.use (?:client|server)")
+# What is in these folders is not shipped with the code outside them, nor what is outside `src` with it.
+_APART = re.compile(r"(?:^|/)(?:scripts?|tools|bin|\.\w+)/")
+_ABOUT_ITS_FILE = re.compile(
+    r"(?<![\w.])(?:__(?:file|name|package|dirname|filename)(?:__)?\b|(?:globals|require)[(.]|import[(.])"
+)
 # This matches the relative path to a function that Python can import, and that is not private.
 _PYTHON_WAY = r"(?:\.\.?/)*(?:(?!\d|__main__)\w+/)?(?:(?![\d_])\w+/)*(?!_)\w+"
 _WORD = re.compile(r"[\w$]+")
-_DEFINED = re.compile(r"\b(?:def|class|function|const|let|var) +([\w$]+)|^[ \t]*(\w+) *[:=]", re.MULTILINE)
+_DEFINED = re.compile(
+    r"\b(?:def|class|function\*?|const|let|var|enum|interface|type) +([\w$]+|[{\[][^}\]]*)|^[ \t]*(\w+) *[:=]"
+    r"|^([\w(][\w, ()]*)(?:= | in )|^with .* as (\w+)",
+    re.MULTILINE,
+)
 _EXPORTS = re.compile(r"\bexport (?:\{[^}]*|default \w+)|\bexports\b[^=\n]*= *(?:\{[^}]*|\w+)")
 _ES_MODULE = re.compile(r"^(?:import|export)\b(?![(.])", re.MULTILINE)
 _COMMON_JS = re.compile(r"\brequire\(|\bexports\b")
 # Each finds the module of an import, and the names that it brings.
-_IMPORTS = (
-    r"^[ \t]*from +(?P<module>\S+) +import +(?P<names>\([^)]*|.*)",
-    r"^[ \t]*import +(?P<names>(?P<module>[\w.]+).*)",
-    r"^import\b(?P<names>[^;'\"]*)from +['\"](?P<module>[^'\"]*)",
-    r"(?P<names>\{[^{}]*\}|\b\w+) *= *require\(['\"](?P<module>[^'\"]*)",
+_PYTHON_IMPORTS = (r"\n[ \t]*(?:from +(?P<module>\S+) +)?import +(?P<names>\([^)]*|[^#\n]*)",)
+_SCRIPT_IMPORTS = (
+    r"\n(?:import|export(?= *[{*]))\b(?P<names>[^;'\"]*?)(?:from)? *['\"](?P<module>[^'\"]*)",
+    r"(?:const|let|var)\s*(?P<names>\{[^{}]*\}|[\w$]+) *= *require\(['\"](?P<module>[^'\"]*)",
 )
 
 
@@ -49,14 +62,17 @@ class Place(NamedTuple):
         return from_here(root / self.path, self.line) + ("" if self.whole else f"-{self.end_line}")
 
 
-def advise(root: Path, copy: Place, of: Place, similarity: float) -> str:
-    """Return a sentence such as "`make_slug` repeats `util.slugify`; call that"."""
+def advise(root: Path, paths: Iterable[str], copy: Place, of: Place, similarity: float) -> str:
+    """Return a sentence such as "`make_slug` repeats `util.slugify`; call that".
+
+    `paths` are those of the repository's source files.
+    """
     ours = f"{'' if copy.whole else 'part of '}`{copy.function}`" if copy.function else "this code"
     theirs = f"{'' if of.whole else 'part of '}`{Path(_module_path(of.path)).name}.{of.function}`"
     remedy = "share one helper"
     with suppress(OSError, UnparsableError, RecursionError, StopIteration):  # a file has changed meanwhile
         are_alike = similarity == 1 and copy.whole and of.whole
-        if are_alike and _Function(root, of).can_replace(_Function(root, copy)):
+        if are_alike and _Function(root, of).can_replace(_Function(root, copy), _Modules(root, paths)):
             remedy = "call that"
     return f"{ours} repeats {theirs if of.function else f'code in {Path(of.path).name}'}; {remedy}"
 
@@ -66,9 +82,50 @@ def _module_path(path: str) -> str:
     return re.sub(r"(/index|/__init__)?(\.[cm]?[jt]sx?|\.pyw?)?$", "", path)
 
 
-def _is_among(module: str, others: list[str]) -> bool:
-    """Compare modules' paths by their ends, because an import's path starts at an unknown folder."""
-    return any(f"/{module}".endswith(f"/{each}") or f"/{each}".endswith(f"/{module}") for each in others)
+class _Modules:
+    """Follows imports through the repository's files."""
+
+    def __init__(self, root: Path, paths: Iterable[str]) -> None:
+        self._root = root
+        self._files = {_module_path(path): path for path in paths if language_of(path)}
+
+    def imports(self, source: Source) -> dict[str, set[str]]:
+        """Return the origins of each imported name. For `from a.b import c as d`, that of `d` is `a/b/c`."""
+        origins: dict[str, set[str]] = defaultdict(set)
+        for form in _PYTHON_IMPORTS if source.language.is_python else _SCRIPT_IMPORTS:
+            for found in re.finditer(form, f"\n{source.text}"):
+                for item in re.sub(r"(?:#|//).*|\btype ", "", found["names"]).split(","):
+                    first, *_, name = (re.findall(r"[\w$.*]+", item) or [""]) * 2
+                    module, member = (found["module"], first) if found["module"] else (first, "")
+                    origins[name.partition(".")[0]].add(self._origin(source, module, member))
+        return origins
+
+    def leads_to(self, start: str, goal: str) -> bool:
+        """Tell whether one file imports the other, directly or through others."""
+        reached = [start]
+        for path in reached:
+            for origin in set[str]().union(*self.imports(Source.read(self._root, path)).values()):
+                file = self._file_of(origin)
+                reached += [file] if file and file not in reached else []
+            if goal in reached:
+                return True
+        return False
+
+    def _file_of(self, origin: str) -> str | None:
+        return self._files.get(origin) or self._files.get(posixpath.dirname(origin))
+
+    def _origin(self, source: Source, module: str, member: str) -> str:
+        """Return the path of what is imported: from the top if the repository has it, and else as spelled."""
+        if source.language.is_python:  # each leading dot goes up one step from the file
+            module = "../" * (len(module) - len(module.lstrip("."))) + module.lstrip(".").replace(".", "/")
+        if module.startswith("."):
+            start = source.path if source.language.is_python else f"{source.path}/.."
+            return f"{_module_path(posixpath.normpath(f'{start}/{module}'))}/{member}".removeprefix("./")
+        # Any other import may start at a folder around the file, unless that is a Python package.
+        spelled = f"{_module_path(module.lstrip('@~/'))}/{member}".rstrip("/")
+        starts = (source.path[: slash.end()] for slash in re.finditer("/", source.path))
+        inside = [each + spelled for each in starts if not self._files.get(each[:-1], "").endswith(".py")]
+        return next(filter(self._file_of, reversed(inside)), spelled)
 
 
 class _Function:
@@ -89,10 +146,14 @@ class _Function:
         folders = (root / folder for folder in Path(place.path).parents)
         packages = (each for each in folders if any((each / name).exists() for name in _MANIFESTS))
         self.package = next(packages, root)
+        self.defined = set(_WORD.findall(" ".join(map("".join, _DEFINED.findall(self.source.text)))))
+        kind = _ANNOTATIONS.get(language.grammar)
+        self.types = {each.text() for each in (self.node.find_all(kind=kind) if kind else ())}
 
-    def can_replace(self, copy: "_Function") -> bool:
+    def can_replace(self, copy: "_Function", modules: _Modules) -> bool:
         """Tell whether this function does all that the copy does, and can be called from there."""
-        if not self.name or self._words() != copy._words() or self._is_rebound():
+        takes_other_types = copy.types and not self.types <= copy.types
+        if not self.name or self._words() != copy._words() or takes_other_types or self._is_rebound():
             return False
         if self.path == copy.path:
             return self.holder.range() == copy.holder.range() and self.name != copy.name
@@ -100,11 +161,10 @@ class _Function:
         if not (are_top_level and self._is_public_to(copy) and self.package == copy.package):
             return False
         is_untyped = self.source.is_typed and not copy.source.is_typed
-        imported = [each for name, module in self._imports().items() for each in (module, f"{module}/{name}")]
-        is_circular = _is_among(_module_path(copy.path), imported)
         is_script = any(_RUNS_ON_IMPORT.match(each.text()) for each in self.holder.children())
-        stands_apart = is_script or stands_alone(self.path) or stands_alone(copy.path)
-        return not (is_untyped or is_circular or stands_apart) and self._means_the_same_in(copy)
+        if is_untyped or is_script or stands_alone(self.path) or stands_alone(copy.path):
+            return False
+        return self._means_the_same_in(copy, modules) and not modules.leads_to(self.path, copy.path)
 
     def _words(self) -> list[str]:
         """Return its decorators and tokens, without its name, and with its own variables numbered."""
@@ -134,47 +194,40 @@ class _Function:
         is_assigned = self.name in Uses(self.language, later).bound
         return is_assigned or any(keyword.search(each.text()) for each in later)
 
-    def _is_common_js(self) -> bool:
-        """Tell whether its file imports with `require`, which cannot be relied on to load an ES module."""
-        looks_so = _COMMON_JS.search(self.source.text) and not _ES_MODULE.search(self.source.text)
-        return bool(looks_so) or self.path.endswith((".cjs", ".cts"))
+    def _is_common_js(self, original: "_Function") -> bool:
+        """Tell whether its file loads others with `require`, which cannot be relied on for an ES module."""
+        manifest = read_record(self.package / "package.json", dict[str, object]) or {}
+        if self.path.endswith((".cjs", ".cts", ".mjs", ".mts")) or manifest.get("type") == "module":
+            return self.path.endswith((".cjs", ".cts"))
+        # TypeScript and bundlers turn an `import` into a `require`, in both files unless a suffix forbids it.
+        is_plain = not (self.source.is_typed or _ES_MODULE.search(self.source.text))
+        says_so = is_plain and (manifest or _COMMON_JS.search(self.source.text))
+        return bool(says_so) or original.path.endswith((".mjs", ".mts"))
 
     def _is_public_to(self, copy: "_Function") -> bool:
+        way = posixpath.relpath(f"/{_module_path(self.path)}", f"/{copy.path}/..")
+        if _APART.search(way) or ("/src/" in f"/{copy.path}" and "/src/" not in f"/{self.path}"):
+            return False
         if self.language.is_python:  # a private module is open only to the package that holds it
-            way = posixpath.relpath(f"/{_module_path(self.path)}", f"/{copy.path}/..")
             return re.fullmatch(_PYTHON_WAY, f"{way}/{self.name}") is not None
-        if copy._is_common_js() and not self._is_common_js():
+        if copy._is_common_js(self) and _ES_MODULE.search(self.source.text):
             return False
         is_exported = definition_of(self.node).kind() == "export_statement"
         return is_exported or self.name in _WORD.findall(" ".join(_EXPORTS.findall(self.source.text)))
 
-    def _imports(self) -> dict[str, str]:
-        """Return the path of the module that each imported name comes from."""
-        return {
-            name: self._path_of(found["module"])
-            for form in _IMPORTS
-            for found in re.finditer(form, self.source.text, re.MULTILINE)
-            for name in _WORD.findall(found["names"])
-        }
-
-    def _path_of(self, module: str) -> str:
-        """Return an imported module's path: from the top if the import is relative, and else as spelled."""
-        if self.language.is_python:  # each leading dot goes up one step from the file
-            module = re.sub(r"\.", lambda dot: "/" if module[: dot.start()].strip(".") else "../", module)
-        start = self.path if self.language.is_python else f"{self.path}/.."
-        whole = f"{start}/{module}" if module.startswith(".") else module.lstrip("@~/")
-        return _module_path(posixpath.normpath(whole))
-
-    def _means_the_same_in(self, copy: "_Function") -> bool:
-        """Tell whether the copy's file neither defines a shared name, nor imports it from elsewhere."""
-        ours, theirs = self._imports(), copy._imports()
+    def _means_the_same_in(self, copy: "_Function", modules: _Modules) -> bool:
+        """Tell whether each name that the two take from their files has the same origin in both."""
+        ours, theirs = modules.imports(self.source), modules.imports(copy.source)
         used = {token.text for token in copy.tokens if token.kind in ("identifier", DECLARED)}
-        own = {name for pair in _DEFINED.findall(copy.source.text) for name in pair}
+        used.update(_WORD.findall(" ".join(self.types & copy.types)))
 
-        def sources(name: str) -> list[str]:
-            return [ours[name]] if name in ours else [_module_path(self.path), name]
+        def is_the_same(name: str) -> bool:
+            if theirs[name]:
+                own = {f"{_module_path(self.path)}/{name}"}
+                return theirs[name] in ([ours[name]] if ours[name] else [own, {name}])
+            # A name that the copy's file lacks is a global, or else its import has been forgotten.
+            is_global = not self.language.is_python or theirs["*"] or hasattr(builtins, name)
+            return name not in copy.defined and not (is_global and (ours[name] or name in self.defined))
 
-        return used.isdisjoint(_ABOUT_ITS_FILE) and all(
-            _is_among(theirs[name], sources(name)) if name in theirs else name not in own
-            for name in used - copy.variables - {copy.name}
-        )
+        is_movable = not _ABOUT_ITS_FILE.search(self.node.text()) and ours["*"] == theirs["*"]
+        return is_movable and all(map(is_the_same, used - copy.variables - {copy.name}))

@@ -211,7 +211,7 @@ def _repeats_in(index: Index, draft: Draft, unseen: _Unseen, brand_new: set[Unit
             taken.update(unit.steps if likeness.is_all_of_ours else our_run)
             copy = _place(unit, our_run, likeness.is_all_of_ours)
             of, alike = _place(other, their_run, likeness.is_all_of_theirs), likeness.similarity
-            yield NewRepeat(copy, of, round(alike, 2), advise(index.root, copy, of, alike))
+            yield NewRepeat(copy, of, round(alike, 2), advise(index.root, index.files, copy, of, alike))
 
 
 def _can_share(unit: Unit, other: Unit) -> bool:

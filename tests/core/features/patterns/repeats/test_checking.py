@@ -199,6 +199,91 @@ def test_modules_of_one_name_are_told_apart(work, module, can_call):
     assert advice == (FOUND if can_call else DIFFERS)
 
 
+@pytest.mark.parametrize(
+    ("above_original", "above_copy", "can_call"),
+    [
+        ("from english import *", "from french import *", False),
+        ("STOP_WORDS = ()", "from french import *", False),
+        ("from french import *\nSTOP_WORDS = ()", "from french import *", False),
+        ("from french import *", "from french import *", True),
+        ("from words import ENGLISH as STOP_WORDS", "from words import FRENCH as STOP_WORDS", False),
+        ("from words import STOP_WORDS", "from french.words import STOP_WORDS", False),
+        ("from words import STOP_WORDS", "from words import (\n    A,  # a, b\n    STOP_WORDS,\n)", True),
+        ("import os, re", "import re", True),
+        ("STOP_WORDS = ()", "STOP_WORDS, LIMIT = load()", False),
+        ("STOP_WORDS = ()", "with load() as STOP_WORDS:\n    pass", False),
+        ("from numpy import sorted", "", False),
+        ("def sorted(words):\n    return words", "", False),
+    ],
+)
+def test_a_name_must_have_one_origin_in_both_files(work, above_original, above_copy, can_call):
+    original, copy = (text.replace("[:80]", "[:80], sorted(re)") for text in (SLUG, SLUG_COPY))
+    work.write({"util.py": f"{above_original}\n{original}"}, commit=True)
+    assert work.advice({"new.py": f"{above_copy}\n{copy}"}) == (FOUND if can_call else DIFFERS)
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "above_copy", "can_call"),
+    [
+        ({"net.js": f"import {{ sleep }} from './time';\n{RETRY}"}, "new.js", "", False),
+        ({"net.js": RETRY}, "new.js", "const { sleep } = makeClock();", False),
+        (
+            {"net.js": f"import {{ a as sleep }} from 't';\n{RETRY}"},
+            "new.js",
+            "import { sleep } from 't'",
+            False,
+        ),
+        (
+            {"net.js": f"import {{ sleep }} from './t';\n{RETRY}"},
+            "a/new.js",
+            "import { sleep } from '../t.js'",
+            True,
+        ),
+        ({"net.js": f"import * as os from 'os';\n{RETRY}"}, "new.js", "", True),
+        ({"net.js": f"'use server';\n{RETRY}"}, "new.js", "", False),
+        ({"net.js": f"{RETRY}(async () => serve())();"}, "new.js", "", False),
+        (
+            {"net.js": f"import './all';\n{RETRY}", "all/index.js": "export * from '../new';"},
+            "new.js",
+            "",
+            False,
+        ),
+        ({"net.mts": RETRY, "package.json": '{"name": "a"}'}, "new.ts", "import 'a';", False),
+        ({"net.mts": RETRY, "package.json": '{"type": "module"}'}, "new.ts", "import 'a';", True),
+        ({"net.js": RETRY, "package.json": '{"type": "commonjs"}'}, "new.js", "", False),
+        ({"net.js": RETRY, "package.json": '{"type": "module"}'}, "new.js", "// It has no exports.", True),
+        ({"scripts/net.js": RETRY}, "lib/new.js", "", False),
+        ({"scripts/net.js": RETRY}, "scripts/new.js", "", True),
+        ({"net.js": RETRY}, "src/new.js", "", False),
+    ],
+)
+def test_a_scripts_surroundings_decide_whether_it_can_call(work, files, name, above_copy, can_call):
+    work.write({"net.js": "", "notes.md": ""} | files, commit=True)
+    (advice,) = work.advice({name: f"{above_copy}\n{BARE_RETRY.replace('retry', 'again')}"})
+    assert advice.endswith("call that") == can_call
+
+
+@pytest.mark.parametrize(("last", "advice"), [("from app.new import x", DIFFERS), ("import new", FOUND)])
+def test_an_import_that_would_close_a_long_circle_is_not_advised(work, last, advice):
+    files = {
+        "util": f"from .models import Page\n{SLUG}",
+        "models": "from . import db",
+        "db": last,
+        "__init__": "",
+    }
+    work.write({"util.py": ""} | {f"src/app/{name}.py": text for name, text in files.items()}, commit=True)
+    assert work.advice({"src/app/new.py": SLUG_COPY}) == advice
+
+
+@pytest.mark.parametrize(
+    ("kind", "above", "can_call"), [("Job", "", True), ("Query", "", False), ("Job", "type Job = 1;", False)]
+)
+def test_a_function_for_other_types_is_not_to_be_called(work, kind, above, can_call):
+    work.write({"net.js": "", "net.ts": RETRY.replace("(task,", "(task: Job,")}, commit=True)
+    (advice,) = work.advice({"new.ts": above + RETRY.replace("retry(task,", f"again(task: {kind},")})
+    assert advice.endswith("call that") == can_call
+
+
 def test_code_that_reads_its_own_files_name_is_not_to_be_replaced(work):
     work.write({"util.py": SLUG.replace("STOP_WORDS", "read(__file__)")}, commit=True)
     assert work.advice({"new.py": SLUG_COPY.replace("STOP_WORDS", "read(__file__)")}) == DIFFERS
