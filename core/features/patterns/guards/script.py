@@ -9,7 +9,8 @@ from ..parsing.syntax import CONDITIONALS, FUNCTIONS, Node, own_name, word_set
 
 _BODIES = word_set("lambda yield assignment statement_block")
 _NO_ARRAY = re.compile(
-    r"new (?:Set|Map)\b.*|.*\.(?:keys|values|entries)\(\)|.*\.matchAll\(.*|['\"`].*['\"`]", re.DOTALL
+    r"new (?:Set|Map)\b.*|.*\.(?:keys|values|entries|trim|to\w+Case)\(\)|.*\.matchAll\(.*|['\"`].*['\"`]",
+    re.DOTALL,
 )
 _NAMED_BY_ASSIGNMENT = re.compile(r"function|class|as_expression|satisfies|non_null|type_assertion")
 _WORD = re.compile(r"[\w$]+")

@@ -27,6 +27,7 @@ from .matching import HOLE, Pattern, Template, compile_template, disguise, match
 USER_CAUTION = "it is your own pattern, and no guard checks it"
 _ABSTRACTION_CAUTION = "it follows a model's rewrite that you accepted, and no guard checks it"
 _BUILTIN = tomllib.loads(Path(__file__).with_name("builtin.toml").read_text("utf-8"))
+_ONE_LOOP = r"(?!.*for \(.*for \()"  # a spelling is for one loop, so a combination of two keeps its own
 _LANGUAGES = {
     **dict.fromkeys(("python", "py", ""), PYTHON),
     **dict.fromkeys(("javascript", "js"), JAVASCRIPT),
@@ -71,7 +72,7 @@ def all_spellings(library: Iterable[Pattern], family: str) -> list[Pattern]:
     """Return one language's patterns, each in all the spellings that `builtin.toml` lists."""
     found = [pattern for pattern in library if pattern.language.family == family]
     for rule in _BUILTIN["spelling"]:
-        fits = re.compile(rule["of"], re.DOTALL).match
+        fits = re.compile(_ONE_LOOP + rule["of"], re.DOTALL).match
         found += [_respelled(each, rule) for each in found if fits(f"{each.name} {each.before}")]
     return found
 

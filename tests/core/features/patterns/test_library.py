@@ -150,6 +150,26 @@ def test_a_loop_with_a_test_and_an_accumulator_is_found_in_scripts(name, word, s
     assert not found.safe
 
 
+@pytest.mark.parametrize(
+    ("start", "head", "step", "after"),
+    [
+        ("0", "of xs", "++r;", "xs.filter((x) => x.ok).length"),
+        ("0", "of xs", "r += 1;", "xs.filter((x) => x.ok).length"),
+        ("false", "of xs", "r = true; break;", "xs.some((x) => x.ok)"),
+        ("new Set()", "of xs", "r.add(x.id);", "new Set(xs.filter((x) => x.ok).map((x) => x.id))"),
+        ("new Map()", "of xs", "r.set(x.id, x);", "new Map(xs.filter((x) => x.ok).map((x) => [x.id, x]))"),
+        ("{}", "of xs", "r[x.id] = x;", "Object.fromEntries(xs.filter((x) => x.ok).map((x) => [x.id, x]))"),
+        ("[]", "in xs", "r.push(x);", "Object.keys(xs).filter((x) => x.ok)"),
+        ("[]", "of xs.values()", "r.push(x);", "[...xs.values()].filter((x) => x.ok)"),
+        ("0", "of xs.toLowerCase()", "r++;", None),
+    ],
+)
+def test_scripts_have_the_accumulators_that_python_has(start, head, step, after):
+    loop = f"for (const x {head}) {{\n    if (x.ok) {{\n      {step}\n    }}\n  }}"
+    found = findings_in(f"function f(xs) {{\n  let r = {start};\n  {loop}\n}}\n", "a.js")
+    assert [(each.after, each.safe) for each in found] == ([(f"let r = {after};", False)] if after else [])
+
+
 def test_a_mutation_is_kept_only_where_it_beats_both_parents():
     code = "def f(xs):\n    r = []\n    for x in xs:\n        r.append(x.{})\n    return r\n"
     (kept,) = findings_in(code.format("size"))
