@@ -15,7 +15,7 @@ from ....core.features.patterns.rewrites.library import user_patterns_file
 from ....core.features.patterns.rewrites.notes import draft_note, note_finding, undocumented
 from ....core.formats.text import count_of, one_line
 from ..command import Command, ask, print_json, tell, warn
-from .check import progress_bar, show_repeats
+from .check import LANGUAGES, progress_bar, show_repeats
 from .review import Review, command_for, discovery_json, finding_json, heading, show_discovery, show_finding
 
 
@@ -81,6 +81,8 @@ def _sum_up(project: Project, result: ScanResult, command: Command) -> None:
     rewrites = f"{count_of(safe, 'safe rewrite')}, {count_of(len(result.findings) - safe, 'suggestion')}"
     shapes, files = count_of(len(result.discoveries), "repeated shape"), count_of(len(result.digests), "file")
     print(f"{rewrites}, {shapes} in {files}. Nothing was changed.", flush=True)
+    if not project.source_files:
+        tell(LANGUAGES)
     if 0 < command.top < max(len(result.findings), len(result.discoveries)):
         tell(f"The best {command.top} of each kind are shown; --top 0 shows all.")
     if result.findings:

@@ -98,12 +98,15 @@ class Source:
         return self.language.grammar in ("typescript", "tsx") or "@ts-check" in self.text
 
     @property
+    def is_minified(self) -> bool:
+        return len(self.text) > _MINIFIED_LINE * (self.text.count("\n") + 3)
+
+    @property
     def is_generated(self) -> bool:
         """Tell whether the file is minified, or its first comments say that a tool wrote it."""
         head = [line[:200] for line in self.text[:2000].split("\n")[:10]]
         remarks = (line for line in head if line.lstrip().startswith(("#", "/", "*", '"', "'")))
-        minified = len(self.text) > _MINIFIED_LINE * (self.text.count("\n") + 3)
-        return minified or any(map(_GENERATED.match, remarks))
+        return self.is_minified or any(map(_GENERATED.match, remarks))
 
     def starts_line(self, node: Node) -> bool:
         return not self.line_around(*syntax.span(node))[0].strip()
@@ -125,10 +128,12 @@ _DERIVED = re.compile(
     r"|generated|__generated__|dist|build/lib)/|(?:\.min\.js|\.bundle\.js|\.d\.[mc]?ts|_pb2(?:_grpc)?\.py)$"
 )
 _OTHER_LANGUAGES = word_set(
-    """asm astro bash bat c cc clj cljs cmd coffee cpp cr cs cu cxx d dart el elm erl ex exs f90 fish fs gd
-    gleam go groovy h hh hpp hs ipynb java jl kt kts lisp lua m ml mm nim nix pas php pl pm ps1 pyx r rb rkt
-    rs scala scm sh sol sql svelte swift tcl tf v vb vue zig zsh"""
+    """adb applescript asm astro awk bash bat c cc clj cljs cmd cob coffee cpp cr cs cshtml cu cuh cxx d dart
+    el elm erb erl ex exs f f90 fish fs gd gleam glsl go gradle groovy h hh hpp hs htm html hxx ino ipynb java
+    jl kt kts lisp lua luau m ml mm mojo nim nix odin pas php pl pm ps1 psm1 pyx r razor rb rkt rs scala scm
+    sh sol sql sv svelte swift tcl tf v vb vbs vhd vue zig zsh"""
 )
+_BARE_SCRIPT = re.compile(r"(?:^|/)(?:bin|scripts?)/[^./]+$")
 _EXAMPLES = re.compile(
     r"(?:^|/)_*(?:examples?|samples?|demos?|tutorials?|docs?|docs_src|bench(?:e?s|marks?)?|perf)_*/",
     re.IGNORECASE,
@@ -149,8 +154,10 @@ def is_source(path: str) -> bool:
 
 
 def is_unread_source(path: str) -> bool:
-    """Tell whether the file is source code in a language that is not supported."""
-    return _suffix(path)[1:] in _OTHER_LANGUAGES and not _DERIVED.search(path)
+    """Tell whether the file is source code in a language that is not supported, or that no suffix names."""
+    return bool(_suffix(path)[1:] in _OTHER_LANGUAGES or _BARE_SCRIPT.search(path)) and not _DERIVED.search(
+        path
+    )
 
 
 def stands_alone(path: str) -> bool:

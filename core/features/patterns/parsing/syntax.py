@@ -89,7 +89,7 @@ class Language(NamedTuple):
         if self.is_python:
             parse_python(text)  # ast-grep accepts much that Python does not
         elif text.strip():
-            _refuse_errors(_syntax_errors(root))
+            _refuse_errors(syntax_errors(root))
         return root
 
     def statements_in(self, root: Node) -> list[Node]:
@@ -124,11 +124,11 @@ BY_SUFFIX = {
 def parse_script(text: str, language: Language) -> Node:
     """Return the tree of a JavaScript or TypeScript file. A syntax error inside a type is passed over."""
     root = language.parse_leniently(text)
-    if text.strip() and _syntax_errors(root):
+    if text.strip() and syntax_errors(root):
         for expression, filler in _STAND_INS:
             text = re.sub(expression, partial(_overwritten, filler=filler), text)
         root = language.parse_leniently(text)
-        _refuse_errors(list(filter(_is_in_code, _syntax_errors(root))))
+        _refuse_errors(list(filter(_is_in_code, syntax_errors(root))))
     return root
 
 
@@ -143,9 +143,10 @@ def _overwritten(match: re.Match[str], filler: str) -> str:
     return head + filler + re.sub(r"[^\n]", " ", match[1][len(filler) :]) + tail
 
 
-def _syntax_errors(root: Node) -> list[Node]:
+def syntax_errors(root: Node) -> list[Node]:
     """Return the error nodes, and the empty nodes that stand for tokens which the parser missed."""
-    return root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$", "not": {"kind": "string_fragment"}}])
+    found = root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}])
+    return [each for each in found if each.kind() != "string_fragment"]
 
 
 def _refuse_errors(found: list[Node]) -> None:

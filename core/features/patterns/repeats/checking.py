@@ -53,7 +53,7 @@ class RepeatCheck(NamedTuple):
             ],
             "changed_files": self.changed_files,
             "skipped": [{"path": path, "reason": reason} for path, reason in self.skipped.items()],
-            "unread": dict(Counter(Path(path).suffix.lower() for path in self.unread)),
+            "unread": dict(Counter(Path(path).suffix.lower() or path for path in self.unread)),
         }
 
 

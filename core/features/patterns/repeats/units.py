@@ -14,7 +14,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from ..parsing.sources import Source
-from ..parsing.syntax import LITERALS, UnparsableError, word_set
+from ..parsing.syntax import LITERALS, UnparsableError, syntax_errors, word_set
 from ..parsing.tokens import DECLARED, KEY, MEMBER, Function, Token, Tokenised
 
 NAME, VALUE, VARIABLE, LITERAL = ".", "'", "$", "L"
@@ -63,6 +63,8 @@ def read_units(path: str, raw: bytes, errors: list[str] | None = None) -> list[U
     the code after it, so it is added to `errors`.
     """
     source = Source(path, raw)
+    if source.is_minified:
+        raise UnparsableError("its lines are so long that it looks minified")
     if source.is_generated:
         return []
     text = _PYTHON_COMMENT_LINE.sub("", source.text) if source.language.is_python else source.text
@@ -70,7 +72,7 @@ def read_units(path: str, raw: bytes, errors: list[str] | None = None) -> list[U
         file = Tokenised(root := source.language.parse_leniently(text), source.language)
     except RecursionError:
         raise UnparsableError("it is nested too deeply") from None
-    if errors is not None and root.find(kind="ERROR"):
+    if errors is not None and syntax_errors(root):
         try:
             _ = source.root  # the strict reading knows valid code that the grammar lacks
         except UnparsableError as error:

@@ -298,7 +298,15 @@ def test_a_match_that_rounds_to_all_is_not_to_be_replaced(work):
     assert (repeat.similarity, [repeat.advice]) == (1, DIFFERS)
 
 
-@pytest.mark.parametrize(("name", "text"), [("a.py", f"x = '''\n{SLUG_COPY}"), ("a.js", "f({ a: ;\n")])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", f"x = '''\n{SLUG_COPY}"),
+        ("a.js", "f({ a: ;\n"),
+        ("a.py", "def f():\nreturn 1\n"),
+        ("a.js", "function f() {\n  if (a) {\n    b();\n}\n"),
+    ],
+)
 def test_a_file_with_a_syntax_error_is_named_on_every_check(work, name, text):
     work.write({name: text, "valid.ts": "export type * from './a';\n"})
     for _ in range(2):
@@ -317,6 +325,12 @@ def test_changed_files_in_other_languages_are_named(work):
     work.write({"old.go": "package older\n", "new.GO": "", "notes.md": "more", "vendor/lib.go": ""})
     check = check_changes(work.folders, work.path)
     assert (check.unread, check.as_json()["unread"]) == (["new.GO", "old.go"], {".go": 2})
+
+
+def test_pages_bare_scripts_and_files_with_huge_lines_are_named(work):
+    work.write({"index.html": "", "bin/deploy": SLUG_COPY, "logo.py": f"LOGO = '{'A' * 9000}'\n{SLUG_COPY}"})
+    check = check_changes(work.folders, work.path)
+    assert (check.as_json()["unread"], list(check.skipped)) == ({".html": 1, "bin/deploy": 1}, ["logo.py"])
 
 
 def test_nobody_is_told_to_call_another_classs_method(work):
