@@ -82,6 +82,19 @@ def test_the_turns_commits_count_and_earlier_ones_do_not(agent, user, monkeypatc
     assert [line.split(":")[0] for line in agent.send("Stop")["reason"].split("\n- ")[1:]] == ["new.py"]
 
 
+def test_an_amended_commit_counts_only_for_what_the_turn_added(agent):
+    agent.commit(SLUG_COPY, "new.py")
+    agent.paste(text=f"{SLUG_COPY}\n\n{SLUG_COPY.replace('make_slug', 'third')}")
+    agent.git("commit", "--all", "--amend", "--no-edit")
+    assert [line.split("`")[1] for line in agent.send("Stop")["reason"].split("\n- ")[1:]] == ["third"]
+
+
+def test_a_file_that_it_moved_in_counts_whatever_its_age(agent):
+    agent.paste()
+    os.utime(agent.path / "new.py", (0, 0))
+    assert "- new.py:1: " in agent.send("Stop")["reason"]
+
+
 def test_it_is_not_told_of_what_the_user_wrote_or_a_merge_brought(agent):
     agent.git("checkout", "-b", "theirs")
     agent.commit(SLUG_COPY, "theirs.py")

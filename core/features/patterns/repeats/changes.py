@@ -53,7 +53,12 @@ def commits_made(root: Path, since: int, last_entry: str) -> list[str]:
     # A row holds the time, the parents, the whole entry, and the entry's commit and reason.
     rows = re.findall(r"\{(\d+)\} (.*)\0((\w+) (.*))", listed)
     later = takewhile(lambda row: int(row[0]) >= since and row[2] != last_entry, rows)
-    return [f"{made} {old}" for _, old, _, made, why in later if re.match(r"commit(?! \(merge)", why)]
+    # An amended commit adds only what its earlier form, which is the entry before it, did not have.
+    return [
+        f"{made} {earlier[3] if earlier and why.startswith('commit (amend') else parents}"
+        for (_, parents, _, made, why), earlier in zip(later, [*rows[1:], None], strict=False)
+        if re.match(r"commit(?! \(merge)", why)
+    ]
 
 
 def listed_files(root: Path, *, untracked: bool) -> tuple[list[str], set[str]]:

@@ -122,7 +122,8 @@ def check_turn(folders: Folders, root: Path, session: str) -> list[RepeatRow]:
 
     def is_written(path: str) -> bool:
         file = os.path.join(root, path)
-        return not os.path.lexists(file) or os.lstat(file).st_mtime_ns >= began
+        status = os.lstat(file) if os.path.lexists(file) else None
+        return not status or max(status.st_mtime_ns, status.st_ctime_ns) >= began  # `mv` keeps the first
 
     latest = load_latest(folders, root)
     known = [path for row in (latest.repeats if latest else ()) for path in (row.path, row.of_path)]
