@@ -10,6 +10,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,17 +64,14 @@ class Place(NamedTuple):
         return from_here(root / self.path, self.line) + ("" if self.whole else f"-{self.end_line}")
 
 
-def advise(root: Path, paths: Iterable[str], copy: Place, of: Place, similarity: float) -> str:
-    """Return a sentence such as "`make_slug` repeats `util.slugify`; call that".
-
-    `paths` are those of the repository's source files.
-    """
+def advise(modules: "Modules", copy: Place, of: Place, similarity: float) -> str:
+    """Return a sentence such as "`make_slug` repeats `util.slugify`; call that"."""
     ours = f"{'' if copy.whole else 'part of '}`{copy.function}`" if copy.function else "this code"
     theirs = f"{'' if of.whole else 'part of '}`{Path(_module_path(of.path)).name}.{of.function}`"
     remedy = "share one helper"
     with suppress(OSError, UnparsableError, RecursionError, StopIteration):  # a file has changed meanwhile
         are_alike = similarity == 1 and copy.whole and of.whole
-        if are_alike and _Function(root, of).can_replace(_Function(root, copy), _Modules(root, paths)):
+        if are_alike and _Function(modules.root, of).can_replace(_Function(modules.root, copy), modules):
             remedy = "call that"
     return f"{ours} repeats {theirs if of.function else f'code in {Path(of.path).name}'}; {remedy}"
 
@@ -82,11 +81,12 @@ def _module_path(path: str) -> str:
     return re.sub(r"(/index|/__init__)?(\.[cm]?[jt]sx?|\.pyw?)?$", "", path)
 
 
-class _Modules:
+class Modules:
     """Follows imports through the repository's files."""
 
     def __init__(self, root: Path, paths: Iterable[str]) -> None:
-        self._root = root
+        self.root = root
+        self._imported_by = cache(self._read_imported)
         self._files = {_module_path(path): path for path in paths if language_of(path)}
 
     def imports(self, source: Source) -> dict[str, set[str]]:
@@ -104,12 +104,12 @@ class _Modules:
         """Tell whether one file imports the other, directly or through others."""
         reached = [start]
         for path in reached:
-            for origin in set[str]().union(*self.imports(Source.read(self._root, path)).values()):
-                file = self._file_of(origin)
-                reached += [file] if file and file not in reached else []
-            if goal in reached:
-                return True
-        return False
+            reached += self._imported_by(path).difference(reached)
+        return goal in reached
+
+    def _read_imported(self, path: str) -> set[str]:
+        origins = chain(*self.imports(Source.read(self.root, path)).values())
+        return set(filter(None, map(self._file_of, origins)))
 
     def _file_of(self, origin: str) -> str | None:
         return self._files.get(origin) or self._files.get(posixpath.dirname(origin))
@@ -146,11 +146,10 @@ class _Function:
         folders = (root / folder for folder in Path(place.path).parents)
         packages = (each for each in folders if any((each / name).exists() for name in _MANIFESTS))
         self.package = next(packages, root)
-        self.defined = set(_WORD.findall(" ".join(map("".join, _DEFINED.findall(self.source.text)))))
         kind = _ANNOTATIONS.get(language.grammar)
         self.types = {each.text() for each in (self.node.find_all(kind=kind) if kind else ())}
 
-    def can_replace(self, copy: "_Function", modules: _Modules) -> bool:
+    def can_replace(self, copy: "_Function", modules: Modules) -> bool:
         """Tell whether this function does all that the copy does, and can be called from there."""
         takes_other_types = copy.types and not self.types <= copy.types
         if not self.name or self._words() != copy._words() or takes_other_types or self._is_rebound():
@@ -215,10 +214,15 @@ class _Function:
         is_exported = definition_of(self.node).kind() == "export_statement"
         return is_exported or self.name in _WORD.findall(" ".join(_EXPORTS.findall(self.source.text)))
 
-    def _means_the_same_in(self, copy: "_Function", modules: _Modules) -> bool:
+    def _defined(self) -> set[str]:
+        """Return the names that its file seems to define, in any scope."""
+        return set(_WORD.findall(" ".join(map("".join, _DEFINED.findall(self.source.text)))))
+
+    def _means_the_same_in(self, copy: "_Function", modules: Modules) -> bool:
         """Tell whether each name that the two take from their files has the same origin in both."""
         ours, theirs = modules.imports(self.source), modules.imports(copy.source)
         used = {token.text for token in copy.tokens if token.kind in ("identifier", DECLARED)}
+        we_define, they_define = self._defined(), copy._defined()
         used.update(_WORD.findall(" ".join(self.types & copy.types)))
 
         def is_the_same(name: str) -> bool:
@@ -227,7 +231,7 @@ class _Function:
                 return theirs[name] in ([ours[name]] if ours[name] else [own, {name}])
             # A name that the copy's file lacks is a global, or else its import has been forgotten.
             is_global = not self.language.is_python or theirs["*"] or hasattr(builtins, name)
-            return name not in copy.defined and not (is_global and (ours[name] or name in self.defined))
+            return name not in they_define and not (is_global and (ours[name] or name in we_define))
 
         is_movable = not _ABOUT_ITS_FILE.search(self.node.text()) and ours["*"] == theirs["*"]
         return is_movable and all(map(is_the_same, used - copy.variables - {copy.name}))

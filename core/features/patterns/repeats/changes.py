@@ -8,6 +8,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from io import BytesIO
 from itertools import takewhile
 from pathlib import Path
@@ -136,6 +137,10 @@ def _settle_edited(old: Sequence[Draft], new: Sequence[Draft]) -> None:
     for draft in new:
         if draft.open and (earlier := waiting.get((draft.unit.path, draft.unit.function))):
             origin = earlier.pop(0)
+            # The longest unchanged run goes first, because aligning takes quadratic time.
+            now, then = ([step.words for step in each.open_steps()] for each in (draft, origin))
+            ours, theirs, size = SequenceMatcher(None, now, then, autojunk=False).find_longest_match()
+            _settle(origin, draft, [Pair(ours + at, theirs + at, 0) for at in range(size)])
             _settle(origin, draft, Alignment(draft.open_steps(), origin.open_steps()).whole().pairs)
 
 

@@ -16,7 +16,7 @@ from ..parsing.sources import is_source, is_test, is_unread_source, language_of,
 from ..parsing.syntax import UnparsableError
 from ..summary import LatestCheck, RepeatRow, load_latest, save_latest
 from ..turn_starts import turn_start
-from .advice import Place, advise
+from .advice import Modules, Place, advise
 from .changes import Draft, blob_ids_in, commits_made, listed_files, new_code, read_blobs, starting_commit
 from .index import Index, Progress, with_index
 from .similarity import Likeness, Pairing, compare, could_repeat
@@ -33,7 +33,7 @@ class NewRepeat(NamedTuple):
     copy: Place
     of: Place
     similarity: float
-    advice: str
+    advice: str = ""
 
 
 class RepeatCheck(NamedTuple):
@@ -181,7 +181,11 @@ def _find_repeats(index: Index, drafts: Sequence[Draft]) -> list[NewRepeat]:
         last = outermost[-1].copy if outermost else None
         if not last or last.path != repeat.copy.path or last.end_line < repeat.copy.end_line:
             outermost.append(repeat)
-    return outermost
+    modules = Modules(index.root, index.files if outermost else ())
+    return [
+        NewRepeat(copy, of, round(alike, 2), advise(modules, copy, of, alike))
+        for copy, of, alike, _ in outermost
+    ]
 
 
 def _repeats_in(index: Index, draft: Draft, unseen: _Unseen, brand_new: set[Unit]) -> Iterator[NewRepeat]:
@@ -211,8 +215,7 @@ def _repeats_in(index: Index, draft: Draft, unseen: _Unseen, brand_new: set[Unit
         if taken.isdisjoint(our_run):
             taken.update(unit.steps if likeness.is_all_of_ours else our_run)
             copy = _place(unit, our_run, likeness.is_all_of_ours)
-            of, alike = _place(other, their_run, likeness.is_all_of_theirs), likeness.similarity
-            yield NewRepeat(copy, of, round(alike, 2), advise(index.root, index.files, copy, of, alike))
+            yield NewRepeat(copy, _place(other, their_run, likeness.is_all_of_theirs), likeness.similarity)
 
 
 def _can_share(unit: Unit, other: Unit) -> bool:
