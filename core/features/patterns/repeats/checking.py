@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ....errors import InputError
 from ....formats.times import DAY
-from ....git.files import find_work_tree
+from ....git.files import find_work_tree, git_folder_of
 from ....system.folders import Folders
 from ..parsing.sources import is_source, is_test, is_unread_source, language_of, stands_alone
 from ..parsing.syntax import UnparsableError
@@ -66,6 +66,8 @@ def check_changes(
     root = Path(work_tree)
     ref, undone = (since, ()) if isinstance(since, str) else (None, since or ())
     before = blob_ids_in(root, starting_commit(root, ref), undone)
+    is_merging = ref is None and Path(git_folder_of(work_tree) or root, "MERGE_HEAD").exists()
+    merged = blob_ids_in(root, "MERGE_HEAD") if is_merging else {}  # what a merge brings in is not new
     present, absent = listed_files(root, untracked=untracked)
 
     def is_wanted(path: str) -> bool:
@@ -74,7 +76,7 @@ def check_changes(
     def check(index: Index) -> RepeatCheck:
         index.refresh(filter(_is_indexed, present), progress)
         files = index.files
-        differing = [path for path in files if before.get(path) not in files[path].blob_ids.split()]
+        differing = [path for path in files if not files[path].has(before.get(path), merged.get(path))]
         # Files that were there before come first, because they are likelier to hold the original.
         changed = sorted(filter(language_of, differing), key=lambda path: (path not in before, path))
         unread = sorted(path for path in differing if not language_of(path) and is_wanted(path))

@@ -50,6 +50,10 @@ class IndexedFile(NamedTuple):
     blob_ids: str = ""  # the ids that git might give its content, separated by spaces
     problem: str = ""  # why it could not be read whole
 
+    def has(self, *blobs: str | None) -> bool:
+        """Tell whether its content has one of those ids."""
+        return any(each in blobs for each in self.blob_ids.split())
+
 
 def with_index(folders: Folders, root: Path, use: Callable[["Index"], T], *, is_rebuilt: bool = False) -> T:
     """Call `use` with the locked index. If damage shows meanwhile, call it again with a new index."""

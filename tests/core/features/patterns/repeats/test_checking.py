@@ -531,6 +531,14 @@ def test_since_starts_where_the_branch_left(work):
     assert work.advice(since="main") == ["`again` repeats `net.retry`; share one helper"]
 
 
+def test_what_an_unfinished_merge_brings_is_not_new(work):
+    work.git("checkout", "-b", "theirs")
+    work.write({"theirs.py": SLUG_COPY}, commit=True)
+    work.git("checkout", "-")
+    work.git("merge", "--no-ff", "--no-commit", "theirs")
+    assert work.advice({"again.ts": RETRY_COPY}) == ["`again` repeats `net.retry`; share one helper"]
+
+
 def test_a_checkout_with_other_line_ends_or_longer_ids_has_no_changes(user, tmp_path):
     work = Work(user, tmp_path.resolve() / "long", "--object-format=sha256")
     work.write({"util.py": SLUG.replace("\n", "\r\n")})
