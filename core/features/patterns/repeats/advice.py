@@ -25,7 +25,12 @@ _SPELLING = ("def", "function", "=>")
 _ANNOTATIONS = {"python": "type", "typescript": "type_annotation", "tsx": "type_annotation"}
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
 # A module with such a statement is a program, or is tied to one side of a web app.
-_RUNS_ON_IMPORT = re.compile(r"(?:for|while|with|await|new|void)\b|[\w$.]*\(|.use (?:client|server)")
+_RUNS_ON_IMPORT = re.compile(
+    r"(?:for|while|with|await|new|void)\b|(?:try:\s+)?[\w$.]*\(|\w+ = .*parse_args\("
+    r"|.use (?:client|server)|import .server-only"
+)
+# Other decorators may register a function as a command, a task or a route, or change how it is called.
+_PLAIN_DECORATOR = re.compile(r"cache|contextmanager|staticmethod|classmethod")
 # What is in these folders is not shipped with the code outside them, nor what is outside `src` with it.
 _APART = re.compile(r"(?:^|/)(?:scripts?|tools|bin|\.\w+)/")
 _ABOUT_ITS_FILE = re.compile(
@@ -39,7 +44,9 @@ _DEFINED = re.compile(
     r"|^([\w(][\w, ()]*)(?:= | in )|^with .* as (\w+)",
     re.MULTILINE,
 )
-_EXPORTS = re.compile(r"\bexport (?:\{[^}]*|default \w+)|\bexports\b[^=\n]*= *(?:\{[^}]*|\w+)")
+_EXPORTS = re.compile(
+    r"(?m)^(?:export (?:\{[^}]*|default \w+)|(?:module\.)?exports\b[^=\n]*= *(?:\{[^}(]*|\w+))"
+)
 _ES_MODULE = re.compile(r"^(?:import|export)\b(?![(.])", re.MULTILINE)
 _COMMON_JS = re.compile(r"\brequire\(|\bexports\b")
 # Each finds the module of an import, and the names that it brings.
@@ -139,6 +146,7 @@ class _Function:
         on_its_line = (each for each in functions if line_of(each) == place.line)
         self.node = next(each for each in on_its_line if own_name(each) == self.name)
         self.holder = definition_of(self.node).ancestors()[0]
+        self.decorators = [each.text() for each in self.node.prev_all() if each.kind() == "decorator"]
         self.tokens = Tokenised(self.node, language).tokens
         uses = Uses(language).follow_function(self.node)
         is_shared = any(token.kind in ("global", "nonlocal") for token in self.tokens)
@@ -153,6 +161,8 @@ class _Function:
         """Tell whether this function does all that the copy does, and can be called from there."""
         takes_other_types = copy.types and not self.types <= copy.types
         if not self.name or self._words() != copy._words() or takes_other_types or self._is_rebound():
+            return False
+        if not all(map(_PLAIN_DECORATOR.search, self.decorators)):
             return False
         if self.path == copy.path:
             return self.holder.range() == copy.holder.range() and self.name != copy.name
@@ -182,7 +192,7 @@ class _Function:
         # The header loses the function's name, and its colons, which only lead to types.
         header = words.index("{") if "{" in words else 0
         words[:header] = (word for word in words[:header] if word not in (self.name, ":"))
-        words += [each.text() for each in self.node.prev_all() if each.kind() == "decorator"]
+        words += self.decorators + re.findall(r"""['"]use \w+""", self.node.text())  # such as "use server"
         return [word.replace("'", '"') for word in words]
 
     def _is_rebound(self) -> bool:
@@ -228,10 +238,13 @@ class _Function:
         def is_the_same(name: str) -> bool:
             if theirs[name]:
                 own = {f"{_module_path(self.path)}/{name}"}
-                return theirs[name] in ([ours[name]] if ours[name] else [own, {name}])
+                texts = copy.source.text + (self.source.text if ours[name] else "")
+                is_wrapped = f"\n{name} = " in texts
+                return not is_wrapped and theirs[name] in ([ours[name]] if ours[name] else [own, {name}])
             # A name that the copy's file lacks is a global, or else its import has been forgotten.
             is_global = not self.language.is_python or theirs["*"] or hasattr(builtins, name)
             return name not in they_define and not (is_global and (ours[name] or name in we_define))
 
         is_movable = not _ABOUT_ITS_FILE.search(self.node.text()) and ours["*"] == theirs["*"]
-        return is_movable and all(map(is_the_same, used - copy.variables - {copy.name}))
+        is_taken = self.name in they_define - {copy.name}
+        return is_movable and not is_taken and all(map(is_the_same, used - copy.variables - {copy.name}))
