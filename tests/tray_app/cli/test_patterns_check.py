@@ -136,3 +136,9 @@ def test_the_menu_shows_a_workspaces_new_repeats_until_they_are_mended(user, sim
     user.run("patterns", "check", repository.path)
     label, first, *_ = patterns_menu()
     assert (label, first.partition(" · ")[0]) == ("Repeated code", "No new repeats")
+
+
+def test_a_scan_that_finds_no_file_names_the_languages(user, tmp_path):
+    (tmp_path / "go").mkdir()
+    (tmp_path / "go/main.go").write_text("package main\n")
+    assert "Only Python, JavaScript" in user.run("patterns", "scan", cwd=tmp_path / "go").stderr

@@ -9,7 +9,7 @@ from support.git import Repository
 from support.needs import posix_only
 from support.repeats import SLUG, SLUG_COPY
 from tidelamp.core.errors import TidelampError
-from tidelamp.core.features.patterns.repeats import index
+from tidelamp.core.features.patterns.repeats import changes, index
 from tidelamp.core.features.patterns.repeats.checking import check_changes
 from tidelamp.core.features.patterns.summary import memory_folder
 
@@ -562,6 +562,15 @@ def test_a_warm_index_reads_only_what_changed_and_forgets_what_went(work, monkey
     assert read == ["new.py"]
     (work.path / "util.py").unlink()
     assert work.advice() == []
+
+
+def test_a_line_added_to_a_very_long_function_leaves_little_to_align(work, monkeypatch):
+    body = "".join(f"    step{n}(rows)\n" for n in range(900))
+    work.write({"long.py": f"def run(rows):\n{body}"}, commit=True)
+    sizes, align = [], changes.Alignment
+    monkeypatch.setattr(changes, "Alignment", lambda *sides: sizes.extend(map(len, sides)) or align(*sides))
+    assert work.advice({"long.py": f"def run(rows):\n    audit(rows)\n{body}"}) == []
+    assert max(sizes) < 5
 
 
 def test_a_damaged_index_is_built_again(work):
