@@ -28,7 +28,10 @@ _STATUSES = {
     "idle": Status.IDLE,
     "shell": Status.IDLE,  # Only a background command runs, which may be a server.
     "permission prompt": Status.APPROVAL,
+    "sandbox request": Status.APPROVAL,
+    "worker request": Status.APPROVAL,
     "input needed": Status.QUESTION,
+    "goal proposal": Status.QUESTION,
 }
 
 

@@ -1,5 +1,6 @@
 """Gemini CLI. Its hooks have names of their own, and only its transcript shows Esc and an API error."""
 
+import re
 from collections.abc import Mapping
 
 from ..formats.json_input import field, text_field
@@ -21,7 +22,7 @@ class Gemini(Adapter):
         "SessionEnd": EventKind.SESSION_ENDED,
     }
     pid_variable = PARENT_PID
-    traces_in_transcript = True
+    abandons_sessions = traces_in_transcript = True
     question_tools = frozenset({"ask_user"})
     shell_tool, shell_variable = "run_shell_command", "GEMINI_CLI_IN_SHELL"
     # `GEMINI_CLI_HOME` stands for the home folder.
@@ -29,7 +30,12 @@ class Gemini(Adapter):
     allows_comments, hook_timeout = True, 10_000
 
     def translate(self, payload: Payload) -> Payload:
-        """Name the tool of a request to run a command, and say how a call ended."""
+        """Name the session and the tool of a request to run a command, and say how a call ended.
+
+        The session's id changes whenever it falls back to another model, so its transcript names it.
+        """
+        if named := re.search(r"session-[\dT-]+-(\w{8})\.jsonl?$", text_field(payload, "transcript_path")):
+            payload = payload | {"session_id": named[1]}
         if field(payload, "details", "type") == "exec":
             return payload | {"tool_name": self.shell_tool}
         response = payload.get("tool_response")

@@ -80,6 +80,16 @@ def test_a_request_stays_while_a_call_runs_beside_it_and_is_told_once(session_fi
     becomes(desk, "working")
 
 
+@pytest.mark.parametrize(
+    ("word", "state"),
+    [("sandbox request", "approval"), ("worker request", "approval"), ("goal proposal", "question")],
+)
+def test_claude_codes_file_tells_of_a_wait_that_no_hook_reports(session_file, desk, word, state):
+    desk.send("UserPromptSubmit")
+    session_file("waiting", desk.now + 0.1, waitingFor=word)
+    becomes(desk.wait(0.2), state)
+
+
 def test_claude_codes_file_does_not_undo_a_finish_or_take_a_menu_for_a_request(session_file, desk):
     desk.send("UserPromptSubmit").send("Stop")
     for status in ("idle", "waiting"):

@@ -315,6 +315,13 @@ def test_a_turn_may_fail_before_its_background_hook_reports_the_prompt(
     becomes(desk.wait().wait(3).wait(3), state)
 
 
+def test_gemini_stays_one_run_when_a_fallback_to_another_model_changes_its_id(desk):
+    path = "/home/me/.gemini/tmp/orbit/chats/session-2027-01-04T14-12-386f63f0.jsonl"
+    for session, event in (("386f63f0-e620", "BeforeAgent"), ("671f6ced-8995", "AfterAgent")):
+        desk.send(event, "gemini", session_id=session, transcript_path=path)
+    assert desk.states() == ["finished"]
+
+
 def test_each_account_has_its_own_limits(user, home):
     for folder, used, days in ((".claude", 10, 6), ("work/.claude", 95, 2)):
         limit = {"used_percentage": used, "resets_at": datetime.now(UTC).timestamp() + days * 24 * HOUR}
