@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
+from functools import cache
 from typing import NamedTuple
 
 import psutil
@@ -30,7 +31,7 @@ from ...system.stalls import mount_responds
 from .approvals import asking_since, command_start
 from .follower import Follower
 from .sessions import RunState, Session, Sessions
-from .terminals.processes import PROCESS_ERRORS, only_agent_in, start_of
+from .terminals.processes import PROCESS_ERRORS, agent_processes, only_agent_in, start_of
 
 _TAIL_BYTES = 256 * 1024
 _ACTIVE_SECONDS, _RESTING_SECONDS = 1.5, MINUTE
@@ -95,6 +96,7 @@ class Watcher:
         before, traces = self._traces, dict[TraceSource, Trace]()
         stamps = {source: stamp_of(source) for source in wanted}
         self._ruled_out = {each: self._ruled_out.get(each, set()) for each in wanted.items()}
+        scan = cache(agent_processes)  # One reading of every process serves all sources.
         for source, need in wanted.items():
             known = before.get(source)
             trace = known if known and stamps[source] == self._stamps[source] else read_trace(source)
@@ -105,7 +107,9 @@ class Watcher:
             if need.asking_since and trace.status_at <= need.asking_since:
                 began = command_start(source, need.asking_since, self._ruled_out[source, need])
                 trace = trace._replace(status=Status.ANSWERED, status_at=began) if began else trace
-            found, shell = (known.found, known.shell) if known else (_only_process(source), _shell_of(source))
+            found, shell = (
+                (known.found, known.shell) if known else (_only_process(source, scan), _shell_of(source))
+            )
             traces[source] = trace._replace(found=found, shell=shell)
         self._traces, self._stamps = traces, stamps
         if self._on_news and not traces.items() <= before.items():
@@ -118,10 +122,13 @@ def _source_of(session: Session) -> TraceSource:
     return source._replace(folder=session.folder, prompted_at=session.turn_began) if is_sought else source
 
 
-def _only_process(source: TraceSource) -> tuple[int, float] | None:
+def _only_process(
+    source: TraceSource, scan: Callable[[str], list[psutil.Process]]
+) -> tuple[int, float] | None:
     """Return the id and start of the agent's process, if exactly one terminal runs it in the folder."""
     with suppress(TidelampError, *PROCESS_ERRORS):
-        process = only_agent_in(source.folder, source.agent, source.prompted_at)
+        among = scan(source.agent) if source.folder else []
+        process = only_agent_in(source.folder, source.agent, among, source.prompted_at)
         return process.pid, (psutil.MACOS and start_of(process.pid)) or process.create_time()
     return None
 

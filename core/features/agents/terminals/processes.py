@@ -75,7 +75,7 @@ def start_of(pid: int) -> float | None:
 def agent_process(location: TerminalLocation) -> psutil.Process:
     """Return the agent's process, or raise `psutil.NoSuchProcess` if it has ended."""
     if location.pid is None:
-        return only_agent_in(location.folder, location.agent)
+        return only_agent_in(location.folder, location.agent, agent_processes(location.agent), 0)
     started = start_of(location.pid)
     if started is not None and location.started is None:
         raise TidelampError("its process cannot be told from a later one with the same id")
@@ -131,21 +131,28 @@ def output_of(command: list[str], seconds: float = 3, env: Variables | None = No
     return finished.output
 
 
-def only_agent_in(folder: str, agent: str, prompted_at: float = 0) -> psutil.Process:
-    """Find an agent whose hook names no process, by reading every process. One terminal must run it there.
+def agent_processes(agent: str) -> list[psutil.Process]:
+    """Return all of an agent's processes, by reading every process."""
+    found: list[psutil.Process] = []
+    for pid in psutil.pids():
+        with suppress(*PROCESS_ERRORS):
+            if is_agent(process := psutil.Process(pid), agent):
+                found.append(process)
+    return found
+
+
+def only_agent_in(folder: str, agent: str, among: list[psutil.Process], prompted_at: float) -> psutil.Process:
+    """Find an agent whose hook names no process. One terminal must run it in that folder.
 
     Of several terminals, those that have had no input since before the prompt are ruled out.
     """
     if not os.path.isabs(folder):
         raise TidelampError("neither its process nor its folder is known")
-    real = os.path.realpath(folder)
     by_tty: dict[str, psutil.Process] = {}
-    for pid in psutil.pids():
+    for process in among:
         with suppress(*PROCESS_ERRORS):
-            process = psutil.Process(pid)
-            is_there = is_agent(process, agent) and _folder_of(process) == real
-            if is_there and (terminal := _terminal_name(process, agent)):
-                by_tty[terminal] = process
+            if _folder_of(process) == os.path.realpath(folder) and (tty := _terminal_name(process, agent)):
+                by_tty[tty] = process
     if not by_tty:
         raise TidelampError("its process is not known, and no terminal runs it in that folder")
     ttys = sorted(by_tty)
@@ -159,7 +166,7 @@ def only_agent_in(folder: str, agent: str, prompted_at: float = 0) -> psutil.Pro
 def _folder_of(process: psutil.Process) -> str:
     """Return where an agent works. `codex -C FOLDER` does not change the folder of its process."""
     named = (value for flag, value in pairwise(process.cmdline()) if flag in ("-C", "--cd"))
-    return os.path.realpath(os.path.join(process.cwd(), next(named, "")))
+    return next((os.path.realpath(os.path.join(process.cwd(), each)) for each in named), process.cwd())
 
 
 def _terminal_name(process: psutil.Process, agent: str) -> str | None:

@@ -11,7 +11,7 @@ import pytest
 from support.needs import linux_only, need_programs
 from support.terminals import in_program
 from tidelamp.core.errors import TidelampError
-from tidelamp.core.features.agents.terminals.processes import TerminalLocation, start_of, tty_of
+from tidelamp.core.features.agents.terminals.processes import TerminalLocation, start_of, terminal_of, tty_of
 from tidelamp.core.features.agents.terminals.reach import checks, go_to, has_focus
 
 pytestmark = linux_only
@@ -233,3 +233,9 @@ def test_an_agent_in_an_editors_panel_has_no_terminal(niri, tmp_path):
         niri(program.pid, TITLES, TITLES[1])
         # The panel may be hidden, so a notification is still due.
         assert (has_focus(agent), go_to(agent), has_focus(agent)) == (False, None, None)
+
+
+@pytest.mark.parametrize("relay", ["pipenv", "poetry", "asciinema"])
+def test_a_program_that_wraps_a_shell_is_not_taken_for_its_terminal(tmp_path, relay):
+    with in_program(tmp_path / relay) as agent:
+        assert terminal_of(psutil.Process(agent.pid)).program.name() != relay

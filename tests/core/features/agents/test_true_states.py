@@ -275,9 +275,9 @@ def test_a_process_that_is_found_after_the_sessions_end_does_not_bring_it_back(
 ):
     looked_up, may_answer, look_up = Event(), Event(), traces._only_process
 
-    def look_up_late(source):
+    def look_up_late(*arguments):
         may_answer.wait()
-        return look_up(source)
+        return look_up(*arguments)
 
     monkeypatch.setattr(traces, "_only_process", look_up_late)
     [agents] = (each for each in desk.sim.engine.features if isinstance(each, Agents))
