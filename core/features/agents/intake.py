@@ -136,9 +136,9 @@ def _apply(store: Store, sessions: Sessions, limits: Limits, entry: SpoolEntry) 
             note_refusal(limits, entry.agent, entry.account, entry.time)
         return apply_event(sessions, entry)
     if isinstance(entry, Usage):
+        is_fresh = apply_usage(sessions, entry)
         for report in (each for each in entry.limits if each.minutes):
-            report_limit(limits, entry, report)
-        apply_usage(sessions, entry)
+            report_limit(limits, entry, report, is_fresh=is_fresh)
         return []
     if entry.kind in (Kind.COMMIT, Kind.CONFLICT) and entry.session:
         # The git hook and the watch both see a commit, and a restarted watch sees it again.

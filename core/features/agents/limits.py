@@ -92,8 +92,11 @@ Limits = dict[tuple[str, str, float], Limit]  # By agent, account and length.
 Warned = tuple[str, str, float, bool]
 
 
-def report_limit(limits: Limits, usage: Usage, report: LimitReport) -> None:
-    """Note a reported share. Within a window it never falls, since an idle session repeats old ones."""
+def report_limit(limits: Limits, usage: Usage, report: LimitReport, *, is_fresh: bool = False) -> None:
+    """Note a reported share. Within a window it never falls, since an idle session repeats old ones.
+
+    A fresh report of an earlier window that is still open means that the user has changed accounts.
+    """
     minutes, used, resets = report
     # A reset that cannot belong to this window is ignored.
     if resets and not usage.time - DAY < resets < usage.time + minutes * MINUTE + DAY:
@@ -102,6 +105,7 @@ def report_limit(limits: Limits, usage: Usage, report: LimitReport) -> None:
     # The report is of a later window, the known one or an earlier one. With no reset, a fall means a new one.
     if known and known.resets_at and resets:
         later_by = resets - known.resets_at
+        later_by = abs(later_by) if is_fresh and known.rises[-1][0] <= usage.time < resets else later_by
     else:
         later_by = 0 if known and known.resets_at == resets and used >= known.used else DAY
     if known is None or later_by > _SAME_RESET_SECONDS:

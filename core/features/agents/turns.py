@@ -44,15 +44,17 @@ def triad_for(outcome: Outcome, *, recovering: bool = False) -> Sequence[int]:
     return RECOVERY_TRIAD if recovering and outcome is Outcome.OK else NORMAL_TRIAD
 
 
-def apply_usage(sessions: Sessions, usage: Usage) -> None:
-    """Note how much of its context and of its fullest limit a session has used."""
+def apply_usage(sessions: Sessions, usage: Usage) -> bool:
+    """Note how much of its context and of its fullest limit a session has used. Tell if that limit moved."""
     session = sessions.setdefault((usage.agent, usage.session), _new_session(usage))
     _set_project(sessions, session, session.project or usage.project)
     # Usage with no project was read from the agent's own file, and may be older than the last hook.
     session.last_heard = usage.time if usage.project else max(usage.time, session.last_heard)
     session.usage_at, session.context_used = usage.time, usage.context_used
     fullest = max(usage.limits, key=lambda limit: limit.used, default=None)
+    before = session.rate_limit_used, session.rate_limit_resets
     session.rate_limit_used, session.rate_limit_resets = fullest and fullest.used, fullest and fullest.resets
+    return before != (session.rate_limit_used, session.rate_limit_resets)
 
 
 def apply_event(sessions: Sessions, event: AgentEvent) -> list[TrackedActivity]:

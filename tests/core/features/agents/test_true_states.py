@@ -322,6 +322,15 @@ def test_gemini_stays_one_run_when_a_fallback_to_another_model_changes_its_id(de
     assert desk.states() == ["finished"]
 
 
+def test_the_limit_follows_a_change_of_login_but_not_a_resting_sessions_repeat(user):
+    now, shown = time.time(), []
+    for session, used, days in (("rests", 40, 1), ("works", 95, 6), ("rests", 40, 1), ("works", 10, 2)):
+        limit = {"used_percentage": used, "resets_at": now + days * 24 * HOUR}
+        user.run("statusline", input=json.dumps({"session_id": session, "rate_limits": {"seven_day": limit}}))
+        shown += [each["used"] for each in user.json("status")["limits"]]
+    assert shown == [0.4, 0.95, 0.95, 0.1]
+
+
 def test_each_account_has_its_own_limits(user, home):
     for folder, used, days in ((".claude", 10, 6), ("work/.claude", 95, 2)):
         limit = {"used_percentage": used, "resets_at": datetime.now(UTC).timestamp() + days * 24 * HOUR}
