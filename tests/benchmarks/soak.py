@@ -22,12 +22,16 @@ EVENTS_A_SECOND = 20
 EVENTS = ("PreToolUse", "PostToolUse", "PermissionRequest", "PostToolUse", "Stop")
 
 
-def one_second(second, desktop, user, project):
+def one_second(second, desktop, user, project, sessions_end):
     began, spool = time.monotonic(), Spool(str(user.folders.data))
     desktop.battery.set(percent=abs(second % 196 - 98) + 2, plugged=second % 196 >= 98)
     (project / f"{second % 500}.py").write_text(str(second))
     if second % 5 == 0:
         user.run("pulse", f"second {second}")
+    if sessions_end and second % 60 == 0:
+        for number in range(EVENTS_A_SECOND // 5):
+            end = payload("SessionEnd", session_id=f"{second // 60 - 1}-{number}")
+            spool_event(spool, "claude-code", end.encode())
     for number in range(EVENTS_A_SECOND):
         event = payload(
             EVENTS[number % 5], session_id=f"{second // 60}-{number // 5}", tool_name=f"Tool{number}"
@@ -46,7 +50,9 @@ def milliseconds(work):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=30)
-    seconds = parser.parse_args().minutes * 60
+    parser.add_argument("--sessions-end", action="store_true", help="else four more runs stay each minute")
+    options = parser.parse_args()
+    seconds = options.minutes * 60
     with tempfile.TemporaryDirectory(dir="/var/tmp") as home:
         move_home(pytest.MonkeyPatch(), Path(home))
         user, project = User(Path(home)), Path(home, "orbit")
@@ -59,7 +65,7 @@ def main():
             print("".join(f"{column:>12}" for column in columns))
             timings = []
             for second in range(1, seconds + 1):
-                one_second(second, desktop, user, project)
+                one_second(second, desktop, user, project, options.sessions_end)
                 timings.append(
                     (milliseconds(desktop.menu), milliseconds(lambda: ask(user.folders, {"do": "status"})))
                 )
