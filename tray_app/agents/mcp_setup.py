@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 from collections.abc import Sequence
 
 from ...core.agents.adapter import adapter_of
@@ -28,7 +29,8 @@ def add_command(agent: str, tidelamp: Sequence[str] = ("tidelamp",)) -> list[str
 
 def register(agent: str) -> str:
     """Run that command, and return what to tell the user."""
-    is_on_path = shutil.which("tidelamp") and not other_copy_in(["tidelamp"])
+    lasts = os.environ.get("VIRTUAL_ENV") != sys.prefix  # an active environment is on PATH only for now
+    is_on_path = lasts and shutil.which("tidelamp") and not other_copy_in(["tidelamp"])
     words = add_command(agent, ["tidelamp"] if is_on_path and agent in _WITHOUT_PATHS else console_command())
     if not (program := shutil.which(words[0])):
         raise TidelampError(f"{words[0]} is not on PATH; where it is, run `{shlex.join(words)}`")

@@ -69,6 +69,11 @@ def test_the_mcp_server_is_registered_with_no_path_where_settings_hold_it(user, 
     (tmp_path / agent).chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.path.dirname(sys.executable)}")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "elsewhere"))
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    register(agent)
+    assert os.path.isabs((tmp_path / "words").read_text().split()[-2])  # PATH has it only while it is active
+
+    monkeypatch.delenv("VIRTUAL_ENV")
     register(agent)
     words = (tmp_path / "words").read_text()
     assert words.endswith(" tidelamp mcp\n") and "/" not in words
