@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image
 from PIL.PngImagePlugin import PngImageFile, PngInfo
 
+from ...core.errors import InputError
 from ...core.features.history.destination import FileTest, output_file
 from .command import Parser
 
@@ -26,6 +27,8 @@ def write_out(
     path = Path(os.path.expanduser(name))
     if name == "-":
         sys.stdout.buffer.write(content)
+    elif not os.path.basename(name):
+        raise InputError(f"'{name}' names no file; add one, or give - for stdout")
     elif path.is_fifo() or path.is_char_device():
         path.write_bytes(content)
     else:

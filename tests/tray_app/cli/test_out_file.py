@@ -36,6 +36,12 @@ HALF_AN_EXPORT = """if True:
     main()"""
 
 
+@pytest.mark.parametrize("command", ["history", "icon", "palette"])
+def test_a_name_that_ends_like_a_folders_makes_no_file(user, home, command):
+    assert "names no file" in user.run(*WRITERS[command], f"{home}/new/", expect=2).stderr
+    assert not (home / "new").exists()
+
+
 @pytest.mark.parametrize("command", WRITERS)
 def test_only_the_same_commands_result_is_replaced_unasked(user, home, command):
     file = home / "result"
