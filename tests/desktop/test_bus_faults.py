@@ -16,8 +16,9 @@ from support.needs import linux_only
 from support.waiting import wait_for
 
 if sys.platform == "linux":
-    from tidelamp.core.system.dbus import Address, DbusConnection
+    from tidelamp.core.system.dbus import DAEMON, Address, DbusConnection
     from tidelamp.tray_app.backends.linux.notifications import server_problem
+    from tidelamp.tray_app.backends.linux.status_item import HOST_QUESTION, StatusItem
     from tidelamp.tray_app.backends.linux.tray import tray_host_problem
 
 pytestmark = linux_only
@@ -89,6 +90,23 @@ def test_a_watcher_with_no_host_shows_nothing(bus):
         watcher.set_host(False)
         lamp.wait_until("detached")
         assert len(watcher.items) == 1
+
+
+def test_a_new_watcher_is_joined_only_once_its_panel_has_come(bus):
+    def answer_signals():
+        for _ in range(3):  # The signal, the question and the registration each take a round trip.
+            ours.call(*HOST_QUESTION)
+
+    with DbusConnection() as ours:
+        StatusItem(ours, None, lambda _: None)
+        ours.call(DAEMON, "GetId")
+        with Watcher(bus.address, has_host=False) as watcher:
+            wait_for(lambda: desktop_bus.has_watcher(bus.address))
+            answer_signals()
+            assert watcher.items == []
+            watcher.set_host(True)
+            answer_signals()
+            assert watcher.items == [ours.unique_name]
 
 
 def test_it_registers_again_with_a_watcher_that_refused_or_dropped_it(bus):

@@ -34,6 +34,7 @@ _DO_NOT_QUEUE = 4
 WATCHER = Address("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher", "org.kde.StatusNotifierWatcher")
 _WATCHERS_PROPERTIES = WATCHER._replace(interface=dbus.PROPERTIES)
 HOST_QUESTION = (_WATCHERS_PROPERTIES, "Get", "ss", WATCHER.interface, "IsStatusNotifierHostRegistered")
+_NO_HOST = (("b", False),)
 
 
 class StatusItem:
@@ -93,7 +94,14 @@ class StatusItem:
         if member == "NameOwnerChanged" or (member.endswith("ItemUnregistered") and self._names_us(body)):
             self._registered = False
             self._hosted(False)
-        if member == "NameOwnerChanged" or member.startswith("StatusNotifierHost"):
+        if member == "NameOwnerChanged":
+            self._bus.send_call(*HOST_QUESTION, then=self._join_new_watcher)
+        elif member.startswith("StatusNotifierHost"):
+            self.register()
+
+    def _join_new_watcher(self, answer: Body | DbusError) -> None:
+        """Register, unless its panel is yet to come. Waybar overlooks an item that comes just before it."""
+        if answer != _NO_HOST:
             self.register()
 
     def _names_us(self, body: Body) -> bool:
@@ -168,4 +176,4 @@ def says_hosted(answer: Body | DbusError) -> bool:
     """Return whether the answer to `HOST_QUESTION` is yes. A watcher without the property is a panel."""
     if isinstance(answer, DbusError):
         return answer.name.endswith(("UnknownProperty", "InvalidArgs"))
-    return answer != (("b", False),)
+    return answer != _NO_HOST
