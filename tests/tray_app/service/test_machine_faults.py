@@ -100,7 +100,7 @@ def test_a_pause_lasts_its_minutes_whatever_the_clock_says(user, set_clock, wron
 def test_charge_lost_while_the_process_was_frozen_counts_and_is_no_silence(user, battery):
     with running_tray(user, *battery.prefix) as tray:
         tray.send_signal(signal.SIGSTOP)
-        battery.set(percent=50)
+        battery.set(percent=52)  # just over ten cycles, so the seconds of doubt on the timer add no eleventh
         time.sleep(95)
         tray.send_signal(signal.SIGCONT)
         wait_for(lambda: user.json("clock")["cycle"] == 10)
