@@ -15,7 +15,8 @@ from ....errors import TidelampError
 from ....system.children import Variables, run_child
 from ....system.identity import start_ticks, start_time
 
-PROCESS_ERRORS = (psutil.Error, SystemError)  # psutil 7.2 sometimes raises the second on macOS.
+# psutil passes some of Windows' errors on unchanged, and 7.2 sometimes raises `SystemError` on macOS.
+PROCESS_ERRORS = (psutil.Error, OSError, SystemError)
 
 _PSEUDO_TERMINAL_MAJOR = 136
 _INPUT_LAG_SECONDS = 10  # Linux notes a terminal's last input only to within eight seconds.

@@ -23,7 +23,7 @@ from .integrations import Client, DesktopWindow, Pane, Tab, find_pane, find_tab,
 from .processes import PROCESS_ERRORS, AgentTerminal, TerminalLocation, agent_process, shells_of, terminal_of
 
 # The last three are what an answer in an unknown format leads to.
-_FAILURES = (TidelampError, OSError, *PROCESS_ERRORS, ValueError, LookupError, TypeError)
+_FAILURES = (TidelampError, *PROCESS_ERRORS, ValueError, LookupError, TypeError)
 _MOST_NESTED = 3  # A limit is needed, because a multiplexer's client can run inside its own session.
 _FOCUS_SECONDS, _TITLE_SECONDS, _PAUSE_SECONDS = 2, 1, 0.02
 
