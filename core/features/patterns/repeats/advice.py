@@ -7,19 +7,16 @@ own variables, and only if the original can be called by its name from where the
 import builtins
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from ..parsing.sources import Source, from_here, language_of, stands_alone
+from ..parsing.sources import Source, from_here, stands_alone
 from ..parsing.syntax import CLASSES, LITERALS, UnparsableError, definition_of, line_of, of_kinds, own_name
 from ..parsing.tokens import DECLARED, Tokenised
 from ..parsing.variables import Uses
 from ..summary import read_record
+from .modules import Modules, module_path
 
 _SPELLING = ("def", "function", "=>")
 _ANNOTATIONS = {"python": "type", "typescript": "type_annotation", "tsx": "type_annotation"}
@@ -49,12 +46,6 @@ _EXPORTS = re.compile(
 )
 _ES_MODULE = re.compile(r"^(?:import|export)\b(?![(.])", re.MULTILINE)
 _COMMON_JS = re.compile(r"\brequire\(|\bexports\b")
-# Each finds the module of an import, and the names that it brings.
-_PYTHON_IMPORTS = (r"\n[ \t]*(?:from +(?P<module>\S+) +)?import +(?P<names>\([^)]*|[^#\n]*)",)
-_SCRIPT_IMPORTS = (
-    r"\n(?:import|export(?= *[{*]))\b(?P<names>[^;'\"]*?)(?:from)? *['\"](?P<module>[^'\"]*)",
-    r"(?:const|let|var)\s*(?P<names>\{[^{}]*\}|[\w$]+) *= *require\(['\"](?P<module>[^'\"]*)",
-)
 
 
 class Place(NamedTuple):
@@ -71,68 +62,16 @@ class Place(NamedTuple):
         return from_here(root / self.path, self.line) + ("" if self.whole else f"-{self.end_line}")
 
 
-def advise(modules: "Modules", copy: Place, of: Place, similarity: float) -> str:
+def advise(modules: Modules, copy: Place, of: Place, similarity: float) -> str:
     """Return a sentence such as "`make_slug` repeats `util.slugify`; call that"."""
     ours = f"{'' if copy.whole else 'part of '}`{copy.function}`" if copy.function else "this code"
-    theirs = f"{'' if of.whole else 'part of '}`{Path(_module_path(of.path)).name}.{of.function}`"
+    theirs = f"{'' if of.whole else 'part of '}`{Path(module_path(of.path)).name}.{of.function}`"
     remedy = "share one helper"
     with suppress(OSError, UnparsableError, RecursionError, StopIteration):  # a file has changed meanwhile
         are_alike = similarity == 1 and copy.whole and of.whole
         if are_alike and _Function(modules.root, of).can_replace(_Function(modules.root, copy), modules):
             remedy = "call that"
     return f"{ours} repeats {theirs if of.function else f'code in {Path(of.path).name}'}; {remedy}"
-
-
-def _module_path(path: str) -> str:
-    """Return a file's path as an import spells it: without its suffix, or as its folder."""
-    return re.sub(r"(/index|/__init__)?(\.[cm]?[jt]sx?|\.pyw?)?$", "", path)
-
-
-class Modules:
-    """Follows imports through the repository's files."""
-
-    def __init__(self, root: Path, paths: Iterable[str]) -> None:
-        self.root = root
-        self._imported_by = cache(self._read_imported)
-        self._files = {_module_path(path): path for path in paths if language_of(path)}
-
-    def imports(self, source: Source) -> dict[str, set[str]]:
-        """Return the origins of each imported name. For `from a.b import c as d`, that of `d` is `a/b/c`."""
-        origins: dict[str, set[str]] = defaultdict(set)
-        for form in _PYTHON_IMPORTS if source.language.is_python else _SCRIPT_IMPORTS:
-            for found in re.finditer(form, f"\n{source.text}"):
-                for item in re.sub(r"(?:#|//).*|\btype ", "", found["names"]).split(","):
-                    first, *_, name = (re.findall(r"[\w$.*]+", item) or [""]) * 2
-                    module, member = (found["module"], first) if found["module"] else (first, "")
-                    origins[name.partition(".")[0]].add(self._origin(source, module, member))
-        return origins
-
-    def leads_to(self, start: str, goal: str) -> bool:
-        """Tell whether one file imports the other, directly or through others."""
-        reached = [start]
-        for path in reached:
-            reached += self._imported_by(path).difference(reached)
-        return goal in reached
-
-    def _read_imported(self, path: str) -> set[str]:
-        origins = chain(*self.imports(Source.read(self.root, path)).values())
-        return set(filter(None, map(self._file_of, origins)))
-
-    def _file_of(self, origin: str) -> str | None:
-        return self._files.get(origin) or self._files.get(posixpath.dirname(origin))
-
-    def _origin(self, source: Source, module: str, member: str) -> str:
-        """Return the path of what is imported: from the top if the repository has it, and else as spelled."""
-        if source.language.is_python:  # each leading dot goes up one step from the file
-            module = "../" * (len(module) - len(module.lstrip("."))) + module.lstrip(".").replace(".", "/")
-        if module.startswith("."):
-            start = source.path if source.language.is_python else f"{source.path}/.."
-            return f"{_module_path(posixpath.normpath(f'{start}/{module}'))}/{member}".removeprefix("./")
-        # Any other import may start at a folder around the file, unless that is a Python package.
-        spelled = f"{_module_path(module.lstrip('@~/'))}/{member}".rstrip("/")
-        starts = (source.path[: slash.end()] for slash in re.finditer("/", source.path))
-        inside = [each + spelled for each in starts if not self._files.get(each[:-1], "").endswith(".py")]
-        return next(filter(self._file_of, reversed(inside)), spelled)
 
 
 class _Function:
@@ -214,7 +153,7 @@ class _Function:
         return bool(says_so) or original.path.endswith((".mjs", ".mts"))
 
     def _is_public_to(self, copy: "_Function") -> bool:
-        way = posixpath.relpath(f"/{_module_path(self.path)}", f"/{copy.path}/..")
+        way = posixpath.relpath(f"/{module_path(self.path)}", f"/{copy.path}/..")
         if _APART.search(way) or ("/src/" in f"/{copy.path}" and "/src/" not in f"/{self.path}"):
             return False
         if self.language.is_python:  # a private module is open only to the package that holds it
@@ -237,7 +176,7 @@ class _Function:
 
         def is_the_same(name: str) -> bool:
             if theirs[name]:
-                own = {f"{_module_path(self.path)}/{name}"}
+                own = {f"{module_path(self.path)}/{name}"}
                 texts = copy.source.text + (self.source.text if ours[name] else "")
                 is_wrapped = f"\n{name} = " in texts
                 return not is_wrapped and theirs[name] in ([ours[name]] if ours[name] else [own, {name}])

@@ -16,9 +16,10 @@ from ..parsing.sources import is_source, is_test, is_unread_source, language_of,
 from ..parsing.syntax import UnparsableError
 from ..summary import LatestCheck, RepeatRow, load_latest, save_latest
 from ..turn_starts import turn_start
-from .advice import Modules, Place, advise
+from .advice import Place, advise
 from .changes import Draft, blob_ids_in, commits_made, listed_files, new_code, read_blobs, starting_commit
 from .index import Index, Progress, with_index
+from .modules import Modules
 from .similarity import Likeness, Pairing, compare, could_repeat
 from .units import CodeStep, Unit, read_units
 
