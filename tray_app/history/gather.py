@@ -8,14 +8,13 @@ from ...core.features.cycle.chain import cycle_hex
 from ...core.features.journal.pulses import flush_queue
 from ...core.features.recap.gathering import Recap, gather_recap
 from ...core.features.workspaces.workspace import Workspace
-from ...core.formats.times import DAY, start_of_day
+from ...core.formats.times import DAY, WEEKDAYS, index_of_name, start_of_day
 from ...core.formats.typed_times import Direction, parse_time
 from ...core.store.database import Store, StoreError
 from ...core.system.folders import Folders
 from ..service.client import ask
 
 _PATIENCE_SECONDS = 2
-_WEEKDAY = re.compile(r"(?i)(mon|tue|wed|thu|fri|sat|sun)\w*")
 
 
 def gather(folders: Folders, store: Store, now: float) -> list[str]:
@@ -50,7 +49,7 @@ def current_recap(
     if end and end == start_of_day(end) and not re.search(r":|\d ?am|night", f"{until}".lower()):
         end = start_of_day(end + 1.5 * DAY)  # the next midnight, however long the day is
     if start is not None and end is not None and end <= start:
-        if not _WEEKDAY.fullmatch(f"{since}"):
+        if index_of_name(f"{since}".lower(), WEEKDAYS) is None:
             raise InputError("--until must come after --since; swap them, or name a later end")
         start = parse_time(f"{since}", end - 1, Direction.PAST)  # "monday" is the one before "friday"
     period = start, None if end is None or end >= now else end
