@@ -126,10 +126,10 @@ def _only_process(
     source: TraceSource, scan: Callable[[str], list[psutil.Process]]
 ) -> tuple[int, float] | None:
     """Return the id and start of the agent's process, if exactly one terminal runs it in the folder."""
-    with suppress(TidelampError, *PROCESS_ERRORS):
-        among = scan(source.agent) if source.folder else []
-        process = only_agent_in(source.folder, source.agent, among, source.prompted_at)
-        return process.pid, (psutil.MACOS and start_of(process.pid)) or process.create_time()
+    if source.folder:
+        with suppress(TidelampError, *PROCESS_ERRORS):
+            process = only_agent_in(source.folder, source.agent, scan(source.agent), source.prompted_at)
+            return process.pid, (psutil.MACOS and start_of(process.pid)) or process.create_time()
     return None
 
 
