@@ -41,7 +41,7 @@ class Canvas:
             self.disc(start, width / 2, ink)
 
     def finished(self) -> Image.Image:
-        """Return the picture in RGBA. Each ink is shrunk alone, which needs a tenth of the memory."""
+        """Return the picture in RGBA. Each ink is shrunk alone, which needs far less memory."""
         size = self._image.width // self._scale
         picture = Image.new("RGBa", (size, size))  # with premultiplied alpha, the inks add up
         for ink, index in self._inks.items():
